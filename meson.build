@@ -1,0 +1,40 @@
+project('halolife', 'c', version: '1.0.0', meson_version: '>=0.63',
+        default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-DHALOLIFE_VERSION="@0@"'.format(meson.project_version()),
+                      cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wvla',
+                                                 '-Wno-missing-field-initializers'),
+                      language: 'c')
+includes = include_directories('include', 'src', '.')
+
+if get_option('mpi') == ''
+  mpi = dependency('mpi', language: 'c', method: 'config-tool', include_type: 'system')
+else
+  mpi = dependency(get_option('mpi'), include_type: 'system')
+endif
+engine_deps = [mpi, dependency('openmp'), dependency('threads'), dependency('libxxhash'),
+               cc.find_library('m')]
+io_deps = [dependency('zlib'), dependency('libpng', include_type: 'system')]
+cli_deps = [dependency('jansson')]
+
+# Each sets NAME_sources.
+subdir('src/base')
+subdir('src/sync')
+subdir('src/life')
+subdir('src/io')
+subdir('src/cli')
+
+engine = static_library('engine', base_sources, sync_sources, life_sources,
+                        include_directories: includes, dependencies: engine_deps, pic: true)
+engine_dep = declare_dependency(link_with: engine, include_directories: includes,
+                                dependencies: engine_deps)
+io = static_library('io', io_sources, dependencies: [engine_dep, io_deps])
+io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
+
+executable('halolife', cli_sources, dependencies: [io_dep, cli_deps], install: true)
+
+criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
+if criterion.found()
+  subdir('tests/unit')
+endif

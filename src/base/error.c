@@ -1,0 +1,27 @@
+#include "base/error.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void error_set(halolife_error *error, halolife_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    for (char *c = error->message; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == '\x7f') *c = '?';
+    error->status = status;
+}
+
+bool error_share(MPI_Comm comm, bool ok, halolife_error *error)
+{
+    int rank, culprit;
+    MPI_Comm_rank(comm, &rank);
+    int mine = ok ? INT_MAX : rank;
+    MPI_Allreduce(&mine, &culprit, 1, MPI_INT, MPI_MIN, comm);
+    if (culprit == INT_MAX) return true;
+    MPI_Bcast(error, sizeof *error, MPI_BYTE, culprit, comm);
+    return false;
+}

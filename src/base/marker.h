@@ -1,0 +1,27 @@
+// likwid's marker regions. They compile away without likwid, and do nothing outside it.
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    MARKER_INTERIOR,
+    MARKER_EDGES,
+    MARKER_HALO_WAIT,
+    MARKER_CLOCK_WAIT,
+    MARKER_IO,
+    MARKER_COUNT,
+} marker_region;
+
+#ifdef LIKWID_PERFMON
+void marker_init(void);            // once, before the first parallel region
+void marker_register_thread(void); // on each thread, before its first region
+void marker_start(marker_region region);
+void marker_stop(marker_region region);
+void marker_close(void);
+#else
+#define marker_init() ((void)0)
+#define marker_register_thread() ((void)0)
+#define marker_start(region) ((void)0)
+#define marker_stop(region) ((void)0)
+#define marker_close() ((void)0)
+#endif

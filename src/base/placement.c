@@ -1,0 +1,41 @@
+#include "base/placement.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <unistd.h>
+
+enum { MAX_CPUS = 8192, SET_BYTES = CPU_ALLOC_SIZE(MAX_CPUS) };
+
+// With OMP_PROC_BIND the runtime has already tied the calling thread to one of its places.
+static void allowed_cpus(cpu_set_t *set)
+{
+    sched_getaffinity(0, SET_BYTES, set);
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int cpus[MAX_CPUS];
+        omp_get_place_proc_ids(place, cpus);
+        for (int i = 0; i < omp_get_place_num_procs(place); i++) CPU_SET_S(cpus[i], SET_BYTES, set);
+    }
+}
+
+cpu_placement placement_survey(MPI_Comm comm)
+{
+    cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
+    allowed_cpus(set);
+    int users[MAX_CPUS];
+    for (int cpu = 0; cpu < MAX_CPUS; cpu++) users[cpu] = CPU_ISSET_S(cpu, SET_BYTES, set);
+
+    cpu_placement placement = {.allowed_cpus = CPU_COUNT_S(SET_BYTES, set),
+                               .node_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN)};
+    MPI_Comm node;
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &placement.node_ranks);
+    MPI_Allreduce(MPI_IN_PLACE, users, MAX_CPUS, MPI_INT, MPI_SUM, node);
+    MPI_Comm_free(&node);
+
+    double share = 1e-6; // so that three thirds make a whole
+    for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+        if (CPU_ISSET_S(cpu, SET_BYTES, set)) share += 1.0 / users[cpu];
+    placement.oversubscribed = share < 1;
+    placement.share = share < 1 ? 1 : (int)share;
+    return placement;
+}

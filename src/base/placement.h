@@ -1,0 +1,22 @@
+// Which CPUs a rank may use, and with how many other ranks it shares them.
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+
+typedef struct {
+    int allowed_cpus; // that this rank's threads may run on
+    int share;        // of those, what is left to it by the other ranks of its node; at least 1
+    int node_cpus;    // online on its node, whatever the binding
+    int node_ranks;
+    bool oversubscribed; // the ranks alone outnumber the CPUs that they share
+} cpu_placement;
+
+// Collective.
+cpu_placement placement_survey(MPI_Comm comm);
+
+// Whether that many threads in each rank leave some thread without a CPU of its own.
+static inline bool placement_crowded(cpu_placement placement, int threads)
+{
+    return placement.oversubscribed || threads > placement.share;
+}

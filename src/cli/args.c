@@ -1,0 +1,125 @@
+#include "cli/args.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const args_syntax *syntax;
+    void *settings;
+    halolife_error *error;
+    int next; // the first argument that hasn't been taken
+} args_parser;
+
+// argp doesn't tell why it gave up on an argument.
+static void explain(const args_parser *parser, const char *argument)
+{
+    const char *command = parser->syntax->name;
+    halolife_error *error = parser->error;
+    size_t length = strcspn(argument, "=");
+    for (const struct argp_option *o = parser->syntax->options; o->name || o->doc; o++) {
+        if (!o->name || length != strlen(o->name) + 2 ||
+            strncmp(argument + 2, o->name, length - 2) != 0)
+            continue;
+        error_set(error, HALOLIFE_INVALID, "--%s %s", o->name,
+                  o->arg ? "needs a value" : "takes no value");
+        return;
+    }
+    if (isdigit((unsigned char)argument[1]))
+        error_set(error, HALOLIFE_INVALID, "%s is negative; see '%s --help'", argument, command);
+    else
+        error_set(error, HALOLIFE_INVALID, "unknown option '%s'; see '%s --help'", argument,
+                  command);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): argp sets the signature
+static error_t dispatch(int key, char *value, struct argp_state *state)
+{
+    args_parser *parser = state->input;
+    const args_syntax *syntax = parser->syntax;
+    char name[64] = "";
+    if (key == ARGP_KEY_ERROR && parser->error->status == HALOLIFE_OK)
+        explain(parser, state->argv[parser->next]);
+    for (const struct argp_option *o = syntax->options; o->name || o->doc; o++)
+        if (o->name && o->key == key) snprintf(name, sizeof name, "--%s", o->name);
+    if (!*name && key != ARGP_KEY_ARG) return ARGP_ERR_UNKNOWN;
+    parser->next = state->next;
+    return syntax->take(parser->settings, key, name, value, parser->error) ? 0 : EINVAL;
+}
+
+bool args_parse(const cli_job *job, const args_syntax *syntax, int argc, char **argv,
+                void *settings, halolife_error *error)
+{
+    const struct argp argp = {syntax->options, dispatch, syntax->operands, .doc = syntax->doc};
+    *error = (halolife_error){HALOLIFE_OK};
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--help") != 0 && strcmp(argv[i], "-h") != 0) continue;
+        if (job->rank == 0)
+            argp_help(&argp, stdout, ARGP_HELP_STD_HELP & ~ARGP_HELP_EXIT_OK, (char *)syntax->name);
+        return false;
+    }
+    args_parser parser = {syntax, settings, error, .next = 1};
+    return argp_parse(&argp, argc, argv, ARGP_SILENT | ARGP_IN_ORDER, NULL, &parser) == 0;
+}
+
+bool args_integer(const char *name, const char *text, int64_t low, int64_t high, int64_t *value,
+                  halolife_error *error)
+{
+    char *end;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    if (end != text && !*end && !errno && *value >= low && *value <= high) return true;
+    return error_invalid(error,
+                         "%s must be a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                         name, low, high, text);
+}
+
+bool args_seed(const char *name, const char *text, uint64_t *value, halolife_error *error)
+{
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    if (end != text && !*end && !errno && !strchr(text, '-')) return true;
+    return error_invalid(error, "%s must be a whole number from 0 to %" PRIu64 ", not '%s'", name,
+                         UINT64_MAX, text);
+}
+
+bool args_real(const char *name, const char *text, double low, double high, double *value,
+               halolife_error *error)
+{
+    char *end;
+    *value = strtod(text, &end);
+    if (end != text && !*end && *value >= low && *value <= high) return true;
+    return error_invalid(error, "%s must be a number from %g to %g, not '%s'", name, low, high,
+                         text);
+}
+
+bool args_time(const char *name, const char *text, int64_t low, int64_t *microseconds,
+               halolife_error *error)
+{
+    static const struct {
+        const char *name;
+        int64_t microseconds;
+    } units[] = {{"us", 1}, {"ms", 1000}, {"s", 1000000}, {"m", 60000000}, {"h", 3600000000}};
+    const char *unit = text + strspn(text, "0123456789.");
+    int64_t scale = 0;
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+        if (strcmp(unit, units[i].name) == 0) scale = units[i].microseconds;
+    char *end;
+    long double exact = strtold(text, &end) * scale;
+    if (end == text || end != unit || !scale)
+        return error_invalid(
+            error, "%s needs a time with a unit (us, ms, s, m or h), such as 10ms, not '%s'", name,
+            text);
+    if (exact > 1e18L)
+        return error_invalid(error, "%s %s is too long; the limit is 1000000000000s", name, text);
+    *microseconds = (int64_t)(exact + 0.5L);
+    long double rest = exact - *microseconds;
+    if (rest * rest > 1e-12L + exact * exact * 1e-36L)
+        return error_invalid(error, "%s %s is not a whole number of microseconds", name, text);
+    if (*microseconds < low)
+        return error_invalid(error, "%s must be at least %" PRId64 "us, not '%s'", name, low, text);
+    return true;
+}

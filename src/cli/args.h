@@ -1,0 +1,33 @@
+// Command-line parsing on argp, with one-line errors and strict numbers.
+#pragma once
+
+#include "cli/command.h"
+
+#include <argp.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *name; // such as "halolife run"
+    const char *operands, *doc;
+    const struct argp_option *options; // long options only, with keys from ARGS_FIRST_KEY on
+    // Called for each option with its name ("--rows"), and with ARGP_KEY_ARG for each operand.
+    bool (*take)(void *settings, int key, const char *name, const char *value,
+                 halolife_error *error);
+} args_syntax;
+
+enum { ARGS_FIRST_KEY = 256 };
+
+// False if the command must not go on. Its exit code is then error->status, which is HALOLIFE_OK
+// after --help.
+bool args_parse(const cli_job *job, const args_syntax *syntax, int argc, char **argv,
+                void *settings, halolife_error *error);
+
+bool args_integer(const char *name, const char *text, int64_t low, int64_t high, int64_t *value,
+                  halolife_error *error);
+bool args_seed(const char *name, const char *text, uint64_t *value, halolife_error *error);
+bool args_real(const char *name, const char *text, double low, double high, double *value,
+               halolife_error *error);
+
+// A time such as 250us, 1.5ms, 30s, 10m or 2h, in whole microseconds, from `low` up.
+bool args_time(const char *name, const char *text, int64_t low, int64_t *microseconds,
+               halolife_error *error);

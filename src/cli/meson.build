@@ -1,0 +1,7 @@
+cli_sources = files(
+  'args.c', 'info.c', 'launch.c', 'main.c', 'print.c',
+
+  'run.c',
+
+  'sync.c',
+)

@@ -1,0 +1,29 @@
+// Starting a board from a pattern or a snapshot, in whatever format its first lines reveal.
+#pragma once
+
+#include "io/snapshot.h"
+
+// What the user asks for, which overrides the file.
+typedef struct {
+    int64_t rows, cols;   // 0: from the file
+    const char *rule;     // NULL: from the file. May carry a grid suffix
+    const char *boundary; // "dead", "torus", or NULL: from the file
+    int64_t generations;  // how far a board for the infinite plane must let the pattern grow
+} input_request;
+
+typedef struct input_file input_file;
+
+// The scene of a board that has no file, such as a soup, from the request alone.
+bool input_blank_scene(const input_request *request, life_scene *scene, halolife_error *error);
+
+// Collective. Works out the board that the file and the request call for; NULL on all ranks if not.
+input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,
+                       life_scene *scene, halolife_error *error);
+
+// Collective. Puts the file's cells on an empty board of that scene.
+bool input_load(input_file *input, life_board *board, halolife_error *error);
+
+void input_close(input_file *input); // takes NULL
+
+// The header of a PBM file, or NULL for another format.
+const snapshot_header *input_snapshot_header(const input_file *input);

@@ -1,0 +1,5 @@
+io_sources = files(
+  # Reading
+
+  # Writing
+)

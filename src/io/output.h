@@ -1,0 +1,20 @@
+// Writing a board in the format that a file's ending names.
+#pragma once
+
+#include "io/scene.h"
+#include "life/board.h"
+
+#include <stdio.h>
+
+// Collective. Refuses an unknown ending, or a path that can't be written. Leaves no file behind.
+bool output_check(MPI_Comm comm, const char *path, halolife_error *error);
+
+// Collective. Replaces the file at `path` only once the whole of the new one is safely stored.
+bool output_write(const char *path, const life_board *board, const life_scene *scene,
+                  halolife_error *error);
+
+// Refuses a board too large for output_print.
+bool output_check_print(const life_scene *scene, halolife_error *error);
+
+// Collective. Rank 0 draws the board on `stream`, one character per cell.
+bool output_print(FILE *stream, const life_board *board, halolife_error *error);

@@ -1,0 +1,38 @@
+// Snapshots and checkpoints: a binary PBM whose header comments describe the run.
+#pragma once
+
+#include "io/scene.h"
+#include "life/board.h"
+
+enum { SNAPSHOT_VERSION = 1 };
+
+// The run that wrote a checkpoint, so that no other run resumes from it.
+typedef struct {
+    uint64_t digest;    // of the board that the run began with
+    int64_t generation; // at which it began
+} snapshot_origin;
+
+typedef struct {
+    int version; // 0: a PBM without our comments, of which only the size is known
+    life_scene scene;
+    uint64_t digest;
+    bool has_origin;
+    snapshot_origin origin;
+    int64_t raster_offset; // in the file
+} snapshot_header;
+
+// Takes in one header comment, from after its '#' to before its line end; others' are ignored.
+// Start from a zeroed header, set its scene's size, and end with snapshot_header_finish.
+bool snapshot_header_comment(snapshot_header *header, const char *comment, halolife_error *error);
+
+// Refuses a header with some of our comments missing or altered; fills in a plain PBM's defaults.
+bool snapshot_header_finish(snapshot_header *header, halolife_error *error);
+
+// Collective. Reads an uncompressed P4 raster onto a board of its size, each rank its own band.
+// Refuses a file that is cut off or whose cells don't give the header's digest.
+bool snapshot_read(const char *path, const snapshot_header *header, life_board *board,
+                   halolife_error *error);
+
+// Collective. Replaces `path` as output_write does. `origin` is NULL except in a checkpoint.
+bool snapshot_write(const char *path, const life_board *board, const life_scene *scene,
+                    const snapshot_origin *origin, halolife_error *error);

@@ -1,0 +1,83 @@
+// A Life board spread over ranks (bands) and their threads (strips).
+//
+// Cells go in and out as plain rows, which are PBM's: the first cell is the top bit of the first
+// byte, 1 is alive, and a row is padded to a whole byte. Padding is ignored on the way in and is
+// zero on the way out. Rows are numbered over the whole board.
+//
+// One thread calls these functions, outside any parallel region; they start the others.
+#pragma once
+
+#include "base/error.h"
+#include "life/rule.h"
+
+#include <stddef.h>
+
+#define BOARD_MAX_SIDE INT64_C(2147483647)
+enum { BOARD_MAX_THREADS = 1024, BOARD_MAX_HALO_DEPTH = 1024 };
+
+typedef struct halolife_board life_board;
+
+typedef struct {
+    int64_t rows, cols;
+    life_rule rule;
+    bool torus;
+    int threads;        // of this rank; ranks may differ
+    bool crowded;       // threads outnumber the CPUs that they run on, so waiting must not spin
+    const char *kernel; // NULL or "auto": the fastest that all ranks can run
+    int64_t halo_depth; // 0: chosen. Cut down to the thinnest strip
+    int64_t max_delay;  // 0: chosen. Less than a given halo depth is refused
+    double max_round_seconds; // if not 0, a chosen halo depth aims to take no longer than this
+    const char *trace;        // a directory for the strips' clocks, or NULL
+    int64_t generation;       // where those clocks start
+} board_config;
+
+typedef struct {
+    board_config config; // with the kernel, halo depth and max delay in force
+    MPI_Comm comm;
+    int rank, ranks;
+    int64_t first_row, band_rows; // this rank's band, which may be empty
+    size_t row_bytes;             // of a plain row
+    double nominal_rate;          // a cautious guess at the job's cell updates per second
+} board_facts;
+
+// Collective. An empty board, or NULL on all ranks, as when it wouldn't fit in memory.
+life_board *board_create(MPI_Comm comm, const board_config *config, halolife_error *error);
+void board_destroy(life_board *board); // collective; takes NULL
+const board_facts *board_describe(const life_board *board);
+
+// The first row of a rank's band; rank == ranks gives the number of rows.
+int64_t board_band_start(const life_board *board, int rank);
+
+// Rows of this rank's band, row_bytes apart. Calls for different strips' rows may run at once.
+void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8_t *rows);
+void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8_t *rows);
+
+// Brings `count` cells of one row of this rank's band to life, from column `col` on.
+void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count);
+
+// Fills this rank's band with a soup that depends on seed, density and position alone.
+void board_fill_soup(life_board *board, uint64_t seed, double density);
+
+// A stretch of generations that all ranks begin and end together.
+typedef struct {
+    int64_t generations;
+    // If census is not NULL, census[i] gets the whole board's population, on every rank, after
+    // census_first + i * census_every generations of this leg; 1 <= census_first.
+    int64_t census_first, census_every;
+    int64_t *census;
+} board_leg;
+
+typedef struct {
+    double evolve; // wall time from a common start until the slowest strip is done
+    double interior, edges, halo_wait, clock_wait; // means over the job's strips
+} board_seconds;
+
+// Collective. Fails only if a trace can't be written or memory runs out.
+bool board_advance(life_board *board, const board_leg *leg, halolife_error *error);
+
+// Collective. Summed over the legs so far.
+board_seconds board_time_spent(const life_board *board);
+
+// Collective, with the result on every rank.
+int64_t board_population(const life_board *board);
+uint64_t board_digest(const life_board *board);

@@ -1,0 +1,11 @@
+// The digest of a board, from its plain rows in any order and on any number of ranks.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// One row's term. The terms of all rows are summed modulo 2^64. The row's padding must be zero.
+uint64_t digest_row(int64_t row, const uint8_t *bits, size_t bytes);
+
+// The digest, which is shown as 16 hex digits, from that sum.
+uint64_t digest_finish(int64_t rows, int64_t cols, uint64_t sum);

@@ -1,0 +1,3 @@
+life_sources = files(
+  'digest.c',
+)

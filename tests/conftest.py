@@ -1,0 +1,17 @@
+"""Leaves out the slow tests, and ends the run with one plain line of counts."""
+
+import os
+
+
+def pytest_collection_modifyitems(items):
+    if not os.environ.get("HALOLIFE_SLOW"):
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors, skipped = (
+            len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error", "skipped")
+        )
+        print(f"{passed} passed, {failed + errors} failed" + f", {skipped} skipped" * bool(skipped))
