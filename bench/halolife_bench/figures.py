@@ -1,0 +1,133 @@
+"""The look of every plot, and saving it as PNG and SVG."""
+
+import contextlib
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib import ticker
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+# Okabe and Ito's colours, which the colour-blind can tell apart, without their pale yellow.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5d3a9b")
+INK = "#222222"
+GREY = "#777777"
+
+PANEL_INCHES = (5.6, 3.9)
+NOTE_CHARACTERS_PER_PANEL = 90
+NOTE_LINE_INCHES = 0.14
+LEGEND_LINE_INCHES = 0.2
+
+STYLE: dict[str, Any] = {
+    "text.parse_math": False,  # a label with two dollar signs is not a formula
+    "svg.fonttype": "none",  # text stays text, and files stay small
+    "svg.hashsalt": "halolife",  # the same data gives the same bytes
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "font.size": 9,
+    "text.color": INK,
+    "figure.dpi": 130,
+    "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e8e8e8",
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4.5,
+}
+
+
+@contextlib.contextmanager
+def plot(stem: Path, panels: int = 1, note: str = "") -> Iterator[list[Axes]]:
+    """Yields axes to draw on, side by side, and then writes STEM.png and STEM.svg.
+
+    All that has a label goes into one legend below the axes. The note, for credits and caveats,
+    is printed below that, so that it goes wherever the picture goes.
+    """
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        # The PNG shows a box for a character that the font lacks. The SVG has the character.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(layout="constrained")
+        canvas = FigureCanvasAgg(figure)
+        axes = [figure.add_subplot(1, panels, index + 1) for index in range(panels)]
+        yield axes
+        _add_legend_and_note(figure, axes, note)
+        canvas.draw()  # type: ignore[no-untyped-call]
+        figure.set_layout_engine("none")
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+        # A palette makes the file a third of the size.
+        pixels.quantize(method=Image.Quantize.MAXCOVERAGE).save(f"{stem}.png")
+        figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
+
+
+def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
+    entries: dict[str, Artist] = {}
+    for panel in axes:
+        handles, labels = panel.get_legend_handles_labels()
+        entries.update(zip(map(printable, labels), handles, strict=True))
+    characters = NOTE_CHARACTERS_PER_PANEL * len(axes)
+    longest = max(map(len, entries), default=0)
+    columns = max(1, int(0.9 * characters) // (longest + 8))
+    lines = [
+        line for part in note.splitlines() for line in textwrap.wrap(printable(part), characters)
+    ]
+    note_inches = NOTE_LINE_INCHES * len(lines) + 0.06
+    below = note_inches + LEGEND_LINE_INCHES * -(-len(entries) // columns)
+    height = PANEL_INCHES[1] - 0.5 + below
+    figure.set_size_inches(PANEL_INCHES[0] * len(axes), height)
+    figure.set_layout_engine("constrained", rect=(0, below / height, 1, 1 - below / height))
+    figure.text(0.015, 0.05 / height, "\n".join(lines), size=7.5, color="#555555", va="bottom")
+    if entries:
+        corner = (0.01, below / height)
+        figure.legend(
+            entries.values(),
+            entries,
+            loc="upper left",
+            bbox_to_anchor=corner,
+            ncols=columns,
+            borderaxespad=0,
+        )
+
+
+def printable(text: str) -> str:
+    """Replaces the control characters, which an SVG file may not hold."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def number(value: float) -> str:
+    """Three significant digits, with no exponent."""
+    return (
+        f"{value:,.0f}"
+        if abs(value) >= 1000
+        else np.format_float_positional(value, precision=3, fractional=False, trim="-")
+    )
+
+
+def log_scale(axis: Axis, ticks: Iterable[float] | None = None) -> None:
+    """Makes an axis logarithmic, with plain numbers. Call it after drawing."""
+    assert isinstance(axis.axes, Axes)
+    (axis.axes.set_xscale if axis is axis.axes.xaxis else axis.axes.set_yscale)("log")
+    low, high = axis.get_view_interval()
+    if ticks is not None:
+        axis.set_major_locator(ticker.FixedLocator(list(ticks)))
+    elif high < 300 * low:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axis.set_minor_locator(ticker.NullLocator())
+    axis.set_major_formatter(lambda value, _: number(value))
