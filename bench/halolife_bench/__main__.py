@@ -1,0 +1,3 @@
+from halolife_bench.cli import main
+
+raise SystemExit(main())

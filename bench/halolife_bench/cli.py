@@ -1,0 +1,47 @@
+"""The halolife-bench command."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from halolife_bench import __version__
+from halolife_bench.errors import BenchError, notify
+
+# Each is a module of this package with add_arguments(parser) and run(args) -> exit code. Only the
+# chosen one is imported, so that a sweep doesn't wait for matplotlib.
+COMMANDS: dict[str, str] = {}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BenchError(f"{message} (see {self.prog} --help)")
+
+
+def dispatch(words: Sequence[str]) -> int:
+    parser = Parser(prog="halolife-bench", description="Studies of halolife, from sweep to report.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in words[:1]:
+            module = importlib.import_module(f"halolife_bench.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    return int(args.run(args))
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    try:
+        return dispatch(sys.argv[1:] if words is None else words)
+    except BenchError as error:
+        notify(str(error))
+        return 2
+    except OSError as error:
+        notify(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return 2
+    except KeyboardInterrupt:
+        notify("interrupted")
+        return 130

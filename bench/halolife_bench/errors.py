@@ -1,0 +1,11 @@
+"""The one error that users see, and notices that don't stop the work."""
+
+import sys
+
+
+class BenchError(Exception):
+    """A bad option or input. The command line prints it as one line and exits with 2."""
+
+
+def notify(message: str) -> None:
+    print("halolife-bench:", *message.splitlines(), file=sys.stderr, flush=True)

@@ -1,0 +1,52 @@
+"""What a measurement was taken on."""
+
+import os
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from halolife_bench import __version__, program
+from halolife_bench.errors import BenchError
+
+
+@dataclass(frozen=True)
+class Machine:
+    host: str
+    cpu: str
+    system: str
+    versions: str  # of halolife and halolife-bench
+    compiler: str
+    mpi: str
+
+
+def describe(halolife: Path) -> Machine:
+    try:
+        info = program.result([halolife, "info", "--json"])
+    except program.CommandError as error:
+        raise BenchError(f"{halolife} info failed: {error}") from None
+    return Machine(
+        host=platform.node(),
+        cpu=cpu_name(),
+        system=f"{platform.system()} {platform.release()} {platform.machine()}",
+        versions=f"halolife {info['version']}, halolife-bench {__version__}",
+        compiler=info.get("compiler", ""),
+        mpi=info.get("mpi", ""),
+    )
+
+
+def cpu_name() -> str:
+    """The model, with the numbers that tell apart those which virtual machines name alike."""
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    if {"model name", "cpu family", "model"} <= fields.keys():
+        return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
+    return f"{platform.machine()} {fields.get('CPU part', '')}".strip()
+
+
+def cores() -> list[int]:
+    """One CPU number for each physical core that this process may use."""
+    first: dict[str, int] = {}
+    for cpu in sorted(os.sched_getaffinity(0)):
+        siblings = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
+        first.setdefault(siblings.read_text() if siblings.exists() else str(cpu), cpu)
+    return list(first.values())

@@ -1,0 +1,95 @@
+"""Finding the halolife program, and running it and other commands."""
+
+import argparse
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from halolife_bench.errors import BenchError
+
+Command = Sequence[str | Path]
+Environment = Mapping[str, str] | None
+
+GRACE_SECONDS = 5
+
+
+class CommandError(BenchError):
+    """A command failed, or didn't print its result."""
+
+
+def add_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--halolife", metavar="PROGRAM", help="default: the one on PATH")
+
+
+def find(given: str | None) -> Path:
+    """The program that --halolife names, or the one on PATH."""
+    found = shutil.which(given or "halolife")
+    if found:
+        return Path(found).absolute()
+    if given:
+        raise BenchError(f"--halolife {given}: no such program")
+    raise BenchError("halolife is not on PATH: install it, or name it with --halolife")
+
+
+@contextlib.contextmanager
+def started(command: Command, env: Environment = None) -> Iterator["subprocess.Popen[str]"]:
+    """A running command, with `env` added to the environment. It doesn't outlive the block."""
+    with subprocess.Popen(
+        command,
+        env={**os.environ, **(env or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()  # unlike SIGKILL, mpirun can pass this on to its ranks
+            try:
+                process.wait(GRACE_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+def finish(process: "subprocess.Popen[str]", timeout: float | None = None) -> str:
+    """Waits for a started command, and returns its standard output."""
+    try:
+        output, messages = process.communicate(timeout=timeout)
+    except subprocess.TimeoutExpired:
+        raise CommandError(f"no result after {timeout:g} s") from None
+    if process.returncode != 0:
+        raise CommandError(f"exit {process.returncode}: {_cause(messages or output)}")
+    return output
+
+
+def output(command: Command, env: Environment = None, timeout: float | None = None) -> str:
+    with started(command, env) as process:
+        return finish(process, timeout)
+
+
+def parse_result(text: str) -> dict[str, Any]:
+    """The JSON object in a command's output, which a launcher may surround with its own lines."""
+    try:
+        found: dict[str, Any] = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+    except ValueError:
+        raise CommandError(f"no JSON result: {_cause(text)}") from None
+    return found
+
+
+def result(command: Command, env: Environment = None) -> dict[str, Any]:
+    """The result of a command that has --json among its words."""
+    return parse_result(output(command, env))
+
+
+def _cause(messages: str) -> str:
+    """halolife's own last word if it spoke, or else the start of the launcher's."""
+    lines = [line.strip() for line in messages.splitlines() if line.strip("-= \t")]
+    own = [line for line in lines if line.startswith("halolife: ") and "warning" not in line]
+    return own[-1] if own else " ".join(lines)[:300] or "no message"

@@ -1,0 +1,246 @@
+"""The results of sweeps: what a row holds, where the files are, writing and loading them.
+
+Any number of sweeps share a directory. A sweep's NAME is STUDY-LAUNCHER[-PLATFORM][-LABEL]:
+
+    DIR/NAME.csv                      one row for each run
+    DIR/NAME/settings.json            what was asked for, so that the sweep can be continued
+    DIR/NAME/traces/POINT/            asset-<i>-measure.csv, for a few points of sync and delay
+    DIR/NAME/jobs/                    the scripts and logs of Slurm jobs
+
+The columns are the fields of Run, with those of its series, point, result and machine in their
+place. Tracing takes time, so a traced run is an extra one, with repeat 0, that is in no statistic.
+"""
+
+import dataclasses
+import functools
+import re
+import typing
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from halolife_bench import spreadsheet
+from halolife_bench.errors import BenchError
+from halolife_bench.machine import Machine
+
+LIFE_STUDIES = ("strong", "weak", "hybrid", "delay")
+STUDIES = (*LIFE_STUDIES, "sync")
+
+
+@dataclass(frozen=True)
+class Series:
+    """What all runs of a sweep share."""
+
+    study: str
+    launcher: str  # local, slurm or smpi
+    platform: str  # the simulated cluster, ethernet or fabric; empty on real hardware
+    simulated: bool
+    label: str  # the user's own text; may be empty
+
+
+@dataclass(frozen=True)
+class LifePoint:
+    # workers: strong and weak. split (ranks x threads) and halo_depth: hybrid. max_delay: delay.
+    varied: str
+    rows: int
+    cols: int
+    generations: int
+    ranks: int
+    threads: int  # of each rank
+    asked_halo_depth: int | None = None  # None leaves the choice to halolife
+    asked_max_delay: int | None = None
+    noise: float = 0.0  # the share of the time for which some worker is held up; 0 when quiet
+
+    @property
+    def workers(self) -> int:
+        return self.ranks * self.threads
+
+
+@dataclass(frozen=True)
+class LifeResult:
+    kernel: str
+    halo_depth: int
+    max_delay: int
+    population: int
+    digest: str
+    cell_updates_per_second: float
+    # These are halolife's `seconds`. Computing is interior and edges; wait is halo and clock wait.
+    evolve_s: float
+    interior_s: float
+    edges_s: float
+    wait_s: float
+    halo_wait_s: float
+    clock_wait_s: float
+    setup_s: float
+    total_s: float
+
+
+@dataclass(frozen=True)
+class SyncPoint:
+    # max_delay: the grid of max delay x assets x work. step: one asset. cores: by cpu_limit.
+    varied: str
+    assets: int
+    step_us: int
+    max_delay_us: int
+    duration_us: int
+    work: str  # as for halolife sync --work, such as busy:exp:100us
+    cpu_limit: int | None = None  # the cores that the run was confined to; None for all
+
+    @property
+    def workers(self) -> int:
+        return self.assets
+
+
+@dataclass(frozen=True)
+class SyncResult:
+    asset_steps: int
+    elapsed_s: float
+    asset_steps_per_second: float
+    lag_mean_us: float
+    lag_stddev_us: float
+    lag_max_us: float
+    violations: int
+
+
+P = TypeVar("P", LifePoint, SyncPoint)
+R = TypeVar("R", LifeResult, SyncResult)
+
+
+@dataclass(frozen=True)
+class Run(Generic[P, R]):
+    series: Series
+    point: P
+    repeat: int  # from 1; 0 is a traced run
+    status: str  # ok or failed
+    result: R | None  # None, and empty cells, if it failed
+    cores: int  # that the run could use
+    oversubscribed: bool  # more workers than cores
+    too_short: bool  # to be timed well
+    trace: str  # the directory of its trace, relative to DIR; empty for a timed run
+    error: str  # why it failed
+    started: str  # UTC, ISO 8601
+    machine: Machine
+    command: str
+
+
+@dataclass(frozen=True)
+class Sweep(Generic[P, R]):
+    path: Path  # of the CSV file, whose stem is the sweep's name
+    runs: list[Run[P, R]]  # at least one
+
+    @property
+    def series(self) -> Series:
+        return self.runs[0].series
+
+    def timed(self) -> dict[P, list[R]]:
+        """Each point's repeats, without the failed and the traced runs."""
+        results: dict[P, list[R]] = {}
+        for run in self.runs:
+            if run.result and not run.trace:
+                results.setdefault(run.point, []).append(run.result)
+        return results
+
+    def traces(self) -> list[tuple[Run[P, R], Path]]:
+        """The traced runs whose directories are still there."""
+        found = [(run, self.path.parent / run.trace) for run in self.runs if run.trace]
+        return [(run, path) for run, path in found if run.result and path.is_dir()]
+
+
+LifeRun = Run[LifePoint, LifeResult]
+SyncRun = Run[SyncPoint, SyncResult]
+LifeSweep = Sweep[LifePoint, LifeResult]
+SyncSweep = Sweep[SyncPoint, SyncResult]
+AnyRun = Run[Any, Any]
+
+
+def load(directory: Path) -> tuple[list[LifeSweep], list[SyncSweep]]:
+    """All sweeps in a directory, which may be none."""
+    life: list[LifeSweep] = []
+    sync: list[SyncSweep] = []
+    for path in sorted(directory.iterdir()):
+        named = re.fullmatch(rf"({'|'.join(STUDIES)})-.*\.csv", path.name, re.IGNORECASE)
+        if named and (runs := read(path, study := named[1].lower())):
+            (life if study in LIFE_STUDIES else sync).append(Sweep(path, runs))
+    return life, sync
+
+
+def read(path: Path, study: str) -> list[AnyRun]:
+    rows = spreadsheet.read(path, columns(study))
+    runs = [_parse_run(row, study) for row in rows]
+    for row, run in zip(rows, runs, strict=True):
+        if run.series != runs[0].series or run.series.study != study:
+            raise BenchError(f"{row.place}: this row is of another sweep: give each its own file")
+    return runs
+
+
+def write(path: Path, study: str, runs: Iterable[AnyRun]) -> None:
+    header = columns(study)
+    spreadsheet.write(path, header, ([*map(_flatten(run).get, header)] for run in runs))
+
+
+def columns(study: str) -> list[str]:
+    parts = _parts(study)
+    return [
+        column
+        for name in _fields(Run)
+        for column in (_fields(parts[name]) if name in parts else [name])
+    ]
+
+
+def disagreements(runs: Iterable[LifeRun]) -> dict[tuple[int, int, int], set[str]]:
+    """The boards, as rows, columns and generations, that ended with more than one digest."""
+    digests: dict[tuple[int, int, int], set[str]] = {}
+    for run in runs:
+        if run.result:
+            board = run.point.rows, run.point.cols, run.point.generations
+            digests.setdefault(board, set()).add(run.result.digest)
+    return {board: found for board, found in digests.items() if len(found) > 1}
+
+
+def _parts(study: str) -> dict[str, type]:
+    point, result = (LifePoint, LifeResult) if study in LIFE_STUDIES else (SyncPoint, SyncResult)
+    return {"series": Series, "point": point, "result": result, "machine": Machine}
+
+
+_fields = functools.cache(typing.get_type_hints)
+
+
+def _flatten(run: AnyRun) -> dict[str, spreadsheet.Value]:
+    cells: dict[str, spreadsheet.Value] = {}
+    for name, value in dataclasses.asdict(run).items():
+        cells |= value if isinstance(value, dict) else {name: value}
+    return cells
+
+
+def _parse_run(row: spreadsheet.Row, study: str) -> AnyRun:
+    parts = _parts(study)
+    values = {
+        name: _parse_cell(row, name, kind)
+        for name, kind in _fields(Run).items()
+        if name not in parts
+    }
+    if values["status"] not in ("ok", "failed"):
+        raise row.problem("status", "not ok or failed")
+    if values["status"] == "failed":
+        values["result"] = None
+        del parts["result"]
+    for name, part in parts.items():
+        values[name] = part(**{c: _parse_cell(row, c, kind) for c, kind in _fields(part).items()})
+    return Run(**values)
+
+
+def _parse_cell(row: spreadsheet.Row, column: str, kind: object) -> Any:
+    text = row.text(column)
+    if column == "digest" and not re.fullmatch("[0-9a-f]{16}", text):
+        raise row.problem(column, "not 16 hex digits: have the spreadsheet import it as text")
+    if kind is str:
+        return text
+    if kind is bool:
+        return row.truth(column)
+    if kind == int | None and not text:
+        return None
+    value = row.number(column) if kind is float else row.integer(column)
+    if value < 0:
+        raise row.problem(column, "which is negative")
+    return value

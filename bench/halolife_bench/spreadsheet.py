@@ -1,0 +1,133 @@
+"""CSV that is safe to open in a spreadsheet, and that still loads when one has saved it again."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from halolife_bench.errors import BenchError
+
+Value = str | int | float | bool | None
+
+MAX_BYTES = 100_000_000
+
+# What a spreadsheet would take for a formula, a number, a date or a truth value. Such text is
+# written after an apostrophe, and so is text that starts with one.
+NOT_PLAIN_TEXT = re.compile(r"\s*[=+\-@'].*|[\t\r].*|[\d\s.,:/e%$()+-]+|true|false", re.I | re.S)
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.I)
+MAYBE_GROUPED = re.compile(r"[1-9]\d{0,2}([.,\s']\d{3})+([.,]\d+)?")
+TRUTH = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+
+
+def write(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
+    """Replaces the file at once, so that an interruption leaves the old one."""
+    draft = path.with_name(f".{path.name}.tmp")
+    with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(map(_cell, row) for row in rows)
+    draft.replace(path)
+
+
+def _cell(value: Value) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"  # a spreadsheet would translate TRUE and FALSE
+    if isinstance(value, float):
+        return f"{value:.9g}"
+    if isinstance(value, str) and NOT_PLAIN_TEXT.fullmatch(value):
+        return f"'{value}"
+    return "" if value is None else str(value)
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str  # file and line
+    cells: dict[str, str]
+    decimal_mark: str
+
+    def problem(self, column: str, cause: str) -> BenchError:
+        return BenchError(f"{self.place}: {column} is {self.cells[column][:40]!r}, {cause}")
+
+    def text(self, column: str) -> str:
+        return self.cells[column].removeprefix("'")
+
+    def truth(self, column: str) -> bool:
+        try:
+            return TRUTH[self.text(column).lower()]
+        except KeyError:
+            raise self.problem(column, "not yes or no") from None
+
+    def number(self, column: str) -> float:
+        text = self.text(column)
+        foreign = set(text) & set(".,' \xa0\u202f") - {self.decimal_mark}
+        if foreign and MAYBE_GROUPED.fullmatch(text):
+            raise self._grouped(column)
+        if not NUMBER.fullmatch(text) or math.isinf(value := float(text.replace(",", "."))):
+            raise self.problem(column, "not a plain number")
+        return value
+
+    def integer(self, column: str) -> int:
+        text = self.text(column)
+        if re.fullmatch(r"\d{1,19}", text):
+            return int(text)
+        if MAYBE_GROUPED.fullmatch(text):
+            raise self._grouped(column)
+        if not (value := self.number(column)).is_integer():
+            raise self.problem(column, "not a whole number")
+        return int(value)
+
+    def _grouped(self, column: str) -> BenchError:
+        return self.problem(column, "which may have a thousands separator: save it without")
+
+
+def read(path: Path, columns: Sequence[str]) -> list[Row]:
+    """The rows under a header that has these columns, in any order and among any others."""
+    text = _decode(path)
+    try:
+        delimiter, header_line, header = _find_header(path, text, columns)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise BenchError(f"{path}: not CSV: {error}") from None
+    body = [(line, cells) for line, cells in lines if line > header_line and any(cells)]
+    commas = any(re.fullmatch(r"0,\d+|\d+,(\d\d?|\d{4,})", c) for _, row in body for c in row)
+    rows = []
+    for line, cells in body:
+        if len(cells) < len(header) or any(cells[len(header) :]):
+            raise BenchError(f"{path}:{line}: {len(cells)} cells under {len(header)} columns")
+        named = dict(zip(header, cells, strict=False))
+        rows.append(Row(f"{path}:{line}", named, "," if commas else "."))
+    return rows
+
+
+def _decode(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise BenchError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise BenchError(f"{path}: not UTF-8 text: save it as CSV UTF-8") from None
+
+
+def _find_header(path: Path, text: str, columns: Sequence[str]) -> tuple[str, int, list[str]]:
+    """The delimiter, line and names of the row that names the most columns. Titles may precede."""
+    candidates = [
+        (delimiter, line, ["_".join(cell.lower().split()) for cell in cells])
+        for line, words in enumerate(text.split("\n", 20)[:20], 1)
+        for delimiter in ",;\t|"
+        for cells in csv.reader([words], delimiter=delimiter, skipinitialspace=True)
+    ]
+    delimiter, line, header = max(candidates, key=lambda found: len(set(found[2]) & set(columns)))
+    missing = [column for column in columns if column not in header]
+    if len(missing) == len(columns):
+        raise BenchError(f"{path}: no header row with the columns {', '.join(columns[:3])}, ...")
+    if missing:
+        raise BenchError(f"{path}:{line}: the header lacks {', '.join(missing)}")
+    if twice := [column for column in columns if header.count(column) > 1]:
+        raise BenchError(f"{path}:{line}: the header has {twice[0]} twice")
+    while not header[-1]:
+        header.pop()
+    return delimiter, line, header
