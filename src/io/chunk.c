@@ -1,0 +1,56 @@
+#include "io/chunk.h"
+
+#include "base/integer.h"
+
+#include <stdlib.h>
+
+// Small enough to stay in a core's cache from one step on it to the next.
+enum { CHUNK_BYTES = 512 << 10 };
+
+bool chunk_create(row_chunk *chunk, const life_board *board, halolife_error *error)
+{
+    const board_facts *facts = board_describe(board);
+    int64_t capacity = min64(divide_up(CHUNK_BYTES, (int64_t)facts->row_bytes), facts->config.rows);
+    *chunk = (row_chunk){
+        .first = facts->first_row,
+        .end = facts->first_row + facts->band_rows,
+        .capacity = capacity,
+        .row_bytes = facts->row_bytes,
+        .bits = calloc(capacity * facts->row_bytes + sizeof(uint64_t), 1), // see chunk_cells
+    };
+    bool ok = chunk->bits || error_failed(error, "out of memory for a file's rows");
+    if (error_agree(facts->comm, ok, error)) return true;
+    chunk_destroy(chunk);
+    return false;
+}
+
+void chunk_destroy(row_chunk *chunk)
+{
+    free(chunk->bits);
+}
+
+bool chunk_next(row_chunk *chunk)
+{
+    chunk->first += chunk->count;
+    chunk->count = max64(0, min64(chunk->capacity, chunk->end - chunk->first));
+    return chunk->count > 0;
+}
+
+static bool all_zero(const uint8_t *bytes, size_t count)
+{
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, count - 1) == 0;
+}
+
+bool chunk_next_live(row_chunk *chunk, const life_board *board)
+{
+    while (chunk_next(chunk)) {
+        board_get_rows(board, chunk->first, chunk->count, chunk->bits);
+        if (!all_zero(chunk->bits, chunk_bytes(chunk))) return true;
+    }
+    return false;
+}
+
+bool chunk_row_is_empty(const row_chunk *chunk, int64_t row)
+{
+    return all_zero(chunk_row(chunk, row), chunk->row_bytes);
+}

@@ -1,0 +1,48 @@
+// Going through this rank's band a few plain rows at a time.
+#pragma once
+
+#include "life/board.h"
+
+#include <endian.h>
+#include <string.h>
+
+typedef struct {
+    int64_t first, count; // the rows at hand
+    int64_t end;          // the row at which to stop
+    int64_t capacity;     // in rows; the same on all ranks, and their bytes fit an int
+    size_t row_bytes;
+    uint8_t *bits;
+} row_chunk;
+
+// Collective. Room for some rows, standing before the start of the band.
+bool chunk_create(row_chunk *chunk, const life_board *board, halolife_error *error);
+void chunk_destroy(row_chunk *chunk);
+
+// Moves on to the next rows, without filling them in. False at the end.
+bool chunk_next(row_chunk *chunk);
+
+// Moves on to the next rows among which a cell is alive, and fetches them. False at the end.
+bool chunk_next_live(row_chunk *chunk, const life_board *board);
+
+static inline size_t chunk_bytes(const row_chunk *chunk)
+{
+    return chunk->count * chunk->row_bytes;
+}
+
+// `row` is numbered over the whole board.
+static inline uint8_t *chunk_row(const row_chunk *chunk, int64_t row)
+{
+    return chunk->bits + (row - chunk->first) * chunk->row_bytes;
+}
+
+bool chunk_row_is_empty(const row_chunk *chunk, int64_t row);
+
+// The 64 cells of a row from `col` on, a multiple of 64 that isn't past the row's end. The first
+// is the top bit, and those past the end are dead.
+static inline uint64_t chunk_cells(const row_chunk *chunk, int64_t row, int64_t col)
+{
+    uint64_t word;
+    memcpy(&word, chunk_row(chunk, row) + col / 8, sizeof word);
+    size_t left = chunk->row_bytes - col / 8;
+    return left < sizeof word ? be64toh(word) & ~(UINT64_MAX >> 8 * left) : be64toh(word);
+}

@@ -1,0 +1,124 @@
+#include "io/gather.h"
+
+#include "base/integer.h"
+#include "io/chunk.h"
+
+// The far edges are negated, so that one minimum over the ranks finds all four.
+enum { TOP, LEFT, MINUS_BOTTOM, MINUS_RIGHT, EDGES };
+
+static void widen_to_row(int64_t edges[EDGES], const row_chunk *chunk, int64_t row, int64_t cols)
+{
+    edges[TOP] = min64(edges[TOP], row);
+    edges[MINUS_BOTTOM] = -row;
+    for (int64_t col = 0; col < edges[LEFT]; col += 64) {
+        uint64_t cells = chunk_cells(chunk, row, col);
+        if (cells) edges[LEFT] = min64(edges[LEFT], col + __builtin_clzll(cells));
+    }
+    for (int64_t col = (cols - 1) / 64 * 64; col >= 0 && col + 63 > -edges[MINUS_RIGHT];
+         col -= 64) {
+        uint64_t cells = chunk_cells(chunk, row, col);
+        if (cells)
+            edges[MINUS_RIGHT] = min64(edges[MINUS_RIGHT], -(col + 63 - __builtin_ctzll(cells)));
+    }
+}
+
+bool gather_live_box(const life_board *board, cell_box *box, halolife_error *error)
+{
+    const board_facts *facts = board_describe(board);
+    row_chunk chunk;
+    if (!chunk_create(&chunk, board, error)) return false;
+    int64_t edges[EDGES] = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
+    while (chunk_next_live(&chunk, board))
+        for (int64_t row = chunk.first; row < chunk.first + chunk.count; row++)
+            if (!chunk_row_is_empty(&chunk, row))
+                widen_to_row(edges, &chunk, row, facts->config.cols);
+    chunk_destroy(&chunk);
+
+    MPI_Allreduce(MPI_IN_PLACE, edges, EDGES, MPI_INT64_T, MPI_MIN, facts->comm);
+    *box = (cell_box){0};
+    if (edges[TOP] != INT64_MAX)
+        *box = (cell_box){edges[TOP], edges[LEFT], 1 - edges[MINUS_BOTTOM] - edges[TOP],
+                          1 - edges[MINUS_RIGHT] - edges[LEFT]};
+    return true;
+}
+
+typedef struct {
+    cell_box box;
+    gather_visitor *visit;
+    void *context;
+    bool wanted;
+} run_walk;
+
+static bool visit_row(const run_walk *walk, const row_chunk *chunk, int64_t row)
+{
+    const cell_box *box = &walk->box;
+    uint64_t previous = 0; // the cell before this word, as the top bit
+    int64_t start = -1;    // of the run that is open
+    // This goes one cell past the box, so that every run ends.
+    for (int64_t col = box->left / 64 * 64; col <= box->left + box->cols; col += 64) {
+        uint64_t cells = chunk_cells(chunk, row, col);
+        uint64_t changes = cells ^ (cells >> 1 | previous);
+        previous = cells << 63;
+        while (changes) {
+            int bit = __builtin_clzll(changes);
+            changes ^= UINT64_C(1) << (63 - bit);
+            int64_t here = col + bit - box->left;
+            if (start >= 0 && !walk->visit(walk->context, row - box->top, start, here - start))
+                return false;
+            start = start < 0 ? here : -1;
+        }
+    }
+    return true;
+}
+
+static void visit_chunk(run_walk *walk, const row_chunk *chunk)
+{
+    for (int64_t row = chunk->first; walk->wanted && row < chunk->first + chunk->count; row++)
+        if (!chunk_row_is_empty(chunk, row)) walk->wanted = visit_row(walk, chunk, row);
+}
+
+// Synchronous sends keep the other ranks' rows from piling up on rank 0. No rows means the end.
+static void send_band(row_chunk *chunk, const life_board *board, MPI_Comm comm)
+{
+    bool more;
+    do {
+        more = chunk_next_live(chunk, board);
+        int64_t rows[] = {chunk->first, chunk->count};
+        MPI_Ssend(rows, 2, MPI_INT64_T, 0, 0, comm);
+        if (more) MPI_Send(chunk->bits, (int)chunk_bytes(chunk), MPI_BYTE, 0, 0, comm);
+    } while (more);
+}
+
+static bool receive_chunk(row_chunk *chunk, int rank, MPI_Comm comm)
+{
+    int64_t rows[2];
+    MPI_Recv(rows, 2, MPI_INT64_T, rank, 0, comm, MPI_STATUS_IGNORE);
+    chunk->first = rows[0];
+    chunk->count = rows[1];
+    if (chunk->count == 0) return false;
+    MPI_Recv(chunk->bits, (int)chunk_bytes(chunk), MPI_BYTE, rank, 0, comm, MPI_STATUS_IGNORE);
+    return true;
+}
+
+bool gather_runs(const life_board *board, cell_box box, gather_visitor *visit, void *context,
+                 halolife_error *error)
+{
+    const board_facts *facts = board_describe(board);
+    row_chunk chunk;
+    if (!chunk_create(&chunk, board, error)) return false;
+    chunk.first = max64(chunk.first, box.top);
+    chunk.end = min64(chunk.end, box.top + box.rows);
+    MPI_Comm comm; // apart from the engine's messages
+    MPI_Comm_dup(facts->comm, &comm);
+    if (facts->rank == 0) {
+        run_walk walk = {box, visit, context, .wanted = true};
+        while (chunk_next_live(&chunk, board)) visit_chunk(&walk, &chunk);
+        for (int rank = 1; rank < facts->ranks; rank++)
+            while (receive_chunk(&chunk, rank, comm)) visit_chunk(&walk, &chunk);
+    } else {
+        send_band(&chunk, board, comm);
+    }
+    MPI_Comm_free(&comm);
+    chunk_destroy(&chunk);
+    return true;
+}

@@ -1,0 +1,213 @@
+#include "io/replace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAX_LINKS = 40,
+    MAX_SUFFIX = sizeof "..0123456789abcdef.partial", // what our names add to the target's
+};
+
+static bool refuse(const replacement *file, const char *cause, halolife_error *error)
+{
+    return error_failed(error, "can't write %s: %s", file->path, cause);
+}
+
+static bool refuse_errno(const replacement *file, halolife_error *error)
+{
+    return refuse(file, strerror(errno), error);
+}
+
+// With its closing slash; 0 for the working directory.
+static int directory_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+static void name_directory(const replacement *file, char name[PATH_MAX])
+{
+    snprintf(name, PATH_MAX, "%.*s.", directory_length(file->target), file->target);
+}
+
+// Long names are cut. Two that then agree share a lock, which does no harm.
+static void name_sibling(const replacement *file, const char *suffix, char name[PATH_MAX])
+{
+    int directory = directory_length(file->target);
+    snprintf(name, PATH_MAX, "%.*s.%.*s.%s", directory, file->target, NAME_MAX - MAX_SUFFIX,
+             file->target + directory, suffix);
+}
+
+static void name_temporary(replacement *file, uint64_t token)
+{
+    char suffix[MAX_SUFFIX];
+    snprintf(suffix, sizeof suffix, "%016" PRIx64 ".partial", token);
+    name_sibling(file, suffix, file->temporary);
+}
+
+// Unlike realpath, this also follows a link to a file that doesn't exist yet.
+static bool follow_links(replacement *file, halolife_error *error)
+{
+    char link[PATH_MAX];
+    const char *next = file->path;
+    size_t length = strlen(next);
+    for (int links = 0; links < MAX_LINKS; links++) {
+        size_t kept = next[0] == '/' ? 0 : directory_length(file->target);
+        if (kept + length + MAX_SUFFIX > PATH_MAX)
+            return refuse(file, strerror(ENAMETOOLONG), error);
+        memcpy(file->target + kept, next, length);
+        file->target[kept + length] = '\0';
+        ssize_t found = readlink(file->target, link, sizeof link);
+        if (found <= 0) return true;
+        next = link;
+        length = found;
+    }
+    return refuse(file, strerror(ELOOP), error);
+}
+
+// Renaming would get past a write protection and destroy a device, and can fail where creating a
+// file succeeds. `mode` is for the new file until it takes on the old one's.
+static bool check_target(const replacement *file, mode_t *mode, halolife_error *error)
+{
+    struct stat old, directory;
+    *mode = 0666;
+    if (!*file->path) return error_failed(error, "can't write a file with an empty name");
+    if (stat(file->path, &old) != 0) return errno == ENOENT || refuse_errno(file, error);
+    *mode = 0600;
+    if (S_ISDIR(old.st_mode)) return refuse(file, strerror(EISDIR), error);
+    if (!S_ISREG(old.st_mode)) return refuse(file, "it isn't a regular file", error);
+
+    char name[PATH_MAX];
+    name_directory(file, name);
+    if (access(file->target, W_OK) != 0 || stat(name, &directory) != 0)
+        return refuse_errno(file, error);
+    uid_t user = geteuid();
+    if (directory.st_mode & S_ISVTX && user != 0 && user != old.st_uid && user != directory.st_uid)
+        return refuse(file, "only its owner may replace it in this directory", error);
+    return true;
+}
+
+// The lock has a file of its own because MPI-IO locks the files that it writes on NFS. Where the
+// file system has no locks, a second writer makes the first one fail, and no file is mixed.
+static bool lock(replacement *file, halolife_error *error)
+{
+    name_sibling(file, "lock", file->lock);
+    for (;;) {
+        file->lock_fd = open(file->lock, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        if (file->lock_fd < 0) return refuse_errno(file, error);
+        if (TEMP_FAILURE_RETRY(flock(file->lock_fd, LOCK_EX)) != 0) return true;
+        struct stat held, named;
+        if (fstat(file->lock_fd, &held) == 0 && lstat(file->lock, &named) == 0 &&
+            held.st_ino == named.st_ino)
+            return true;
+        close(file->lock_fd); // the writer that we waited for has removed this one
+    }
+}
+
+static void unlock(const replacement *file)
+{
+    unlink(file->lock);
+    close(file->lock_fd);
+}
+
+static bool create_temporary(replacement *file, mode_t mode, halolife_error *error)
+{
+    uint64_t token;
+    if (pread(file->lock_fd, &token, sizeof token, 0) == sizeof token) {
+        name_temporary(file, token);
+        unlink(file->temporary);
+    }
+    if (getrandom(&token, sizeof token, 0) != sizeof token ||
+        pwrite(file->lock_fd, &token, sizeof token, 0) != sizeof token)
+        return refuse_errno(file, error);
+    name_temporary(file, token);
+    file->fd = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return file->fd >= 0 || refuse_errno(file, error);
+}
+
+bool replace_begin(replacement *file, const char *path, halolife_error *error)
+{
+    *file = (replacement){.path = path, .fd = -1, .lock_fd = -1};
+    mode_t mode;
+    if (!follow_links(file, error) || !check_target(file, &mode, error) || !lock(file, error))
+        return false;
+    if (create_temporary(file, mode, error)) return true;
+    unlock(file);
+    return false;
+}
+
+// As far as this user and this file system allow.
+static void inherit_permissions(const replacement *file)
+{
+    struct stat old;
+    if (stat(file->target, &old) != 0) return;
+    bool same_group =
+        fchown(file->fd, old.st_uid, old.st_gid) == 0 || fchown(file->fd, -1, old.st_gid) == 0;
+    fchmod(file->fd, old.st_mode & (same_group ? 0777 : 0707));
+}
+
+static bool sync_directory(const replacement *file, halolife_error *error)
+{
+    char name[PATH_MAX];
+    name_directory(file, name);
+    int fd = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) return errno == EACCES || refuse_errno(file, error); // a write-only directory
+    bool ok = fsync(fd) == 0 || errno == EINVAL || refuse_errno(file, error);
+    close(fd);
+    return ok;
+}
+
+bool replace_end(replacement *file, bool ok, halolife_error *error)
+{
+    if (ok) inherit_permissions(file);
+    ok = ok && (fsync(file->fd) == 0 || refuse_errno(file, error));
+    if (close(file->fd) != 0 && ok) ok = refuse_errno(file, error);
+    ok = ok && (rename(file->temporary, file->target) == 0 || refuse_errno(file, error));
+    if (!ok) unlink(file->temporary);
+    unlock(file);
+    return ok && sync_directory(file, error);
+}
+
+bool replace_begin_shared(MPI_Comm comm, replacement *file, const char *path, halolife_error *error)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    *file = (replacement){.path = path, .fd = -1, .lock_fd = -1};
+    if (!error_agree(comm, rank != 0 || replace_begin(file, path, error), error)) return false;
+    MPI_Bcast(file->temporary, PATH_MAX, MPI_CHAR, 0, comm);
+    if (rank != 0) file->fd = open(file->temporary, O_WRONLY | O_CLOEXEC);
+    bool ok =
+        file->fd >= 0 ||
+        error_failed(error, "can't write %s from rank %d: %s; all ranks must share its directory",
+                     path, rank, strerror(errno));
+    return error_agree(comm, ok, error) || replace_end_shared(comm, file, false, error);
+}
+
+bool replace_end_shared(MPI_Comm comm, replacement *file, bool ok, halolife_error *error)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    if (rank != 0 && file->fd >= 0 && close(file->fd) != 0 && ok) ok = refuse_errno(file, error);
+    ok = error_agree(comm, ok, error);
+    if (rank == 0) ok = replace_end(file, ok, error);
+    return error_agree(comm, ok, error);
+}
+
+bool replace_check(MPI_Comm comm, const char *path, halolife_error *error)
+{
+    replacement file;
+    if (!replace_begin_shared(comm, &file, path, error)) {
+        error->status = HALOLIFE_INVALID;
+        return false;
+    }
+    halolife_error dropped = {HALOLIFE_OK};
+    replace_end_shared(comm, &file, false, &dropped);
+    return true;
+}

@@ -1,0 +1,178 @@
+// A picture of the board: its cells, or on a large board their density in square blocks.
+#include "base/integer.h"
+#include "io/chunk.h"
+#include "io/writer.h"
+
+#include <math.h>
+#include <png.h>
+#include <stdlib.h>
+
+enum { MAX_PIXELS = 2048, MAGNIFIED_PIXELS = 512, SHADES = 256 };
+
+typedef struct {
+    int64_t rows, cols;    // of cells
+    int shift;             // a block's side is 2 to this power
+    int64_t height, width; // in blocks
+    int64_t zoom;          // pixels along a block's side
+} picture_layout;
+
+static picture_layout lay_out(int64_t rows, int64_t cols)
+{
+    int64_t side = max64(rows, cols);
+    int shift = 0;
+    while (side > (int64_t)MAX_PIXELS << shift) shift++;
+    return (picture_layout){.rows = rows,
+                            .cols = cols,
+                            .shift = shift,
+                            .height = ((rows - 1) >> shift) + 1,
+                            .width = ((cols - 1) >> shift) + 1,
+                            .zoom = max64(1, MAGNIFIED_PIXELS / side)};
+}
+
+// The rows of blocks that a rank's band reaches into.
+typedef struct {
+    int64_t first, count;
+} block_rows;
+
+static block_rows band_blocks(const picture_layout *layout, const life_board *board, int rank)
+{
+    int64_t start = board_band_start(board, rank), end = board_band_start(board, rank + 1);
+    int64_t first = start >> layout->shift;
+    return (block_rows){first, end > start ? ((end - 1) >> layout->shift) + 1 - first : 0};
+}
+
+// A count stops at its maximum, which takes a band of a terabyte to reach.
+static void count_row(const picture_layout *layout, const row_chunk *chunk, int64_t row,
+                      uint32_t *counts)
+{
+    int step = layout->shift < 6 ? 1 << layout->shift : 64;
+    for (int64_t word = 0; word < layout->cols; word += 64) {
+        uint64_t cells = chunk_cells(chunk, row, word);
+        for (int64_t col = word; cells; col += step, cells = cells << (step - 1) << 1) {
+            uint32_t *count = &counts[col >> layout->shift];
+            *count =
+                min64(UINT32_MAX, (int64_t)*count + __builtin_popcountll(cells >> (64 - step)));
+        }
+    }
+}
+
+// Collective. The live cells of this rank's band in each block of its rows of blocks.
+static bool count_band(const picture_layout *layout, const life_board *board, uint32_t *counts,
+                       halolife_error *error)
+{
+    row_chunk chunk;
+    if (!chunk_create(&chunk, board, error)) return false;
+    int64_t first = chunk.first >> layout->shift;
+    while (chunk_next_live(&chunk, board))
+        for (int64_t row = chunk.first; row < chunk.first + chunk.count; row++)
+            if (!chunk_row_is_empty(&chunk, row))
+                count_row(layout, &chunk, row,
+                          counts + ((row >> layout->shift) - first) * layout->width);
+    chunk_destroy(&chunk);
+    return true;
+}
+
+// The scale is fixed, so that the frames of a film compare. It spreads out the low densities at
+// which Life settles, and only an empty block gets shade 0.
+static uint8_t shade(int64_t live, int64_t cells)
+{
+    if (live == 0) return 0;
+    if (live == cells) return SHADES - 1;
+    return (uint8_t)(1 + (SHADES - 2) * sqrt((double)live / (double)cells));
+}
+
+// Blocks at the right and bottom edges can be smaller.
+static int64_t block_side(const picture_layout *layout, int64_t index, int64_t cells)
+{
+    return min64(INT64_C(1) << layout->shift, cells - (index << layout->shift));
+}
+
+static void paint_row(const picture_layout *layout, int64_t y, const int64_t *live, uint8_t *pixels)
+{
+    int64_t zoom = layout->zoom, stride = layout->width * zoom;
+    uint8_t *line = pixels + y * zoom * stride;
+    for (int64_t x = 0; x < layout->width; x++) {
+        int64_t cells = block_side(layout, y, layout->rows) * block_side(layout, x, layout->cols);
+        memset(line + x * zoom, shade(live[x], cells), zoom);
+    }
+    for (int64_t copy = 1; copy < zoom; copy++) memcpy(line + copy * stride, line, stride);
+}
+
+// Rank 0's band is the first and no band is taller, but another may reach into one more row of
+// blocks. A row that several bands share is painted again as each adds to it.
+static void paint(const picture_layout *layout, const life_board *board, MPI_Comm comm,
+                  uint32_t *counts, uint8_t *pixels)
+{
+    int64_t live[MAX_PIXELS] = {0}, current = 0;
+    for (int rank = 0; rank < board_describe(board)->ranks; rank++) {
+        block_rows band = band_blocks(layout, board, rank);
+        if (rank > 0)
+            MPI_Recv(counts, (int)(band.count * layout->width), MPI_UINT32_T, rank, 0, comm,
+                     MPI_STATUS_IGNORE);
+        for (int64_t y = band.first; y < band.first + band.count; y++) {
+            if (y != current) memset(live, 0, sizeof live);
+            current = y;
+            for (int64_t x = 0; x < layout->width; x++)
+                live[x] += counts[(y - band.first) * layout->width + x];
+            paint_row(layout, y, live, pixels);
+        }
+    }
+}
+
+// Night blue for no life; then, from a blue that already stands out on it, ever lighter to cream.
+static void make_palette(uint8_t palette[SHADES][3])
+{
+    static const uint8_t empty[3] = {10, 14, 28};
+    static const uint8_t ramp[][3] = {
+        {58, 104, 200}, {40, 164, 196}, {128, 212, 150}, {250, 222, 110}, {255, 248, 226}};
+    enum { SPANS = sizeof ramp / sizeof *ramp - 1, STEPS = SHADES - 2 };
+    memcpy(palette[0], empty, sizeof empty);
+    for (int step = 0; step <= STEPS; step++) {
+        int span = (int)min64(step * SPANS / STEPS, SPANS - 1), part = step * SPANS - span * STEPS;
+        for (int c = 0; c < 3; c++)
+            palette[1 + step][c] =
+                (ramp[span][c] * (STEPS - part) + ramp[span + 1][c] * part) / STEPS;
+    }
+}
+
+static bool encode(FILE *stream, const picture_layout *layout, const uint8_t *pixels,
+                   halolife_error *error)
+{
+    uint8_t palette[SHADES][3];
+    make_palette(palette);
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = layout->width * layout->zoom,
+                       .height = layout->height * layout->zoom,
+                       .format = PNG_FORMAT_RGB_COLORMAP,
+                       .flags = PNG_IMAGE_FLAG_FAST,
+                       .colormap_entries = SHADES};
+    return png_image_write_to_stdio(&image, stream, 0, pixels, 0, palette) ||
+           error_failed(error, "can't make a PNG picture: %s", image.message);
+}
+
+bool write_png(FILE *stream, const life_board *board, const life_scene *scene,
+               halolife_error *error)
+{
+    const board_facts *facts = board_describe(board);
+    picture_layout layout = lay_out(scene->rows, scene->cols);
+    block_rows band = band_blocks(&layout, board, facts->rank);
+    bool paints = facts->rank == 0;
+    uint32_t *counts = calloc((band.count + 1) * layout.width, sizeof *counts); // see paint
+    uint8_t *pixels =
+        paints ? malloc(layout.height * layout.width * layout.zoom * layout.zoom) : NULL;
+    bool ok = (counts && (pixels || !paints)) || error_failed(error, "out of memory for a picture");
+    ok = error_agree(facts->comm, ok, error) && count_band(&layout, board, counts, error);
+    if (ok) {
+        MPI_Comm comm; // apart from the engine's messages
+        MPI_Comm_dup(facts->comm, &comm);
+        if (paints)
+            paint(&layout, board, comm, counts, pixels);
+        else
+            MPI_Ssend(counts, (int)(band.count * layout.width), MPI_UINT32_T, 0, 0, comm);
+        MPI_Comm_free(&comm);
+    }
+    ok = ok && (!paints || encode(stream, &layout, pixels, error));
+    free(counts);
+    free(pixels);
+    return ok;
+}

@@ -1,0 +1,78 @@
+// Golly's extended RLE: the live cells' box, with its position, generation, rule and grid.
+#include "io/gather.h"
+#include "io/writer.h"
+
+#include <inttypes.h>
+
+enum { LINE_COLUMNS = 70, TOKEN_SIZE = sizeof "2147483647b" };
+
+typedef struct {
+    FILE *stream;
+    int64_t row, col; // where the text has got to
+    bool failed;
+    int length;
+    char line[LINE_COLUMNS + 1];
+} rle_text;
+
+static void end_line(rle_text *text)
+{
+    text->line[text->length++] = '\n';
+    if (fwrite(text->line, text->length, 1, text->stream) != 1) text->failed = true;
+    text->length = 0;
+}
+
+// A soup has a token for every other cell, too many for printf.
+static void put_token(rle_text *text, int64_t count, char tag)
+{
+    if (count == 0) return;
+    char token[TOKEN_SIZE];
+    int length = 0;
+    token[length++] = tag;
+    if (count > 1)
+        for (; count; count /= 10) token[length++] = (char)('0' + count % 10);
+    if (text->length + length > LINE_COLUMNS) end_line(text);
+    while (length) text->line[text->length++] = token[--length];
+}
+
+static bool put_run(void *context, int64_t row, int64_t col, int64_t count)
+{
+    rle_text *text = context;
+    if (row > text->row) {
+        put_token(text, row - text->row, '$');
+        text->row = row;
+        text->col = 0;
+    }
+    put_token(text, col - text->col, 'b');
+    put_token(text, count, 'o');
+    text->col = col + count;
+    return !text->failed;
+}
+
+static void put_header(FILE *stream, const life_scene *scene, cell_box box)
+{
+    char rule[RULE_NAME_SIZE];
+    rule_name(scene->rule, rule);
+    fprintf(stream, "#CXRLE Pos=%" PRId64 ",%" PRId64 " Gen=%" PRId64 "\n", scene->left + box.left,
+            scene->top + box.top, scene->generation);
+    fprintf(stream, "x = %" PRId64 ", y = %" PRId64 ", rule = %s", box.cols, box.rows, rule);
+    if (!scene->unbounded)
+        fprintf(stream, ":%c%" PRId64 ",%" PRId64, scene->torus ? 'T' : 'P', scene->cols,
+                scene->rows);
+    fputc('\n', stream);
+}
+
+bool write_rle(FILE *stream, const life_board *board, const life_scene *scene,
+               halolife_error *error)
+{
+    bool writes = board_describe(board)->rank == 0;
+    cell_box box;
+    if (!gather_live_box(board, &box, error)) return false;
+    if (writes) put_header(stream, scene, box);
+    rle_text text = {.stream = stream};
+    if (!gather_runs(board, box, put_run, &text, error)) return false;
+    if (writes) {
+        put_token(&text, 1, '!');
+        end_line(&text);
+    }
+    return true;
+}
