@@ -1,5 +1,6 @@
 // The core clock: keeps the assets of a whole job within a maximum delay of one another.
 // It owns no threads. Each asset's own thread waits for leave to step, steps, and publishes.
+// docs/time-sync.md has the rules, and tests/model/clock.pml a model of this protocol.
 #pragma once
 
 #include "base/error.h"
@@ -8,13 +9,21 @@
 
 typedef struct sync_clock sync_clock;
 
+// All but the first three and `crowded` must be the same on every rank.
 typedef struct {
     MPI_Comm comm;
     int assets;      // of this rank; may be 0
     int first_asset; // the job-wide number of this rank's first, for traces and messages
     int64_t core_step, max_delay;
-    bool crowded;      // threads outnumber CPUs, so waiters sleep at once
+    bool crowded;      // threads outnumber CPUs, so waiters don't spin
     const char *trace; // a directory for one CSV file per asset, or NULL
+    bool classic;      // Hakoniwa's rules in place of look-ahead
+    double pace;       // the most time units per second of wall time; 0 for no limit
+
+    // Some thread that is no asset calls clock_supervise during each run. Without one, the assets
+    // make the MPI calls themselves, one at a time, and wait for other ranks in MPI_Wait.
+    bool supervised;
+    double stall_timeout; // in seconds, or 0 for none; needs a supervisor
 } clock_config;
 
 // Collective. NULL on all ranks if it fails.
@@ -24,15 +33,49 @@ void clock_destroy(sync_clock *clock); // collective; takes NULL
 // Collective, with no asset running. Puts every asset at `start`. Traces go on where they were.
 void clock_begin(sync_clock *clock, int64_t start);
 
+// Collective, in place of clock_begin: every asset goes on from the time that it last published.
+void clock_resume(sync_clock *clock);
+
+// Optional after clock_begin, on all ranks or none, with no supervisor: no asset will pass `end`.
+// The ranks then stop talking once the core is there, and never start if it is within max_delay.
+void clock_limit(sync_clock *clock, int64_t end);
+
 // Blocks until the asset may step to `time`. False if the run was stopped instead.
 bool clock_wait(sync_clock *clock, int asset, int64_t time);
 
 // The asset has reached `time`.
 void clock_publish(sync_clock *clock, int asset, int64_t time);
 
-// The asset takes no more steps, and no longer holds the clock.
+// The asset takes no more steps in this run. Unless that was stopped, it no longer holds the clock.
 void clock_leave(sync_clock *clock, int asset);
+
+// As clock_leave, and the asset stays away until the next clock_begin.
+void clock_retire(sync_clock *clock, int asset);
+
+// From any thread, or a signal handler. Makes clock_wait false on this rank, and soon on all.
+void clock_stop(sync_clock *clock);
+
+// Collective. Serves the other ranks until all assets of the job have left, and returns true, or
+// until one stalls. That stops the run and gives false on all ranks, and on the asset's own rank
+// its index in `stalled`, which is otherwise -1. Calls MPI only if there are several ranks.
+bool clock_supervise(sync_clock *clock, int *stalled);
 
 // Collective, after this rank's assets have left. Serves the other ranks until theirs have too.
 // Fails if a trace could not be written whole.
 bool clock_end(sync_clock *clock, halolife_error *error);
+
+// What the asset last published. For its own thread, or between runs.
+int64_t clock_time(const sync_clock *clock, int asset);
+
+// The core's time on this rank. From any thread.
+int64_t clock_core(const sync_clock *clock);
+
+// Core time minus asset time, sampled after each step since clock_begin.
+typedef struct {
+    int64_t steps, violations, max;
+    double mean;
+    double stddev; // each asset's own, averaged over those that have stepped
+} clock_lag;
+
+// Collective, between runs. Over the whole job.
+clock_lag clock_measure(const sync_clock *clock);

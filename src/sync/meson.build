@@ -1,1 +1,1 @@
-sync_sources = files()
+sync_sources = files('advance.c', 'clock.c', 'event.c', 'rounds.c', 'trace.c')

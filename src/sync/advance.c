@@ -1,0 +1,223 @@
+// The rules: when an asset may step, and how far the core may go.
+#include "base/integer.h"
+#include "sync/state.h"
+
+#include <math.h>
+#include <sched.h>
+
+enum { QUICK_STEPS = 256, SPINS_PER_LOOK = 32, MAX_PENALTY = 1024 };
+static const double quick_step_seconds = 1e-6;
+static const double linger_seconds = 100e-6, turn_seconds = 10e-6;
+
+int64_t clock_core(const sync_clock *clock)
+{
+    return clock->origin + event_count(&clock->ticks) * clock->config.core_step;
+}
+
+static bool stopped(const sync_clock *clock)
+{
+    return event_count(&clock->stopped) != 0;
+}
+
+// Starting at the last holder makes all the failed scans of one core step cost about one whole one.
+int64_t clock_minimum(sync_clock *clock, int64_t wanted)
+{
+    int count = clock->config.assets;
+    int first = atomic_load_explicit(&clock->holder, memory_order_relaxed);
+    int64_t minimum = CLOCK_GONE;
+    for (int n = 0, i = first; n < count; n++, i = i + 1 < count ? i + 1 : 0) {
+        minimum = min64(minimum, atomic_load(&clock->assets[i].held));
+        if (minimum >= wanted) continue;
+        if (n > 0 && count > 2) atomic_store_explicit(&clock->holder, i, memory_order_relaxed);
+        break;
+    }
+    return minimum;
+}
+
+// How far past the minimum the core may be. The classic core takes a step from anywhere short of D.
+static int64_t reach(const clock_config *config)
+{
+    return config->max_delay + (config->classic ? config->core_step - 1 : 0);
+}
+
+// The last core step that the wall clock allows.
+static int64_t paced_tick(const sync_clock *clock)
+{
+    double passed = fmin((event_now() - clock->paced_at) * clock->config.pace, 0x1p62);
+    return (clock->paced_from - clock->origin + (int64_t)passed) / clock->config.core_step;
+}
+
+void clock_raise(sync_clock *clock, int64_t minimum)
+{
+    if (minimum == CLOCK_GONE) return;
+    int64_t bound = minimum + min64(reach(&clock->config), INT64_MAX - minimum);
+    int64_t tick = (bound - clock->origin) / clock->config.core_step;
+    event_raise(&clock->ticks, clock->config.pace > 0 ? min64(tick, paced_tick(clock)) : tick);
+}
+
+// Passes on what this rank's assets have published: to the core, or towards the other ranks.
+static void advance(sync_clock *clock)
+{
+    const clock_config *config = &clock->config;
+    if (clock->ranks == 1) {
+        int64_t wanted = clock_core(clock) - (reach(config) - config->core_step);
+        int64_t minimum = clock_minimum(clock, wanted);
+        if (minimum >= wanted) clock_raise(clock, minimum);
+    } else if (!config->supervised) {
+        rounds_offer(clock);
+    } else if (event_has_sleepers(&clock->news)) {
+        int64_t wanted = atomic_load(&clock->worth_offering);
+        if (clock_minimum(clock, wanted) >= wanted) event_wake(&clock->news);
+    }
+}
+
+static bool settled(const sync_clock *clock, int64_t tick)
+{
+    return event_count(&clock->ticks) >= tick || stopped(clock);
+}
+
+// Does what a waiter can do for itself. True if its wait is over.
+static bool try_to_pass(sync_clock *clock, int64_t tick)
+{
+    if (clock->ranks == 1)
+        advance(clock);
+    else if (!clock->config.supervised)
+        while (!settled(clock, tick) && rounds_take_turn(clock, tick)) continue;
+    return settled(clock, tick);
+}
+
+// A short wait is cheaper awake: spinning, or giving the CPU to the other assets if they need it.
+// Each try that proves long doubles the number of waits that go straight to sleep after it, so
+// slow assets cost no CPU, and few time slices are given away to other programs.
+static bool linger(sync_clock *clock, clock_asset *self, int64_t tick)
+{
+    if (self->sleeps_due > 0) {
+        self->sleeps_due--;
+        return false;
+    }
+    bool crowded = clock->config.crowded, passed = false, late = false;
+    double deadline = event_now() + linger_seconds + turn_seconds * clock->config.assets;
+    while (!passed && !late) {
+        if (crowded) sched_yield();
+        for (int spin = crowded ? 1 : SPINS_PER_LOOK; spin > 0 && !passed; spin--) {
+            event_relax();
+            passed = try_to_pass(clock, tick);
+        }
+        late = (crowded || !passed) && event_now() > deadline;
+    }
+    if (late)
+        self->sleeps_due = self->penalty = (int)min64(2 * self->penalty + 1, MAX_PENALTY);
+    else if (self->penalty > 0)
+        self->penalty--;
+    return passed;
+}
+
+static void set_free_since(clock_asset *self, double when)
+{
+    atomic_store_explicit(&self->free_since, when, memory_order_relaxed);
+}
+
+static void await_core(sync_clock *clock, clock_asset *self, int64_t tick)
+{
+    if (try_to_pass(clock, tick) || linger(clock, self, tick)) return;
+    set_free_since(self, INFINITY);
+    do {
+        uint32_t ticket = event_enlist(&clock->ticks, tick);
+        if (!try_to_pass(clock, tick)) event_sleep(&clock->ticks, tick, ticket, INFINITY);
+    } while (!settled(clock, tick));
+    set_free_since(self, event_now());
+}
+
+// Each deadline counts from the start of the run, so lateness doesn't add up.
+static void await_wall_clock(sync_clock *clock, clock_asset *self, int64_t tick)
+{
+    if (paced_tick(clock) >= tick) return;
+    int64_t ahead = clock->origin + tick * clock->config.core_step - clock->paced_from;
+    double due = clock->paced_at + (double)ahead / clock->config.pace;
+    set_free_since(self, INFINITY);
+    while (paced_tick(clock) < tick && !stopped(clock)) {
+        uint32_t ticket = event_enlist(&clock->stopped, 1);
+        if (!stopped(clock)) event_sleep(&clock->stopped, 1, ticket, due);
+    }
+    set_free_since(self, event_now());
+    clock_raise(clock, atomic_load(&clock->known_minimum));
+}
+
+static int64_t tick_covering(const sync_clock *clock, int64_t time)
+{
+    return divide_up(time - clock->origin, clock->config.core_step);
+}
+
+bool clock_wait(sync_clock *clock, int asset, int64_t time)
+{
+    clock_asset *self = &clock->assets[asset];
+    if (clock->config.pace > 0) await_wall_clock(clock, self, tick_covering(clock, time));
+    int64_t needed = clock->config.classic ? self->time + 1 : time;
+    if (needed > clock_core(clock)) await_core(clock, self, tick_covering(clock, needed));
+    return !stopped(clock);
+}
+
+// Moving the core takes cache lines from other CPUs, which would be most of the cost of a very
+// short step. An asset with such steps mostly leaves it to whoever runs out of room first.
+static bool leaves_core_to_others(clock_asset *self)
+{
+    if (self->quick_steps > 0) {
+        self->quick_steps--;
+        return true;
+    }
+    double now = event_now();
+    self->quick = now - self->timed_at < quick_step_seconds * (self->quick ? QUICK_STEPS : 1);
+    self->quick_steps = self->quick ? QUICK_STEPS : 0;
+    self->timed_at = now;
+    return false;
+}
+
+static void sample_lag(lag_sums *sums, int64_t lag, int64_t max_delay)
+{
+    if (sums->steps++ == 0) sums->first = sums->max = lag;
+    double offset = (double)(lag - sums->first);
+    sums->sum += offset;
+    sums->squares += offset * offset;
+    sums->max = max64(sums->max, lag);
+    sums->violations += lag < 0 || lag > max_delay;
+}
+
+void clock_publish(sync_clock *clock, int asset, int64_t time)
+{
+    clock_asset *self = &clock->assets[asset];
+    self->time = time;
+    atomic_store(&self->held, time);
+    // The classic core always moves at once, or its overshoot could fall between two samples.
+    if (clock->ranks > 1 || clock->config.classic || event_has_sleepers(&clock->ticks) ||
+        !leaves_core_to_others(self))
+        advance(clock);
+
+    int64_t core = clock_core(clock);
+    sample_lag(&self->lag, core - time, clock->config.max_delay);
+    if (clock->trace && !trace_add(clock->trace, asset, core, time) && clock->config.supervised)
+        clock_stop(clock);
+}
+
+void clock_leave(sync_clock *clock, int asset)
+{
+    clock_asset *self = &clock->assets[asset];
+    set_free_since(self, INFINITY);
+    if (!stopped(clock)) {
+        atomic_store(&self->held, CLOCK_GONE);
+        advance(clock);
+    }
+    if (atomic_fetch_sub(&clock->running, 1) == 1) event_wake(&clock->news);
+}
+
+void clock_retire(sync_clock *clock, int asset)
+{
+    clock->assets[asset].retired = true;
+    clock_leave(clock, asset);
+}
+
+void clock_stop(sync_clock *clock)
+{
+    event_raise(&clock->stopped, 1);
+    event_wake(&clock->ticks);
+    event_wake(&clock->news);
+}

@@ -1,0 +1,137 @@
+// Making a clock, and what happens between its runs.
+#include "base/integer.h"
+#include "sync/state.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool check_thread_level(const clock_config *config, int ranks, halolife_error *error)
+{
+    int level;
+    MPI_Query_thread(&level);
+    if (ranks == 1 || level >= MPI_THREAD_SERIALIZED ||
+        (config->assets <= 1 && !config->supervised))
+        return true;
+    return error_invalid(error, "threads on several ranks need MPI_THREAD_SERIALIZED or "
+                                "MPI_THREAD_MULTIPLE from MPI_Init_thread");
+}
+
+sync_clock *clock_create(const clock_config *config, halolife_error *error)
+{
+    int ranks;
+    MPI_Comm_size(config->comm, &ranks);
+    sync_clock *clock = aligned_alloc(CACHE_LINES, sizeof *clock);
+    clock_asset *assets = aligned_alloc(CACHE_LINES, (config->assets + 1U) * sizeof *assets);
+    bool ok = ((clock && assets) || error_failed(error, "no memory for the clock")) &&
+              check_thread_level(config, ranks, error);
+    if (!error_agree(config->comm, ok, error)) {
+        free(assets);
+        free(clock);
+        return NULL;
+    }
+    *clock = (sync_clock){
+        .config = *config, .ranks = ranks, .assets = assets, .round = MPI_REQUEST_NULL};
+    for (int i = 0; i < config->assets; i++) assets[i] = (clock_asset){0};
+    MPI_Comm_dup(config->comm, &clock->config.comm);
+    if (config->trace) {
+        clock->trace = trace_create(clock->config.comm, config->trace, config->first_asset,
+                                    config->assets, error);
+        if (!clock->trace) {
+            clock_destroy(clock);
+            return NULL;
+        }
+    }
+    return clock;
+}
+
+void clock_destroy(sync_clock *clock)
+{
+    if (!clock) return;
+    trace_destroy(clock->trace);
+    MPI_Comm_free(&clock->config.comm);
+    free(clock->assets);
+    free(clock);
+}
+
+// The job's assets stand between `minimum` and `maximum`.
+static void open_run(sync_clock *clock, int64_t minimum, int64_t maximum)
+{
+    int running = 0;
+    clock->paced_from = maximum;
+    clock->paced_at = event_now();
+    for (int i = 0; i < clock->config.assets; i++) {
+        clock_asset *asset = &clock->assets[i];
+        atomic_store(&asset->held, asset->retired ? CLOCK_GONE : asset->time);
+        atomic_store(&asset->free_since, asset->retired ? INFINITY : clock->paced_at);
+        running += !asset->retired;
+    }
+    clock->end = CLOCK_GONE;
+    clock->outcome[ROUND_ALL_LEFT] = false;
+    atomic_store(&clock->running, running);
+    atomic_store(&clock->known_minimum, minimum);
+    atomic_store(&clock->stopped.count, 0);
+    atomic_store(&clock->ticks.count, 0);
+    clock_raise(clock, minimum);
+}
+
+void clock_begin(sync_clock *clock, int64_t start)
+{
+    for (int i = 0; i < clock->config.assets; i++) clock->assets[i] = (clock_asset){.time = start};
+    clock->origin = start;
+    open_run(clock, start, start);
+}
+
+void clock_resume(sync_clock *clock)
+{
+    int64_t least[2] = {CLOCK_GONE, -clock->origin}; // of the times, and of their negatives
+    for (int i = 0; i < clock->config.assets; i++) {
+        if (clock->assets[i].retired) continue;
+        least[0] = min64(least[0], clock->assets[i].time);
+        least[1] = min64(least[1], -clock->assets[i].time);
+    }
+    MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_INT64_T, MPI_MIN, clock->config.comm);
+    open_run(clock, least[0], -least[1]);
+}
+
+void clock_limit(sync_clock *clock, int64_t end)
+{
+    clock->end = end;
+}
+
+bool clock_end(sync_clock *clock, halolife_error *error)
+{
+    if (clock->ranks > 1 && !clock->config.supervised) rounds_finish(clock);
+    return !clock->trace ||
+           error_agree(clock->config.comm, trace_flush(clock->trace, error), error);
+}
+
+int64_t clock_time(const sync_clock *clock, int asset)
+{
+    return clock->assets[asset].time;
+}
+
+clock_lag clock_measure(const sync_clock *clock)
+{
+    enum { STEPS, VIOLATIONS, STEPPERS, COUNTS };
+    enum { LAGS, DEVIATIONS, SUMS };
+    int64_t counts[COUNTS] = {0}, max = INT64_MIN;
+    double sums[SUMS] = {0};
+    for (int i = 0; i < clock->config.assets; i++) {
+        const lag_sums *lag = &clock->assets[i].lag;
+        if (lag->steps == 0) continue;
+        double steps = (double)lag->steps, offset = lag->sum / steps;
+        counts[STEPS] += lag->steps;
+        counts[VIOLATIONS] += lag->violations;
+        counts[STEPPERS]++;
+        sums[LAGS] += (double)lag->first * steps + lag->sum;
+        sums[DEVIATIONS] += sqrt(fmax(lag->squares / steps - offset * offset, 0));
+        max = max64(max, lag->max);
+    }
+    MPI_Comm comm = clock->config.comm;
+    MPI_Allreduce(MPI_IN_PLACE, counts, COUNTS, MPI_INT64_T, MPI_SUM, comm);
+    MPI_Allreduce(MPI_IN_PLACE, sums, SUMS, MPI_DOUBLE, MPI_SUM, comm);
+    MPI_Allreduce(MPI_IN_PLACE, &max, 1, MPI_INT64_T, MPI_MAX, comm);
+    if (counts[STEPS] == 0) return (clock_lag){0};
+    return (clock_lag){counts[STEPS], counts[VIOLATIONS], max, sums[LAGS] / (double)counts[STEPS],
+                       sums[DEVIATIONS] / (double)counts[STEPPERS]};
+}

@@ -1,0 +1,49 @@
+// A count that only grows, and waiting for it: first by spinning, then asleep on a futex.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// Starts zeroed. Every access is sequentially consistent: a sleeper sets its bit and then reads the
+// count, a raiser sets the count and then reads the bits, so at least one sees the other.
+typedef struct {
+    _Atomic int64_t count;
+    _Atomic uint32_t sleepers; // bit n: somebody may sleep until a count that is n modulo 32
+    _Atomic uint32_t wakes;    // the futex
+} sync_event;
+
+// Does nothing if the count is there already. What the caller wrote is visible to all who see it.
+void event_raise(sync_event *event, int64_t count);
+
+// Returns once the count is reached. Doesn't spin if threads outnumber CPUs.
+void event_await(sync_event *event, int64_t count, bool crowded);
+
+static inline int64_t event_count(const sync_event *event)
+{
+    return atomic_load(&event->count);
+}
+
+// To wait for other things besides the count: enlist, check them all, then sleep with the ticket.
+// Whoever changes one of them calls event_wake, and a sleep with an older ticket ends at once.
+// It may also end for no reason. The deadline is on the scale of event_now, or INFINITY.
+uint32_t event_enlist(sync_event *event, int64_t count);
+void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadline);
+void event_wake(sync_event *event);
+
+static inline bool event_has_sleepers(const sync_event *event)
+{
+    return atomic_load(&event->sleepers) != 0;
+}
+
+double event_now(void); // monotonic seconds
+
+// One turn of a spin loop.
+static inline void event_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}

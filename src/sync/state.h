@@ -1,0 +1,79 @@
+// What the clock's own files share. Atomics are sequentially consistent unless a comment says
+// otherwise: of two threads that each write one and then read the other's, one sees the change.
+#pragma once
+
+#include "sync/clock.h"
+#include "sync/event.h"
+#include "sync/trace.h"
+
+#include <stdalign.h>
+
+#define CLOCK_GONE INT64_MAX // the time of an asset that no longer holds the clock
+
+enum { CACHE_LINES = 128 }; // they are fetched in pairs
+
+// Sums are of the distance from the first sample, which keeps a small spread exact.
+typedef struct {
+    int64_t steps, violations, first, max;
+    double sum, squares;
+} lag_sums;
+
+typedef struct {
+    // Its thread writes this and then looks for sleepers; they enlist and then read it.
+    alignas(CACHE_LINES) _Atomic int64_t held;
+
+    // For the supervisor: when the clock last let it go on, or INFINITY while it has to sleep or
+    // after it has left. Relaxed, as it orders nothing.
+    alignas(CACHE_LINES) _Atomic double free_since;
+
+    // The rest is its own thread's.
+    int64_t time;
+    bool retired;
+    lag_sums lag;
+    int quick_steps; // still to go before it next looks at the wall clock
+    bool quick;
+    double timed_at;
+    int sleeps_due, penalty; // see linger()
+} clock_asset;
+
+// What each rank offers in a round, which finds the minimum of each over the job.
+enum { ROUND_TIME, ROUND_UNSTOPPED, ROUND_ALL_LEFT, ROUND_UNSTALLED, ROUND_VALUES };
+
+struct sync_clock {
+    clock_config config; // with a communicator of its own
+    int ranks;
+    clock_asset *assets;
+    sync_trace *trace;
+    int64_t origin, end;
+    int64_t paced_from; // the time at which the wall clock showed paced_at
+    double paced_at;
+    sync_event stopped; // 1 or 0
+
+    alignas(CACHE_LINES) sync_event ticks; // core steps since the origin
+
+    // The asset that was last seen holding the clock. Only a hint, so relaxed.
+    alignas(CACHE_LINES) _Atomic int holder;
+
+    alignas(CACHE_LINES) sync_event news; // where the supervisor sleeps; its count is unused
+    _Atomic int running;                  // assets that haven't left
+    _Atomic int64_t worth_offering;       // a minimum of this rank that is due to go to the others
+    _Atomic int64_t known_minimum;        // of the job, from the last round
+
+    // Whoever sets `talking` owns the rest, and hands it on by clearing it.
+    _Atomic bool talking;
+    MPI_Request round;
+    int64_t offer[ROUND_VALUES], outcome[ROUND_VALUES];
+};
+
+// The least time of this rank's assets, as it was at some moment of the call or before. Gives up,
+// with a value below `wanted`, as soon as it meets one.
+int64_t clock_minimum(sync_clock *clock, int64_t wanted);
+
+// Takes the core as far as the rules allow, given that no asset of the job is before `minimum`.
+void clock_raise(sync_clock *clock, int64_t minimum);
+
+// Between ranks, with no supervisor. The first starts a round if it is time to. The second
+// completes one, and is false if another thread is at it, which wakes the sleepers when it is done.
+void rounds_offer(sync_clock *clock);
+bool rounds_take_turn(sync_clock *clock, int64_t tick);
+void rounds_finish(sync_clock *clock);

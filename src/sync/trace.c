@@ -1,0 +1,182 @@
+#include "sync/trace.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+// A file is open only while a buffer goes into it, and few are at once, because a rank may have
+// more assets than it may have open files.
+enum { BUFFER_BYTES = 16384, ROW_BYTES = 72, NAME_BYTES = 40, MAX_OPEN = 16 };
+
+#define NAME_FORMAT "asset-%d-measure.csv"
+
+typedef struct {
+    pthread_mutex_t lock; // a stalled asset's rows are written by another thread
+    int failure;          // the first errno
+    size_t used;
+    char buffer[BUFFER_BYTES];
+} trace_file;
+
+struct sync_trace {
+    char *path;
+    DIR *directory;
+    int first_asset, assets;
+    int64_t epoch; // in microseconds, when MPI_Wtime showed `started`
+    double started;
+    sem_t open_slots;
+    trace_file files[];
+};
+
+// Returns 0 or an errno.
+static int write_file(int directory, const char *name, int flags, const char *bytes, size_t size)
+{
+    int file = openat(directory, name, O_WRONLY | O_CLOEXEC | flags, 0666);
+    if (file < 0) return errno;
+    int failure = 0;
+    while (size > 0 && !failure) {
+        ssize_t written = write(file, bytes, size);
+        if (written >= 0)
+            bytes += written, size -= written;
+        else if (errno != EINTR)
+            failure = errno;
+    }
+    return close(file) != 0 && !failure ? errno : failure;
+}
+
+static void drain(sync_trace *trace, int asset, int flags)
+{
+    trace_file *file = &trace->files[asset];
+    if (file->used > 0 && !file->failure) {
+        char name[NAME_BYTES];
+        snprintf(name, sizeof name, NAME_FORMAT, trace->first_asset + asset);
+        while (sem_wait(&trace->open_slots) != 0) continue;
+        file->failure = write_file(dirfd(trace->directory), name, flags, file->buffer, file->used);
+        sem_post(&trace->open_slots);
+    }
+    file->used = 0;
+}
+
+static bool drain_all(sync_trace *trace, int flags, halolife_status status, halolife_error *error)
+{
+    bool ok = true;
+    for (int i = 0; i < trace->assets; i++) {
+        trace_file *file = &trace->files[i];
+        pthread_mutex_lock(&file->lock);
+        drain(trace, i, flags);
+        if (ok && file->failure) {
+            error_set(error, status, "can't write the trace %s/" NAME_FORMAT ": %s", trace->path,
+                      trace->first_asset + i, strerror(file->failure));
+            ok = false;
+        }
+        pthread_mutex_unlock(&file->lock);
+    }
+    return ok;
+}
+
+static bool open_directory(sync_trace *trace, halolife_error *error)
+{
+    char *path = trace->path;
+    for (char *c = path; *c; c++) {
+        if (*c != '/') continue;
+        *c = '\0';
+        mkdir(path, 0777); // a parent that can't be made shows below
+        *c = '/';
+    }
+    if (mkdir(path, 0777) == 0 || errno == EEXIST) trace->directory = opendir(path);
+    return trace->directory ||
+           error_invalid(error, "can't use '%s' as the trace directory: %s", path, strerror(errno));
+}
+
+// Files of a run with more assets would pass for part of this one.
+static bool remove_surplus(sync_trace *trace, int job_assets, halolife_error *error)
+{
+    for (const struct dirent *entry; (entry = readdir(trace->directory));) {
+        long number = strtol(entry->d_name + strcspn(entry->d_name, "0123456789"), NULL, 10);
+        if (number < job_assets || number > INT_MAX) continue;
+        char name[NAME_BYTES];
+        snprintf(name, sizeof name, NAME_FORMAT, (int)number);
+        if (strcmp(name, entry->d_name) == 0 && unlinkat(dirfd(trace->directory), name, 0) != 0)
+            return error_invalid(error, "can't remove the old trace %s/%s: %s", trace->path, name,
+                                 strerror(errno));
+    }
+    return true;
+}
+
+static sync_trace *allocate(const char *directory, int first_asset, int assets)
+{
+    sync_trace *trace = calloc(1, sizeof *trace + assets * sizeof *trace->files);
+    char *path = strdup(directory);
+    if (!trace || !path) {
+        free(trace);
+        free(path);
+        return NULL;
+    }
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    *trace = (sync_trace){.path = path,
+                          .first_asset = first_asset,
+                          .assets = assets,
+                          .epoch = now.tv_sec * INT64_C(1000000) + now.tv_nsec / 1000,
+                          .started = MPI_Wtime()};
+    sem_init(&trace->open_slots, 0, MAX_OPEN);
+    for (trace_file *file = trace->files; file < trace->files + assets; file++) {
+        pthread_mutex_init(&file->lock, NULL);
+        file->used = snprintf(file->buffer, BUFFER_BYTES, "real-time, core-time, asset-time\n");
+    }
+    return trace;
+}
+
+sync_trace *trace_create(MPI_Comm comm, const char *directory, int first_asset, int assets,
+                         halolife_error *error)
+{
+    int rank, job_assets;
+    MPI_Comm_rank(comm, &rank);
+    MPI_Allreduce(&assets, &job_assets, 1, MPI_INT, MPI_SUM, comm);
+    sync_trace *trace = allocate(directory, first_asset, assets);
+    bool ok = (trace || error_failed(error, "no memory for the traces")) &&
+              open_directory(trace, error) &&
+              drain_all(trace, O_CREAT | O_TRUNC, HALOLIFE_INVALID, error) &&
+              (rank > 0 || remove_surplus(trace, job_assets, error));
+    if (error_agree(comm, ok, error)) return trace;
+    trace_destroy(trace);
+    return NULL;
+}
+
+void trace_destroy(sync_trace *trace)
+{
+    if (!trace) return;
+    for (int i = 0; i < trace->assets; i++) pthread_mutex_destroy(&trace->files[i].lock);
+    sem_destroy(&trace->open_slots);
+    if (trace->directory) closedir(trace->directory);
+    free(trace->path);
+    free(trace);
+}
+
+bool trace_add(sync_trace *trace, int asset, int64_t core_time, int64_t asset_time)
+{
+    // MPI_Wtime, so that a simulated cluster's traces are in its own time.
+    int64_t now = trace->epoch + (int64_t)((MPI_Wtime() - trace->started) * 1e6);
+    trace_file *file = &trace->files[asset];
+    pthread_mutex_lock(&file->lock);
+    file->used += snprintf(file->buffer + file->used, ROW_BYTES,
+                           "%" PRId64 ", %" PRId64 ", %" PRId64 "\n", now, core_time, asset_time);
+    if (file->used > BUFFER_BYTES - ROW_BYTES) drain(trace, asset, O_APPEND);
+    bool ok = !file->failure;
+    pthread_mutex_unlock(&file->lock);
+    return ok;
+}
+
+bool trace_flush(sync_trace *trace, halolife_error *error)
+{
+    return drain_all(trace, O_APPEND, HALOLIFE_FAILED, error);
+}
