@@ -1,3 +1,4 @@
 life_sources = files(
   'digest.c',
+  'rule.c',
 )
