@@ -18,6 +18,12 @@ engine_deps = [mpi, dependency('openmp'), dependency('threads'), dependency('lib
 io_deps = [dependency('zlib'), dependency('libpng', include_type: 'system')]
 cli_deps = [dependency('jansson')]
 
+# Without this, the same sources build with no marker regions.
+likwid = cc.find_library('likwid', has_headers: ['likwid.h'], required: get_option('likwid'))
+if likwid.found()
+  likwid = declare_dependency(dependencies: likwid, compile_args: '-DLIKWID_PERFMON')
+endif
+
 # Each sets NAME_sources.
 subdir('src/base')
 subdir('src/sync')
@@ -26,9 +32,10 @@ subdir('src/io')
 subdir('src/cli')
 
 engine = static_library('engine', base_sources, sync_sources, life_sources,
-                        include_directories: includes, dependencies: engine_deps, pic: true)
+                        include_directories: includes, dependencies: [engine_deps, likwid],
+                        pic: true)
 engine_dep = declare_dependency(link_with: engine, include_directories: includes,
-                                dependencies: engine_deps)
+                                dependencies: [engine_deps, likwid])
 io = static_library('io', io_sources, dependencies: [engine_dep, io_deps])
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 

@@ -1,8 +1,6 @@
 // likwid's marker regions. They compile away without likwid, and do nothing outside it.
 #pragma once
 
-#include <stdbool.h>
-
 typedef enum {
     MARKER_INTERIOR,
     MARKER_EDGES,

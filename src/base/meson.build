@@ -1,1 +1,1 @@
-base_sources = files('error.c', 'placement.c')
+base_sources = files('error.c', 'marker.c', 'placement.c')
