@@ -1,5 +1,16 @@
 io_sources = files(
   # Reading
+  'grid.c',
+  'input.c',
+  'layout.c',
+  'pattern.c',
+  'read_cells.c',
+  'read_life.c',
+  'read_macrocell.c',
+  'read_pbm.c',
+  'read_rle.c',
+  'reader.c',
+  'source.c',
 
   # Writing
   'chunk.c', 'gather.c', 'output.c', 'replace.c', 'snapshot.c', 'snapshot_header.c',

@@ -1,0 +1,181 @@
+#include "io/layout.h"
+
+#include "base/integer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// Whatever `over` leaves unsaid comes from `under`.
+static life_grid overlay(life_grid over, life_grid under)
+{
+    return (life_grid){.shape = over.shape ? over.shape : under.shape,
+                       .rows = over.rows ? over.rows : under.rows,
+                       .cols = over.cols ? over.cols : under.cols};
+}
+
+static bool check_grid(const char *owner, life_grid grid, halolife_error *error)
+{
+    if (grid.shape > GRID_TORUS)
+        return error_invalid(error,
+                             "%s: the grid is %s, which halolife doesn't compute; it has "
+                             "--boundary dead and --boundary torus",
+                             owner, grid_shape_name(grid.shape));
+    if (!grid.rows || !grid.cols)
+        return error_invalid(error,
+                             "%s: the grid is infinite (size 0) in %s, which halolife doesn't "
+                             "compute; give it a size with --rows and --cols",
+                             owner, grid.cols ? "height" : "width");
+    return true;
+}
+
+bool layout_read_request(const input_request *request, layout_wishes *wishes, halolife_error *error)
+{
+    life_grid options = {.rows = request->rows, .cols = request->cols}, suffix = {0};
+    if (request->boundary) {
+        options.shape = strcmp(request->boundary, "torus") == 0 ? GRID_TORUS : GRID_PLANE;
+        if (options.shape == GRID_PLANE && strcmp(request->boundary, "dead") != 0)
+            return error_invalid(error, "the boundary '%s' is unknown; choose dead or torus",
+                                 request->boundary);
+    }
+    *wishes = (layout_wishes){.has_rule = request->rule != NULL,
+                              .rule = RULE_CONWAY,
+                              .generations = request->generations};
+    if (request->rule && !grid_parse_rule(request->rule, &wishes->rule, &suffix, error))
+        return false;
+    wishes->grid = overlay(options, suffix);
+    if (!suffix.shape) return true;
+    if (!check_grid(request->rule, suffix, error)) return false;
+    const char *rival = wishes->grid.rows != suffix.rows     ? "--rows"
+                        : wishes->grid.cols != suffix.cols   ? "--cols"
+                        : wishes->grid.shape != suffix.shape ? "--boundary"
+                                                             : NULL;
+    return !rival || error_invalid(error, "%s contradicts the grid in --rule %s; give one of them",
+                                   rival, request->rule);
+}
+
+life_scene layout_grid_scene(life_grid grid, life_rule rule, int64_t generation)
+{
+    return (life_scene){.rows = grid.rows,
+                        .cols = grid.cols,
+                        .rule = rule,
+                        .torus = grid.shape == GRID_TORUS,
+                        .left = -(grid.cols / 2),
+                        .top = -(grid.rows / 2),
+                        .generation = generation};
+}
+
+// How far a pattern can grow from a side of this length. One cell a generation bounds every rule.
+//
+// Without B1, B2, S4 and S5, as in Life, a diagonal front moves at half that speed. A birth on the
+// first empty diagonal takes all three cells behind it. Two such births side by side leave the cell
+// behind both with four or five neighbours, so it dies, and the birth beyond them lacks a parent.
+// The pattern thus stays in a diamond, whose tip starts half the side's length away from the side.
+static int64_t reach(life_rule rule, int64_t side, int64_t generations)
+{
+    if (side == 0) return 0;
+    if (rule.birth & (1 << 1 | 1 << 2) || rule.survival & (1 << 4 | 1 << 5)) return generations;
+    return min64(generations, side / 2 + divide_up(generations, 2));
+}
+
+static bool plan_plane(const char *path, cell_box live, int64_t generations, board_layout *layout,
+                       halolife_error *error)
+{
+    life_scene *scene = &layout->scene;
+    const int64_t width = live.right - live.left, height = live.bottom - live.top;
+    const int64_t across = reach(scene->rule, height, generations);
+    const int64_t down = reach(scene->rule, width, generations);
+    if (across > (BOARD_MAX_SIDE - width) / 2 || down > (BOARD_MAX_SIDE - height) / 2)
+        return error_invalid(error,
+                             "%s: in %" PRId64 " generations the pattern could grow past the limit "
+                             "of %" PRId64
+                             " cells for a board's side; bound it with --rows and --cols",
+                             path, generations, BOARD_MAX_SIDE);
+    scene->unbounded = true;
+    scene->cols = max64(width + 2 * across, 1);
+    scene->rows = max64(height + 2 * down, 1);
+    scene->left = live.left - across;
+    scene->top = live.top - down;
+    layout->col = -scene->left;
+    layout->row = -scene->top;
+    return true;
+}
+
+static bool fits(cell_box live, const board_layout *layout)
+{
+    return live.left == live.right ||
+           (layout->col + live.left >= 0 && layout->col + live.right <= layout->scene.cols &&
+            layout->row + live.top >= 0 && layout->row + live.bottom <= layout->scene.rows);
+}
+
+// Dead cells that the file states count towards the pattern's size, if there is room for them.
+static int64_t centre(int64_t side, int64_t stated, int64_t live_end)
+{
+    return side / 2 - min64(max64(stated <= side ? stated : 0, live_end), side) / 2;
+}
+
+// Golly goes by the RLE header alone, and uses the corner if the header's size is of no use.
+static void place_by_header(const pattern_facts *pattern, board_layout *layout)
+{
+    const int64_t rows = layout->scene.rows, cols = layout->scene.cols;
+    const bool centred = pattern->width > 0 && pattern->width <= cols && pattern->height > 0 &&
+                         pattern->height <= rows;
+    layout->col = centred ? cols / 2 - pattern->width / 2 : 0;
+    layout->row = centred ? rows / 2 - pattern->height / 2 : 0;
+}
+
+static bool place_on_grid(const char *path, const pattern_facts *pattern, bool own_size,
+                          board_layout *layout, halolife_error *error)
+{
+    const life_scene *scene = &layout->scene;
+    const cell_box live = pattern->live;
+    int64_t least_rows = live.bottom, least_cols = live.right;
+    if (pattern->positioned) {
+        const life_scene *frame = pattern->is_pbm && own_size ? &pattern->snapshot.scene : scene;
+        layout->col = -frame->left;
+        layout->row = -frame->top;
+        least_cols = max64(-2 * live.left, 2 * live.right - 1);
+        least_rows = max64(-2 * live.top, 2 * live.bottom - 1);
+    } else {
+        place_by_header(pattern, layout);
+        if (own_size && fits(live, layout)) return true;
+        layout->col = centre(scene->cols, pattern->width, live.right);
+        layout->row = centre(scene->rows, pattern->height, live.bottom);
+    }
+    if (fits(live, layout)) return true;
+    return error_invalid(error,
+                         "%s: the pattern doesn't fit on %" PRId64 " rows x %" PRId64
+                         " columns%s; it needs at least --rows %" PRId64 " --cols %" PRId64,
+                         path, scene->rows, scene->cols,
+                         pattern->positioned ? " at the position that the file gives it" : "",
+                         least_rows, least_cols);
+}
+
+bool layout_plan(const char *path, const pattern_facts *pattern, const layout_wishes *wishes,
+                 board_layout *layout, halolife_error *error)
+{
+    if (wishes->generations > INT64_MAX - pattern->generation)
+        return error_invalid(error,
+                             "%s: %" PRId64 " generations after its %" PRId64
+                             " are past the limit of %" PRId64,
+                             path, wishes->generations, pattern->generation, INT64_MAX);
+    const life_grid grid = overlay(wishes->grid, pattern->grid);
+    const life_rule rule = wishes->has_rule ? wishes->rule : pattern->rule;
+    *layout = (board_layout){.scene = layout_grid_scene(grid, rule, pattern->generation)};
+
+    const life_scene *snapshot = &pattern->snapshot.scene;
+    const bool own_size = grid.rows == pattern->grid.rows && grid.cols == pattern->grid.cols;
+    const bool unbounded = !pattern->grid.shape || snapshot->unbounded;
+    if (unbounded && grid.shape != GRID_TORUS) {
+        if (snapshot->unbounded && own_size && wishes->generations == 0) {
+            *layout = (board_layout){*snapshot, .col = -snapshot->left, .row = -snapshot->top};
+            layout->scene.rule = rule;
+            return true;
+        }
+        if (!wishes->grid.rows && !wishes->grid.cols)
+            return plan_plane(path, pattern->live, wishes->generations, layout, error);
+    }
+    if (!pattern->grid.shape && (!grid.rows || !grid.cols))
+        return error_invalid(error, "%s gives no board size, so %s needs both --rows and --cols",
+                             path, grid.shape == GRID_TORUS ? "a torus" : "a bounded board");
+    return check_grid(path, grid, error) && place_on_grid(path, pattern, own_size, layout, error);
+}

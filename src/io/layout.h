@@ -1,0 +1,29 @@
+// Which board a file and the user's options call for, and where on it the pattern goes.
+#pragma once
+
+#include "io/input.h"
+#include "io/pattern.h"
+
+typedef struct {
+    life_scene scene;
+    int64_t col, row; // of the pattern's cell (0, 0), which may be off the board
+} board_layout;
+
+// What the options say, with a grid suffix in their rule resolved. Zero stands for nothing said.
+typedef struct {
+    bool has_rule;
+    life_rule rule;
+    life_grid grid;
+    int64_t generations;
+} layout_wishes;
+
+// Refuses options that are malformed or contradict one another.
+bool layout_read_request(const input_request *request, layout_wishes *wishes,
+                         halolife_error *error);
+
+// The scene of a grid that has a size.
+life_scene layout_grid_scene(life_grid grid, life_rule rule, int64_t generation);
+
+// `path` is for messages.
+bool layout_plan(const char *path, const pattern_facts *pattern, const layout_wishes *wishes,
+                 board_layout *layout, halolife_error *error);

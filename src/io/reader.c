@@ -1,0 +1,77 @@
+#include "io/reader.h"
+
+#include "base/integer.h"
+#include "io/scan.h"
+
+#include <inttypes.h>
+
+cell_box reader_unite(cell_box a, cell_box b)
+{
+    if (a.left == a.right) return b;
+    if (b.left == b.right) return a;
+    return (cell_box){min64(a.left, b.left), min64(a.top, b.top), max64(a.right, b.right),
+                      max64(a.bottom, b.bottom)};
+}
+
+bool reader_include(pattern_reader *reader, cell_box box)
+{
+    const cell_box live = reader->facts->live = reader_unite(reader->facts->live, box);
+    const int64_t rows = live.bottom - live.top, cols = live.right - live.left;
+    if (max64(rows, cols) <= BOARD_MAX_SIDE) return true;
+    return source_invalid(&reader->source,
+                          "the pattern spans %" PRId64 " rows x %" PRId64
+                          " columns, past the limit of %" PRId64 " cells for a board's side",
+                          rows, cols, BOARD_MAX_SIDE);
+}
+
+bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count)
+{
+    if (!reader_include(reader, (cell_box){x, y, x + count, y + 1})) return false;
+    const pattern_sink *sink = &reader->pass->sink;
+    if (y >= sink->top && y < sink->bottom) sink->run(sink->context, x, y, count);
+    return true;
+}
+
+bool reader_line(pattern_reader *reader, char line[SOURCE_LINE_SIZE])
+{
+    if (source_line(&reader->source, line) || line[0] == '#') return true;
+    return source_invalid(&reader->source, "this line is past the limit of %d characters",
+                          SOURCE_LINE_SIZE - 1);
+}
+
+bool reader_rule(pattern_reader *reader, const char *text)
+{
+    text += strspn(text, " \t");
+    if (!*text) return true;
+    life_rule *rule = reader->pass->any_rule ? NULL : &reader->facts->rule;
+    halolife_error cause;
+    return grid_parse_rule(text, rule, &reader->facts->grid, &cause) ||
+           source_invalid(&reader->source, "%s", cause.message);
+}
+
+static bool at_end_of_word(const char *text)
+{
+    return strchr(" \t", *text) != NULL; // which finds the terminator too
+}
+
+bool reader_generation(pattern_reader *reader, const char **text)
+{
+    const char *start = *text + strspn(*text, " \t");
+    if (scan_integer(text, 0, INT64_MAX, &reader->facts->generation) && at_end_of_word(*text))
+        return true;
+    return source_invalid(&reader->source,
+                          "expected a generation from 0 to %" PRId64 ", not '%.60s'", INT64_MAX,
+                          start);
+}
+
+bool reader_point(pattern_reader *reader, const char **text, int64_t *x, int64_t *y)
+{
+    const int64_t limit = PATTERN_MAX_COORDINATE;
+    const char *start = *text + strspn(*text, " \t");
+    if (scan_integer(text, -limit, limit, x) && (scan_word(text, ",") || at_end_of_word(*text)) &&
+        scan_integer(text, -limit, limit, y) && at_end_of_word(*text))
+        return true;
+    return source_invalid(
+        &reader->source, "expected x and y as whole numbers within the limit of 10^18, not '%.60s'",
+        start);
+}

@@ -1,0 +1,41 @@
+// What the readers of the formats share.
+#pragma once
+
+#include "io/pattern.h"
+#include "io/source.h"
+
+typedef struct {
+    file_source source;
+    const pattern_pass *pass;
+    pattern_facts *facts;
+} pattern_reader;
+
+// Each starts at the file's first line that isn't blank, and raises errors through the source.
+typedef bool format_reader(pattern_reader *reader);
+format_reader read_rle, read_cells, read_life, read_macrocell, read_pbm;
+
+// Rows of '.' and 'O' or '*', as .cells and Life 1.05 draw them.
+typedef struct {
+    int64_t left, y; // where the next row begins
+    int64_t indent;  // that all rows share; -1 before the first
+} drawn_rows;
+
+// Reads one line as the next row. `indent` blanks of it are read already.
+bool read_drawn_row(pattern_reader *reader, drawn_rows *rows, int64_t indent);
+
+// The least box around both.
+cell_box reader_unite(cell_box a, cell_box b);
+
+// Widens the pattern's extent, and refuses one that no board could hold.
+bool reader_include(pattern_reader *reader, cell_box box);
+
+// Includes a run of live cells and hands it to the sink.
+bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count);
+
+// A whole line that isn't a comment.
+bool reader_line(pattern_reader *reader, char line[SOURCE_LINE_SIZE]);
+
+// These take in what the file says, or refuse it.
+bool reader_rule(pattern_reader *reader, const char *text);
+bool reader_generation(pattern_reader *reader, const char **text);
+bool reader_point(pattern_reader *reader, const char **text, int64_t *x, int64_t *y);

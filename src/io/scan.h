@@ -1,0 +1,33 @@
+// Taking a line of text apart. Each call passes leading blanks, and moves on only if it succeeds.
+#pragma once
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+// In upper or lower case.
+static inline bool scan_word(const char **text, const char *word)
+{
+    const char *start = *text + strspn(*text, " \t");
+    if (strncasecmp(start, word, strlen(word)) != 0) return false;
+    *text = start + strlen(word);
+    return true;
+}
+
+static inline bool scan_integer(const char **text, int64_t least, int64_t most, int64_t *value)
+{
+    char *end;
+    errno = 0;
+    const long long number = strtoll(*text, &end, 10);
+    if (end == *text || errno || number < least || number > most) return false;
+    *value = number;
+    *text = end;
+    return true;
+}
+
+static inline bool scan_end(const char *text)
+{
+    return text[strspn(text, " \t")] == '\0';
+}

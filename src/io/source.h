@@ -1,0 +1,71 @@
+// A file that may be gzipped, as a stream of bytes or of numbered lines.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <zlib.h>
+
+enum { SOURCE_BUFFER_SIZE = 1 << 16, SOURCE_LINE_SIZE = 1024 };
+
+// A fault in reading looks like the end of the file until source_close reports it.
+typedef struct {
+    const char *path;
+    halolife_error *error;
+    gzFile file;
+    const uint8_t *next, *end; // what is unread in the buffer; at first, all that fits in it
+    int64_t fetched;           // bytes so far, after decompression
+    uint32_t checksum;         // of those
+    int64_t line;              // of the character that source_char gave last
+    bool line_ended;
+    uint8_t buffer[SOURCE_BUFFER_SIZE];
+} file_source;
+
+// Refuses all but a regular file. Every later error goes to `error` too.
+bool source_open(file_source *source, const char *path, halolife_error *error);
+
+// Returns `ok`, unless the file couldn't be read: that is the cause of whatever else seemed wrong.
+bool source_close(file_source *source, bool ok);
+
+// Discards the buffer for the next part of the file. False at the end.
+bool source_fill(file_source *source);
+
+// The next byte, or EOF, which stays unread.
+static inline int source_peek(file_source *source)
+{
+    return source->next < source->end || source_fill(source) ? *source->next : EOF;
+}
+
+// The next character, or EOF. A line ends in '\n', whether the file has LF, CRLF or CR.
+static inline int source_char(file_source *source)
+{
+    int c = source_peek(source);
+    if (c == EOF) return EOF;
+    source->next++;
+    source->line += source->line_ended;
+    if (c == '\r') {
+        if (source_peek(source) == '\n') source->next++;
+        c = '\n';
+    }
+    source->line_ended = c == '\n';
+    return c;
+}
+
+// Passes spaces and tabs, and peeks.
+int source_skip_blanks(file_source *source);
+
+// The rest of the line, without blanks at its ends. False if it had to be cut short to fit.
+bool source_line(file_source *source, char line[SOURCE_LINE_SIZE]);
+
+// False if the file ends first.
+bool source_bytes(file_source *source, uint8_t *bytes, size_t count);
+
+// Of the next byte.
+int64_t source_offset(const file_source *source);
+
+// These raise an error that names the file and the line.
+void source_error(file_source *source, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+#define source_invalid(source, ...) (source_error(source, __VA_ARGS__), false)
+bool source_unexpected(file_source *source, int c, const char *expected); // always false
