@@ -77,8 +77,8 @@ static int64_t reach(life_rule rule, int64_t side, int64_t generations)
     return min64(generations, side / 2 + divide_up(generations, 2));
 }
 
-static bool plan_plane(const char *path, cell_box live, int64_t generations, board_layout *layout,
-                       halolife_error *error)
+static bool plan_plane(const char *path, pattern_box live, int64_t generations,
+                       board_layout *layout, halolife_error *error)
 {
     life_scene *scene = &layout->scene;
     const int64_t width = live.right - live.left, height = live.bottom - live.top;
@@ -100,7 +100,7 @@ static bool plan_plane(const char *path, cell_box live, int64_t generations, boa
     return true;
 }
 
-static bool fits(cell_box live, const board_layout *layout)
+static bool fits(pattern_box live, const board_layout *layout)
 {
     return live.left == live.right ||
            (layout->col + live.left >= 0 && layout->col + live.right <= layout->scene.cols &&
@@ -127,7 +127,7 @@ static bool place_on_grid(const char *path, const pattern_facts *pattern, bool o
                           board_layout *layout, halolife_error *error)
 {
     const life_scene *scene = &layout->scene;
-    const cell_box live = pattern->live;
+    const pattern_box live = pattern->live;
     int64_t least_rows = live.bottom, least_cols = live.right;
     if (pattern->positioned) {
         const life_scene *frame = pattern->is_pbm && own_size ? &pattern->snapshot.scene : scene;

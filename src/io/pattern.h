@@ -14,7 +14,7 @@ enum { MACROCELL_MAX_LEVEL = 60, MACROCELL_MAX_NODES = 1 << 24 };
 // A rectangle, without its right and bottom edges. An empty one is all zero.
 typedef struct {
     int64_t left, top, right, bottom;
-} cell_box;
+} pattern_box;
 
 typedef struct {
     life_rule rule;
@@ -22,7 +22,7 @@ typedef struct {
     int64_t generation;
     bool positioned;
     int64_t width, height; // as stated or drawn, dead cells included. May be wrong, or 0
-    cell_box live;         // the true extent, with sides of at most BOARD_MAX_SIDE
+    pattern_box live;      // the true extent, with sides of at most BOARD_MAX_SIDE
     bool is_pbm;
     snapshot_header snapshot; // of a PBM
     bool raster_skipped;      // so `live` is the whole picture

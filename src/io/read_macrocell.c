@@ -9,7 +9,7 @@ enum { LEAF_LEVEL = 3, LEAF_SIDE = 8 };
 
 // A square of side 2^level.
 typedef struct {
-    cell_box live; // from its own top-left corner
+    pattern_box live; // from its own top-left corner
     union {
         uint32_t quarters[4];    // north-west, north-east, south-west, south-east
         uint8_t rows[LEAF_SIDE]; // of a leaf; bit x is cell x
@@ -23,10 +23,10 @@ typedef struct {
     int64_t count, capacity;
 } quadtree;
 
-static cell_box shifted(cell_box box, int64_t x, int64_t y)
+static pattern_box shifted(pattern_box box, int64_t x, int64_t y)
 {
     if (box.left == box.right) return box;
-    return (cell_box){box.left + x, box.top + y, box.right + x, box.bottom + y};
+    return (pattern_box){box.left + x, box.top + y, box.right + x, box.bottom + y};
 }
 
 static bool append(quadtree *tree, const tree_node *node)
@@ -61,7 +61,7 @@ static bool read_leaf(quadtree *tree, const char *text)
             return source_invalid(source, "this leaf is larger than 8 x 8 cells");
         if (*text == '*') {
             leaf.rows[y] |= 1 << x;
-            leaf.live = reader_unite(leaf.live, (cell_box){x, y, x + 1, y + 1});
+            leaf.live = reader_unite(leaf.live, (pattern_box){x, y, x + 1, y + 1});
         }
         x++;
     }

@@ -117,9 +117,9 @@ static bool take_row(pattern_reader *reader, int64_t row, const uint8_t *bits, i
     const pattern_sink *sink = &reader->pass->sink;
     if (y >= sink->top && y < sink->bottom)
         sink->row(sink->context, x, y, bits + first, last + 1 - first);
-    return reader_include(reader, (cell_box){x + __builtin_clz((uint32_t)bits[first] << 24), y,
-                                             scene->left + 8 * last + 8 - __builtin_ctz(bits[last]),
-                                             y + 1});
+    return reader_include(
+        reader, (pattern_box){x + __builtin_clz((uint32_t)bits[first] << 24), y,
+                              scene->left + 8 * last + 8 - __builtin_ctz(bits[last]), y + 1});
 }
 
 static bool read_raster(pattern_reader *reader, bool binary, uint8_t *bits, int64_t bytes)
@@ -137,10 +137,8 @@ static bool read_raster(pattern_reader *reader, bool binary, uint8_t *bits, int6
     if (!binary && isdigit(next_digit(source)))
         return source_invalid(
             source, "there are more cells than the header's %" PRId64 " x %" PRId64, cols, rows);
-    if (header->version && digest_finish(rows, cols, sum) != header->digest)
-        return error_invalid(
-            source->error, "%s is damaged: its cells don't give its header's digest", source->path);
-    return true;
+    return snapshot_check_digest(source->path, header, digest_finish(rows, cols, sum),
+                                 source->error);
 }
 
 bool read_pbm(pattern_reader *reader)
@@ -161,8 +159,9 @@ bool read_pbm(pattern_reader *reader)
 
     facts->raster_skipped = reader->pass->skip_raster && binary && gzdirect(reader->source.file);
     if (facts->raster_skipped)
-        return reader_include(reader, (cell_box){scene->left, scene->top, scene->left + scene->cols,
-                                                 scene->top + scene->rows});
+        return reader_include(reader,
+                              (pattern_box){scene->left, scene->top, scene->left + scene->cols,
+                                            scene->top + scene->rows});
     const int64_t bytes = divide_up(scene->cols, 8);
     uint8_t *bits = malloc(bytes);
     const bool ok = bits ? read_raster(reader, binary, bits, bytes)

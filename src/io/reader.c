@@ -5,17 +5,17 @@
 
 #include <inttypes.h>
 
-cell_box reader_unite(cell_box a, cell_box b)
+pattern_box reader_unite(pattern_box a, pattern_box b)
 {
     if (a.left == a.right) return b;
     if (b.left == b.right) return a;
-    return (cell_box){min64(a.left, b.left), min64(a.top, b.top), max64(a.right, b.right),
-                      max64(a.bottom, b.bottom)};
+    return (pattern_box){min64(a.left, b.left), min64(a.top, b.top), max64(a.right, b.right),
+                         max64(a.bottom, b.bottom)};
 }
 
-bool reader_include(pattern_reader *reader, cell_box box)
+bool reader_include(pattern_reader *reader, pattern_box box)
 {
-    const cell_box live = reader->facts->live = reader_unite(reader->facts->live, box);
+    const pattern_box live = reader->facts->live = reader_unite(reader->facts->live, box);
     const int64_t rows = live.bottom - live.top, cols = live.right - live.left;
     if (max64(rows, cols) <= BOARD_MAX_SIDE) return true;
     return source_invalid(&reader->source,
@@ -26,7 +26,7 @@ bool reader_include(pattern_reader *reader, cell_box box)
 
 bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count)
 {
-    if (!reader_include(reader, (cell_box){x, y, x + count, y + 1})) return false;
+    if (!reader_include(reader, (pattern_box){x, y, x + count, y + 1})) return false;
     const pattern_sink *sink = &reader->pass->sink;
     if (y >= sink->top && y < sink->bottom) sink->run(sink->context, x, y, count);
     return true;

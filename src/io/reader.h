@@ -24,10 +24,10 @@ typedef struct {
 bool read_drawn_row(pattern_reader *reader, drawn_rows *rows, int64_t indent);
 
 // The least box around both.
-cell_box reader_unite(cell_box a, cell_box b);
+pattern_box reader_unite(pattern_box a, pattern_box b);
 
 // Widens the pattern's extent, and refuses one that no board could hold.
-bool reader_include(pattern_reader *reader, cell_box box);
+bool reader_include(pattern_reader *reader, pattern_box box);
 
 // Includes a run of live cells and hands it to the sink.
 bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count);
