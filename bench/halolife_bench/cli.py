@@ -3,7 +3,7 @@
 import argparse
 import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from halolife_bench import __version__
@@ -11,7 +11,9 @@ from halolife_bench.errors import BenchError, notify
 
 # Each is a module of this package with add_arguments(parser) and run(args) -> exit code. Only the
 # chosen one is imported, so that a sweep doesn't wait for matplotlib.
-COMMANDS: dict[str, str] = {}
+COMMANDS = {
+    "sweep": "run a study and write its results as CSV",
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -34,14 +36,19 @@ def dispatch(words: Sequence[str]) -> int:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    return guarded(lambda: dispatch(sys.argv[1:] if words is None else words))
+
+
+def guarded(work: Callable[[], int]) -> int:
+    """The exit code of the work, with what users can cause turned into one line."""
     try:
-        return dispatch(sys.argv[1:] if words is None else words)
+        return work()
     except BenchError as error:
         notify(str(error))
         return 2
     except OSError as error:
         notify(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 2
-    except KeyboardInterrupt:
-        notify("interrupted")
+    except KeyboardInterrupt as interrupt:
+        notify("; ".join(["interrupted", *interrupt.args]))
         return 130
