@@ -1,0 +1,149 @@
+"""A real Slurm of four pretend 24-core nodes, in namespaces of its own.
+
+A test module imports the `slurm` fixture and sets `pytestmark = pytest.mark.xdist_group("slurm")`.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import ENVIRONMENT, build, execute, require
+
+NODES = ["node1", "node2", "node3", "node4"]
+PARTITION = "compute"
+PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin"
+UNSHARE = ["unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc"]
+
+CONFIGURATION = """\
+ClusterName=private
+SlurmctldHost=head(127.0.0.1)
+SlurmUser=root
+AuthInfo=socket={home}/munge.socket,cred_expire=5
+StateSaveLocation={home}/state
+SlurmctldPidFile={home}/slurmctld.pid
+SlurmdPidFile={home}/%n/slurmd.pid
+SlurmdSpoolDir={home}/%n/spool
+TmpFS={home}/%n
+SlurmdParameters=config_overrides
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
+MpiDefault=pmix
+MailProg=/bin/true
+MessageTimeout=60
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
+NodeName=node[1-4] NodeAddr=127.0.0.1,127.0.0.1,127.0.0.1,127.0.0.1 Port=[7001-7004] \
+Sockets=1 CoresPerSocket=24 ThreadsPerCore=1 RealMemory=16000
+PartitionName={partition} Nodes=ALL Default=YES State=UP
+"""
+
+# The first process of the PID namespace. It ends when pytest closes its input or dies, and the
+# kernel then ends every daemon and job. Open MPI needs an interface besides lo, and tells nodes
+# apart by their host names.
+INIT = """
+set -e
+ip link set lo up
+ip link add fabric type veth peer name switch
+ip address add 192.0.2.1/24 dev fabric
+ip link set fabric up
+ip link set switch up
+mount --bind hosts /etc/hosts
+mount -t tmpfs tmpfs /dev/shm
+hostname head
+munged --foreground --force --socket="$PWD/munge.socket" --key-file="$PWD/munge.key" \\
+    --pid-file="$PWD/munge.pid" --seed-file="$PWD/munge.seed" &
+until [ -S munge.socket ]; do kill -0 $!; sleep 0.02; done
+slurmctld -D &
+for node; do
+    mkdir "$node"
+    unshare --uts sh -c "hostname $node && exec slurmd -D -N $node" &
+done
+touch started
+read -r
+"""
+
+
+class Slurm:
+    partition = PARTITION
+
+    def __init__(self, home, process):
+        self.home = home
+        # The words before a command that let it reach this Slurm, and find the built halolife.
+        self.prefix = [
+            *("nsenter", f"--net=/proc/{process.pid}/ns/net", "env"),
+            f"SLURM_CONF={home}/slurm.conf",
+            f"PATH={build()}:{PATH}",
+            "OMPI_MCA_btl=self,vader,tcp",
+            "OMPI_MCA_hwloc_base_binding_policy=none",
+        ]
+
+    def execute(self, command, **options):
+        """harness.execute, on this cluster's login node."""
+        return execute([*self.prefix, *command], **options)
+
+    def submit(self, *arguments, **options):
+        """The id of the job that sbatch makes of these arguments."""
+        return self.execute(["sbatch", "--parsable", *arguments], **options).stdout.strip()
+
+    def show(self, job):
+        """A job's fields, such as JobState, ExitCode and Restarts."""
+        words = self.execute(["scontrol", "--oneliner", "show", "job", job]).stdout.split()
+        return dict(word.split("=", 1) for word in words if "=" in word)
+
+    def wait_for(self, condition, timeout=120):
+        deadline = time.monotonic() + timeout
+        while not condition():
+            assert time.monotonic() < deadline, (self.home / "log").read_text()[-4000:]
+            time.sleep(0.1)
+
+    def wait(self, job, timeout=120):
+        """A job's fields, once it has left the queue."""
+        listing = ["squeue", "--noheader", "--format=%A"]
+        self.wait_for(lambda: job not in self.execute(listing).stdout.split(), timeout)
+        return self.show(job)
+
+
+def configure(home):
+    (home / "slurm.conf").write_text(CONFIGURATION.format(home=home, partition=PARTITION))
+    (home / "hosts").write_text(f"127.0.0.1 localhost head {' '.join(NODES)}\n")
+    (home / "munge.key").write_bytes(os.urandom(128))
+    (home / "munge.key").chmod(0o600)
+    (home / "state").mkdir()
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    for program in ("munged", "slurmctld", "slurmd", "sbatch", "ip", "unshare", "nsenter"):
+        require(shutil.which(program, path=PATH), f"a private Slurm needs {program}")
+    probe = execute([*UNSHARE, "true"], code=None)
+    require(probe.returncode == 0, f"a private Slurm needs root's namespaces: {probe.stderr}")
+
+    # pytest's own directories are too deep for the paths of sockets.
+    with tempfile.TemporaryDirectory(prefix="slurm-") as name:
+        home = Path(name)
+        configure(home)
+        with (
+            (home / "log").open("w") as log,
+            subprocess.Popen(
+                [*UNSHARE, "bash", "-c", INIT, "init", *NODES],
+                cwd=home,
+                env=ENVIRONMENT | {"PATH": PATH, "SLURM_CONF": str(home / "slurm.conf")},
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+            ) as process,
+        ):
+            cluster = Slurm(home, process)
+            cluster.wait_for(lambda: (home / "started").exists() or process.poll() is not None)
+            require(process.poll() is None, f"Slurm didn't start: {(home / 'log').read_text()}")
+            idle = ["sinfo", "--noheader", "--responding", "--Node", "--format=%N %t"]
+            cluster.wait_for(
+                lambda: cluster.execute(idle, code=None).stdout.count(" idle\n") == len(NODES)
+            )
+            yield cluster
