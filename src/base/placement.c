@@ -17,6 +17,13 @@ static void allowed_cpus(cpu_set_t *set)
     }
 }
 
+void placement_unbind_thread(void)
+{
+    cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
+    allowed_cpus(set);
+    sched_setaffinity(0, SET_BYTES, set);
+}
+
 cpu_placement placement_survey(MPI_Comm comm)
 {
     cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};

@@ -15,6 +15,10 @@ typedef struct {
 // Collective.
 cpu_placement placement_survey(MPI_Comm comm);
 
+// Lets the calling thread use all of its rank's CPUs. With OMP_PROC_BIND, a thread from
+// pthread_create would otherwise inherit the one place of the first thread.
+void placement_unbind_thread(void);
+
 // Whether that many threads in each rank leave some thread without a CPU of its own.
 static inline bool placement_crowded(cpu_placement placement, int threads)
 {

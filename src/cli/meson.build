@@ -3,5 +3,5 @@ cli_sources = files(
 
   'run.c',
 
-  'sync.c',
+  'sync.c', 'sync_options.c', 'sync_work.c',
 )

@@ -57,7 +57,8 @@ void clock_destroy(sync_clock *clock)
 static void open_run(sync_clock *clock, int64_t minimum, int64_t maximum)
 {
     int running = 0;
-    clock->paced_from = maximum;
+    int64_t step = clock->config.core_step;
+    clock->paced_from = clock->origin + divide_up(maximum - clock->origin, step) * step;
     clock->paced_at = event_now();
     for (int i = 0; i < clock->config.assets; i++) {
         clock_asset *asset = &clock->assets[i];

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { CACHE_LINES = 128 }; // bytes that keep two threads' data apart: lines are fetched in pairs
+
 // Starts zeroed. Every access is sequentially consistent: a sleeper sets its bit and then reads the
 // count, a raiser sets the count and then reads the bits, so at least one sees the other.
 typedef struct {

@@ -10,8 +10,6 @@
 
 #define CLOCK_GONE INT64_MAX // the time of an asset that no longer holds the clock
 
-enum { CACHE_LINES = 128 }; // they are fetched in pairs
-
 // Sums are of the distance from the first sample, which keeps a small spread exact.
 typedef struct {
     int64_t steps, violations, first, max;

@@ -1,0 +1,152 @@
+#include "sync/plan.h"
+
+#include "base/integer.h"
+#include "base/placement.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static const double default_stall_timeout = 60;
+
+plan_words plan_time(int64_t microseconds)
+{
+    plan_words words;
+    if (microseconds % 1000000 == 0)
+        snprintf(words.text, sizeof words.text, "%" PRId64 "s", microseconds / 1000000);
+    else if (microseconds % 1000 == 0)
+        snprintf(words.text, sizeof words.text, "%" PRId64 "ms", microseconds / 1000);
+    else
+        snprintf(words.text, sizeof words.text, "%" PRId64 "us", microseconds);
+    return words;
+}
+
+plan_words plan_label(int number, const char *name)
+{
+    plan_words words;
+    if (name)
+        snprintf(words.text, sizeof words.text, "asset %d (%.100s)", number, name);
+    else
+        snprintf(words.text, sizeof words.text, "asset %d", number);
+    return words;
+}
+
+static bool check_time(const char *what, int64_t time, int64_t least, halolife_error *error)
+{
+    return (time >= least && time <= HALOLIFE_SYNC_MAX_TIME) ||
+           error_invalid(error, "%s must be from %s to %s, not %s", what, plan_time(least).text,
+                         plan_time(HALOLIFE_SYNC_MAX_TIME).text, plan_time(time).text);
+}
+
+static int64_t reduce(MPI_Comm comm, int64_t value, MPI_Op operation)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, operation, comm);
+    return value;
+}
+
+static bool check_same(MPI_Comm comm, const char *what, int64_t value, halolife_error *error)
+{
+    int64_t least = reduce(comm, value, MPI_MIN);
+    return reduce(comm, value, MPI_MAX) == least ||
+           error_invalid(error, "%s must be the same on all ranks", what);
+}
+
+bool plan_check_until(MPI_Comm comm, int64_t until, halolife_error *error)
+{
+    return check_same(comm, "the end time", until, error) &&
+           check_time("the end time", until, 0, error);
+}
+
+static bool check_config(const halolife_sync_config *config, int count, halolife_error *error)
+{
+    if (count < 0 || count > HALOLIFE_SYNC_MAX_ASSETS)
+        return error_invalid(error, "a rank can have 0 to %d assets, not %d",
+                             HALOLIFE_SYNC_MAX_ASSETS, count);
+    if (!isfinite(config->realtime) || config->realtime < 0)
+        return error_invalid(error, "the real-time factor can't be %g", config->realtime);
+    if (isnan(config->stall_timeout) || config->stall_timeout < 0)
+        return error_invalid(error, "the stall timeout can't be %g", config->stall_timeout);
+    return check_time("the max delay", config->max_delay, 0, error) &&
+           check_time("the core step", config->core_step, 0, error);
+}
+
+static bool check_assets(const halolife_sync_asset *assets, int first, int count,
+                         halolife_error *error)
+{
+    for (int i = 0; i < count; i++) {
+        plan_words label = plan_label(first + i, assets[i].name);
+        char what[sizeof label.text + 16];
+        snprintf(what, sizeof what, "the step of %s", label.text);
+        if (!check_time(what, assets[i].step, 1, error)) return false;
+        if (!assets[i].on_step && (assets[i].on_initialise || assets[i].on_reset))
+            return error_invalid(error, "%s has callbacks but no on_step", label.text);
+    }
+    return true;
+}
+
+static int64_t gcd(int64_t a, int64_t b)
+{
+    return b == 0 ? a : gcd(b, a % b);
+}
+
+// The smallest max delay at which an asset with this step can always go on when it is the last.
+static int64_t least_delay(const clock_config *clock, int64_t step)
+{
+    return clock->classic ? 1 : clock->core_step + step - gcd(clock->core_step, step);
+}
+
+static bool check_deadlock(const clock_config *clock, const halolife_sync_asset *assets,
+                           halolife_error *error)
+{
+    int64_t needed = 0;
+    for (int i = 0; i < clock->assets; i++)
+        needed = max64(needed, least_delay(clock, assets[i].step));
+    needed = reduce(clock->comm, needed, MPI_MAX);
+    for (int i = 0; i < clock->assets && clock->max_delay < needed; i++)
+        if (least_delay(clock, assets[i].step) == needed)
+            return error_invalid(error,
+                                 "a max delay of %s could deadlock %s, with its step of %s and a "
+                                 "core step of %s; the smallest max delay that works is %s",
+                                 plan_time(clock->max_delay).text,
+                                 plan_label(clock->first_asset + i, assets[i].name).text,
+                                 plan_time(assets[i].step).text, plan_time(clock->core_step).text,
+                                 plan_time(needed).text);
+    return true;
+}
+
+bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
+                const halolife_sync_asset *assets, int count, clock_config *clock,
+                halolife_error *error)
+{
+    if (!error_agree(comm, check_config(config, count, error), error)) return false;
+    int ranks, through_mine;
+    MPI_Comm_size(comm, &ranks);
+    MPI_Scan(&count, &through_mine, 1, MPI_INT, MPI_SUM, comm);
+    if (!error_agree(comm, check_assets(assets, through_mine - count, count, error), error) ||
+        !check_same(comm, "the max delay", config->max_delay, error) ||
+        !check_same(comm, "the core step", config->core_step, error) ||
+        !check_same(comm, "the choice of rules", config->classic, error) ||
+        !check_same(comm, "the choice to trace", config->trace != NULL, error))
+        return false;
+
+    int64_t smallest_step = INT64_MAX;
+    for (int i = 0; i < count; i++) smallest_step = min64(smallest_step, assets[i].step);
+    smallest_step = reduce(comm, smallest_step, MPI_MIN);
+    if (smallest_step == INT64_MAX) return error_invalid(error, "the job has no assets");
+
+    int busy_threads = count + (ranks > 1); // a supervisor has work only between ranks
+    *clock = (clock_config){
+        .comm = comm,
+        .assets = count,
+        .first_asset = through_mine - count,
+        .core_step = config->core_step ? config->core_step : smallest_step,
+        .max_delay = config->max_delay,
+        .crowded = placement_crowded(placement_survey(comm), busy_threads),
+        .trace = config->trace,
+        .classic = config->classic,
+        .pace = config->realtime * 1e6,
+        .supervised = true,
+        .stall_timeout = config->stall_timeout > 0 ? config->stall_timeout : default_stall_timeout,
+    };
+    return error_agree(comm, check_deadlock(clock, assets, error), error);
+}

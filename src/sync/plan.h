@@ -1,0 +1,24 @@
+// Checks what a user of the public interface asks for, and turns it into a clock's settings.
+#pragma once
+
+#include "sync/clock.h"
+
+#include <halolife/sync.h>
+
+// Collective. Refuses on all ranks or none.
+bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
+                const halolife_sync_asset *assets, int count, clock_config *clock,
+                halolife_error *error);
+
+// Collective.
+bool plan_check_until(MPI_Comm comm, int64_t until, halolife_error *error);
+
+typedef struct {
+    char text[128];
+} plan_words;
+
+// In the largest of s, ms and us that keeps it whole, so that it can be typed back in.
+plan_words plan_time(int64_t microseconds);
+
+// Such as "asset 3 (plant)". The name may be NULL.
+plan_words plan_label(int number, const char *name);

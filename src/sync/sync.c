@@ -1,0 +1,228 @@
+// The public interface: the life cycle of a set of assets under one clock.
+#include "base/placement.h"
+#include "sync/member.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The same on all ranks.
+typedef enum { FRESH, PAUSED, RUNNING, FAILED, STALLED } sync_state;
+
+struct halolife_sync {
+    MPI_Comm comm;
+    sync_state state;
+    member_crew crew;
+    double stall_timeout;
+    halolife_sync_stats stats;
+
+    // A stop may come while the clock is being set for a run. It sets this and then stops the
+    // clock; the start sets the clock and then reads this.
+    _Atomic bool stop_asked;
+
+    // The supervisor watches one run for each count of `runs`, and then raises `runs_over` to it.
+    // Those two order the fields below.
+    pthread_t supervisor;
+    bool has_supervisor, closing;
+    sync_event runs, runs_over;
+    bool unstalled;
+    int stalled_member;
+    double started, ended;
+
+    int count;
+    sync_member members[];
+};
+
+static void *supervise(void *argument)
+{
+    halolife_sync *sync = argument;
+    placement_unbind_thread();
+    for (int64_t run = 1;; run++) {
+        event_await(&sync->runs, run, true);
+        if (sync->closing) return NULL;
+        sync->unstalled = clock_supervise(sync->crew.clock, &sync->stalled_member);
+        sync->ended = event_now();
+        event_raise(&sync->runs_over, run);
+    }
+}
+
+static void launch(halolife_sync *sync, member_task task)
+{
+    sync->state = RUNNING;
+    sync->started = event_now();
+    for (int i = 0; i < sync->count; i++) member_order(&sync->members[i], task);
+    event_raise(&sync->runs, event_count(&sync->runs) + 1);
+}
+
+static bool check_failure(member_crew *crew, halolife_error *error)
+{
+    pthread_mutex_lock(&crew->lock);
+    bool ok = crew->failure.status == HALOLIFE_OK;
+    if (!ok) *error = crew->failure;
+    pthread_mutex_unlock(&crew->lock);
+    return ok;
+}
+
+static bool check_stall(const halolife_sync *sync, halolife_error *error)
+{
+    if (sync->stalled_member < 0) return true;
+    const sync_member *member = &sync->members[sync->stalled_member];
+    return error_failed(error, "%s stalled: it held the clock for more than %gs",
+                        member->label.text, sync->stall_timeout);
+}
+
+// An asset's failure is named first, as it may be what left another waiting for ever.
+static bool conclude(halolife_sync *sync, halolife_error *error)
+{
+    event_await(&sync->runs_over, event_count(&sync->runs), true);
+    bool traced = clock_end(sync->crew.clock, error);
+    bool sound = error_agree(sync->comm, check_failure(&sync->crew, error), error) &&
+                 error_agree(sync->comm, check_stall(sync, error), error);
+    sync->state = !sync->unstalled ? STALLED : sound ? PAUSED : FAILED;
+    return sound && traced;
+}
+
+// A run without steps, so that the stall timeout covers these callbacks too.
+static bool call_all(halolife_sync *sync, member_task task, halolife_error *error)
+{
+    clock_begin(sync->crew.clock, 0);
+    launch(sync, task);
+    if (!conclude(sync, error)) return false;
+    clock_begin(sync->crew.clock, 0);
+    return true;
+}
+
+static bool check_idle(const halolife_sync *sync, halolife_error *error)
+{
+    if (sync->state == RUNNING)
+        return error_invalid(error, "a run is still on; call halolife_sync_wait first");
+    return sync->state != STALLED ||
+           error_invalid(error, "an asset has stalled; only halolife_sync_destroy is left");
+}
+
+static bool hire_all(halolife_sync *sync, halolife_error *error)
+{
+    int failure = pthread_create(&sync->supervisor, NULL, supervise, sync);
+    if (failure) return error_failed(error, "can't start a thread: %s", strerror(failure));
+    sync->has_supervisor = true;
+    for (int i = 0; i < sync->count; i++)
+        if (!member_hire(&sync->members[i], error)) return false;
+    return true;
+}
+
+halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *config,
+                                    const halolife_sync_asset *assets, int count,
+                                    halolife_error *error)
+{
+    int initialised;
+    MPI_Initialized(&initialised);
+    clock_config plan;
+    if (!(initialised || error_invalid(error, "call MPI_Init_thread first")) ||
+        !plan_clock(comm, config, assets, count, &plan, error))
+        return NULL;
+    halolife_sync *sync = aligned_alloc(CACHE_LINES, sizeof *sync + count * sizeof(sync_member));
+    if (!error_agree(comm, sync || error_failed(error, "no memory for the assets"), error)) {
+        free(sync);
+        return NULL;
+    }
+    *sync = (halolife_sync){
+        .crew = {.clock = clock_create(&plan, error), .lock = PTHREAD_MUTEX_INITIALIZER},
+        .stall_timeout = plan.stall_timeout,
+        .count = count};
+    MPI_Comm_dup(comm, &sync->comm);
+    for (int i = 0; i < count; i++)
+        sync->members[i] = (sync_member){.asset = assets[i],
+                                         .crew = &sync->crew,
+                                         .index = i,
+                                         .label = plan_label(plan.first_asset + i, assets[i].name)};
+    if (sync->crew.clock && error_agree(comm, hire_all(sync, error), error)) return sync;
+    halolife_sync_destroy(sync);
+    return NULL;
+}
+
+bool halolife_sync_start(halolife_sync *sync, int64_t until, halolife_error *error)
+{
+    if (!check_idle(sync, error)) return false;
+    if (sync->state == FAILED)
+        return error_invalid(error, "an asset has failed; call halolife_sync_reset first");
+    atomic_store(&sync->stop_asked, false);
+    if (!plan_check_until(sync->comm, until, error) ||
+        (sync->state == FRESH && !call_all(sync, TASK_INITIALISE, error)))
+        return false;
+    sync->crew.until = until;
+    clock_resume(sync->crew.clock);
+    if (atomic_load(&sync->stop_asked)) clock_stop(sync->crew.clock);
+    launch(sync, TASK_RUN);
+    return true;
+}
+
+void halolife_sync_stop(halolife_sync *sync)
+{
+    atomic_store(&sync->stop_asked, true);
+    clock_stop(sync->crew.clock);
+}
+
+bool halolife_sync_wait(halolife_sync *sync, halolife_error *error)
+{
+    if (sync->state != RUNNING) return error_invalid(error, "there is no run to wait for");
+    if (!conclude(sync, error)) return false;
+    double seconds = sync->ended - sync->started;
+    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, sync->comm);
+    clock_lag lag = clock_measure(sync->crew.clock);
+    sync->stats = (halolife_sync_stats){.steps = lag.steps,
+                                        .seconds = sync->stats.seconds + seconds,
+                                        .lag_mean = lag.mean,
+                                        .lag_stddev = lag.stddev,
+                                        .lag_max = lag.max,
+                                        .violations = lag.violations};
+    return true;
+}
+
+bool halolife_sync_reset(halolife_sync *sync, halolife_error *error)
+{
+    if (!check_idle(sync, error)) return false;
+    sync->crew.failure.status = HALOLIFE_OK;
+    sync->stats = (halolife_sync_stats){0};
+    if (!call_all(sync, TASK_RESET, error)) return false;
+    sync->state = FRESH;
+    return true;
+}
+
+halolife_sync_stats halolife_sync_measure(const halolife_sync *sync)
+{
+    return sync->stats;
+}
+
+bool halolife_sync_destroy(halolife_sync *sync)
+{
+    if (!sync) return true;
+    if (sync->state == RUNNING) {
+        halolife_sync_stop(sync);
+        conclude(sync, &(halolife_error){HALOLIFE_OK});
+    }
+    if (sync->has_supervisor) {
+        sync->closing = true;
+        event_raise(&sync->runs, event_count(&sync->runs) + 1);
+        pthread_join(sync->supervisor, NULL);
+    }
+    MPI_Comm_free(&sync->comm);
+    for (int i = 0; i < sync->count; i++) member_dismiss(&sync->members[i], sync->state == STALLED);
+    if (sync->state == STALLED) return false;
+    clock_destroy(sync->crew.clock);
+    free(sync);
+    return true;
+}
+
+static bool driven_by_user(const halolife_sync *sync, int asset)
+{
+    return asset >= 0 && asset < sync->count && !sync->members[asset].has_thread;
+}
+
+bool halolife_sync_advance(halolife_sync *sync, int asset, int64_t *time)
+{
+    return driven_by_user(sync, asset) && member_advance(&sync->members[asset], time);
+}
+
+void halolife_sync_finish(halolife_sync *sync, int asset, const char *failure)
+{
+    if (driven_by_user(sync, asset)) member_finish(&sync->members[asset], failure);
+}
