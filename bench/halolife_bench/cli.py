@@ -13,6 +13,7 @@ from halolife_bench.errors import BenchError, notify
 # chosen one is imported, so that a sweep doesn't wait for matplotlib.
 COMMANDS = {
     "sweep": "run a study and write its results as CSV",
+    "report": "make DIR/report.html, with plots and verdicts, from sweeps and traces",
 }
 
 

@@ -1,0 +1,68 @@
+"""halolife-bench report: one page with the plots and verdicts of all that a directory holds."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from halolife_bench.errors import BenchError
+from halolife_bench.records import LifeSweep, Sweep, SyncSweep
+from halolife_bench.report import (
+    page,
+    scaling,
+    sources,
+    sync,
+    tables,
+    trace_plots,
+    tuning,
+    verdicts,
+)
+from halolife_bench.report.content import Section, grouped
+from halolife_bench.report.traces import ENDING, Trace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("directory", metavar="DIR", type=Path, help="holds sweeps, traces or both")
+    parser.add_argument(
+        "--max-delay",
+        type=sources.clock,
+        metavar="D",
+        help="the bound of traces that are not from a sweep: a time such as 100ms, or for Life's "
+        "traces a number of generations",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    life, time_sync = sources.sweeps(args.directory)
+    sweeps: list[Sweep[Any, Any]] = [*time_sync, *life]
+    traces = [trace for sweep in sweeps for trace in sources.traces_of(sweep)]
+    traces += sources.other_traces(args.directory, sweeps, args.max_delay)
+    if not sweeps and not traces:
+        raise BenchError(
+            f"{args.directory}: holds no results, such as strong-local.csv, and no traces, such "
+            f"as asset-0{ENDING}"
+        )
+    judged = verdicts.judge(life, time_sync, traces)
+    path = page.write(args.directory, judged, sections(life, time_sync, traces))
+    for verdict in judged:
+        print(f"{verdict.outcome.value + ':':10} {verdict.claim}. {verdict.evidence}")
+    print(path)
+    return 0
+
+
+def sections(
+    life: Sequence[LifeSweep], time_sync: Sequence[SyncSweep], traces: Sequence[Trace]
+) -> list[Section]:
+    sweeps: list[Sweep[Any, Any]] = [*life, *time_sync]
+    studies = grouped(life, lambda sweep: sweep.series.study)
+    found = [*tables.failures(sweeps), *scaling.overview(life)]
+    found += [scaling.section(study, life) for study in ("strong", "weak") if study in studies]
+    if "hybrid" in studies:
+        found.append(tuning.hybrid_section(studies["hybrid"]))
+    if "delay" in studies:
+        found.append(tuning.delay_section(studies["delay"]))
+    if time_sync:
+        found += [sync.section(time_sync), sync.published_section()]
+    if traces:
+        found.append(trace_plots.section(traces))
+    return found + tables.setup(sweeps)

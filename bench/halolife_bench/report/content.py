@@ -1,0 +1,63 @@
+"""What a report is made of, apart from how the page looks."""
+
+import enum
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+T = TypeVar("T")
+K = TypeVar("K")
+
+
+class Outcome(enum.Enum):
+    HOLDS = "holds"
+    FAILS = "fails"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    claim: str
+    outcome: Outcome
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str  # of its files
+    caption: str
+    draw: Callable[..., None]  # takes one Axes for each panel
+    note: str = ""  # printed in the picture
+    panels: int = 1
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    folded: bool = True
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    introduction: str
+    plots: list[Plot] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}" + "s" * (count != 1)
+
+
+def listed(items: Sequence[str], most: int = 3) -> str:
+    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return "; ".join([*items[:most], *rest])

@@ -1,0 +1,92 @@
+"""Curves of medians with the range of their repeats, drawn the same way in every study."""
+
+import itertools
+import math
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+
+from halolife_bench import figures
+from halolife_bench.records import P, R, Sweep
+
+OVERSUBSCRIBED = "oversubscribed: more workers than cores"
+MARKERS = "osD^vPX"
+
+
+@dataclass(frozen=True)
+class Sample:
+    x: float
+    values: Sequence[float]  # one for each repeat
+    oversubscribed: bool = False
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.values)
+
+
+def samples(
+    sweep: Sweep[P, R], points: Iterable[P], x: Callable[[P], float], y: Callable[[R], float]
+) -> list[Sample]:
+    """In the order of x, and without the points that have no good run."""
+    timed, crowded = sweep.timed(), oversubscribed(sweep)
+    found = [Sample(x(p), list(map(y, timed[p])), p in crowded) for p in points if p in timed]
+    return sorted(found, key=lambda sample: sample.x)
+
+
+def points(sweep: Sweep[P, R], varied: str) -> list[P]:
+    """Those that have a good run."""
+    return [point for point in sweep.timed() if point.varied == varied]
+
+
+def oversubscribed(sweep: Sweep[P, R]) -> set[P]:
+    return {run.point for run in sweep.runs if run.oversubscribed}
+
+
+def colour(index: int) -> str:
+    return figures.COLOURS[index % len(figures.COLOURS)]
+
+
+def draw(
+    axes: Axes, curve: Sequence[Sample], label: str, index: int = 0, line: str = "solid"
+) -> None:
+    """Bars span the repeats. A hollow marker is an oversubscribed point."""
+    ink, marker = colour(index), MARKERS[index % len(MARKERS)]
+    xs = [sample.x for sample in curve]
+    axes.plot(xs, [s.median for s in curve], color=ink, marker=marker, linestyle=line, label=label)
+    lows, highs = [min(s.values) for s in curve], [max(s.values) for s in curve]
+    axes.vlines(xs, lows, highs, color=ink, linewidth=1, alpha=0.6)
+    if crowded := [sample for sample in curve if sample.oversubscribed]:
+        mark_oversubscribed(axes, [s.x for s in crowded], [s.median for s in crowded], marker, ink)
+
+
+def mark_oversubscribed(
+    axes: Axes, xs: Sequence[float], ys: Sequence[float], marker: str = "o", ink: str = figures.GREY
+) -> None:
+    axes.plot(xs, ys, marker, color=ink, markerfacecolor="white", markersize=5, zorder=3)
+    axes.plot([], [], "o", color=figures.GREY, markerfacecolor="white", label=OVERSUBSCRIBED)
+
+
+def guide(axes: Axes, xs: Sequence[float], ys: Sequence[float], label: str) -> None:
+    """An ideal or a limit."""
+    axes.plot(xs, ys, color=figures.INK, linestyle="dotted", linewidth=1, label=label, zorder=1)
+
+
+def log_ticks(axis: Axis, values: Iterable[float]) -> None:
+    """A logarithmic axis that names the given values, or as many of them as fit."""
+    wanted = sorted({value for value in values if value > 0})
+    gap = math.log(wanted[-1] / wanted[0]) / 14 if wanted else 0
+    powers = [value for value in wanted if math.log2(value).is_integer()]
+    ticks: list[float] = []
+    for value in itertools.chain(wanted[-1:], wanted[:1], powers, wanted):
+        if all(value != tick and abs(math.log(value / tick)) >= gap for tick in ticks):
+            ticks.append(value)
+    figures.log_scale(axis, sorted(ticks))
+
+
+def from_zero(axes: Axes) -> None:
+    """Starts the y axis at zero, with room for a marker that lies on it."""
+    top = 1.08 * axes.dataLim.y1 if axes.dataLim.y1 > 0 else 1
+    axes.set_ylim(-0.025 * top, top)

@@ -1,0 +1,76 @@
+"""How sweeps and their points are called, in plots and tables alike."""
+
+from typing import Any
+
+from halolife_bench.figures import number, printable
+from halolife_bench.records import LifePoint, Series, Sweep, SyncPoint
+from halolife_bench.report.content import counted
+
+PLATFORMS = {"ethernet": "Ethernet cluster", "fabric": "fast fabric"}
+LAUNCHERS = {"local": "on one machine", "slurm": "through Slurm"}
+
+
+def short(text: str, most: int = 32) -> str:
+    """A user's text, cut to fit in a plot."""
+    return printable(text if len(text) <= most else f"{text[: most - 1]}…")
+
+
+def series(of: Series) -> str:
+    if of.simulated:
+        where = f"simulated {PLATFORMS.get(of.platform, short(of.platform))}"
+    else:
+        where = f"measured {LAUNCHERS.get(of.launcher, short(of.launcher))}"
+    return f"{where} ({short(of.label)})" if of.label else where
+
+
+def simulated(sweep: Sweep[Any, Any]) -> str:
+    """The end of the title of a plot of this sweep alone."""
+    return " (simulated)" if sweep.series.simulated else ""
+
+
+def origin(sweep: Sweep[Any, Any]) -> str:
+    """The small print of a plot of this sweep alone."""
+    label = f"Sweep: {short(sweep.series.label)}. " if sweep.series.label else ""
+    cluster = f"On a {series(sweep.series)}. " if sweep.series.simulated else label
+    return cluster + provenance(sweep)
+
+
+def provenance(*sweeps: Sweep[Any, Any]) -> str:
+    """The small print of a plot of these sweeps."""
+    real = [run for sweep in sweeps for run in sweep.runs if not run.series.simulated]
+    sentences = []
+    if real:
+        cpus = ", ".join(sorted({run.machine.cpu for run in real}))
+        sentences.append(f"Measured on {cpus}, {counted(max(run.cores for run in real), 'core')}.")
+    if any(sweep.series.simulated for sweep in sweeps):
+        sentences.append("Simulated figures come from the real engine on a SimGrid network model.")
+    if any(run.too_short for sweep in sweeps for run in sweep.runs):
+        sentences.append("Some runs were too short to time well.")
+    return " ".join(sentences)
+
+
+def board(rows: float, cols: float, generations: float) -> str:
+    return f"{rows:.0f} x {cols:.0f}, {counted(generations, 'generation')}"
+
+
+def milliseconds(microseconds: float) -> str:
+    return f"{microseconds / 1000:,.3f}".rstrip("0").rstrip(".") + " ms"
+
+
+def point(of: LifePoint | SyncPoint) -> str:
+    if isinstance(of, SyncPoint):
+        parts = [
+            counted(of.assets, "asset"),
+            f"step {milliseconds(of.step_us)}",
+            f"max delay {milliseconds(of.max_delay_us)}",
+            short(of.work),
+            of.cpu_limit and counted(of.cpu_limit, "core"),
+        ]
+    else:
+        parts = [
+            f"{counted(of.ranks, 'rank')} x {counted(of.threads, 'thread')}",
+            of.asked_halo_depth and f"halo depth {of.asked_halo_depth}",
+            of.asked_max_delay and f"max delay {of.asked_max_delay}",
+            f"noise {number(100 * of.noise)}%" if of.noise else None,
+        ]
+    return ", ".join(str(part) for part in parts if part)

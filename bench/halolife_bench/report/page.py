@@ -1,0 +1,93 @@
+"""The HTML page. It is built as a tree of elements, so no text can become markup."""
+
+import base64
+import re
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from halolife_bench import __version__, figures
+from halolife_bench.report.content import Plot, Section, Table, Verdict
+
+PLOTS = "plots"
+NUMERIC = re.compile(r"[\d,.%]+( \(.*\)| ms| generations| ticks)?")
+
+
+def write(directory: Path, verdicts: Sequence[Verdict], sections: Sequence[Section]) -> Path:
+    """Draws the plots into their files, and writes the page with a copy of each."""
+    title = f"halolife report: {directory.resolve().name}"
+    html = Element("html", lang="en")
+    head, body = _add(html, "head"), _add(html, "body")
+    _add(head, "meta", charset="utf-8")
+    SubElement(head, "meta", name="viewport", content="width=device-width, initial-scale=1")
+    _add(head, "title", title)
+    _add(head, "style", (resources.files(__package__) / "page.css").read_text(encoding="utf-8"))
+    _add(body, "h1", title)
+    links = _add(body, "nav")
+    if verdicts:
+        _add_verdicts(_add_section(body, links, "Verdicts"), verdicts)
+    for section in sections:
+        element = _add_section(body, links, section.title)
+        _add(element, "p", section.introduction)
+        grid = _add(element, "div", kind="plots")
+        for plot in section.plots:
+            _add_plot(grid, plot, directory)
+        for table in section.tables:
+            _add_table(element, table)
+    _add(body, "footer", f"Made by halolife-bench {__version__}.")
+    path, draft = directory / "report.html", directory / ".report.html.tmp"
+    text = f"<!DOCTYPE html>\n{tostring(html, 'unicode', method='html')}\n"
+    draft.write_text(text, encoding="utf-8", errors="replace")
+    return draft.replace(path)
+
+
+def _add(parent: Element, tag: str, text: str = "", kind: str = "", **attributes: str) -> Element:
+    element = SubElement(parent, tag, {"class": kind} if kind else {}, **attributes)
+    element.text, element.tail = text, "\n"
+    return element
+
+
+def _add_section(body: Element, links: Element, title: str) -> Element:
+    anchor = "-".join(re.findall(r"\w+", title.lower()))
+    _add(links, "a", title, href=f"#{anchor}")
+    section = _add(body, "section", id=anchor)
+    _add(section, "h2", title)
+    return section
+
+
+def _add_verdicts(parent: Element, verdicts: Sequence[Verdict]) -> None:
+    for verdict in verdicts:
+        row = _add(parent, "div", kind=f"verdict {verdict.outcome.value}")
+        _add(row, "span", verdict.outcome.value)
+        _add(row, "strong", verdict.claim)
+        _add(row, "p", verdict.evidence)
+
+
+def _add_plot(parent: Element, plot: Plot, directory: Path) -> None:
+    stem = directory / PLOTS / plot.name
+    with figures.plot(stem, plot.panels, plot.note) as panels:
+        plot.draw(*panels)
+    picture = base64.b64encode(Path(f"{stem}.png").read_bytes()).decode()
+    description = "; ".join(panel.get_title("left") for panel in panels)
+    figure = _add(parent, "figure", kind="wide" * (plot.panels > 1))
+    _add(
+        _add(figure, "div"),
+        "img",
+        alt=f"{description}. {plot.note}",
+        src=f"data:image/png;base64,{picture}",
+    )
+    _add(_add(figure, "figcaption", f"{plot.caption} "), "code", f"{PLOTS}/{plot.name}.svg")
+
+
+def _add_table(parent: Element, table: Table) -> None:
+    details = _add(parent, "details")
+    if not table.folded:
+        details.set("open", "")
+    _add(details, "summary", table.title)
+    element = _add(_add(details, "div"), "table")
+    numeric = [all(map(NUMERIC.fullmatch, column)) for column in zip(*table.rows, strict=True)]
+    for tag, cells in [("th", table.header), *(("td", row) for row in table.rows)]:
+        line = _add(element, "tr")
+        for cell, is_number in zip(cells, numeric, strict=False):
+            _add(line, tag, cell, kind="number" * is_number).tail = ""

@@ -1,0 +1,71 @@
+"""Finding what a directory holds: sweeps, their traces, and traces from anywhere else."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from halolife_bench import records
+from halolife_bench.errors import BenchError
+from halolife_bench.records import LifeSweep, Sweep, SyncPoint, SyncSweep
+from halolife_bench.report import names, traces
+from halolife_bench.report.traces import Clock, Trace
+
+MICROSECONDS = {"us": 1, "ms": 1000, "s": 1_000_000}
+POSITIVE = ("rows", "cols", "ranks", "threads", "assets", "step_us", "max_delay_us", "evolve_s")
+
+# Hakoniwa's scripts name a run's directory for its assets and its max delay in milliseconds.
+HAKONIWA_RUN = re.compile(r"result-m\d+-d(\d{1,9})")
+
+
+def clock(text: str) -> Clock:
+    """The value of --max-delay, whose unit is also that of the traces."""
+    if re.fullmatch(r"\d{1,18}", text):
+        return Clock("generations", int(text))
+    if time := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?(us|ms|s)", text):
+        return Clock("ms", int(Decimal(time[1]) * MICROSECONDS[time[2]]))
+    raise argparse.ArgumentTypeError(f"{text!r} is neither a time like 100ms nor generations")
+
+
+def sweeps(directory: Path) -> tuple[list[LifeSweep], list[SyncSweep]]:
+    life, sync = records.load(directory)
+    every: list[Sweep[Any, Any]] = [*life, *sync]
+    for sweep in every:
+        for point, results in sweep.timed().items():
+            for column in POSITIVE:
+                if any(getattr(part, column, None) == 0 for part in (point, *results)):
+                    raise BenchError(f"{sweep.path}: {column} is 0 for {names.point(point)}")
+    return life, sync
+
+
+def traces_of(sweep: Sweep[Any, Any]) -> list[Trace]:
+    found = []
+    for run, path in sweep.traces():
+        assert run.result
+        if isinstance(run.point, SyncPoint):
+            bound = Clock("ms", run.point.max_delay_us)
+        else:
+            bound = Clock("generations", run.result.max_delay)
+        program = "halolife sync" if isinstance(run.point, SyncPoint) else "Life's strips"
+        crowded = ", oversubscribed" * run.oversubscribed
+        title = f"{program}, {names.series(run.series)}{crowded}: {names.point(run.point)}"
+        name = f"{sweep.path.stem}/{path.name}"
+        assets = traces.read(path, bound.max_delay)
+        found.append(Trace(name, title, run.series.simulated, bound, assets))
+    return found
+
+
+def other_traces(root: Path, known: Sequence[Sweep[Any, Any]], given: Clock | None) -> list[Trace]:
+    """Those outside the sweeps' own directories."""
+    owned = {sweep.path.with_suffix("") for sweep in known}
+    found = []
+    for directory in traces.directories(root):
+        if owned.isdisjoint(directory.parents):
+            name = root.resolve().name if directory == root else str(directory.relative_to(root))
+            hakoniwa = HAKONIWA_RUN.fullmatch(directory.resolve().name)
+            bound = given or (Clock("ms", 1000 * int(hakoniwa[1])) if hakoniwa else Clock())
+            assets = traces.read(directory, bound.max_delay)
+            found.append(Trace(name, f"Trace in {names.short(name, 80)}", False, bound, assets))
+    return found

@@ -1,0 +1,179 @@
+"""Plots of traces: each asset's lag over time, and core time against asset time."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+
+from halolife_bench import figures
+from halolife_bench.report import names
+from halolife_bench.report.content import Plot, Section, T, Table, counted
+from halolife_bench.report.traces import OUTLINE_SLICES, Asset, Trace, is_outside, lags
+
+MOST_TRACES = 9  # that are drawn; all are checked and listed
+MOST_LANES = 12
+MOST_MAP_ROWS = 256
+INSIDE = "#e3f1e6"
+OUTSIDE = "#d7191c"
+
+
+def section(traces: Sequence[Trace]) -> Section:
+    filled = [trace for trace in traces if trace.assets]
+    plots: list[Plot] = []
+    for trace in _some(filled, MOST_TRACES):
+        name = "-".join(["trace", *re.findall(r"[\w.]+", trace.name, re.ASCII)])[:120]
+        while any(plot.name == f"{name}-lag" for plot in plots):
+            name += "-2"
+        draw = _draw_lanes if len(trace.assets) <= MOST_LANES else _draw_map
+        note = f"{trace.title}."
+        plots += [
+            Plot(
+                f"{name}-lag", "How far each asset is behind the core.", partial(draw, trace), note
+            ),
+            Plot(
+                f"{name}-phase",
+                "The first steps. On the diagonal, an asset is level with the core.",
+                partial(_draw_phase, trace),
+                note,
+            ),
+        ]
+    introduction = "One row for each step of each asset. Every row is checked against the bound."
+    if len(filled) > MOST_TRACES:
+        introduction += (
+            f" {MOST_TRACES} of the {len(filled):,} traces are drawn: for another, make a report "
+            "of its own directory."
+        )
+    return Section("Traces", introduction, plots, [_table(traces)])
+
+
+def _table(traces: Sequence[Trace]) -> Table:
+    header = ["Trace", "Assets", "Rows", "Mean lag", "Spread", "Largest lag", "Max delay"]
+    rows = [
+        [
+            trace.name,
+            f"{len(trace.assets):,}",
+            f"{trace.steps:,}",
+            *map(trace.clock.text, (trace.mean_lag, trace.spread, trace.largest_lag)),
+            "unknown" if trace.clock.max_delay is None else trace.clock.text(trace.clock.max_delay),
+            f"{trace.outside:,}",
+        ]
+        for trace in traces
+    ]
+    return Table("Numbers", [*header, "Rows outside"], rows)
+
+
+def _some(items: Sequence[T], most: int) -> list[T]:
+    """Evenly spaced, from the first to the last."""
+    count = min(most, len(items))
+    return [items[round(place)] for place in np.linspace(0, len(items) - 1, count)]
+
+
+def _bound_label(trace: Trace) -> str:
+    return f"the bound: lag from 0 to {trace.clock.text(trace.clock.max_delay or 0)}"
+
+
+def _start(trace: Trace) -> int:
+    return min(int(asset.outline[:, 0].min()) for asset in trace.assets)
+
+
+def _title(trace: Trace, text: str) -> str:
+    return f"{text} (simulated)" if trace.simulated else text
+
+
+def _draw_lanes(trace: Trace, axes: Axes) -> None:
+    """A lane for each asset, all on one scale."""
+    bound, start = trace.clock.max_delay, _start(trace)
+    top = max(bound or 0, trace.largest_lag, 1)
+    for lane, asset in enumerate(trace.assets):
+        seconds, lag = (asset.outline[:, 0] - start) / 1e6, lags(asset.outline)
+        heights = 0.7 * np.maximum(lag / top, -0.2) - lane
+        if bound is not None:
+            axes.axhspan(-lane, 0.7 * bound / top - lane, color=INSIDE, label=_bound_label(trace))
+        axes.plot(
+            seconds, heights, color=figures.COLOURS[0], linewidth=0.7, marker="." * (len(lag) < 50)
+        )
+        if (wrong := is_outside(lag, bound)).any():
+            axes.plot(seconds[wrong], heights[wrong], ".", color=OUTSIDE, label="outside the bound")
+    lanes = -np.arange(len(trace.assets))
+    axes.set_yticks(lanes + 0.35, [names.short(asset.name, 16) for asset in trace.assets])
+    axes.tick_params(axis="y", length=0)
+    axes.grid(False)
+    scale = axes.secondary_yaxis("right")
+    mark = bound or top
+    scale.set_ticks(
+        [*lanes, *(lanes + 0.7 * mark / top)],
+        ["0"] * len(lanes) + [f"{trace.clock.shown(mark):g}"] * len(lanes),
+        size=6.5,
+    )
+    scale.set_ylabel(f"lag, {trace.clock.unit}")
+    title = _title(trace, "Each asset's lag over time")
+    axes.set(title=title, xlabel="wall time, s", ylim=(lanes[-1] - 0.2, 0.85), xmargin=0.01)
+
+
+def _draw_map(trace: Trace, axes: Axes) -> None:
+    """A row of colours for each asset, or for a few neighbours, showing the largest lag."""
+    bound, start, count = trace.clock.max_delay, _start(trace), len(trace.assets)
+    span = max(int(asset.outline[:, 0].max()) for asset in trace.assets) - start + 1
+    slices = min(OUTLINE_SLICES // 2, max(len(asset.outline) for asset in trace.assets))
+    grid = np.full((min(count, MOST_MAP_ROWS), slices), np.nan)
+    for index, asset in enumerate(trace.assets):
+        lag = lags(asset.outline)
+        shown = np.where(is_outside(lag, bound), np.finfo(np.float32).max, trace.clock.shown(lag))
+        columns = ((asset.outline[:, 0] - start) / (span + 1) * slices).astype(int)
+        np.fmax.at(grid[index * len(grid) // count], columns, shown)
+    top = float(trace.clock.shown(bound or trace.largest_lag or 1))
+    colours = matplotlib.colormaps["viridis"].with_extremes(over=OUTSIDE, bad="white")
+    extent = 0, span / 1e6, count - 0.5, -0.5
+    image = axes.imshow(
+        np.minimum(grid, 2 * top),
+        colours,
+        aspect="auto",
+        interpolation="none",
+        vmin=0,
+        vmax=top,
+        extent=extent,
+    )
+    label = f"largest lag, {trace.clock.unit}; red is outside the bound"
+    axes.figure.colorbar(image, label=label, extend="max")
+    axes.grid(False)
+    axes.locator_params(axis="y", integer=True)
+    title = _title(trace, f"The lag of {counted(count, 'asset')} over time")
+    axes.set(title=title, xlabel="wall time, s (white: no step ended)", ylabel="asset")
+
+
+def _draw_phase(trace: Trace, axes: Axes) -> None:
+    assets, clock = _some(trace.assets, 10), trace.clock
+    first = min(int(asset.head[0, 2]) for asset in assets)
+    reach = max(clock.max_delay or trace.largest_lag, *map(_step, assets), 1)
+    last = min(
+        first + max(5 * reach, 12 * max(map(_step, assets))),
+        max(int(a.head[-1, 2]) for a in assets),
+    )
+    ends = clock.shown(np.array([first, last]))
+    if clock.max_delay is not None:
+        upper = ends + clock.shown(clock.max_delay)
+        axes.fill_between(ends, ends, upper, color=INSIDE, label=_bound_label(trace))
+    axes.plot(ends, ends, color=figures.INK, linestyle="dotted", linewidth=1)
+    for index, asset in enumerate(assets):
+        rows = asset.head[asset.head[:, 2] <= last]
+        xs, ys = clock.shown(rows[:, 2]), clock.shown(rows[:, 1])
+        colour = matplotlib.colormaps["tab10"](index)
+        axes.plot(xs, ys, ".-", color=colour, linewidth=0.8, alpha=0.8)
+    which = f"{len(assets)} of " * (len(assets) < len(trace.assets))
+    axes.plot(
+        [],
+        [],
+        ".-",
+        color=figures.GREY,
+        linewidth=0.8,
+        label=f"{which}{counted(len(trace.assets), 'asset')}, a dot for each step",
+    )
+    title = _title(trace, "Core time against asset time")
+    axes.set(title=title, xlabel=f"asset time, {clock.unit}", ylabel=f"core time, {clock.unit}")
+
+
+def _step(asset: Asset) -> int:
+    return int(np.diff(asset.head[:, 2]).max(initial=0))

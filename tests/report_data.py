@@ -1,0 +1,136 @@
+"""Made-up sweeps and traces whose right plots and verdicts are known."""
+
+import dataclasses
+from pathlib import Path
+
+from halolife_bench import records
+from halolife_bench.machine import Machine
+from halolife_bench.records import LifePoint, LifeResult, Run, Series, Sweep, SyncPoint, SyncResult
+
+MACHINE = Machine("node1", "Test CPU", "Linux", "halolife 1", "gcc", "Open MPI")
+JITTER = (1.0, 0.99, 1.02)
+CORES = 4
+
+
+def life_result(seconds, digest="0123456789abcdef"):
+    interior, edges, halo, clock = (share * seconds for share in (0.6, 0.1, 0.2, 0.05))
+    times = seconds, interior, edges, halo + clock, halo, clock, 0.1, seconds + 0.1
+    return LifeResult("avx2", 8, 16, 99, digest, 1e9 / seconds, *times)
+
+
+def sync_result(point, seconds, spread_us):
+    return SyncResult(100, seconds, 100 / seconds, spread_us, spread_us, point.max_delay_us, 0)
+
+
+def sweep(study, results, platform="", label=""):
+    """`results` gives each point's repeats, with None for one that failed."""
+    series = Series(study, "smpi" if platform else "local", platform, bool(platform), label)
+    runs = [
+        Run(
+            series=series,
+            point=point,
+            repeat=repeat,
+            status="ok" if result else "failed",
+            result=result,
+            cores=CORES,
+            oversubscribed=point.workers > CORES and not platform,
+            too_short=False,
+            trace="",
+            error="" if result else "exit 1: <b>no</b> memory",
+            started="2026-01-01T00:00:00Z",
+            machine=MACHINE,
+            command="halolife run > out",
+        )
+        for point, repeats in results.items()
+        for repeat, result in enumerate(repeats, 1)
+    ]
+    return Sweep(Path("-".join(filter(None, [study, series.launcher, platform])) + ".csv"), runs)
+
+
+def repeated(seconds):
+    return [seconds and life_result(seconds * factor) for factor in JITTER]
+
+
+def scaling(study, seconds, **options):
+    """`seconds` is by workers, with None for a point that failed."""
+    rows = {n: 1000 * n if study == "weak" else 1000 for n in seconds}
+    points = {LifePoint("workers", rows[n], 500, 100, n, 1): repeated(seconds[n]) for n in seconds}
+    return sweep(study, points, **options)
+
+
+def hybrid(**options):
+    splits = [LifePoint("split", 1000, 500, 100, ranks, 4 // ranks) for ranks in (1, 2, 4)]
+    depths = [LifePoint("halo_depth", 1000, 500, 100, 4, 1, depth) for depth in (1, 8)]
+    return sweep("hybrid", {p: repeated(1 + i) for i, p in enumerate(splits + depths)}, **options)
+
+
+def delay(noisy_seconds, **options):
+    """`noisy_seconds` is by max delay."""
+    points = {
+        LifePoint("max_delay", 1000, 500, 100, 4, 1, 8, max_delay, noise): repeated(seconds)
+        for max_delay, noisy in noisy_seconds.items()
+        for noise, seconds in [(0, 1), (0.3, noisy)]
+    }
+    return sweep("delay", points, **options)
+
+
+def sync(
+    seconds=lambda assets, ms: assets * (1 + 10 / ms),
+    spread=lambda assets, ms: 300 * (ms - 10),
+    assets=(1, 2, 8),
+    steps=(1, 10),
+    jitter=JITTER,
+    **options,
+):
+    work = "busy:1ms"
+    points = [
+        *(
+            SyncPoint("max_delay", n, 10_000, 1000 * ms, 10**6, work)
+            for n in assets
+            for ms in (10, 40, 100)
+        ),
+        *(SyncPoint("step", 1, 1000 * ms, 100_000, 10**6, work) for ms in steps),
+        *(SyncPoint("cores", 8, 10_000, 100_000, 10**6, work, cores) for cores in (1, 2)),
+    ]
+    results = {}
+    for point in points:
+        setting = point.assets, point.max_delay_us // 1000
+        results[point] = [
+            sync_result(point, f * seconds(*setting), f * spread(*setting)) for f in jitter
+        ]
+    return sweep("sync", results, **options)
+
+
+def changed(of, where, **fields):
+    """The sweep with other result fields in the runs whose point `where` picks; none fails them."""
+    runs = [
+        dataclasses.replace(
+            run,
+            result=dataclasses.replace(run.result, **fields) if fields else None,
+            status="ok" if fields else "failed",
+        )
+        if where(run.point)
+        else run
+        for run in of.runs
+    ]
+    return Sweep(of.path, runs)
+
+
+def save(directory, *sweeps):
+    for one in sweeps:
+        records.write(directory / one.path, one.series.study, one.runs)
+
+
+def trace_text(lags, step=10_000):
+    rows = (
+        f"{1_700_000_000_000_000 + 150 * i}, {step * i + lag}, {step * i}\n"
+        for i, lag in enumerate(lags, 1)
+    )
+    return "real-time, core-time, asset-time\n" + "".join(rows)
+
+
+def save_trace(directory, *lags_of_assets, step=10_000):
+    directory.mkdir(parents=True, exist_ok=True)
+    for index, lags in enumerate(lags_of_assets):
+        (directory / f"asset-{index}-measure.csv").write_text(trace_text(lags, step))
+    return directory
