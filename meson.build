@@ -44,4 +44,5 @@ executable('halolife', cli_sources, dependencies: [io_dep, cli_deps], install: t
 criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
 if criterion.found()
   subdir('tests/unit')
+  subdir('tests/fuzz')
 endif

@@ -142,6 +142,11 @@ static bool place_on_grid(const char *path, const pattern_facts *pattern, bool o
         layout->row = centre(scene->rows, pattern->height, live.bottom);
     }
     if (fits(live, layout)) return true;
+    if (max64(least_rows, least_cols) > BOARD_MAX_SIDE)
+        return error_invalid(error,
+                             "%s: the pattern doesn't fit, and no board reaches the position that "
+                             "the file gives it; move it nearer to 0,0",
+                             path);
     return error_invalid(error,
                          "%s: the pattern doesn't fit on %" PRId64 " rows x %" PRId64
                          " columns%s; it needs at least --rows %" PRId64 " --cols %" PRId64,

@@ -1,7 +1,6 @@
-io_sources = files(
-  # Reading
+# These call no MPI, so the fuzzers can drive them.
+reader_sources = files(
   'grid.c',
-  'input.c',
   'layout.c',
   'pattern.c',
   'read_cells.c',
@@ -11,6 +10,11 @@ io_sources = files(
   'read_rle.c',
   'reader.c',
   'source.c',
+)
+
+io_sources = reader_sources + files(
+  # Reading
+  'input.c',
 
   # Writing
   'chunk.c', 'gather.c', 'output.c', 'replace.c', 'snapshot.c', 'snapshot_header.c',

@@ -47,18 +47,26 @@ static const char *next_line(const char *text)
     return text + strspn(text, " \t\r\n");
 }
 
-// For a file with no header. Rows of '.' and 'o' alone would also pass as one long row of RLE.
-static format_reader *recognise_body(const char *text)
+static bool is_coordinates(const char *line)
 {
-    if (strchr("+-0123456789", *text) &&
-        strspn(text, "+-0123456789, \t") == strcspn(text, "\r\n") &&
-        strcspn(text, ", \t") < strcspn(text, "\r\n"))
-        return read_life;
-    if (!strchr(".Oo*", *text)) return read_rle;
-    for (; *text; text = next_line(text))
-        if (*text != '#' && *text != '!' && strcspn(text, "0123456789b$!") < strcspn(text, "\r\n"))
-            return read_rle;
-    return read_cells;
+    const char *text = line;
+    int64_t number;
+    if (!scan_integer(&text, INT64_MIN, INT64_MAX, &number)) return false;
+    scan_word(&text, ",");
+    return scan_integer(&text, INT64_MIN, INT64_MAX, &number) &&
+           text <= line + strcspn(line, "\r\n");
+}
+
+// Rows of '.' and 'o' alone would also pass as one long row of RLE, so look further for a sign.
+static bool is_drawn(const char *text)
+{
+    if (!*text || !strchr("!.Oo*", *text)) return false;
+    for (; *text; text = next_line(text)) {
+        if (*text == '#' || *text == '!') continue;
+        const char sign = text[strspn(text, ".o \t")];
+        if (sign && !strchr("\r\n", sign)) return !strchr("0123456789bA$!", sign);
+    }
+    return true;
 }
 
 static format_reader *recognise(const char *text)
@@ -66,15 +74,16 @@ static format_reader *recognise(const char *text)
     if (text[0] == 'P' && (text[1] == '1' || text[1] == '4')) return read_pbm;
     if (text[0] == '!') return read_cells;
     if (scan_word(&text, "#MCell")) return refuse_mcell;
-    bool has_blocks = false;
+    format_reader *drawn = read_cells;
     for (; *text == '#'; text = next_line(text)) {
         if (scan_word(&text, "#Life 1.0")) return read_life;
-        has_blocks |= text[1] == 'P' && isspace((unsigned char)text[2]);
+        if (text[1] == 'r' || scan_word(&text, "#CXRLE")) return read_rle;
+        if ((text[1] == 'P' || text[1] == 'R') && isspace((unsigned char)text[2]))
+            drawn = read_life;
     }
     if (*text == '[') return read_macrocell;
-    if (!*text) return read_rle; // whose comments can be very long
-    format_reader *format = recognise_body(text);
-    return format == read_cells && has_blocks ? read_life : format;
+    if (is_coordinates(text)) return read_life;
+    return is_drawn(text) ? drawn : read_rle;
 }
 
 static bool read_any(pattern_reader *reader)
@@ -84,6 +93,8 @@ static bool read_any(pattern_reader *reader)
     const size_t length = source->end - source->next;
     memcpy(start, source->next, length);
     start[length] = '\0';
+    char *last_line = strrchr(start, '\n');
+    if (length == SOURCE_BUFFER_SIZE && last_line) *last_line = '\0'; // half of it could mislead
 
     const char *text = start;
     scan_word(&text, "\xef\xbb\xbf"); // a byte-order mark

@@ -145,10 +145,12 @@ static bool place_root(const quadtree *tree)
 {
     if (tree->count == 1) return true;
     const tree_node *root = &tree->nodes[tree->count - 1];
+    bool whole = root->level > LEAF_LEVEL;
     for (const tree_node *node = tree->nodes; node < root; node++)
-        if (node->level >= root->level)
-            return source_invalid(&tree->reader->source,
-                                  "the macrocell is cut off: its last node is not its root");
+        whole = whole && node->level < root->level;
+    if (!whole)
+        return source_invalid(&tree->reader->source,
+                              "the macrocell is cut off: its last node is not its root");
     // The root's south-east quarter starts at (0, 1).
     const int64_t x = -(INT64_C(1) << (root->level - 1)), y = x + 1;
     if (!reader_include(tree->reader, shifted(root->live, x, y))) return false;

@@ -8,7 +8,7 @@
 
 enum { LONGEST_RULE = 255 };
 
-static const char SHAPE_LETTERS[] = "cekainyqjrtwz-"; // of Hensel's non-totalistic notation
+static const char SHAPE_LETTERS[] = "cekainyqjrtwz-omp"; // Hensel's, and those of hexagonal rules
 
 // The neighbour counts on one side of the slash.
 typedef struct {

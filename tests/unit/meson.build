@@ -5,6 +5,9 @@ unit_tests = [
   # Time sync
 
   # Reading
+  'layout',
+  'pattern',
+  'rule',
 
   # Writing
 ]
