@@ -3,17 +3,20 @@ project('halolife', 'c', version: '1.0.0', meson_version: '>=0.63',
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-DHALOLIFE_VERSION="@0@"'.format(meson.project_version()),
+                      '-DHALOLIFE_BUILD="@0@ @1@, @2@"'.format(cc.get_id(), cc.version(),
+                                                               get_option('buildtype')),
                       cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wvla',
                                                  '-Wno-missing-field-initializers'),
                       language: 'c')
 includes = include_directories('include', 'src', '.')
+subdir('kernels')
 
 if get_option('mpi') == ''
   mpi = dependency('mpi', language: 'c', method: 'config-tool', include_type: 'system')
 else
   mpi = dependency(get_option('mpi'), include_type: 'system')
 endif
-engine_deps = [mpi, dependency('openmp'), dependency('threads'), dependency('libxxhash'),
+engine_deps = [kernels_dep, mpi, dependency('openmp'), dependency('threads'), dependency('libxxhash'),
                cc.find_library('m')]
 io_deps = [dependency('zlib'), dependency('libpng', include_type: 'system')]
 cli_deps = [dependency('jansson')]

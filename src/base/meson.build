@@ -1,1 +1,1 @@
-base_sources = files('error.c', 'marker.c', 'placement.c')
+base_sources = files('error.c', 'memory.c', 'marker.c', 'placement.c')

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 #include <sched.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { MAX_CPUS = 8192, SET_BYTES = CPU_ALLOC_SIZE(MAX_CPUS) };
@@ -45,4 +46,18 @@ cpu_placement placement_survey(MPI_Comm comm)
     placement.oversubscribed = share < 1;
     placement.share = share < 1 ? 1 : (int)share;
     return placement;
+}
+
+void placement_list_cpus(char *list, size_t size)
+{
+    cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
+    sched_getaffinity(0, SET_BYTES, set);
+    size_t used = 0;
+    for (int cpu = 0; cpu < MAX_CPUS && used < size; cpu++) {
+        if (!CPU_ISSET_S(cpu, SET_BYTES, set)) continue;
+        int first = cpu;
+        while (CPU_ISSET_S(cpu + 1, SET_BYTES, set)) cpu++;
+        used += snprintf(list + used, size - used, used ? ",%d" : "%d", first);
+        if (cpu > first && used < size) used += snprintf(list + used, size - used, "-%d", cpu);
+    }
 }

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct {
     int allowed_cpus; // that this rank's threads may run on
@@ -18,6 +19,9 @@ cpu_placement placement_survey(MPI_Comm comm);
 // Lets the calling thread use all of its rank's CPUs. With OMP_PROC_BIND, a thread from
 // pthread_create would otherwise inherit the one place of the first thread.
 void placement_unbind_thread(void);
+
+// The CPUs that the calling thread may run on, such as 0-3,8.
+void placement_list_cpus(char *list, size_t size);
 
 // Whether that many threads in each rank leave some thread without a CPU of its own.
 static inline bool placement_crowded(cpu_placement placement, int threads)

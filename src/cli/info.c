@@ -1,8 +1,138 @@
-#include "cli/command.h"
+// halolife info: the build, the kernels, and where each rank and thread runs.
+#include "cli/args.h"
+#include "cli/launch.h"
+#include "cli/print.h"
+#include "kernels/kernel.h"
+#include "life/board.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { KEY_THREADS = ARGS_FIRST_KEY, KEY_JSON };
+
+#ifdef LIKWID_PERFMON
+static const bool has_likwid = true;
+#else
+static const bool has_likwid = false;
+#endif
+
+typedef struct {
+    int64_t threads;
+    bool json;
+} info_settings;
+
+typedef struct {
+    char host[MPI_MAX_PROCESSOR_NAME];
+    int threads;
+} rank_info;
+
+typedef char cpu_list[256];
+
+static bool take(void *settings, int key, const char *name, const char *value,
+                 halolife_error *error)
+{
+    info_settings *info = settings;
+    switch (key) {
+    case KEY_THREADS: return args_integer(name, value, 1, BOARD_MAX_THREADS, &info->threads, error);
+    case KEY_JSON: return info->json = true;
+    default: return error_invalid(error, "unexpected argument '%s'", value);
+    }
+}
+
+static const args_syntax syntax = {
+    "halolife info",
+    .doc = "Show the build, the kernels that run here, and the CPUs of each rank and thread.",
+    .options =
+        (const struct argp_option[]){
+            {"threads", KEY_THREADS, "T", .doc = "Threads per rank, as for run"},
+            {"json", KEY_JSON, .doc = "Print one JSON object"},
+            {0},
+        },
+    .take = take,
+};
+
+// A list with an entry for each rank; on ranks other than 0, an empty one.
+static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus)
+{
+    rank_info info = {.threads = threads};
+    int length;
+    MPI_Get_processor_name(info.host, &length);
+#pragma omp parallel num_threads(threads)
+    placement_list_cpus(cpus[omp_get_thread_num()], sizeof(cpu_list));
+
+    json_t *ranks = json_array();
+    if (job->rank != 0) {
+        MPI_Send(&info, sizeof info, MPI_BYTE, 0, 0, job->comm);
+        MPI_Send(cpus, threads * (int)sizeof(cpu_list), MPI_BYTE, 0, 0, job->comm);
+        return ranks;
+    }
+    for (int rank = 0; rank < job->ranks; rank++) {
+        if (rank > 0) {
+            MPI_Recv(&info, sizeof info, MPI_BYTE, rank, 0, job->comm, MPI_STATUS_IGNORE);
+            MPI_Recv(cpus, info.threads * (int)sizeof(cpu_list), MPI_BYTE, rank, 0, job->comm,
+                     MPI_STATUS_IGNORE);
+        }
+        json_t *lists = json_array();
+        for (int i = 0; i < info.threads; i++) json_array_append_new(lists, json_string(cpus[i]));
+        json_array_append_new(
+            ranks, json_pack("{si ss so}", "rank", rank, "host", info.host, "thread_cpus", lists));
+    }
+    return ranks;
+}
+
+static json_t *usable_kernels(const cli_job *job)
+{
+    json_t *names = json_array();
+    bool usable[KERNEL_KINDS];
+    for (int i = 0; i < KERNEL_KINDS; i++) usable[i] = kernel_find(kernel_names[i]);
+    MPI_Allreduce(MPI_IN_PLACE, usable, KERNEL_KINDS, MPI_C_BOOL, MPI_LAND, job->comm);
+    for (int i = 0; i < KERNEL_KINDS; i++)
+        if (usable[i]) json_array_append_new(names, json_string(kernel_names[i]));
+    return names;
+}
+
+static void print_text(const char *mpi, json_t *kernels, json_t *placement)
+{
+    size_t i, rank;
+    json_t *item, *entry;
+    printf("halolife " HALOLIFE_VERSION "\nbuild    " HALOLIFE_BUILD
+           ", OpenMP %d, %s likwid markers\n"
+           "MPI      %s\nkernels ",
+           _OPENMP, has_likwid ? "with" : "without", mpi);
+    json_array_foreach(kernels, i, item) printf(" %s", json_string_value(item));
+    putchar('\n');
+    json_array_foreach(placement, rank, entry)
+    {
+        printf("rank %zu on %s\n", rank, json_string_value(json_object_get(entry, "host")));
+        json_array_foreach(json_object_get(entry, "thread_cpus"), i, item)
+            printf("  thread %zu on CPUs %s\n", i, json_string_value(item));
+    }
+}
 
 int command_info(const cli_job *job, int argc, char **argv, halolife_error *error)
 {
-    (void)job, (void)argc;
-    error_set(error, HALOLIFE_FAILED, "%s is not built yet", argv[0]);
-    return HALOLIFE_FAILED;
+    info_settings settings = {0};
+    if (!args_parse(job, &syntax, argc, argv, &settings, error)) return error->status;
+    cpu_placement cpus = placement_survey(job->comm);
+    int threads = launch_threads(cpus, (int)settings.threads);
+    launch_warn_of_binding(job, cpus, threads);
+
+    char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(mpi, &length);
+    mpi[strcspn(mpi, ",\n")] = '\0';
+    for (char *tab; (tab = strchr(mpi, '\t'));) *tab = ' ';
+
+    cpu_list lists[BOARD_MAX_THREADS] = {0};
+    json_t *kernels = usable_kernels(job), *placement = gather_placement(job, threads, lists);
+    json_t *info =
+        json_pack("{ss ss ss sb so so}", "version", HALOLIFE_VERSION, "build", HALOLIFE_BUILD,
+                  "mpi", mpi, "likwid", has_likwid, "kernels", kernels, "placement", placement);
+    if (settings.json)
+        print_json(job, json_incref(info));
+    else if (job->rank == 0)
+        print_text(mpi, kernels, placement);
+    json_decref(info);
+    return HALOLIFE_OK;
 }

@@ -1,6 +1,7 @@
 # One Criterion program per name, from test_NAME.c. tests/test_units.py runs them all.
 unit_tests = [
   # Engine
+  'board',
 
   # Time sync
 

@@ -1,0 +1,67 @@
+// The kernels: rows in, rows out. They know nothing of boards, threads or ranks.
+//
+// Layout. A strided row is `vectors` vectors of `lanes` 64-bit words, aligned to a vector. Its
+// cells are cut into 64 * lanes segments of `vectors` cells, and each segment runs through the same
+// bit of all the vectors. A cell's left and right neighbours are thus in the adjacent vectors, and
+// only the row's two ends need a shift. Consecutive segments take consecutive lanes, which makes
+// that shift two instructions.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    KERNEL_MAX_LANES = 8,
+    KERNEL_MAX_VECTORS = 32,
+    KERNEL_MAX_WORDS = KERNEL_MAX_LANES * KERNEL_MAX_VECTORS,
+    KERNEL_PLAIN_SLACK = 8, // bytes after a plain row that pack may read and unpack may write
+};
+
+typedef struct {
+    int word, bit;
+} kernel_place;
+
+// Where a strided row keeps cell x.
+static inline kernel_place kernel_locate(int lanes, int vectors, int x)
+{
+    int segment = x / vectors;
+    return (kernel_place){x % vectors * lanes + segment % lanes, segment / lanes};
+}
+
+// Bit n of a mask says what happens with n live neighbours. Bit 0 of birth must be clear.
+typedef struct {
+    uint16_t birth, survival;
+} kernel_rule;
+
+// For i from 0 to count - 1, in that order, overwrites row i with the next state of row i + 1.
+// Row i starts at rows + i * pitch; the pitch may be negative. Cells beyond both ends are dead.
+typedef void kernel_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
+                         kernel_rule rule);
+
+// Between a strided row and the same cells as a plain row, which starts at a byte's top bit.
+typedef void kernel_pack(uint64_t *row, const uint8_t *plain, int vectors);
+typedef void kernel_unpack(uint8_t *plain, const uint64_t *row, int vectors);
+
+// The live cells of `count` rows that are also set in the row `mask`.
+typedef int64_t kernel_count(const uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
+                             const uint64_t *mask);
+
+typedef struct {
+    const char *name;
+    int lanes;
+    double nominal_rate; // cell updates/s that a slow core reaches with B3/S23; for planning only
+    kernel_step *step;
+    kernel_pack *pack;
+    kernel_unpack *unpack;
+    kernel_count *count;
+} life_kernel;
+
+extern const life_kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_portable, kernel_reference;
+
+// Every kernel's name, fastest first, whether or not it runs here.
+enum { KERNEL_KINDS = 5 };
+extern const char *const kernel_names[KERNEL_KINDS];
+
+// The kernel of that name, or NULL if this CPU or this build lacks it.
+const life_kernel *kernel_find(const char *name);

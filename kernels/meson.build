@@ -1,0 +1,14 @@
+# One library per set of flags, so that wide instructions stay out of the code that chooses a kernel.
+instruction_sets = {
+  'x86_64': {'avx2': ['-mavx2', '-mpopcnt'], 'avx512': ['-mavx512f', '-mpopcnt']},
+  'aarch64': {'neon': []},
+}.get(host_machine.cpu_family(), {})
+
+kernel_libraries = []
+foreach name, flags : instruction_sets + {'portable': []}
+  kernel_libraries += static_library(name, name + '.c', c_args: flags,
+                                     include_directories: includes, pic: true)
+endforeach
+kernels = static_library('kernels', 'dispatch.c', 'reference.c', link_whole: kernel_libraries,
+                         include_directories: includes, pic: true)
+kernels_dep = declare_dependency(link_with: kernels, include_directories: includes)

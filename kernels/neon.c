@@ -1,0 +1,25 @@
+#include <arm_neon.h>
+#include <stdint.h>
+
+enum { LANES = 2 };
+typedef uint64_t vec __attribute__((vector_size(8 * LANES), may_alias));
+
+static inline vec mux(vec pick, vec one, vec zero)
+{
+    return vbslq_u64(pick, one, zero);
+}
+
+static inline vec previous_segments(vec v)
+{
+    return vshlq_u64(vextq_u64(v, v, 1), (int64x2_t){1, 0});
+}
+
+static inline vec next_segments(vec v)
+{
+    return vshlq_u64(vextq_u64(v, v, 1), (int64x2_t){0, -1});
+}
+
+#include "kernels/convert.h"
+#include "kernels/two_input.h"
+
+const life_kernel kernel_neon = {"neon", LANES, 2e10, step, pack, unpack, count};

@@ -1,0 +1,26 @@
+// 64-bit words, two at a time and without intrinsics. The compiler uses what every CPU of its
+// target has: one 128-bit register, or else two integer ones.
+#include <stdint.h>
+
+enum { LANES = 2 };
+typedef uint64_t vec __attribute__((vector_size(8 * LANES), may_alias));
+
+static inline vec mux(vec pick, vec one, vec zero)
+{
+    return zero ^ (pick & (one ^ zero));
+}
+
+static inline vec previous_segments(vec v)
+{
+    return (vec){(v << 1)[1], v[0]};
+}
+
+static inline vec next_segments(vec v)
+{
+    return (vec){v[1], (v >> 1)[0]};
+}
+
+#include "kernels/convert.h"
+#include "kernels/two_input.h"
+
+const life_kernel kernel_portable = {"portable", LANES, 2e10, step, pack, unpack, count};

@@ -1,0 +1,116 @@
+#include "base/memory.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+// What a rank needs besides: the program, MPI, and buffers for files.
+static const double RANK_OVERHEAD = 24e6;
+
+typedef struct {
+    double bytes;
+    const char *source;
+} memory_limit;
+
+static void tighten(memory_limit *limit, double bytes, const char *source)
+{
+    if (bytes < limit->bytes) *limit = (memory_limit){bytes, source};
+}
+
+// The number after `label` at the start of a line, or infinity if there is none.
+static double read_number(const char *path, const char *label)
+{
+    double number = INFINITY;
+    FILE *file = fopen(path, "r");
+    if (!file) return number;
+    for (char line[256]; fgets(line, sizeof line, file);) {
+        if (strncmp(line, label, strlen(label)) != 0) continue;
+        char *start = line + strlen(label), *end;
+        double value = strtod(start, &end);
+        if (end != start) number = value;
+        break;
+    }
+    fclose(file);
+    return number;
+}
+
+// The tightest limit on a cgroup and those above it; Slurm sets it on the job, not on the task.
+static double cgroup_tree_limit(const char *mount, char *group, const char *file)
+{
+    double bytes = INFINITY;
+    for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s%s/%s", mount, group, file);
+        bytes = fmin(bytes, read_number(path, ""));
+    }
+    return bytes;
+}
+
+static double cgroup_limit(void)
+{
+    double bytes = INFINITY;
+    FILE *file = fopen("/proc/self/cgroup", "r");
+    if (!file) return bytes;
+    for (char line[PATH_MAX]; fgets(line, sizeof line, file);) {
+        line[strcspn(line, "\n")] = '\0';
+        char *version1 = strstr(line, ":memory:");
+        if (version1)
+            bytes = fmin(bytes,
+                         cgroup_tree_limit("/sys/fs/cgroup/memory", version1 + strlen(":memory:"),
+                                           "memory.limit_in_bytes"));
+        else if (strncmp(line, "0::", 3) == 0)
+            bytes = fmin(bytes, cgroup_tree_limit("/sys/fs/cgroup", line + 3, "memory.max"));
+    }
+    fclose(file);
+    return bytes;
+}
+
+// Slurm's variables are absent or 0 when there is no limit.
+static double slurm_number(const char *name)
+{
+    const char *text = getenv(name);
+    double number = text ? strtod(text, NULL) : 0;
+    return number > 0 ? number : INFINITY;
+}
+
+static memory_limit node_limit(void)
+{
+    const double mebibyte = 1 << 20;
+    memory_limit limit = {1024 * read_number("/proc/meminfo", "MemAvailable:"), "the node has"};
+    tighten(&limit, cgroup_limit(), "the job's cgroup allows");
+    tighten(&limit, mebibyte * slurm_number("SLURM_MEM_PER_NODE"), "Slurm's --mem allows");
+    tighten(&limit,
+            mebibyte * slurm_number("SLURM_MEM_PER_CPU") * slurm_number("SLURM_CPUS_ON_NODE"),
+            "Slurm's --mem-per-cpu allows");
+    return limit;
+}
+
+static bool fits(double bytes, const char *where, memory_limit limit, const char *what,
+                 halolife_error *error)
+{
+    return bytes <= limit.bytes ||
+           error_invalid(
+               error,
+               "%s needs %.4g GB of memory %s, and %s %.4g GB; use more nodes or a smaller board",
+               what, bytes / 1e9, where, limit.source, limit.bytes / 1e9);
+}
+
+bool memory_check(MPI_Comm comm, double bytes, const char *what, halolife_error *error)
+{
+    double in_rank = bytes + RANK_OVERHEAD, on_node;
+    MPI_Comm node;
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Allreduce(&in_rank, &on_node, 1, MPI_DOUBLE, MPI_SUM, node);
+    MPI_Comm_free(&node);
+
+    struct rlimit addresses = {RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &addresses);
+    memory_limit rank_limit = {(double)addresses.rlim_cur, "ulimit -v allows"};
+    bool ok = fits(on_node, "on one node", node_limit(), what, error) &&
+              fits(in_rank, "in one rank", rank_limit, what, error);
+    return error_agree(comm, ok, error);
+}

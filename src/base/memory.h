@@ -1,0 +1,8 @@
+// Whether a job has the memory for something, asked before the kernel's OOM killer answers.
+#pragma once
+
+#include "base/error.h"
+
+// Collective. Refuses `what`, saying how much it needs, if `bytes` in each rank would exceed a
+// node's free memory or a limit on the job: its cgroup's, Slurm's, or ulimit -v.
+bool memory_check(MPI_Comm comm, double bytes, const char *what, halolife_error *error);

@@ -1,0 +1,90 @@
+#include "life/halo.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool halo_init(strip_halos *halos, const life_strip *strip)
+{
+    size_t box_words = strip->depth * layout_row_bytes(strip->layout) / sizeof(uint64_t);
+    for (int side = TOP; side <= BOTTOM; side++) {
+        halo_link *link = &halos->side[side];
+        halos->receives[side] = halos->sends[0][side] = halos->sends[1][side] = MPI_REQUEST_NULL;
+        if (!halo_has_neighbour(link)) continue;
+        link->outbox[0] = malloc((link->local ? 2 : 3) * box_words * sizeof(uint64_t));
+        if (!link->outbox[0]) return false;
+        link->outbox[1] = link->outbox[0] + box_words;
+        link->inbox = link->outbox[1] + box_words;
+    }
+    return true;
+}
+
+void halo_free(strip_halos *halos)
+{
+    free(halos->side[TOP].outbox[0]);
+    free(halos->side[BOTTOM].outbox[0]);
+}
+
+static bool test_both(MPI_Request requests[2])
+{
+    int done;
+    MPI_Status statuses[2];
+    MPI_Testall(2, requests, &done, statuses);
+    return done;
+}
+
+// MPI_Waitall spins, which on a shared CPU holds up the very thread that it waits for.
+static void wait_for_both(const strip_halos *halos, MPI_Request requests[2])
+{
+    if (!halo_is_remote(halos)) return;
+    while (halos->crowded && !test_both(requests)) sched_yield();
+    MPI_Status statuses[2];
+    MPI_Waitall(2, requests, statuses);
+}
+
+void halo_send(strip_halos *halos, const life_strip *strip, int64_t depth)
+{
+    const board_layout *layout = strip->layout;
+    const int turn = (int)(halos->exchanges % 2);
+    wait_for_both(halos, halos->sends[turn]);
+    for (int side = TOP; side <= BOTTOM; side++) {
+        halo_link *link = &halos->side[side];
+        if (!halo_has_neighbour(link)) continue;
+        int64_t first = side == TOP ? 0 : strip->rows - depth, words = depth * layout->words;
+        for (int panel = 0; panel < layout->panel_count; panel++)
+            memcpy(link->outbox[turn] + panel * words, strip_row(strip, panel, first),
+                   words * sizeof(uint64_t));
+        if (link->local) {
+            event_raise(&link->posted, halos->exchanges + 1);
+            continue;
+        }
+        // The tag is the sender's side: on a torus of two ranks, both halos come from the same one.
+        MPI_Irecv(link->inbox, (int)depth, halos->row, link->rank, !side, halos->comm,
+                  &halos->receives[side]);
+        MPI_Isend(link->outbox[turn], (int)depth, halos->row, link->rank, side, halos->comm,
+                  &halos->sends[turn][side]);
+    }
+}
+
+void halo_poll(void *halos)
+{
+    strip_halos *own = halos;
+    if (test_both(own->receives)) test_both(own->sends[own->exchanges % 2]);
+}
+
+void halo_receive(strip_halos *halos, const uint64_t *rows[2])
+{
+    wait_for_both(halos, halos->receives);
+    for (int side = TOP; side <= BOTTOM; side++) {
+        halo_link *link = &halos->side[side];
+        if (link->local) event_await(&link->local->posted, halos->exchanges + 1, halos->crowded);
+        rows[side] = link->local ? link->local->outbox[halos->exchanges % 2] : link->inbox;
+    }
+    halos->exchanges++;
+}
+
+void halo_flush(strip_halos *halos)
+{
+    wait_for_both(halos, halos->sends[0]);
+    wait_for_both(halos, halos->sends[1]);
+}

@@ -1,0 +1,9 @@
+// Choosing a board's kernel, halo depth and max delay, and refusing a board that can't run.
+#pragma once
+
+#include "life/board.h"
+#include "life/layout.h"
+
+// Collective. Given facts with the band and the config as asked for, settles the config, the
+// nominal rate and the layout, all but its panels. `strips` is this rank's count.
+bool plan_board(board_facts *facts, int strips, board_layout *layout, halolife_error *error);

@@ -1,0 +1,33 @@
+#include "life/soup.h"
+
+#include <endian.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+// 64 cells. Each draws a uniform number one binary digit at a time, and is alive if that comes out
+// below the density. A density of 1/2 is settled by one digit, and any other by about eight.
+static uint64_t soup_word(uint64_t seed, uint64_t density_digits, uint64_t row, uint64_t word)
+{
+    uint64_t alive = 0, tied = UINT64_MAX;
+    for (uint64_t digit = 0; density_digits && tied; digit++, density_digits <<= 1) {
+        const uint64_t counter[] = {htole64(row), htole64(word << 8 | digit)};
+        uint64_t drawn = XXH3_64bits_withSeed(counter, sizeof counter, seed);
+        uint64_t wanted = -(density_digits >> 63);
+        alive |= tied & wanted & ~drawn;
+        tied &= ~(drawn ^ wanted);
+    }
+    return alive;
+}
+
+void soup_row(uint8_t *plain, uint64_t seed, double density, int64_t row, int64_t cols)
+{
+    // XXH3 only adds its seed to a short input's key, so nearby seeds would give related boards.
+    const uint64_t seed_bytes = htole64(seed), key = XXH3_64bits(&seed_bytes, sizeof seed_bytes);
+    const uint64_t digits = density < 1 ? (uint64_t)(density * 0x1p64) : 0;
+    for (int64_t word = 0; word * 64 < cols; word++) {
+        uint64_t cells = htobe64(density < 1 ? soup_word(key, digits, row, word) : UINT64_MAX);
+        memcpy(plain + word * 8, &cells, sizeof cells);
+    }
+}
