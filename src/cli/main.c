@@ -2,6 +2,7 @@
 #include "base/marker.h"
 #include "cli/launch.h"
 #include "cli/print.h"
+#include "cli/run_signals.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -40,6 +41,7 @@ static int dispatch(const cli_job *job, int argc, char **argv, halolife_error *e
 int main(int argc, char **argv)
 {
     double before_mpi = omp_get_wtime();
+    run_signals_catch(argc, argv);
     launch_prepare();
     int thread_level;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &thread_level);

@@ -1,8 +1,54 @@
-#include "cli/command.h"
+// `halolife run`: check everything, start or resume, advance, write the results, and report.
+#include "cli/run.h"
+
+#include "cli/launch.h"
+#include "cli/print.h"
+#include "cli/run_signals.h"
+
+#include <inttypes.h>
+
+// Comes after every check, so that a refusal is the only line.
+static void announce(const life_run *run)
+{
+    const board_config *config = &board_describe(run->board)->config;
+    launch_warn_of_binding(run->job, run->placement, config->threads);
+    if (config->halo_depth < run->options.halo_depth)
+        print_message(run->job,
+                      "--halo-depth %" PRId64 " is cut down to %" PRId64
+                      ", because a halo can't be deeper than the thinnest strip",
+                      run->options.halo_depth, config->halo_depth);
+    if (run->resumed)
+        print_message(run->job, "resuming from %s at generation %" PRId64 " of %" PRId64,
+                      run->options.checkpoint, run->first_generation, run->last_generation);
+}
+
+static bool carry_out(life_run *run, halolife_error *error)
+{
+    if (!run_files_check(run, error) || !run_start(run, error)) return false;
+    if (run->options.frames && !run_frames_prepare(run, error)) return false;
+    run->seconds.setup = MPI_Wtime() - run->job->started;
+    if (run->options.stats && !run_files_write(run, run_stats_open, error)) return false;
+    announce(run);
+
+    if (!run_legs(run, error)) return false;
+    if (run->stop_signal)
+        print_message(run->job,
+                      "stopped by %s at generation %" PRId64 " of %" PRId64
+                      "; --resume goes on from the checkpoint %s",
+                      run_signals_name(run->stop_signal), run->scene.generation,
+                      run->last_generation, run->options.checkpoint);
+    else if (!run_files_write(run, run_files_write_outputs, error))
+        return false;
+    run_summary_print(run);
+    return true;
+}
 
 int command_run(const cli_job *job, int argc, char **argv, halolife_error *error)
 {
-    (void)job, (void)argc;
-    error_set(error, HALOLIFE_FAILED, "%s is not built yet", argv[0]);
-    return HALOLIFE_FAILED;
+    life_run run = {.job = job, .saved_generation = -1};
+    bool ok = run_options_parse(job, argc, argv, &run.options, error) && carry_out(&run, error);
+    run_stats_close(&run);
+    board_destroy(run.board);
+    if (!ok) return error->status;
+    return run.stop_signal ? EXIT_CHECKPOINTED : HALOLIFE_OK;
 }

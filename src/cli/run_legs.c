@@ -1,0 +1,135 @@
+// A run advances in legs, within which no strip waits for more than its neighbours and the clock.
+// Only between legs is the whole board at one generation, so that is where files are written and
+// signals are answered. Legs are sized by wall time to keep both prompt.
+#include "cli/run.h"
+
+#include "base/integer.h"
+#include "cli/run_progress.h"
+#include "cli/run_signals.h"
+#include "life/verify.h"
+
+#include <math.h>
+
+// A small board is bound by latency and not by the nominal rate, so the first leg is kept short.
+enum { LONGEST_FIRST_LEG = 1024, LEG_GROWTH = 4 };
+
+// What one rank may know and all must act on. The ranks take the maximum of each.
+typedef struct {
+    double signal, seconds_unsaved, leg_seconds;
+} job_news;
+
+static job_news share_news(const life_run *run, double leg_seconds)
+{
+    double news[] = {run_signals_pending(), MPI_Wtime() - run->saved_at, leg_seconds};
+    MPI_Allreduce(MPI_IN_PLACE, news, 3, MPI_DOUBLE, MPI_MAX, run->job->comm);
+    return (job_news){news[0], news[1], news[2]};
+}
+
+double run_leg_seconds(const run_options *options)
+{
+    return options->checkpoint ? 0.3 : 1.5;
+}
+
+// A reach is the number of generations that are expected to fit into a leg's time.
+static double first_reach(const life_run *run)
+{
+    const board_facts *facts = board_describe(run->board);
+    double cells = (double)run->scene.rows * (double)run->scene.cols;
+    double reach = run_leg_seconds(&run->options) * facts->nominal_rate / cells;
+    // A promise to answer signals can't rest on a guess.
+    reach = fmin(reach, run->options.checkpoint ? 1 : LONGEST_FIRST_LEG);
+    MPI_Allreduce(MPI_IN_PLACE, &reach, 1, MPI_DOUBLE, MPI_MIN, run->job->comm);
+    return reach;
+}
+
+static double next_reach(const life_run *run, double reach, double took)
+{
+    double generations = (double)run->leg.generations;
+    double seconds = run_leg_seconds(&run->options);
+    if (run->options.checkpoint_microseconds)
+        seconds = fmin(seconds, 1e-6 * (double)run->options.checkpoint_microseconds);
+    return fmin(LEG_GROWTH * fmax(reach, 1), seconds * generations / fmax(took, 1e-9));
+}
+
+static void plan_leg(life_run *run, double reach)
+{
+    const run_options *options = &run->options;
+    int64_t depth = board_describe(run->board)->config.halo_depth;
+    // Part of a halo's depth costs a whole exchange, which only a prompt checkpoint is worth.
+    int64_t length = max64((int64_t)reach, options->checkpoint ? 1 : depth);
+    int64_t limit = run->last_generation - run->scene.generation;
+    if (options->frames) limit = min64(limit, run_until_due(run, options->frames_every));
+    if (options->checkpoint_every)
+        limit = min64(limit, run_until_due(run, options->checkpoint_every));
+
+    if (length > depth && length < limit) length -= length % depth;
+    run->leg = (board_leg){.generations = min64(length, limit)};
+    if (options->stats) run_stats_plan(run);
+}
+
+static bool advance(life_run *run, double *took, halolife_error *error)
+{
+    const board_leg *leg = &run->leg;
+    double began = MPI_Wtime();
+    bool ok = run->verification == RUN_UNVERIFIED
+                  ? board_advance(run->board, leg, error)
+                  : verify_advance(run->board, leg, run->verification == RUN_VERIFY_BOARD, error);
+    *took = MPI_Wtime() - began;
+    run->seconds.legs += *took;
+    run->scene.generation += leg->generations;
+    return ok;
+}
+
+static bool write_frame_if_due(life_run *run, halolife_error *error)
+{
+    if (!run->options.frames || run_since_due(run, run->options.frames_every) != 0) return true;
+    return run_files_write(run, run_frames_write, error);
+}
+
+static bool checkpoint_is_due(const life_run *run, job_news news)
+{
+    const run_options *options = &run->options;
+    int64_t generation = run->scene.generation;
+    if (!options->checkpoint || generation == run->saved_generation) return false;
+    if (news.signal != 0 || generation == run->last_generation) return true;
+    if (generation == run->first_generation) return false;
+    if (options->checkpoint_every) return run_since_due(run, options->checkpoint_every) == 0;
+    return options->checkpoint_microseconds &&
+           1e6 * news.seconds_unsaved >= (double)options->checkpoint_microseconds;
+}
+
+// A generation's stats and frame are stored before its checkpoint, so a resume leaves no gap.
+static bool run_to_the_end(life_run *run, run_progress *progress, halolife_error *error)
+{
+    double reach = first_reach(run), took = 0;
+    for (;;) {
+        if (!write_frame_if_due(run, error)) return false;
+        job_news news = share_news(run, took);
+        if (checkpoint_is_due(run, news)) {
+            if (!run_files_write(run, run_checkpoint_write, error)) return false;
+            news = share_news(run, took); // it also serves a signal that came while it was written
+        }
+        if (run->scene.generation == run->last_generation) return true;
+        run->stop_signal = (int)news.signal;
+        if (run->stop_signal) return true;
+
+        if (run->leg.generations) reach = next_reach(run, reach, news.leg_seconds);
+        plan_leg(run, reach);
+        if (!advance(run, &took, error)) return false;
+        if (run->options.stats && !run_files_write(run, run_stats_append, error)) return false;
+        run_progress_show(progress, run);
+    }
+}
+
+bool run_legs(life_run *run, halolife_error *error)
+{
+    if (run->options.verify && run->first_generation < run->last_generation) {
+        bool whole = verify_covers_board(run->board, run->last_generation - run->first_generation);
+        run->verification = whole ? RUN_VERIFY_BOARD : RUN_VERIFY_WINDOWS;
+    }
+    run->saved_at = MPI_Wtime();
+    run_progress progress = run_progress_begin();
+    bool ok = run_to_the_end(run, &progress, error);
+    run_progress_end(&progress);
+    return ok;
+}

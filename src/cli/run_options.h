@@ -1,0 +1,35 @@
+// The command line of `halolife run`.
+#pragma once
+
+#include "cli/command.h"
+#include "io/input.h"
+
+// Far enough below 2^63 that a clock may run a max delay ahead of it.
+#define RUN_MAX_GENERATION INT64_C(1000000000000000000)
+enum { RUN_MAX_OUTPUTS = 64 };
+
+// What wasn't given is 0 or NULL, unless a default is named.
+typedef struct {
+    input_request request; // size, rule, boundary and generations
+    const char *input;
+    uint64_t seed;  // 1
+    double density; // 0.5
+
+    int64_t threads, halo_depth, max_delay;
+    const char *kernel, *trace;
+    bool verify;
+
+    const char *checkpoint;
+    int64_t checkpoint_every, checkpoint_microseconds; // at most one of the two
+    bool resume;
+
+    const char *outputs[RUN_MAX_OUTPUTS]; // the files, without "-"
+    int output_count;
+    bool print_board, json;
+    const char *stats, *frames;
+    int64_t stats_every, frames_every; // 1
+} run_options;
+
+// As args_parse. Refuses options that contradict each other, but looks at no file.
+bool run_options_parse(const cli_job *job, int argc, char **argv, run_options *options,
+                       halolife_error *error);
