@@ -41,13 +41,13 @@ static bool survey_file(const char *path, const input_request *request, file_sur
     if (!pattern_read(path, &pass, pattern, error)) return false;
     if (pattern->raster_skipped) {
         // At its own size, a P4 is left to the ranks, which read it in parallel.
-        if (layout_plan(path, pattern, &wishes, layout, error) &&
+        if (layout_find(path, pattern, &wishes, layout, error) &&
             layout->scene.rows == pattern->height && layout->scene.cols == pattern->width)
             return true;
         pass.skip_raster = false;
         if (!pattern_read(path, &pass, pattern, error)) return false;
     }
-    return layout_plan(path, pattern, &wishes, layout, error);
+    return layout_find(path, pattern, &wishes, layout, error);
 }
 
 input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,

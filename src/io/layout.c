@@ -155,7 +155,7 @@ static bool place_on_grid(const char *path, const pattern_facts *pattern, bool o
                          least_rows, least_cols);
 }
 
-bool layout_plan(const char *path, const pattern_facts *pattern, const layout_wishes *wishes,
+bool layout_find(const char *path, const pattern_facts *pattern, const layout_wishes *wishes,
                  board_layout *layout, halolife_error *error)
 {
     if (wishes->generations > INT64_MAX - pattern->generation)

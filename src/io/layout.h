@@ -25,5 +25,5 @@ bool layout_read_request(const input_request *request, layout_wishes *wishes,
 life_scene layout_grid_scene(life_grid grid, life_rule rule, int64_t generation);
 
 // `path` is for messages.
-bool layout_plan(const char *path, const pattern_facts *pattern, const layout_wishes *wishes,
+bool layout_find(const char *path, const pattern_facts *pattern, const layout_wishes *wishes,
                  board_layout *layout, halolife_error *error);

@@ -52,7 +52,7 @@ static void check_layouts(const char *path, const pattern_facts *pattern)
     for (size_t i = 0; i < sizeof wishes / sizeof *wishes; i++) {
         board_layout layout;
         halolife_error error;
-        if (!layout_plan(path, pattern, &wishes[i], &layout, &error)) continue;
+        if (!layout_find(path, pattern, &wishes[i], &layout, &error)) continue;
         const int64_t rows = layout.scene.rows, cols = layout.scene.cols;
         assert(min64(rows, cols) >= 1 && max64(rows, cols) <= BOARD_MAX_SIDE);
         const pattern_box live = pattern->live;

@@ -21,7 +21,7 @@ static bool plan(const layout_case *example, char *description, size_t size)
     const pattern_pass pass = {.any_rule = example->request.rule != NULL};
     if (!layout_read_request(&example->request, &wishes, &error) ||
         !pattern_read(file.path, &pass, &pattern, &error) ||
-        !layout_plan(file.path, &pattern, &wishes, &layout, &error)) {
+        !layout_find(file.path, &pattern, &wishes, &layout, &error)) {
         snprintf(description, size, "%s", error.message);
         return false;
     }
