@@ -16,8 +16,9 @@ if get_option('mpi') == ''
 else
   mpi = dependency(get_option('mpi'), include_type: 'system')
 endif
-engine_deps = [kernels_dep, mpi, dependency('openmp'), dependency('threads'), dependency('libxxhash'),
-               cc.find_library('m')]
+node_deps = [kernels_dep, dependency('openmp'), dependency('threads'), dependency('libxxhash'),
+             cc.find_library('m')]
+engine_deps = [mpi, node_deps]
 io_deps = [dependency('zlib'), dependency('libpng', include_type: 'system')]
 cli_deps = [dependency('jansson')]
 
@@ -43,6 +44,13 @@ io = static_library('io', io_sources, dependencies: [engine_dep, io_deps])
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 
 executable('halolife', cli_sources, dependencies: [io_dep, cli_deps], install: true)
+
+# Sanitizers can't follow SimGrid's switches between stacks.
+simgrid = dependency('simgrid', required: get_option('smpi').disable_auto_if(
+                                              get_option('b_sanitize') != 'none'))
+if simgrid.found()
+  subdir('smpi')
+endif
 
 criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
 if criterion.found()

@@ -30,8 +30,8 @@ def describe(halolife: Path) -> Machine:
         cpu=cpu_name(),
         system=f"{platform.system()} {platform.release()} {platform.machine()}",
         versions=f"halolife {info['version']}, halolife-bench {__version__}",
-        compiler=info.get("compiler", ""),
-        mpi=info.get("mpi", ""),
+        compiler=info["build"],
+        mpi=info["mpi"],
     )
 
 

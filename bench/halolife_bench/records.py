@@ -21,11 +21,11 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from halolife_bench import spreadsheet
-from halolife_bench.errors import BenchError
 from halolife_bench.machine import Machine
 
 LIFE_STUDIES = ("strong", "weak", "hybrid", "delay")
 STUDIES = (*LIFE_STUDIES, "sync")
+_DIVISORS = {"rows", "cols", "ranks", "threads", "assets", "step_us", "evolve_s", "elapsed_s"}
 
 
 @dataclass(frozen=True)
@@ -169,8 +169,9 @@ def read(path: Path, study: str) -> list[AnyRun]:
     rows = spreadsheet.read(path, columns(study))
     runs = [_parse_run(row, study) for row in rows]
     for row, run in zip(rows, runs, strict=True):
-        if run.series != runs[0].series or run.series.study != study:
-            raise BenchError(f"{row.place}: this row is of another sweep: give each its own file")
+        for column, usual in (vars(runs[0].series) | {"study": study}).items():
+            if getattr(run.series, column) != usual:
+                raise row.problem(column, f"not {usual!r}: give another sweep its own file")
     return runs
 
 
@@ -208,20 +209,20 @@ _fields = functools.cache(typing.get_type_hints)
 
 def _flatten(run: AnyRun) -> dict[str, spreadsheet.Value]:
     cells: dict[str, spreadsheet.Value] = {}
-    for name, value in dataclasses.asdict(run).items():
-        cells |= value if isinstance(value, dict) else {name: value}
+    for name, value in vars(run).items():
+        cells |= vars(value) if dataclasses.is_dataclass(value) else {name: value}
     return cells
 
 
 def _parse_run(row: spreadsheet.Row, study: str) -> AnyRun:
+    if row.text("status") not in ("ok", "failed"):
+        raise row.problem("status", "not ok or failed")
     parts = _parts(study)
     values = {
         name: _parse_cell(row, name, kind)
         for name, kind in _fields(Run).items()
         if name not in parts
     }
-    if values["status"] not in ("ok", "failed"):
-        raise row.problem("status", "not ok or failed")
     if values["status"] == "failed":
         values["result"] = None
         del parts["result"]
@@ -243,4 +244,6 @@ def _parse_cell(row: spreadsheet.Row, column: str, kind: object) -> Any:
     value = row.number(column) if kind is float else row.integer(column)
     if value < 0:
         raise row.problem(column, "which is negative")
+    if value == 0 and column in _DIVISORS:
+        raise row.problem(column, "not above 0")
     return value

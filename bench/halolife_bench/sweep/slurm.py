@@ -1,6 +1,7 @@
 """Submits a sweep to Slurm: a job for each shape of run, then one that builds the report."""
 
 import getpass
+import re
 import shlex
 import shutil
 import sys
@@ -77,9 +78,8 @@ def _script(store: Store, srun: Srun, name: str, size: list[str], lines: list[st
 
 def _quote(text: str) -> str:
     """For an #SBATCH line, which no shell reads: it knows quotes and backslashes, and no more."""
-    if not set(text) & set(" \"'\\#"):
-        return text
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    escaped = re.sub(r"""(["'\\#])""", r"\\\1", text)
+    return f'"{escaped}"' if " " in text else escaped
 
 
 def run(store: Store, srun: Srun, wait: bool) -> int:

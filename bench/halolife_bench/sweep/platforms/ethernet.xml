@@ -6,6 +6,7 @@
 <platform version="4.1">
   <config>
     <prop id="smpi/host-speed" value="1Gf"/>
+    <prop id="smpi/test" value="0"/>
   </config>
   <cluster id="ethernet" prefix="node-" suffix="" radical="0-5" core="4" speed="1Gf"
            bw="8Gbps" lat="25us" sharing_policy="SPLITDUPLEX"

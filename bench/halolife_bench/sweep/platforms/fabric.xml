@@ -6,6 +6,7 @@
 <platform version="4.1">
   <config>
     <prop id="smpi/host-speed" value="1Gf"/>
+    <prop id="smpi/test" value="0"/>
     <prop id="smpi/bw-factor" value="0:1"/>
     <prop id="smpi/lat-factor" value="0:1"/>
   </config>
