@@ -20,6 +20,9 @@ static const char *task_count_variable(void)
 
 void launch_prepare(void)
 {
+    // Snapshots use no shared file pointer. Open MPI's takes a semaphore, which a killed job can
+    // leave taken for all later ones, and needs a directory that another job's exit can remove.
+    setenv("OMPI_MCA_sharedfp", "^sm,individual", 0);
     if (task_count_variable() || getenv("PMIX_RANK") || getenv("PMI_RANK")) return;
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);

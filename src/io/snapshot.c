@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <semaphore.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -44,12 +43,7 @@ static bool succeeded(const raster_file *raster, int code, halolife_error *error
 // would gain nothing, and they can hang when one rank fails.
 static bool open_raster(raster_file *raster, halolife_error *error)
 {
-    // Open MPI briefly takes a semaphore named after the file. A job killed just then leaves it
-    // taken, and every later job on the node would wait for ever.
     char name[32];
-    snprintf(name, sizeof name, "OMPIO_%d", raster->fd);
-    sem_unlink(name);
-
     snprintf(name, sizeof name, "/proc/self/fd/%d", raster->fd);
     int mode = raster->writing ? MPI_MODE_WRONLY : MPI_MODE_RDONLY;
     return succeeded(
