@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <omp.h>
+#include <signal.h>
 #include <string.h>
 
 static const char usage[] =
@@ -42,6 +43,7 @@ int main(int argc, char **argv)
 {
     double before_mpi = omp_get_wtime();
     run_signals_catch(argc, argv);
+    signal(SIGXFSZ, SIG_IGN); // a write past `ulimit -f` then fails like any other
     launch_prepare();
     int thread_level;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &thread_level);
