@@ -1,5 +1,7 @@
 #include "base/placement.h"
 
+#include "base/marker.h"
+
 #include <omp.h>
 #include <sched.h>
 #include <stdio.h>
@@ -7,10 +9,12 @@
 
 enum { MAX_CPUS = 8192, SET_BYTES = CPU_ALLOC_SIZE(MAX_CPUS) };
 
-// With OMP_PROC_BIND the runtime has already tied the calling thread to one of its places.
+// With OMP_PROC_BIND the runtime has already tied the calling thread to one of its places,
+// and likwid does the same.
 static void allowed_cpus(cpu_set_t *set)
 {
     sched_getaffinity(0, SET_BYTES, set);
+    for (int i = 0; marker_cpu(i) >= 0; i++) CPU_SET_S(marker_cpu(i), SET_BYTES, set);
     for (int place = 0; place < omp_get_num_places(); place++) {
         int cpus[MAX_CPUS];
         omp_get_place_proc_ids(place, cpus);
