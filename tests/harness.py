@@ -109,3 +109,10 @@ def require(condition, reason):
     """Skips a test that this user or machine can't run. In CI that is a failure."""
     if not condition:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def in_mount_namespace(script, arguments=(), **options):
+    """Runs a bash script, as root or a pretend one, whose mounts no other process sees."""
+    unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+    require(execute([*unshare, "true"], code=None).returncode == 0, "no private mount namespace")
+    return execute([*unshare, "bash", "-ec", script, "bash", *arguments], **options)

@@ -11,6 +11,7 @@ unit_tests = [
   'rule',
 
   # Writing
+  'snapshot_header',
 ]
 foreach name : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [io_dep, criterion]),

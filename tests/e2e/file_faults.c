@@ -1,0 +1,54 @@
+// Preloaded into halolife, this makes one file operation go wrong, as FAULT in the environment
+// says.
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static bool asked(const char *fault)
+{
+    const char *name = getenv("FAULT");
+    return name && strcmp(name, fault) == 0;
+}
+
+static int fail(int cause)
+{
+    errno = cause;
+    return -1;
+}
+
+int fallocate(int fd, int mode, off_t offset, off_t len)
+{
+    if (asked("no-fallocate")) return fail(EOPNOTSUPP);
+    return (int)syscall(SYS_fallocate, fd, mode, offset, len);
+}
+
+int flock(int fd, int operation)
+{
+    return asked("no-locks") ? fail(ENOSYS) : (int)syscall(SYS_flock, fd, operation);
+}
+
+int fsync(int fd)
+{
+    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
+    struct stat file;
+    if (asked("last-rank-sync") && (!rank || strcmp(rank, "1") == 0)) return fail(EIO);
+    if (asked("kill")) raise(SIGKILL);
+    if (asked("tell") && fstat(fd, &file) == 0)
+        fputs(S_ISDIR(file.st_mode) ? "sync-directory\n" : "sync-file\n", stderr);
+    return (int)syscall(SYS_fsync, fd);
+}
+
+int rename(const char *old, const char *new)
+{
+    if (asked("tell")) fputs("rename\n", stderr);
+    if (asked("stop")) raise(SIGSTOP);
+    return renameat(AT_FDCWD, old, AT_FDCWD, new);
+}

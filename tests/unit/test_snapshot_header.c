@@ -1,0 +1,60 @@
+#include "io/snapshot.h"
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+#include <string.h>
+
+// The longest header that there can be.
+static const snapshot_header longest = {
+    .version = SNAPSHOT_VERSION,
+    .scene = {.rows = BOARD_MAX_SIDE,
+              .cols = BOARD_MAX_SIDE - 1,
+              .rule = {.birth = 0x1fe, .survival = 0x1ff},
+              .torus = true,
+              .unbounded = true,
+              .left = INT64_MIN / 2,
+              .top = INT64_MIN / 3,
+              .generation = INT64_MAX},
+    .digest = 0x0123456789abcdef,
+    .has_origin = true,
+    .origin = {.digest = 0xfedcba9876543210, .generation = INT64_MAX - 1},
+};
+
+static bool parse(const char *text, snapshot_header *header)
+{
+    *header = (snapshot_header){.scene = {.rows = longest.scene.rows, .cols = longest.scene.cols}};
+    halolife_error error;
+    char copy[SNAPSHOT_HEADER_SIZE], *rest = copy;
+    snprintf(copy, sizeof copy, "%s", text);
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        if (line[0] == '#' && !snapshot_header_comment(header, line + 1, &error)) return false;
+    return snapshot_header_finish(header, &error);
+}
+
+Test(snapshot_header, reads_back_what_it_wrote)
+{
+    char text[SNAPSHOT_HEADER_SIZE], again[SNAPSHOT_HEADER_SIZE];
+    cr_assert_lt(snapshot_header_text(&longest, text), SNAPSHOT_HEADER_SIZE);
+    snapshot_header header;
+    cr_assert(parse(text, &header));
+    cr_expect_eq(header.scene.top, longest.scene.top);
+    cr_expect_eq(header.origin.digest, longest.origin.digest);
+    snapshot_header_text(&header, again);
+    cr_expect_str_eq(again, text);
+}
+
+Test(snapshot_header, notices_every_change_of_one_byte_in_its_comments)
+{
+    char text[SNAPSHOT_HEADER_SIZE];
+    snapshot_header_text(&longest, text);
+    for (char *at = strchr(text, '#'), *end = strchr(strrchr(text, '#'), '\n'); at <= end; at++) {
+        const char right = *at;
+        for (int wrong = 1; wrong < 256; wrong++) {
+            *at = (char)wrong;
+            snapshot_header header;
+            if (*at != right && parse(text, &header))
+                cr_assert_fail("byte %td as %d went unnoticed", at - text, wrong);
+        }
+        *at = right;
+    }
+}
