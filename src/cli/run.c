@@ -24,10 +24,14 @@ static void announce(const life_run *run)
 
 static bool carry_out(life_run *run, halolife_error *error)
 {
-    if (!run_files_check(run, error) || !run_start(run, error)) return false;
-    if (run->options.frames && !run_frames_prepare(run, error)) return false;
-    run->seconds.setup = MPI_Wtime() - run->job->started;
-    if (run->options.stats && !run_files_write(run, run_stats_open, error)) return false;
+    const run_options *options = &run->options;
+    if (!run_files_check(run, error) || !run_start(run, error) ||
+        !run_files_make_directories(run, error))
+        return false;
+    // Opening the stats is both the last check and the first change to a file.
+    if (options->stats && !run_files_write(run, run_stats_open, error)) return false;
+    if (options->trace && !board_trace(run->board, options->trace, error)) return false;
+    run->seconds.setup = MPI_Wtime() - run->job->started - run->seconds.output;
     announce(run);
 
     if (!run_legs(run, error)) return false;
@@ -36,7 +40,7 @@ static bool carry_out(life_run *run, halolife_error *error)
                       "stopped by %s at generation %" PRId64 " of %" PRId64
                       "; --resume goes on from the checkpoint %s",
                       run_signals_name(run->stop_signal), run->scene.generation,
-                      run->last_generation, run->options.checkpoint);
+                      run->last_generation, options->checkpoint);
     else if (!run_files_write(run, run_files_write_outputs, error))
         return false;
     run_summary_print(run);

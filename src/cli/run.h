@@ -54,9 +54,13 @@ static inline int64_t run_until_due(const life_run *run, int64_t every)
 // Refuses what can't be written, and a file that is named for two purposes.
 bool run_files_check(const life_run *run, halolife_error *error);
 
+// Makes the directories for frames and traces, or refuses them.
+bool run_files_make_directories(const life_run *run, halolife_error *error);
+
 // Calls a writer as the I/O region, and counts its time as output.
 bool run_files_write(life_run *run, run_writer *writer, halolife_error *error);
 
+bool run_files_write_frame(life_run *run, halolife_error *error);
 bool run_files_write_outputs(life_run *run, halolife_error *error);
 
 // run_start.c
@@ -98,11 +102,6 @@ void run_stats_print_row(FILE *stream, int64_t generation, int64_t population);
 // On rank 0 alone. Copies the old file's rows up to the present generation, and tells the
 // generation of the first, or -1. Refuses rows that are missing or from another run.
 bool run_stats_read(const life_run *run, FILE *copy, int64_t *first, halolife_error *error);
-
-// run_frames.c
-
-bool run_frames_prepare(const life_run *run, halolife_error *error); // makes the directory
-bool run_frames_write(life_run *run, halolife_error *error);
 
 // run_summary.c
 

@@ -1,12 +1,17 @@
-// The files that a run names: checking them before it starts, and writing its final board.
+// The files that a run names: checking them before it starts, and writing its board to them.
 #include "cli/run.h"
 
 #include "base/marker.h"
 #include "io/output.h"
 #include "io/replace.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+enum { MEMBER_PATH_SIZE = PATH_MAX + 32 }; // for a file in a directory that the user names
 
 typedef struct {
     const char *option, *path;
@@ -46,12 +51,14 @@ static bool check_purposes(const run_options *options, halolife_error *error)
     const named_file input = {"--input", options->input};
     const named_file written[] = {{"--checkpoint", options->checkpoint},
                                   {"--stats", options->stats},
-                                  {"--frames", options->frames}};
-    const size_t count = sizeof written / sizeof *written;
+                                  {"--frames", options->frames},
+                                  {"--trace", options->trace}};
+    const size_t count = sizeof written / sizeof *written, files = 2; // directories can be shared
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
         ok = ok && check_distinct(input, written[i], error);
-        for (size_t j = 0; j < i; j++) ok = ok && check_distinct(written[j], written[i], error);
+        for (size_t j = 0; j < i && j < files; j++)
+            ok = ok && check_distinct(written[j], written[i], error);
     }
     for (int i = 0; i < options->output_count; i++) {
         const named_file output = {"--output", options->outputs[i]};
@@ -75,6 +82,27 @@ bool run_files_check(const life_run *run, halolife_error *error)
     return !options->checkpoint || replace_check(comm, options->checkpoint, error);
 }
 
+static bool make_directory(const char *directory, halolife_error *error)
+{
+    if (!directory) return true;
+    char path[MEMBER_PATH_SIZE];
+    snprintf(path, sizeof path, "%s/", directory);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            return error_invalid(error, "can't make the directory %s: %s", path, strerror(errno));
+    }
+    return access(path, W_OK | X_OK) == 0 ||
+           error_invalid(error, "can't write in %s: %s", directory, strerror(errno));
+}
+
+bool run_files_make_directories(const life_run *run, halolife_error *error)
+{
+    bool ok = run->job->rank != 0 || (make_directory(run->options.frames, error) &&
+                                      make_directory(run->options.trace, error));
+    return error_agree(run->job->comm, ok, error);
+}
+
 bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
 {
     double began = MPI_Wtime();
@@ -83,6 +111,15 @@ bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
     marker_stop(MARKER_IO);
     run->seconds.output += MPI_Wtime() - began;
     return ok;
+}
+
+// Named by generation, so that a resumed run neither skips nor repeats one.
+bool run_files_write_frame(life_run *run, halolife_error *error)
+{
+    char path[MEMBER_PATH_SIZE];
+    snprintf(path, sizeof path, "%s/frame-%012" PRId64 ".png", run->options.frames,
+             run->scene.generation);
+    return output_write(path, run->board, &run->scene, error);
 }
 
 // One output that fails doesn't cost the others: any of them may be all that is left of the run.

@@ -83,7 +83,7 @@ static bool advance(life_run *run, double *took, halolife_error *error)
 static bool write_frame_if_due(life_run *run, halolife_error *error)
 {
     if (!run->options.frames || run_since_due(run, run->options.frames_every) != 0) return true;
-    return run_files_write(run, run_frames_write, error);
+    return run_files_write(run, run_files_write_frame, error);
 }
 
 static bool checkpoint_is_due(const life_run *run, job_news news)

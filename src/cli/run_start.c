@@ -34,7 +34,6 @@ static bool create_board(life_run *run, halolife_error *error)
         .halo_depth = options->halo_depth,
         .max_delay = options->max_delay,
         .max_round_seconds = options->checkpoint ? run_leg_seconds(options) : 0,
-        .trace = options->trace,
         .generation = run->first_generation,
     };
     run->board = board_create(run->job->comm, &config, error);

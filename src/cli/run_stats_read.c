@@ -87,6 +87,15 @@ static bool check_row(const life_run *run, const stats_reader *reader, const int
     return true;
 }
 
+// Rows after the checkpoint are dropped, so they must be a run's leftovers and not, say, sorted.
+static bool check_rest(const life_run *run, const stats_reader *reader, int64_t expected,
+                       halolife_error *error)
+{
+    int64_t row[2];
+    bool whole = parse_row(reader, row, error);
+    return !whole || check_row(run, reader, row, expected, error);
+}
+
 static bool copy_rows(const life_run *run, stats_reader *reader, FILE *copy, int64_t *first,
                       halolife_error *error)
 {
@@ -96,15 +105,16 @@ static bool copy_rows(const life_run *run, stats_reader *reader, FILE *copy, int
     if (!check_header(reader, error)) return false;
     if (!read_fields(reader)) return true;
     if (!parse_row(reader, row, error)) return false;
-    if (row[0] > last) return true;
+    if (row[0] > last) return check_rest(run, reader, last + every, error);
 
     // A file begins after the origin if --stats was first given to a resumed run.
     *first = row[0] < origin ? origin : row[0] - (row[0] - origin) % every;
     for (int64_t expected = *first;; expected += every) {
         if (!check_row(run, reader, row, expected, error)) return false;
         run_stats_print_row(copy, row[0], row[1]);
-        if (expected == last) return true;
-        if (!read_fields(reader))
+        bool more = read_fields(reader);
+        if (expected == last) return !more || check_rest(run, reader, last + every, error);
+        if (!more)
             return error_invalid(error, "it ends at generation %" PRId64 " and not %" PRId64,
                                  expected, last);
         if (!parse_row(reader, row, error)) return false;

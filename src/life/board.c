@@ -68,7 +68,7 @@ static bool init_workers(life_board *board)
     return true;
 }
 
-static bool start_clock(life_board *board, halolife_error *error)
+static bool start_clock(life_board *board, const char *trace, halolife_error *error)
 {
     const board_facts *facts = &board->facts;
     int through_mine, in_job;
@@ -82,7 +82,7 @@ static bool start_clock(life_board *board, halolife_error *error)
         .core_step = 1,
         .max_delay = facts->config.max_delay,
         .crowded = facts->config.crowded,
-        .trace = facts->config.trace,
+        .trace = trace,
     };
     board->clock = clock_create(&config, error);
     return board->clock != NULL;
@@ -112,10 +112,16 @@ life_board *board_create(MPI_Comm comm, const board_config *config, halolife_err
                     init_workers(board) ||
                         error_invalid(error, "the system refused the memory for the board"),
                     error) &&
-        start_clock(board, error))
+        start_clock(board, NULL, error))
         return board;
     board_destroy(board);
     return NULL;
+}
+
+bool board_trace(life_board *board, const char *directory, halolife_error *error)
+{
+    clock_destroy(board->clock);
+    return start_clock(board, directory, error);
 }
 
 void board_destroy(life_board *board)

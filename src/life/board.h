@@ -27,8 +27,7 @@ typedef struct {
     int64_t halo_depth; // 0: chosen. Cut down to the thinnest strip
     int64_t max_delay;  // 0: chosen. Less than a given halo depth is refused
     double max_round_seconds; // if not 0, a chosen halo depth aims to take no longer than this
-    const char *trace;        // a directory for the strips' clocks, or NULL
-    int64_t generation;       // where those clocks start
+    int64_t generation;       // where the strips' clocks start
 } board_config;
 
 typedef struct {
@@ -44,6 +43,10 @@ typedef struct {
 life_board *board_create(MPI_Comm comm, const board_config *config, halolife_error *error);
 void board_destroy(life_board *board); // collective; takes NULL
 const board_facts *board_describe(const life_board *board);
+
+// Collective. From now on, writes the strips' clocks into a directory, in place of an older trace.
+// After a failure, the board can only be destroyed.
+bool board_trace(life_board *board, const char *directory, halolife_error *error);
 
 // The first row of a rank's band; rank == ranks gives the number of rows.
 int64_t board_band_start(const life_board *board, int rank);
