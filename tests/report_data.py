@@ -19,7 +19,7 @@ def life_result(seconds, digest="0123456789abcdef"):
 
 
 def sync_result(point, seconds, spread_us):
-    return SyncResult(100, seconds, 100 / seconds, spread_us, spread_us, point.max_delay_us, 0)
+    return SyncResult(100, seconds, 100 / seconds, 2 * spread_us, spread_us, point.max_delay_us, 0)
 
 
 def sweep(study, results, platform="", label=""):

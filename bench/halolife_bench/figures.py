@@ -23,9 +23,10 @@ INK = "#222222"
 GREY = "#777777"
 
 PANEL_INCHES = (5.6, 3.9)
-NOTE_CHARACTERS_PER_PANEL = 90
+NOTE_CHARACTERS_PER_PANEL = 92
 NOTE_LINE_INCHES = 0.14
-LEGEND_LINE_INCHES = 0.2
+LEGEND_LINE_INCHES = 0.19
+LEGEND_KEY_CHARACTERS = 7
 
 STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a label with two dollar signs is not a formula
@@ -34,7 +35,7 @@ STYLE: dict[str, Any] = {
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 9,
     "text.color": INK,
-    "figure.dpi": 130,
+    "figure.dpi": 150,
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "axes.titlelocation": "left",
     "axes.titleweight": "bold",
@@ -78,13 +79,13 @@ def plot(stem: Path, panels: int = 1, note: str = "") -> Iterator[list[Axes]]:
 
 
 def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
-    entries: dict[str, Artist] = {}
-    for panel in axes:
-        handles, labels = panel.get_legend_handles_labels()
-        entries.update(zip(map(printable, labels), handles, strict=True))
+    labelled = [
+        pair for panel in axes for pair in zip(*panel.get_legend_handles_labels(), strict=True)
+    ]
+    labelled.sort(key=lambda pair: -getattr(pair[0], "zorder", 1))  # the foreground first
+    entries: dict[str, Artist] = {printable(label): handle for handle, label in labelled}
     characters = NOTE_CHARACTERS_PER_PANEL * len(axes)
-    longest = max(map(len, entries), default=0)
-    columns = max(1, int(0.9 * characters) // (longest + 8))
+    columns = _columns_that_fit(list(entries), characters)
     lines = [
         line for part in note.splitlines() for line in textwrap.wrap(printable(part), characters)
     ]
@@ -103,7 +104,17 @@ def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
             bbox_to_anchor=corner,
             ncols=columns,
             borderaxespad=0,
+            columnspacing=1.2,
+            handletextpad=0.5,
         )
+
+
+def _columns_that_fit(labels: list[str], characters: int) -> int:
+    widths = [len(label) + LEGEND_KEY_CHARACTERS for label in labels]
+    for columns in range(len(labels), 1, -1):
+        if sum(column.max() for column in np.array_split(widths, columns)) <= 0.95 * characters:
+            return columns
+    return 1
 
 
 def printable(text: str) -> str:

@@ -12,7 +12,7 @@ from matplotlib.axis import Axis
 from halolife_bench import figures
 from halolife_bench.records import P, R, Sweep
 
-OVERSUBSCRIBED = "oversubscribed: more workers than cores"
+OVERSUBSCRIBED = "oversubscribed"
 MARKERS = "osD^vPX"
 
 
@@ -66,7 +66,9 @@ def mark_oversubscribed(
     axes: Axes, xs: Sequence[float], ys: Sequence[float], marker: str = "o", ink: str = figures.GREY
 ) -> None:
     axes.plot(xs, ys, marker, color=ink, markerfacecolor="white", markersize=5, zorder=3)
-    axes.plot([], [], "o", color=figures.GREY, markerfacecolor="white", label=OVERSUBSCRIBED)
+    axes.plot(
+        [], [], "o", color=figures.GREY, markerfacecolor="white", label=OVERSUBSCRIBED, zorder=0
+    )
 
 
 def guide(axes: Axes, xs: Sequence[float], ys: Sequence[float], label: str) -> None:
@@ -74,13 +76,13 @@ def guide(axes: Axes, xs: Sequence[float], ys: Sequence[float], label: str) -> N
     axes.plot(xs, ys, color=figures.INK, linestyle="dotted", linewidth=1, label=label, zorder=1)
 
 
-def log_ticks(axis: Axis, values: Iterable[float]) -> None:
-    """A logarithmic axis that names the given values, or as many of them as fit."""
+def log_ticks(axis: Axis, values: Iterable[float], first: Iterable[float] = ()) -> None:
+    """A logarithmic axis that names the given values, or as many as fit, from `first` on."""
     wanted = sorted({value for value in values if value > 0})
     gap = math.log(wanted[-1] / wanted[0]) / 14 if wanted else 0
     powers = [value for value in wanted if math.log2(value).is_integer()]
     ticks: list[float] = []
-    for value in itertools.chain(wanted[-1:], wanted[:1], powers, wanted):
+    for value in itertools.chain(wanted[-1:], wanted[:1], first, powers, wanted):
         if all(value != tick and abs(math.log(value / tick)) >= gap for tick in ticks):
             ticks.append(value)
     figures.log_scale(axis, sorted(ticks))

@@ -7,7 +7,7 @@ from halolife_bench.records import LifePoint, Series, Sweep, SyncPoint
 from halolife_bench.report.content import counted
 
 PLATFORMS = {"ethernet": "Ethernet cluster", "fabric": "fast fabric"}
-LAUNCHERS = {"local": "on one machine", "slurm": "through Slurm"}
+LAUNCHERS = {"local": "locally", "slurm": "under Slurm"}
 
 
 def short(text: str, most: int = 32) -> str:
@@ -43,7 +43,7 @@ def provenance(*sweeps: Sweep[Any, Any]) -> str:
         cpus = ", ".join(sorted({run.machine.cpu for run in real}))
         sentences.append(f"Measured on {cpus}, {counted(max(run.cores for run in real), 'core')}.")
     if any(sweep.series.simulated for sweep in sweeps):
-        sentences.append("Simulated figures come from the real engine on a SimGrid network model.")
+        sentences.append("Simulated: the real program under SimGrid.")
     if any(run.too_short for sweep in sweeps for run in sweep.runs):
         sentences.append("Some runs were too short to time well.")
     return " ".join(sentences)

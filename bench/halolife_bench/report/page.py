@@ -11,6 +11,10 @@ from halolife_bench import __version__, figures
 from halolife_bench.report.content import Plot, Section, Table, Verdict
 
 PLOTS = "plots"
+KEY = (
+    "In the plots, a point is the median of its repeats and a bar spans them all. A hollow point "
+    "is oversubscribed: it had more workers than cores."
+)
 NUMERIC = re.compile(r"[\d,.%]+( \(.*\)| ms| generations| ticks)?")
 
 
@@ -25,6 +29,7 @@ def write(directory: Path, verdicts: Sequence[Verdict], sections: Sequence[Secti
     _add(head, "style", (resources.files(__package__) / "page.css").read_text(encoding="utf-8"))
     _add(body, "h1", title)
     links = _add(body, "nav")
+    _add(body, "p", KEY, kind="key")
     if verdicts:
         _add_verdicts(_add_section(body, links, "Verdicts"), verdicts)
     for section in sections:

@@ -3,11 +3,10 @@
 import csv
 from importlib import resources
 
-LIFE_LABEL = "Cardaropoli's program, published, other hardware"
+LIFE_LABEL = "published MPI program, other hardware"
 LIFE_CREDIT = (
-    "Published curve: Giuseppe Cardaropoli, github.com/peppe-99/Distribuited-GameOfLife, on other "
-    "hardware (six 4-vCPU e2-standard-4 machines), unoptimised, with fill, scatter and gather "
-    "timed too. Only the shapes compare."
+    "Published: Giuseppe Cardaropoli, github.com/peppe-99/Distribuited-GameOfLife, on six 4-vCPU "
+    "machines, built without optimisation, set-up included. Only the shapes compare."
 )
 SYNC_CREDIT = (
     "Published by the Hakoniwa project, github.com/toppers/hakoniwa-core-cpp-client, on other "

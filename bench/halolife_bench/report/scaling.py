@@ -72,14 +72,16 @@ def overview(sweeps: Sequence[LifeSweep]) -> list[Section]:
 
     drawn = [*_drawable("strong", sweeps), *_drawable("weak", sweeps)]
     note = f"Strong: {_boards(strong)} Weak: {_boards(weak)}\n{_credits(drawn)}"
-    plot = Plot("scaling", "Both studies in one picture.", draw, note, panels=2)
-    introduction = "In every plot, a point is the median of its repeats and a bar spans them all."
+    plot = Plot("scaling", "Each curve is relative to its own first point.", draw, note, panels=2)
+    introduction = (
+        "Speed-up on one fixed board, and efficiency on a board that grows with the workers."
+    )
     return [Section("Scaling at a glance", introduction, [plot])]
 
 
 def section(study: str, sweeps: Sequence[LifeSweep]) -> Section:
     drawn, lines = _drawable(study, sweeps), scalings(study, sweeps)
-    note = f"{_boards(lines)}\n{_credits(drawn)}"
+    note = f"{_boards(lines)} {_credits(drawn)}"
     views: list[tuple[str, str, Callable[[Sequence[Scaling], Axes], None]]] = [
         ("time", "Time of the evolution alone, without start-up and output.", _draw_time),
         ("speed-up", "Cell updates per second, as a multiple of one worker's.", _draw_speed_up),
@@ -116,18 +118,19 @@ def _board(study: str, workers: float, rows: float, cols: float, generations: fl
 
 
 def _boards(lines: Sequence[Scaling]) -> str:
-    if len({line.board for line in lines}) == 1:
-        sentences = [f"{lines[0].board}."]
-    else:
-        sentences = [
-            f"{line.label.split(',')[0] if line.look is None else line.label}: {line.board}."
-            for line in lines
-        ]
-    for line in lines:
-        base = line.times[0]
-        if base.x != 1:
-            sentences.append(f"{line.label} takes {base.x} workers as 100% efficient.")
-    return " ".join(sentences)
+    """The first curve's board, and the curves that have another board or another base."""
+    board = lines[0].board
+    others = [
+        f"{'published' if line.look is None else line.label}: {line.board}"
+        for line in lines
+        if line.board != board
+    ]
+    bases = [
+        f"{line.label}: {line.times[0].x} workers count as 100% efficient"
+        for line in lines
+        if line.times[0].x != 1
+    ]
+    return "; ".join([board, *others, *bases]) + "."
 
 
 def _credits(sweeps: Sequence[LifeSweep]) -> str:
@@ -145,7 +148,7 @@ def _draw_lines(
         else:
             curves.draw(axes, curve, line.label, line.look, "dashed" if line.simulated else "solid")
     axes.set(title=f"{lines[0].study.title()} scaling: {what}", xlabel=WORKERS)
-    curves.log_ticks(axes.xaxis, _workers(lines))
+    curves.log_ticks(axes.xaxis, _workers(lines), first=[line.times[-1].x for line in lines])
 
 
 def _workers(lines: Sequence[Scaling]) -> list[float]:
@@ -153,19 +156,22 @@ def _workers(lines: Sequence[Scaling]) -> list[float]:
 
 
 def _label_ends(
-    lines: Sequence[Scaling], axes: Axes, view: Callable[[Scaling], list[Sample]], form: str
+    lines: Sequence[Scaling],
+    axes: Axes,
+    view: Callable[[Scaling], list[Sample]],
+    form: Callable[[float], str],
 ) -> None:
-    """Writes the value beside each curve's last point that had a core for every worker."""
+    """Writes the value beside each curve's last point, if that had a core for every worker."""
     taken: list[tuple[float, float]] = []
     for line in lines:
-        fair = [sample for sample in view(line)[1:] if not sample.oversubscribed]
-        if not fair:
+        last = view(line)[-1]
+        if last.oversubscribed or len(line.times) == 1:
             continue
-        end = fair[-1].x, fair[-1].median
+        end = last.x, last.median
         near = [y for x, y in taken if x == end[0] and 0.7 < y / end[1] < 1.4]
         above = bool(near) and end[1] > near[0]
         axes.annotate(
-            form.format(end[1]),
+            form(last.median),
             end,
             xytext=(4, 5 if above else -11),
             textcoords="offset points",
@@ -190,7 +196,7 @@ def _draw_speed_up(lines: Sequence[Scaling], axes: Axes) -> None:
     curves.guide(axes, _workers(lines), _workers(lines), "ideal")
     axes.set_ylabel("speed-up" if lines[0].study == "strong" else "scaled speed-up")
     figures.log_scale(axes.yaxis)
-    _label_ends(lines, axes, Scaling.speed_ups, "{:.1f}")
+    _label_ends(lines, axes, Scaling.speed_ups, figures.number)
 
 
 def _draw_efficiency(lines: Sequence[Scaling], axes: Axes) -> None:
@@ -199,4 +205,4 @@ def _draw_efficiency(lines: Sequence[Scaling], axes: Axes) -> None:
     axes.set_ylabel("efficiency")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     curves.from_zero(axes)
-    _label_ends(lines, axes, Scaling.efficiencies, "{:.0%}")
+    _label_ends(lines, axes, Scaling.efficiencies, "{:.0%}".format)

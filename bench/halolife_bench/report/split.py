@@ -52,5 +52,5 @@ def _draw(sweep: LifeSweep, bars: dict[LifePoint, str], xlabel: str, axes: Axes)
     axes.set_xticks(places[::every], list(bars.values())[::every], size=8)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(False, axis="x")
-    title = f"Computing and waiting{names.simulated(sweep)}"
+    title = f"{sweep.series.study.title()} study: computing and waiting{names.simulated(sweep)}"
     axes.set(title=title, xlabel=xlabel, ylabel="share of the time", ylim=(0, 1.08))

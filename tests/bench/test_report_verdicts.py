@@ -1,0 +1,123 @@
+"""Each verdict on data that bears it out, on data that refutes it, and on too little data."""
+
+import pytest
+
+import report_data as data
+from halolife_bench.records import Sweep
+from halolife_bench.report import sources, verdicts
+from halolife_bench.report.content import Outcome
+
+HOLDS, FAILS, UNDECIDED = Outcome.HOLDS, Outcome.FAILS, Outcome.UNDECIDED
+
+
+def on_sync(sweep):
+    _, steps, assets, spread, run = verdicts.judge([], [sweep], [])
+    return {"steps": steps, "assets": assets, "spread": spread, "run": run}
+
+
+def those_not_holding(sweep):
+    return {name: v.outcome for name, v in on_sync(sweep).items() if v.outcome != HOLDS}
+
+
+def on_rows(directory, lags, max_delay="100ms", runs=()):
+    data.save_trace(directory, [0, 0], lags)
+    traces = sources.other_traces(directory, [], max_delay and sources.clock(max_delay))
+    return verdicts.every_row(runs, traces)
+
+
+def test_a_sound_study_bears_out_every_claim():
+    assert those_not_holding(data.sync()) == {}
+
+
+@pytest.mark.parametrize(
+    ("lags", "outcome"),
+    [([0, 100_000, 0], HOLDS), ([0, 100_001, 0], FAILS), ([0, -1, 0], FAILS)],
+)
+def test_the_bound_is_inclusive_and_has_two_sides(tmp_path, lags, outcome):
+    assert on_rows(tmp_path, lags).outcome == outcome
+
+
+def test_one_bad_row_in_a_long_trace_is_found(tmp_path):
+    verdict = on_rows(tmp_path, [0] * 70_001 + [120_000] + [0] * 30_000)
+    assert verdict.outcome == FAILS
+    assert "1 of 100,004 rows outside, with lags up to 120 ms" in verdict.evidence
+
+
+def test_rows_are_not_judged_without_a_bound_or_without_rows(tmp_path):
+    verdict = on_rows(tmp_path, [0, 500_000], max_delay=None)
+    assert verdict.outcome == UNDECIDED
+    assert "--max-delay" in verdict.evidence
+    assert verdicts.every_row(data.sync().runs, []).outcome == UNDECIDED
+
+
+def test_a_violation_in_an_untraced_run_refutes_clean_traces(tmp_path):
+    sweep = data.changed(data.sync(), lambda point: point.cpu_limit == 1, violations=1)
+    assert on_rows(tmp_path, [0], runs=sweep.runs).outcome == FAILS
+
+
+@pytest.mark.parametrize("breach", [{"violations": 2}, {"lag_max_us": 100_001}])
+def test_a_breach_fails_only_the_claim_that_it_concerns(breach):
+    at_a_step = data.changed(data.sync(), lambda point: point.step_us == 1000, **breach)
+    assert those_not_holding(at_a_step) == {"steps": FAILS}
+    assert "step 1 ms" in on_sync(at_a_step)["steps"].evidence
+    with_many = data.changed(data.sync(), lambda point: point.assets == 8, **breach)
+    assert those_not_holding(with_many) == {"assets": FAILS}
+
+
+def test_one_step_size_or_one_asset_count_decides_nothing():
+    assert those_not_holding(data.sync(steps=[10])) == {"steps": UNDECIDED}
+    assert those_not_holding(data.sync(assets=[8])) == {"assets": UNDECIDED}
+
+
+def test_the_bound_is_not_claimed_for_a_setting_that_never_ran_through():
+    sweep = data.changed(data.sync(), lambda point: point.assets == 8)
+    assert those_not_holding(sweep) == {"assets": UNDECIDED}
+    assert on_sync(sweep)["assets"].evidence == "Every run failed at asset count 8."
+
+
+@pytest.mark.parametrize(
+    ("seconds", "outcome"),
+    [
+        pytest.param(lambda assets, ms: ms, FAILS, id="slower"),
+        pytest.param(lambda assets, ms: 1, FAILS, id="no effect"),
+        pytest.param(lambda assets, ms: 1 - ms / 2500, FAILS, id="under five per cent"),
+        pytest.param(lambda assets, ms: ms if assets == 2 else 1 / ms, FAILS, id="one is slower"),
+        pytest.param(lambda assets, ms: 9 if ms == 40 else 1 / ms, FAILS, id="slower in between"),
+        pytest.param(lambda assets, ms: 1 / ms if assets == 8 else 1, UNDECIDED, id="a minority"),
+        pytest.param(lambda assets, ms: 1 / ms if assets > 2 else 1, HOLDS, id="a majority"),
+        pytest.param(lambda assets, ms: ms if assets == 1 else 1 / ms, HOLDS, id="a lone asset"),
+    ],
+)
+def test_a_shorter_run(seconds, outcome):
+    assert on_sync(data.sync(seconds, assets=[1, 2, 4, 8]))["run"].outcome == outcome
+
+
+@pytest.mark.parametrize("spread", [lambda assets, ms: 1000 / ms, lambda assets, ms: 0])
+def test_a_spread_that_does_not_grow_fails(spread):
+    assert those_not_holding(data.sync(spread=spread)) == {"spread": FAILS}
+
+
+def test_a_gain_within_the_noise_does_not_count():
+    assert on_sync(data.sync(jitter=(0.5, 1, 1.5)))["run"].outcome == FAILS
+
+
+def test_trends_need_repeats():
+    assert those_not_holding(data.sync(jitter=(1, 1))) == {"spread": UNDECIDED, "run": UNDECIDED}
+
+
+@pytest.mark.parametrize(
+    ("seconds", "outcome"), [({8: 3, 64: 2}, HOLDS), ({8: 2, 64: 3}, FAILS), ({8: 3}, UNDECIDED)]
+)
+def test_life_with_a_noisy_worker(seconds, outcome):
+    assert verdicts.shorter_life_run([data.delay(seconds)]).outcome == outcome
+
+
+def test_digests_are_compared_across_sweeps():
+    real = data.scaling("strong", {1: 2, 2: 1})
+    simulated = data.scaling("strong", {4: 1}, platform="fabric")
+    assert verdicts.digests([real, simulated]).outcome == HOLDS
+    wrong = data.changed(simulated, lambda point: True, digest="f" * 16)
+    verdict = verdicts.digests([real, wrong])
+    assert verdict.outcome == FAILS
+    assert "ffffffffffffffff in 3 runs, such as 4 ranks x 1 thread" in verdict.evidence
+    assert verdicts.digests([Sweep(real.path, real.runs[:1])]).outcome == UNDECIDED
