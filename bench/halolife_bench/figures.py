@@ -74,7 +74,7 @@ def plot(stem: Path, panels: int = 1, note: str = "") -> Iterator[list[Axes]]:
         stem.parent.mkdir(parents=True, exist_ok=True)
         pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
         # A palette makes the file a third of the size.
-        pixels.quantize(method=Image.Quantize.MAXCOVERAGE).save(f"{stem}.png")
+        pixels.quantize().save(f"{stem}.png")
         figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
 
 
@@ -111,8 +111,9 @@ def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
 
 def _columns_that_fit(labels: list[str], characters: int) -> int:
     widths = [len(label) + LEGEND_KEY_CHARACTERS for label in labels]
-    for columns in range(len(labels), 1, -1):
-        if sum(column.max() for column in np.array_split(widths, columns)) <= 0.95 * characters:
+    for rows in range(1, len(labels)):
+        columns = -(-len(labels) // rows)
+        if sum(column.max() for column in np.array_split(widths, columns)) <= characters:
             return columns
     return 1
 

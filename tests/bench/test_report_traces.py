@@ -45,8 +45,9 @@ def test_a_cut_off_row_is_not_taken_for_a_lag(tmp_path, capsys, cut):
 
 
 @pytest.mark.parametrize("text", ["", data.trace_text([])])
-def test_an_asset_that_took_no_step(tmp_path, text):
+def test_an_asset_that_took_no_step(tmp_path, capsys, text):
     assert read(tmp_path, text) == []
+    assert "has no rows" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

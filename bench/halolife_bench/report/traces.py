@@ -120,6 +120,8 @@ def read(directory: Path, max_delay: int | None) -> list[Asset]:
             asset.add(rows, max_delay)
         if asset.steps:
             assets.append(asset)
+        else:
+            notify(f"{path}: has no rows")
     return assets
 
 
