@@ -27,6 +27,8 @@ void launch_prepare(void)
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    // All such processes would share one session directory, and remove it under one another.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
 bool launch_check(const cli_job *job, halolife_error *error)

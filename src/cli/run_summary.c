@@ -145,7 +145,7 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
             percent * engine->interior, percent * engine->edges, percent * engine->halo_wait,
             percent * engine->clock_wait);
     bool billions = result->rate >= 1e9;
-    fprintf(out, "rate        %.1f %s cell updates/s\n", result->rate / (billions ? 1e9 : 1e6),
+    fprintf(out, "rate        %.4g %s cell updates/s\n", result->rate / (billions ? 1e9 : 1e6),
             billions ? "billion" : "million");
 }
 
