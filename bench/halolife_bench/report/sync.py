@@ -38,7 +38,10 @@ STEP = Setting("step", "step, ms", lambda p: p.step_us / 1000, "step {:g} ms".fo
 CORES = Setting("cores", "cores", lambda p: p.cpu_limit or 0, lambda count: counted(count, "core"))
 
 MEAN = Measure(
-    "mean lag", "mean lag, ms", lambda r: r.lag_mean_us / 1000, "Lag is core time minus asset time. The core keeps a max delay ahead of the slowest asset."
+    "mean lag",
+    "mean lag, ms",
+    lambda r: r.lag_mean_us / 1000,
+    "Lag is core time minus asset time. The core keeps a max delay ahead of the slowest asset.",
 )
 SPREAD = Measure(
     "spread",
