@@ -87,8 +87,9 @@ bool halolife_sync_reset(halolife_sync *sync, halolife_error *error);
 // As of the last halolife_sync_wait that succeeded. Between runs.
 halolife_sync_stats halolife_sync_measure(const halolife_sync *sync);
 
-// Collective; takes NULL. Stops a run that is still on. False after a stall: a callback may then
-// still be running, so the library leaves its own memory in place, and you must leave the contexts.
+// Collective; takes NULL. Stops a run that is still on. No other thread of yours may be in one of
+// these functions. False after a stall: a callback may then still be running, so the library leaves
+// its own memory in place, and you must leave the contexts.
 bool halolife_sync_destroy(halolife_sync *sync);
 
 // For an asset with no callbacks, by its index on this rank, from one thread of yours at a time,

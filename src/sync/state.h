@@ -70,8 +70,13 @@ int64_t clock_minimum(sync_clock *clock, int64_t wanted);
 // Takes the core as far as the rules allow, given that no asset of the job is before `minimum`.
 void clock_raise(sync_clock *clock, int64_t minimum);
 
+// For whoever runs the rounds. With one rank, the outcome is there at once, without MPI.
+void rounds_start(sync_clock *clock, bool stalled);
+void rounds_apply(sync_clock *clock);
+
 // Between ranks, with no supervisor. The first starts a round if it is time to. The second
 // completes one, and is false if another thread is at it, which wakes the sleepers when it is done.
+// The third serves the other ranks until they need no more.
 void rounds_offer(sync_clock *clock);
 bool rounds_take_turn(sync_clock *clock, int64_t tick);
 void rounds_finish(sync_clock *clock);
