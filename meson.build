@@ -44,6 +44,7 @@ io = static_library('io', io_sources, dependencies: [engine_dep, io_deps])
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 
 executable('halolife', cli_sources, dependencies: [io_dep, cli_deps], install: true)
+subdir('examples')
 
 # Sanitizers can't follow SimGrid's switches between stacks.
 simgrid = dependency('simgrid', required: get_option('smpi').disable_auto_if(
@@ -55,5 +56,6 @@ endif
 criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
 if criterion.found()
   subdir('tests/unit')
+  subdir('tests/sync')
   subdir('tests/fuzz')
 endif

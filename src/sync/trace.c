@@ -74,7 +74,9 @@ static bool drain_all(sync_trace *trace, int flags, halolife_status status, halo
         pthread_mutex_lock(&file->lock);
         drain(trace, i, flags);
         if (ok && file->failure) {
-            error_set(error, status, "can't write the trace %s/" NAME_FORMAT ": %s", trace->path,
+            bool full = file->failure == ENOSPC || file->failure == EDQUOT; // no fault of the path
+            error_set(error, full ? HALOLIFE_FAILED : status,
+                      "can't write the trace %s/" NAME_FORMAT ": %s", trace->path,
                       trace->first_asset + i, strerror(file->failure));
             ok = false;
         }
