@@ -1,0 +1,117 @@
+"""Ways to disturb a running halolife: signals from outside, faults from inside, a small disk."""
+
+import contextlib
+import functools
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from harness import ENVIRONMENT, ROOT, build, exclusive, execute, mpirun, require
+
+# This rule never settles, so a digest tells every generation from every other.
+CHAOS = ["--rule", "B34/S34", "--boundary", "torus"]
+ENDLESS = 10**15
+
+
+class Background:
+    def __init__(self, process):
+        self.process = process
+
+    def wait_for(self, condition, timeout=60):
+        deadline = time.monotonic() + timeout
+        while not condition():
+            assert self.process.poll() is None, self.process.communicate()
+            assert time.monotonic() < deadline, "the run never got there"
+            time.sleep(0.001)
+
+    def members(self):
+        """The living processes of the job. mpirun gives each rank a process group of its own."""
+        found = []
+        for path in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if os.getsid(int(path.name)) == self.process.pid and (path / "exe").exists():
+                    found.append(int(path.name))
+        return found
+
+    def rank(self, number):
+        mark = f"OMPI_COMM_WORLD_RANK={number}".encode()
+        (pid,) = (
+            pid
+            for pid in self.members()
+            if mark in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
+        )
+        return pid
+
+    def kill(self):
+        while pids := self.members():
+            for pid in reversed(pids):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+
+    def finish(self, code):
+        out, err = self.process.communicate(timeout=60)
+        assert self.process.returncode == code, f"{self.process.returncode}\n{out}\n{err}"
+        return subprocess.CompletedProcess(self.process.args, code, out, err)
+
+
+@contextlib.contextmanager
+def background(*arguments, ranks=None, variant="release", **options):
+    """A halolife that runs during the block, and no longer."""
+    command = [*mpirun(ranks), build(variant) / "halolife", *arguments]
+    with (
+        tempfile.TemporaryDirectory() as scratch,  # for what a killed MPI leaves behind
+        subprocess.Popen(
+            [str(word) for word in command],
+            env=os.environ
+            | ENVIRONMENT
+            | {"TMPDIR": scratch, "OMPI_MCA_btl_vader_backing_directory": scratch},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            **{"stderr": subprocess.PIPE} | options,
+        ) as process,
+    ):
+        job = Background(process)
+        try:
+            yield job
+        finally:
+            job.kill()
+
+
+@functools.cache
+def fault_library():
+    source = ROOT / "tests/e2e/faults.c"
+    with exclusive("faults.so") as library:
+        if not library.exists() or library.stat().st_mtime < source.stat().st_mtime:
+            execute(["mpicc", "-shared", "-fPIC", "-Wall", "-Werror", source, "-o", library])
+    return library
+
+
+def fault(at, *, call=1, rank=0, signal=0):
+    """The environment of a run with one of the faults of faults.c."""
+    settings = {"FAULT_AT": at, "FAULT_CALL": call, "FAULT_RANK": rank, "FAULT_SIGNAL": int(signal)}
+    return {"LD_PRELOAD": str(fault_library())} | {k: str(v) for k, v in settings.items()}
+
+
+@contextlib.contextmanager
+def small_disk(mount_point, kilobytes):
+    """The path of a tmpfs that is mounted in a private namespace, and goes with it."""
+    mount_point.mkdir()
+    script = f'mount -t tmpfs -o size={kilobytes}k tmpfs "$0" && echo mounted && read -r'
+    command = ["unshare", "--map-root-user", "--mount", "bash", "-c", script, mount_point]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        require(holder.stdout.readline(), "a full disk needs a private mount namespace")
+        yield Path(f"/proc/{holder.pid}/root") / mount_point.relative_to("/")
+
+
+def contents(directory):
+    """Every file under a directory, with what would show that it was touched."""
+    return {
+        path: (path.read_bytes(), path.stat().st_mtime_ns, path.stat().st_ino)
+        for path in directory.rglob("*")
+        if path.is_file()
+    }

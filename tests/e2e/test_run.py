@@ -1,0 +1,141 @@
+"""The run command: its forms, results, progress and verification."""
+
+import os
+import pty
+import re
+import select
+
+import pytest
+
+from disturb import CHAOS, ENDLESS, background, fault
+from harness import build, execute, halolife, refusal, result
+
+GLIDER = "x = 3, y = 3\nbo$2bo$3o!\n"
+
+
+def test_short_and_long_forms_agree():
+    forms = [
+        [30, 70, 9],
+        ["run", 30, 70, 9],
+        ["run", "--seed=1", 30, "--density", 0.5, 70, 9],
+        ["run", "--rows", 30, "--cols", 70, "--generations", 9],
+    ]
+    runs = [result(*form) for form in forms]
+    assert {(run["rows"], run["cols"], run["generation"]) for run in runs} == {(30, 70, 9)}
+    assert len({run["digest"] for run in runs}) == 1
+    assert result(30, 70, 9, "--seed", 2)["digest"] != runs[0]["digest"]
+
+
+@pytest.mark.parametrize(("density", "population"), [(0, 0), (1, 2100)])
+def test_no_generations_give_the_start(density, population):
+    run = result(30, 70, 0, "--density", density)
+    assert (run["population"], run["cell_updates_per_second"]) == (population, 0)
+
+
+def test_json_says_what_ran():
+    engine = ["--threads", 2, "--kernel", "portable", "--halo-depth", 4, "--max-delay", 12]
+    run = result(300, 200, 50, *CHAOS, *engine, ranks=2, variant="asan")
+    seconds, rate = run.pop("seconds"), run.pop("cell_updates_per_second")
+    alone = result(300, 200, 50, *CHAOS, "--threads", 1)
+    assert run == {
+        **{"rows": 300, "cols": 200, "generation": 50, "generations_advanced": 50},
+        **{"finished": True, "rule": "B34/S34", "boundary": "torus", "verified": None},
+        **{"population": alone["population"], "digest": alone["digest"]},
+        **{"ranks": 2, "threads": 2, "oversubscribed": len(os.sched_getaffinity(0)) < 4},
+        **{"kernel": "portable", "halo_depth": 4, "max_delay": 12},
+    }
+    assert rate == pytest.approx(300 * 200 * 50 / seconds["evolve"])
+    assert seconds["wait"] == pytest.approx(seconds["halo_wait"] + seconds["clock_wait"])
+    assert 0 < seconds["interior"] + seconds["edges"] + seconds["wait"] <= seconds["evolve"]
+    assert 0 < seconds["start"] <= seconds["setup"]
+    parts = ("setup", "evolve", "verify", "output", "digest")
+    assert sum(seconds[part] for part in parts) <= seconds["total"]
+
+
+def test_summary_comes_once_and_agrees_with_the_json():
+    done = halolife(100, 200, 20, "--seed", 7, "--threads", 1, ranks=3, variant="asan")
+    run = result(100, 200, 20, "--seed", 7)
+    lines = [line.split(maxsplit=1) for line in done.stdout.splitlines()]
+    summary = dict(lines)
+    assert len(summary) == len(lines)
+    assert summary["board"] == "100 x 200, B3/S23, dead border"
+    assert summary["start"] == "soup, seed 7, density 0.5"
+    assert summary["engine"].startswith("3 ranks x 1 thread")
+    assert (summary["population"], summary["digest"]) == (str(run["population"]), run["digest"])
+    assert summary["rate"].endswith("cell updates/s")
+    assert "halo wait" in summary["evolve"]
+    assert done.stderr == ""
+
+
+def test_generation_counts_the_inputs_own(tmp_path):
+    (tmp_path / "in.rle").write_text("#CXRLE Gen=5000000000\n" + GLIDER)
+    run = result("run", "--input", tmp_path / "in.rle", "--generations", 8)
+    assert (run["generation"], run["generations_advanced"]) == (5000000008, 8)
+
+
+def test_a_printed_board_has_standard_output_to_itself(tmp_path):
+    (tmp_path / "in.rle").write_text("x = 3, y = 1\n3o!\n")
+    done = halolife(3, 5, 1, "--input", "in.rle", "--output", "-", cwd=tmp_path, ranks=2)
+    assert done.stdout == "..O..\n" * 3
+    assert "population  3" in done.stderr
+
+
+def test_every_output_is_written_and_a_file_can_advance_in_place(tmp_path):
+    halolife(40, 50, 3, *CHAOS, "--output", "a.pbm", "--output", "b.rle", cwd=tmp_path)
+    expected = result(40, 50, 7, *CHAOS)["digest"]
+    for name in ("a.pbm", "b.rle"):
+        halolife("run", "--input", name, "--generations", 4, "--output", name, cwd=tmp_path)
+        run = result("run", "--input", name, "--generations", 0, cwd=tmp_path)
+        assert (run["generation"], run["digest"]) == (7, expected)
+
+
+def test_a_halo_depth_that_was_cut_down_is_told():
+    done = halolife(12, 50, 3, "--halo-depth", 9, "--threads", 2, ranks=2)
+    assert re.fullmatch(r"halolife: --halo-depth 9 is cut down to 3, .*\n", done.stderr)
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="one CPU can't be bound to a part of itself")
+def test_binding_that_crowds_the_threads_is_told_with_its_remedy():
+    cpu = min(os.sched_getaffinity(0))
+    command = ["taskset", "-c", cpu, build() / "halolife", 20, 20, 1, "--threads"]
+    assert re.fullmatch(r"halolife: warning: .*--bind-to none.*\n", execute([*command, 2]).stderr)
+    assert execute([*command, 1]).stderr == ""
+
+
+def test_a_terminal_gets_a_bar():
+    ours, theirs = pty.openpty()
+    with background(200, 200, ENDLESS, "--threads", 1, stderr=theirs):
+        shown = b""
+        while shown.count(b"left") < 2:
+            assert select.select([ours], [], [], 60)[0]
+            shown += os.read(ours, 1000)
+    os.close(ours)
+    os.close(theirs)
+    assert re.search(rb"\r.*\[\.{20}\] 0%, generation \d+ of 10{15}, [\d.]+ days left", shown)
+    assert b"\n" not in shown
+
+
+def test_a_log_gets_a_line():
+    with background(200, 200, ENDLESS, "--threads", 1) as job:
+        assert select.select([job.process.stderr], [], [], 60)[0]
+        line = job.process.stderr.readline()
+    assert re.fullmatch(r"halolife: 0%, generation \d+ of 10{15}, [\d.]+ days left\n", line)
+
+
+VERIFIED = [([120, 130, 20], "board"), ([12000, 12000, 20], "windows")]
+
+
+@pytest.mark.parametrize(("size", "how"), VERIFIED)
+def test_verify_passes_a_right_board(size, how):
+    run = result(*size, "--verify", "--threads", 1, ranks=2)
+    assert (run["verified"], run["digest"]) == (how, result(*size)["digest"])
+    assert run["seconds"]["verify"] > 0
+
+
+@pytest.mark.parametrize("size", [size for size, _ in VERIFIED])
+def test_verify_fails_a_lost_halo_and_keeps_nothing_of_it(size, tmp_path):
+    options = {"ranks": 2, "env": fault("halo", rank=1), "cwd": tmp_path}
+    assert result(*size, "--threads", 1, **options)["digest"] != result(*size)["digest"]
+    files = ["--output", "out.pbm", "--checkpoint", "saved.pbm"]
+    assert "verif" in refusal(*size, "--threads", 1, "--verify", *files, code=1, **options)
+    assert list(tmp_path.iterdir()) == []

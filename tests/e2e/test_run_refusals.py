@@ -1,0 +1,116 @@
+"""Bad input gets one line and exit 2, before any computing, and changes no file."""
+
+import shlex
+
+import pytest
+
+from disturb import ENDLESS, contents
+from harness import halolife, refusal, result
+
+# A run that began to compute would never end.
+SOUP = f"20 20 {ENDLESS}"
+
+COMMAND_LINES = [
+    ("0 5 5", "ROWS must be a whole number from 1"),
+    ("5 5x 5", "COLS must be a whole number from 1 to 2147483647, not '5x'"),
+    ("5 5 -1", "-1 is negative"),
+    ("5 5 99999999999999999999", "GENERATIONS must be"),
+    ("5 5", "all three"),
+    ("5 5 5 5", "unexpected argument '5'"),
+    ("run glider.rle", "unexpected argument 'glider.rle'"),
+    ("run --rows 5 --cols 5", "--generations is required"),
+    ("run --rows 5 --generations 5", "give --rows and --cols"),
+    ("run --rows -5 --cols 5 --generations 5", "--rows must be"),
+    (f"{SOUP} --colour red", "unknown option '--colour'"),
+    (f"{SOUP} --threads", "--threads needs a value"),
+    (f"{SOUP} --threads 0", "--threads must be"),
+    (f"{SOUP} --seed -1", "--seed must be"),
+    (f"{SOUP} --density 50", "--density must be a number from 0 to 1"),
+    (f"{SOUP} --density nan", "--density must be"),
+    (f"{SOUP} --halo-depth 0", "--halo-depth must be"),
+    (f"{SOUP} --max-delay 0", "--max-delay must be"),
+    (f"{SOUP} --output ''", "--output needs a path"),
+    (f"{SOUP} --checkpoint --resume", "--checkpoint needs a path, not '--resume'"),
+    (f"{SOUP} --stats -", "--stats needs a path"),
+    (f"{SOUP} --output - --json", "both need standard output"),
+    (f"{SOUP} --input glider.rle --seed 3", "--seed is for a random start"),
+    (f"{SOUP} --input glider.rle --density 0.1", "--density is for a random start"),
+    (f"{SOUP} --resume", "--resume needs --checkpoint"),
+    (f"{SOUP} --checkpoint-every 5", "--checkpoint-every needs --checkpoint"),
+    (f"{SOUP} --stats-every 5", "--stats-every needs --stats"),
+    (f"{SOUP} --frames-every 5", "--frames-every needs --frames"),
+    (f"{SOUP} --checkpoint c --checkpoint-every 0", "--checkpoint-every must be"),
+    (f"{SOUP} --checkpoint c --checkpoint-every 0s", "at least"),
+    (f"{SOUP} --checkpoint c --checkpoint-every 5min", "a time with a unit"),
+    (f"{SOUP} {'--output a.pbm ' * 65}", "at most 64 times"),
+]
+
+SITUATIONS = [
+    (f"{SOUP} --rule B9", "B9"),
+    (f"{SOUP} --boundary klein", "klein"),
+    (f"{SOUP} --kernel sse", "unknown kernel 'sse'"),
+    (f"{SOUP} --threads 1 --halo-depth 4 --max-delay 3", "the smallest that works is 4"),
+    (f"{SOUP} --input absent.rle", "absent.rle: No such file"),
+    (f"2 2 {ENDLESS} --input glider.rle", "fit"),
+    (f"{SOUP} --input old.rle", "would pass the limit"),
+    (f"{SOUP} --input cut.pbm", "cut.pbm"),
+    (f"2000000000 2000000000 {ENDLESS}", "memory"),
+    (f"2000 20 {ENDLESS} --output -", "too large to print"),
+    (f"{SOUP} --output out.gif", "out.gif"),
+    (f"{SOUP} --output absent/out.pbm", "absent/out.pbm: No such file"),
+    (f"{SOUP} --stats absent/s.csv", "absent/s.csv: No such file"),
+    (f"{SOUP} --checkpoint absent/c", "absent/c: No such file"),
+    (f"{SOUP} --checkpoint ..", "..: Is a directory"),
+    (f"{SOUP} --frames glider.rle", "Not a directory"),
+    (f"{SOUP} --trace glider.rle", "Not a directory"),
+    (f"{SOUP} --checkpoint cut.pbm", "exists; add --resume"),
+    (f"{SOUP} --checkpoint new.pbm --output ./new.pbm", "--checkpoint and --output both name"),
+    (f"{SOUP} --checkpoint stats.csv --resume", "--checkpoint and --stats both name"),
+    (f"{SOUP} --input glider.rle --stats link", "--input and --stats both name"),
+    (f"{SOUP} --input link --checkpoint glider.rle --resume", "--input and --checkpoint"),
+    (f"{SOUP} --input glider.rle --checkpoint c --output glider.rle", "--input and --output"),
+]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "glider.rle").write_text("bo$2bo$3o!\n")
+    (tmp_path / "old.rle").write_text(f"#CXRLE Gen={10**18 - 1}\nbo$2bo$3o!\n")
+    (tmp_path / "cut.pbm").write_text("P4\n20 20\nabc")
+    (tmp_path / "link").symlink_to("glider.rle")
+    (tmp_path / "trace").mkdir()
+    for name in ("stats.csv", "out.rle", "trace/asset-0-measure.csv", "trace/asset-9-measure.csv"):
+        (tmp_path / name).write_text("from an earlier run\n")
+    return tmp_path
+
+
+def check_situation(folder, line, cause, **options):
+    before = contents(folder)
+    files = ["--stats", "stats.csv", "--output", "out.rle", "--trace", "trace"]
+    assert cause in refusal("run", *files, *shlex.split(line), cwd=folder, **options)
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize(("line", "cause"), COMMAND_LINES, ids=lambda text: text[-40:])
+def test_command_line(line, cause, tmp_path):
+    assert cause in refusal(*shlex.split(line), cwd=tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("line", "cause"), SITUATIONS)
+def test_situation(line, cause, folder):
+    check_situation(folder, line, cause, variant="asan")
+
+
+@pytest.mark.parametrize(("line", "cause"), SITUATIONS[2::3])
+def test_all_ranks_leave_together(line, cause, folder):
+    check_situation(folder, line, cause, ranks=3)
+
+
+def test_a_kernel_of_another_cpu():
+    lacking = "avx2" if "neon" in result("info")["kernels"] else "neon"
+    assert f"can't run the {lacking} kernel" in refusal(20, 20, ENDLESS, "--kernel", lacking)
+
+
+def test_help_comes_once():
+    assert halolife("run", "--help", ranks=2).stdout.count("Usage: halolife run") == 1
