@@ -8,3 +8,9 @@
 
 // A name of SimGrid's own that leaks from its mpi.h.
 #undef SEED
+
+// SimGrid's own scan sends from each rank to all later ones at once, as no real MPI does. Those
+// flows crash its solver from 128 ranks on.
+#define MPI_Scan scan_by_doubling
+int scan_by_doubling(const void *mine, void *result, int count, MPI_Datatype type, MPI_Op op,
+                     MPI_Comm comm);
