@@ -4,22 +4,31 @@
 
 #include <stdlib.h>
 
-// Small enough to stay in a core's cache from one step on it to the next.
-enum { CHUNK_BYTES = 512 << 10 };
+enum {
+    CHUNK_BYTES = 512 << 10, // stays in a core's cache from one step on it to the next
+    ALL_CHUNKS_BYTES = 8 << 20,
+};
 
-bool chunk_create(row_chunk *chunk, const life_board *board, halolife_error *error)
+bool chunk_create_share(row_chunk *chunk, const life_board *board, int share, int shares,
+                        halolife_error *error)
 {
     const board_facts *facts = board_describe(board);
-    int64_t capacity = min64(divide_up(CHUNK_BYTES, (int64_t)facts->row_bytes), facts->config.rows);
+    int64_t bytes = min64(CHUNK_BYTES, ALL_CHUNKS_BYTES / shares);
+    int64_t capacity = min64(divide_up(bytes, (int64_t)facts->row_bytes), facts->config.rows);
     *chunk = (row_chunk){
-        .first = facts->first_row,
-        .end = facts->first_row + facts->band_rows,
+        .first = facts->first_row + share_start(facts->band_rows, shares, share),
+        .end = facts->first_row + share_start(facts->band_rows, shares, share + 1),
         .capacity = capacity,
         .row_bytes = facts->row_bytes,
         .bits = calloc(capacity * facts->row_bytes + sizeof(uint64_t), 1), // see chunk_cells
     };
-    bool ok = chunk->bits || error_failed(error, "out of memory for a file's rows");
-    if (error_agree(facts->comm, ok, error)) return true;
+    return chunk->bits || error_failed(error, "out of memory for a file's rows");
+}
+
+bool chunk_create(row_chunk *chunk, const life_board *board, halolife_error *error)
+{
+    bool ok = chunk_create_share(chunk, board, 0, 1, error);
+    if (error_agree(board_describe(board)->comm, ok, error)) return true;
     chunk_destroy(chunk);
     return false;
 }

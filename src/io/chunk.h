@@ -14,7 +14,12 @@ typedef struct {
     uint8_t *bits;
 } row_chunk;
 
-// Collective. Room for some rows, standing before the start of the band.
+// Room for some rows, standing before one of the band's `shares` equal parts. The chunks of all
+// the parts together stay within a few megabytes, or a row each.
+bool chunk_create_share(row_chunk *chunk, const life_board *board, int share, int shares,
+                        halolife_error *error);
+
+// Collective. The same for the whole band.
 bool chunk_create(row_chunk *chunk, const life_board *board, halolife_error *error);
 void chunk_destroy(row_chunk *chunk);
 
