@@ -2,7 +2,7 @@
 #include "io/input.h"
 
 #include "base/integer.h"
-#include "io/layout.h"
+#include "io/arrange.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 // Plain data, which rank 0 sends to the others.
 typedef struct {
     pattern_facts pattern;
-    board_layout layout;
+    arrangement layout;
     bool any_rule;
 } file_survey;
 
@@ -21,33 +21,33 @@ struct input_file {
 
 bool input_blank_scene(const input_request *request, life_scene *scene, halolife_error *error)
 {
-    layout_wishes wishes;
-    if (!layout_read_request(request, &wishes, error)) return false;
+    user_wishes wishes;
+    if (!arrange_wishes(request, &wishes, error)) return false;
     if (!wishes.grid.rows || !wishes.grid.cols)
         return error_invalid(error, "the board has no size: give --rows and --cols, or --input");
-    *scene = layout_grid_scene(wishes.grid, wishes.rule, 0);
+    *scene = arrange_grid(wishes.grid, wishes.rule, 0);
     return true;
 }
 
 static bool survey_file(const char *path, const input_request *request, file_survey *survey,
                         halolife_error *error)
 {
-    layout_wishes wishes;
-    if (!layout_read_request(request, &wishes, error)) return false;
+    user_wishes wishes;
+    if (!arrange_wishes(request, &wishes, error)) return false;
     survey->any_rule = wishes.has_rule;
     pattern_pass pass = {.any_rule = wishes.has_rule, .skip_raster = true};
     pattern_facts *pattern = &survey->pattern;
-    board_layout *layout = &survey->layout;
+    arrangement *layout = &survey->layout;
     if (!pattern_read(path, &pass, pattern, error)) return false;
     if (pattern->raster_skipped) {
         // At its own size, a P4 is left to the ranks, which read it in parallel.
-        if (layout_find(path, pattern, &wishes, layout, error) &&
+        if (arrange_pattern(path, pattern, &wishes, layout, error) &&
             layout->scene.rows == pattern->height && layout->scene.cols == pattern->width)
             return true;
         pass.skip_raster = false;
         if (!pattern_read(path, &pass, pattern, error)) return false;
     }
-    return layout_find(path, pattern, &wishes, layout, error);
+    return arrange_pattern(path, pattern, &wishes, layout, error);
 }
 
 input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,
@@ -71,7 +71,7 @@ input_file *input_open(MPI_Comm comm, const char *path, const input_request *req
 // The survey showed that all cells fit, but the file may have changed since, so these two clip.
 typedef struct {
     life_board *board;
-    const board_layout *layout;
+    const arrangement *layout;
     uint8_t *row; // room for a plain row
     int64_t row_bytes;
 } band_loader;
@@ -79,7 +79,7 @@ typedef struct {
 static void load_run(void *context, int64_t x, int64_t y, int64_t count)
 {
     const band_loader *loader = context;
-    const board_layout *layout = loader->layout;
+    const arrangement *layout = loader->layout;
     if (layout->col + x >= 0 && layout->col + x + count <= layout->scene.cols)
         board_set_cells(loader->board, layout->row + y, layout->col + x, count);
 }

@@ -1,7 +1,7 @@
 # These call no MPI, so the fuzzers can drive them.
 reader_sources = files(
+  'arrange.c',
   'grid.c',
-  'layout.c',
   'pattern.c',
   'read_cells.c',
   'read_life.c',

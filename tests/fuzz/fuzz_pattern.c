@@ -1,7 +1,7 @@
 // Any file is refused by a message that names it, or its two passes agree and its cells land on
 // the board that is laid out for it. The seeds lead the fuzzer into each format.
 #include "base/integer.h"
-#include "io/layout.h"
+#include "io/arrange.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -42,7 +42,7 @@ static void check_second_pass(const char *path, const pattern_facts *first)
 
 static void check_layouts(const char *path, const pattern_facts *pattern)
 {
-    static const layout_wishes wishes[] = {
+    static const user_wishes wishes[] = {
         {.generations = 0},
         {.generations = 1000},
         {.generations = INT64_MAX},
@@ -50,9 +50,9 @@ static void check_layouts(const char *path, const pattern_facts *pattern)
         {.grid = {.cols = BOARD_MAX_SIDE}},
     };
     for (size_t i = 0; i < sizeof wishes / sizeof *wishes; i++) {
-        board_layout layout;
+        arrangement layout;
         halolife_error error;
-        if (!layout_find(path, pattern, &wishes[i], &layout, &error)) continue;
+        if (!arrange_pattern(path, pattern, &wishes[i], &layout, &error)) continue;
         const int64_t rows = layout.scene.rows, cols = layout.scene.cols;
         assert(min64(rows, cols) >= 1 && max64(rows, cols) <= BOARD_MAX_SIDE);
         const pattern_box live = pattern->live;

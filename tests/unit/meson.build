@@ -6,7 +6,7 @@ unit_tests = [
   # Time sync
 
   # Reading
-  'layout',
+  'arrange',
   'pattern',
   'rule',
 

@@ -1,5 +1,5 @@
 // Which board each mix of file and options gives.
-#include "io/layout.h"
+#include "io/arrange.h"
 #include "text_file.h"
 
 #include <inttypes.h>
@@ -14,14 +14,14 @@ typedef struct {
 static bool plan(const layout_case *example, char *description, size_t size)
 {
     const text_file file = text_file_create(example->text);
-    layout_wishes wishes;
+    user_wishes wishes;
     pattern_facts pattern;
-    board_layout layout;
+    arrangement layout;
     halolife_error error;
     const pattern_pass pass = {.any_rule = example->request.rule != NULL};
-    if (!layout_read_request(&example->request, &wishes, &error) ||
+    if (!arrange_wishes(&example->request, &wishes, &error) ||
         !pattern_read(file.path, &pass, &pattern, &error) ||
-        !layout_find(file.path, &pattern, &wishes, &layout, &error)) {
+        !arrange_pattern(file.path, &pattern, &wishes, &layout, &error)) {
         snprintf(description, size, "%s", error.message);
         return false;
     }
@@ -52,7 +52,7 @@ static void expect_all(const layout_case *cases, size_t count, bool accepted)
 #define WITH_RULE(rule) "x = 3, y = 3, rule = " rule BODY
 #define PICTURE "P1 4 3 0000 0100 0000"
 
-Test(layout, boards)
+Test(arrange, boards)
 {
     static const layout_case cases[] = {
         {GLIDER, {0}, "B3/S23 plane 3x3 at 0,0"},
@@ -92,7 +92,7 @@ Test(layout, boards)
     expect_all(cases, COUNT(cases), true);
 }
 
-Test(layout, refusals)
+Test(arrange, refusals)
 {
     static const layout_case cases[] = {
         {GLIDER, {.rows = 9}, "both --rows and --cols"},

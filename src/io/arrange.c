@@ -1,4 +1,4 @@
-#include "io/layout.h"
+#include "io/arrange.h"
 
 #include "base/integer.h"
 
@@ -28,7 +28,7 @@ static bool check_grid(const char *owner, life_grid grid, halolife_error *error)
     return true;
 }
 
-bool layout_read_request(const input_request *request, layout_wishes *wishes, halolife_error *error)
+bool arrange_wishes(const input_request *request, user_wishes *wishes, halolife_error *error)
 {
     life_grid options = {.rows = request->rows, .cols = request->cols}, suffix = {0};
     if (request->boundary) {
@@ -37,9 +37,9 @@ bool layout_read_request(const input_request *request, layout_wishes *wishes, ha
             return error_invalid(error, "the boundary '%s' is unknown; choose dead or torus",
                                  request->boundary);
     }
-    *wishes = (layout_wishes){.has_rule = request->rule != NULL,
-                              .rule = RULE_CONWAY,
-                              .generations = request->generations};
+    *wishes = (user_wishes){.has_rule = request->rule != NULL,
+                            .rule = RULE_CONWAY,
+                            .generations = request->generations};
     if (request->rule && !grid_parse_rule(request->rule, &wishes->rule, &suffix, error))
         return false;
     wishes->grid = overlay(options, suffix);
@@ -53,7 +53,7 @@ bool layout_read_request(const input_request *request, layout_wishes *wishes, ha
                                    rival, request->rule);
 }
 
-life_scene layout_grid_scene(life_grid grid, life_rule rule, int64_t generation)
+life_scene arrange_grid(life_grid grid, life_rule rule, int64_t generation)
 {
     return (life_scene){.rows = grid.rows,
                         .cols = grid.cols,
@@ -77,8 +77,8 @@ static int64_t reach(life_rule rule, int64_t side, int64_t generations)
     return min64(generations, side / 2 + divide_up(generations, 2));
 }
 
-static bool plan_plane(const char *path, pattern_box live, int64_t generations,
-                       board_layout *layout, halolife_error *error)
+static bool plan_plane(const char *path, pattern_box live, int64_t generations, arrangement *layout,
+                       halolife_error *error)
 {
     life_scene *scene = &layout->scene;
     const int64_t width = live.right - live.left, height = live.bottom - live.top;
@@ -100,7 +100,7 @@ static bool plan_plane(const char *path, pattern_box live, int64_t generations,
     return true;
 }
 
-static bool fits(pattern_box live, const board_layout *layout)
+static bool fits(pattern_box live, const arrangement *layout)
 {
     return live.left == live.right ||
            (layout->col + live.left >= 0 && layout->col + live.right <= layout->scene.cols &&
@@ -114,7 +114,7 @@ static int64_t centre(int64_t side, int64_t stated, int64_t live_end)
 }
 
 // Golly goes by the RLE header alone, and uses the corner if the header's size is of no use.
-static void place_by_header(const pattern_facts *pattern, board_layout *layout)
+static void place_by_header(const pattern_facts *pattern, arrangement *layout)
 {
     const int64_t rows = layout->scene.rows, cols = layout->scene.cols;
     const bool centred = pattern->width > 0 && pattern->width <= cols && pattern->height > 0 &&
@@ -124,7 +124,7 @@ static void place_by_header(const pattern_facts *pattern, board_layout *layout)
 }
 
 static bool place_on_grid(const char *path, const pattern_facts *pattern, bool own_size,
-                          board_layout *layout, halolife_error *error)
+                          arrangement *layout, halolife_error *error)
 {
     const life_scene *scene = &layout->scene;
     const pattern_box live = pattern->live;
@@ -155,8 +155,8 @@ static bool place_on_grid(const char *path, const pattern_facts *pattern, bool o
                          least_rows, least_cols);
 }
 
-bool layout_find(const char *path, const pattern_facts *pattern, const layout_wishes *wishes,
-                 board_layout *layout, halolife_error *error)
+bool arrange_pattern(const char *path, const pattern_facts *pattern, const user_wishes *wishes,
+                     arrangement *layout, halolife_error *error)
 {
     if (wishes->generations > INT64_MAX - pattern->generation)
         return error_invalid(error,
@@ -165,14 +165,14 @@ bool layout_find(const char *path, const pattern_facts *pattern, const layout_wi
                              path, wishes->generations, pattern->generation, INT64_MAX);
     const life_grid grid = overlay(wishes->grid, pattern->grid);
     const life_rule rule = wishes->has_rule ? wishes->rule : pattern->rule;
-    *layout = (board_layout){.scene = layout_grid_scene(grid, rule, pattern->generation)};
+    *layout = (arrangement){.scene = arrange_grid(grid, rule, pattern->generation)};
 
     const life_scene *snapshot = &pattern->snapshot.scene;
     const bool own_size = grid.rows == pattern->grid.rows && grid.cols == pattern->grid.cols;
     const bool unbounded = !pattern->grid.shape || snapshot->unbounded;
     if (unbounded && grid.shape != GRID_TORUS) {
         if (snapshot->unbounded && own_size && wishes->generations == 0) {
-            *layout = (board_layout){*snapshot, .col = -snapshot->left, .row = -snapshot->top};
+            *layout = (arrangement){*snapshot, .col = -snapshot->left, .row = -snapshot->top};
             layout->scene.rule = rule;
             return true;
         }

@@ -7,7 +7,7 @@
 typedef struct {
     life_scene scene;
     int64_t col, row; // of the pattern's cell (0, 0), which may be off the board
-} board_layout;
+} arrangement;
 
 // What the options say, with a grid suffix in their rule resolved. Zero stands for nothing said.
 typedef struct {
@@ -15,15 +15,14 @@ typedef struct {
     life_rule rule;
     life_grid grid;
     int64_t generations;
-} layout_wishes;
+} user_wishes;
 
 // Refuses options that are malformed or contradict one another.
-bool layout_read_request(const input_request *request, layout_wishes *wishes,
-                         halolife_error *error);
+bool arrange_wishes(const input_request *request, user_wishes *wishes, halolife_error *error);
 
 // The scene of a grid that has a size.
-life_scene layout_grid_scene(life_grid grid, life_rule rule, int64_t generation);
+life_scene arrange_grid(life_grid grid, life_rule rule, int64_t generation);
 
 // `path` is for messages.
-bool layout_find(const char *path, const pattern_facts *pattern, const layout_wishes *wishes,
-                 board_layout *layout, halolife_error *error);
+bool arrange_pattern(const char *path, const pattern_facts *pattern, const user_wishes *wishes,
+                     arrangement *layout, halolife_error *error);
