@@ -34,7 +34,9 @@ def true_cause(path):
     """Why halolife may refuse this file, worked out without it."""
     data = path.read_bytes()
     text = (gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data).decode("latin-1")
-    found = re.search(r"^(?:x ?=.*rule ?=|#R|#r|#RULE|#GOLLY) *(\S+)$", text.replace("\r", "\n"), re.M)
+    found = re.search(
+        r"^(?:x ?=.*rule ?=|#R|#r|#RULE|#GOLLY) *(\S+)$", text.replace("\r", "\n"), re.M
+    )
     rule, _, grid = (found[1] if found else "B3/S23").partition(":")
     if not re.fullmatch(r"B[1-8]*(/S[0-8]*)?|S?[0-8]*/B?[1-8]*", rule):
         return "rule"
@@ -61,7 +63,9 @@ def test_pattern(name, tmp_path, record_property):
     if done.returncode != 0:
         cause = true_cause(path)
         assert done.returncode == 2
-        assert {"rule": "the rule '", "grid": "the grid is", "memory": "memory"}[cause] in done.stderr
+        assert {"rule": "the rule '", "grid": "the grid is", "memory": "memory"}[
+            cause
+        ] in done.stderr
         record_property("outcome", cause)
         return
 
