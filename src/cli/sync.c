@@ -107,5 +107,6 @@ int command_sync(const cli_job *job, int argc, char **argv, halolife_error *erro
     else if (ok && job->rank == 0)
         summarise(job, &options, halolife_sync_measure(sync), crowded);
     if (halolife_sync_destroy(sync)) free(works);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a stalled step may still read its work
     return ok ? HALOLIFE_OK : (int)error->status;
 }

@@ -37,6 +37,7 @@ typedef struct {
 // What each rank offers in a round, which finds the minimum of each over the job.
 enum { ROUND_TIME, ROUND_UNSTOPPED, ROUND_ALL_LEFT, ROUND_UNSTALLED, ROUND_VALUES };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps what changes often apart
 struct sync_clock {
     clock_config config; // with a communicator of its own
     int ranks;
