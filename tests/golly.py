@@ -19,7 +19,7 @@ class Survey(NamedTuple):
 
 def algorithm(path):
     """The options that make bgolly open this file; only HashLife reads a macrocell."""
-    with open(path, "rb") as file:
+    with Path(path).open("rb") as file:
         opener = gzip.open if file.read(2) == b"\x1f\x8b" else open
     with opener(path, "rb") as file:
         return ["-a", "HashLife"] if file.read(4) == b"[M2]" else []

@@ -44,6 +44,7 @@ bool arrange_wishes(const input_request *request, user_wishes *wishes, halolife_
         return false;
     wishes->grid = overlay(options, suffix);
     if (!suffix.shape) return true;
+    suffix = overlay(suffix, options); // which can give an infinite side a size
     if (!check_grid(request->rule, suffix, error)) return false;
     const char *rival = wishes->grid.rows != suffix.rows     ? "--rows"
                         : wishes->grid.cols != suffix.cols   ? "--cols"

@@ -163,7 +163,7 @@ bool read_pbm(pattern_reader *reader)
                               (pattern_box){scene->left, scene->top, scene->left + scene->cols,
                                             scene->top + scene->rows});
     const int64_t bytes = divide_up(scene->cols, 8);
-    uint8_t *bits = malloc(bytes);
+    uint8_t *bits = calloc(bytes, 1);
     const bool ok = bits ? read_raster(reader, binary, bits, bytes)
                          : source_invalid(&reader->source, "not enough memory for one row");
     free(bits);

@@ -66,6 +66,7 @@ Test(arrange, boards)
         {GLIDER, {7, 10}, "B3/S23 dead 7x10 at 4,2"},
         {GLIDER, {3, 3, .boundary = "torus"}, "B3/S23 torus 3x3 at 0,0"},
         {GLIDER, {7, .rule = "23/36:T10,7"}, "B36/S23 torus 7x10 at 4,2"},
+        {GLIDER, {.cols = 10, .rule = "Life:T0,7"}, "B3/S23 torus 7x10 at 4,2"},
         {"x = 1, y = 99" BODY, {7, 10}, "B3/S23 dead 7x10 at 4,2"},
         {"x = 10, y = 7" BODY, {7, 10}, "B3/S23 dead 7x10 at 0,0"},
         {"!\n.O\n..O\nOOO\n\n\n", {7, 10}, "B3/S23 dead 7x10 at 4,2"},
