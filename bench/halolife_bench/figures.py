@@ -22,6 +22,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5
 INK = "#222222"
 GREY = "#777777"
 
+PALETTE_COLOURS = 128
 PANEL_INCHES = (5.6, 3.9)
 NOTE_CHARACTERS_PER_PANEL = 92
 NOTE_LINE_INCHES = 0.14
@@ -35,7 +36,7 @@ STYLE: dict[str, Any] = {
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 9,
     "text.color": INK,
-    "figure.dpi": 150,
+    "figure.dpi": 140,
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "axes.titlelocation": "left",
     "axes.titleweight": "bold",
@@ -74,7 +75,7 @@ def plot(stem: Path, panels: int = 1, note: str = "") -> Iterator[list[Axes]]:
         stem.parent.mkdir(parents=True, exist_ok=True)
         pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
         # A palette makes the file a third of the size.
-        pixels.quantize().save(f"{stem}.png")
+        pixels.quantize(PALETTE_COLOURS).save(f"{stem}.png")
         figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
 
 

@@ -93,6 +93,19 @@ def test_a_digest_disagreement_is_on_the_page(tmp_path):
     assert "eeeeeeeeeeeeeeee in 3 runs, such as 2 ranks x 2 threads" in page.text
 
 
+def test_a_profile_is_shown(tmp_path, capsys):
+    record = tmp_path / "likwid" / "profile.json"
+    record.parent.mkdir()
+    record.write_text('{"regions": [{"region": "halo_wait", "seconds": 0.12345, "calls": null}]}')
+    Image.new("RGB", (1, 1)).save(record.with_name("roofline.png"))
+    page = report(tmp_path)
+    assert len(page.values("src")) == 1
+    assert "halo_wait0.123-" in page.text
+    record.write_text("{")
+    assert cli.main(["report", str(tmp_path)]) == 2
+    assert "profile.json: not as" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

@@ -139,6 +139,5 @@ def test_the_map_of_many_assets_shows_one_bad_row(tmp_path):
     lags = [[10_000] * 3] * 600
     lags[300] = [10_000, 20_001, 10_000]
     lag, _ = trace_axes(data.save_trace(tmp_path, *lags), "20ms")
-    (image,) = lag.images
-    rows, _ = (image.get_array() > image.norm.vmax).nonzero()
-    assert rows.tolist() == [len(image.get_array()) // 2]
+    assert list(line(lag, "outside the bound").values()) == [pytest.approx(300, abs=2)]
+    assert lag.images[0].get_array().max() == 20.001

@@ -8,7 +8,9 @@ from typing import Any
 from halolife_bench.errors import BenchError
 from halolife_bench.records import LifeSweep, Sweep, SyncSweep
 from halolife_bench.report import (
+    curves,
     page,
+    profiles,
     scaling,
     sources,
     sync,
@@ -22,7 +24,9 @@ from halolife_bench.report.traces import ENDING, Trace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("directory", metavar="DIR", type=Path, help="holds sweeps, traces or both")
+    parser.add_argument(
+        "directory", metavar="DIR", type=Path, help="with sweeps, traces or a profile"
+    )
     parser.add_argument(
         "--max-delay",
         type=sources.clock,
@@ -37,13 +41,15 @@ def run(args: argparse.Namespace) -> int:
     sweeps: list[Sweep[Any, Any]] = [*time_sync, *life]
     traces = [trace for sweep in sweeps for trace in sources.traces_of(sweep)]
     traces += sources.other_traces(args.directory, sweeps, args.max_delay)
-    if not sweeps and not traces:
+    profiled = profiles.sections(args.directory)
+    if not (sweeps or traces or profiled):
         raise BenchError(
             f"{args.directory}: holds no results, such as strong-local.csv, and no traces, such "
             f"as asset-0{ENDING}"
         )
     judged = verdicts.judge(life, time_sync, traces)
-    path = page.write(args.directory, judged, sections(life, time_sync, traces))
+    content = [*sections(life, time_sync, traces), *profiled, *tables.setup(sweeps)]
+    path = page.write(args.directory, judged, content, curves.KEY if sweeps else "")
     for verdict in judged:
         print(f"{verdict.outcome.value + ':':10} {verdict.claim}. {verdict.evidence}")
     print(path)
@@ -53,9 +59,8 @@ def run(args: argparse.Namespace) -> int:
 def sections(
     life: Sequence[LifeSweep], time_sync: Sequence[SyncSweep], traces: Sequence[Trace]
 ) -> list[Section]:
-    sweeps: list[Sweep[Any, Any]] = [*life, *time_sync]
     studies = grouped(life, lambda sweep: sweep.series.study)
-    found = [*tables.failures(sweeps), *scaling.overview(life)]
+    found = [*tables.failures([*life, *time_sync]), *scaling.overview(life)]
     found += [scaling.section(study, life) for study in ("strong", "weak") if study in studies]
     if "hybrid" in studies:
         found.append(tuning.hybrid_section(studies["hybrid"]))
@@ -65,4 +70,4 @@ def sections(
         found += [sync.section(time_sync), sync.published_section()]
     if traces:
         found.append(trace_plots.section(traces))
-    return found + tables.setup(sweeps)
+    return found

@@ -3,6 +3,7 @@
 import enum
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -32,6 +33,14 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """A plot that another command has drawn."""
+
+    path: Path  # of its PNG file
+    caption: str
+
+
+@dataclass(frozen=True)
 class Table:
     title: str
     header: Sequence[str]
@@ -45,6 +54,7 @@ class Section:
     introduction: str
     plots: list[Plot] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -13,6 +13,10 @@ from halolife_bench import figures
 from halolife_bench.records import P, R, Sweep
 
 OVERSUBSCRIBED = "oversubscribed"
+KEY = (
+    "In the plots, a point is the median of its repeats and a bar spans them all. A hollow point "
+    "is oversubscribed: it had more workers than cores."
+)
 MARKERS = "osD^vPX"
 
 
@@ -80,9 +84,10 @@ def log_ticks(axis: Axis, values: Iterable[float], first: Iterable[float] = ()) 
     """A logarithmic axis that names the given values, or as many as fit, from `first` on."""
     wanted = sorted({value for value in values if value > 0})
     gap = math.log(wanted[-1] / wanted[0]) / 14 if wanted else 0
-    powers = [value for value in wanted if math.log2(value).is_integer()]
+    # Powers of two come first, then three times those, and so on.
+    roundest = sorted(wanted, key=lambda value: math.frexp(value)[0].as_integer_ratio()[0])
     ticks: list[float] = []
-    for value in itertools.chain(wanted[-1:], wanted[:1], first, powers, wanted):
+    for value in itertools.chain(wanted[-1:], wanted[:1], first, roundest):
         if all(value != tick and abs(math.log(value / tick)) >= gap for tick in ticks):
             ticks.append(value)
     figures.log_scale(axis, sorted(ticks))

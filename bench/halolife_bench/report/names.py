@@ -11,8 +11,8 @@ LAUNCHERS = {"local": "locally", "slurm": "under Slurm"}
 
 
 def short(text: str, most: int = 32) -> str:
-    """A user's text, cut to fit in a plot."""
-    return printable(text if len(text) <= most else f"{text[: most - 1]}…")
+    """A user's text, cut to fit in a plot. Names of one family differ at their ends."""
+    return printable(text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}")
 
 
 def series(of: Series) -> str:

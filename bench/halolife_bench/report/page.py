@@ -8,17 +8,13 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from halolife_bench import __version__, figures
-from halolife_bench.report.content import Plot, Section, Table, Verdict
+from halolife_bench.report.content import Picture, Plot, Section, Table, Verdict
 
 PLOTS = "plots"
-KEY = (
-    "In the plots, a point is the median of its repeats and a bar spans them all. A hollow point "
-    "is oversubscribed: it had more workers than cores."
-)
-NUMERIC = re.compile(r"[\d,.%]+( \(.*\)| ms| generations| ticks)?")
+NUMERIC = re.compile(r"-|[\d,.%]+( \(.*\)| ms| generations| ticks)?")
 
 
-def write(directory: Path, verdicts: Sequence[Verdict], sections: Sequence[Section]) -> Path:
+def write(directory: Path, verdicts: Sequence[Verdict], sections: Sequence[Section], key: str) -> Path:
     """Draws the plots into their files, and writes the page with a copy of each."""
     title = f"halolife report: {directory.resolve().name}"
     html = Element("html", lang="en")
@@ -29,7 +25,8 @@ def write(directory: Path, verdicts: Sequence[Verdict], sections: Sequence[Secti
     _add(head, "style", (resources.files(__package__) / "page.css").read_text(encoding="utf-8"))
     _add(body, "h1", title)
     links = _add(body, "nav")
-    _add(body, "p", KEY, kind="key")
+    if key:
+        _add(body, "p", key, kind="key")
     if verdicts:
         _add_verdicts(_add_section(body, links, "Verdicts"), verdicts)
     for section in sections:
@@ -38,6 +35,8 @@ def write(directory: Path, verdicts: Sequence[Verdict], sections: Sequence[Secti
         grid = _add(element, "div", kind="plots")
         for plot in section.plots:
             _add_plot(grid, plot, directory)
+        for picture in section.pictures:
+            _fill_figure(_add(grid, "figure"), picture, picture.caption, directory)
         for table in section.tables:
             _add_table(element, table)
     _add(body, "footer", f"Made by halolife-bench {__version__}.")
@@ -73,16 +72,18 @@ def _add_plot(parent: Element, plot: Plot, directory: Path) -> None:
     stem = directory / PLOTS / plot.name
     with figures.plot(stem, plot.panels, plot.note) as panels:
         plot.draw(*panels)
-    picture = base64.b64encode(Path(f"{stem}.png").read_bytes()).decode()
-    description = "; ".join(panel.get_title("left") for panel in panels)
+    titles = "; ".join(panel.get_title("left") for panel in panels)
     figure = _add(parent, "figure", kind="wide" * (plot.panels > 1))
-    _add(
-        _add(figure, "div"),
-        "img",
-        alt=f"{description}. {plot.note}",
-        src=f"data:image/png;base64,{picture}",
+    _fill_figure(
+        figure, Picture(Path(f"{stem}.png"), plot.caption), f"{titles}. {plot.note}", directory
     )
-    _add(_add(figure, "figcaption", f"{plot.caption} "), "code", f"{PLOTS}/{plot.name}.svg")
+
+
+def _fill_figure(figure: Element, picture: Picture, description: str, directory: Path) -> None:
+    source = f"data:image/png;base64,{base64.b64encode(picture.path.read_bytes()).decode()}"
+    _add(_add(figure, "div"), "img", alt=description, src=source)
+    caption = _add(figure, "figcaption", f"{picture.caption} ")
+    _add(caption, "code", str(picture.path.relative_to(directory)))
 
 
 def _add_table(parent: Element, table: Table) -> None:

@@ -67,5 +67,5 @@ def other_traces(root: Path, known: Sequence[Sweep[Any, Any]], given: Clock | No
             hakoniwa = HAKONIWA_RUN.fullmatch(directory.resolve().name)
             bound = given or (Clock("ms", 1000 * int(hakoniwa[1])) if hakoniwa else Clock())
             assets = traces.read(directory, bound.max_delay)
-            found.append(Trace(name, f"Trace in {names.short(name, 80)}", False, bound, assets))
+            found.append(Trace(name, f"Trace: {names.short(name, 80)}", False, bound, assets))
     return found

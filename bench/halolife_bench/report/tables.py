@@ -13,13 +13,14 @@ from halolife_bench.report.curves import Sample
 
 
 def life(sweep: LifeSweep, efficiencies: dict[LifePoint, Sample] | None = None) -> Table:
-    header = ["Point", "Board", "Repeats", "Seconds", "10⁹ cell updates/s", "Waiting"]
+    header = ["Point", "Board", "Halo depth", "Repeats", "Seconds", "10⁹ cell updates/s", "Waiting"]
     header += ["Speed-up", "Efficiency"] if efficiencies else []
     rows, remarks = [], _remarks(sweep)
     for point, repeats in sweep.timed().items():
         row = [
             names.point(point),
             names.board(point.rows, point.cols, point.generations),
+            str(repeats[0].halo_depth),
             str(len(repeats)),
             _median_and_range([result.evolve_s for result in repeats]),
             number(statistics.median(r.cell_updates_per_second for r in repeats) / 1e9),

@@ -7,6 +7,7 @@ from functools import partial
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from halolife_bench import figures
 from halolife_bench.report import names
@@ -53,7 +54,7 @@ def _table(traces: Sequence[Trace]) -> Table:
     header = ["Trace", "Assets", "Rows", "Mean lag", "Spread", "Largest lag", "Max delay"]
     rows = [
         [
-            trace.name,
+            _title(trace, trace.name),
             f"{len(trace.assets):,}",
             f"{trace.steps:,}",
             *map(trace.clock.text, (trace.mean_lag, trace.spread, trace.largest_lag)),
@@ -83,6 +84,10 @@ def _title(trace: Trace, text: str) -> str:
     return f"{text} (simulated)" if trace.simulated else text
 
 
+def _mark_outside(axes: Axes, xs: ArrayLike, ys: ArrayLike) -> None:
+    axes.plot(xs, ys, ".", color=OUTSIDE, label="outside the bound", rasterized=True)
+
+
 def _draw_lanes(trace: Trace, axes: Axes) -> None:
     """A lane for each asset, all on one scale."""
     bound, start = trace.clock.max_delay, _start(trace)
@@ -96,7 +101,7 @@ def _draw_lanes(trace: Trace, axes: Axes) -> None:
             seconds, heights, color=figures.COLOURS[0], linewidth=0.7, marker="." * (len(lag) < 50)
         )
         if (wrong := is_outside(lag, bound)).any():
-            axes.plot(seconds[wrong], heights[wrong], ".", color=OUTSIDE, label="outside the bound")
+            _mark_outside(axes, seconds[wrong], heights[wrong])
     lanes = -np.arange(len(trace.assets))
     axes.set_yticks(lanes + 0.35, [names.short(asset.name, 16) for asset in trace.assets])
     axes.tick_params(axis="y", length=0)
@@ -110,7 +115,7 @@ def _draw_lanes(trace: Trace, axes: Axes) -> None:
     )
     scale.set_ylabel(f"lag, {trace.clock.unit}")
     title = _title(trace, "Each asset's lag over time")
-    axes.set(title=title, xlabel="wall time, s", ylim=(lanes[-1] - 0.2, 0.85), xmargin=0.01)
+    axes.set(title=title, xlabel="wall time, s", ylim=(lanes[-1] - 0.2, 0.85), xlim=(0, None))
 
 
 def _draw_map(trace: Trace, axes: Axes) -> None:
@@ -119,25 +124,27 @@ def _draw_map(trace: Trace, axes: Axes) -> None:
     span = max(int(asset.outline[:, 0].max()) for asset in trace.assets) - start + 1
     slices = min(OUTLINE_SLICES // 2, max(len(asset.outline) for asset in trace.assets))
     grid = np.full((min(count, MOST_MAP_ROWS), slices), np.nan)
+    wrong = np.zeros(grid.shape, bool)
     for index, asset in enumerate(trace.assets):
-        lag = lags(asset.outline)
-        shown = np.where(is_outside(lag, bound), np.finfo(np.float32).max, trace.clock.shown(lag))
+        row, lag = index * len(grid) // count, lags(asset.outline)
         columns = ((asset.outline[:, 0] - start) / (span + 1) * slices).astype(int)
-        np.fmax.at(grid[index * len(grid) // count], columns, shown)
+        np.fmax.at(grid[row], columns, trace.clock.shown(lag))
+        wrong[row, columns[is_outside(lag, bound)]] = True
     top = float(trace.clock.shown(bound or trace.largest_lag or 1))
-    colours = matplotlib.colormaps["viridis"].with_extremes(over=OUTSIDE, bad="white")
     extent = 0, span / 1e6, count - 0.5, -0.5
     image = axes.imshow(
-        np.minimum(grid, 2 * top),
-        colours,
+        grid,
+        "viridis",
         aspect="auto",
         interpolation="none",
         vmin=0,
         vmax=top,
         extent=extent,
     )
-    label = f"largest lag, {trace.clock.unit}; red is outside the bound"
-    axes.figure.colorbar(image, label=label, extend="max")
+    axes.figure.colorbar(image, label=f"largest lag, {trace.clock.unit}")
+    rows, columns = np.nonzero(wrong)
+    if len(rows):
+        _mark_outside(axes, (columns + 0.5) * span / slices / 1e6, (rows + 0.5) * count / len(grid) - 0.5)
     axes.grid(False)
     axes.locator_params(axis="y", integer=True)
     title = _title(trace, f"The lag of {counted(count, 'asset')} over time")

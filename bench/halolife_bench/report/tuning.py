@@ -73,9 +73,9 @@ def _plot(sweep: LifeSweep, name: str, caption: str, draw: Callable[[Axes], None
 
 
 def _draw_split(sweep: LifeSweep, points: list[LifePoint], axes: Axes) -> None:
-    curves.draw(
-        axes, curves.samples(sweep, points, points.index, lambda r: r.evolve_s), "", line="none"
-    )
+    curve = curves.samples(sweep, points, points.index, lambda result: result.evolve_s)
+    axes.bar(range(len(curve)), [sample.median for sample in curve], 0.5, color="#cfe4f2")
+    curves.draw(axes, curve, "", line="none")
     axes.set_xticks(range(len(points)), list(map(_layout, points)))
     title = f"Time against {SPLIT}{names.simulated(sweep)}"
     axes.set(title=title, xlabel=SPLIT, ylabel="seconds", xlim=(-0.5, len(points) - 0.5))

@@ -151,7 +151,7 @@ def _sync_lines(
     lines = {}
     for sweep in sweeps:
         points = [point for point in curves.points(sweep, "max_delay") if point.assets > 1]
-        prefix = f"{sweep.path.stem}, " if len(sweeps) > 1 else ""
+        prefix = f"{names.series(sweep.series)}, " * (len(sweeps) > 1 or sweep.series.simulated)
         for (assets, work), group in grouped(points, lambda p: (p.assets, p.work)).items():
             curve = curves.samples(sweep, group, lambda point: point.max_delay_us, measure)
             lines[f"{prefix}{assets} assets, {work}"] = curve

@@ -1,0 +1,34 @@
+"""What halolife-bench profile left in a directory, or in one directly below it."""
+
+import json
+from pathlib import Path
+
+from halolife_bench.errors import BenchError
+from halolife_bench.figures import number
+from halolife_bench.report.content import Picture, Section, Table
+
+
+def sections(root: Path) -> list[Section]:
+    records = [*root.glob("profile.json"), *sorted(root.glob("*/profile.json"))]
+    if not records:
+        return []
+    caption = "The run's rate, under the limits that memory and the logic units set."
+    rooflines = [record.with_name("roofline.png") for record in records]
+    pictures = [Picture(path, caption) for path in rooflines if path.exists()]
+    tables = [_regions(record, str(record.relative_to(root))) for record in records]
+    introduction = "One run under likwid. A dash is a figure that the machine couldn't count."
+    return [Section("Profile", introduction, tables=tables, pictures=pictures)]
+
+
+def _regions(path: Path, name: str) -> Table:
+    try:
+        regions = json.loads(path.read_bytes())["regions"]
+        header = [column.replace("_", " ") for column in regions[0]]
+        rows = [list(map(_cell, region.values())) for region in regions]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise BenchError(f"{path}: not as halolife-bench profile wrote it") from None
+    return Table(f"Regions: {name}", header, rows, folded=False)
+
+
+def _cell(value: str | float | None) -> str:
+    return "-" if value is None else value if isinstance(value, str) else number(value)
