@@ -22,7 +22,6 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5
 INK = "#222222"
 GREY = "#777777"
 
-PALETTE_COLOURS = 128
 PANEL_INCHES = (5.6, 3.9)
 NOTE_CHARACTERS_PER_PANEL = 92
 NOTE_LINE_INCHES = 0.14
@@ -74,8 +73,8 @@ def plot(stem: Path, panels: int = 1, note: str = "") -> Iterator[list[Axes]]:
         figure.set_layout_engine("none")
         stem.parent.mkdir(parents=True, exist_ok=True)
         pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
-        # A palette makes the file a third of the size.
-        pixels.quantize(PALETTE_COLOURS).save(f"{stem}.png")
+        # A palette makes the file less than half the size.
+        pixels.quantize().save(f"{stem}.png")
         figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
 
 
@@ -94,7 +93,7 @@ def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
     below = note_inches + LEGEND_LINE_INCHES * -(-len(entries) // columns)
     height = PANEL_INCHES[1] - 0.5 + below
     figure.set_size_inches(PANEL_INCHES[0] * len(axes), height)
-    figure.set_layout_engine("constrained", rect=(0, below / height, 1, 1 - below / height))
+    figure.set_layout_engine("constrained", rect=(0.005, below / height, 0.985, 1 - below / height))
     figure.text(0.015, 0.05 / height, "\n".join(lines), size=7.5, color="#555555", va="bottom")
     if entries:
         corner = (0.01, below / height)

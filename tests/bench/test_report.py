@@ -151,9 +151,9 @@ def test_traces_of_halolife_sync(tmp_path, advance, outcome):
 
 def test_a_real_sweep_of_life_with_its_traces(tmp_path):
     bench = [sys.executable, "-m", "halolife_bench"]
-    sweep = ["sweep", "delay", "--quick", "--repeats", 1, "--max-delay", 16, "--out", tmp_path]
-    program = ["--halolife", harness.build() / "halolife"]
-    harness.execute([*bench, *sweep, *program], cwd=harness.ROOT / "bench")
+    sweep = ["sweep", "delay", "--quick", "--repeats", 1, "--cores", 2, "--max-delay", 16]
+    places = ["--out", tmp_path, "--halolife", harness.build() / "halolife"]
+    harness.execute([*bench, *sweep, *places], cwd=harness.ROOT / "bench")
     page = report(tmp_path)
     assert "on 100 rows of 1 trace" in page.text
     (lag,) = (tmp_path / "plots").glob("trace-*-lag.svg")

@@ -56,6 +56,16 @@ def test_weak_scaling_beside_the_published_curve():
     assert "published: 1000 x 24000 per worker" in found["weak-efficiency"].note
 
 
+def test_the_overview_says_that_it_leaves_out_oversubscribed_points():
+    plot = plots([data.scaling(study, {1: 2, 2: 2, 8: 4}) for study in ("strong", "weak")])[
+        "scaling"
+    ]
+    speed_up, efficiency = Figure().subplots(1, 2)
+    plot.draw(speed_up, efficiency)
+    assert line(speed_up, REAL) == line(efficiency, REAL) == {1: 1, 2: 1}
+    assert "Oversubscribed points are left out" in plot.note
+
+
 def test_a_curve_without_one_worker_says_what_its_base_is():
     plot = plots([data.scaling("strong", {1: None, 2: 4, 4: 2.5})])["strong-speed-up"]
     assert line(drawn(plot), REAL) == {2: 2, 4: 3.2}

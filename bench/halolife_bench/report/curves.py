@@ -59,7 +59,9 @@ def draw(
     """Bars span the repeats. A hollow marker is an oversubscribed point."""
     ink, marker = colour(index), MARKERS[index % len(MARKERS)]
     xs = [sample.x for sample in curve]
-    axes.plot(xs, [s.median for s in curve], color=ink, marker=marker, linestyle=line, label=label)
+    medians, size = [sample.median for sample in curve], 4.5 if len(curve) < 16 else 3
+    layer = 2 if line == "dashed" else 2.1  # what was measured covers what was simulated
+    axes.plot(xs, medians, marker, color=ink, ls=line, markersize=size, label=label, zorder=layer)
     lows, highs = [min(s.values) for s in curve], [max(s.values) for s in curve]
     axes.vlines(xs, lows, highs, color=ink, linewidth=1, alpha=0.6)
     if crowded := [sample for sample in curve if sample.oversubscribed]:
@@ -83,7 +85,7 @@ def guide(axes: Axes, xs: Sequence[float], ys: Sequence[float], label: str) -> N
 def log_ticks(axis: Axis, values: Iterable[float], first: Iterable[float] = ()) -> None:
     """A logarithmic axis that names the given values, or as many as fit, from `first` on."""
     wanted = sorted({value for value in values if value > 0})
-    gap = math.log(wanted[-1] / wanted[0]) / 14 if wanted else 0
+    gap = math.log(wanted[-1] / wanted[0]) / 18 if wanted else 0
     # Powers of two come first, then three times those, and so on.
     roundest = sorted(wanted, key=lambda value: math.frexp(value)[0].as_integer_ratio()[0])
     ticks: list[float] = []

@@ -37,14 +37,17 @@ def origin(sweep: Sweep[Any, Any]) -> str:
 
 def provenance(*sweeps: Sweep[Any, Any]) -> str:
     """The small print of a plot of these sweeps."""
-    real = [run for sweep in sweeps for run in sweep.runs if not run.series.simulated]
+    runs = [run for sweep in sweeps for run in sweep.runs]
+    cpus = ", ".join(sorted({run.machine.cpu for run in runs if not run.series.simulated}))
+    hosts = ", ".join(sorted({run.machine.cpu for run in runs if run.series.simulated}))
     sentences = []
-    if real:
-        cpus = ", ".join(sorted({run.machine.cpu for run in real}))
-        sentences.append(f"Measured on {cpus}, {counted(max(run.cores for run in real), 'core')}.")
-    if any(sweep.series.simulated for sweep in sweeps):
-        sentences.append("Simulated: the real program under SimGrid.")
-    if any(run.too_short for sweep in sweeps for run in sweep.runs):
+    if cpus:
+        cores = max(run.cores for run in runs if not run.series.simulated)
+        sentences.append(f"Measured on {cpus}, {counted(cores, 'core')}.")
+    if hosts:
+        host = "that CPU" if hosts == cpus else hosts
+        sentences.append(f"Simulated by running the real program under SimGrid on {host}.")
+    if any(run.too_short for run in runs):
         sentences.append("Some runs were too short to time well.")
     return " ".join(sentences)
 

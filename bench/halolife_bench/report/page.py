@@ -11,10 +11,13 @@ from halolife_bench import __version__, figures
 from halolife_bench.report.content import Picture, Plot, Section, Table, Verdict
 
 PLOTS = "plots"
+LONG_CELL = 72
 NUMERIC = re.compile(r"-|[\d,.%]+( \(.*\)| ms| generations| ticks)?")
 
 
-def write(directory: Path, verdicts: Sequence[Verdict], sections: Sequence[Section], key: str) -> Path:
+def write(
+    directory: Path, verdicts: Sequence[Verdict], sections: Sequence[Section], key: str
+) -> Path:
     """Draws the plots into their files, and writes the page with a copy of each."""
     title = f"halolife report: {directory.resolve().name}"
     html = Element("html", lang="en")
@@ -96,4 +99,5 @@ def _add_table(parent: Element, table: Table) -> None:
     for tag, cells in [("th", table.header), *(("td", row) for row in table.rows)]:
         line = _add(element, "tr")
         for cell, is_number in zip(cells, numeric, strict=False):
-            _add(line, tag, cell, kind="number" * is_number).tail = ""
+            kind = "number" if is_number else "long" * (len(cell) > LONG_CELL)
+            _add(line, tag, cell, kind=kind).tail = ""

@@ -35,6 +35,10 @@ class Scaling:
         base = self.times[0]
         return base.median * (base.x / workers if self.study == "strong" else 1)
 
+    def uncrowded(self) -> "Scaling":
+        base, *others = self.times
+        return replace(self, times=[base, *(s for s in others if not s.oversubscribed)])
+
     def efficiencies(self) -> list[Sample]:
         return [replace(s, values=[self.ideal_time(s.x) / t for t in s.values]) for s in self.times]
 
@@ -64,14 +68,15 @@ def overview(sweeps: Sequence[LifeSweep]) -> list[Section]:
     """Both studies in one picture, if both were run."""
     if not (_drawable("strong", sweeps) and _drawable("weak", sweeps)):
         return []
-    strong, weak = scalings("strong", sweeps), scalings("weak", sweeps)
+    strong, weak = ([line.uncrowded() for line in scalings(s, sweeps)] for s in ("strong", "weak"))
 
     def draw(left: Axes, right: Axes) -> None:
         _draw_speed_up(strong, left)
         _draw_efficiency(weak, right)
 
     drawn = [*_drawable("strong", sweeps), *_drawable("weak", sweeps)]
-    note = f"Strong: {_boards(strong)} Weak: {_boards(weak)}\n{_credits(drawn)}"
+    omitted = " Oversubscribed points are left out." * any(map(curves.oversubscribed, drawn))
+    note = f"Strong: {_boards(strong)} Weak: {_boards(weak)}{omitted}\n{_credits(drawn)}"
     plot = Plot("scaling", "Each curve is relative to its own first point.", draw, note, panels=2)
     introduction = (
         "Speed-up on one fixed board, and efficiency on a board that grows with the workers."
@@ -161,25 +166,31 @@ def _label_ends(
     view: Callable[[Scaling], list[Sample]],
     form: Callable[[float], str],
 ) -> None:
-    """Writes the value beside each curve's last point, if that had a core for every worker."""
-    taken: list[tuple[float, float]] = []
-    for line in lines:
-        last = view(line)[-1]
-        if last.oversubscribed or len(line.times) == 1:
-            continue
-        end = last.x, last.median
-        near = [y for x, y in taken if x == end[0] and 0.7 < y / end[1] < 1.4]
-        above = bool(near) and end[1] > near[0]
-        axes.annotate(
-            form(last.median),
-            end,
-            xytext=(4, 5 if above else -11),
-            textcoords="offset points",
-            color=figures.GREY if line.look is None else curves.colour(line.look),
-            weight="bold",
-        )
-        taken.append(end)
+    """Writes the value beside each curve's last point, if that had a core for every worker.
+
+    A curve that ends before the published one gets none, because it would cover the others.
+    """
     axes.set_xlim(right=axes.get_xlim()[1] * 1.3)
+    axes.set_ylim(axes.get_ylim())  # settles the limits, on which the heights below depend
+    to_share = axes.transData + axes.transAxes.inverted()
+    ends = [(view(line)[-1], line.look) for line in lines]
+    ceilings: dict[float, float] = {}  # keeps the values at one count of workers apart
+    for end, look in sorted(ends, key=lambda pair: -pair[0].median):
+        if end.oversubscribed or end.x < lines[-1].times[-1].x:
+            continue
+        x, y = to_share.transform((end.x, end.median))
+        y = min(y - 0.01, ceilings.get(end.x, 1))
+        ceilings[end.x] = y - 0.06
+        axes.text(
+            x + 0.014,
+            y,
+            form(end.median),
+            transform=axes.transAxes,
+            color=figures.GREY if look is None else curves.colour(look),
+            weight="bold",
+            va="center",
+            bbox={"color": "white", "pad": 0.5, "alpha": 0.8},
+        )
 
 
 def _draw_time(lines: Sequence[Scaling], axes: Axes) -> None:

@@ -144,7 +144,9 @@ def _draw_map(trace: Trace, axes: Axes) -> None:
     axes.figure.colorbar(image, label=f"largest lag, {trace.clock.unit}")
     rows, columns = np.nonzero(wrong)
     if len(rows):
-        _mark_outside(axes, (columns + 0.5) * span / slices / 1e6, (rows + 0.5) * count / len(grid) - 0.5)
+        _mark_outside(
+            axes, (columns + 0.5) * span / slices / 1e6, (rows + 0.5) * count / len(grid) - 0.5
+        )
     axes.grid(False)
     axes.locator_params(axis="y", integer=True)
     title = _title(trace, f"The lag of {counted(count, 'asset')} over time")
