@@ -1,5 +1,6 @@
 // Needs AVX-512F alone, which every AVX-512 CPU has.
 #include <immintrin.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { LANES = 8 };
@@ -31,6 +32,27 @@ static inline vec previous_segments(vec v)
 static inline vec next_segments(vec v)
 {
     return (vec)_mm512_alignr_epi64((__m512i)v, (__m512i)v, 1) >> (vec){0, 0, 0, 0, 0, 0, 0, 1};
+}
+
+// A line's two sets of eight segments each fill `vectors` whole bytes of the plain row.
+#define HAS_CUT_SEGMENTS
+static inline void cut_segments(vec lines[32], const uint8_t *plain, int vectors)
+{
+    typedef uint32_t halves __attribute__((vector_size(sizeof(vec))));
+    const halves lane = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7};
+    const halves set = {0, 16, 0, 16, 0, 16, 0, 16, 0, 16, 0, 16, 0, 16, 0, 16};
+    const halves start = lane * (uint32_t)vectors, index = set + start / 32, shift = start % 32;
+    const __mmask16 wanted = (1 << (vectors + 3) / 4) - 1;
+    for (int i = 0; i < 32; i++, plain += vectors) {
+        __m512i sets[] = {_mm512_maskz_loadu_epi32(wanted, plain),
+                          _mm512_maskz_loadu_epi32(wanted, plain + (ptrdiff_t)32 * vectors)};
+        halves part[2];
+        for (int k = 0; k < 2; k++) {
+            halves x = (halves)_mm512_permutex2var_epi32(sets[0], (__m512i)(index + k), sets[1]);
+            part[k] = ((x << 8 | x >> 24) & 0x00ff00ff) | ((x >> 8 | x << 24) & 0xff00ff00);
+        }
+        lines[i] = (vec)(part[0] << shift | part[1] >> 1 >> (31 - shift));
+    }
 }
 
 #include "kernels/convert.h"

@@ -34,16 +34,25 @@ static inline void transpose(bit_matrices *m)
     }
 }
 
-static void pack(uint64_t *row, const uint8_t *plain, int vectors)
+// The including file may define a faster one, and then HAS_CUT_SEGMENTS.
+#ifndef HAS_CUT_SEGMENTS
+static inline void cut_segments(vec lines[32], const uint8_t *plain, int vectors)
 {
-    bit_matrices m;
+    bit_matrices *m = (bit_matrices *)lines;
     size_t at = 0;
     for (int bit = 0; bit < 64; bit++)
         for (int lane = 0; lane < LANES; lane++, at += vectors) {
             uint64_t cells;
             memcpy(&cells, plain + at / 8, sizeof cells);
-            m.half[bit % 32][lane][bit / 32] = be64toh(cells) << at % 8 >> 32;
+            m->half[bit % 32][lane][bit / 32] = be64toh(cells) << at % 8 >> 32;
         }
+}
+#endif
+
+static void pack(uint64_t *row, const uint8_t *plain, int vectors)
+{
+    bit_matrices m;
+    cut_segments(m.line, plain, vectors);
     transpose(&m);
     for (int j = 0; j < vectors; j++) ((vec *)row)[j] = m.line[31 - j];
 }
