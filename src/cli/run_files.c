@@ -119,7 +119,9 @@ bool run_files_write_frame(life_run *run, halolife_error *error)
     char path[MEMBER_PATH_SIZE];
     snprintf(path, sizeof path, "%s/frame-%012" PRId64 ".png", run->options.frames,
              run->scene.generation);
-    return output_write(path, run->board, &run->scene, error);
+    life_scene whole = run->scene;
+    whole.unbounded = false; // or each frame would be cropped to a size of its own
+    return output_write(path, run->board, &whole, error);
 }
 
 // One output that fails doesn't cost the others: any of them may be all that is left of the run.

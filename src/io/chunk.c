@@ -7,6 +7,7 @@
 enum {
     CHUNK_BYTES = 512 << 10, // stays in a core's cache from one step on it to the next
     ALL_CHUNKS_BYTES = 8 << 20,
+    SLACK_BYTES = 9, // that chunk_cells may read past the last row
 };
 
 bool chunk_create_share(row_chunk *chunk, const life_board *board, int share, int shares,
@@ -20,7 +21,7 @@ bool chunk_create_share(row_chunk *chunk, const life_board *board, int share, in
         .end = facts->first_row + share_start(facts->band_rows, shares, share + 1),
         .capacity = capacity,
         .row_bytes = facts->row_bytes,
-        .bits = calloc(capacity * facts->row_bytes + sizeof(uint64_t), 1), // see chunk_cells
+        .bits = calloc(capacity * facts->row_bytes + SLACK_BYTES, 1),
     };
     return chunk->bits || error_failed(error, "out of memory for a file's rows");
 }

@@ -42,12 +42,14 @@ static inline uint8_t *chunk_row(const row_chunk *chunk, int64_t row)
 
 bool chunk_row_is_empty(const row_chunk *chunk, int64_t row);
 
-// The 64 cells of a row from `col` on, a multiple of 64 that isn't past the row's end. The first
-// is the top bit, and those past the end are dead.
+// The 64 cells of a row from `col` on, which may be the row's end. The first is the top bit, and
+// those past the end are dead.
 static inline uint64_t chunk_cells(const row_chunk *chunk, int64_t row, int64_t col)
 {
+    const uint8_t *bytes = chunk_row(chunk, row) + col / 8;
     uint64_t word;
-    memcpy(&word, chunk_row(chunk, row) + col / 8, sizeof word);
-    size_t left = chunk->row_bytes - col / 8;
-    return left < sizeof word ? be64toh(word) & ~(UINT64_MAX >> 8 * left) : be64toh(word);
+    memcpy(&word, bytes, sizeof word);
+    word = be64toh(word) << col % 8 | bytes[sizeof word] >> (8 - col % 8);
+    int64_t left = 8 * (int64_t)chunk->row_bytes - col;
+    return left < 64 ? word & ~(UINT64_MAX >> left) : word;
 }

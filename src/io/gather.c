@@ -55,14 +55,14 @@ static bool visit_row(const run_walk *walk, const row_chunk *chunk, int64_t row)
     uint64_t previous = 0; // the cell before this word, as the top bit
     int64_t start = -1;    // of the run that is open
     // This goes one cell past the box, so that every run ends.
-    for (int64_t col = box->left / 64 * 64; col <= box->left + box->cols; col += 64) {
-        uint64_t cells = chunk_cells(chunk, row, col);
+    for (int64_t col = 0; col <= box->cols; col += 64) {
+        uint64_t cells = chunk_cells(chunk, row, box->left + col);
         uint64_t changes = cells ^ (cells >> 1 | previous);
         previous = cells << 63;
         while (changes) {
             int bit = __builtin_clzll(changes);
             changes ^= UINT64_C(1) << (63 - bit);
-            int64_t here = col + bit - box->left;
+            int64_t here = col + bit;
             if (start >= 0 && !walk->visit(walk->context, row - box->top, start, here - start))
                 return false;
             start = start < 0 ? here : -1;

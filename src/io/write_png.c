@@ -1,6 +1,7 @@
 // A picture of the board: its cells, or on a large board their density in square blocks.
 #include "base/integer.h"
 #include "io/chunk.h"
+#include "io/gather.h"
 #include "io/writer.h"
 
 #include <math.h>
@@ -10,22 +11,37 @@
 enum { MAX_PIXELS = 2048, MAGNIFIED_PIXELS = 512, SHADES = 256 };
 
 typedef struct {
-    int64_t rows, cols;    // of cells
+    cell_box view;         // holds every live cell
     int shift;             // a block's side is 2 to this power
     int64_t height, width; // in blocks
     int64_t zoom;          // pixels along a block's side
 } picture_layout;
 
-static picture_layout lay_out(int64_t rows, int64_t cols)
+// Collective. Most of a board for the infinite plane is only room to grow, and is left out.
+static bool choose_view(const life_board *board, const life_scene *scene, cell_box *view,
+                        halolife_error *error)
 {
-    int64_t side = max64(rows, cols);
+    cell_box live = {0};
+    if (scene->unbounded && !gather_live_box(board, &live, error)) return false;
+    *view = (cell_box){.rows = scene->rows, .cols = scene->cols};
+    if (live.rows == 0) return true;
+    int64_t margin = 1 + max64(live.rows, live.cols) / 32;
+    view->top = max64(0, live.top - margin);
+    view->left = max64(0, live.left - margin);
+    view->rows = min64(scene->rows, live.top + live.rows + margin) - view->top;
+    view->cols = min64(scene->cols, live.left + live.cols + margin) - view->left;
+    return true;
+}
+
+static picture_layout lay_out(cell_box view)
+{
+    int64_t side = max64(view.rows, view.cols);
     int shift = 0;
     while (side > (int64_t)MAX_PIXELS << shift) shift++;
-    return (picture_layout){.rows = rows,
-                            .cols = cols,
+    return (picture_layout){.view = view,
                             .shift = shift,
-                            .height = ((rows - 1) >> shift) + 1,
-                            .width = ((cols - 1) >> shift) + 1,
+                            .height = ((view.rows - 1) >> shift) + 1,
+                            .width = ((view.cols - 1) >> shift) + 1,
                             .zoom = max64(1, MAGNIFIED_PIXELS / side)};
 }
 
@@ -36,7 +52,8 @@ typedef struct {
 
 static block_rows band_blocks(const picture_layout *layout, const life_board *board, int rank)
 {
-    int64_t start = board_band_start(board, rank), end = board_band_start(board, rank + 1);
+    int64_t start = max64(board_band_start(board, rank) - layout->view.top, 0);
+    int64_t end = min64(board_band_start(board, rank + 1) - layout->view.top, layout->view.rows);
     int64_t first = start >> layout->shift;
     return (block_rows){first, end > start ? ((end - 1) >> layout->shift) + 1 - first : 0};
 }
@@ -46,8 +63,8 @@ static void count_row(const picture_layout *layout, const row_chunk *chunk, int6
                       uint32_t *counts)
 {
     int step = layout->shift < 6 ? 1 << layout->shift : 64;
-    for (int64_t word = 0; word < layout->cols; word += 64) {
-        uint64_t cells = chunk_cells(chunk, row, word);
+    for (int64_t word = 0; word < layout->view.cols; word += 64) {
+        uint64_t cells = chunk_cells(chunk, row, layout->view.left + word);
         for (int64_t col = word; cells; col += step, cells = cells << (step - 1) << 1) {
             uint32_t *count = &counts[col >> layout->shift];
             *count =
@@ -62,12 +79,13 @@ static bool count_band(const picture_layout *layout, const life_board *board, ui
 {
     row_chunk chunk;
     if (!chunk_create(&chunk, board, error)) return false;
-    int64_t first = chunk.first >> layout->shift;
+    int64_t first = band_blocks(layout, board, board_describe(board)->rank).first;
     while (chunk_next_live(&chunk, board))
-        for (int64_t row = chunk.first; row < chunk.first + chunk.count; row++)
-            if (!chunk_row_is_empty(&chunk, row))
-                count_row(layout, &chunk, row,
-                          counts + ((row >> layout->shift) - first) * layout->width);
+        for (int64_t row = chunk.first; row < chunk.first + chunk.count; row++) {
+            if (chunk_row_is_empty(&chunk, row)) continue;
+            int64_t y = (row - layout->view.top) >> layout->shift;
+            count_row(layout, &chunk, row, counts + (y - first) * layout->width);
+        }
     chunk_destroy(&chunk);
     return true;
 }
@@ -92,14 +110,15 @@ static void paint_row(const picture_layout *layout, int64_t y, const int64_t *li
     int64_t zoom = layout->zoom, stride = layout->width * zoom;
     uint8_t *line = pixels + y * zoom * stride;
     for (int64_t x = 0; x < layout->width; x++) {
-        int64_t cells = block_side(layout, y, layout->rows) * block_side(layout, x, layout->cols);
+        int64_t cells =
+            block_side(layout, y, layout->view.rows) * block_side(layout, x, layout->view.cols);
         memset(line + x * zoom, shade(live[x], cells), zoom);
     }
     for (int64_t copy = 1; copy < zoom; copy++) memcpy(line + copy * stride, line, stride);
 }
 
-// Rank 0's band is the first and no band is taller, but another may reach into one more row of
-// blocks. A row that several bands share is painted again as each adds to it.
+// `counts` begins as rank 0's own. A row that several bands share is painted again as each adds
+// to it.
 static void paint(const picture_layout *layout, const life_board *board, MPI_Comm comm,
                   uint32_t *counts, uint8_t *pixels)
 {
@@ -154,10 +173,12 @@ bool write_png(FILE *stream, const life_board *board, const life_scene *scene,
                halolife_error *error)
 {
     const board_facts *facts = board_describe(board);
-    picture_layout layout = lay_out(scene->rows, scene->cols);
+    cell_box view;
+    if (!choose_view(board, scene, &view, error)) return false;
+    picture_layout layout = lay_out(view);
     block_rows band = band_blocks(&layout, board, facts->rank);
     bool paints = facts->rank == 0;
-    uint32_t *counts = calloc((band.count + 1) * layout.width, sizeof *counts); // see paint
+    uint32_t *counts = calloc(layout.height * layout.width, sizeof *counts); // mostly never touched
     uint8_t *pixels =
         paints ? malloc(layout.height * layout.width * layout.zoom * layout.zoom) : NULL;
     bool ok = (counts && (pixels || !paints)) || error_failed(error, "out of memory for a picture");

@@ -1,6 +1,5 @@
 // Preloaded into halolife, this makes one file operation go wrong, as FAULT in the environment
 // says.
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>

@@ -137,6 +137,16 @@ def test_a_large_picture_shows_the_density_of_blocks(tmp_path, rows, cols, block
     assert np.array_equal(shades(tmp_path / "out.png"), expected)
 
 
+def test_a_picture_crops_the_infinite_plane_but_frames_keep_still(tmp_path):
+    options = ["--frames", tmp_path / "film", "--frames-every", 20]
+    source, out = pattern(tmp_path, GLIDER), tmp_path / "out.png"
+    convert(source, out, options=options, generations=40, ranks=4, variant="asan")
+    glider = np.pad([[0, 1, 0], [0, 0, 1], [1, 1, 1]], 1)
+    assert np.array_equal(shades(out), 255 * glider.repeat(102, 0).repeat(102, 1))
+    corners = [np.argwhere(shades(frame))[0] for frame in sorted(tmp_path.glob("film/*.png"))]
+    assert (np.diff(corners, axis=0) > 0).tolist() == [[True, True]] * 2
+
+
 def test_one_cell_shows_on_a_board_of_more_than_2_to_the_31_cells(tmp_path):
     text = "#CXRLE Pos=23499,23499 Gen=0\nx = 1, y = 1, rule = B3/S23:P47000,47000\no!\n"
     convert(pattern(tmp_path, text), tmp_path / "out.png", tmp_path / "out.rle", ranks=2)
