@@ -14,6 +14,7 @@ from halolife_bench.errors import BenchError, notify
 COMMANDS = {
     "sweep": "run a study and write its results as CSV",
     "report": "make DIR/report.html, with plots and verdicts, from sweeps and traces",
+    "profile": "time each region of a run, read likwid's counters and draw a roofline",
 }
 
 
