@@ -39,7 +39,7 @@ static const struct argp_option table[] = {
     {"generations", KEY_GENERATIONS, "N", .doc = "How many to advance; 0 only converts the start"},
     {"seed", KEY_SEED, "S", .doc = "Which random soup to start from (default: 1)"},
     {"density", KEY_DENSITY, "P", .doc = "Share of live cells in the soup (default: 0.5)"},
-    {"input", KEY_INPUT, "FILE", .doc = "Start from a pattern or snapshot instead of a soup"},
+    {"input", KEY_INPUT, "FILE", .doc = "Start from a pattern or snapshot"},
     {"rule", KEY_RULE, "RULE", .doc = "A Life-like rule (default: the input's, else B3/S23)"},
     {"boundary", KEY_BOUNDARY, "dead|torus", .doc = "Default: the input's, else dead"},
 

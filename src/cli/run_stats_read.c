@@ -54,8 +54,9 @@ static bool check_header(const stats_reader *reader, halolife_error *error)
     if (reader->field_count == 2 && strcasecmp(reader->fields[0], "generation") == 0 &&
         strcasecmp(reader->fields[1], "population") == 0)
         return true;
-    return error_invalid(error, "line %" PRId64 " is not the header generation,population in UTF-8",
-                         reader->number);
+    return error_invalid(
+        error, "line %" PRId64 " must be just the header generation,population in UTF-8, not '%s'",
+        reader->number, reader->line);
 }
 
 static bool parse_row(const stats_reader *reader, int64_t row[2], halolife_error *error)
