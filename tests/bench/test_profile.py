@@ -113,7 +113,8 @@ def test_each_thread_is_measured_on_a_cpu_of_its_own(tmp_path):
 
 def test_zeros_from_likwid_mpirun_are_not_published(tmp_path):
     out = tmp_path / "it's $a dir"
-    fewer_groups = f"{shutil.which('likwid-perfctr')} -a | grep -v 'MEM2\\|L3'"
+    real = shutil.which("likwid-perfctr")
+    fewer_groups = f'if [ "$1" = -a ]; then {real} -a | grep -w L2; else exec {real} "$@"; fi'
     env = environment(tmp_path, bench=QUICK_BENCH, perfctr=fewer_groups)
     done = on_mock(tmp_path, command(out, *BOARD, "--ranks", 2), env=env)
     record, rows = assert_no_counters(out, done, "every counter read 0")

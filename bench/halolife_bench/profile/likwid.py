@@ -33,6 +33,8 @@ def count(job: list[str], point: LifePoint, mpi: str) -> Counted:
     """Runs the job, which is one rank's command, once for each group that is of use."""
     if not shutil.which("likwid-perfctr"):
         return Counted(problems=["likwid-perfctr is not on PATH"])
+    if not program.result([job[0], "info", "--json"])["likwid"]:
+        return Counted(problems=["halolife has no markers: build it with -Dlikwid=enabled"])
     try:
         groups = counters.choose_groups(program.output(["likwid-perfctr", "-a"]))
     except program.CommandError as error:
@@ -54,7 +56,8 @@ def count(job: list[str], point: LifePoint, mpi: str) -> Counted:
         counted.outputs[group] = output
         tables[group] = counters.parse(output)
         if not tables[group]:
-            counted.problems.append("likwid saw no regions: build halolife with -Dlikwid=enabled")
+            # likwid-mpirun can exit with 0 after it has failed.
+            counted.problems.append(f"{tool[0]} -g {group} gave no regions")
             break
     counted.regions = counters.summarise(groups, tables)
     if counted.regions and not counted.has_counters:
