@@ -74,17 +74,6 @@ def test_a_report_comes_out_when_every_run_failed(tmp_path, capsys):
     assert path == str(tmp_path / "report.html")
 
 
-def test_a_report_comes_out_after_one_run_of_each_study(tmp_path):
-    sweeps = [data.scaling(study, {1: 1}) for study in ("strong", "weak")]
-    sweeps += [data.hybrid(), data.delay({8: 1}), data.sync()]
-    for sweep in sweeps:
-        del sweep.runs[1:]
-    data.save(tmp_path, *sweeps)
-    page = report(tmp_path)
-    assert set(page.values("class")) & {"verdict fails"} == set()
-    assert "Weak scaling: efficiency" in svg_text(tmp_path / "plots" / "scaling.svg")
-
-
 def test_a_digest_disagreement_is_on_the_page(tmp_path):
     hybrid = data.changed(data.hybrid(), lambda point: point.ranks == 2, digest="e" * 16)
     data.save(tmp_path, hybrid)
@@ -112,7 +101,7 @@ def test_a_profile_is_shown(tmp_path, capsys):
         (["missing"], "No such file"),
         (["."], "holds no results"),
         ([".", "--max-delay", "5x"], "'5x' is neither a time"),
-        (["zero"], "evolve_s is 0 for 1 rank x 1 thread"),
+        (["zero"], "weak-local.csv:2: evolve_s is '0'"),
     ],
 )
 def test_refusals(tmp_path, monkeypatch, capsys, words, cause):

@@ -132,6 +132,18 @@ def test_every_plot_of_simulated_runs_says_so():
         assert "Measured" not in plot.note
 
 
+def test_studies_that_were_cut_short_after_one_run():
+    life = [data.scaling("strong", {1: 1}), data.scaling("weak", {1: 1})]
+    life += [data.hybrid(), data.delay({8: 1})]
+    sync = [data.sync()]
+    for sweep in life + sync:
+        del sweep.runs[1:]
+    for plot in plots(life, sync).values():
+        panels = Figure().subplots(1, plot.panels, squeeze=False)[0]
+        plot.draw(*panels)
+        assert all(axes.has_data() for axes in panels), plot.name
+
+
 def trace_axes(directory, max_delay):
     found = plots(traces=sources.other_traces(directory, [], sources.clock(max_delay)))
     return map(drawn, found.values())

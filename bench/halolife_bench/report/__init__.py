@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from halolife_bench import records
 from halolife_bench.errors import BenchError
 from halolife_bench.records import LifeSweep, Sweep, SyncSweep
 from halolife_bench.report import (
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    life, time_sync = sources.sweeps(args.directory)
+    life, time_sync = records.load(args.directory)
     sweeps: list[Sweep[Any, Any]] = [*time_sync, *life]
     traces = [trace for sweep in sweeps for trace in sources.traces_of(sweep)]
     traces += sources.other_traces(args.directory, sweeps, args.max_delay)

@@ -16,7 +16,7 @@ def sections(root: Path) -> list[Section]:
     rooflines = [record.with_name("roofline.png") for record in records]
     pictures = [Picture(path, caption) for path in rooflines if path.exists()]
     tables = [_regions(record, str(record.relative_to(root))) for record in records]
-    introduction = "One run under likwid. A dash is a figure that the machine couldn't count."
+    introduction = "One profiled run. A dash is a figure that the machine couldn't count."
     return [Section("Profile", introduction, tables=tables, pictures=pictures)]
 
 

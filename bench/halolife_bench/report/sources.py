@@ -1,4 +1,4 @@
-"""Finding what a directory holds: sweeps, their traces, and traces from anywhere else."""
+"""Finding the traces in a directory, and the max delay of each."""
 
 import argparse
 import re
@@ -7,14 +7,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from halolife_bench import records
-from halolife_bench.errors import BenchError
-from halolife_bench.records import LifeSweep, Sweep, SyncPoint, SyncSweep
+from halolife_bench.records import Sweep, SyncPoint
 from halolife_bench.report import names, traces
 from halolife_bench.report.traces import Clock, Trace
 
 MICROSECONDS = {"us": 1, "ms": 1000, "s": 1_000_000}
-POSITIVE = ("rows", "cols", "ranks", "threads", "assets", "step_us", "max_delay_us", "evolve_s")
 
 # Hakoniwa's scripts name a run's directory for its assets and its max delay in milliseconds.
 HAKONIWA_RUN = re.compile(r"result-m\d+-d(\d{1,9})")
@@ -27,17 +24,6 @@ def clock(text: str) -> Clock:
     if time := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?(us|ms|s)", text):
         return Clock("ms", int(Decimal(time[1]) * MICROSECONDS[time[2]]))
     raise argparse.ArgumentTypeError(f"{text!r} is neither a time like 100ms nor generations")
-
-
-def sweeps(directory: Path) -> tuple[list[LifeSweep], list[SyncSweep]]:
-    life, sync = records.load(directory)
-    every: list[Sweep[Any, Any]] = [*life, *sync]
-    for sweep in every:
-        for point, results in sweep.timed().items():
-            for column in POSITIVE:
-                if any(getattr(part, column, None) == 0 for part in (point, *results)):
-                    raise BenchError(f"{sweep.path}: {column} is 0 for {names.point(point)}")
-    return life, sync
 
 
 def traces_of(sweep: Sweep[Any, Any]) -> list[Trace]:

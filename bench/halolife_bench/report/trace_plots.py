@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from halolife_bench import figures
 from halolife_bench.report import names
 from halolife_bench.report.content import Plot, Section, T, Table, counted
-from halolife_bench.report.traces import OUTLINE_SLICES, Asset, Trace, is_outside, lags
+from halolife_bench.report.traces import OUTLINE_SLICES, Trace, is_outside, lags
 
 MOST_TRACES = 9  # that are drawn; all are checked and listed
 MOST_LANES = 12
+MOST_PHASE_LINES = 10
 MOST_MAP_ROWS = 256
 INSIDE = "#e3f1e6"
 OUTSIDE = "#d7191c"
@@ -133,13 +134,7 @@ def _draw_map(trace: Trace, axes: Axes) -> None:
     top = float(trace.clock.shown(bound or trace.largest_lag or 1))
     extent = 0, span / 1e6, count - 0.5, -0.5
     image = axes.imshow(
-        grid,
-        "viridis",
-        aspect="auto",
-        interpolation="none",
-        vmin=0,
-        vmax=top,
-        extent=extent,
+        grid, "viridis", aspect="auto", interpolation="none", vmin=0, vmax=top, extent=extent
     )
     axes.figure.colorbar(image, label=f"largest lag, {trace.clock.unit}")
     rows, columns = np.nonzero(wrong)
@@ -154,13 +149,12 @@ def _draw_map(trace: Trace, axes: Axes) -> None:
 
 
 def _draw_phase(trace: Trace, axes: Axes) -> None:
-    assets, clock = _some(trace.assets, 10), trace.clock
+    assets, clock = _some(trace.assets, MOST_PHASE_LINES), trace.clock
+    step = max(int(np.diff(asset.head[:, 2]).max(initial=1)) for asset in assets)
+    # Long enough for a lag to build up, and short enough to tell the steps apart.
+    window = max(5 * (clock.max_delay or trace.largest_lag), 12 * step)
     first = min(int(asset.head[0, 2]) for asset in assets)
-    reach = max(clock.max_delay or trace.largest_lag, *map(_step, assets), 1)
-    last = min(
-        first + max(5 * reach, 12 * max(map(_step, assets))),
-        max(int(a.head[-1, 2]) for a in assets),
-    )
+    last = min(first + window, max(int(asset.head[-1, 2]) for asset in assets))
     ends = clock.shown(np.array([first, last]))
     if clock.max_delay is not None:
         upper = ends + clock.shown(clock.max_delay)
@@ -172,17 +166,7 @@ def _draw_phase(trace: Trace, axes: Axes) -> None:
         colour = matplotlib.colormaps["tab10"](index)
         axes.plot(xs, ys, ".-", color=colour, linewidth=0.8, alpha=0.8)
     which = f"{len(assets)} of " * (len(assets) < len(trace.assets))
-    axes.plot(
-        [],
-        [],
-        ".-",
-        color=figures.GREY,
-        linewidth=0.8,
-        label=f"{which}{counted(len(trace.assets), 'asset')}, a dot for each step",
-    )
+    label = f"{which}{counted(len(trace.assets), 'asset')}, a dot for each step"
+    axes.plot([], [], ".-", color=figures.GREY, linewidth=0.8, label=label)
     title = _title(trace, "Core time against asset time")
     axes.set(title=title, xlabel=f"asset time, {clock.unit}", ylabel=f"core time, {clock.unit}")
-
-
-def _step(asset: Asset) -> int:
-    return int(np.diff(asset.head[:, 2]).max(initial=0))
