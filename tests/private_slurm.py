@@ -4,15 +4,17 @@ A test module imports the `slurm` fixture and sets `pytestmark = pytest.mark.xdi
 """
 
 import os
+import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import pytest
 
-from harness import ENVIRONMENT, build, execute, require
+from harness import ENVIRONMENT, ROOT, build, execute, require
 
 NODES = ["node1", "node2", "node3", "node4"]
 PARTITION = "compute"
@@ -74,11 +76,11 @@ class Slurm:
 
     def __init__(self, home, process):
         self.home = home
-        # The words before a command that let it reach this Slurm, and find the built halolife.
+        # The words before a command that let it reach this Slurm, and find the checkout's programs.
         self.prefix = [
             *("nsenter", f"--net=/proc/{process.pid}/ns/net", "env"),
             f"SLURM_CONF={home}/slurm.conf",
-            f"PATH={build()}:{PATH}",
+            f"PATH={build()}:{home}/bin:{PATH}",
             "OMPI_MCA_btl=self,vader,tcp",
             "OMPI_MCA_hwloc_base_binding_policy=none",
         ]
@@ -115,6 +117,10 @@ def configure(home):
     (home / "munge.key").write_bytes(os.urandom(128))
     (home / "munge.key").chmod(0o600)
     (home / "state").mkdir()
+    (home / "bin").mkdir()
+    bench = ["env", f"PYTHONPATH={ROOT}/bench", sys.executable, "-m", "halolife_bench"]
+    (home / "bin/halolife-bench").write_text(f'#!/bin/sh\nexec {shlex.join(bench)} "$@"\n')
+    (home / "bin/halolife-bench").chmod(0o755)
 
 
 @pytest.fixture(scope="module")

@@ -3,12 +3,14 @@
 //   FAULT_CALL    at which call of it, from 1
 //   FAULT_RANK    in which of mpirun's ranks
 //   FAULT_SIGNAL  the signal that the rank then gets; at halo, the message is altered instead
+//   FAULT_CRAWL   a file; as long as it exists, each halo takes a tenth of a second
 #include <mpi.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int setting(const char *name)
 {
@@ -44,6 +46,8 @@ int MPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request)
 {
+    const char *crawl = getenv("FAULT_CRAWL");
+    if (crawl && access(crawl, F_OK) == 0) usleep(100000);
     if (dest != MPI_PROC_NULL && is_due("halo")) {
         int size;
         MPI_Type_size(datatype, &size);

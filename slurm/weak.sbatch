@@ -1,0 +1,17 @@
+#!/bin/bash
+# Weak scaling: a board that grows with its 1 to 24 cores, and its report.
+# The first argument is a directory for the results, and the rest go to halolife-bench sweep:
+#   sbatch weak.sbatch study --generations 10000
+#SBATCH --job-name=halolife-weak
+#SBATCH --output=%x-%j.log
+#SBATCH --ntasks=24
+#SBATCH --threads-per-core=1
+#SBATCH --exclusive
+#SBATCH --time=30
+
+out=${1:-study}
+
+# Inside a job, the sweep starts each run with srun. The report also shows the points that failed.
+halolife-bench sweep weak --out "$out" "${@:2}"
+status=$?
+halolife-bench report "$out" && exit "$status"
