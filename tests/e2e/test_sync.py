@@ -1,7 +1,6 @@
 """halolife sync, as a user runs it."""
 
 import math
-import os
 import resource
 import statistics
 import time
@@ -177,7 +176,7 @@ def test_more_traces_than_open_files_and_none_left_from_before(tmp_path):
     assert [len(read_trace(tmp_path, asset)) for asset in range(1100)] == [5] * 1100
     (tmp_path / "asset-7-measure.csv.keep").touch()
     halolife("sync", "--assets", 2, "--duration", "20ms", "--trace", tmp_path, ranks=2)
-    assert sorted(os.listdir(tmp_path)) == [
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
         "asset-0-measure.csv",
         "asset-1-measure.csv",
         "asset-7-measure.csv.keep",
