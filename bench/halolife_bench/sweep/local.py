@@ -24,7 +24,7 @@ class Mpirun:
             if settings.cores > len(self.cpus):
                 raise BenchError(f"--cores {settings.cores}: there are {len(self.cpus)} here")
             return
-        self.mpirun = settings.mpirun or _mpirun_of(mpi)
+        self.mpirun = settings.mpirun or mpirun_of(mpi)
         if not shutil.which(self.mpirun):
             raise BenchError(f"{self.mpirun} not found: load the MPI, or name it with --mpirun")
         version = program.output([self.mpirun, "--version"])
@@ -59,7 +59,7 @@ class Mpirun:
         return ["env", *threads, self.mpirun, *options, "-np", str(point.ranks), *rank]
 
 
-def _mpirun_of(mpi: str) -> str:
+def mpirun_of(mpi: str) -> str:
     """Debian installs several MPIs side by side. One that a module put first on PATH goes first."""
     debian = "mpirun.openmpi" if "Open MPI" in mpi else "mpirun.mpich"
     plain = shutil.which("mpirun")

@@ -1,0 +1,135 @@
+"""The rows of the speed table, and their targets."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from halolife_bench import machine, yardsticks
+from halolife_bench.speed.meters import HEADLINE, Board, Meter, Meters
+
+
+class Unit(NamedTuple):
+    name: str
+    size: float
+
+
+CELLS = Unit("Gcell/s", 1e9)
+BYTES = Unit("GB/s", 1e9)
+STEPS = Unit("Mstep/s", 1e6)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    meter: Meter
+    against: str
+    against_meter: Meter
+    target: float | None  # the least ratio
+    unit: Unit = CELLS
+
+
+def _headline(m: Meters) -> list[Case]:
+    if "avx512" not in m.kernels:
+        return [Case("Headline", m.life(), "baseline", m.baseline(), None)]
+    return [
+        Case("Headline", m.life(), "baseline", m.baseline(), 6),
+        Case("Headline", m.life(), "ceiling", lambda: yardsticks.rate("ceiling"), 0.5),
+    ]
+
+
+def _two_cores(m: Meters) -> list[Case]:
+    threads, ranks = m.life(HEADLINE, "--threads", "2"), m.life(ranks=2)
+    baseline = ("baseline on 2 threads", m.baseline(threads=2))
+    unbounded = m.life(HEADLINE, "--threads", "2", "--max-delay", "1000000000")
+    return [
+        Case("Two threads", threads, "headline", m.life(), 1.8),
+        Case("Two ranks", ranks, "headline", m.life(), 1.8),
+        Case("Two threads", threads, *baseline, 4),
+        Case("Two ranks", ranks, *baseline, 4),
+        Case("Default max delay, two threads", threads, "no bound", unbounded, 0.97),
+    ]
+
+
+def _kernels(m: Meters) -> list[Case]:
+    return [
+        Case(
+            f"{kernel} kernel", m.life(HEADLINE, "--kernel", kernel), name, m.baseline(name), target
+        )
+        for kernel, name, target in [
+            ("avx2", "baseline-avx2", 1.7),
+            ("portable", "baseline-portable", 1.3),
+        ]
+        if kernel in m.kernels
+    ]
+
+
+def life(m: Meters) -> list[Case]:
+    def beside_headline(name: str, target: float, board: Board, *options: str) -> Case:
+        return Case(name, m.life(board, *options), "headline", m.life(), target)
+
+    acorn = m.scratch / "acorn.rle"
+    acorn.write_text("bo$3bo$2o2b3o!\n")
+    torus = ("--boundary", "torus")
+    stats = ("--stats", str(m.scratch / "stats.csv"), "--stats-every", "100")
+    return [
+        *_headline(m),
+        *(_two_cores(m) if len(machine.cores()) > 1 else []),
+        *_kernels(m),
+        beside_headline("100000 x 100000", 0.85, (100000, 100000, 100)),
+        beside_headline("2,000 rows x 1,000,000 columns", 0.75, (2000, 1000000, 100)),
+        beside_headline("12801 x 12801", 0.75, (12801, 12801, 100)),
+        beside_headline("12800 x 12800 torus", 0.75, HEADLINE, *torus),
+        beside_headline("2048 x 2048 torus, 10,000 generations", 0.5, (2048, 2048, 10000), *torus),
+        beside_headline("1,000,000 rows x 1,000 columns", 0.5, (1000000, 1000, 100)),
+        beside_headline("HighLife", 0.6, HEADLINE, "--rule", "B36/S23"),
+        beside_headline("Day & Night", 0.6, HEADLINE, "--rule", "B3678/S34678"),
+        beside_headline("Any other rule: B35678/S5678", 0.35, HEADLINE, "--rule", "B35678/S5678"),
+        Case(
+            "Acorn on 20000 x 20000, 5,206 generations",
+            m.life((20000, 20000, 5206), "--input", acorn),
+            "soup, 200 generations",
+            m.life((20000, 20000, 200)),
+            5,
+        ),
+        beside_headline("Stats every 100 generations", 0.9, HEADLINE, *stats),
+        Case("Soup, population and digest", m.soup_and_digest, "headline", m.life(), 1 / 3),
+    ]
+
+
+def files(m: Meters) -> list[Case]:
+    name = "40000 x 40000 snapshot"
+    return [
+        Case(f"Writing a {name}", m.write_snapshot, "dd with fsync", m.write_with_dd, 1 / 3, BYTES),
+        *(
+            Case(
+                f"Reading a {name} from {place}",
+                m.read(False, cached),
+                "dd",
+                m.read(True, cached),
+                1 / 3,
+                BYTES,
+            )
+            for place, cached in [("disk", False), ("the page cache", True)]
+        ),
+    ]
+
+
+def sync(m: Meters) -> list[Case]:
+    omp = ("barrier omp 2", m.barrier("omp", 2, 1_000_000))
+    pthread = ("barrier pthread 10", m.barrier("pthread", 10, 10_000))
+    hundred = ("100 assets", m.sync(100, 10, 5000))
+    return [
+        Case("One asset", m.sync(1, 1, 10_000_000), *omp, 5, STEPS),
+        Case("Two assets in lockstep", m.sync(2, 1, 1_000_000), *omp, 0.7, STEPS),
+        Case("Two assets, max delay of 100 steps", m.sync(2, 100, 10_000_000), *omp, 5, STEPS),
+        Case("Ten assets in lockstep", m.sync(10, 1, 10_000), *pthread, 1, STEPS),
+        Case("Ten assets, max delay of 100 steps", m.sync(10, 100, 1_000_000), *pthread, 30, STEPS),
+        Case("1,000 assets, max delay of 10 steps", m.sync(1000, 10, 500), *hundred, 1 / 3, STEPS),
+        Case(
+            "Ten sleeping assets",
+            m.idle_share_of_sleepers,
+            "one core",
+            lambda: 1,
+            0.9,
+            Unit("core idle", 1),
+        ),
+    ]

@@ -1,0 +1,125 @@
+"""Single measurements, each a rate: more is better."""
+
+import os
+import resource
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from halolife_bench import program, yardsticks
+from halolife_bench.sweep.local import mpirun_of
+
+Meter = Callable[[], float]
+Board = tuple[int, int, int]  # rows, columns, generations
+
+HEADLINE: Board = (12800, 12800, 100)
+SNAPSHOT: Board = (40000, 40000, 0)
+
+
+def seconds_of(command: program.Command) -> float:
+    began = time.perf_counter()
+    program.output(command)
+    return time.perf_counter() - began
+
+
+def _drop_from_cache(path: Path) -> None:
+    with path.open("rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+class Meters:
+    def __init__(self, halolife: Path, mpi: str, scratch: Path, quick: bool) -> None:
+        self.halolife, self.mpi, self.scratch, self.quick = halolife, mpi, scratch, quick
+        self.kernels: list[str] = program.result([halolife, "info", "--json"])["kernels"]
+
+    def sized(self, board: Board) -> Board:
+        rows, cols, generations = board
+        return (min(rows, 256), min(cols, 256), min(generations, 10)) if self.quick else board
+
+    def run(self, board: Board, *options: str | Path, ranks: int = 1) -> dict[str, Any]:
+        """The result of a run, on one thread unless the options say otherwise."""
+        launcher = []
+        if ranks > 1:
+            as_root = ["--allow-run-as-root"] if "Open MPI" in self.mpi and not os.geteuid() else []
+            launcher = [mpirun_of(self.mpi), *as_root, "-np", str(ranks)]
+        size = map(str, self.sized(board))
+        return program.result(
+            [*launcher, self.halolife, *size, "--threads", "1", *options, "--json"]
+        )
+
+    def life(self, board: Board = HEADLINE, *options: str | Path, ranks: int = 1) -> Meter:
+        return lambda: float(self.run(board, *options, ranks=ranks)["cell_updates_per_second"])
+
+    def baseline(self, name: str = "baseline", threads: int = 1) -> Meter:
+        return lambda: yardsticks.rate(name, *self.sized(HEADLINE), threads=threads)
+
+    def soup_and_digest(self) -> float:
+        """As the rate of an evolution that would take as long."""
+        seconds = self.run(HEADLINE)["seconds"]
+        rows, cols, generations = self.sized(HEADLINE)
+        return rows * cols * generations / float(seconds["start"] + seconds["digest"])
+
+    def _snapshot(self) -> Path:
+        path = self.scratch / "board.pbm"
+        if not path.exists():
+            self.run(SNAPSHOT, "--output", path)
+        return path
+
+    def write_snapshot(self) -> float:
+        copy = self.scratch / "copy.pbm"
+        copy.unlink(missing_ok=True)
+        seconds = float(self.run(SNAPSHOT, "--output", copy)["seconds"]["output"])
+        return copy.stat().st_size / seconds
+
+    def write_with_dd(self) -> float:
+        source, copy = self._snapshot(), self.scratch / "copy.pbm"
+        copy.unlink(missing_ok=True)
+        program.output(["dd", f"if={source}", "of=/dev/null", "bs=4M"])  # into the cache
+        seconds = seconds_of(["dd", f"if={source}", f"of={copy}", "bs=4M", "conv=fsync"])
+        return copy.stat().st_size / seconds
+
+    def read(self, with_dd: bool, cached: bool) -> Meter:
+        def meter() -> float:
+            path = self._snapshot()
+            dd = ["dd", f"if={path}", "of=/dev/null", "bs=4M"]
+            if cached:
+                program.output(dd)
+            else:
+                _drop_from_cache(path)
+            if with_dd:
+                return path.stat().st_size / seconds_of(dd)
+            return path.stat().st_size / float(
+                self.run(SNAPSHOT, "--input", path)["seconds"]["start"]
+            )
+
+        return meter
+
+    def _steps(self, steps: int) -> int:
+        return min(steps, 20) if self.quick else steps
+
+    def _sync(self, assets: int, delay: int, steps: int, *options: str) -> dict[str, Any]:
+        times = [
+            "--step",
+            "1ms",
+            "--max-delay",
+            f"{delay}ms",
+            "--duration",
+            f"{self._steps(steps)}ms",
+        ]
+        return program.result(
+            [self.halolife, "sync", "--assets", str(assets), *times, *options, "--json"]
+        )
+
+    def sync(self, assets: int, delay: int, steps: int) -> Meter:
+        """Idle assets, with the max delay in steps."""
+        return lambda: float(self._sync(assets, delay, steps)["asset_steps_per_second"])
+
+    def barrier(self, kind: str, threads: int, steps: int) -> Meter:
+        return lambda: yardsticks.rate("barrier", kind, threads, self._steps(steps))
+
+    def idle_share_of_sleepers(self) -> float:
+        """The share of one core that ten assets leave free when they sleep 10 ms a step."""
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        seconds = float(self._sync(10, 10, 200, "--work", "sleep:10ms")["seconds"])
+        return 1 - float(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / seconds

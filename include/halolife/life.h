@@ -1,0 +1,60 @@
+// Life-like cellular automata on a board that is spread over the ranks of a communicator.
+//
+// Each rank holds a band of whole rows. Rows are numbered over the whole board, and travel as in a
+// binary PBM: (cols + 7) / 8 bytes each, the first cell in the top bit, 1 for alive.
+//
+// A function that fails returns false or NULL and fills in `error`. A collective one must be called
+// by all ranks with the same arguments, and gives them all the same outcome. Use a board from one
+// thread at a time, outside any OpenMP parallel region.
+#ifndef HALOLIFE_LIFE_H
+#define HALOLIFE_LIFE_H
+
+#include <halolife/error.h>
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct halolife_board halolife_board;
+
+// Only the size is needed: zero gives the others their defaults.
+typedef struct {
+    int64_t rows, cols;
+    const char *rule; // such as "B36/S23"; by default B3/S23
+    bool torus;       // by default the border is dead
+    // Of this rank; by default 1. More need MPI_THREAD_MULTIPLE, or on one rank
+    // MPI_THREAD_FUNNELED.
+    int threads;
+} halolife_board_config;
+
+// Collective. An empty board. Refuses one that wouldn't fit in memory.
+halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
+                                      halolife_error *error);
+
+// Collective; takes NULL.
+void halolife_board_destroy(halolife_board *board);
+
+// This rank's rows. There are none on some ranks if the ranks outnumber the rows.
+void halolife_board_band(const halolife_board *board, int64_t *first, int64_t *count);
+
+// Both fail for rows outside this rank's band. A row's padding is ignored, and comes back as zero.
+bool halolife_board_set_rows(halolife_board *board, int64_t first, int64_t count,
+                             const uint8_t *rows, halolife_error *error);
+bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t count,
+                             uint8_t *rows, halolife_error *error);
+
+// Collective. Many generations in one call are several times faster than one in each.
+bool halolife_board_advance(halolife_board *board, int64_t generations, halolife_error *error);
+
+// Collective. The digest is the one that the halolife program prints as 16 hex digits.
+int64_t halolife_board_population(const halolife_board *board);
+uint64_t halolife_board_digest(const halolife_board *board);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

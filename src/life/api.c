@@ -1,0 +1,77 @@
+// The public face of a board: board.h with defaults, and with its arguments checked.
+#include "base/placement.h"
+#include "life/band.h"
+
+#include <halolife/life.h>
+#include <inttypes.h>
+
+static const int64_t MAX_GENERATION = INT64_C(1000000000000000000);
+
+halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
+                                      halolife_error *error)
+{
+    board_config full = {config->rows, config->cols, RULE_CONWAY, config->torus,
+                         config->threads ? config->threads : 1};
+    if (!error_agree(comm, !config->rule || rule_parse(config->rule, &full.rule, error), error))
+        return NULL;
+    full.crowded = placement_crowded(placement_survey(comm), full.threads);
+    return board_create(comm, &full, error);
+}
+
+void halolife_board_destroy(halolife_board *board)
+{
+    board_destroy(board);
+}
+
+void halolife_board_band(const halolife_board *board, int64_t *first, int64_t *count)
+{
+    *first = board->facts.first_row;
+    *count = board->facts.band_rows;
+}
+
+static bool in_band(const board_facts *facts, int64_t first, int64_t count, halolife_error *error)
+{
+    const int64_t end = facts->first_row + facts->band_rows;
+    return (first >= facts->first_row && count >= 0 && count <= end - first) ||
+           error_invalid(error,
+                         "%" PRId64 " rows from row %" PRId64
+                         " aren't within the band of rank %d, which has %" PRId64
+                         " from row %" PRId64,
+                         count, first, facts->rank, facts->band_rows, facts->first_row);
+}
+
+bool halolife_board_set_rows(halolife_board *board, int64_t first, int64_t count,
+                             const uint8_t *rows, halolife_error *error)
+{
+    if (!in_band(&board->facts, first, count, error)) return false;
+    board_set_rows(board, first, count, rows);
+    return true;
+}
+
+bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t count,
+                             uint8_t *rows, halolife_error *error)
+{
+    if (!in_band(&board->facts, first, count, error)) return false;
+    board_get_rows(board, first, count, rows);
+    return true;
+}
+
+bool halolife_board_advance(halolife_board *board, int64_t generations, halolife_error *error)
+{
+    const int64_t most = MAX_GENERATION - board->generation;
+    if (generations < 0 || generations > most)
+        return error_invalid(error,
+                             "this board can advance by 0 to %" PRId64 " generations, not %" PRId64,
+                             most, generations);
+    return board_advance(board, &(board_leg){generations}, error);
+}
+
+int64_t halolife_board_population(const halolife_board *board)
+{
+    return board_population(board);
+}
+
+uint64_t halolife_board_digest(const halolife_board *board)
+{
+    return board_digest(board);
+}
