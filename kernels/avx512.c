@@ -13,6 +13,14 @@ typedef struct {
 #define GATE(a, b, c, table)                                                                       \
     ((vec)_mm512_ternarylogic_epi64((__m512i)(a), (__m512i)(b), (__m512i)(c), table))
 
+// Compilers would rather load a vector again for each use, but loads are as scarce as logic here.
+static inline vec load(const vec *p)
+{
+    vec v = *p;
+    __asm__("" : "+v"(v));
+    return v;
+}
+
 static inline vec mux(vec pick, vec one, vec zero)
 {
     return GATE(zero, one, pick, 0xd8);
@@ -58,19 +66,73 @@ static inline void cut_segments(vec lines[32], const uint8_t *plain, int vectors
 #include "kernels/convert.h"
 #include "kernels/step.h"
 
-INLINE vec conway(sum a, sum b, sum c, vec cell, const rule_table *table)
+// These circuits were found by simulated annealing and have no meaning gate by gate; the tests try
+// each on every input.
+INLINE cell_pair conway(column a, column b, column c, column d, const rule_table *table)
 {
     (void)table;
-    vec g0 = GATE(b.hi, c.lo, c.hi, 0x4c), g1 = GATE(b.lo, c.hi, g0, 0x6c);
-    vec g2 = GATE(b.hi, c.hi, g1, 0xe4), g3 = GATE(b.lo, c.lo, g0, 0x7c);
-    return GATE(cell, GATE(a.hi, g2, GATE(a.lo, cell, g3, 0xda), 0x2a), GATE(b.hi, a.hi, g1, 0x96),
-                0x98);
+    vec g0 = GATE(c.hi, b.hi, c.lo, 0x17);
+    vec g1 = b.lo ^ c.lo;
+    vec g2 = GATE(g0, b.hi, c.hi, 0x97);
+    vec g3 = GATE(g2, c.lo, g1, 0xbe);
+    vec g4 = a.lo ^ g1;
+    vec g5 = d.lo ^ g1;
+    vec g6 = GATE(g3, g4, g2, 0xa3);
+    vec g7 = GATE(g6, g3, d.lo, 0xd1);
+    vec g8 = GATE(g7, d.hi, g0, 0x92);
+    vec g9 = GATE(g8, c.cell, g5, 0xe0);
+    vec g10 = GATE(g6, a.hi, g0, 0x92);
+    vec g11 = GATE(g10, g4, b.cell, 0xe0);
+    return (cell_pair){g11, g9};
+}
+
+INLINE cell_pair highlife(column a, column b, column c, column d, const rule_table *table)
+{
+    (void)table;
+    vec g0 = GATE(b.hi, b.lo, c.hi, 0x96);
+    vec g1 = GATE(g0, b.lo, c.lo, 0x4b);
+    vec g2 = GATE(b.hi, g1, c.hi, 0x24);
+    vec g3 = GATE(b.lo, c.lo, g2, 0xbc);
+    vec g4 = GATE(a.lo, b.cell, g3, 0xda);
+    vec g5 = GATE(g1, a.hi, g2, 0x7e);
+    vec g6 = GATE(g2, g1, d.hi, 0x7e);
+    vec g7 = GATE(g1, c.hi, g3, 0x85);
+    vec g8 = GATE(a.hi, b.cell, g7, 0x96);
+    vec g9 = GATE(g4, g5, g8, 0x38);
+    vec g10 = GATE(g3, d.lo, c.cell, 0xbc);
+    vec g11 = GATE(g7, c.cell, d.hi, 0x96);
+    vec g12 = GATE(g10, g6, g11, 0x38);
+    return (cell_pair){g9, g12};
+}
+
+INLINE cell_pair day_and_night(column a, column b, column c, column d, const rule_table *table)
+{
+    (void)table;
+    vec g0 = GATE(c.lo, b.hi, b.lo, 0x6c);
+    vec g1 = GATE(g0, a.hi, c.hi, 0x96);
+    vec g2 = GATE(b.lo, b.cell, c.lo, 0x5a);
+    vec g3 = GATE(a.lo, g2, b.cell, 0x96);
+    vec g4 = GATE(g3, g1, g2, 0xf1);
+    vec g5 = GATE(b.cell, g1, g2, 0x63);
+    vec g6 = GATE(g1, d.hi, a.hi, 0x96);
+    vec g7 = GATE(a.hi, b.hi, c.hi, 0xe8);
+    vec g8 = GATE(g7, g5, g4, 0x72);
+    vec g9 = GATE(g4, c.cell, d.lo, 0x99);
+    vec g10 = GATE(g9, g6, g2, 0xb5);
+    vec g11 = GATE(b.hi, d.hi, c.hi, 0xe8);
+    vec g12 = GATE(g2, c.cell, g6, 0x59);
+    vec g13 = GATE(g10, g11, g12, 0x5c);
+    return (cell_pair){g8, g13};
 }
 
 static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)
 {
     if (is_rule(rule, 1 << 3, 1 << 2 | 1 << 3))
-        step_rows(rows, pitch, count, vectors, conway, NULL);
+        step_rows_by_length(rows, pitch, count, vectors, conway);
+    else if (is_rule(rule, 1 << 3 | 1 << 6, 1 << 2 | 1 << 3))
+        step_rows(rows, pitch, count, vectors, highlife, NULL);
+    else if (is_rule(rule, 1 << 3 | 7 << 6, 3 << 3 | 7 << 6))
+        step_rows(rows, pitch, count, vectors, day_and_night, NULL);
     else
         step_any_rule(rows, pitch, count, vectors, rule);
 }

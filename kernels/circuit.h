@@ -10,15 +10,23 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+typedef struct {
+    vec lo, hi; // the count of a cell and of those above and below it
+    vec cell;
+} column;
+
+typedef struct {
+    vec b, c;
+} cell_pair;
+
 // A rule as vectors of all zeros or all ones, by the live cells of a 3 x 3 block, centre included.
 typedef struct {
     vec if_alive[10], if_dead[10];
 } rule_table;
 
-// The next state of `cell`, given the three column sums of its block. `cell` is counted in b or in
-// c. Two adjacent cells have these two columns in common, so the compiler shares all that a circuit
-// computes from them alone.
-typedef vec circuit(sum a, sum b, sum c, vec cell, const rule_table *table);
+// The next states of the inner two of four adjacent columns. Taking two at once lets them share
+// the gates that depend on b and c alone.
+typedef cell_pair circuit(column a, column b, column c, column d, const rule_table *table);
 
 INLINE void rule_table_fill(rule_table *table, kernel_rule rule)
 {
@@ -35,10 +43,10 @@ INLINE vec look_up(const rule_table *table, int even, vec odd, vec cell)
                mux(cell, table->if_alive[even], table->if_dead[even]));
 }
 
-INLINE vec any_rule(sum a, sum b, sum c, vec cell, const rule_table *table)
+INLINE vec any_rule_cell(column outer, column b, column c, vec cell, const rule_table *table)
 {
     // total = ones.lo + 2 * (ones.hi + twos.lo) + 4 * twos.hi
-    sum ones = add3(a.lo, b.lo, c.lo), twos = add3(a.hi, b.hi, c.hi);
+    sum ones = add3(b.lo, c.lo, outer.lo), twos = add3(b.hi, c.hi, outer.hi);
     // A total of 0 is a dead cell, which stays dead, and a total of 9 is a live one.
     vec from0 = ones.lo & mux(cell, table->if_alive[1], table->if_dead[1]);
     vec from8 = mux(ones.lo, table->if_alive[9], mux(cell, table->if_alive[8], table->if_dead[8]));
@@ -47,6 +55,12 @@ INLINE vec any_rule(sum a, sum b, sum c, vec cell, const rule_table *table)
     vec one_two = mux(twos.hi, from6, from2);
     vec no_twos = mux(twos.hi, from4, from0), both_twos = mux(twos.hi, from8, from4);
     return mux(ones.hi, mux(twos.lo, both_twos, one_two), mux(twos.lo, one_two, no_twos));
+}
+
+INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_table *table)
+{
+    return (cell_pair){any_rule_cell(a, b, c, b.cell, table),
+                       any_rule_cell(d, b, c, c.cell, table)};
 }
 
 static inline bool is_rule(kernel_rule rule, unsigned birth, unsigned survival)

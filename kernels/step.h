@@ -1,40 +1,100 @@
 // Template: kernel_step for one circuit. The including file defines what circuit.h needs, and:
+//   load(p)               *p
 //   previous_segments(v)  v with each segment's bit replaced by that of the one before, or 0
 //   next_segments(v)      likewise, from the one after
 #pragma once
 
 #include "kernels/circuit.h"
 
-// Writes the next state of `row` over `above`.
-INLINE void step_row(vec *restrict above, const vec *restrict row, const vec *restrict below,
-                     int vectors, circuit *next, const rule_table *table)
+// The next state of `row` goes over `above`, left to right.
+typedef struct {
+    vec *above;
+    const vec *row, *below;
+    int vectors;
+    column before, first, last, beyond; // at -1, 0, vectors - 1 and vectors
+} row_walk;
+
+INLINE column read_column(const row_walk *walk, int j)
 {
-    sum b = add3(above[0], row[0], below[0]);
-    sum last = add3(above[vectors - 1], row[vectors - 1], below[vectors - 1]);
-    sum a = {previous_segments(last.lo), previous_segments(last.hi)};
-    sum beyond = {next_segments(b.lo), next_segments(b.hi)};
-    int j = 0;
-    for (; j + 2 < vectors; j += 2) {
-        sum c = add3(above[j + 1], row[j + 1], below[j + 1]);
-        sum d = add3(above[j + 2], row[j + 2], below[j + 2]);
-        above[j] = next(a, b, c, row[j], table);
-        above[j + 1] = next(d, b, c, row[j + 1], table);
-        a = c, b = d;
-    }
-    if (j + 1 == vectors) {
-        above[j] = next(a, b, beyond, row[j], table);
-    } else {
-        above[j] = next(a, b, last, row[j], table);
-        above[j + 1] = next(beyond, b, last, row[j + 1], table);
-    }
+    vec cell = load(&walk->row[j]);
+    sum count = add3(walk->above[j], cell, load(&walk->below[j]));
+    return (column){count.lo, count.hi, cell};
+}
+
+INLINE row_walk start_walk(uint64_t *rows, ptrdiff_t pitch, int vectors)
+{
+    row_walk walk = {(vec *)rows, (vec *)(rows + pitch), (vec *)(rows + 2 * pitch), vectors};
+    walk.last = read_column(&walk, vectors - 1);
+    walk.first = vectors > 1 ? read_column(&walk, 0) : walk.last;
+    walk.before = (column){previous_segments(walk.last.lo), previous_segments(walk.last.hi)};
+    walk.beyond = (column){next_segments(walk.first.lo), next_segments(walk.first.hi)};
+    return walk;
+}
+
+// For j >= 1.
+INLINE column column_at(const row_walk *walk, int j)
+{
+    if (j < walk->vectors - 1) return read_column(walk, j);
+    return j < walk->vectors ? walk->last : walk->beyond;
+}
+
+INLINE void write_pair(const row_walk *walk, int j, cell_pair pair)
+{
+    walk->above[j] = pair.b;
+    if (j + 1 < walk->vectors) walk->above[j + 1] = pair.c;
 }
 
 INLINE void step_rows(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, circuit *next,
                       const rule_table *table)
 {
-    for (; count > 0; count--, rows += pitch)
-        step_row((vec *)rows, (vec *)(rows + pitch), (vec *)(rows + 2 * pitch), vectors, next,
-                 table);
+    for (; count > 0; count--, rows += pitch) {
+        const row_walk walk = start_walk(rows, pitch, vectors);
+        column a = walk.before, b = walk.first;
+        int j = 0;
+        for (; j + 2 < vectors; j += 2) {
+            column c = read_column(&walk, j + 1), d = read_column(&walk, j + 2);
+            write_pair(&walk, j, next(a, b, c, d, table));
+            a = c, b = d;
+        }
+        if (j + 1 < vectors)
+            write_pair(&walk, j, next(a, b, walk.last, walk.beyond, table));
+        else
+            write_pair(&walk, j, next(a, b, walk.beyond, walk.beyond, table));
+    }
+}
+
+// For a constant `vectors` and 32 registers. With no loop along the row, columns stay in the
+// registers that they came in, and are summed one pair ahead of their use.
+INLINE void step_rows_unrolled(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
+                               circuit *next)
+{
+    for (; count > 0; count--, rows += pitch) {
+        const row_walk walk = start_walk(rows, pitch, vectors);
+        column a = walk.before, b = walk.first, c = column_at(&walk, 1), d = column_at(&walk, 2);
+#pragma GCC unroll 16
+        for (int j = 0; j < KERNEL_MAX_VECTORS; j += 2) {
+            if (j >= vectors) continue;
+            column e = column_at(&walk, j + 3), f = column_at(&walk, j + 4);
+            write_pair(&walk, j, next(a, b, c, d, NULL));
+            a = c, b = d, c = e, d = f;
+        }
+    }
+}
+
+// One copy of the unrolled code for each length of row.
+INLINE void step_rows_by_length(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
+                                circuit *next)
+{
+#define ONE(n)                                                                                     \
+    case n:                                                                                        \
+        step_rows_unrolled(rows, pitch, count, n, next);                                           \
+        break;
+#define FOUR(n) ONE((n) + 1) ONE((n) + 2) ONE((n) + 3) ONE((n) + 4)
+    switch (vectors) {
+        FOUR(0) FOUR(4) FOUR(8) FOUR(12) FOUR(16) FOUR(20) FOUR(24) FOUR(28)
+    }
+#undef FOUR
+#undef ONE
 }
 
 INLINE void step_any_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,

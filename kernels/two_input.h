@@ -12,14 +12,27 @@ static inline sum add3(vec a, vec b, vec c)
     return (sum){differ ^ c, mux(differ, c, a)};
 }
 
+static inline vec load(const vec *p)
+{
+    return *p;
+}
+
 #include "kernels/step.h"
 
-INLINE vec conway(sum a, sum b, sum c, vec cell, const rule_table *table)
+// Found by search, like the circuits in avx512.c. Six gates are shared and nine are each cell's
+// own, which with the column sums makes 17 operations a vector.
+INLINE vec conway_cell(column outer, column b, column c, vec cell)
+{
+    vec g0 = b.hi ^ c.hi, g1 = b.lo | c.lo, g2 = g0 | (b.hi ^ g1), g3 = b.lo ^ c.lo, g4 = g0 ^ g1;
+    vec odd = outer.lo ^ g3;
+    vec may_live = ((cell | odd) & g2) ^ (~g4 & outer.hi);
+    return may_live & ~((outer.hi ^ g4) ^ (~g3 & odd));
+}
+
+INLINE cell_pair conway(column a, column b, column c, column d, const rule_table *table)
 {
     (void)table;
-    sum ones = add3(b.lo, c.lo, a.lo), twos = add3(b.hi, c.hi, a.hi);
-    vec odd = ones.hi ^ twos.lo, four = twos.hi ^ (ones.hi & twos.lo);
-    return (ones.lo ^ four) & (odd ^ four) & (ones.lo | cell);
+    return (cell_pair){conway_cell(a, b, c, b.cell), conway_cell(d, b, c, c.cell)};
 }
 
 static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)
