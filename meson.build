@@ -56,6 +56,7 @@ endif
 criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
 if criterion.found()
   subdir('tests/unit')
+  subdir('tests/kernels')
   subdir('tests/sync')
   subdir('tests/fuzz')
 endif

@@ -9,6 +9,11 @@ typedef struct {
     vec lo, hi;
 } sum;
 
+// Truth tables for the gates of any_rule, which tells them apart by half the block's total.
+typedef struct {
+    uint8_t one_or_three, two, zero_or_four;
+} rule_table;
+
 // Bit 4a + 2b + c of `table`, for every bit of the vectors. The instruction overwrites a.
 #define GATE(a, b, c, table)                                                                       \
     ((vec)_mm512_ternarylogic_epi64((__m512i)(a), (__m512i)(b), (__m512i)(c), table))
@@ -123,6 +128,52 @@ INLINE cell_pair day_and_night(column a, column b, column c, column d, const rul
     vec g12 = GATE(g2, c.cell, g6, 0x59);
     vec g13 = GATE(g10, g11, g12, 0x5c);
     return (cell_pair){g8, g13};
+}
+
+// GATE for a table that is known only at run time. The instruction has its table built in, so this
+// jumps to the right one of 256. The jump is always the same, and costs less than further logic.
+INLINE cell_pair chosen_gate(cell_pair x, cell_pair y, cell_pair z, uint8_t table)
+{
+#define CASE1(n)                                                                                   \
+    case n:                                                                                        \
+        return (cell_pair){GATE(x.b, y.b, z.b, n), GATE(x.c, y.c, z.c, n)};
+#define CASE4(n) CASE1(4 * (n)) CASE1(4 * (n) + 1) CASE1(4 * (n) + 2) CASE1(4 * (n) + 3)
+#define CASE16(n) CASE4(4 * (n)) CASE4(4 * (n) + 1) CASE4(4 * (n) + 2) CASE4(4 * (n) + 3)
+#define CASE64(n) CASE16(4 * (n)) CASE16(4 * (n) + 1) CASE16(4 * (n) + 2) CASE16(4 * (n) + 3)
+    switch (table) {
+        CASE64(0) CASE64(1) CASE64(2) CASE64(3)
+    }
+    __builtin_unreachable();
+}
+
+INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_table *table)
+{
+    // A block's total, centre included, is ones.lo + 2 * (ones.hi + twos.lo + 2 * twos.hi).
+    sum ones_b = add3(a.lo, c.lo, b.lo), twos_b = add3(a.hi, c.hi, b.hi);
+    sum ones_c = add3(b.lo, c.lo, d.lo), twos_c = add3(b.hi, c.hi, d.hi);
+    cell_pair cell = {b.cell, c.cell}, odd = {ones_b.lo, ones_c.lo}, high = {twos_b.hi, twos_c.hi};
+    cell_pair ends = chosen_gate(high, odd, cell, table->zero_or_four);
+    cell_pair two = chosen_gate(high, odd, cell, table->two);
+    cell_pair sides = chosen_gate(high, odd, cell, table->one_or_three);
+    return (cell_pair){
+        mux(ones_b.hi ^ twos_b.lo, sides.b, mux(ones_b.hi ^ twos_b.hi, two.b, ends.b)),
+        mux(ones_c.hi ^ twos_c.lo, sides.c, mux(ones_c.hi ^ twos_c.hi, two.c, ends.c))};
+}
+
+// Four entries of a truth table: by whether the total is 2 * half or one more, then by the cell.
+static unsigned half_table(kernel_rule rule, int half)
+{
+    unsigned dead = rule.birth >> 2 * half, alive = rule.survival << 1 >> 2 * half;
+    return (dead & 1) | (alive & 1) << 1 | (dead & 2) << 1 | (alive & 2) << 2;
+}
+
+static void step_any_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
+                          kernel_rule rule)
+{
+    const rule_table table = {half_table(rule, 1) | half_table(rule, 3) << 4,
+                              half_table(rule, 2) * 0x11,
+                              half_table(rule, 0) | half_table(rule, 4) << 4};
+    step_rows(rows, pitch, count, vectors, any_rule, &table);
 }
 
 static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)

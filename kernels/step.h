@@ -1,10 +1,33 @@
-// Template: kernel_step for one circuit. The including file defines what circuit.h needs, and:
+// Template: kernel_step for one circuit. The including file defines:
+//   vec                   a vector of 64-bit lanes, with C's bit operators
+//   sum, add3(a, b, c)    struct { vec lo, hi; }, and in it the count of three cells
+//   rule_table            a rule in the form that its circuit for any rule wants
 //   load(p)               *p
 //   previous_segments(v)  v with each segment's bit replaced by that of the one before, or 0
 //   next_segments(v)      likewise, from the one after
 #pragma once
 
-#include "kernels/circuit.h"
+#include "kernels/kernel.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef struct {
+    vec lo, hi; // the count of a cell and of those above and below it
+    vec cell;
+} column;
+
+typedef struct {
+    vec b, c;
+} cell_pair;
+
+// The next states of the inner two of four adjacent columns. Taking two at once lets them share
+// the gates that depend on b and c alone.
+typedef cell_pair circuit(column a, column b, column c, column d, const rule_table *table);
+
+static inline bool is_rule(kernel_rule rule, unsigned birth, unsigned survival)
+{
+    return rule.birth == birth && rule.survival == survival;
+}
 
 // The next state of `row` goes over `above`, left to right.
 typedef struct {
@@ -95,12 +118,4 @@ INLINE void step_rows_by_length(uint64_t *rows, ptrdiff_t pitch, int64_t count, 
     }
 #undef FOUR
 #undef ONE
-}
-
-INLINE void step_any_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
-                          kernel_rule rule)
-{
-    rule_table table;
-    rule_table_fill(&table, rule);
-    step_rows(rows, pitch, count, vectors, any_rule, &table);
 }

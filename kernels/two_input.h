@@ -1,10 +1,16 @@
 // Template: kernel_step for instruction sets whose logic has two inputs. The including file defines
-// vec, mux, previous_segments and next_segments, as circuit.h and step.h describe them.
+// vec, previous_segments and next_segments, as step.h describes them, and:
+//   mux(pick, one, zero)  the bits of `one` where `pick` is set, and elsewhere those of `zero`
 #pragma once
 
 typedef struct {
     vec lo, hi;
 } sum;
+
+// A rule as vectors of all zeros or all ones, by the live cells of a 3 x 3 block, centre included.
+typedef struct {
+    vec if_alive[10], if_dead[10];
+} rule_table;
 
 static inline sum add3(vec a, vec b, vec c)
 {
@@ -35,10 +41,43 @@ INLINE cell_pair conway(column a, column b, column c, column d, const rule_table
     return (cell_pair){conway_cell(a, b, c, b.cell), conway_cell(d, b, c, c.cell)};
 }
 
+// The next state if the block's total is `even`, or where `odd` is set, one more.
+INLINE vec look_up(const rule_table *table, int even, vec odd, vec cell)
+{
+    return mux(odd, mux(cell, table->if_alive[even + 1], table->if_dead[even + 1]),
+               mux(cell, table->if_alive[even], table->if_dead[even]));
+}
+
+INLINE vec any_rule_cell(column outer, column b, column c, vec cell, const rule_table *table)
+{
+    // total = ones.lo + 2 * (ones.hi + twos.lo) + 4 * twos.hi
+    sum ones = add3(b.lo, c.lo, outer.lo), twos = add3(b.hi, c.hi, outer.hi);
+    // A total of 0 is a dead cell, which stays dead, and a total of 9 is a live one.
+    vec from0 = ones.lo & mux(cell, table->if_alive[1], table->if_dead[1]);
+    vec from8 = mux(ones.lo, table->if_alive[9], mux(cell, table->if_alive[8], table->if_dead[8]));
+    vec from2 = look_up(table, 2, ones.lo, cell), from4 = look_up(table, 4, ones.lo, cell);
+    vec from6 = look_up(table, 6, ones.lo, cell);
+    vec one_two = mux(twos.hi, from6, from2);
+    vec no_twos = mux(twos.hi, from4, from0), both_twos = mux(twos.hi, from8, from4);
+    return mux(ones.hi, mux(twos.lo, both_twos, one_two), mux(twos.lo, one_two, no_twos));
+}
+
+INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_table *table)
+{
+    return (cell_pair){any_rule_cell(a, b, c, b.cell, table),
+                       any_rule_cell(d, b, c, c.cell, table)};
+}
+
 static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)
 {
-    if (is_rule(rule, 1 << 3, 1 << 2 | 1 << 3))
+    if (is_rule(rule, 1 << 3, 1 << 2 | 1 << 3)) {
         step_rows(rows, pitch, count, vectors, conway, NULL);
-    else
-        step_any_rule(rows, pitch, count, vectors, rule);
+        return;
+    }
+    rule_table table;
+    for (int total = 0; total < 10; total++) {
+        table.if_alive[total] = (vec){0} - (uint64_t)(rule.survival << 1 >> total & 1);
+        table.if_dead[total] = (vec){0} - (uint64_t)(rule.birth >> total & 1);
+    }
+    step_rows(rows, pitch, count, vectors, any_rule, &table);
 }

@@ -101,9 +101,8 @@ static bool prepare_strips(life_board *board, halolife_error *error)
         team = omp_get_num_threads();
     }
     return team == board->worker_count ||
-           error_failed(error,
-                        "OpenMP gave %d threads where %d are needed; is OMP_THREAD_LIMIT set?",
-                        team, board->worker_count);
+           error_failed(error, "OpenMP gave %d threads where %d are needed", team,
+                        board->worker_count);
 }
 
 bool board_advance(life_board *board, const board_leg *leg, halolife_error *error)

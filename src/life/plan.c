@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <omp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -44,6 +45,9 @@ static bool check_config(const board_facts *facts, halolife_error *error)
     if (config->threads < 1 || config->threads > BOARD_MAX_THREADS)
         return error_invalid(error, "a rank has 1 to %d threads, not %d", BOARD_MAX_THREADS,
                              config->threads);
+    if (config->threads > omp_get_thread_limit())
+        return error_invalid(error, "%d threads are more than OMP_THREAD_LIMIT, which is %d",
+                             config->threads, omp_get_thread_limit());
     int level;
     MPI_Query_thread(&level);
     if (config->threads > 1 &&

@@ -1,0 +1,1 @@
+test('kernels', executable('check', 'check.c', dependencies: kernels_dep))
