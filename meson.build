@@ -44,6 +44,23 @@ io = static_library('io', io_sources, dependencies: [engine_dep, io_deps])
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 
 executable('halolife', cli_sources, dependencies: [io_dep, cli_deps], install: true)
+
+# The version script exports the halolife_* functions and nothing else.
+exports = meson.current_source_dir() / 'src/exports.map'
+library = shared_library('halolife', link_whole: engine, dependencies: [engine_deps, likwid],
+                         link_args: '-Wl,--version-script=' + exports, link_depends: exports,
+                         version: meson.project_version(), install: true)
+import('pkgconfig').generate(name: 'halolife', libraries: ['-L${libdir}', '-lhalolife'],
+                             description: 'Life boards and time sync on MPI; compile with mpicc')
+install_headers('include/halolife/error.h', 'include/halolife/life.h', 'include/halolife/sync.h',
+                subdir: 'halolife')
+install_man('docs/halolife.1')
+foreach directory : ['slurm', 'examples']
+  install_subdir(directory, install_dir: get_option('datadir') / 'halolife',
+                 exclude_files: 'meson.build')
+endforeach
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/halolife', strip_directory: true,
+               exclude_files: 'halolife.1')
 subdir('examples')
 
 # Sanitizers can't follow SimGrid's switches between stacks.
@@ -53,10 +70,12 @@ if simgrid.found()
   subdir('smpi')
 endif
 
-criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
-if criterion.found()
-  subdir('tests/unit')
+if not get_option('tests').disabled()
   subdir('tests/kernels')
   subdir('tests/sync')
   subdir('tests/fuzz')
+endif
+criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
+if criterion.found()
+  subdir('tests/unit')
 endif

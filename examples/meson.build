@@ -1,3 +1,5 @@
-# They see the public headers alone, as a user's program does.
-executable('plant_controller', 'plant_controller.c', include_directories: '../include',
-           link_with: engine, dependencies: mpi)
+# They see the public headers and the shared library alone, as a user's program does.
+foreach name : ['plant_controller', 'r_pentomino']
+  executable(name, name + '.c', include_directories: '../include', link_with: library,
+             dependencies: mpi)
+endforeach

@@ -19,7 +19,11 @@ BUILDS = {
     "release": ({}, []),
     "asan": (CLANG, ["-Db_sanitize=address,undefined", *SANITIZED]),
     "tsan": (CLANG, ["-Db_sanitize=thread", *SANITIZED]),
+    "mpich": (CLANG, ["-Dmpi=mpich", "-Dsmpi=disabled", "-Dlikwid=disabled"]),
 }
+
+# Names one build that stands for all, to run the tests with another MPI.
+ONLY_BUILD = os.environ.get("HALOLIFE_BUILD")
 
 ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -73,6 +77,7 @@ def exclusive(name):
 @functools.cache
 def build(name="release"):
     """The directory of an up-to-date build."""
+    name = ONLY_BUILD or name
     env, options = BUILDS[name]
     with exclusive(name) as directory:
         if not (directory / "build.ninja").exists():
@@ -85,6 +90,8 @@ def mpirun(ranks):
     """The words before a program that start it on this many ranks; None starts it directly."""
     if ranks is None:
         return []
+    if ONLY_BUILD == "mpich":
+        return ["mpirun.mpich", "-np", str(ranks)]
     return ["mpirun", "--quiet", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
 
 

@@ -1,7 +1,7 @@
 # One Criterion program per name, from test_NAME.c. tests/test_units.py runs them all.
 unit_tests = [
   # Engine
-  'board',
+  'board', 'life_api',
 
   # Time sync
 

@@ -2,22 +2,12 @@
 #include "base/integer.h"
 #include "kernels/kernel.h"
 #include "life/verify.h"
+#include "mpi_suite.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void start_mpi(void)
-{
-    int level;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
-}
-
-static void stop_mpi(void)
-{
-    MPI_Finalize();
-}
 
 TestSuite(board, .init = start_mpi, .fini = stop_mpi, .timeout = 240);
 

@@ -1,0 +1,51 @@
+"""The speed table's arithmetic and command. No test asserts a speed."""
+
+import csv
+import sys
+
+import pytest
+
+from halolife_bench import speed
+from halolife_bench.speed.cases import Case
+from harness import ROOT, build, execute
+
+
+def run_speed(tmp_path, *arguments, code=0):
+    command = [sys.executable, "-m", "halolife_bench", "speed", "--quick", "--pairs", 1, *arguments]
+    env = {"PYTHONPATH": str(ROOT / "bench")}
+    return execute([*command, "--halolife", build() / "halolife"], env=env, cwd=tmp_path, code=code)
+
+
+def test_ratio_is_the_median_of_pairs_taken_in_turn():
+    calls = []
+
+    def meter(name, values):
+        return lambda: (calls.append(name), values.pop(0))[1]
+
+    case = Case("a", meter("a", [2e9, 9e9, 4e9]), "b", meter("b", [1e9, 3e9, 8e9]), 2.5)
+    outcome = speed.measure(case, 3)
+    assert "".join(calls) == "abbaab"
+    assert (outcome.rate, outcome.against_rate) == (4, 3)
+    assert (outcome.ratio, outcome.lowest, outcome.highest) == (2, 0.5, 3)
+    assert outcome.row().endswith("| 2.5 | **no** |")
+
+
+def test_whole_table_with_a_peer(tmp_path):
+    done = run_speed(tmp_path, "--peer", "=x|y=echo rate {generations}e9", "--out", "out", code=2)
+    assert "no such program" in done.stderr
+    done = run_speed(tmp_path, "--peer", "x|y=echo rate {generations}e9", "--out", "out")
+    assert "--quick sizes" in done.stdout
+    assert r"| x\|y, 10 |" in done.stdout
+    with (tmp_path / "out/speed.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert {"baseline", "bgolly", "dd with fsync", "barrier omp 2"} <= {r["against"] for r in rows}
+    assert all(
+        float(r["ratio"]) == pytest.approx(float(r["rate"]) / float(r["against_rate"]))
+        for r in rows
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_peer_without_a_rate_fails_its_row(tmp_path):
+    done = run_speed(tmp_path, "--only", "mute", "--peer", "mute=echo done", code=1)
+    assert "ends in 'done'" in done.stderr

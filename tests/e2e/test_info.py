@@ -1,0 +1,36 @@
+"""halolife info, and the threads that a rank gets by default."""
+
+import os
+
+from harness import halolife, refusal, require, result
+
+CPUS = sorted(os.sched_getaffinity(0))
+
+
+def thread_cpus(*arguments, **how):
+    return [rank["thread_cpus"] for rank in result("info", *arguments, **how)["placement"]]
+
+
+def test_text_is_printed_once_for_the_job():
+    text = halolife("info", "--threads", 2, ranks=3).stdout
+    assert text.startswith(halolife("--version").stdout)
+    assert (text.count("kernels "), text.count("\nrank "), text.count("  thread ")) == (1, 3, 6)
+
+
+def test_default_threads_are_the_ranks_share_of_the_cpus():
+    unset = {"env": {"OMP_NUM_THREADS": ""}}
+    assert [len(cpus) for cpus in thread_cpus(**unset)] == [len(CPUS)]
+    assert [len(cpus) for cpus in thread_cpus(ranks=2, **unset)] == [max(len(CPUS) // 2, 1)] * 2
+    assert [len(cpus) for cpus in thread_cpus(env={"OMP_NUM_THREADS": "3"})] == [3]
+
+
+def test_bound_threads_show_their_own_cpus():
+    require(len(CPUS) > 1, "one CPU")
+    env = {"OMP_PROC_BIND": "close", "OMP_PLACES": f"{{{CPUS[0]}}},{{{CPUS[1]}}}"}
+    assert thread_cpus("--threads", 2, env=env) == [[str(CPUS[0]), str(CPUS[1])]]
+
+
+def test_bad_arguments():
+    assert "unknown command 'walk'" in refusal("walk", ranks=2)
+    assert "unexpected argument" in refusal("info", "more")
+    assert "give a command" in refusal()

@@ -1,0 +1,94 @@
+"""The installed program, library and Python package work with no checkout beside them."""
+
+import json
+import os
+import re
+import shutil
+import sys
+
+import pytest
+
+from harness import ROOT, execute, halolife, mpirun, result
+
+
+def from_clone(scratch):
+    execute(["git", "clone", ROOT.as_uri(), scratch / "source"])
+    return scratch / "source"
+
+
+def from_tarball(scratch):
+    clone = from_clone(scratch)
+    execute(["meson", "setup", scratch / "dist", clone])
+    execute(["meson", "dist", "-C", scratch / "dist", "--no-tests", "--formats", "gztar"])
+    shutil.rmtree(clone)
+    (tarball,) = (scratch / "dist/meson-dist").glob("*.tar.gz")
+    execute(["tar", "-xf", tarball, "-C", scratch])
+    return scratch / tarball.name.removesuffix(".tar.gz")
+
+
+def check_program(prefix, env):
+    assert execute(["sh", "-c", "command -v halolife"], env=env).stdout.startswith(str(prefix))
+    main_job = execute([*mpirun(2), "halolife", 12800, 12800, 100, "--json"], env=env)
+    assert json.loads(main_job.stdout)["digest"] == result(12800, 12800, 100)["digest"]
+    assert "OPTIONS OF RUN" in execute(["man", "-M", prefix / "share/man", "halolife"]).stdout
+    scripts = {path.name for path in (prefix / "share/halolife/slurm").iterdir()}
+    assert scripts == {path.name for path in (ROOT / "slurm").iterdir()}
+
+
+def check_library(prefix, env, scratch):
+    exported = execute(["nm", "-D", "--defined-only", "-j", prefix / "lib/libhalolife.so.1"])
+    headers = "".join(path.read_text() for path in (prefix / "include/halolife").iterdir())
+    assert set(exported.stdout.split()) == set(re.findall(r"\b(halolife_\w+)\(", headers))
+
+    flags = execute(["pkg-config", "--cflags", "--libs", "halolife"], env=env).stdout.split()
+    for name in ("r_pentomino", "plant_controller"):
+        execute(
+            ["mpicc", prefix / f"share/halolife/examples/{name}.c", *flags, "-o", scratch / name]
+        )
+    assert "population 116," in execute([*mpirun(2), scratch / "r_pentomino"], env=env).stdout
+    execute([scratch / "plant_controller"], env=env)
+
+
+def check_bench(env, scratch):
+    bench = scratch / "python/bin/halolife-bench"
+    for launcher in ("local", "smpi"):
+        sweep = ["sweep", "strong", "--quick", "--launcher", launcher, "--out", "study"]
+        execute([bench, *sweep], env=env, cwd=scratch)
+    execute([bench, "report", "study"], env=env, cwd=scratch)
+    assert "simulated" in (scratch / "study/report.html").read_text()
+    table = execute(
+        [bench, "speed", "--quick", "--pairs", 1, "--only", "Headline"], env=env, cwd=scratch
+    )
+    assert "| baseline" in table.stdout
+
+
+@pytest.mark.parametrize("fetch", [from_tarball, from_clone])
+def test_install(tmp_path, fetch):
+    source, prefix, build = fetch(tmp_path), tmp_path / "prefix", tmp_path / "build"
+    execute(
+        ["meson", "setup", build, source, f"--prefix={prefix}", "--libdir=lib", "-Dtests=disabled"]
+    )
+    execute(["meson", "install", "-C", build], timeout=600)
+    # matplotlib is in this environment already.
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "python"]
+    execute([*pip, source / "bench"], timeout=300)
+    shutil.rmtree(source)
+    shutil.rmtree(build)
+
+    env = {
+        "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+        "LD_LIBRARY_PATH": f"{prefix}/lib",
+        "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+        "PYTHONPATH": f"{tmp_path}/python",
+    }
+    check_program(prefix, env)
+    check_library(prefix, env, tmp_path)
+    check_bench(env, tmp_path)
+
+
+@pytest.mark.parametrize("command", ["run", "sync", "info"])
+def test_man_page_has_every_option(command):
+    options = set(re.findall(r"--[a-z-]+", halolife(command, "--help").stdout))
+    page = (ROOT / "docs/halolife.1").read_text().replace("\\", "")
+    assert "--json" in options
+    assert options <= set(re.findall(r"--[a-z-]+", page))
