@@ -30,7 +30,8 @@ BOTH_WAYS = [".pbm", ".rle"]  # by all ranks, and through rank 0
 @pytest.fixture(scope="module")
 def fault(tmp_path_factory):
     library = tmp_path_factory.mktemp("faults") / "faults.so"
-    execute(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("file_faults.c")])
+    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64"]  # halolife's own names
+    execute(["cc", *flags, "-o", library, Path(__file__).with_name("file_faults.c")])
     return lambda name: {"LD_PRELOAD": str(library), "FAULT": name}
 
 
@@ -59,8 +60,8 @@ def test_a_full_disk(tmp_path, fault, ending, ranks, faulty):
         cwd=tmp_path,
     )
     assert done.stdout == f"exit 1\n{name}\nold\n"
-    causes = "No space left on device", "the disk may be full"
-    assert done.stderr in [f"halolife: can't write {name}: {cause}\n" for cause in causes]
+    cause = "the disk may be full" if faulty else "No space left on device"
+    assert done.stderr == f"halolife: can't write {name}: {cause}\n"
 
 
 @pytest.mark.parametrize("ending", BOTH_WAYS)
