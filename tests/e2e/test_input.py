@@ -112,6 +112,19 @@ def test_all_ranks_leave_on_a_syntax_error(tmp_path):
     assert f"{path}:3: " in refuse(path, ranks=3)
 
 
+def test_a_line_past_the_limit_is_refused_and_not_cut_short(tmp_path):
+    path = tmp_path / "long.lif"
+    path.write_text("#Life 1.06\n1 " + "0" * 2000 + "7\n")
+    assert f"{path}:2: this line is past the limit of 1023" in refuse(path)
+
+
+@pytest.mark.slow
+def test_a_macrocell_of_too_many_nodes_is_refused(tmp_path):
+    path = tmp_path / "many.mc"
+    path.write_text("[M2]\n" + "*\n" * (2**24 + 1))
+    assert "limit of 16777216 nodes" in refuse(path)
+
+
 def test_ranks_that_see_different_files_are_refused(tmp_path):
     """As when a relative path leads to each node's own disk."""
     for rank, text in enumerate(["o$o$o$o!", "o$o$o$b!"]):
