@@ -113,15 +113,16 @@ def test_bad_options(arguments, cause):
     assert cause in refusal("sync", *arguments.split(), variant="asan")
 
 
-@pytest.mark.parametrize("rules", ["look-ahead", "classic"])
-def test_the_longest_times_do_not_overflow(rules):
+@pytest.mark.parametrize(("rules", "most_lag"), [("look-ahead", 1e18), ("classic", 1.5e18)])
+def test_the_longest_times_do_not_overflow(rules, most_lag):
     longest = "1000000000000s"
     found = result(
         *["sync", "--assets", 2, "--step", f"{longest},500000000000s", "--core-step", longest],
         *["--max-delay", longest, "--duration", longest, "--advance", rules],
         variant="asan",
     )
-    assert (found["asset_steps"], found["violations"]) == (3, 0)
+    assert found["asset_steps"] == 3
+    assert 0 <= found["lag_us"]["mean"] <= found["lag_us"]["max"] <= most_lag
 
 
 @pytest.mark.parametrize(("ranks", "work"), [(None, "sleep:1h"), (3, "busy:1h")])
