@@ -1,0 +1,24 @@
+"""The multi-rank tests again, on the program as clang builds it with MPICH."""
+
+import re
+import sys
+
+import pytest
+
+from harness import ROOT, build, execute
+
+
+@pytest.mark.xdist_group("mpich")
+@pytest.mark.parametrize("tests", ["e2e/test_engine.py", "e2e/test_snapshots.py", "sync"])
+def test_with_mpich(tests):
+    assert "MPICH" in execute([build("mpich") / "halolife", "info"]).stdout
+    command = [sys.executable, "-m", "pytest", "-q", ROOT / "tests" / tests]
+    done = execute(command, env={"HALOLIFE_BUILD": "mpich"}, timeout=600)
+    assert re.fullmatch(r"[1-9]\d* passed, 0 failed", done.stdout.splitlines()[-1])
+
+
+def test_another_mpis_launcher_is_refused():
+    for launcher, variant in [("mpirun.mpich", "release"), ("mpirun.openmpi", "mpich")]:
+        done = execute([launcher, "-np", 2, build(variant) / "halolife", 9, 9, 1], code=2)
+        assert "started 2 tasks" in done.stderr
+        assert done.stdout == ""
