@@ -17,10 +17,10 @@ def test_text_is_printed_once_for_the_job():
     assert (text.count("kernels "), text.count("\nrank "), text.count("  thread ")) == (1, 3, 6)
 
 
-def test_default_threads_are_the_ranks_share_of_the_cpus():
-    unset = {"env": {"OMP_NUM_THREADS": ""}}
-    assert [len(cpus) for cpus in thread_cpus(**unset)] == [len(CPUS)]
-    assert [len(cpus) for cpus in thread_cpus(ranks=2, **unset)] == [max(len(CPUS) // 2, 1)] * 2
+def test_default_threads_are_the_ranks_share_of_the_cpus(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert [len(cpus) for cpus in thread_cpus()] == [len(CPUS)]
+    assert [len(cpus) for cpus in thread_cpus(ranks=2)] == [max(len(CPUS) // 2, 1)] * 2
     assert [len(cpus) for cpus in thread_cpus(env={"OMP_NUM_THREADS": "3"})] == [3]
 
 
