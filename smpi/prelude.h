@@ -9,8 +9,10 @@
 // A name of SimGrid's own that leaks from its mpi.h.
 #undef SEED
 
-// SimGrid's own scan sends from each rank to all later ones at once, as no real MPI does. Those
-// flows crash its solver from 128 ranks on.
+// SimGrid's own versions of these send between all pairs of ranks, as no real MPI does. Its scan
+// crashes its solver from 128 ranks on, and its split takes minutes to simulate at 1,024.
 #define MPI_Scan scan_by_doubling
+#define MPI_Comm_split_type split_by_node
 int scan_by_doubling(const void *mine, void *result, int count, MPI_Datatype type, MPI_Op op,
                      MPI_Comm comm);
+int split_by_node(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *node);

@@ -6,7 +6,11 @@
 <platform version="4.1">
   <config>
     <prop id="smpi/host-speed" value="1Gf"/>
+    <!-- By default a failed MPI_Test costs 100 us, and collectives go through one rank. -->
     <prop id="smpi/test" value="0"/>
+    <prop id="smpi/allreduce" value="rdb"/>
+    <prop id="smpi/barrier" value="ompi_bruck"/>
+    <prop id="smpi/gather" value="ompi_binomial"/>
   </config>
   <cluster id="ethernet" prefix="node-" suffix="" radical="0-5" core="4" speed="1Gf"
            bw="8Gbps" lat="25us" sharing_policy="SPLITDUPLEX"

@@ -1,9 +1,11 @@
-// MPI_Scan in log2(ranks) steps, for predefined types and operations.
+// Collectives of the set-up, in forms that SimGrid can simulate on a thousand ranks.
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { SCAN_TAG = 32767 };
 
+// For predefined types.
 int scan_by_doubling(const void *mine, void *result, int count, MPI_Datatype type, MPI_Op op,
                      MPI_Comm comm)
 {
@@ -23,4 +25,13 @@ int scan_by_doubling(const void *mine, void *result, int count, MPI_Datatype typ
     }
     free(earlier);
     return MPI_SUCCESS;
+}
+
+int split_by_node(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *node)
+{
+    (void)type, (void)info;
+    char name[MPI_MAX_PROCESSOR_NAME];
+    int length;
+    MPI_Get_processor_name(name, &length);
+    return MPI_Comm_split(comm, (int)(XXH32(name, length, 0) >> 1), key, node);
 }
