@@ -8,7 +8,7 @@ import signal
 from pathlib import Path
 
 from halolife_bench import machine, program
-from halolife_bench.errors import notify
+from halolife_bench.errors import BenchError, notify
 from halolife_bench.machine import Machine
 from halolife_bench.sweep import local, measure, options, slurm, smpi, srun, summary
 from halolife_bench.sweep.options import add_arguments
@@ -28,6 +28,8 @@ def run(args: argparse.Namespace) -> int:
     settings = options.resolve(args, cores)
     halolife = program.find(args.halolife)
     here = machine.describe(halolife)
+    if settings.kernel and settings.launcher != "slurm":
+        _check_kernel(settings.kernel, halolife)
     store = Store(args.out.resolve(), _identify(settings, halolife, here))
 
     launcher: measure.Launcher
@@ -55,6 +57,12 @@ def run(args: argparse.Namespace) -> int:
             launcher.write_platform()
         _run_pending(store, launcher, here)
     return summary.conclude(store)
+
+
+def _check_kernel(kernel: str, halolife: Path) -> None:
+    usable = ["auto", *program.result([halolife, "info", "--json"])["kernels"]]
+    if kernel not in usable:
+        raise BenchError(f"--kernel {kernel}: this CPU can run {', '.join(usable)}")
 
 
 def _identify(settings: Settings, halolife: Path, here: Machine) -> Settings:
