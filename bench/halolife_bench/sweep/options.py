@@ -82,7 +82,7 @@ STUDIES = {
         "Life's run time against max delay, with and without a noisy worker",
         [
             *(ROWS, COLS, CORES, KERNEL),
-            Option("generations", count, "N", "of each run", "2000", "400"),
+            Option("generations", count, "N", "of each run", "1000", "400"),
             Option("halo_depth", one_count, "K", "of all runs", "8"),
             Option("max_delay", counts, "LIST", "to try (default: 1, 2, 4, 8 and 16 halo depths)"),
             Option("noise", values.share, "SHARE", "of the time that a worker is paused", "0.3"),

@@ -1,6 +1,6 @@
 """Submits a sweep to Slurm: a job for each shape of run, then one that builds the report."""
 
-import getpass
+import os
 import re
 import shlex
 import shutil
@@ -96,6 +96,9 @@ def run(store: Store, srun: Srun, wait: bool) -> int:
             if not store.pending():
                 return summary.conclude(store)
             _submit(store, srun)
+    for job, reason in _queued(store).items():
+        if reason.startswith("Partition"):  # by default, Slurm accepts a job that can never start
+            notify(f"job {job} can't start ({reason}); the report waits until you scancel it")
     if not wait:
         return 0
     _wait(store)
@@ -131,15 +134,16 @@ def _submit(store: Store, srun: Srun) -> None:
     print(f"Job {ids[-1]} then writes {store.table} and {store.out / 'report.html'}.", flush=True)
 
 
-def _queued(store: Store) -> list[str]:
-    """This sweep's jobs that are waiting or running."""
+def _queued(store: Store) -> dict[str, str]:
+    """This sweep's jobs that are waiting or running, each with Slurm's reason."""
     path = store.jobs / "ids"
     if not path.exists():
-        return []
+        return {}
     ours = path.read_text().split()
     # squeue --jobs fails on a job that Slurm has forgotten.
-    listing = program.output(["squeue", "--noheader", f"--user={getpass.getuser()}", "-o", "%i"])
-    return [job for job in ours if job in listing.split()]
+    squeue = ["squeue", "--all", "--noheader", f"--user={os.getuid()}", "--format=%i %r"]
+    listing = (line.partition(" ") for line in program.output(squeue).splitlines())
+    return {job: reason for job, _, reason in listing if job in ours}
 
 
 def _wait(store: Store) -> None:
