@@ -50,6 +50,15 @@ static bool init_worker(life_board *board, int index)
            halo_init(&worker->halos, &worker->strip);
 }
 
+// From the worker's own thread, which puts the pages near it and keeps the faults out of the run.
+static void touch_worker(band_worker *worker)
+{
+    life_strip *strip = &worker->strip;
+    strip_touch(strip);
+    halo_touch(&worker->halos, strip);
+    memset(worker->saved, 0, sweep_saved_rows(strip->depth) * layout_row_bytes(strip->layout));
+}
+
 static bool init_workers(life_board *board)
 {
     if (!layout_build(&board->layout)) return false;
@@ -64,7 +73,7 @@ static bool init_workers(life_board *board)
     for (int i = 0; i < count; i++)
         if (!init_worker(board, i)) return false;
 #pragma omp parallel for num_threads(count) schedule(static, 1)
-    for (int i = 0; i < count; i++) strip_touch(&board->workers[i].strip);
+    for (int i = 0; i < count; i++) touch_worker(&board->workers[i]);
     return true;
 }
 

@@ -4,19 +4,38 @@
 #include <stdlib.h>
 #include <string.h>
 
+static size_t box_bytes(const life_strip *strip)
+{
+    return strip->depth * layout_row_bytes(strip->layout);
+}
+
+// Two outboxes, and an inbox if the neighbour is on another rank.
+static size_t link_bytes(const halo_link *link, const life_strip *strip)
+{
+    return (link->local ? 2 : 3) * box_bytes(strip);
+}
+
 bool halo_init(strip_halos *halos, const life_strip *strip)
 {
-    size_t box_words = strip->depth * layout_row_bytes(strip->layout) / sizeof(uint64_t);
+    size_t box_words = box_bytes(strip) / sizeof(uint64_t);
     for (int side = TOP; side <= BOTTOM; side++) {
         halo_link *link = &halos->side[side];
         halos->receives[side] = halos->sends[0][side] = halos->sends[1][side] = MPI_REQUEST_NULL;
         if (!halo_has_neighbour(link)) continue;
-        link->outbox[0] = malloc((link->local ? 2 : 3) * box_words * sizeof(uint64_t));
+        link->outbox[0] = malloc(link_bytes(link, strip));
         if (!link->outbox[0]) return false;
         link->outbox[1] = link->outbox[0] + box_words;
         link->inbox = link->outbox[1] + box_words;
     }
     return true;
+}
+
+void halo_touch(strip_halos *halos, const life_strip *strip)
+{
+    for (int side = TOP; side <= BOTTOM; side++) {
+        halo_link *link = &halos->side[side];
+        if (halo_has_neighbour(link)) memset(link->outbox[0], 0, link_bytes(link, strip));
+    }
 }
 
 void halo_free(strip_halos *halos)

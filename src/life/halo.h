@@ -47,6 +47,7 @@ static inline int64_t halo_buffer_rows(int64_t depth)
 // Once the sides' neighbours are set. False if memory runs out; halo_free is due either way.
 bool halo_init(strip_halos *halos, const life_strip *strip);
 void halo_free(strip_halos *halos);
+void halo_touch(strip_halos *halos, const life_strip *strip); // faults its buffers' pages in
 
 // Sends the strip's first and last `depth` rows, and asks for the neighbours'. Doesn't wait for
 // them.
