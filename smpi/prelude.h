@@ -4,6 +4,7 @@
 // SimGrid's malloc keeps books that the simulation would count as computing.
 #define SMPI_NO_OVERRIDE_MALLOC
 #include <mpi.h>
+#include <sched.h>
 #include <smpi/smpi_helpers.h>
 
 // A name of SimGrid's own that leaks from its mpi.h.
@@ -16,3 +17,7 @@
 int scan_by_doubling(const void *mine, void *result, int count, MPI_Datatype type, MPI_Op op,
                      MPI_Comm comm);
 int split_by_node(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *node);
+
+// Each rank has a simulated core to itself, however few this machine has.
+#define sched_getaffinity own_core
+int own_core(pid_t process, size_t bytes, cpu_set_t *set);

@@ -1,4 +1,4 @@
-// Collectives of the set-up, in forms that SimGrid can simulate on a thousand ranks.
+// The calls of the set-up that prelude.h replaces. The evolution uses none of them.
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -34,4 +34,14 @@ int split_by_node(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *nod
     int length;
     MPI_Get_processor_name(name, &length);
     return MPI_Comm_split(comm, (int)(XXH32(name, length, 0) >> 1), key, node);
+}
+
+int own_core(pid_t process, size_t bytes, cpu_set_t *set)
+{
+    (void)process;
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    CPU_ZERO_S(bytes, set);
+    CPU_SET_S(rank % (8 * bytes), bytes, set);
+    return 0;
 }

@@ -47,6 +47,11 @@ def test_more_ranks_than_cores_are_refused(tmp_path):
     assert "don't fit the 24 cores" in refusal("weak", tmp_path, *SMPI, "--workers", 25)
 
 
+def test_a_board_beyond_this_machine_is_refused(tmp_path):
+    huge = ["--rows", 10_000_000, "--cols", 10_000_000]
+    assert "needs 300000 GB" in refusal("weak", tmp_path, *SMPI, *huge)
+
+
 @pytest.mark.parametrize("name", smpi.PLATFORMS)
 def test_the_launcher_knows_its_platforms(name):
     path = ROOT / "bench/halolife_bench/sweep/platforms" / f"{name}.xml"

@@ -4,6 +4,7 @@ The engine's own code computes the real board. SimGrid times each stretch betwee
 this machine, gives that time to the rank's simulated core, and models the messages.
 """
 
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,13 @@ class Smpirun:
         if (ranks := max(settings.workers, default=settings.cores)) > self.platform.cores:
             raise BenchError(
                 f"{ranks} ranks don't fit the {self.platform.cores} cores of {self.name}"
+            )
+        # halolife checks each simulated node's share, but this machine holds them all.
+        needed = settings.rows * settings.cols / 8 * (ranks if settings.study == "weak" else 1)
+        if needed > (memory := os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")):
+            raise BenchError(
+                f"the largest board needs {needed / 1e9:.0f} GB, and the simulation has only this "
+                f"machine's {memory / 1e9:.0f} GB"
             )
         if not shutil.which("smpirun"):
             raise BenchError("smpirun not found: install SimGrid (Debian: libsimgrid-dev)")
