@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import ENVIRONMENT, ROOT, build, exclusive, execute, mpirun, require
+from harness import ENVIRONMENT, ONLY_BUILD, ROOT, build, exclusive, execute, mpirun, require
 
 # This rule never settles, so a digest tells every generation from every other.
 CHAOS = ["--rule", "B34/S34", "--boundary", "torus"]
@@ -17,8 +17,8 @@ ENDLESS = 10**15
 
 
 class Background:
-    def __init__(self, process):
-        self.process = process
+    def __init__(self, process, scratch):
+        self.process, self.scratch = process, scratch
 
     def wait_for(self, condition, timeout=60):
         deadline = time.monotonic() + timeout
@@ -27,25 +27,22 @@ class Background:
             assert time.monotonic() < deadline, "the run never got there"
             time.sleep(0.001)
 
-    def members(self):
-        """The living processes of the job. mpirun gives each rank a process group of its own."""
+    def members(self, *any_of):
+        """The living processes of the job. Launchers give ranks sessions of their own."""
         found = []
         for path in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
-                if os.getsid(int(path.name)) == self.process.pid and (path / "exe").exists():
+                settings = set((path / "environ").read_text(errors="replace").split("\0"))
+                if f"TMPDIR={self.scratch}" in settings and (not any_of or settings & set(any_of)):
                     found.append(int(path.name))
         return found
 
     def rank(self, number):
-        mark = f"OMPI_COMM_WORLD_RANK={number}".encode()
-        (pid,) = (
-            pid
-            for pid in self.members()
-            if mark in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
-        )
+        (pid,) = self.members(f"OMPI_COMM_WORLD_RANK={number}", f"PMI_RANK={number}")
         return pid
 
     def kill(self):
+        self.process.kill()  # it may not have its environment yet
         while pids := self.members():
             for pid in reversed(pids):
                 with contextlib.suppress(ProcessLookupError):
@@ -75,7 +72,7 @@ def background(*arguments, ranks=None, variant="release", **options):
             **{"stderr": subprocess.PIPE} | options,
         ) as process,
     ):
-        job = Background(process)
+        job = Background(process, scratch)
         try:
             yield job
         finally:
@@ -85,9 +82,10 @@ def background(*arguments, ranks=None, variant="release", **options):
 @functools.cache
 def fault_library():
     source = ROOT / "tests/e2e/faults.c"
-    with exclusive("faults.so") as library:
+    with exclusive(f"faults-{ONLY_BUILD or 'release'}.so") as library:
         if not library.exists() or library.stat().st_mtime < source.stat().st_mtime:
-            execute(["mpicc", "-shared", "-fPIC", "-Wall", "-Werror", source, "-o", library])
+            mpicc = "mpicc.mpich" if ONLY_BUILD == "mpich" else "mpicc"
+            execute([mpicc, "-shared", "-fPIC", "-Wall", "-Werror", source, "-o", library])
     return library
 
 

@@ -23,7 +23,7 @@ static bool is_due(const char *place)
     static atomic_int calls;
     const char *wanted = getenv("FAULT_AT");
     return wanted && strcmp(place, wanted) == 0 &&
-           setting("OMPI_COMM_WORLD_RANK") == setting("FAULT_RANK") &&
+           setting("OMPI_COMM_WORLD_RANK") + setting("PMI_RANK") == setting("FAULT_RANK") &&
            ++calls == setting("FAULT_CALL");
 }
 

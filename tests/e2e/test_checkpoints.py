@@ -187,7 +187,8 @@ def test_signals_after_the_last_generation_let_the_run_finish(call):
 @pytest.mark.parametrize(("rank", "call"), [(1, 3), (0, 6)], ids=["cells", "header"])
 def test_sigkill_in_the_middle_of_a_write(rank, call, tmp_path):
     env = fault("write", call=call, rank=rank, signal=signal.SIGKILL)
-    halolife(*SAVING, "--generations", 99, "--checkpoint-every", 10, ranks=2, env=env, code=137)
+    command = [*SAVING, "--generations", 99, "--checkpoint-every", 10]
+    assert halolife(*command, ranks=2, env=env, code=None).returncode % 128 == signal.SIGKILL
     assert list(tmp_path.glob(".saved.pbm.*.partial"))
     check_resume(20)
     assert [path.name for path in tmp_path.iterdir()] == ["saved.pbm"]
