@@ -5,7 +5,7 @@
 #include <math.h>
 #include <sched.h>
 
-enum { QUICK_STEPS = 256, SPINS_PER_LOOK = 32, MAX_PENALTY = 1024 };
+enum { QUICK_STEPS = 256, SPINS_PER_YIELD = 32, MAX_PENALTY = 1024 };
 static const double quick_step_seconds = 1e-6;
 static const double linger_seconds = 100e-6, turn_seconds = 10e-6;
 
@@ -95,15 +95,17 @@ static bool linger(sync_clock *clock, clock_asset *self, int64_t tick)
         self->sleeps_due--;
         return false;
     }
-    bool crowded = clock->config.crowded, passed = false, late = false;
     double deadline = event_now() + linger_seconds + turn_seconds * clock->config.assets;
+    bool passed = false, late = false;
     while (!passed && !late) {
-        if (crowded) sched_yield();
-        for (int spin = crowded ? 1 : SPINS_PER_LOOK; spin > 0 && !passed; spin--) {
+        for (int spin = 0; spin < SPINS_PER_YIELD && !clock->config.crowded && !passed; spin++) {
             event_relax();
             passed = try_to_pass(clock, tick);
         }
-        late = (crowded || !passed) && event_now() > deadline;
+        if (passed) break;
+        sched_yield(); // even with CPUs enough, the kernel may have put the holder on this one
+        passed = try_to_pass(clock, tick);
+        late = event_now() > deadline;
     }
     if (late)
         self->sleeps_due = self->penalty = (int)min64(2 * self->penalty + 1, MAX_PENALTY);
