@@ -67,12 +67,12 @@ STUDIES = {
             ),
             Option(
                 "work", several(values.work), "LIST", "kinds to try, each as for halolife sync",
-                "busy:exp:100us,sleep:exp:200us",
+                "busy:exp:150us,sleep:exp:200us",
             ),
             Option("step", time, "T", "of all assets", "10ms"),
             Option(
                 "steps", several(time), "LIST", "to try with one asset and the largest max delay",
-                "1ms,3ms,10ms,30ms,100ms", "3ms,10ms",
+                "1ms,2ms,3ms,7ms,10ms", "3ms,10ms",
             ),
             Option("duration", time, "T", "simulated time of each run", "10s", "1s"),
             Option("cores", count, "N", "to use (default: all here; one per asset under slurm)"),
