@@ -1,1 +1,1 @@
-base_sources = files('error.c', 'memory.c', 'marker.c', 'placement.c')
+base_sources = files('directory.c', 'error.c', 'memory.c', 'marker.c', 'placement.c')

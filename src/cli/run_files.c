@@ -1,6 +1,7 @@
 // The files that a run names: checking them before it starts, and writing its board to them.
 #include "cli/run.h"
 
+#include "base/directory.h"
 #include "base/marker.h"
 #include "io/output.h"
 #include "io/replace.h"
@@ -9,9 +10,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-enum { MEMBER_PATH_SIZE = PATH_MAX + 32 }; // for a file in a directory that the user names
 
 typedef struct {
     const char *option, *path;
@@ -82,24 +80,17 @@ bool run_files_check(const life_run *run, halolife_error *error)
     return !options->checkpoint || replace_check(comm, options->checkpoint, error);
 }
 
-static bool make_directory(const char *directory, halolife_error *error)
+static bool make_directory(const char *path, const char *purpose, halolife_error *error)
 {
-    if (!directory) return true;
-    char path[MEMBER_PATH_SIZE];
-    snprintf(path, sizeof path, "%s/", directory);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return error_invalid(error, "can't make the directory %s: %s", path, strerror(errno));
-    }
-    return access(path, W_OK | X_OK) == 0 ||
-           error_invalid(error, "can't write in %s: %s", directory, strerror(errno));
+    return !path || directory_make(path) ||
+           error_invalid(error, "can't use '%s' as the %s directory: %s", path, purpose,
+                         strerror(errno));
 }
 
 bool run_files_make_directories(const life_run *run, halolife_error *error)
 {
-    bool ok = run->job->rank != 0 || (make_directory(run->options.frames, error) &&
-                                      make_directory(run->options.trace, error));
+    bool ok = run->job->rank != 0 || (make_directory(run->options.frames, "frames", error) &&
+                                      make_directory(run->options.trace, "trace", error));
     return error_agree(run->job->comm, ok, error);
 }
 
@@ -116,7 +107,7 @@ bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
 // Named by generation, so that a resumed run neither skips nor repeats one.
 bool run_files_write_frame(life_run *run, halolife_error *error)
 {
-    char path[MEMBER_PATH_SIZE];
+    char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/frame-%012" PRId64 ".png", run->options.frames,
              run->scene.generation);
     life_scene whole = run->scene;

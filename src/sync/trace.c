@@ -1,5 +1,7 @@
 #include "sync/trace.h"
 
+#include "base/directory.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -87,14 +88,8 @@ static bool drain_all(sync_trace *trace, int flags, halolife_status status, halo
 
 static bool open_directory(sync_trace *trace, halolife_error *error)
 {
-    char *path = trace->path;
-    for (char *c = path; *c; c++) {
-        if (*c != '/') continue;
-        *c = '\0';
-        mkdir(path, 0777); // a parent that can't be made shows below
-        *c = '/';
-    }
-    if (mkdir(path, 0777) == 0 || errno == EEXIST) trace->directory = opendir(path);
+    const char *path = trace->path;
+    if (directory_make(path)) trace->directory = opendir(path);
     return trace->directory ||
            error_invalid(error, "can't use '%s' as the trace directory: %s", path, strerror(errno));
 }
