@@ -19,7 +19,17 @@ static bool check_scene(life_run *run, halolife_error *error)
     return !run->options.print_board || output_check_print(&run->scene, error);
 }
 
-static bool create_board(life_run *run, halolife_error *error)
+// What a user who is refused the memory can't tell from the board's size.
+static const char *size_remark(const life_run *run, int64_t input_bytes)
+{
+    const int64_t band_bytes = run->scene.rows * run->scene.cols / 8 / run->job->ranks;
+    if (input_bytes > band_bytes) return " (with the macrocell's nodes, which every rank holds)";
+    if (run->scene.unbounded && run->options.request.generations)
+        return " (sized by --generations for the infinite plane; --rows and --cols bound it)";
+    return NULL;
+}
+
+static bool create_board(life_run *run, int64_t input_bytes, halolife_error *error)
 {
     const run_options *options = &run->options;
     int threads = launch_threads(run->placement, (int)options->threads);
@@ -35,6 +45,8 @@ static bool create_board(life_run *run, halolife_error *error)
         .max_delay = options->max_delay,
         .max_round_seconds = options->checkpoint ? run_leg_seconds(options) : 0,
         .generation = run->first_generation,
+        .other_bytes = input_bytes,
+        .size_remark = size_remark(run, input_bytes),
     };
     run->board = board_create(run->job->comm, &config, error);
     return run->board != NULL;
@@ -68,7 +80,8 @@ static bool start_scene(life_run *run, input_file *input, halolife_error *error)
     if (!check_scene(run, error)) return false;
     if (run->options.checkpoint && !run_checkpoint_find(run, &checkpoint, error)) return false;
     run->first_generation = run->resumed ? checkpoint.scene.generation : run->scene.generation;
-    return create_board(run, error) && fill_board(run, input, &checkpoint, error);
+    return create_board(run, input ? input_load_bytes(input) : 0, error) &&
+           fill_board(run, input, &checkpoint, error);
 }
 
 bool run_start(life_run *run, halolife_error *error)

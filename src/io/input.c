@@ -117,6 +117,11 @@ static bool load_band(const input_file *input, life_board *board, halolife_error
                          input->path);
 }
 
+int64_t input_load_bytes(const input_file *input)
+{
+    return input->survey.pattern.tree_bytes;
+}
+
 bool input_load(input_file *input, life_board *board, halolife_error *error)
 {
     const pattern_facts *pattern = &input->survey.pattern;

@@ -20,6 +20,9 @@ bool input_blank_scene(const input_request *request, life_scene *scene, halolife
 input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,
                        life_scene *scene, halolife_error *error);
 
+// The memory that input_load needs in each rank, beyond small buffers.
+int64_t input_load_bytes(const input_file *input);
+
 // Collective. Puts the file's cells on an empty board of that scene.
 bool input_load(input_file *input, life_board *board, halolife_error *error);
 

@@ -115,8 +115,9 @@ bool output_check_print(const life_scene *scene, halolife_error *error)
     return (scene->rows <= MAX_PRINTED_SIDE && scene->cols <= MAX_PRINTED_SIDE) ||
            error_invalid(error,
                          "a board of %" PRId64 " x %" PRId64 " is too large to print (the limit is "
-                         "%d a side); write a .png, .rle or .cells file",
-                         scene->rows, scene->cols, MAX_PRINTED_SIDE);
+                         "%d a side); write a .png, .rle or .cells file%s",
+                         scene->rows, scene->cols, MAX_PRINTED_SIDE,
+                         scene->unbounded ? ", or bound it with --rows and --cols" : "");
 }
 
 bool output_print(FILE *stream, const life_board *board, halolife_error *error)

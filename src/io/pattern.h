@@ -26,6 +26,7 @@ typedef struct {
     bool is_pbm;
     snapshot_header snapshot; // of a PBM
     bool raster_skipped;      // so `live` is the whole picture
+    int64_t tree_bytes;       // that a pass holds in memory, for a macrocell's nodes
     uint32_t checksum;        // of the file's bytes, to tell that two passes read the same
 } pattern_facts;
 

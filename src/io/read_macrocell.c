@@ -167,6 +167,7 @@ bool read_macrocell(pattern_reader *reader)
     while (ok && source_peek(&reader->source) != EOF)
         ok = reader_line(reader, line) && read_line(&tree, line);
     ok = ok && place_root(&tree);
+    reader->facts->tree_bytes = tree.count * (int64_t)sizeof *tree.nodes;
     free(tree.nodes);
     return ok;
 }

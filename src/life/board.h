@@ -28,6 +28,10 @@ typedef struct {
     int64_t max_delay;  // 0: chosen. Less than a given halo depth is refused
     double max_round_seconds; // if not 0, a chosen halo depth aims to take no longer than this
     int64_t generation;       // where the strips' clocks start
+    // For the check of memory: what the caller needs in each rank besides, and NULL or what a
+    // refusal should say about the size.
+    int64_t other_bytes;
+    const char *size_remark;
 } board_config;
 
 typedef struct {

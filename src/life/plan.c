@@ -156,8 +156,9 @@ bool plan_board(board_facts *facts, int strips, board_layout *layout, halolife_e
                              config->max_delay, depth, depth);
 
     *layout = layout_plan(kernel, config->cols, config->torus, depth);
-    char what[64];
-    snprintf(what, sizeof what, "a board of %" PRId64 " x %" PRId64, config->rows, config->cols);
-    return memory_check(facts->comm, band_bytes(layout, facts->band_rows, strips, depth), what,
-                        error);
+    char what[256];
+    snprintf(what, sizeof what, "a board of %" PRId64 " x %" PRId64 "%s", config->rows,
+             config->cols, config->size_remark ? config->size_remark : "");
+    double bytes = band_bytes(layout, facts->band_rows, strips, depth);
+    return memory_check(facts->comm, bytes + (double)config->other_bytes, what, error);
 }

@@ -142,3 +142,10 @@ def test_a_vast_macrocell_is_refused_without_being_expanded(level, cause, tmp_pa
     nodes = [f"{n + 3} {n} {n} {n} {n}" for n in range(1, level - 2)]
     path.write_text("\n".join(["[M2]", "********$" * 8, *nodes]))
     assert cause in refuse(path)
+
+
+def test_a_macrocells_nodes_count_towards_the_memory_of_every_rank(tmp_path):
+    path, limit = tmp_path / "many.mc", {"SLURM_MEM_PER_NODE": "100"}
+    path.write_text("[M2]\n" + "*\n" * 2**20 + "4 1 0 0 0\n")  # 59 MB of nodes
+    assert run(path, 0, env=limit).report["population"] == 1
+    assert "with the macrocell's nodes" in refuse(path, env=limit, ranks=2)
