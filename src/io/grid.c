@@ -59,3 +59,13 @@ bool grid_parse_rule(const char *text, life_rule *rule, life_grid *grid, halolif
                          "torus, with sides of at most %" PRId64,
                          suffix, BOARD_MAX_SIDE);
 }
+
+void grid_print_rule(FILE *stream, const life_scene *scene)
+{
+    char rule[RULE_NAME_SIZE];
+    rule_name(scene->rule, rule);
+    fputs(rule, stream);
+    if (!scene->unbounded)
+        fprintf(stream, ":%s%" PRId64 ",%" PRId64,
+                SHAPES[scene->torus ? GRID_TORUS : GRID_PLANE].letter, scene->cols, scene->rows);
+}

@@ -1,7 +1,9 @@
 // Golly's bounded grids, which are written after the rule: B3/S23:T30,20.
 #pragma once
 
-#include "life/rule.h"
+#include "io/scene.h"
+
+#include <stdio.h>
 
 typedef enum {
     GRID_NONE,
@@ -21,6 +23,9 @@ typedef struct {
 
 // Reads a rule and its suffix, if it has one. With `rule` NULL, any rule will do.
 bool grid_parse_rule(const char *text, life_rule *rule, life_grid *grid, halolife_error *error);
+
+// The reverse. The infinite plane has no suffix.
+void grid_print_rule(FILE *stream, const life_scene *scene);
 
 // Such as "a Klein bottle".
 const char *grid_shape_name(grid_shape shape);

@@ -1,6 +1,7 @@
 // Plain text, one character to a cell: .cells.
 #include "base/integer.h"
 #include "io/reader.h"
+#include "io/scan.h"
 
 #include <ctype.h>
 
@@ -39,16 +40,31 @@ bool read_drawn_row(pattern_reader *reader, drawn_rows *rows, int64_t indent)
     return true;
 }
 
+// Takes back what write_cells says of the board, and passes over any other comment.
+static bool read_comment(pattern_reader *reader, drawn_rows *rows)
+{
+    char line[SOURCE_LINE_SIZE];
+    source_line(&reader->source, line);
+    const char *text = line;
+    if (!scan_word(&text, "!halolife position ")) return true;
+    reader->facts->positioned = true;
+    if (!reader_point(reader, &text, &rows->left, &rows->y)) return false;
+    if (scan_word(&text, "generation") && !reader_generation(reader, &text)) return false;
+    if (scan_word(&text, "rule")) return reader_rule(reader, text);
+    return scan_end(text) ||
+           source_unexpected(&reader->source, (unsigned char)text[strspn(text, " \t")],
+                             "'generation' or 'rule'");
+}
+
 bool read_cells(pattern_reader *reader)
 {
     file_source *source = &reader->source;
     drawn_rows rows = {.indent = -1};
-    char ignored[SOURCE_LINE_SIZE];
     while (source_peek(source) != EOF) {
         const int64_t start = source_offset(source);
         const int c = source_skip_blanks(source);
         if (c == '!' || c == '#') {
-            source_line(source, ignored);
+            if (!read_comment(reader, &rows)) return false;
         } else if (ends_line(c)) {
             source_char(source);
             rows.y++;

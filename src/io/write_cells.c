@@ -1,5 +1,6 @@
 // One character per cell: .cells files, and boards in the terminal.
 #include "io/gather.h"
+#include "io/grid.h"
 #include "io/writer.h"
 
 #include <inttypes.h>
@@ -44,18 +45,23 @@ static bool put_box(FILE *stream, const life_board *board, cell_box box, bool ra
     return true;
 }
 
-// The format has no position, so a bounded board is written from its corner.
+// The format has no place for these, so they go into a comment that only read_cells heeds.
+static void put_scene(FILE *stream, const life_scene *scene, cell_box box)
+{
+    fprintf(stream, "!halolife position %" PRId64 ",%" PRId64 " generation %" PRId64 " rule ",
+            scene->left + box.left, scene->top + box.top, scene->generation);
+    grid_print_rule(stream, scene);
+    fputc('\n', stream);
+}
+
+// Other programs know no position, so a bounded board is written from its corner.
 bool write_cells(FILE *stream, const life_board *board, const life_scene *scene,
                  halolife_error *error)
 {
     cell_box box = {.rows = scene->rows, .cols = scene->cols};
     if (scene->unbounded && !gather_live_box(board, &box, error)) return false;
     if (box.rows == 0) box.rows = box.cols = 1;
-    if (board_describe(board)->rank == 0) {
-        char rule[RULE_NAME_SIZE];
-        rule_name(scene->rule, rule);
-        fprintf(stream, "!Generation %" PRId64 " of %s\n", scene->generation, rule);
-    }
+    if (board_describe(board)->rank == 0) put_scene(stream, scene, box);
     return put_box(stream, board, box, true, error);
 }
 

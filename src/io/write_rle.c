@@ -1,5 +1,6 @@
 // Golly's extended RLE: the live cells' box, with its position, generation, rule and grid.
 #include "io/gather.h"
+#include "io/grid.h"
 #include "io/writer.h"
 
 #include <inttypes.h>
@@ -50,14 +51,10 @@ static bool put_run(void *context, int64_t row, int64_t col, int64_t count)
 
 static void put_header(FILE *stream, const life_scene *scene, cell_box box)
 {
-    char rule[RULE_NAME_SIZE];
-    rule_name(scene->rule, rule);
     fprintf(stream, "#CXRLE Pos=%" PRId64 ",%" PRId64 " Gen=%" PRId64 "\n", scene->left + box.left,
             scene->top + box.top, scene->generation);
-    fprintf(stream, "x = %" PRId64 ", y = %" PRId64 ", rule = %s", box.cols, box.rows, rule);
-    if (!scene->unbounded)
-        fprintf(stream, ":%c%" PRId64 ",%" PRId64, scene->torus ? 'T' : 'P', scene->cols,
-                scene->rows);
+    fprintf(stream, "x = %" PRId64 ", y = %" PRId64 ", rule = ", box.cols, box.rows);
+    grid_print_rule(stream, scene);
     fputc('\n', stream);
 }
 

@@ -51,11 +51,10 @@ def test_what_we_write_reads_back_as_the_same_board(tmp_path):
     paths = [tmp_path / f"soup.{ending}" for ending in ("pbm", "rle", "rle.gz", "cells")]
     options = ["--rule", "B36/S23", "--boundary", "torus"]
     written = result(31, 67, 40, *options, *(f"--output={path}" for path in paths))
-    for path in paths[:3]:
+    for path in paths:
         read = result("run", "--input", path, "--generations", 0)
         for field in ("rows", "cols", "rule", "boundary", "generation", "digest"):
             assert read[field] == written[field], (path, field)
-    assert result(31, 67, 0, "--input", paths[3])["digest"] == written["digest"]
 
 
 def test_a_snapshot_of_the_infinite_plane_goes_on_unbounded(tmp_path):

@@ -82,7 +82,8 @@ def test_an_empty_board(tmp_path):
     assert golly.survey(rle) == (5, 0, None)
     again = result("run", "--input", rle, "--generations", 0)
     assert [again[name] for name in ("rows", "cols", "generation", "population")] == [3, 4, 5, 0]
-    assert cells.read_text() == "!Generation 5 of B3/S23\n....\n.\n.\n"
+    comment = "!halolife position -2,-1 generation 5 rule B3/S23:P4,3"
+    assert cells.read_text() == f"{comment}\n....\n.\n.\n"
 
 
 def test_cells_keeps_a_bounded_board_whole(tmp_path):
@@ -90,14 +91,16 @@ def test_cells_keeps_a_bounded_board_whole(tmp_path):
     board[[0, 5, -1]] = board[:, [0, -1]] = False
     cells, back = tmp_path / "out.cells", tmp_path / "back.pbm"
     convert(boards.write(tmp_path / "in.pbm", board), cells)
+    assert golly.cells(cells) == boards.cells(board)
+    cells.write_text(cells.read_text().split("\n", 1)[1])  # the rows alone say as much
     convert(cells, back, options=["--rows", 20, "--cols", 71])
     assert np.array_equal(boards.read(back), board)
-    assert golly.cells(cells) == boards.cells(board)
 
 
 def test_cells_crops_the_infinite_plane(tmp_path):
     convert(pattern(tmp_path, GLIDER), tmp_path / "out.cells", generations=40)
-    assert (tmp_path / "out.cells").read_text() == "!Generation 40 of B3/S23\n.O.\n..O\nOOO\n"
+    comment = "!halolife position 10,10 generation 40 rule B3/S23"
+    assert (tmp_path / "out.cells").read_text() == f"{comment}\n.O.\n..O\nOOO\n"
 
 
 @pytest.mark.parametrize("ranks", [None, 5])
