@@ -122,11 +122,25 @@ static bool take_row(pattern_reader *reader, int64_t row, const uint8_t *bits, i
                               scene->left + 8 * last + 8 - __builtin_ctz(bits[last]), y + 1});
 }
 
+// Without a digest, surplus bytes are the only sign of a wrong size, or of a header that ends in
+// two blanks, the second of which shifts every cell. A closing line end alone does no harm.
+static bool check_binary_end(pattern_reader *reader, bool began_blank)
+{
+    file_source *source = &reader->source;
+    while (!began_blank && isspace(source_peek(source))) source_char(source);
+    return source_peek(source) == EOF || reader->facts->snapshot.version ||
+           error_invalid(source->error,
+                         "%s has more bytes than its header's %" PRId64 " x %" PRId64
+                         " cells take; check the size, and that a single LF follows it",
+                         source->path, reader->facts->width, reader->facts->height);
+}
+
 static bool read_raster(pattern_reader *reader, bool binary, uint8_t *bits, int64_t bytes)
 {
     file_source *source = &reader->source;
     const snapshot_header *header = &reader->facts->snapshot;
     const int64_t rows = header->scene.rows, cols = header->scene.cols;
+    const bool began_blank = isspace(source_peek(source));
     uint64_t sum = 0;
     for (int64_t row = 0; row < rows; row++) {
         if (!(binary ? read_binary_row : read_text_row)(reader, row, bits) ||
@@ -134,6 +148,7 @@ static bool read_raster(pattern_reader *reader, bool binary, uint8_t *bits, int6
             return false;
         sum += digest_row(row, bits, bytes);
     }
+    if (binary && !check_binary_end(reader, began_blank)) return false;
     if (!binary && isdigit(next_digit(source)))
         return source_invalid(
             source, "there are more cells than the header's %" PRId64 " x %" PRId64, cols, rows);
@@ -157,12 +172,15 @@ bool read_pbm(pattern_reader *reader)
     facts->height = scene->rows;
     facts->grid = (life_grid){scene->torus ? GRID_TORUS : GRID_PLANE, scene->rows, scene->cols};
 
-    facts->raster_skipped = reader->pass->skip_raster && binary && gzdirect(reader->source.file);
+    const int64_t bytes = divide_up(scene->cols, 8);
+    const bool has_surplus =
+        reader->source.size > facts->snapshot.raster_offset + scene->rows * bytes;
+    facts->raster_skipped = reader->pass->skip_raster && binary && gzdirect(reader->source.file) &&
+                            (facts->snapshot.version || !has_surplus);
     if (facts->raster_skipped)
         return reader_include(reader,
                               (pattern_box){scene->left, scene->top, scene->left + scene->cols,
                                             scene->top + scene->rows});
-    const int64_t bytes = divide_up(scene->cols, 8);
     uint8_t *bits = calloc(bytes, 1);
     const bool ok = bits ? read_raster(reader, binary, bits, bytes)
                          : source_invalid(&reader->source, "not enough memory for one row");

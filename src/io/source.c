@@ -22,7 +22,8 @@ bool source_open(file_source *source, const char *path, halolife_error *error)
                              path);
     gzFile file = gzopen(path, "rb");
     if (!file) return error_invalid(error, "can't read %s: %s", path, strerror(errno));
-    *source = (file_source){.path = path, .error = error, .file = file, .line = 1};
+    *source = (file_source){
+        .path = path, .error = error, .file = file, .size = status.st_size, .line = 1};
     source_fill(source);
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct {
     halolife_error *error;
     gzFile file;
     const uint8_t *next, *end; // what is unread in the buffer; at first, all that fits in it
+    int64_t size;              // of the file as it is stored
     int64_t fetched;           // bytes so far, after decompression
     uint32_t checksum;         // of those
     int64_t line;              // of the character that source_char gave last

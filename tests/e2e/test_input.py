@@ -47,6 +47,16 @@ def test_a_binary_picture_is_centred_on_its_board(pack, extra, tmp_path):
     assert (board.report["rows"], board.report["generation"]) == (rows, 0)
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_binary_picture_with_bytes_to_spare_is_not_misread(pack, tmp_path):
+    path = tmp_path / "picture.pbm"
+    for header in (b"P4\n8 2\r\n", b"P4\n8 2 \n", b"P4\n8 2\n\n", b"P4\n8 1\n"):
+        path.write_bytes(pack(header + b"\x80\x01"))
+        assert "more bytes than its header's" in refuse(path)
+    path.write_bytes(pack(b"P4\n8 2\n\x80\x01\n"))
+    assert run(path, 0, ranks=2).cells == {(0, 0), (7, 1)}
+
+
 def test_what_we_write_reads_back_as_the_same_board(tmp_path):
     paths = [tmp_path / f"soup.{ending}" for ending in ("pbm", "rle", "rle.gz", "cells")]
     options = ["--rule", "B36/S23", "--boundary", "torus"]
