@@ -115,11 +115,12 @@ static int64_t centre(int64_t side, int64_t stated, int64_t live_end)
 }
 
 // Golly goes by the RLE header alone, and uses the corner if the header's size is of no use.
+// Without a header it leaves the pattern at the origin.
 static void place_by_header(const pattern_facts *pattern, arrangement *layout)
 {
     const int64_t rows = layout->scene.rows, cols = layout->scene.cols;
-    const bool centred = pattern->width > 0 && pattern->width <= cols && pattern->height > 0 &&
-                         pattern->height <= rows;
+    const bool centred = pattern->lacks_header || (pattern->width > 0 && pattern->width <= cols &&
+                                                   pattern->height > 0 && pattern->height <= rows);
     layout->col = centred ? cols / 2 - pattern->width / 2 : 0;
     layout->row = centred ? rows / 2 - pattern->height / 2 : 0;
 }
@@ -159,11 +160,6 @@ static bool place_on_grid(const char *path, const pattern_facts *pattern, bool o
 bool arrange_pattern(const char *path, const pattern_facts *pattern, const user_wishes *wishes,
                      arrangement *layout, halolife_error *error)
 {
-    if (wishes->generations > INT64_MAX - pattern->generation)
-        return error_invalid(error,
-                             "%s: %" PRId64 " generations after its %" PRId64
-                             " are past the limit of %" PRId64,
-                             path, wishes->generations, pattern->generation, INT64_MAX);
     const life_grid grid = overlay(wishes->grid, pattern->grid);
     const life_rule rule = wishes->has_rule ? wishes->rule : pattern->rule;
     *layout = (arrangement){.scene = arrange_grid(grid, rule, pattern->generation)};

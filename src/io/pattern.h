@@ -21,6 +21,7 @@ typedef struct {
     life_grid grid;
     int64_t generation;
     bool positioned;
+    bool lacks_header;     // of RLE
     int64_t width, height; // as stated or drawn, dead cells included. May be wrong, or 0
     pattern_box live;      // the true extent, with sides of at most BOARD_MAX_SIDE
     bool is_pbm;

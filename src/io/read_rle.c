@@ -144,7 +144,6 @@ bool read_rle(pattern_reader *reader)
     if (rle.has_count) return source_invalid(source, "the file is cut off after a count");
     if (!rle.has_header && !rle.has_body)
         return error_invalid(source->error, "%s is empty, or holds only comments", source->path);
-    // Golly centres a pattern on its grid by the header, and without one leaves it at the origin.
-    if (!rle.has_header && reader->facts->grid.shape) reader->facts->positioned = true;
+    reader->facts->lacks_header = !rle.has_header;
     return true;
 }

@@ -77,12 +77,6 @@ int snapshot_header_text(const snapshot_header *header, char text[SNAPSHOT_HEADE
     return format_header(&checked, FIELD_COUNT, text);
 }
 
-// So that a board's side can be added to it.
-static bool position_is_sane(int64_t position)
-{
-    return position >= INT64_MIN + BOARD_MAX_SIDE && position <= INT64_MAX - BOARD_MAX_SIDE;
-}
-
 // This is lax: the caller also requires that the value be written back as the same text.
 static bool parse_value(snapshot_header *header, header_field field, const char *text)
 {
@@ -99,7 +93,7 @@ static bool parse_value(snapshot_header *header, header_field field, const char 
     case FIELD_POSITION:
         scene->left = number;
         scene->top = strtoll(rest, NULL, 10);
-        return position_is_sane(scene->left) && position_is_sane(scene->top);
+        return true;
     case FIELD_DIGEST: header->digest = strtoull(text, NULL, 16); return true;
     case FIELD_ORIGIN:
         header->has_origin = true;

@@ -53,6 +53,7 @@ SITUATIONS = [
     (f"{SOUP} --input absent.rle", "absent.rle: No such file"),
     (f"2 2 {ENDLESS} --input glider.rle", "fit"),
     (f"{SOUP} --input old.rle", "would pass the limit"),
+    (f"{SOUP} --input oldest.rle", "would pass the limit"),
     (f"{SOUP} --input cut.pbm", "cut.pbm"),
     (f"2000000000 2000000000 {ENDLESS}", "memory"),
     ("--input glider.rle --generations 1000000000", "sized by --generations for the infinite"),
@@ -78,6 +79,7 @@ SITUATIONS = [
 def folder(tmp_path):
     (tmp_path / "glider.rle").write_text("bo$2bo$3o!\n")
     (tmp_path / "old.rle").write_text(f"#CXRLE Gen={10**18 - 1}\nbo$2bo$3o!\n")
+    (tmp_path / "oldest.rle").write_text(f"#CXRLE Gen={2**63 - 1}\nbo$2bo$3o!\n")
     (tmp_path / "cut.pbm").write_text("P4\n20 20\nabc")
     (tmp_path / "link").symlink_to("glider.rle")
     (tmp_path / "trace").mkdir()

@@ -80,6 +80,8 @@ Test(arrange, boards)
         {WITH_RULE("B3/S23:T10,7"), {.rule = "B2"}, "B2/S torus 7x10 at 4,2"},
         {WITH_RULE("B3/S23:T10,7"), {.rule = "B2:P5"}, "B2/S dead 5x5 at 1,1"},
         {"x = 3, y = 3, rule = Life:P3\n3o!", {0}, "B3/S23 dead 3x3 at 0,0"},
+        {"#r Life:T10,7\n3o!", {0}, "B3/S23 torus 7x10 at 5,3"},
+        {"#r Life:T10,7\n8o!", {0}, "B3/S23 torus 7x10 at 1,3"},
         {"x = 1, y = 1, rule = Life:P3" BODY, {0}, "B3/S23 dead 3x3 at 0,0"},
 
         {WITH_RULE("LifeHistory:T10,7"), {.rule = "Life"}, "B3/S23 torus 7x10 at 4,2"},
@@ -105,7 +107,6 @@ Test(arrange, refusals)
         {GLIDER, {.rule = "Life:S8"}, "sphere"},
         {GLIDER, {.generations = 3000000000}, "bound it with --rows and --cols"},
         {GLIDER, {.generations = INT64_MAX, .rule = "B1"}, "bound it with --rows and --cols"},
-        {"#CXRLE Gen=9223372036854775807\no!", {.generations = 1}, "past the limit"},
 
         {GLIDER, {2, 9}, "needs at least --rows 3 --cols 3"},
         {WITH_RULE("B3/S23:P2,9"), {0}, "needs at least --rows 3 --cols 3"},
