@@ -34,7 +34,13 @@ static bool carry_out(life_run *run, halolife_error *error)
     run->seconds.setup = MPI_Wtime() - run->job->started - run->seconds.output;
     announce(run);
 
-    if (!run_legs(run, error)) return false;
+    if (!run_legs(run, error)) {
+        // If only the last checkpoint, frame or stats failed, the outputs can still save the
+        // result.
+        if (run->scene.generation == run->last_generation)
+            run_files_write_outputs(run, &(halolife_error){HALOLIFE_OK});
+        return false;
+    }
     if (run->stop_signal)
         print_message(run->job,
                       "stopped by %s at generation %" PRId64 " of %" PRId64

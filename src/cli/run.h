@@ -70,7 +70,7 @@ bool run_start(life_run *run, halolife_error *error);
 
 // run_legs.c
 
-// Advances to the last generation, or until a signal comes.
+// Advances to the last generation, or until a signal comes. A leg that fails isn't counted.
 bool run_legs(life_run *run, halolife_error *error);
 double run_leg_seconds(const run_options *options); // how long a leg should take
 

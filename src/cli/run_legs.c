@@ -76,14 +76,18 @@ static bool advance(life_run *run, double *took, halolife_error *error)
                   : verify_advance(run->board, leg, run->verification == RUN_VERIFY_BOARD, error);
     *took = MPI_Wtime() - began;
     run->seconds.legs += *took;
-    run->scene.generation += leg->generations;
+    if (ok) run->scene.generation += leg->generations;
     return ok;
 }
 
 static bool write_frame_if_due(life_run *run, halolife_error *error)
 {
     if (!run->options.frames || run_since_due(run, run->options.frames_every) != 0) return true;
-    return run_files_write(run, run_files_write_frame, error);
+    if (run_files_write(run, run_files_write_frame, error)) return true;
+    // The work so far needn't be lost with it. A resumed run begins by writing this frame.
+    if (run->options.checkpoint && run->scene.generation > run->first_generation)
+        run_files_write(run, run_checkpoint_write, &(halolife_error){HALOLIFE_OK});
+    return false;
 }
 
 static bool checkpoint_is_due(const life_run *run, job_news news)

@@ -262,3 +262,22 @@ def test_an_output_that_fails_costs_nothing_else(tmp_path):
         outputs = ["--output", disk / "out.cells", "--output", "out.pbm"]
         assert "No space left" in refusal(*SAVING, "--generations", 10, *outputs, code=1)
     assert saved() == saved("out.pbm") == (10, unbroken(10))
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_last_checkpoint_that_fails_does_not_cost_the_outputs(ranks, tmp_path):
+    with small_disk(tmp_path / "disk", 8) as disk:
+        files = ["--checkpoint", disk / "saved.pbm", "--output", "out.pbm"]
+        assert "No space left" in refusal(*BOARD, "--generations", 10, *files, code=1, ranks=ranks)
+    assert saved("out.pbm") == (10, unbroken(10))
+
+
+def test_a_frame_that_fails_does_not_cost_the_work_so_far(tmp_path):
+    obstacle = tmp_path / "film/frame-000000000020.png"
+    obstacle.mkdir(parents=True)
+    command = [*SAVING, "--generations", 30, "--frames", "film", "--frames-every", 10, "--resume"]
+    assert obstacle.name in refusal(*command, code=1, ranks=2)
+    obstacle.rmdir()
+    run = result(*command)
+    assert (run["generations_advanced"], run["digest"]) == (10, unbroken(30))
+    assert len(list((tmp_path / "film").iterdir())) == 4
