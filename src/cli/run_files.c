@@ -47,13 +47,15 @@ static bool check_distinct(named_file a, named_file b, halolife_error *error)
 static bool check_purposes(const run_options *options, halolife_error *error)
 {
     const named_file input = {"--input", options->input};
-    const named_file written[] = {{"--checkpoint", options->checkpoint},
-                                  {"--stats", options->stats},
-                                  {"--frames", options->frames},
-                                  {"--trace", options->trace}};
-    const size_t count = sizeof written / sizeof *written, files = 2; // directories can be shared
+    // The first two are where a job's log goes, which replacing the file would wipe out.
+    const named_file written[] = {
+        {"standard output", "/dev/stdout"},    {"standard error", "/dev/stderr"},
+        {"--checkpoint", options->checkpoint}, {"--stats", options->stats},
+        {"--frames", options->frames},         {"--trace", options->trace}};
+    const size_t count = sizeof written / sizeof *written;
+    const size_t streams = 2, files = 4; // streams can be shared, and so can directories
     bool ok = true;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = streams; i < count; i++) {
         ok = ok && check_distinct(input, written[i], error);
         for (size_t j = 0; j < i && j < files; j++)
             ok = ok && check_distinct(written[j], written[i], error);

@@ -111,6 +111,16 @@ def test_all_ranks_leave_together(line, cause, folder):
     check_situation(folder, line, cause, ranks=3)
 
 
+@pytest.mark.parametrize("option", ["--stats=/dev/stdout", "--output=log.rle"])
+def test_the_file_of_standard_output_is_not_replaced(option, tmp_path):
+    log = tmp_path / "log.rle"
+    log.write_text("the job so far\n")
+    with log.open("a") as stream:
+        done = halolife(20, 20, 5, option, stdout=stream, cwd=tmp_path, code=2)
+    assert "standard output and" in done.stderr
+    assert log.read_text() == "the job so far\n"
+
+
 def test_a_kernel_of_another_cpu():
     lacking = "avx2" if "neon" in result("info")["kernels"] else "neon"
     assert f"can't run the {lacking} kernel" in refusal(20, 20, ENDLESS, "--kernel", lacking)
