@@ -33,13 +33,8 @@ static bool refuse(const life_run *run, halolife_error *error)
 
 static bool read_header(const life_run *run, snapshot_header *header, halolife_error *error)
 {
-    life_scene scene;
-    input_file *file =
-        input_open(run->job->comm, run->options.checkpoint, &(input_request){0}, &scene, error);
-    if (!file) return false;
-    const snapshot_header *found = input_snapshot_header(file);
-    *header = found ? *found : (snapshot_header){0};
-    input_close(file);
+    if (!input_snapshot_header(run->job->comm, run->options.checkpoint, header, error))
+        return false;
     return header->has_origin || error_invalid(error, "it is not a checkpoint");
 }
 

@@ -136,7 +136,17 @@ void input_close(input_file *input)
     free(input);
 }
 
-const snapshot_header *input_snapshot_header(const input_file *input)
+bool input_snapshot_header(MPI_Comm comm, const char *path, snapshot_header *header,
+                           halolife_error *error)
 {
-    return input->survey.pattern.is_pbm ? &input->survey.pattern.snapshot : NULL;
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    pattern_facts pattern = {0};
+    bool ok =
+        rank != 0 || pattern_read(path, &(pattern_pass){.skip_raster = true}, &pattern, error);
+    if (ok && pattern.snapshot.version && !pattern.raster_skipped)
+        ok = error_invalid(error, "it is gzipped or converted to text, which must be undone first");
+    *header = pattern.snapshot;
+    MPI_Bcast(header, sizeof *header, MPI_BYTE, 0, comm);
+    return error_agree(comm, ok, error);
 }

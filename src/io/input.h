@@ -28,5 +28,6 @@ bool input_load(input_file *input, life_board *board, halolife_error *error);
 
 void input_close(input_file *input); // takes NULL
 
-// The header of a PBM file, or NULL for another format.
-const snapshot_header *input_snapshot_header(const input_file *input);
+// Collective. A file's header for snapshot_read; all zero if it isn't a PBM.
+bool input_snapshot_header(MPI_Comm comm, const char *path, snapshot_header *header,
+                           halolife_error *error);

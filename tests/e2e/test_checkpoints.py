@@ -1,5 +1,6 @@
 """Checkpoints: when they are written, who may resume from them, and what they survive."""
 
+import gzip
 import json
 import os
 import random
@@ -115,6 +116,13 @@ def test_a_damaged_checkpoint_is_refused_and_kept(damage, tmp_path):
     before = contents(tmp_path)
     assert "can't resume from" in refusal(*SAVING, "--generations", 20, "--resume", ranks=2)
     assert contents(tmp_path) == before
+
+
+def test_a_gzipped_checkpoint_is_not_called_damaged(tmp_path):
+    halolife(*SAVING, "--generations", 10)
+    path = tmp_path / "saved.pbm"
+    path.write_bytes(gzip.compress(path.read_bytes()))
+    assert "it is gzipped" in refusal(*SAVING, "--generations", 20, "--resume", ranks=2)
 
 
 def test_by_wall_time(tmp_path):
