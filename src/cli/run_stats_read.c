@@ -2,45 +2,31 @@
 // checkpoint, the last of them cut off, and an editor or a spreadsheet may have saved it again.
 #include "cli/run.h"
 
+#include "io/source.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
-    FILE *file;
-    int64_t number;  // of the line
-    char line[128];  // far longer than any row
-    char words[128]; // the line again, cut into its fields
+    file_source source;
+    char line[SOURCE_LINE_SIZE];  // what doesn't fit is dropped; no row is that long
+    char words[SOURCE_LINE_SIZE]; // the line again, cut into its fields
     const char *fields[2];
     int field_count;
 } stats_reader;
 
-// Lines end in LF, CRLF or CR. What doesn't fit is left for the next call; no row is that long.
-static bool read_line(stats_reader *reader)
-{
-    size_t length = 0;
-    int c = 0;
-    while (length + 1 < sizeof reader->line && (c = getc(reader->file)) != EOF) {
-        if (c == '\n' || c == '\r') break;
-        reader->line[length++] = (char)(c ? c : '?');
-    }
-    if (c == '\r' && (c = getc(reader->file)) != '\n') ungetc(c, reader->file);
-    reader->line[length] = '\0';
-    reader->number++;
-    return length > 0 || c != EOF;
-}
-
 // Moves to the next line that has a field. Commas, semicolons and tabs all separate.
 static bool read_fields(stats_reader *reader)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf", filler[] = ",;\t\" ";
+    static const char filler[] = ",;\t\" ";
     reader->field_count = 0;
-    while (reader->field_count == 0 && read_line(reader)) {
+    while (reader->field_count == 0 && source_peek(&reader->source) != EOF) {
+        source_line(&reader->source, reader->line);
         memcpy(reader->words, reader->line, sizeof reader->words);
         char *rest = reader->words;
-        if (strncmp(rest, byte_order_mark, strlen(byte_order_mark)) == 0)
-            rest += strlen(byte_order_mark);
         for (const char *field; (field = strsep(&rest, filler));) {
             if (*field && reader->field_count < 2) reader->fields[reader->field_count] = field;
             reader->field_count += *field != '\0';
@@ -54,9 +40,10 @@ static bool check_header(const stats_reader *reader, halolife_error *error)
     if (reader->field_count == 2 && strcasecmp(reader->fields[0], "generation") == 0 &&
         strcasecmp(reader->fields[1], "population") == 0)
         return true;
-    return error_invalid(
-        error, "line %" PRId64 " must be just the header generation,population in UTF-8, not '%s'",
-        reader->number, reader->line);
+    return error_invalid(error,
+                         "line %" PRId64
+                         " must be just the header generation,population in UTF-8, not '%.80s'",
+                         reader->source.line, reader->line);
 }
 
 static bool parse_row(const stats_reader *reader, int64_t row[2], halolife_error *error)
@@ -68,9 +55,10 @@ static bool parse_row(const stats_reader *reader, int64_t row[2], halolife_error
         row[i] = strtoll(field, NULL, 10);
         ok = !errno && !field[strspn(field, "0123456789")];
     }
-    return ok || error_invalid(
-                     error, "line %" PRId64 " must be two whole numbers in plain digits, not '%s'",
-                     reader->number, reader->line);
+    return ok ||
+           error_invalid(error,
+                         "line %" PRId64 " must be two whole numbers in plain digits, not '%.80s'",
+                         reader->source.line, reader->line);
 }
 
 static bool check_row(const life_run *run, const stats_reader *reader, const int64_t row[2],
@@ -80,11 +68,11 @@ static bool check_row(const life_run *run, const stats_reader *reader, const int
         return error_invalid(error,
                              "line %" PRId64 " has generation %" PRId64
                              " where --stats-every %" PRId64 " calls for %" PRId64,
-                             reader->number, row[0], run->options.stats_every, expected);
+                             reader->source.line, row[0], run->options.stats_every, expected);
     if ((row[0] == run->origin.generation && row[1] != run->origin_population) ||
         (row[0] == run->scene.generation && row[1] != run->first_population))
         return error_invalid(error, "line %" PRId64 " has the population of a different run",
-                             reader->number);
+                             reader->source.line);
     return true;
 }
 
@@ -126,13 +114,11 @@ bool run_stats_read(const life_run *run, FILE *copy, int64_t *first, halolife_er
 {
     const char *path = run->options.stats;
     *first = -1;
-    stats_reader reader = {.file = fopen(path, "rb")};
-    if (!reader.file)
-        return errno == ENOENT || error_invalid(error, "can't read %s: %s", path, strerror(errno));
+    if (access(path, F_OK) != 0 && errno == ENOENT) return true;
     halolife_error cause;
-    bool ok = copy_rows(run, &reader, copy, first, &cause);
-    if (ferror(reader.file)) ok = error_invalid(&cause, "%s", strerror(errno));
-    fclose(reader.file);
+    stats_reader reader;
+    bool ok = source_open(&reader.source, path, &cause) &&
+              source_close(&reader.source, copy_rows(run, &reader, copy, first, &cause));
     return ok || error_invalid(error,
                                "can't go on with the stats in %s: %s; mend it, or move it away to "
                                "begin new stats at the checkpoint",

@@ -94,15 +94,13 @@ static bool read_any(pattern_reader *reader)
     memcpy(start, source->next, length);
     start[length] = '\0';
     char *last_line = strrchr(start, '\n');
-    if (length == SOURCE_BUFFER_SIZE && last_line) *last_line = '\0'; // half of it could mislead
+    if (source->fetched == SOURCE_BUFFER_SIZE && last_line) *last_line = '\0'; // half could mislead
 
-    const char *text = start;
-    scan_word(&text, "\xef\xbb\xbf"); // a byte-order mark
-    source->next += text - start;
-    const char *first = text + strspn(text, " \t\r\n");
+    const char *first = start + strspn(start, " \t\r\n");
     const char *indented = first; // the indent of a drawn row matters
-    while (indented > text && isblank((unsigned char)indented[-1])) indented--;
-    while (source_offset(source) < indented - start) source_char(source);
+    while (indented > start && isblank((unsigned char)indented[-1])) indented--;
+    const int64_t offset = source_offset(source) + (indented - start);
+    while (source_offset(source) < offset) source_char(source);
 
     for (size_t i = 0; i < sizeof FOREIGN / sizeof *FOREIGN; i++)
         if (strncmp(first, FOREIGN[i].signature, strlen(FOREIGN[i].signature)) == 0)

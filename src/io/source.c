@@ -25,6 +25,8 @@ bool source_open(file_source *source, const char *path, halolife_error *error)
     *source = (file_source){
         .path = path, .error = error, .file = file, .size = status.st_size, .line = 1};
     source_fill(source);
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (source->fetched >= 3 && memcmp(source->next, byte_order_mark, 3) == 0) source->next += 3;
     return true;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     uint8_t buffer[SOURCE_BUFFER_SIZE];
 } file_source;
 
-// Refuses all but a regular file. Every later error goes to `error` too.
+// Refuses all but a regular file, and passes a byte-order mark. Every later error goes to `error`.
 bool source_open(file_source *source, const char *path, halolife_error *error);
 
 // Returns `ok`, unless the file couldn't be read: that is the cause of whatever else seemed wrong.
