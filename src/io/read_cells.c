@@ -46,14 +46,16 @@ static bool read_comment(pattern_reader *reader, drawn_rows *rows)
     char line[SOURCE_LINE_SIZE];
     source_line(&reader->source, line);
     const char *text = line;
-    if (!scan_word(&text, "!halolife position ")) return true;
-    reader->facts->positioned = true;
-    if (!reader_point(reader, &text, &rows->left, &rows->y)) return false;
+    if (!scan_word(&text, "!halolife-board")) return true;
+    if (scan_word(&text, "position")) {
+        if (!reader_point(reader, &text, &rows->left, &rows->y)) return false;
+        reader->facts->positioned = true;
+    }
     if (scan_word(&text, "generation") && !reader_generation(reader, &text)) return false;
     if (scan_word(&text, "rule")) return reader_rule(reader, text);
-    return scan_end(text) ||
-           source_unexpected(&reader->source, (unsigned char)text[strspn(text, " \t")],
-                             "'generation' or 'rule'");
+    text += strspn(text, " \t");
+    return !*text || source_unexpected(&reader->source, (unsigned char)*text,
+                                       "position, generation and rule, in this order");
 }
 
 bool read_cells(pattern_reader *reader)

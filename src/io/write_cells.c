@@ -48,7 +48,7 @@ static bool put_box(FILE *stream, const life_board *board, cell_box box, bool ra
 // The format has no place for these, so they go into a comment that only read_cells heeds.
 static void put_scene(FILE *stream, const life_scene *scene, cell_box box)
 {
-    fprintf(stream, "!halolife position %" PRId64 ",%" PRId64 " generation %" PRId64 " rule ",
+    fprintf(stream, "!halolife-board position %" PRId64 ",%" PRId64 " generation %" PRId64 " rule ",
             scene->left + box.left, scene->top + box.top, scene->generation);
     grid_print_rule(stream, scene);
     fputc('\n', stream);

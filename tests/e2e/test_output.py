@@ -82,7 +82,7 @@ def test_an_empty_board(tmp_path):
     assert golly.survey(rle) == (5, 0, None)
     again = result("run", "--input", rle, "--generations", 0)
     assert [again[name] for name in ("rows", "cols", "generation", "population")] == [3, 4, 5, 0]
-    comment = "!halolife position -2,-1 generation 5 rule B3/S23:P4,3"
+    comment = "!halolife-board position -2,-1 generation 5 rule B3/S23:P4,3"
     assert cells.read_text() == f"{comment}\n....\n.\n.\n"
 
 
@@ -99,7 +99,7 @@ def test_cells_keeps_a_bounded_board_whole(tmp_path):
 
 def test_cells_crops_the_infinite_plane(tmp_path):
     convert(pattern(tmp_path, GLIDER), tmp_path / "out.cells", generations=40)
-    comment = "!halolife position 10,10 generation 40 rule B3/S23"
+    comment = "!halolife-board position 10,10 generation 40 rule B3/S23"
     assert (tmp_path / "out.cells").read_text() == f"{comment}\n.O.\n..O\nOOO\n"
 
 
