@@ -49,7 +49,9 @@ static bool check_scene(const life_run *run, const life_scene *saved, halolife_e
                              "it is from a different run, of size %" PRId64 " x %" PRId64
                              " and not %" PRId64 " x %" PRId64 "%s",
                              saved->rows, saved->cols, ours->rows, ours->cols,
-                             ours->unbounded ? " (here --generations sets the size)" : "");
+                             ours->unbounded ? " (here --generations sets the size; to go further, "
+                                               "give it as the --input of a new run)"
+                                             : "");
     if (strcmp(saved_rule, our_rule) != 0)
         return error_invalid(error, "it is from a different run, with the rule %s and not %s",
                              saved_rule, our_rule);

@@ -26,6 +26,8 @@ void run_signals_catch(int argc, char **argv)
     sigaction(SIGUSR1, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGINT, &action, NULL);
+    // Ctrl-C also ends a `tee` that takes the log, and a message must not end the run unsaved.
+    signal(SIGPIPE, SIG_IGN);
 }
 
 int run_signals_pending(void)

@@ -59,6 +59,13 @@ def test_resume_counts_from_the_inputs_generation(tmp_path):
     assert (tmp_path / "out.rle").read_text() == expected
 
 
+def test_a_run_on_the_infinite_plane_is_told_how_to_go_further(tmp_path):
+    (tmp_path / "glider.rle").write_text("bo$2bo$3o!\n")
+    command = ["run", "--input", "glider.rle", "--checkpoint", "saved.pbm", "--resume"]
+    halolife(*command, "--generations", 10)
+    assert "as the --input of a new run" in refusal(*command, "--generations", 20)
+
+
 def test_the_same_command_again_does_no_harm(tmp_path):
     command = [*SAVING, "--generations", 40, "--resume", "--output", "out.rle"]
     command += ["--stats", "s.csv", "--stats-every", 7, "--frames", "film", "--frames-every", 20]
@@ -166,6 +173,16 @@ def test_a_signal_gives_one_checkpoint_and_75(ranks, target, signals, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["s.csv", "saved.pbm"]
     assert saved() == (run["generation"], run["digest"])
     check_resume(run["generation"])
+
+
+def test_a_log_that_nobody_reads_any_more_does_not_end_the_run():
+    halolife(*SAVING, "--generations", 10)
+    reading, writing = os.pipe()
+    os.close(reading)
+    with background(*SAVING, "--generations", 20, "--resume", stderr=writing) as job:
+        os.close(writing)
+        job.finish(0)
+    assert saved() == (20, unbroken(20))
 
 
 def test_without_a_checkpoint_a_signal_ends_the_run():

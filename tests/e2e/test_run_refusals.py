@@ -42,6 +42,7 @@ COMMAND_LINES = [
     (f"{SOUP} --checkpoint c --checkpoint-every 0", "--checkpoint-every must be"),
     (f"{SOUP} --checkpoint c --checkpoint-every 0s", "at least"),
     (f"{SOUP} --checkpoint c --checkpoint-every 5min", "a time with a unit"),
+    (f"{SOUP} --checkpoint c --checkpoint-every 00:30:00", "a time with a unit"),
     (f"{SOUP} {'--output a.pbm ' * 65}", "at most 64 times"),
 ]
 
