@@ -14,4 +14,5 @@ out=${1:-study}
 # Inside a job, the sweep starts each run with srun. The report also shows the points that failed.
 halolife-bench sweep strong --out "$out" "${@:2}"
 status=$?
+((status != 2)) || exit 2 # a bad option: nothing has run
 halolife-bench report "$out" && exit "$status"

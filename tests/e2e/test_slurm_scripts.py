@@ -74,9 +74,17 @@ def test_scaling(study, rows, submit, tmp_path):
 
 
 def test_a_sweep_with_failed_points_fails_but_has_its_report(submit, tmp_path):
-    job = submit("strong", "study", "--workers", 1, "--repeats", 1, "--kernel", "sse")
+    vast = ["--rows", 10**8, "--cols", 10**8]
+    job = submit("strong", "study", *vast, "--workers", 1, "--repeats", 1)
     assert job.finish("FAILED")["ExitCode"] == "1:0"
-    assert "unknown kernel" in (tmp_path / "study/report.html").read_text()
+    assert "GB of memory" in (tmp_path / "study/report.html").read_text()
+
+
+@pytest.mark.parametrize("study", ["strong", "weak", "sync"])
+def test_a_sweep_that_is_refused_says_only_why(study, submit):
+    job = submit(study, "study", "--repeats", "5x")
+    assert job.finish("FAILED")["ExitCode"] == "2:0"
+    assert "5x" in job.log().splitlines()[-1]
 
 
 def test_sync(submit, tmp_path):
