@@ -9,7 +9,9 @@ from harness import ROOT, build, execute
 
 
 @pytest.mark.xdist_group("mpich")
-@pytest.mark.parametrize("tests", ["e2e/test_engine.py", "e2e/test_snapshots.py", "sync"])
+@pytest.mark.parametrize(
+    "tests", ["e2e/test_engine.py", "e2e/test_snapshots.py", "e2e/test_sync.py"]
+)
 def test_with_mpich(tests):
     assert "MPICH" in execute([build("mpich") / "halolife", "info"]).stdout
     command = [sys.executable, "-m", "pytest", "-q", ROOT / "tests" / tests]

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,7 +100,19 @@ static bool fits(double bytes, const char *where, memory_limit limit, const char
                what, bytes / 1e9, where, limit.source, limit.bytes / 1e9);
 }
 
-bool memory_check(MPI_Comm comm, double bytes, const char *what, halolife_error *error)
+static double address_space(double bytes, int threads)
+{
+    pthread_attr_t defaults;
+    size_t stack = 0;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &stack);
+    pthread_attr_destroy(&defaults);
+    double mapped = 1024 * read_number("/proc/self/status", "VmSize:");
+    return bytes + (isfinite(mapped) ? mapped : 0) +
+           (double)stack * (threads > 1 ? threads - 1 : 0);
+}
+
+bool memory_check(MPI_Comm comm, double bytes, int threads, const char *what, halolife_error *error)
 {
     double in_rank = bytes + RANK_OVERHEAD, on_node;
     MPI_Comm node;
@@ -111,6 +124,6 @@ bool memory_check(MPI_Comm comm, double bytes, const char *what, halolife_error 
     getrlimit(RLIMIT_AS, &addresses);
     memory_limit rank_limit = {(double)addresses.rlim_cur, "ulimit -v allows"};
     bool ok = fits(on_node, "on one node", node_limit(), what, error) &&
-              fits(in_rank, "in one rank", rank_limit, what, error);
+              fits(address_space(in_rank, threads), "in one rank", rank_limit, what, error);
     return error_agree(comm, ok, error);
 }

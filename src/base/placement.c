@@ -52,6 +52,33 @@ cpu_placement placement_survey(MPI_Comm comm)
     return placement;
 }
 
+// Each thread of the team adds its even share to the CPUs that it may run on.
+static void add_team_load(int threads, float *load)
+{
+#pragma omp parallel num_threads(threads)
+    {
+        cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
+        sched_getaffinity(0, SET_BYTES, set);
+        const float share = 1.0F / (float)CPU_COUNT_S(SET_BYTES, set);
+#pragma omp critical(team_load)
+        for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+            if (CPU_ISSET_S(cpu, SET_BYTES, set)) load[cpu] += share;
+    }
+}
+
+void placement_survey_team(MPI_Comm comm, int threads, cpu_placement *placement)
+{
+    float load[MAX_CPUS] = {0};
+    // Under likwid, the markers move the threads later.
+    if (omp_get_proc_bind() != omp_proc_bind_false && marker_cpu(0) < 0)
+        add_team_load(threads, load);
+    MPI_Comm node;
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Allreduce(MPI_IN_PLACE, load, MAX_CPUS, MPI_FLOAT, MPI_SUM, node);
+    MPI_Comm_free(&node);
+    for (int cpu = 0; cpu < MAX_CPUS; cpu++) placement->stacked |= load[cpu] > 1.01F;
+}
+
 void placement_list_cpus(char *list, size_t size)
 {
     cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};

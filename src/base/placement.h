@@ -11,10 +11,14 @@ typedef struct {
     int node_cpus;    // online on its node, whatever the binding
     int node_ranks;
     bool oversubscribed; // the ranks alone outnumber the CPUs that they share
+    bool stacked;        // OpenMP has bound more than one thread of the node to some CPU
 } cpu_placement;
 
 // Collective.
 cpu_placement placement_survey(MPI_Comm comm);
+
+// Collective. Fills in `stacked`, for an OpenMP team of this size in this rank.
+void placement_survey_team(MPI_Comm comm, int threads, cpu_placement *placement);
 
 // Lets the calling thread use all of its rank's CPUs. With OMP_PROC_BIND, a thread from
 // pthread_create would otherwise inherit the one place of the first thread.
@@ -26,5 +30,5 @@ void placement_list_cpus(char *list, size_t size);
 // Whether that many threads in each rank leave some thread without a CPU of its own.
 static inline bool placement_crowded(cpu_placement placement, int threads)
 {
-    return placement.oversubscribed || threads > placement.share;
+    return placement.oversubscribed || placement.stacked || threads > placement.share;
 }

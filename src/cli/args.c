@@ -19,15 +19,19 @@ static void explain(const args_parser *parser, const char *argument)
     const char *command = parser->syntax->name;
     halolife_error *error = parser->error;
     size_t length = strcspn(argument, "=");
+    bool is_prefix = false;
     for (const struct argp_option *o = parser->syntax->options; o->name || o->doc; o++) {
-        if (!o->name || length != strlen(o->name) + 2 ||
-            strncmp(argument + 2, o->name, length - 2) != 0)
-            continue;
+        if (!o->name || length <= 2 || strncmp(argument + 2, o->name, length - 2) != 0) continue;
+        is_prefix = true;
+        if (length != strlen(o->name) + 2) continue;
         error_set(error, HALOLIFE_INVALID, "--%s %s", o->name,
                   o->arg ? "needs a value" : "takes no value");
         return;
     }
-    if (isdigit((unsigned char)argument[1]))
+    if (is_prefix)
+        error_set(error, HALOLIFE_INVALID,
+                  "unknown option '%s'; spell it in full, as in '%s --help'", argument, command);
+    else if (isdigit((unsigned char)argument[1]))
         error_set(error, HALOLIFE_INVALID, "%s is negative; see '%s --help'", argument, command);
     else
         error_set(error, HALOLIFE_INVALID, "unknown option '%s'; see '%s --help'", argument,

@@ -2,8 +2,7 @@
 #include "cli/args.h"
 #include "cli/launch.h"
 #include "cli/print.h"
-#include "kernels/kernel.h"
-#include "life/board.h"
+#include "life/plan.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -59,12 +58,16 @@ static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus)
     int length;
     MPI_Get_processor_name(info.host, &length);
 #pragma omp parallel num_threads(threads)
-    placement_list_cpus(cpus[omp_get_thread_num()], sizeof(cpu_list));
+    {
+        placement_list_cpus(cpus[omp_get_thread_num()], sizeof(cpu_list));
+#pragma omp master
+        info.threads = omp_get_num_threads();
+    }
 
     json_t *ranks = json_array();
     if (job->rank != 0) {
         MPI_Send(&info, sizeof info, MPI_BYTE, 0, 0, job->comm);
-        MPI_Send(cpus, threads * (int)sizeof(cpu_list), MPI_BYTE, 0, 0, job->comm);
+        MPI_Send(cpus, info.threads * (int)sizeof(cpu_list), MPI_BYTE, 0, 0, job->comm);
         return ranks;
     }
     for (int rank = 0; rank < job->ranks; rank++) {
@@ -84,9 +87,8 @@ static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus)
 static json_t *usable_kernels(const cli_job *job)
 {
     json_t *names = json_array();
-    bool usable[KERNEL_KINDS];
-    for (int i = 0; i < KERNEL_KINDS; i++) usable[i] = kernel_find(kernel_names[i]);
-    MPI_Allreduce(MPI_IN_PLACE, usable, KERNEL_KINDS, MPI_C_BOOL, MPI_LAND, job->comm);
+    const life_kernel *usable[KERNEL_KINDS];
+    plan_usable_kernels(job->comm, usable);
     for (int i = 0; i < KERNEL_KINDS; i++)
         if (usable[i]) json_array_append_new(names, json_string(kernel_names[i]));
     return names;
@@ -116,6 +118,7 @@ int command_info(const cli_job *job, int argc, char **argv, halolife_error *erro
     if (!args_parse(job, &syntax, argc, argv, &settings, error)) return error->status;
     cpu_placement cpus = placement_survey(job->comm);
     int threads = launch_threads(cpus, (int)settings.threads);
+    placement_survey_team(job->comm, threads, &cpus);
     launch_warn_of_binding(job, cpus, threads);
 
     char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
@@ -124,7 +127,7 @@ int command_info(const cli_job *job, int argc, char **argv, halolife_error *erro
     mpi[strcspn(mpi, ",\n")] = '\0';
     for (char *tab; (tab = strchr(mpi, '\t'));) *tab = ' ';
 
-    cpu_list lists[BOARD_MAX_THREADS] = {0};
+    static cpu_list lists[BOARD_MAX_THREADS]; // too large for a small stack
     json_t *kernels = usable_kernels(job), *placement = gather_placement(job, threads, lists);
     json_t *info =
         json_pack("{ss ss ss sb so so}", "version", HALOLIFE_VERSION, "build", HALOLIFE_BUILD,

@@ -62,6 +62,14 @@ void launch_warn_of_binding(const cli_job *job, cpu_placement placement, int thr
                   "--cpus-per-task=%d",
                   threads, job->rank, placement.allowed_cpus, placement.node_cpus, threads,
                   threads);
-    if (!error_agree(job->comm, !bound, &warning))
+    bool stacked = placement.stacked && !placement.oversubscribed && threads <= placement.share;
+    if (stacked)
+        error_set(
+            &warning, HALOLIFE_OK,
+            "OMP_PROC_BIND and OMP_PLACES put several threads on one CPU of rank %d's node, while "
+            "others are idle; give each rank its own CPUs, as with mpirun --map-by slot:PE=%d, "
+            "and use OMP_PROC_BIND=close",
+            job->rank, threads);
+    if (!error_agree(job->comm, !bound && !stacked, &warning))
         print_message(job, "warning: %s", warning.message);
 }

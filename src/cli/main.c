@@ -33,7 +33,8 @@ static int dispatch(const cli_job *job, int argc, char **argv, halolife_error *e
         return HALOLIFE_OK;
     }
     if (argc > 1)
-        error_set(error, HALOLIFE_INVALID, "unknown command '%s'; see 'halolife --help'", word);
+        error_set(error, HALOLIFE_INVALID,
+                  "unknown command '%s'; begin with run, sync, info or a board size", word);
     else
         error_set(error, HALOLIFE_INVALID, "give a command or a board size; see 'halolife --help'");
     return HALOLIFE_INVALID;

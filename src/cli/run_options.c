@@ -95,7 +95,7 @@ static bool take_output(run_options *o, const char *name, const char *value, hal
 static bool take_interval(const char *name, const char *value, int64_t *generations,
                           halolife_error *error)
 {
-    return args_integer(name, value, 1, RUN_MAX_GENERATION, generations, error);
+    return args_integer(name, value, 1, BOARD_MAX_GENERATION, generations, error);
 }
 
 static bool take_checkpoint_interval(run_options *o, const char *name, const char *value,
@@ -116,7 +116,7 @@ static bool take_option(run_options *o, int key, const char *name, const char *v
     case KEY_ROWS: return args_integer(name, value, 1, BOARD_MAX_SIDE, &request->rows, error);
     case KEY_COLS: return args_integer(name, value, 1, BOARD_MAX_SIDE, &request->cols, error);
     case KEY_GENERATIONS:
-        return args_integer(name, value, 0, RUN_MAX_GENERATION, &request->generations, error);
+        return args_integer(name, value, 0, BOARD_MAX_GENERATION, &request->generations, error);
     case KEY_SEED: return args_seed(name, value, &o->seed, error);
     case KEY_DENSITY: return args_real(name, value, 0, 1, &o->density, error);
     case KEY_INPUT: return take_path(name, value, &o->input, error);

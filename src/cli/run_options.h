@@ -3,9 +3,9 @@
 
 #include "cli/command.h"
 #include "io/input.h"
+#include "life/board.h"
 
 // Far enough below 2^63 that a clock may run a max delay ahead of it.
-#define RUN_MAX_GENERATION INT64_C(1000000000000000000)
 enum { RUN_MAX_OUTPUTS = 64 };
 
 // What wasn't given is 0 or NULL, unless a default is named.

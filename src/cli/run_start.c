@@ -10,11 +10,11 @@
 static bool check_scene(life_run *run, halolife_error *error)
 {
     int64_t from = run->scene.generation, generations = run->options.request.generations;
-    if (from > RUN_MAX_GENERATION - generations)
+    if (from > BOARD_MAX_GENERATION - generations)
         return error_invalid(error,
                              "the input is at generation %" PRId64 ", and %" PRId64
                              " more would pass the limit of %" PRId64,
-                             from, generations, RUN_MAX_GENERATION);
+                             from, generations, BOARD_MAX_GENERATION);
     run->last_generation = from + generations;
     return !run->options.print_board || output_check_print(&run->scene, error);
 }
@@ -33,6 +33,7 @@ static bool create_board(life_run *run, int64_t input_bytes, halolife_error *err
 {
     const run_options *options = &run->options;
     int threads = launch_threads(run->placement, (int)options->threads);
+    placement_survey_team(run->job->comm, threads, &run->placement);
     board_config config = {
         .rows = run->scene.rows,
         .cols = run->scene.cols,

@@ -66,6 +66,7 @@ static int64_t advance_strip(const life_board *board, int index, const board_leg
         const uint64_t *halo[2];
         open_census(&sweep, leg, done);
 
+        // Nothing stops this clock, so the wait always ends in leave to go on.
         TIMED(MARKER_CLOCK_WAIT, seconds->clock_wait, clock_wait(board->clock, index, target));
         if (margin_age + sweep.generations > board->layout.margin) {
             TIMED(MARKER_EDGES, seconds->edges, strip_renew_margins(strip));
@@ -91,7 +92,6 @@ static bool prepare_strips(life_board *board, halolife_error *error)
 {
     int team = 0;
     if (board->worker_count == 0) return true;
-    omp_set_dynamic(false);
 #pragma omp parallel num_threads(board->worker_count)
     {
         life_strip *strip = &board->workers[omp_get_thread_num()].strip;
@@ -105,9 +105,8 @@ static bool prepare_strips(life_board *board, halolife_error *error)
                         board->worker_count);
 }
 
-bool board_advance(life_board *board, const board_leg *leg, halolife_error *error)
+static bool advance_band(life_board *board, const board_leg *leg, halolife_error *error)
 {
-    if (leg->generations == 0) return true;
     const MPI_Comm comm = board->facts.comm;
     int counts = 0;
     if (leg->census && leg->census_first <= leg->generations)
@@ -131,6 +130,15 @@ bool board_advance(life_board *board, const board_leg *leg, halolife_error *erro
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, comm);
     board->evolve_seconds += seconds;
     if (counts) MPI_Allreduce(MPI_IN_PLACE, leg->census, counts, MPI_INT64_T, MPI_SUM, comm);
+    return ok;
+}
+
+bool board_advance(life_board *board, const board_leg *leg, halolife_error *error)
+{
+    const int dynamic = omp_get_dynamic();
+    omp_set_dynamic(false);
+    bool ok = leg->generations == 0 || advance_band(board, leg, error);
+    omp_set_dynamic(dynamic);
     return ok;
 }
 

@@ -5,8 +5,6 @@
 #include <halolife/life.h>
 #include <inttypes.h>
 
-static const int64_t MAX_GENERATION = INT64_C(1000000000000000000);
-
 halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
                                       halolife_error *error)
 {
@@ -58,7 +56,7 @@ bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t
 
 bool halolife_board_advance(halolife_board *board, int64_t generations, halolife_error *error)
 {
-    const int64_t most = MAX_GENERATION - board->generation;
+    const int64_t most = BOARD_MAX_GENERATION - board->generation;
     if (generations < 0 || generations > most)
         return error_invalid(error,
                              "this board can advance by 0 to %" PRId64 " generations, not %" PRId64,

@@ -9,6 +9,7 @@ typedef struct {
     strip_halos halos;
     life_strip strip;
     uint64_t *saved; // for its sweeps
+    uint8_t *plain;  // room for a plain row, in whole words; the same memory, free between legs
     board_seconds seconds;
 } band_worker;
 

@@ -46,6 +46,7 @@ static bool init_worker(life_board *board, int index)
     link_side(board, index, TOP);
     link_side(board, index, BOTTOM);
     worker->saved = malloc(sweep_saved_rows(depth) * layout_row_bytes(&board->layout));
+    worker->plain = (uint8_t *)worker->saved;
     return worker->saved && strip_init(&worker->strip, &board->layout, rows, depth) &&
            halo_init(&worker->halos, &worker->strip);
 }

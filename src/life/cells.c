@@ -33,12 +33,6 @@ void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count)
     strip_set_cells(strip, row - strip->first_row, col, count);
 }
 
-// A plain row is no larger than a row in memory, and the sweep's saved rows are free between legs.
-static uint8_t *plain_row(const band_worker *worker)
-{
-    return (uint8_t *)worker->saved;
-}
-
 static int team_size(const life_board *board)
 {
     return (int)max64(board->worker_count, 1);
@@ -50,9 +44,9 @@ void board_fill_soup(life_board *board, uint64_t seed, double density)
     for (int i = 0; i < board->worker_count; i++) {
         band_worker *worker = &board->workers[i];
         for (int64_t row = 0; row < worker->strip.rows; row++) {
-            soup_row(plain_row(worker), seed, density, worker->strip.first_row + row,
+            soup_row(worker->plain, seed, density, worker->strip.first_row + row,
                      board->layout.cols);
-            strip_set_row(&worker->strip, row, plain_row(worker));
+            strip_set_row(&worker->strip, row, worker->plain);
         }
     }
 }
@@ -75,8 +69,8 @@ uint64_t board_digest(const life_board *board)
     for (int i = 0; i < board->worker_count; i++) {
         const band_worker *worker = &board->workers[i];
         for (int64_t row = 0; row < worker->strip.rows; row++) {
-            strip_get_row(&worker->strip, row, plain_row(worker));
-            sum += digest_row(worker->strip.first_row + row, plain_row(worker), facts->row_bytes);
+            strip_get_row(&worker->strip, row, worker->plain);
+            sum += digest_row(worker->strip.first_row + row, worker->plain, facts->row_bytes);
         }
     }
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, facts->comm);

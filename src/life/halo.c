@@ -1,6 +1,7 @@
 #include "life/halo.h"
 
-#include <sched.h>
+#include "base/wait.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,13 +53,10 @@ static bool test_both(MPI_Request requests[2])
     return done;
 }
 
-// MPI_Waitall spins, which on a shared CPU holds up the very thread that it waits for.
 static void wait_for_both(const strip_halos *halos, MPI_Request requests[2])
 {
-    if (!halo_is_remote(halos)) return;
-    while (halos->crowded && !test_both(requests)) sched_yield();
-    MPI_Status statuses[2];
-    MPI_Waitall(2, requests, statuses);
+    for (int side = TOP; side <= BOTTOM; side++)
+        if (requests[side] != MPI_REQUEST_NULL) wait_for_request(&requests[side], halos->crowded);
 }
 
 void halo_send(strip_halos *halos, const life_strip *strip, int64_t depth)

@@ -24,7 +24,7 @@ board_layout layout_plan(const life_kernel *kernel, int64_t cols, bool torus, in
     int64_t needed = cols + (torus ? 2 * whole_bytes(max64(depth, TORUS_MARGIN)) : 0);
     if (needed <= capacity) {
         layout.vectors = (int)divide_up(needed, segments);
-        layout.margin = torus ? (layout.vectors * segments - cols) / 16 * 8 : INT64_MAX;
+        layout.margin = torus ? (layout.vectors * segments - cols) / 16 * 8 : LAYOUT_NO_MARGIN;
     } else {
         layout.margin = whole_bytes(max64(depth, PANEL_MARGIN * kernel->lanes / KERNEL_MAX_LANES));
         layout.panel_cols =
@@ -43,7 +43,7 @@ int64_t layout_row_bytes(const board_layout *layout)
 
 static int64_t most_moves(const board_layout *layout)
 {
-    return layout->margin == INT64_MAX ? 0 : 2 * layout->margin;
+    return layout->margin == LAYOUT_NO_MARGIN ? 0 : 2 * layout->margin;
 }
 
 int64_t layout_table_bytes(const board_layout *layout)
@@ -85,10 +85,35 @@ static void place_panel(const board_layout *layout, int index)
     int64_t to_border = layout->cols - panel->first_col + panel->lead;
     bool walled = !layout->torus && to_border < INT64_C(64) * layout->words;
     panel->wall = walled ? layout_locate(layout, panel, layout->cols) : (kernel_place){.word = -1};
+}
+
+// All but the first two and the last two panels are laid out like the one before, neighbours and
+// all.
+static bool repeats_previous(const board_layout *layout, int index)
+{
+    return index >= 2 && index < layout->panel_count - 2;
+}
+
+static void fill_tables(const board_layout *layout, int index)
+{
+    board_panel *panel = &layout->panels[index];
+    if (repeats_previous(layout, index)) {
+        const board_panel *previous = panel - 1;
+        memcpy(panel->own, previous->own, sizeof panel->own);
+        for (; panel->move_count < previous->move_count; panel->move_count++) {
+            panel->moves[panel->move_count] = previous->moves[panel->move_count];
+            panel->moves[panel->move_count].from_panel++;
+        }
+        return;
+    }
     for (int x = 0; x < panel->cols; x++) {
         kernel_place place = layout_locate(layout, panel, panel->first_col + x);
         panel->own[place.word] |= UINT64_C(1) << place.bit;
     }
+    if (layout->margin == LAYOUT_NO_MARGIN) return;
+    for (int x = -panel->lead; x < 0; x++) add_move(layout, panel, panel->first_col + x);
+    for (int x = 0; x < layout->margin; x++)
+        add_move(layout, panel, panel->first_col + panel->cols + x);
 }
 
 bool layout_build(board_layout *layout)
@@ -96,13 +121,10 @@ bool layout_build(board_layout *layout)
     layout->panels = calloc(layout->panel_count, sizeof *layout->panels);
     if (!layout->panels) return false;
     for (int i = 0; i < layout->panel_count; i++) place_panel(layout, i);
-    for (int i = 0; i < layout->panel_count && most_moves(layout); i++) {
-        board_panel *panel = &layout->panels[i];
-        panel->moves = calloc(most_moves(layout), sizeof *panel->moves);
-        if (!panel->moves) return false;
-        for (int x = -panel->lead; x < 0; x++) add_move(layout, panel, panel->first_col + x);
-        for (int x = 0; x < layout->margin; x++)
-            add_move(layout, panel, panel->first_col + panel->cols + x);
+    for (int i = 0; i < layout->panel_count; i++) {
+        layout->panels[i].moves = calloc(most_moves(layout) + 1, sizeof(margin_move));
+        if (!layout->panels[i].moves) return false;
+        fill_tables(layout, i);
     }
     return true;
 }

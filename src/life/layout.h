@@ -9,6 +9,8 @@
 
 #include "kernels/kernel.h"
 
+#define LAYOUT_NO_MARGIN INT64_MAX // as good as one that lasts for ever
+
 // Copies some bits from one word of a row to another.
 typedef struct {
     int from_panel, from_word, to_word, rotation;
@@ -30,7 +32,7 @@ typedef struct {
     int64_t cols;
     bool torus;
     int vectors, words; // in a row of one panel
-    int64_t margin;     // INT64_MAX if the board needs none
+    int64_t margin;     // LAYOUT_NO_MARGIN if the board needs none
     int panel_count;
     int64_t panel_cols; // of every panel but the last
     board_panel *panels;

@@ -48,6 +48,8 @@ static bool check_config(const board_facts *facts, halolife_error *error)
     if (config->threads > omp_get_thread_limit())
         return error_invalid(error, "%d threads are more than OMP_THREAD_LIMIT, which is %d",
                              config->threads, omp_get_thread_limit());
+    if (config->threads > 1 && omp_get_active_level() >= omp_get_max_active_levels())
+        return error_invalid(error, "OpenMP won't start threads here; see OMP_MAX_ACTIVE_LEVELS");
     int level;
     MPI_Query_thread(&level);
     if (config->threads > 1 &&
@@ -66,28 +68,41 @@ static double band_bytes(const board_layout *layout, int64_t rows, int64_t strip
            (double)layout_table_bytes(layout);
 }
 
-static bool is_frugal(const board_config *config, job_shape shape, const life_kernel *kernel,
-                      int64_t depth)
+static double largest_band_bytes(const board_config *config, job_shape shape,
+                                 const life_kernel *kernel, int64_t depth)
 {
     board_layout layout = layout_plan(kernel, config->cols, config->torus, depth);
+    return band_bytes(&layout, shape.band_rows, shape.most_strips, depth);
+}
+
+// Where even `least` is over the memory bound, a few percent more are not worth a slower run.
+static bool is_frugal(const board_config *config, job_shape shape, double bytes, double least)
+{
     double allowed = 1.25 / 8 * (double)shape.band_rows * (double)config->cols + SPARE_BYTES;
-    return band_bytes(&layout, shape.band_rows, shape.most_strips, depth) <= allowed;
+    return bytes <= (least <= allowed ? allowed : 1.1 * least);
+}
+
+void plan_usable_kernels(MPI_Comm comm, const life_kernel *usable[KERNEL_KINDS])
+{
+    int everywhere[KERNEL_KINDS];
+    for (int i = 0; i < KERNEL_KINDS; i++) everywhere[i] = kernel_find(kernel_names[i]) != NULL;
+    MPI_Allreduce(MPI_IN_PLACE, everywhere, KERNEL_KINDS, MPI_INT, MPI_MIN, comm);
+    for (int i = 0; i < KERNEL_KINDS; i++)
+        usable[i] = everywhere[i] ? kernel_find(kernel_names[i]) : NULL;
 }
 
 // The fastest that all ranks have, or a narrower one where wide vectors would be mostly padding.
 static const life_kernel *choose_kernel(const board_facts *facts, job_shape shape)
 {
-    int usable[KERNEL_KINDS];
-    for (int i = 0; i < KERNEL_KINDS; i++) usable[i] = kernel_find(kernel_names[i]) != NULL;
-    MPI_Allreduce(MPI_IN_PLACE, usable, KERNEL_KINDS, MPI_INT, MPI_MIN, facts->comm);
-    const life_kernel *chosen = NULL;
-    for (int i = 0; i < KERNEL_KINDS; i++) {
-        const life_kernel *kernel = usable[i] ? kernel_find(kernel_names[i]) : NULL;
-        if (!kernel || (chosen && kernel->lanes >= chosen->lanes)) continue;
-        chosen = kernel;
-        if (is_frugal(&facts->config, shape, kernel, 1)) break;
-    }
-    return chosen;
+    const board_config *config = &facts->config;
+    const life_kernel *usable[KERNEL_KINDS];
+    plan_usable_kernels(facts->comm, usable);
+    double least = largest_band_bytes(config, shape, &kernel_portable, 1);
+    for (int i = 0; i < KERNEL_KINDS; i++)
+        if (usable[i] &&
+            is_frugal(config, shape, largest_band_bytes(config, shape, usable[i], 1), least))
+            return usable[i];
+    return &kernel_portable;
 }
 
 static bool find_kernel(const board_facts *facts, const life_kernel **kernel, halolife_error *error)
@@ -117,7 +132,9 @@ static int64_t choose_depth(const board_facts *facts, job_shape shape, const lif
         depth = (int64_t)fmax(
             1, fmin((double)depth, config->max_round_seconds * generations_per_second));
     }
-    while (depth > 1 && !is_frugal(config, shape, kernel, depth)) depth--;
+    double least = largest_band_bytes(config, shape, kernel, 1);
+    while (!is_frugal(config, shape, largest_band_bytes(config, shape, kernel, depth), least))
+        depth--;
     return depth;
 }
 
@@ -160,5 +177,5 @@ bool plan_board(board_facts *facts, int strips, board_layout *layout, halolife_e
     snprintf(what, sizeof what, "a board of %" PRId64 " x %" PRId64 "%s", config->rows,
              config->cols, config->size_remark ? config->size_remark : "");
     double bytes = band_bytes(layout, facts->band_rows, strips, depth);
-    return memory_check(facts->comm, bytes + (double)config->other_bytes, what, error);
+    return memory_check(facts->comm, bytes + (double)config->other_bytes, strips, what, error);
 }

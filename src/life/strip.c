@@ -105,6 +105,14 @@ int64_t strip_population(const life_strip *strip)
     return alive;
 }
 
+row_range strip_live_rows(const life_strip *strip)
+{
+    row_range live = {strip->rows, 0};
+    for (int panel = 0; panel < strip->layout->panel_count; panel++)
+        widen(&live, strip->live[panel]);
+    return live;
+}
+
 static void apply_moves(life_strip *strip, int panel, int64_t first, int64_t count)
 {
     const board_panel *p = &strip->layout->panels[panel];
@@ -124,10 +132,9 @@ void strip_renew_margins(life_strip *strip)
 {
     const board_layout *layout = strip->layout;
     strip->edited = false;
-    if (layout->margin == INT64_MAX) return;
+    if (layout->margin == LAYOUT_NO_MARGIN) return;
 
-    row_range live = {strip->rows, 0};
-    for (int panel = 0; panel < layout->panel_count; panel++) widen(&live, strip->live[panel]);
+    const row_range live = strip_live_rows(strip);
     // Few enough rows that those of a panel and of both its neighbours stay in the first-level
     // cache.
     const int64_t block = 1024 / layout->words;

@@ -39,6 +39,7 @@ void strip_set_row(life_strip *strip, int64_t row, const uint8_t *plain);
 void strip_get_row(const life_strip *strip, int64_t row, uint8_t *plain);
 void strip_set_cells(life_strip *strip, int64_t row, int64_t col, int64_t count);
 int64_t strip_population(const life_strip *strip);
+row_range strip_live_rows(const life_strip *strip); // of all panels together
 
 void strip_renew_margins(life_strip *strip);
 

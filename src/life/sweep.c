@@ -1,3 +1,13 @@
+// Where a sweep of depth 3 does its work, for a strip of rows 0 to 9 with both neighbours:
+//
+//     position      -3 -2 -1  0  1  2  3  4  5  6  7  8  9 10 11 12
+//     at the start   h  h  h  0  1  2  3  4  5  6  7  8  9  h  h  h    h: halo
+//     generation 1   n  n  n  i  i  i  i  i  i  i  i  f  f  f          i: interior
+//     generation 2   n  n  n  i  i  i  i  i  i  f  f  f                f: far edge
+//     generation 3   n  n  n  i  i  i  i  f  f  f                      n: near edge
+//
+// Position p comes from p, p + 1 and p + 2 of the generation before. So life at positions from
+// `first` up to `end` can after g generations only be at those from first - 2g up to `end`.
 #include "life/sweep.h"
 
 #include "base/integer.h"
@@ -45,9 +55,7 @@ static panel_view view_panel(const strip_sweep *sweep, int panel)
         .layout = layout,
         .panel = &layout->panels[panel],
         .origin = strip_row(strip, panel, down ? 0 : strip->rows - 1),
-        .saved = sweep->saved
-                     ? sweep->saved + panel * sweep_saved_rows(strip->depth) * layout->words
-                     : NULL,
+        .saved = sweep->saved + panel * sweep_saved_rows(strip->depth) * layout->words,
         .pitch = down ? layout->words : -layout->words,
         .row_size = layout->words * sizeof(uint64_t),
         .rows = strip->rows,
@@ -127,7 +135,7 @@ static void advance_fronts(const panel_view *view, int64_t first, int64_t last, 
     for (int64_t front = first, blocks = 0; front < last; front += block) {
         int64_t end = min64(front + block, last);
         bool empty = end <= view->live.first || front - window >= view->live.end;
-        if (empty && front >= window) continue;
+        if (empty && front >= window) continue; // the first blocks also save the near edge's pairs
         advance_front(view, front, end);
         if (polling && blocks++ % POLL_BLOCKS == 0) view->sweep->poll(view->sweep->context);
     }

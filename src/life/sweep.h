@@ -15,7 +15,7 @@ typedef struct {
     kernel_rule rule;
     int64_t generations; // at most the strip's depth and rows, and what its margins still last
     bool neighbour[2];   // at the TOP and the BOTTOM; without one the border is dead
-    uint64_t *saved;     // room for sweep_saved_rows rows of the board, if it has any neighbour
+    uint64_t *saved;     // room for sweep_saved_rows rows of the board
 
     // census[g - 1] >= 0 asks for the population after g generations, which is added to it.
     int64_t *census;

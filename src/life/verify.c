@@ -11,12 +11,18 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { WINDOW_SIDE = 48, STAGE_GENERATIONS = 128, RANDOM_WINDOWS = 4, MAX_WHOLE_CELLS = 1 << 23 };
-static const double MAX_WHOLE_UPDATES = 1e10;
+enum { WINDOW_SIDE = 48, STAGE_GENERATIONS = 128, RANDOM_WINDOWS = 4, LIVE_WINDOWS = 4 };
+static const double MAX_WHOLE_CELLS = 1 << 23, MAX_WHOLE_UPDATES = 1e10;
 
 typedef struct {
     board_patch window, cone;
 } window_check;
+
+// What only a rank knows about where its windows belong.
+typedef struct {
+    int strips, live_count;
+    int64_t live[LIVE_WINDOWS][2]; // row and column
+} rank_targets;
 
 bool verify_covers_board(const life_board *board, int64_t generations)
 {
@@ -55,22 +61,69 @@ static board_patch window_at(const life_board *board, int64_t row, int64_t col, 
     return around(board, point, WINDOW_SIDE / 2);
 }
 
-static int64_t window_count(const life_board *board)
+// A live cell of the strip, searching down from `row` and along from `col`; else that very place.
+static void find_life(const life_strip *strip, uint8_t *plain, int64_t *row, int64_t *col)
 {
-    return board->job_workers + 4 + INT64_C(2) * RANDOM_WINDOWS;
+    const int64_t bytes = divide_up(strip->layout->cols, 8);
+    for (int64_t y = *row; y < min64(*row + STAGE_GENERATIONS, strip->rows); y++) {
+        strip_get_row(strip, y, plain);
+        for (int64_t i = 0; i < bytes; i++) {
+            int64_t byte = (*col / 8 + i) % bytes;
+            if (!plain[byte]) continue;
+            *row = y, *col = 8 * byte;
+            return;
+        }
+    }
 }
 
-// At each strip's top seam, at the corners, at random seams of panels, and anywhere.
-static void place_windows(const life_board *board, const int *strips, window_check *checks)
+// On a sparse board all other windows would be empty. These are at the first and last live rows of
+// one of this rank's strips, where skipping begins, and between them.
+static void aim_at_life(const life_board *board, int64_t draws, rank_targets *targets)
 {
-    const int64_t rows = board->facts.config.rows, cols = board->facts.config.cols;
+    const int count = board->worker_count;
+    for (int i = 0, first = count ? (int)draw(board, &draws, count) : 0; i < count; i++) {
+        const band_worker *worker = &board->workers[(first + i) % count];
+        row_range live = strip_live_rows(&worker->strip);
+        if (live.first >= live.end) continue;
+        for (int k = 0; k < LIVE_WINDOWS; k++) {
+            int64_t row = k == 0
+                              ? live.first
+                              : live.end - 1 - (k > 1) * draw(board, &draws, live.end - live.first);
+            int64_t col = draw(board, &draws, board->layout.cols);
+            find_life(&worker->strip, worker->plain, &row, &col);
+            targets->live[k][0] = worker->strip.first_row + row;
+            targets->live[k][1] = col;
+        }
+        targets->live_count = LIVE_WINDOWS;
+        return;
+    }
+}
+
+static int64_t most_windows(const life_board *board)
+{
+    return board->job_workers + (int64_t)board->facts.ranks * LIVE_WINDOWS + 4 +
+           INT64_C(2) * RANDOM_WINDOWS;
+}
+
+// Collective. At each strip's top seam, on live cells, at the corners, at random seams of panels,
+// and anywhere. Returns how many.
+static int64_t place_windows(const life_board *board, rank_targets *targets, window_check *checks)
+{
+    const board_facts *facts = &board->facts;
+    const int64_t rows = facts->config.rows, cols = facts->config.cols;
     int64_t draws = 0, n = 0;
-    for (int rank = 0; rank < board->facts.ranks; rank++) {
-        int64_t first = board_band_start(board, rank),
-                band = board_band_start(board, rank + 1) - first;
-        for (int i = 0; i < strips[rank]; i++, n++)
-            checks[n].window = window_at(board, first + share_start(band, strips[rank], i),
+    rank_targets mine = {board->worker_count};
+    aim_at_life(board, draws, &mine);
+    MPI_Allgather(&mine, sizeof mine, MPI_BYTE, targets, sizeof mine, MPI_BYTE, facts->comm);
+    for (int rank = 0; rank < facts->ranks; rank++) {
+        const rank_targets *of = &targets[rank];
+        int64_t first = board_band_start(board, rank);
+        int64_t band = board_band_start(board, rank + 1) - first;
+        for (int i = 0; i < of->strips; i++, n++)
+            checks[n].window = window_at(board, first + share_start(band, of->strips, i),
                                          draw(board, &draws, cols), rank);
+        for (int i = 0; i < of->live_count; i++, n++)
+            checks[n].window = window_at(board, of->live[i][0], of->live[i][1], rank);
     }
     for (int corner = 0; corner < 4; corner++, n++)
         checks[n].window = window_at(board, corner / 2 * rows, corner % 2 * cols, n);
@@ -79,6 +132,7 @@ static void place_windows(const life_board *board, const int *strips, window_che
         checks[n].window =
             window_at(board, row, i % 2 ? col : col - col % board->layout.panel_cols, n);
     }
+    return n;
 }
 
 static bool compare(const life_board *board, const window_check *check, int64_t generations,
@@ -133,9 +187,9 @@ static bool check_stage(life_board *board, const board_leg *stage, window_check 
 }
 
 // The part of a leg that begins after `done` of its generations.
-static board_leg stage_of(const board_leg *leg, int64_t done)
+static board_leg stage_of(const board_leg *leg, int64_t done, int64_t length)
 {
-    board_leg stage = {min64(STAGE_GENERATIONS, leg->generations - done)};
+    board_leg stage = {min64(length, leg->generations - done)};
     if (!leg->census) return stage;
     int64_t counted =
         done < leg->census_first ? 0 : (done - leg->census_first) / leg->census_every + 1;
@@ -153,18 +207,19 @@ bool verify_advance(life_board *board, const board_leg *leg, bool whole_board,
         window_check check = {{{0, facts->config.rows}, {0, facts->config.cols}}};
         return check_stage(board, leg, &check, 1, error);
     }
-    int *strips = calloc(facts->ranks, sizeof *strips);
-    window_check *checks = calloc(window_count(board), sizeof *checks);
-    bool ok =
-        error_agree(facts->comm,
-                    (strips && checks) || error_failed(error, "out of memory for --verify"), error);
-    if (ok) MPI_Allgather(&board->worker_count, 1, MPI_INT, strips, 1, MPI_INT, facts->comm);
-    for (int64_t done = 0; ok && done < leg->generations; done += STAGE_GENERATIONS) {
-        board_leg stage = stage_of(leg, done);
-        place_windows(board, strips, checks);
-        ok = check_stage(board, &stage, checks, window_count(board), error);
+    rank_targets *targets = calloc(facts->ranks, sizeof *targets);
+    window_check *checks = calloc(most_windows(board), sizeof *checks);
+    bool ok = error_agree(facts->comm,
+                          (targets && checks) || error_failed(error, "out of memory for --verify"),
+                          error);
+    // Whole sweeps, so that what is checked is what runs without the check.
+    const int64_t depth = facts->config.halo_depth,
+                  length = depth * max64(STAGE_GENERATIONS / depth, 1);
+    for (int64_t done = 0; ok && done < leg->generations; done += length) {
+        board_leg stage = stage_of(leg, done, length);
+        ok = check_stage(board, &stage, checks, place_windows(board, targets, checks), error);
     }
-    free(strips);
+    free(targets);
     free(checks);
     return ok;
 }

@@ -1,6 +1,7 @@
 // The clock between ranks. A round is one non-blocking reduction of every rank's minimum. Its
 // outcome is old when it arrives, which is safe because times only grow.
 #include "base/integer.h"
+#include "base/wait.h"
 #include "sync/state.h"
 
 #include <string.h>
@@ -67,7 +68,7 @@ static void start_round_if_due(sync_clock *clock)
 static void complete_round(sync_clock *clock)
 {
     if (clock->round == MPI_REQUEST_NULL) rounds_start(clock, false);
-    MPI_Wait(&clock->round, MPI_STATUS_IGNORE);
+    wait_for_request(&clock->round, clock->config.crowded);
     rounds_apply(clock);
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import boards
+from disturb import fault
 from harness import build, execute, mpirun, refusal, result
 
 RULES = ["B3/S23", "B3/S23", "B36/S23", "B3678/S34678", "B35678/S5678", "B1357/S02468", "B2/S"]
@@ -166,3 +167,27 @@ def test_max_delay_and_halo_depth():
     assert result(200, 64, 5, "--max-delay", 3, "--threads", 1)["halo_depth"] == 3
     message = refusal(200, 64, 5, "--max-delay", 3, "--halo-depth", 8, "--threads", 1)
     assert "the smallest that works is 8" in message
+
+
+def test_verify_looks_where_a_sparse_board_is_alive(tmp_path):
+    """The fault erases a halo, and with it half of a blinker that no corner or seam window sees."""
+    pattern = tmp_path / "blinker.rle"
+    pattern.write_text("#CXRLE Pos=3000,-1\nx = 1, y = 3, rule = B3/S23:P16000,2000\no$o$o!\n")
+    run = ["run", "--input", pattern, "--generations", 9, "--threads", 1, "--verify"]
+    assert result(*run, ranks=2)["verified"] == "windows"
+    assert "verification failed" in refusal(*run, ranks=2, env=fault("halo", rank=1), code=1)
+
+
+def test_verify_keeps_a_deep_halo(tmp_path):
+    result(3000, 3000, 300, "--threads", 2, "--halo-depth", 150, "--verify", "--trace", tmp_path)
+    rows = (tmp_path / "asset-0-measure.csv").read_text().splitlines()[1:]
+    assert [int(row.split(",")[2]) for row in rows] == [150, 300]
+
+
+def test_spare_rows_are_no_reason_for_a_narrower_kernel():
+    assert result(20, 30_000_000, 1, "--threads", 1)["kernel"] == result("info")["kernels"][0]
+
+
+def test_thread_stacks_count_against_the_address_space():
+    command = ["prlimit", "--as=2000000000", "--stack=8388608", build() / "halolife", 1000, 1000, 1]
+    assert "ulimit -v allows" in execute([*command, "--threads", 256], code=2).stderr

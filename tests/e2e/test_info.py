@@ -34,3 +34,11 @@ def test_bad_arguments():
     assert "unknown command 'walk'" in refusal("walk", ranks=2)
     assert "unexpected argument" in refusal("info", "more")
     assert "give a command" in refusal()
+
+
+def test_ranks_that_openmp_binds_to_one_cpu_are_warned():
+    require(len(CPUS) > 1, "one CPU")
+    run, env = (20, 20, 1, "--threads", 1), {"OMP_PROC_BIND": "close", "OMP_PLACES": "threads"}
+    assert "warning: OMP_PROC_BIND" in halolife(*run, ranks=2, env=env).stderr
+    assert result(*run, ranks=2, env=env)["oversubscribed"]
+    assert halolife(20, 20, 1, "--threads", 2, env=env).stderr == ""

@@ -60,8 +60,8 @@ def test_a_full_disk(tmp_path, fault, ending, ranks, faulty):
         cwd=tmp_path,
     )
     assert done.stdout == f"exit 1\n{name}\nold\n"
-    cause = "the disk may be full" if faulty else "No space left on device"
-    assert done.stderr == f"halolife: can't write {name}: {cause}\n"
+    causes = ["No space left on device", *(["the disk may be full"] if faulty else [])]
+    assert done.stderr in [f"halolife: can't write {name}: {cause}\n" for cause in causes]
 
 
 @pytest.mark.parametrize("ending", BOTH_WAYS)

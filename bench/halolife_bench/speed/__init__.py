@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--only",
         action="append",
         metavar="WORDS",
-        help="the rows whose name has these words, or a group: life, files, sync, peers; may repeat",
+        help="rows with these words in their name, or life, files, sync or peers; may repeat",
     )
     parser.add_argument(
         "--peer",
