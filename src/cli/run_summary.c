@@ -128,7 +128,7 @@ static void print_outcome(FILE *out, const life_run *run, const run_result *resu
         fprintf(out, "verified    %s, against the reference\n",
                 run->verification == RUN_VERIFY_BOARD
                     ? "every cell"
-                    : "windows at the corners, the seams and random places");
+                    : "windows at the corners, the seams, live cells and random places");
 }
 
 static void print_speed(FILE *out, const life_run *run, const run_result *result)

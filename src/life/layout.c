@@ -87,11 +87,11 @@ static void place_panel(const board_layout *layout, int index)
     panel->wall = walled ? layout_locate(layout, panel, layout->cols) : (kernel_place){.word = -1};
 }
 
-// All but the first two and the last two panels are laid out like the one before, neighbours and
-// all.
+// The first panel may have no lead and the last fewer columns, which changes their neighbours'
+// moves too. All panels between those four are alike.
 static bool repeats_previous(const board_layout *layout, int index)
 {
-    return index >= 2 && index < layout->panel_count - 2;
+    return index > 2 && index < layout->panel_count - 2;
 }
 
 static void fill_tables(const board_layout *layout, int index)

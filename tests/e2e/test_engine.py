@@ -173,7 +173,7 @@ def test_verify_looks_where_a_sparse_board_is_alive(tmp_path):
     """The fault erases a halo, and with it half of a blinker that no corner or seam window sees."""
     pattern = tmp_path / "blinker.rle"
     pattern.write_text("#CXRLE Pos=3000,-1\nx = 1, y = 3, rule = B3/S23:P16000,2000\no$o$o!\n")
-    run = ["run", "--input", pattern, "--generations", 9, "--threads", 1, "--verify"]
+    run = ["run", "--input", pattern, "--generations", 10, "--threads", 1, "--verify"]
     assert result(*run, ranks=2)["verified"] == "windows"
     assert "verification failed" in refusal(*run, ranks=2, env=fault("halo", rank=1), code=1)
 
