@@ -8,6 +8,7 @@
 #include <halolife/sync.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,6 +28,7 @@ typedef struct {
     bool own_thread;
     pthread_t thread;
     int64_t time, steps, overshoots, at_the_bound;
+    progress sent;
     bool reached[UNTIL + 1]; // plain memory that the clock alone makes safe to read
 } actor;
 
@@ -118,6 +120,28 @@ static void run_library(trial *t)
     CHECK(halolife_sync_destroy(t->sync));
 }
 
+static int remote_owner(const trial *t, int number)
+{
+    bool remote = number >= 0 && number < t->total && t->owner[number] != t->rank;
+    return remote ? t->owner[number] : MPI_PROC_NULL;
+}
+
+// Through memory within a rank, as in Life. MPICH 4.0 hangs on messages between a rank's own
+// threads.
+static void meet_neighbours(actor *a, int64_t time)
+{
+    trial *t = a->trial;
+    atomic_store_explicit(&a->sent, time, memory_order_relaxed);
+    for (int side = -1; side <= 1; side += 2) {
+        int from = a->number - side;
+        MPI_Sendrecv(NULL, 0, MPI_BYTE, remote_owner(t, a->number + side), 0, NULL, 0, MPI_BYTE,
+                     remote_owner(t, from), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (from < t->first || from >= t->first + t->count) continue;
+        while (atomic_load_explicit(&t->actors[from].sent, memory_order_relaxed) < time)
+            sched_yield();
+    }
+}
+
 // As a strip of Life does: between the wait and the publishing, it blocks for its neighbours.
 static void *strip(void *context)
 {
@@ -125,13 +149,7 @@ static void *strip(void *context)
     trial *t = a->trial;
     for (int64_t time = t->from + a->step; time <= t->to; time += a->step) {
         CHECK(clock_wait(t->clock, a->number - t->first, t->origin + time));
-        for (int side = -1; side <= 1; side += 2) {
-            int to = a->number + side, from = a->number - side;
-            MPI_Sendrecv(NULL, 0, MPI_BYTE, to >= 0 && to < t->total ? t->owner[to] : MPI_PROC_NULL,
-                         2 * (to + 1) + (side > 0), NULL, 0, MPI_BYTE,
-                         from >= 0 && from < t->total ? t->owner[from] : MPI_PROC_NULL,
-                         2 * (a->number + 1) + (side > 0), MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        }
+        meet_neighbours(a, time);
         take_step(a, time);
         clock_publish(t->clock, a->number - t->first, t->origin + time);
     }
