@@ -96,20 +96,16 @@ def life(m: Meters) -> list[Case]:
 
 
 def files(m: Meters) -> list[Case]:
-    name = "40000 x 40000 snapshot"
+    def reading(place: str, cached: bool, threads: int) -> Case:
+        ours, dd = m.read(False, cached, threads), m.read(True, cached)
+        return Case(f"Reading it from {place}", ours, "dd", dd, 1 / 3, BYTES)
+
+    writing = (m.write_snapshot, "dd with fsync", m.write_with_dd)
     return [
-        Case(f"Writing a {name}", m.write_snapshot, "dd with fsync", m.write_with_dd, 1 / 3, BYTES),
-        *(
-            Case(
-                f"Reading a {name} from {place}",
-                m.read(False, cached),
-                "dd",
-                m.read(True, cached),
-                1 / 3,
-                BYTES,
-            )
-            for place, cached in [("disk", False), ("the page cache", True)]
-        ),
+        Case("Writing a 40000 x 40000 snapshot", *writing, 1 / 3, BYTES),
+        reading("disk", False, 1),
+        reading("the page cache", True, 1),
+        reading("the page cache, two threads", True, 2),
     ]
 
 

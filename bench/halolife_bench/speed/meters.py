@@ -79,7 +79,7 @@ class Meters:
         seconds = seconds_of(["dd", f"if={source}", f"of={copy}", "bs=4M", "conv=fsync"])
         return copy.stat().st_size / seconds
 
-    def read(self, with_dd: bool, cached: bool) -> Meter:
+    def read(self, with_dd: bool, cached: bool, threads: int = 1) -> Meter:
         def meter() -> float:
             path = self._snapshot()
             dd = ["dd", f"if={path}", "of=/dev/null", "bs=4M"]
@@ -90,7 +90,7 @@ class Meters:
             if with_dd:
                 return path.stat().st_size / seconds_of(dd)
             return path.stat().st_size / float(
-                self.run(SNAPSHOT, "--input", path)["seconds"]["start"]
+                self.run(SNAPSHOT, "--input", path, "--threads", str(threads))["seconds"]["start"]
             )
 
         return meter
