@@ -5,6 +5,7 @@ import fcntl
 import functools
 import json
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -28,6 +29,7 @@ ONLY_BUILD = os.environ.get("HALOLIFE_BUILD")
 ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_orte_execute_quiet": "1",
     "OMPI_MCA_pml": "ob1",  # halves the start-up
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_ess_singleton_isolated": "1",
@@ -38,6 +40,10 @@ ENVIRONMENT = {
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
     "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:halt_on_error=1",
 }
+
+
+# What Open MPI 5 itself says of a failed job or write, which can't be turned off.
+OPEN_MPI_5_NOTICE = re.compile(r"^-{70,}\nprterun (?s:.*?)\n-{70,}\n|^.*mca_fbtl_posix_.*\n", re.M)
 
 
 def execute(command, *, env=None, timeout=120, code=0, **options):
@@ -62,7 +68,9 @@ def execute(command, *, env=None, timeout=120, code=0, **options):
             process.kill()
             raise
     assert code in (None, process.returncode), f"{command}: {process.returncode}\n{out}\n{err}"
-    return subprocess.CompletedProcess(command, process.returncode, out, err)
+    return subprocess.CompletedProcess(
+        command, process.returncode, out, OPEN_MPI_5_NOTICE.sub("", err)
+    )
 
 
 @contextlib.contextmanager
@@ -92,7 +100,7 @@ def mpirun(ranks):
         return []
     if ONLY_BUILD == "mpich":
         return ["mpirun.mpich", "-np", str(ranks)]
-    return ["mpirun", "--quiet", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
+    return ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
 
 
 def halolife(*arguments, ranks=None, variant="release", **options):
