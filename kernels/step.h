@@ -46,7 +46,8 @@ INLINE column read_column(const row_walk *walk, int j)
 
 INLINE row_walk start_walk(uint64_t *rows, ptrdiff_t pitch, int vectors)
 {
-    row_walk walk = {(vec *)rows, (vec *)(rows + pitch), (vec *)(rows + 2 * pitch), vectors};
+    vec *above = (vec *)rows;
+    row_walk walk = {above, (vec *)(rows + pitch), (vec *)(rows + 2 * pitch), vectors};
     walk.last = read_column(&walk, vectors - 1);
     walk.first = vectors > 1 ? read_column(&walk, 0) : walk.last;
     walk.before = (column){previous_segments(walk.last.lo), previous_segments(walk.last.hi)};

@@ -43,7 +43,11 @@ ENVIRONMENT = {
 
 
 # What Open MPI 5 itself says of a failed job or write, which can't be turned off.
-OPEN_MPI_5_NOTICE = re.compile(r"^-{70,}\nprterun (?s:.*?)\n-{70,}\n|^.*mca_fbtl_posix_.*\n", re.M)
+OPEN_MPI_5_NOTICE = re.compile(
+    r"^-{70,}\n(prterun |A system call failed during shared memory)(?s:.*?)\n-{70,}\n"
+    r"|^.*(mca_fbtl_posix_|PMIX ERROR: PMIX_ERR_UNREACH|\[warn\] Epoll).*\n",
+    re.M,
+)
 
 
 def execute(command, *, env=None, timeout=120, code=0, **options):

@@ -156,7 +156,7 @@ Test(board, panels_and_margins)
 {
     const int widths[] = {4032, 4096, 4097, 8192, 8193, 16320, 16384, 16385, 33001};
     for (size_t w = 0; w < sizeof widths / sizeof *widths; w++)
-        check_all_kernels(2 + w % 3, widths[w], 0, 140, w);
+        check_all_kernels(2 + (int)w % 3, widths[w], 0, 140, w);
     check_all_kernels(40, 16500, 9, 20, 1);
 }
 
