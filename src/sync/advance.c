@@ -8,6 +8,7 @@
 enum { QUICK_STEPS = 256, SPINS_PER_YIELD = 32, MAX_PENALTY = 1024 };
 static const double quick_step_seconds = 1e-6;
 static const double linger_seconds = 100e-6, turn_seconds = 10e-6;
+static const double sleep_cost_seconds = 20e-6, max_credit_seconds = 20e-3;
 
 int64_t clock_core(const sync_clock *clock)
 {
@@ -95,7 +96,8 @@ static bool linger(sync_clock *clock, clock_asset *self, int64_t tick)
         self->sleeps_due--;
         return false;
     }
-    double deadline = event_now() + linger_seconds + turn_seconds * clock->config.assets;
+    double now = event_now();
+    const double due = now + linger_seconds + turn_seconds * clock->config.assets;
     bool passed = false, late = false;
     while (!passed && !late) {
         for (int spin = 0; spin < SPINS_PER_YIELD && !clock->config.crowded && !passed; spin++) {
@@ -105,8 +107,13 @@ static bool linger(sync_clock *clock, clock_asset *self, int64_t tick)
         if (passed) break;
         sched_yield(); // even with CPUs enough, the kernel may have put the holder on this one
         passed = try_to_pass(clock, tick);
-        late = event_now() > deadline;
+        now = event_now();
+        late = now > due + self->credit;
     }
+    // What short waits have saved pays for a long one, as when a hypervisor takes the other's CPU.
+    // Otherwise a slow wake-up makes the next wait long too, and all go on sleeping in turn.
+    self->credit += now > due ? due - now : sleep_cost_seconds;
+    self->credit = self->credit < 0 ? 0 : fmin(self->credit, max_credit_seconds);
     if (late)
         self->sleeps_due = self->penalty = (int)min64(2 * self->penalty + 1, MAX_PENALTY);
     else if (self->penalty > 0)

@@ -32,6 +32,7 @@ typedef struct {
     bool quick;
     double timed_at;
     int sleeps_due, penalty; // see linger()
+    double credit;           // likewise
 } clock_asset;
 
 // What each rank offers in a round, which finds the minimum of each over the job.

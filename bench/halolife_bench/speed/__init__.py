@@ -24,15 +24,17 @@ class Outcome:
     ratio: float
     lowest: float
     highest: float
+    stolen: float  # the share of the CPU time that a hypervisor gave to others meanwhile
     target: float | None
 
     def row(self) -> str:
         met = "" if self.target is None else "yes" if self.ratio >= self.target else "**no**"
         cells = [
             self.case,
-            f"{self.rate:.3g} {self.unit}",
+            f"{float(f'{self.rate:.3g}'):g} {self.unit}",
             f"{self.against}, {self.against_rate:.3g}",
             f"{self.ratio:.3g} ({self.lowest:.3g} to {self.highest:.3g})",
+            f"{self.stolen:.0%}",
             "" if self.target is None else f"{self.target:.3g}",
             met,
         ]
@@ -60,12 +62,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     program.add_argument(parser)
 
 
+def cpu_ticks() -> tuple[int, int]:
+    """Stolen, and busy or stolen, since the machine started."""
+    user, nice, system, _, _, _, _, stolen = map(int, Path("/proc/stat").read_text().split()[1:9])
+    return stolen, user + nice + system + stolen
+
+
 def measure(case: Case, pairs: int) -> Outcome:
     """Takes turns at which of the two goes first, since the second finds the machine warm."""
-    rates = []
+    rates, before = [], cpu_ticks()
     for pair in range(pairs):
         order = -1 if pair % 2 else 1
         rates.append([meter() for meter in (case.meter, case.against_meter)[::order]][::order])
+    stolen, wanted = (now - then for now, then in zip(cpu_ticks(), before, strict=True))
     ratios = [rate / against for rate, against in rates]
     rate, against = (
         statistics.median(column) / case.unit.size for column in zip(*rates, strict=True)
@@ -80,6 +89,7 @@ def measure(case: Case, pairs: int) -> Outcome:
         middle,
         min(ratios),
         max(ratios),
+        stolen / max(wanted, 1),
         case.target,
     )
 
@@ -117,7 +127,11 @@ def run(args: argparse.Namespace) -> int:
         sizes = "; --quick sizes, so no results" if args.quick else ""
         print(f"{about.cpu}, {len(machine.cores())} cores; {about.versions}; {about.compiler};")
         print(f"{about.mpi}. Medians of {args.pairs} interleaved pairs{sizes}.\n")
-        print("| Case | Rate | Against | Ratio (range) | Target | Met |\n|---|---|---|---|---|---|")
+        print(
+            "| Case | Rate | Against | Ratio (range) | Stolen | Target | Met |",
+            "|---" * 7 + "|",
+            sep="\n",
+        )
         outcomes = []
         for case in rows:
             try:

@@ -119,7 +119,10 @@ class Meters:
         return lambda: yardsticks.rate("barrier", kind, threads, self._steps(steps))
 
     def idle_share_of_sleepers(self) -> float:
-        """The share of one core that ten assets leave free when they sleep 10 ms a step."""
+        """The share of one core that ten assets leave free when they sleep 10 ms a step.
+
+        The program's start-up counts against them.
+        """
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        seconds = float(self._sync(10, 10, 200, "--work", "sleep:10ms")["seconds"])
+        seconds = float(self._sync(10, 10, 300, "--work", "sleep:10ms")["seconds"])
         return 1 - float(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / seconds
