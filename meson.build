@@ -1,14 +1,17 @@
-project('halolife', 'c', version: '1.0.0', meson_version: '>=0.63',
+project('halolife', 'c', version: '1.1.0', meson_version: '>=0.63',
         default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
-add_project_arguments('-D_GNU_SOURCE', '-DHALOLIFE_VERSION="@0@"'.format(meson.project_version()),
+add_project_arguments('-D_GNU_SOURCE',
                       '-DHALOLIFE_BUILD="@0@ @1@, @2@"'.format(cc.get_id(), cc.version(),
                                                                get_option('buildtype')),
                       cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wvla',
                                                  '-Wno-missing-field-initializers'),
                       language: 'c')
 includes = include_directories('include', 'src', '.')
+assert(cc.get_define('HALOLIFE_VERSION', prefix: '#include <halolife/version.h>',
+                     include_directories: includes) == '"@0@"'.format(meson.project_version()),
+       'include/halolife/version.h has another version')
 subdir('kernels')
 
 if get_option('mpi') == ''
@@ -53,7 +56,7 @@ library = shared_library('halolife', link_whole: engine, dependencies: [engine_d
 import('pkgconfig').generate(name: 'halolife', libraries: ['-L${libdir}', '-lhalolife'],
                              description: 'Life boards and time sync on MPI; compile with mpicc')
 install_headers('include/halolife/error.h', 'include/halolife/life.h', 'include/halolife/sync.h',
-                subdir: 'halolife')
+                'include/halolife/version.h', subdir: 'halolife')
 install_man('docs/halolife.1')
 foreach directory : ['slurm', 'examples']
   install_subdir(directory, install_dir: get_option('datadir') / 'halolife',

@@ -1,6 +1,8 @@
 // Comes before every source of the SimGrid module, as smpicc's own header would.
 #pragma once
 
+#define HALOLIFE_SIMULATED 1
+
 // SimGrid's malloc keeps books that the simulation would count as computing.
 #define SMPI_NO_OVERRIDE_MALLOC
 #include <mpi.h>

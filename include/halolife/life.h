@@ -10,6 +10,7 @@
 #define HALOLIFE_LIFE_H
 
 #include <halolife/error.h>
+#include <halolife/version.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/ranks.h"
+
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,11 +19,11 @@ void error_set(halolife_error *error, halolife_status status, const char *format
 
 bool error_share(MPI_Comm comm, bool ok, halolife_error *error)
 {
-    int rank, culprit;
+    int rank;
     MPI_Comm_rank(comm, &rank);
-    int mine = ok ? INT_MAX : rank;
-    MPI_Allreduce(&mine, &culprit, 1, MPI_INT, MPI_MIN, comm);
+    int culprit = ok ? INT_MAX : rank;
+    ranks_reduce(comm, &culprit, 1, MPI_INT, MPI_MIN);
     if (culprit == INT_MAX) return true;
-    MPI_Bcast(error, sizeof *error, MPI_BYTE, culprit, comm);
+    ranks_broadcast(comm, error, sizeof *error, culprit);
     return false;
 }

@@ -1,5 +1,8 @@
 #include "base/memory.h"
 
+#include "base/ranks.h"
+#include "base/size.h"
+
 #include <limits.h>
 #include <math.h>
 #include <pthread.h>
@@ -95,9 +98,8 @@ static bool fits(double bytes, const char *where, memory_limit limit, const char
 {
     return bytes <= limit.bytes ||
            error_invalid(
-               error,
-               "%s needs %.4g GB of memory %s, and %s %.4g GB; use more nodes or a smaller board",
-               what, bytes / 1e9, where, limit.source, limit.bytes / 1e9);
+               error, "%s needs %s of memory %s, and %s %s; use more nodes or a smaller board",
+               what, size_text(bytes).text, where, limit.source, size_text(limit.bytes).text);
 }
 
 static double address_space(double bytes, int threads)
@@ -114,10 +116,9 @@ static double address_space(double bytes, int threads)
 
 bool memory_check(MPI_Comm comm, double bytes, int threads, const char *what, halolife_error *error)
 {
-    double in_rank = bytes + RANK_OVERHEAD, on_node;
-    MPI_Comm node;
-    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Allreduce(&in_rank, &on_node, 1, MPI_DOUBLE, MPI_SUM, node);
+    double in_rank = bytes + RANK_OVERHEAD, on_node = in_rank;
+    MPI_Comm node = ranks_of_node(comm);
+    ranks_reduce(node, &on_node, 1, MPI_DOUBLE, MPI_SUM);
     MPI_Comm_free(&node);
 
     struct rlimit addresses = {RLIM_INFINITY};

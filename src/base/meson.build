@@ -1,1 +1,2 @@
-base_sources = files('directory.c', 'error.c', 'memory.c', 'marker.c', 'placement.c')
+base_sources = files('directory.c', 'error.c', 'marker.c', 'memory.c', 'placement.c', 'ranks.c',
+                     'size.c', 'version.c', 'wait.c')

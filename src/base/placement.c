@@ -1,6 +1,7 @@
 #include "base/placement.h"
 
 #include "base/marker.h"
+#include "base/ranks.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -38,10 +39,9 @@ cpu_placement placement_survey(MPI_Comm comm)
 
     cpu_placement placement = {.allowed_cpus = CPU_COUNT_S(SET_BYTES, set),
                                .node_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN)};
-    MPI_Comm node;
-    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm node = ranks_of_node(comm);
     MPI_Comm_size(node, &placement.node_ranks);
-    MPI_Allreduce(MPI_IN_PLACE, users, MAX_CPUS, MPI_INT, MPI_SUM, node);
+    ranks_reduce(node, users, MAX_CPUS, MPI_INT, MPI_SUM);
     MPI_Comm_free(&node);
 
     double share = 1e-6; // so that three thirds make a whole
@@ -72,9 +72,8 @@ void placement_survey_team(MPI_Comm comm, int threads, cpu_placement *placement)
     // Under likwid, the markers move the threads later.
     if (omp_get_proc_bind() != omp_proc_bind_false && marker_cpu(0) < 0)
         add_team_load(threads, load);
-    MPI_Comm node;
-    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Allreduce(MPI_IN_PLACE, load, MAX_CPUS, MPI_FLOAT, MPI_SUM, node);
+    MPI_Comm node = ranks_of_node(comm);
+    ranks_reduce(node, load, MAX_CPUS, MPI_FLOAT, MPI_SUM);
     MPI_Comm_free(&node);
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) placement->stacked |= load[cpu] > 1.01F;
 }

@@ -1,16 +1,45 @@
-// Waiting for MPI without taking the CPU from the thread that is waited for.
+// Waiting for MPI, from any thread, with no more than MPI_THREAD_SERIALIZED.
+//
+// Threads take turns at MPI, and a wait is a series of short turns, so no thread keeps another out.
+// A watcher can look in on each. Both belong to the process, as MPI's thread level does.
 #pragma once
 
 #include <mpi.h>
-#include <sched.h>
 #include <stdbool.h>
 
-// MPI_Wait spins, which is best only while every thread has a CPU of its own.
-static inline void wait_for_request(MPI_Request *request, bool crowded)
+#ifndef HALOLIFE_SIMULATED
+#define HALOLIFE_SIMULATED 0 // 1 in the module for SimGrid
+#endif
+
+// Around MPI calls that don't block, wherever another thread may be calling MPI too.
+void wait_take_turn(void);
+void wait_end_turn(void);
+
+// Takes the turn only if that needs no waiting.
+bool wait_try_turn(void);
+
+// Whether the request is complete. `since` is the wall time at which the caller began to wait.
+bool wait_test(MPI_Request *request, double since);
+
+// Spins, unless threads outnumber CPUs or the wait proves very long.
+void wait_for_request(MPI_Request *request, bool crowded);
+
+// Called within a turn, so it may use MPI. `since` is as for wait_test.
+typedef void wait_watcher(void *context, double since);
+
+// On all ranks of the job at once, while no other thread uses MPI. NULL ends the watch.
+void wait_set_watcher(wait_watcher *watcher, void *context);
+bool wait_is_watched(void);
+
+// Gives the watcher a look during long work that needs no other rank.
+void wait_attend(void);
+
+// One round of a spin loop.
+static inline void wait_relax(void)
 {
-    for (int done = 0; crowded; sched_yield()) {
-        MPI_Test(request, &done, MPI_STATUS_IGNORE);
-        if (done) return;
-    }
-    MPI_Wait(request, MPI_STATUS_IGNORE);
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
 }

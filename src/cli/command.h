@@ -8,7 +8,7 @@ enum { EXIT_CHECKPOINTED = 75 };
 typedef struct {
     MPI_Comm comm;
     int rank, ranks;
-    double started; // MPI_Wtime at the start of the process, before MPI_Init
+    double started; // wall_now at the start of the process, before MPI_Init
 } cli_job;
 
 // Each is collective, has argv[0] as its name, and returns the same exit code on all ranks.

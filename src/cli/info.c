@@ -1,9 +1,11 @@
 // halolife info: the build, the kernels, and where each rank and thread runs.
+#include "base/ranks.h"
 #include "cli/args.h"
 #include "cli/launch.h"
 #include "cli/print.h"
 #include "life/plan.h"
 
+#include <halolife/version.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,15 +68,14 @@ static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus)
 
     json_t *ranks = json_array();
     if (job->rank != 0) {
-        MPI_Send(&info, sizeof info, MPI_BYTE, 0, 0, job->comm);
-        MPI_Send(cpus, info.threads * (int)sizeof(cpu_list), MPI_BYTE, 0, 0, job->comm);
+        ranks_send(job->comm, &info, sizeof info, 0, 0);
+        ranks_send(job->comm, cpus, info.threads * (int)sizeof(cpu_list), 0, 0);
         return ranks;
     }
     for (int rank = 0; rank < job->ranks; rank++) {
         if (rank > 0) {
-            MPI_Recv(&info, sizeof info, MPI_BYTE, rank, 0, job->comm, MPI_STATUS_IGNORE);
-            MPI_Recv(cpus, info.threads * (int)sizeof(cpu_list), MPI_BYTE, rank, 0, job->comm,
-                     MPI_STATUS_IGNORE);
+            ranks_receive(job->comm, &info, sizeof info, rank, 0);
+            ranks_receive(job->comm, cpus, info.threads * (int)sizeof(cpu_list), rank, 0);
         }
         json_t *lists = json_array();
         for (int i = 0; i < info.threads; i++) json_array_append_new(lists, json_string(cpus[i]));

@@ -1,11 +1,14 @@
 // Starts MPI, picks the command, and turns its outcome into one message and an exit code.
 #include "base/marker.h"
+#include "base/ranks.h"
+#include "base/wall.h"
 #include "cli/launch.h"
 #include "cli/print.h"
 #include "cli/run_signals.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <halolife/version.h>
 #include <omp.h>
 #include <signal.h>
 #include <string.h>
@@ -42,13 +45,13 @@ static int dispatch(const cli_job *job, int argc, char **argv, halolife_error *e
 
 int main(int argc, char **argv)
 {
-    double before_mpi = omp_get_wtime();
+    double before_mpi = omp_get_wtime(); // a simulation has no time of its own yet
     run_signals_catch(argc, argv);
     signal(SIGXFSZ, SIG_IGN); // a write past `ulimit -f` then fails like any other
     launch_prepare();
     int thread_level;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &thread_level);
-    cli_job job = {.comm = MPI_COMM_WORLD, .started = MPI_Wtime() - (omp_get_wtime() - before_mpi)};
+    cli_job job = {.comm = MPI_COMM_WORLD, .started = wall_now() - (omp_get_wtime() - before_mpi)};
     MPI_Comm_rank(job.comm, &job.rank);
     MPI_Comm_size(job.comm, &job.ranks);
 
@@ -65,7 +68,7 @@ int main(int argc, char **argv)
     if (code == HALOLIFE_FAILED || code == HALOLIFE_INVALID)
         print_message(&job, "%s", error.message);
     fflush(stdout);
-    MPI_Barrier(job.comm); // a launcher may kill rank 0 as soon as another exits with an error
+    ranks_meet(job.comm); // a launcher may kill rank 0 as soon as another exits with an error
     MPI_Finalize();
     return code;
 }

@@ -1,6 +1,7 @@
 // `halolife run`: check everything, start or resume, advance, write the results, and report.
 #include "cli/run.h"
 
+#include "base/wall.h"
 #include "cli/launch.h"
 #include "cli/print.h"
 #include "cli/run_signals.h"
@@ -11,6 +12,8 @@
 static void announce(const life_run *run)
 {
     const board_config *config = &board_describe(run->board)->config;
+    for (int i = 0; i < run->warnings.count; i++)
+        print_message(run->job, "warning: %s", run->warnings.lines[i]);
     launch_warn_of_binding(run->job, run->placement, config->threads);
     if (config->halo_depth < run->options.halo_depth)
         print_message(run->job,
@@ -31,7 +34,7 @@ static bool carry_out(life_run *run, halolife_error *error)
     // Opening the stats is both the last check and the first change to a file.
     if (options->stats && !run_files_write(run, run_stats_open, error)) return false;
     if (options->trace && !board_trace(run->board, options->trace, error)) return false;
-    run->seconds.setup = MPI_Wtime() - run->job->started - run->seconds.output;
+    run->seconds.setup = wall_now() - run->job->started - run->seconds.output;
     announce(run);
 
     if (!run_legs(run, error)) {

@@ -18,13 +18,14 @@ typedef struct {
     board_leg leg;    // the latest
     run_verification verification;
 
+    input_warnings warnings;
     snapshot_origin origin; // what the command starts from, also when it is resumed
     bool resumed;
     int64_t first_generation; // of this process: the checkpoint's or else the origin's
     int64_t last_generation;
 
     int64_t saved_generation; // that the checkpoint holds, or -1
-    double saved_at;          // MPI_Wtime
+    double saved_at;          // wall_now
     int stop_signal;          // that ended the run before its last generation, or 0
 
     FILE *stats; // on rank 0

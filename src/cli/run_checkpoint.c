@@ -1,6 +1,9 @@
 // Which checkpoint a run may go on from or replace, and writing the next one.
 #include "cli/run.h"
 
+#include "base/ranks.h"
+#include "base/wall.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -71,7 +74,7 @@ bool run_checkpoint_find(life_run *run, snapshot_header *header, halolife_error 
     const cli_job *job = run->job;
     bool ok = job->rank != 0 || look(&run->options, &run->resumed, error);
     if (!error_agree(job->comm, ok, error)) return false;
-    MPI_Bcast(&run->resumed, 1, MPI_C_BOOL, 0, job->comm);
+    ranks_broadcast(job->comm, &run->resumed, sizeof run->resumed, 0);
     if (!run->resumed) return true;
     return (read_header(run, header, error) && check_scene(run, &header->scene, error)) ||
            refuse(run, error);
@@ -99,6 +102,6 @@ bool run_checkpoint_write(life_run *run, halolife_error *error)
     if (!snapshot_write(run->options.checkpoint, run->board, &run->scene, &run->origin, error))
         return false;
     run->saved_generation = run->scene.generation;
-    run->saved_at = MPI_Wtime();
+    run->saved_at = wall_now();
     return true;
 }

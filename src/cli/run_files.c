@@ -3,6 +3,7 @@
 
 #include "base/directory.h"
 #include "base/marker.h"
+#include "base/wall.h"
 #include "io/output.h"
 #include "io/replace.h"
 
@@ -46,7 +47,8 @@ static bool check_distinct(named_file a, named_file b, halolife_error *error)
 
 static bool check_purposes(const run_options *options, halolife_error *error)
 {
-    const named_file input = {"--input", options->input};
+    const bool piped = options->input && strcmp(options->input, "-") == 0;
+    const named_file input = {"--input", piped ? "/dev/stdin" : options->input};
     // The first two are where a job's log goes, which replacing the file would wipe out.
     const named_file written[] = {
         {"standard output", "/dev/stdout"},    {"standard error", "/dev/stderr"},
@@ -98,11 +100,11 @@ bool run_files_make_directories(const life_run *run, halolife_error *error)
 
 bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
 {
-    double began = MPI_Wtime();
+    double began = wall_now();
     marker_start(MARKER_IO);
     bool ok = writer(run, error);
     marker_stop(MARKER_IO);
-    run->seconds.output += MPI_Wtime() - began;
+    run->seconds.output += wall_now() - began;
     return ok;
 }
 

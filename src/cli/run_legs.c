@@ -4,6 +4,8 @@
 #include "cli/run.h"
 
 #include "base/integer.h"
+#include "base/ranks.h"
+#include "base/wall.h"
 #include "cli/run_progress.h"
 #include "cli/run_signals.h"
 #include "life/verify.h"
@@ -20,8 +22,8 @@ typedef struct {
 
 static job_news share_news(const life_run *run, double leg_seconds)
 {
-    double news[] = {run_signals_pending(), MPI_Wtime() - run->saved_at, leg_seconds};
-    MPI_Allreduce(MPI_IN_PLACE, news, 3, MPI_DOUBLE, MPI_MAX, run->job->comm);
+    double news[] = {run_signals_pending(), wall_now() - run->saved_at, leg_seconds};
+    ranks_reduce(run->job->comm, news, 3, MPI_DOUBLE, MPI_MAX);
     return (job_news){news[0], news[1], news[2]};
 }
 
@@ -38,7 +40,7 @@ static double first_reach(const life_run *run)
     double reach = run_leg_seconds(&run->options) * facts->nominal_rate / cells;
     // A promise to answer signals can't rest on a guess.
     reach = fmin(reach, run->options.checkpoint ? 1 : LONGEST_FIRST_LEG);
-    MPI_Allreduce(MPI_IN_PLACE, &reach, 1, MPI_DOUBLE, MPI_MIN, run->job->comm);
+    ranks_reduce(run->job->comm, &reach, 1, MPI_DOUBLE, MPI_MIN);
     return reach;
 }
 
@@ -70,11 +72,11 @@ static void plan_leg(life_run *run, double reach)
 static bool advance(life_run *run, double *took, halolife_error *error)
 {
     const board_leg *leg = &run->leg;
-    double began = MPI_Wtime();
+    double began = wall_now();
     bool ok = run->verification == RUN_UNVERIFIED
                   ? board_advance(run->board, leg, error)
                   : verify_advance(run->board, leg, run->verification == RUN_VERIFY_BOARD, error);
-    *took = MPI_Wtime() - began;
+    *took = wall_now() - began;
     run->seconds.legs += *took;
     if (ok) run->scene.generation += leg->generations;
     return ok;
@@ -131,7 +133,7 @@ bool run_legs(life_run *run, halolife_error *error)
         bool whole = verify_covers_board(run->board, run->last_generation - run->first_generation);
         run->verification = whole ? RUN_VERIFY_BOARD : RUN_VERIFY_WINDOWS;
     }
-    run->saved_at = MPI_Wtime();
+    run->saved_at = wall_now();
     run_progress progress = run_progress_begin();
     bool ok = run_to_the_end(run, &progress, error);
     run_progress_end(&progress);

@@ -39,7 +39,7 @@ static const struct argp_option table[] = {
     {"generations", KEY_GENERATIONS, "N", .doc = "How many to advance; 0 only converts the start"},
     {"seed", KEY_SEED, "S", .doc = "Which random soup to start from (default: 1)"},
     {"density", KEY_DENSITY, "P", .doc = "Share of live cells in the soup (default: 0.5)"},
-    {"input", KEY_INPUT, "FILE", .doc = "Start from a pattern or snapshot"},
+    {"input", KEY_INPUT, "FILE", .doc = "Start from a pattern or snapshot; - is standard input"},
     {"rule", KEY_RULE, "RULE", .doc = "A Life-like rule (default: the input's, else B3/S23)"},
     {"boundary", KEY_BOUNDARY, "dead|torus", .doc = "Default: the input's, else dead"},
 
@@ -119,7 +119,9 @@ static bool take_option(run_options *o, int key, const char *name, const char *v
         return args_integer(name, value, 0, BOARD_MAX_GENERATION, &request->generations, error);
     case KEY_SEED: return args_seed(name, value, &o->seed, error);
     case KEY_DENSITY: return args_real(name, value, 0, 1, &o->density, error);
-    case KEY_INPUT: return take_path(name, value, &o->input, error);
+    case KEY_INPUT:
+        o->input = value;
+        return strcmp(value, "-") == 0 || take_path(name, value, &o->input, error);
     case KEY_THREADS: return args_integer(name, value, 1, BOARD_MAX_THREADS, &o->threads, error);
     case KEY_HALO_DEPTH:
         return args_integer(name, value, 1, BOARD_MAX_HALO_DEPTH, &o->halo_depth, error);

@@ -1,5 +1,6 @@
 #include "cli/run_progress.h"
 
+#include "base/wall.h"
 #include "cli/print.h"
 
 #include <inttypes.h>
@@ -14,7 +15,7 @@ static const double first_log_gap = 5, longest_log_gap = 600, bar_gap = 0.25;
 run_progress run_progress_begin(void)
 {
     bool terminal = isatty(STDERR_FILENO);
-    double now = MPI_Wtime(), gap = terminal ? bar_gap : first_log_gap;
+    double now = wall_now(), gap = terminal ? bar_gap : first_log_gap;
     return (run_progress){.terminal = terminal, .began = now, .next = now + gap, .gap = gap};
 }
 
@@ -32,7 +33,7 @@ static void format_duration(double seconds, char *text, size_t size)
 
 void run_progress_show(run_progress *progress, const life_run *run)
 {
-    double now = MPI_Wtime();
+    double now = wall_now();
     int64_t reached = run->scene.generation, last = run->last_generation;
     if (run->job->rank != 0 || now < progress->next || reached == last) return;
 

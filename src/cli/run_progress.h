@@ -5,7 +5,7 @@
 
 typedef struct {
     bool terminal, drawn;
-    double began;     // MPI_Wtime
+    double began;     // wall_now
     double next, gap; // when to show it again, and how long to wait after that
 } run_progress;
 

@@ -2,6 +2,7 @@
 #include "cli/run.h"
 
 #include "base/marker.h"
+#include "base/wall.h"
 #include "cli/launch.h"
 #include "io/output.h"
 
@@ -58,7 +59,7 @@ static bool fill_board(life_run *run, input_file *input, const snapshot_header *
                        halolife_error *error)
 {
     const run_options *options = &run->options;
-    double began = MPI_Wtime();
+    double began = wall_now();
     if (!input) board_fill_soup(run->board, options->seed, options->density);
     marker_start(MARKER_IO);
     bool ok = !input || input_load(input, run->board, error);
@@ -71,7 +72,7 @@ static bool fill_board(life_run *run, input_file *input, const snapshot_header *
     marker_start(MARKER_IO);
     ok = !run->resumed || run_checkpoint_load(run, checkpoint, error);
     marker_stop(MARKER_IO);
-    run->seconds.start = MPI_Wtime() - began;
+    run->seconds.start = wall_now() - began;
     return ok;
 }
 
@@ -97,6 +98,7 @@ bool run_start(life_run *run, halolife_error *error)
     input_file *input =
         input_open(run->job->comm, options->input, &options->request, &run->scene, error);
     marker_stop(MARKER_IO);
+    if (input) run->warnings = input_describe_warnings(input);
     bool ok = input && start_scene(run, input, error);
     input_close(input);
     return ok;

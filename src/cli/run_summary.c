@@ -1,6 +1,8 @@
 // What ran, how fast, and where the time went: for people, or as JSON.
 #include "cli/run.h"
 
+#include "base/ranks.h"
+#include "base/wall.h"
 #include "cli/print.h"
 
 #include <inttypes.h>
@@ -25,13 +27,13 @@ static run_result gather(const life_run *run)
                          .boundary = scene->torus ? "torus" : "dead"};
     rule_name(scene->rule, result.rule);
 
-    double began = MPI_Wtime();
+    double began = wall_now();
     result.population = board_population(run->board);
     snprintf(result.digest, sizeof result.digest, "%016" PRIx64, board_digest(run->board));
-    result.digest_seconds = MPI_Wtime() - began;
+    result.digest_seconds = wall_now() - began;
 
     int most[] = {config->threads, config->crowded};
-    MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT, MPI_MAX, run->job->comm);
+    ranks_reduce(run->job->comm, most, 2, MPI_INT, MPI_MAX);
     result.threads = most[0];
     result.crowded = most[1];
 
@@ -40,7 +42,7 @@ static run_result gather(const life_run *run)
     if (result.engine.evolve > 0) result.rate = updates / result.engine.evolve;
     if (run->verification != RUN_UNVERIFIED)
         result.verify_seconds = fmax(0, run->seconds.legs - result.engine.evolve);
-    result.total_seconds = MPI_Wtime() - run->job->started;
+    result.total_seconds = wall_now() - run->job->started;
     return result;
 }
 

@@ -1,5 +1,6 @@
 // halolife sync: assets that don't communicate, run through the public interface and measured.
 #include "base/integer.h"
+#include "base/ranks.h"
 #include "cli/launch.h"
 #include "cli/print.h"
 #include "cli/sync_options.h"
@@ -86,7 +87,7 @@ static bool survey(const cli_job *job, const sync_options *options, int count)
     for (int i = 0; i < options->work_count; i++) busy |= options->works[i].kind == WORK_BUSY;
     if (busy) launch_warn_of_binding(job, placement, count);
     int crowded = placement_crowded(placement, count);
-    MPI_Allreduce(MPI_IN_PLACE, &crowded, 1, MPI_INT, MPI_LOR, job->comm);
+    ranks_reduce(job->comm, &crowded, 1, MPI_INT, MPI_LOR);
     return crowded;
 }
 

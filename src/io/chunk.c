@@ -1,6 +1,7 @@
 #include "io/chunk.h"
 
 #include "base/integer.h"
+#include "base/wait.h"
 
 #include <stdlib.h>
 
@@ -41,6 +42,7 @@ void chunk_destroy(row_chunk *chunk)
 
 bool chunk_next(row_chunk *chunk)
 {
+    wait_attend();
     chunk->first += chunk->count;
     chunk->count = max64(0, min64(chunk->capacity, chunk->end - chunk->first));
     return chunk->count > 0;

@@ -1,6 +1,7 @@
 #include "io/gather.h"
 
 #include "base/integer.h"
+#include "base/ranks.h"
 #include "io/chunk.h"
 
 // The far edges are negated, so that one minimum over the ranks finds all four.
@@ -34,7 +35,7 @@ bool gather_live_box(const life_board *board, cell_box *box, halolife_error *err
                 widen_to_row(edges, &chunk, row, facts->config.cols);
     chunk_destroy(&chunk);
 
-    MPI_Allreduce(MPI_IN_PLACE, edges, EDGES, MPI_INT64_T, MPI_MIN, facts->comm);
+    ranks_reduce(facts->comm, edges, EDGES, MPI_INT64_T, MPI_MIN);
     *box = (cell_box){0};
     if (edges[TOP] != INT64_MAX)
         *box = (cell_box){edges[TOP], edges[LEFT], 1 - edges[MINUS_BOTTOM] - edges[TOP],
@@ -77,26 +78,26 @@ static void visit_chunk(run_walk *walk, const row_chunk *chunk)
         if (!chunk_row_is_empty(chunk, row)) walk->wanted = visit_row(walk, chunk, row);
 }
 
-// Synchronous sends keep the other ranks' rows from piling up on rank 0. No rows means the end.
+// No rows means the end.
 static void send_band(row_chunk *chunk, const life_board *board, MPI_Comm comm)
 {
     bool more;
     do {
         more = chunk_next_live(chunk, board);
         int64_t rows[] = {chunk->first, chunk->count};
-        MPI_Ssend(rows, 2, MPI_INT64_T, 0, 0, comm);
-        if (more) MPI_Send(chunk->bits, (int)chunk_bytes(chunk), MPI_BYTE, 0, 0, comm);
+        ranks_hand_over(comm, rows, sizeof rows, 0, 0);
+        if (more) ranks_send(comm, chunk->bits, (int)chunk_bytes(chunk), 0, 0);
     } while (more);
 }
 
 static bool receive_chunk(row_chunk *chunk, int rank, MPI_Comm comm)
 {
     int64_t rows[2];
-    MPI_Recv(rows, 2, MPI_INT64_T, rank, 0, comm, MPI_STATUS_IGNORE);
+    ranks_receive(comm, rows, sizeof rows, rank, 0);
     chunk->first = rows[0];
     chunk->count = rows[1];
     if (chunk->count == 0) return false;
-    MPI_Recv(chunk->bits, (int)chunk_bytes(chunk), MPI_BYTE, rank, 0, comm, MPI_STATUS_IGNORE);
+    ranks_receive(comm, chunk->bits, (int)chunk_bytes(chunk), rank, 0);
     return true;
 }
 
@@ -108,8 +109,7 @@ bool gather_runs(const life_board *board, cell_box box, gather_visitor *visit, v
     if (!chunk_create(&chunk, board, error)) return false;
     chunk.first = max64(chunk.first, box.top);
     chunk.end = min64(chunk.end, box.top + box.rows);
-    MPI_Comm comm; // apart from the engine's messages
-    MPI_Comm_dup(facts->comm, &comm);
+    MPI_Comm comm = ranks_duplicate(facts->comm); // apart from the engine's messages
     if (facts->rank == 0) {
         run_walk walk = {box, visit, context, .wanted = true};
         while (chunk_next_live(&chunk, board)) visit_chunk(&walk, &chunk);

@@ -2,6 +2,7 @@
 #include "io/input.h"
 
 #include "base/integer.h"
+#include "base/ranks.h"
 #include "io/arrange.h"
 
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 typedef struct {
     pattern_facts pattern;
     arrangement layout;
+    input_warnings warnings;
     bool any_rule;
 } file_survey;
 
@@ -63,7 +65,7 @@ input_file *input_open(MPI_Comm comm, const char *path, const input_request *req
         input_close(input);
         return NULL;
     }
-    MPI_Bcast(&input->survey, sizeof input->survey, MPI_BYTE, 0, comm);
+    ranks_broadcast(comm, &input->survey, sizeof input->survey, 0);
     *scene = input->survey.layout.scene;
     return input;
 }
@@ -117,6 +119,11 @@ static bool load_band(const input_file *input, life_board *board, halolife_error
                          input->path);
 }
 
+input_warnings input_describe_warnings(const input_file *input)
+{
+    return input->survey.warnings;
+}
+
 int64_t input_load_bytes(const input_file *input)
 {
     return input->survey.pattern.tree_bytes;
@@ -147,6 +154,6 @@ bool input_snapshot_header(MPI_Comm comm, const char *path, snapshot_header *hea
     if (ok && pattern.snapshot.version && !pattern.raster_skipped)
         ok = error_invalid(error, "it is gzipped or converted to text, which must be undone first");
     *header = pattern.snapshot;
-    MPI_Bcast(header, sizeof *header, MPI_BYTE, 0, comm);
+    ranks_broadcast(comm, header, sizeof *header, 0);
     return error_agree(comm, ok, error);
 }

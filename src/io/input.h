@@ -20,6 +20,14 @@ bool input_blank_scene(const input_request *request, life_scene *scene, halolife
 input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,
                        life_scene *scene, halolife_error *error);
 
+// What the user should know about a file that was read all the same: a line for each warning.
+typedef struct {
+    int count;
+    char lines[4][sizeof(halolife_error)];
+} input_warnings;
+
+input_warnings input_describe_warnings(const input_file *input);
+
 // The memory that input_load needs in each rank, beyond small buffers.
 int64_t input_load_bytes(const input_file *input);
 

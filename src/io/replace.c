@@ -1,5 +1,7 @@
 #include "io/replace.h"
 
+#include "base/ranks.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -181,7 +183,7 @@ bool replace_begin_shared(MPI_Comm comm, replacement *file, const char *path, ha
     MPI_Comm_rank(comm, &rank);
     *file = (replacement){.path = path, .fd = -1, .lock_fd = -1};
     if (!error_agree(comm, rank != 0 || replace_begin(file, path, error), error)) return false;
-    MPI_Bcast(file->temporary, PATH_MAX, MPI_CHAR, 0, comm);
+    ranks_broadcast(comm, file->temporary, PATH_MAX, 0);
     if (rank != 0) file->fd = open(file->temporary, O_WRONLY | O_CLOEXEC);
     bool ok =
         file->fd >= 0 ||

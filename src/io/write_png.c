@@ -1,5 +1,6 @@
 // A picture of the board: its cells, or on a large board their density in square blocks.
 #include "base/integer.h"
+#include "base/ranks.h"
 #include "io/chunk.h"
 #include "io/gather.h"
 #include "io/writer.h"
@@ -126,8 +127,8 @@ static void paint(const picture_layout *layout, const life_board *board, MPI_Com
     for (int rank = 0; rank < board_describe(board)->ranks; rank++) {
         block_rows band = band_blocks(layout, board, rank);
         if (rank > 0)
-            MPI_Recv(counts, (int)(band.count * layout->width), MPI_UINT32_T, rank, 0, comm,
-                     MPI_STATUS_IGNORE);
+            ranks_receive(comm, counts, (int)(band.count * layout->width * sizeof *counts), rank,
+                          0);
         for (int64_t y = band.first; y < band.first + band.count; y++) {
             if (y != current) memset(live, 0, sizeof live);
             current = y;
@@ -184,12 +185,11 @@ bool write_png(FILE *stream, const life_board *board, const life_scene *scene,
     bool ok = (counts && (pixels || !paints)) || error_failed(error, "out of memory for a picture");
     ok = error_agree(facts->comm, ok, error) && count_band(&layout, board, counts, error);
     if (ok) {
-        MPI_Comm comm; // apart from the engine's messages
-        MPI_Comm_dup(facts->comm, &comm);
+        MPI_Comm comm = ranks_duplicate(facts->comm); // apart from the engine's messages
         if (paints)
             paint(&layout, board, comm, counts, pixels);
         else
-            MPI_Ssend(counts, (int)(band.count * layout.width), MPI_UINT32_T, 0, 0, comm);
+            ranks_hand_over(comm, counts, (int)(band.count * layout.width * sizeof *counts), 0, 0);
         MPI_Comm_free(&comm);
     }
     ok = ok && (!paints || encode(stream, &layout, pixels, error));

@@ -3,6 +3,8 @@
 
 #include "base/integer.h"
 #include "base/marker.h"
+#include "base/ranks.h"
+#include "base/wall.h"
 
 #include <omp.h>
 
@@ -10,9 +12,9 @@
 #define TIMED(region, seconds, statement)                                                          \
     do {                                                                                           \
         marker_start(region);                                                                      \
-        double started = MPI_Wtime();                                                              \
+        double started = wall_now();                                                               \
         statement;                                                                                 \
-        (seconds) += MPI_Wtime() - started;                                                        \
+        (seconds) += wall_now() - started;                                                         \
         marker_stop(region);                                                                       \
     } while (0)
 
@@ -116,20 +118,20 @@ static bool advance_band(life_board *board, const board_leg *leg, halolife_error
     clock_limit(board->clock, board->generation + leg->generations);
     if (!error_agree(comm, prepare_strips(board, error), error)) return false; // the common start
 
-    double started = MPI_Wtime();
+    double started = wall_now();
     int64_t margin_age = 0;
     if (board->worker_count > 0) {
 #pragma omp parallel num_threads(board->worker_count) reduction(max : margin_age)
         margin_age = advance_strip(board, omp_get_thread_num(), leg);
     }
-    double seconds = MPI_Wtime() - started;
+    double seconds = wall_now() - started;
     board->margin_age = margin_age;
     board->generation += leg->generations;
 
     bool ok = clock_end(board->clock, error);
-    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, comm);
+    ranks_reduce(comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
     board->evolve_seconds += seconds;
-    if (counts) MPI_Allreduce(MPI_IN_PLACE, leg->census, counts, MPI_INT64_T, MPI_SUM, comm);
+    if (counts) ranks_reduce(comm, leg->census, counts, MPI_INT64_T, MPI_SUM);
     return ok;
 }
 
@@ -150,6 +152,6 @@ board_seconds board_time_spent(const life_board *board)
         const double parts[] = {own->interior, own->edges, own->halo_wait, own->clock_wait};
         for (int part = 0; part < 4; part++) sums[part] += parts[part] / (double)board->job_workers;
     }
-    MPI_Allreduce(MPI_IN_PLACE, sums, 4, MPI_DOUBLE, MPI_SUM, board->facts.comm);
+    ranks_reduce(board->facts.comm, sums, 4, MPI_DOUBLE, MPI_SUM);
     return (board_seconds){board->evolve_seconds, sums[0], sums[1], sums[2], sums[3]};
 }

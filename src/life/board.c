@@ -2,6 +2,7 @@
 #include "life/band.h"
 
 #include "base/integer.h"
+#include "base/ranks.h"
 #include "life/plan.h"
 
 #include <stdlib.h>
@@ -81,14 +82,13 @@ static bool init_workers(life_board *board)
 static bool start_clock(life_board *board, const char *trace, halolife_error *error)
 {
     const board_facts *facts = &board->facts;
-    int through_mine, in_job;
-    MPI_Scan(&board->worker_count, &through_mine, 1, MPI_INT, MPI_SUM, facts->comm);
-    MPI_Allreduce(&board->worker_count, &in_job, 1, MPI_INT, MPI_SUM, facts->comm);
+    int in_job = board->worker_count;
+    ranks_reduce(facts->comm, &in_job, 1, MPI_INT, MPI_SUM);
     board->job_workers = in_job;
     const clock_config config = {
         .comm = facts->comm,
         .assets = board->worker_count,
-        .first_asset = through_mine - board->worker_count,
+        .first_asset = ranks_sum_before(facts->comm, board->worker_count),
         .core_step = 1,
         .max_delay = facts->config.max_delay,
         .crowded = facts->config.crowded,
@@ -107,7 +107,7 @@ life_board *board_create(MPI_Comm comm, const board_config *config, halolife_err
     }
     board_facts *facts = &board->facts;
     facts->config = *config;
-    MPI_Comm_dup(comm, &facts->comm);
+    facts->comm = ranks_duplicate(comm);
     MPI_Comm_rank(comm, &facts->rank);
     MPI_Comm_size(comm, &facts->ranks);
     facts->first_row = board_band_start(board, facts->rank);

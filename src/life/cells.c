@@ -2,6 +2,7 @@
 #include "life/band.h"
 
 #include "base/integer.h"
+#include "base/ranks.h"
 #include "life/digest.h"
 #include "life/soup.h"
 
@@ -57,7 +58,7 @@ int64_t board_population(const life_board *board)
 #pragma omp parallel for num_threads(team_size(board)) schedule(static, 1) reduction(+ : alive)
     for (int i = 0; i < board->worker_count; i++)
         alive += strip_population(&board->workers[i].strip);
-    MPI_Allreduce(MPI_IN_PLACE, &alive, 1, MPI_INT64_T, MPI_SUM, board->facts.comm);
+    ranks_reduce(board->facts.comm, &alive, 1, MPI_INT64_T, MPI_SUM);
     return alive;
 }
 
@@ -73,6 +74,6 @@ uint64_t board_digest(const life_board *board)
             sum += digest_row(worker->strip.first_row + row, worker->plain, facts->row_bytes);
         }
     }
-    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, facts->comm);
+    ranks_reduce(facts->comm, &sum, 1, MPI_UINT64_T, MPI_SUM);
     return digest_finish(facts->config.rows, facts->config.cols, sum);
 }

@@ -62,31 +62,36 @@ static void wait_for_both(const strip_halos *halos, MPI_Request requests[2])
 void halo_send(strip_halos *halos, const life_strip *strip, int64_t depth)
 {
     const board_layout *layout = strip->layout;
-    const int turn = (int)(halos->exchanges % 2);
-    wait_for_both(halos, halos->sends[turn]);
+    const int box = (int)(halos->exchanges % 2);
+    wait_for_both(halos, halos->sends[box]);
     for (int side = TOP; side <= BOTTOM; side++) {
         halo_link *link = &halos->side[side];
         if (!halo_has_neighbour(link)) continue;
         int64_t first = side == TOP ? 0 : strip->rows - depth, words = depth * layout->words;
         for (int panel = 0; panel < layout->panel_count; panel++)
-            memcpy(link->outbox[turn] + panel * words, strip_row(strip, panel, first),
+            memcpy(link->outbox[box] + panel * words, strip_row(strip, panel, first),
                    words * sizeof(uint64_t));
         if (link->local) {
             event_raise(&link->posted, halos->exchanges + 1);
             continue;
         }
         // The tag is the sender's side: on a torus of two ranks, both halos come from the same one.
+        wait_take_turn();
         MPI_Irecv(link->inbox, (int)depth, halos->row, link->rank, !side, halos->comm,
                   &halos->receives[side]);
-        MPI_Isend(link->outbox[turn], (int)depth, halos->row, link->rank, side, halos->comm,
-                  &halos->sends[turn][side]);
+        MPI_Isend(link->outbox[box], (int)depth, halos->row, link->rank, side, halos->comm,
+                  &halos->sends[box][side]);
+        wait_end_turn();
     }
 }
 
 void halo_poll(void *halos)
 {
     strip_halos *own = halos;
+    if (!wait_try_turn()) return; // the thread that has it moves all messages along
     if (test_both(own->receives)) test_both(own->sends[own->exchanges % 2]);
+    wait_end_turn();
+    wait_attend();
 }
 
 void halo_receive(strip_halos *halos, const uint64_t *rows[2])

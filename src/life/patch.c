@@ -1,6 +1,7 @@
 #include "life/patch.h"
 
 #include "base/integer.h"
+#include "base/ranks.h"
 #include "kernels/reference.h"
 
 #include <stdlib.h>
@@ -28,15 +29,14 @@ static void fetch_row(board_patch *patch, const board_facts *facts, int64_t y, i
         uint8_t piece[PIECE_CELLS], *cells = patch->cells ? patch_cell(patch, y, first) : piece;
         int count = (int)min64(PIECE_CELLS, patch->cols.count - first);
         if (facts->rank != holder) {
-            MPI_Recv(cells, count, MPI_BYTE, holder, PATCH_TAG, facts->comm, MPI_STATUS_IGNORE);
+            ranks_receive(facts->comm, cells, count, holder, PATCH_TAG);
             continue;
         }
         for (int x = 0; x < count; x++) {
             int64_t col = (patch->cols.first + first + x) % facts->config.cols;
             cells[x] = plain[col / 8] >> (7 - col % 8) & 1;
         }
-        if (holder != patch->owner)
-            MPI_Send(cells, count, MPI_BYTE, patch->owner, PATCH_TAG, facts->comm);
+        if (holder != patch->owner) ranks_send(facts->comm, cells, count, patch->owner, PATCH_TAG);
     }
 }
 

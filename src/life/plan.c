@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/memory.h"
+#include "base/ranks.h"
 #include "life/halo.h"
 
 #include <inttypes.h>
@@ -31,7 +32,7 @@ static job_shape survey(const board_facts *facts, int strips)
 {
     int64_t most[] = {strips ? -(facts->band_rows / strips) : -BOARD_MAX_SIDE,
                       strips ? divide_up(facts->band_rows, strips) : 0, strips, facts->band_rows};
-    MPI_Allreduce(MPI_IN_PLACE, most, 4, MPI_INT64_T, MPI_MAX, facts->comm);
+    ranks_reduce(facts->comm, most, 4, MPI_INT64_T, MPI_MAX);
     return (job_shape){-most[0], most[1], most[2], most[3]};
 }
 
@@ -86,7 +87,7 @@ void plan_usable_kernels(MPI_Comm comm, const life_kernel *usable[KERNEL_KINDS])
 {
     int everywhere[KERNEL_KINDS];
     for (int i = 0; i < KERNEL_KINDS; i++) everywhere[i] = kernel_find(kernel_names[i]) != NULL;
-    MPI_Allreduce(MPI_IN_PLACE, everywhere, KERNEL_KINDS, MPI_INT, MPI_MIN, comm);
+    ranks_reduce(comm, everywhere, KERNEL_KINDS, MPI_INT, MPI_MIN);
     for (int i = 0; i < KERNEL_KINDS; i++)
         usable[i] = everywhere[i] ? kernel_find(kernel_names[i]) : NULL;
 }

@@ -4,6 +4,7 @@
 #include "life/verify.h"
 
 #include "base/integer.h"
+#include "base/ranks.h"
 #include "life/band.h"
 #include "life/patch.h"
 
@@ -114,7 +115,7 @@ static int64_t place_windows(const life_board *board, rank_targets *targets, win
     int64_t draws = 0, n = 0;
     rank_targets mine = {board->worker_count};
     aim_at_life(board, draws, &mine);
-    MPI_Allgather(&mine, sizeof mine, MPI_BYTE, targets, sizeof mine, MPI_BYTE, facts->comm);
+    ranks_gather(facts->comm, &mine, sizeof mine, targets);
     for (int rank = 0; rank < facts->ranks; rank++) {
         const rank_targets *of = &targets[rank];
         int64_t first = board_band_start(board, rank);

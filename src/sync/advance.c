@@ -1,5 +1,7 @@
 // The rules: when an asset may step, and how far the core may go.
 #include "base/integer.h"
+#include "base/wait.h"
+#include "base/wall.h"
 #include "sync/state.h"
 
 #include <math.h>
@@ -44,7 +46,7 @@ static int64_t reach(const clock_config *config)
 // The last core step that the wall clock allows.
 static int64_t paced_tick(const sync_clock *clock)
 {
-    double passed = fmin((event_now() - clock->paced_at) * clock->config.pace, 0x1p62);
+    double passed = fmin((wall_now() - clock->paced_at) * clock->config.pace, 0x1p62);
     return (clock->paced_from - clock->origin + (int64_t)passed) / clock->config.core_step;
 }
 
@@ -96,18 +98,18 @@ static bool linger(sync_clock *clock, clock_asset *self, int64_t tick)
         self->sleeps_due--;
         return false;
     }
-    double now = event_now();
+    double now = wall_now();
     const double due = now + linger_seconds + turn_seconds * clock->config.assets;
     bool passed = false, late = false;
     while (!passed && !late) {
         for (int spin = 0; spin < SPINS_PER_YIELD && !clock->config.crowded && !passed; spin++) {
-            event_relax();
+            wait_relax();
             passed = try_to_pass(clock, tick);
         }
         if (passed) break;
         sched_yield(); // even with CPUs enough, the kernel may have put the holder on this one
         passed = try_to_pass(clock, tick);
-        now = event_now();
+        now = wall_now();
         late = now > due + self->credit;
     }
     // What short waits have saved pays for a long one, as when a hypervisor takes the other's CPU.
@@ -134,7 +136,7 @@ static void await_core(sync_clock *clock, clock_asset *self, int64_t tick)
         uint32_t ticket = event_enlist(&clock->ticks, tick);
         if (!try_to_pass(clock, tick)) event_sleep(&clock->ticks, tick, ticket, INFINITY);
     } while (!settled(clock, tick));
-    set_free_since(self, event_now());
+    set_free_since(self, wall_now());
 }
 
 // Each deadline counts from the start of the run, so lateness doesn't add up.
@@ -148,7 +150,7 @@ static void await_wall_clock(sync_clock *clock, clock_asset *self, int64_t tick)
         uint32_t ticket = event_enlist(&clock->stopped, 1);
         if (!stopped(clock)) event_sleep(&clock->stopped, 1, ticket, due);
     }
-    set_free_since(self, event_now());
+    set_free_since(self, wall_now());
     clock_raise(clock, atomic_load(&clock->known_minimum));
 }
 
@@ -174,7 +176,7 @@ static bool leaves_core_to_others(clock_asset *self)
         self->quick_steps--;
         return true;
     }
-    double now = event_now();
+    double now = wall_now();
     self->quick = now - self->timed_at < quick_step_seconds * (self->quick ? QUICK_STEPS : 1);
     self->quick_steps = self->quick ? QUICK_STEPS : 0;
     self->timed_at = now;

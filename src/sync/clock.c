@@ -1,5 +1,7 @@
 // Making a clock, and what happens between its runs.
 #include "base/integer.h"
+#include "base/ranks.h"
+#include "base/wall.h"
 #include "sync/state.h"
 
 #include <math.h>
@@ -32,7 +34,7 @@ sync_clock *clock_create(const clock_config *config, halolife_error *error)
     *clock = (sync_clock){
         .config = *config, .ranks = ranks, .assets = assets, .round = MPI_REQUEST_NULL};
     for (int i = 0; i < config->assets; i++) assets[i] = (clock_asset){0};
-    MPI_Comm_dup(config->comm, &clock->config.comm);
+    clock->config.comm = ranks_duplicate(config->comm);
     if (config->trace) {
         clock->trace = trace_create(clock->config.comm, config->trace, config->first_asset,
                                     config->assets, error);
@@ -59,7 +61,7 @@ static void open_run(sync_clock *clock, int64_t minimum, int64_t maximum)
     int running = 0;
     int64_t step = clock->config.core_step;
     clock->paced_from = clock->origin + divide_up(maximum - clock->origin, step) * step;
-    clock->paced_at = event_now();
+    clock->paced_at = wall_now();
     for (int i = 0; i < clock->config.assets; i++) {
         clock_asset *asset = &clock->assets[i];
         atomic_store(&asset->held, asset->retired ? CLOCK_GONE : asset->time);
@@ -90,7 +92,7 @@ void clock_resume(sync_clock *clock)
         least[0] = min64(least[0], clock->assets[i].time);
         least[1] = min64(least[1], -clock->assets[i].time);
     }
-    MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_INT64_T, MPI_MIN, clock->config.comm);
+    ranks_reduce(clock->config.comm, least, 2, MPI_INT64_T, MPI_MIN);
     open_run(clock, least[0], -least[1]);
 }
 
@@ -129,9 +131,9 @@ clock_lag clock_measure(const sync_clock *clock)
         max = max64(max, lag->max);
     }
     MPI_Comm comm = clock->config.comm;
-    MPI_Allreduce(MPI_IN_PLACE, counts, COUNTS, MPI_INT64_T, MPI_SUM, comm);
-    MPI_Allreduce(MPI_IN_PLACE, sums, SUMS, MPI_DOUBLE, MPI_SUM, comm);
-    MPI_Allreduce(MPI_IN_PLACE, &max, 1, MPI_INT64_T, MPI_MAX, comm);
+    ranks_reduce(comm, counts, COUNTS, MPI_INT64_T, MPI_SUM);
+    ranks_reduce(comm, sums, SUMS, MPI_DOUBLE, MPI_SUM);
+    ranks_reduce(comm, &max, 1, MPI_INT64_T, MPI_MAX);
     if (counts[STEPS] == 0) return (clock_lag){0};
     return (clock_lag){counts[STEPS], counts[VIOLATIONS], max, sums[LAGS] / (double)counts[STEPS],
                        sums[DEVIATIONS] / (double)counts[STEPPERS]};

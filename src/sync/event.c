@@ -1,5 +1,7 @@
 #include "sync/event.h"
 
+#include "base/wait.h"
+
 #include <limits.h>
 #include <linux/futex.h>
 #include <math.h>
@@ -59,17 +61,9 @@ void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadl
 
 void event_await(sync_event *event, int64_t count, bool crowded)
 {
-    for (int spin = 0; !crowded && spin < SPINS && event_count(event) < count; spin++)
-        event_relax();
+    for (int spin = 0; !crowded && spin < SPINS && event_count(event) < count; spin++) wait_relax();
     while (event_count(event) < count) {
         uint32_t ticket = event_enlist(event, count);
         if (event_count(event) < count) event_sleep(event, count, ticket, INFINITY);
     }
-}
-
-double event_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

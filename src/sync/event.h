@@ -28,7 +28,7 @@ static inline int64_t event_count(const sync_event *event)
 
 // To wait for other things besides the count: enlist, check them all, then sleep with the ticket.
 // Whoever changes one of them calls event_wake, and a sleep with an older ticket ends at once.
-// It may also end for no reason. The deadline is on the scale of event_now, or INFINITY.
+// It may also end for no reason. The deadline is on the scale of wall_now, or INFINITY.
 uint32_t event_enlist(sync_event *event, int64_t count);
 void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadline);
 void event_wake(sync_event *event);
@@ -36,16 +36,4 @@ void event_wake(sync_event *event);
 static inline bool event_has_sleepers(const sync_event *event)
 {
     return atomic_load(&event->sleepers) != 0;
-}
-
-double event_now(void); // monotonic seconds
-
-// One turn of a spin loop.
-static inline void event_relax(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("isb");
-#endif
 }

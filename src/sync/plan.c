@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/placement.h"
+#include "base/ranks.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -40,7 +41,7 @@ static bool check_time(const char *what, int64_t time, int64_t least, halolife_e
 
 static int64_t reduce(MPI_Comm comm, int64_t value, MPI_Op operation)
 {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, operation, comm);
+    ranks_reduce(comm, &value, 1, MPI_INT64_T, operation);
     return value;
 }
 
@@ -119,10 +120,10 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
                 halolife_error *error)
 {
     if (!error_agree(comm, check_config(config, count, error), error)) return false;
-    int ranks, through_mine;
+    int ranks;
     MPI_Comm_size(comm, &ranks);
-    MPI_Scan(&count, &through_mine, 1, MPI_INT, MPI_SUM, comm);
-    if (!error_agree(comm, check_assets(assets, through_mine - count, count, error), error) ||
+    const int first = ranks_sum_before(comm, count);
+    if (!error_agree(comm, check_assets(assets, first, count, error), error) ||
         !check_same(comm, "the max delay", config->max_delay, error) ||
         !check_same(comm, "the core step", config->core_step, error) ||
         !check_same(comm, "the choice of rules", config->classic, error) ||
@@ -138,7 +139,7 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
     *clock = (clock_config){
         .comm = comm,
         .assets = count,
-        .first_asset = through_mine - count,
+        .first_asset = first,
         .core_step = config->core_step ? config->core_step : smallest_step,
         .max_delay = config->max_delay,
         .crowded = placement_crowded(placement_survey(comm), busy_threads),

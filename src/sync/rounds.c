@@ -18,11 +18,14 @@ static void make_offer(sync_clock *clock, bool stalled)
 void rounds_start(sync_clock *clock, bool stalled)
 {
     make_offer(clock, stalled);
-    if (clock->ranks == 1)
+    if (clock->ranks == 1) {
         memcpy(clock->outcome, clock->offer, sizeof clock->outcome);
-    else
-        MPI_Iallreduce(clock->offer, clock->outcome, ROUND_VALUES, MPI_INT64_T, MPI_MIN,
-                       clock->config.comm, &clock->round);
+        return;
+    }
+    wait_take_turn();
+    MPI_Iallreduce(clock->offer, clock->outcome, ROUND_VALUES, MPI_INT64_T, MPI_MIN,
+                   clock->config.comm, &clock->round);
+    wait_end_turn();
 }
 
 void rounds_apply(sync_clock *clock)

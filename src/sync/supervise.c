@@ -1,9 +1,11 @@
 // The thread beside the assets: it runs the rounds between ranks and watches for stalls.
 #include "sync/state.h"
 
+#include "base/wait.h"
+#include "base/wall.h"
+
 #include <math.h>
 #include <sched.h>
-#include <time.h>
 
 static const double shortest_nap = 10e-6, longest_nap = 1e-3;
 static const double longest_pause = 0.05; // between rounds, so that a stop gets through
@@ -26,7 +28,7 @@ static bool await_news(sync_clock *clock, double deadline)
             atomic_load(&clock->running) == 0 ||
             (clock->offer[ROUND_UNSTOPPED] && event_count(&clock->stopped)))
             return true;
-        if (event_now() >= deadline) return false;
+        if (wall_now() >= deadline) return false;
         event_sleep(&clock->news, 1, ticket, deadline);
     }
 }
@@ -34,22 +36,19 @@ static bool await_news(sync_clock *clock, double deadline)
 // MPI_Wait would spin. Naps grow with the quiet, so they add a fraction to a wait of any length.
 static void poll_round(sync_clock *clock, double quiet_since)
 {
-    for (;;) {
-        int done;
-        MPI_Test(&clock->round, &done, MPI_STATUS_IGNORE);
-        if (done) return;
-        double nap = fmin((event_now() - quiet_since) / 4, longest_nap);
+    for (const double since = wall_now(); !wait_test(&clock->round, since);) {
+        double nap = fmin((wall_now() - quiet_since) / 4, longest_nap);
         if (nap < shortest_nap)
             sched_yield();
         else
-            nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
+            wall_nap(nap);
     }
 }
 
 // After a stop, the run is held up by every asset that hasn't left, wherever it stands.
 static int find_stalled(const sync_clock *clock, const job_progress *progress)
 {
-    double cutoff = event_now() - clock->config.stall_timeout;
+    double cutoff = wall_now() - clock->config.stall_timeout;
     if (clock->config.stall_timeout <= 0 || progress->since > cutoff) return -1;
     for (int i = 0; i < clock->config.assets; i++) {
         const clock_asset *asset = &clock->assets[i];
@@ -62,7 +61,7 @@ static int find_stalled(const sync_clock *clock, const job_progress *progress)
 
 bool clock_supervise(sync_clock *clock, int *stalled)
 {
-    job_progress progress = {.minimum = atomic_load(&clock->known_minimum), .since = event_now()};
+    job_progress progress = {.minimum = atomic_load(&clock->known_minimum), .since = wall_now()};
     double timeout = clock->config.stall_timeout, quiet_since = progress.since;
     double look_every = timeout > 0 ? fmin(timeout / 16, longest_pause) : longest_pause;
     for (;;) {
@@ -74,7 +73,7 @@ bool clock_supervise(sync_clock *clock, int *stalled)
         if (clock->outcome[ROUND_ALL_LEFT]) return true;
 
         job_progress now = {clock->outcome[ROUND_TIME], !clock->outcome[ROUND_UNSTOPPED],
-                            event_now()};
+                            wall_now()};
         if (now.minimum != progress.minimum || now.stopped != progress.stopped) {
             progress = now;
             quiet_since = now.since;
@@ -82,6 +81,6 @@ bool clock_supervise(sync_clock *clock, int *stalled)
         // Only the ranks that hold up the run put off the next round: the others wait inside it.
         bool holding = !clock->offer[ROUND_ALL_LEFT] &&
                        (progress.stopped || clock->offer[ROUND_TIME] == progress.minimum);
-        if (holding && await_news(clock, now.since + look_every)) quiet_since = event_now();
+        if (holding && await_news(clock, now.since + look_every)) quiet_since = wall_now();
     }
 }

@@ -1,5 +1,7 @@
 // The public interface: the life cycle of a set of assets under one clock.
 #include "base/placement.h"
+#include "base/ranks.h"
+#include "base/wall.h"
 #include "sync/member.h"
 
 #include <stdlib.h>
@@ -40,7 +42,7 @@ static void *supervise(void *argument)
         event_await(&sync->runs, run, true);
         if (sync->closing) return NULL;
         sync->unstalled = clock_supervise(sync->crew.clock, &sync->stalled_member);
-        sync->ended = event_now();
+        sync->ended = wall_now();
         event_raise(&sync->runs_over, run);
     }
 }
@@ -48,7 +50,7 @@ static void *supervise(void *argument)
 static void launch(halolife_sync *sync, member_task task)
 {
     sync->state = RUNNING;
-    sync->started = event_now();
+    sync->started = wall_now();
     for (int i = 0; i < sync->count; i++) member_order(&sync->members[i], task);
     event_raise(&sync->runs, event_count(&sync->runs) + 1);
 }
@@ -128,7 +130,7 @@ halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *c
         .crew = {.clock = clock_create(&plan, error), .lock = PTHREAD_MUTEX_INITIALIZER},
         .stall_timeout = plan.stall_timeout,
         .count = count};
-    MPI_Comm_dup(comm, &sync->comm);
+    sync->comm = ranks_duplicate(comm);
     for (int i = 0; i < count; i++)
         sync->members[i] = (sync_member){.asset = assets[i],
                                          .crew = &sync->crew,
@@ -166,7 +168,7 @@ bool halolife_sync_wait(halolife_sync *sync, halolife_error *error)
     if (sync->state != RUNNING) return error_invalid(error, "there is no run to wait for");
     if (!conclude(sync, error)) return false;
     double seconds = sync->ended - sync->started;
-    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, sync->comm);
+    ranks_reduce(sync->comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
     clock_lag lag = clock_measure(sync->crew.clock);
     sync->stats = (halolife_sync_stats){.steps = lag.steps,
                                         .seconds = sync->stats.seconds + seconds,

@@ -1,6 +1,8 @@
 #include "sync/trace.h"
 
 #include "base/directory.h"
+#include "base/ranks.h"
+#include "base/wall.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -32,7 +34,7 @@ struct sync_trace {
     char *path;
     DIR *directory;
     int first_asset, assets;
-    int64_t epoch; // in microseconds, when MPI_Wtime showed `started`
+    int64_t epoch; // in microseconds, when wall_now showed `started`
     double started;
     sem_t open_slots;
     trace_file files[];
@@ -124,7 +126,7 @@ static sync_trace *allocate(const char *directory, int first_asset, int assets)
                           .first_asset = first_asset,
                           .assets = assets,
                           .epoch = now.tv_sec * INT64_C(1000000) + now.tv_nsec / 1000,
-                          .started = MPI_Wtime()};
+                          .started = wall_now()};
     sem_init(&trace->open_slots, 0, MAX_OPEN);
     for (trace_file *file = trace->files; file < trace->files + assets; file++) {
         pthread_mutex_init(&file->lock, NULL);
@@ -136,9 +138,9 @@ static sync_trace *allocate(const char *directory, int first_asset, int assets)
 sync_trace *trace_create(MPI_Comm comm, const char *directory, int first_asset, int assets,
                          halolife_error *error)
 {
-    int rank, job_assets;
+    int rank, job_assets = assets;
     MPI_Comm_rank(comm, &rank);
-    MPI_Allreduce(&assets, &job_assets, 1, MPI_INT, MPI_SUM, comm);
+    ranks_reduce(comm, &job_assets, 1, MPI_INT, MPI_SUM);
     sync_trace *trace = allocate(directory, first_asset, assets);
     bool ok = (trace || error_failed(error, "no memory for the traces")) &&
               open_directory(trace, error) &&
@@ -161,8 +163,7 @@ void trace_destroy(sync_trace *trace)
 
 bool trace_add(sync_trace *trace, int asset, int64_t core_time, int64_t asset_time)
 {
-    // MPI_Wtime, so that a simulated cluster's traces are in its own time.
-    int64_t now = trace->epoch + (int64_t)((MPI_Wtime() - trace->started) * 1e6);
+    int64_t now = trace->epoch + (int64_t)((wall_now() - trace->started) * 1e6);
     trace_file *file = &trace->files[asset];
     pthread_mutex_lock(&file->lock);
     file->used += snprintf(file->buffer + file->used, ROW_BYTES,

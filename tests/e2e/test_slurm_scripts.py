@@ -77,7 +77,7 @@ def test_a_sweep_with_failed_points_fails_but_has_its_report(submit, tmp_path):
     vast = ["--rows", 10**8, "--cols", 10**8]
     job = submit("strong", "study", *vast, "--workers", 1, "--repeats", 1)
     assert job.finish("FAILED")["ExitCode"] == "1:0"
-    assert "GB of memory" in (tmp_path / "study/report.html").read_text()
+    assert "B of memory" in (tmp_path / "study/report.html").read_text()
 
 
 @pytest.mark.parametrize("study", ["strong", "weak", "sync"])

@@ -42,7 +42,7 @@ Test(api, bad_boards_are_refused_by_cause)
         {{0, 5}, "rows and columns"},
         {{5, -1}, "rows and columns"},
         {{INT64_MIN, INT64_MAX}, "rows and columns"},
-        {{INT32_MAX, INT32_MAX}, "GB of memory"},
+        {{INT32_MAX, INT32_MAX}, "PB of memory"},
         {{5, 5, "B03/S23"}, "B0"},
         {{5, 5, .threads = -2}, "threads"},
     };

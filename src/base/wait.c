@@ -1,0 +1,85 @@
+#include "base/wait.h"
+
+#include "base/wall.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+enum { SPINS_BEFORE_YIELD = 256 };
+static const double spin_seconds = 1, nap_seconds = 1e-3;
+
+static struct {
+    // Turns go by ticket, or a thread that polls would keep out the one that has something to send.
+    // The release of `serving` pairs with the next holder's acquire; `tickets` orders nothing.
+    atomic_uint tickets, serving;
+    wait_watcher *watcher;
+    void *context;
+} process;
+
+void wait_take_turn(void)
+{
+    unsigned ticket = atomic_fetch_add_explicit(&process.tickets, 1, memory_order_relaxed);
+    int spins = 0;
+    while (atomic_load_explicit(&process.serving, memory_order_acquire) != ticket) {
+        if (spins == SPINS_BEFORE_YIELD) {
+            sched_yield();
+        } else {
+            wait_relax();
+            spins++;
+        }
+    }
+}
+
+bool wait_try_turn(void)
+{
+    unsigned ticket = atomic_load_explicit(&process.serving, memory_order_acquire);
+    return atomic_compare_exchange_strong_explicit(&process.tickets, &ticket, ticket + 1,
+                                                   memory_order_relaxed, memory_order_relaxed);
+}
+
+void wait_end_turn(void)
+{
+    atomic_fetch_add_explicit(&process.serving, 1, memory_order_release);
+}
+
+bool wait_test(MPI_Request *request, double since)
+{
+    int done;
+    wait_take_turn();
+    MPI_Test(request, &done, MPI_STATUS_IGNORE);
+    if (process.watcher) process.watcher(process.context, since);
+    wait_end_turn();
+    return done;
+}
+
+void wait_for_request(MPI_Request *request, bool crowded)
+{
+    if (HALOLIFE_SIMULATED) { // where each test costs simulated time, and a rank has one thread
+        MPI_Wait(request, MPI_STATUS_IGNORE);
+        return;
+    }
+    for (const double since = wall_now(); !wait_test(request, since);) {
+        if (wall_now() - since > spin_seconds)
+            wall_nap(nap_seconds);
+        else if (crowded)
+            sched_yield();
+    }
+}
+
+void wait_set_watcher(wait_watcher *watcher, void *context)
+{
+    process.watcher = watcher;
+    process.context = context;
+}
+
+bool wait_is_watched(void)
+{
+    return process.watcher;
+}
+
+void wait_attend(void)
+{
+    if (!process.watcher || !wait_try_turn()) return;
+    process.watcher(process.context, wall_now());
+    wait_end_turn();
+}
