@@ -2,6 +2,7 @@
 # A run that outlasts its time limit. Five minutes before the limit it writes a checkpoint and
 # requeues itself, as often as it takes. The arguments go to halolife run:
 #   sbatch long-run.sbatch 100000 100000 50000000 --output final.pbm
+# In a job array, %a in an argument stands for the task's number.
 #SBATCH --job-name=halolife-long-run
 #SBATCH --output=%x-%j.log
 #SBATCH --open-mode=append
@@ -13,23 +14,63 @@
 #SBATCH --signal=B:USR1@300
 #SBATCH --requeue
 
+stop=0
+trap 'stop=1' USR1 TERM HUP
+
+# One task of an array has the whole array's id.
+job=${SLURM_JOB_ID:?submit this script with sbatch}
+[[ $job != "$SLURM_ARRAY_JOB_ID" ]] || job+=_$SLURM_ARRAY_TASK_ID
+
 (($#)) || set -- 100000 100000 100000
+set -- "${@//%a/${SLURM_ARRAY_TASK_ID:-%a}}"
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1} OMP_PLACES=cores OMP_PROC_BIND=close
 
-# A requeued job keeps its id. The regular checkpoints are for a node that fails without warning.
-srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$OMP_NUM_THREADS" --kill-on-bad-exit=0 \
-    halolife run --checkpoint "checkpoint-${SLURM_JOB_ID:?submit this script with sbatch}.pbm" \
-    --checkpoint-every 30m --resume "$@" &
-step=$!
-
-# srun passes the signal on to the ranks. Each signal also ends a wait early.
-trap 'kill -USR1 "$step"' USR1
-while kill -0 "$step" 2>/dev/null; do wait "$step"; done
-wait "$step"
-status=$?
-
-# scancel leads to a checkpoint and 75 too, but a cancelled job must stay cancelled.
-if ((status == 75)) && [[ $(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%T) == RUNNING ]]; then
-    scontrol requeue "$SLURM_JOB_ID"
+# Meant for other jobs: a site's defaults, and what is left of a shell from srun --pty.
+unset SLURM_CLUSTERS SLURM_TIMELIMIT
+if [[ $SLURM_STEP_ID ]]; then
+    unset "${!SLURM_CPU_BIND@}" "${!SLURM_MEM_@}" "${!SLURM_PTY_@}"
+    SLURM_MPI_TYPE=${SLURM_MPI_TYPE#none}
 fi
+[[ ! -v SBATCH_NO_REQUEUE ]] || scontrol update JobId="$job" Requeue=1
+
+# A requeued job keeps its id. The regular checkpoints are for a node that fails without warning.
+# srun's own failures get 69, to tell them from halolife's.
+run() {
+    SLURM_EXIT_ERROR=69 srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$OMP_NUM_THREADS" \
+        --export=ALL --kill-on-bad-exit=0 --wait=60 \
+        halolife run --checkpoint "checkpoint-$SLURM_JOB_ID.pbm" --checkpoint-every 30m --resume "$@" &
+    # srun passes the signal on to the ranks, but drops one that comes while it starts them.
+    while kill -0 $! 2>/dev/null; do
+        ((stop)) && kill -USR1 $!
+        sleep 1
+    done
+    wait $!
+}
+
+# scancel leads to a checkpoint too. "Incomplete" leaves a job alone that is no longer running.
+requeue() {
+    case $(scontrol show job "$job") in
+    '') false ;;
+    *' Requeue=0 '*) echo "Requeueing is off. Go on from checkpoint-$SLURM_JOB_ID.pbm by hand." ;;
+    *' Reason=TimeLimit '*) ((status != 75)) || scontrol requeue "$job" ;;
+    *) scontrol requeue Incomplete "$job" ;;
+    esac
+}
+
+# The pauses outlast the five minutes that Slurm takes to find a dead node and requeue its jobs.
+for pause in 1 3 9 27 81 243 0; do
+    run "$@"
+    status=$?
+    case $status in
+    0 | 1 | 2) exit "$status" ;;
+    75 | 138 | 143) stop=1 ;;             # saved, or signalled before it had begun
+    69) ;;                                # the controller may be busy
+    *) ((stop == 0)) || exit "$status" ;; # a crash while saving would come again in every job
+    esac
+    while ((stop == 0 && pause-- > 0)); do sleep 1; done
+    if ((stop)); then
+        until requeue; do sleep 3; done
+        break
+    fi
+done
 exit "$status"

@@ -12,5 +12,9 @@
 #SBATCH --exclusive
 #SBATCH --time=15
 
-# No srun here: likwid pins the threads itself.
-halolife-bench profile --out "${1:-study}" --threads "${SLURM_CPUS_PER_TASK:-1}" "${@:2}"
+# Each task of a job array has a directory of its own.
+out=${1:-study}${SLURM_ARRAY_TASK_ID:+/task-$SLURM_ARRAY_TASK_ID}
+
+# No srun here: likwid pins the threads itself. The one task is this script, and --ranks may fill
+# the node, with --cpus-per-task threads in each rank.
+halolife-bench profile --out "$out" --threads "${SLURM_CPUS_PER_TASK:-1}" "${@:2}"

@@ -9,7 +9,8 @@
 #SBATCH --exclusive
 #SBATCH --time=30
 
-out=${1:-study}
+# Each task of a job array has a directory of its own.
+out=${1:-study}${SLURM_ARRAY_TASK_ID:+/task-$SLURM_ARRAY_TASK_ID}
 
 # Inside a job, the sweep starts each run with srun. The report also shows the points that failed.
 halolife-bench sweep strong --out "$out" "${@:2}"

@@ -1,14 +1,21 @@
 """A real Slurm of four pretend 24-core nodes, in namespaces of its own.
 
 A test module imports the `slurm` fixture and sets `pytestmark = pytest.mark.xdist_group("slurm")`.
+For a cluster with other settings, it makes a fixture of its own from `running`.
 """
 
+import contextlib
+import copy
+import fcntl
 import os
+import pty
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+import termios
 import time
 from pathlib import Path
 
@@ -36,12 +43,13 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
-MpiDefault=pmix
+MpiDefault={mpi}
 MailProg=/bin/true
 MessageTimeout=60
+{more}
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
 NodeName=node[1-4] NodeAddr=127.0.0.1,127.0.0.1,127.0.0.1,127.0.0.1 Port=[7001-7004] \
-Sockets=1 CoresPerSocket=24 ThreadsPerCore=1 RealMemory=16000
+Sockets=1 CoresPerSocket={cores} ThreadsPerCore={threads} RealMemory=16000
 PartitionName={partition} Nodes=ALL Default=YES State=UP
 """
 
@@ -71,6 +79,23 @@ read -r
 """
 
 
+def stand_in(directory, name, script):
+    """Puts a few lines of shell in the place of a command, which they have as $real.
+
+    They go on to the real command unless they exit. `first N` is true N times, and `busy` fails
+    as with a busy controller.
+    """
+    directory.mkdir(exist_ok=True)
+    (directory / name).write_text(
+        f"#!/bin/bash\nreal={shutil.which(name, path=f'{build()}:{PATH}')}\n"
+        'first() { echo >>"$0.calls"; (($(wc -l <"$0.calls") <= $1)); }\n'
+        f'busy() {{ echo "{name}: error: Socket timed out on send/recv operation" >&2; '
+        'exit "${SLURM_EXIT_ERROR:-1}"; }\n'
+        f'{script}\nexec "$real" "$@"\n'
+    )
+    (directory / name).chmod(0o755)
+
+
 class Slurm:
     partition = PARTITION
 
@@ -85,9 +110,38 @@ class Slurm:
             "OMPI_MCA_hwloc_base_binding_policy=none",
         ]
 
+    def preferring(self, directory):
+        """The same cluster, for a user whose PATH begins with this directory of stand-ins."""
+        other = copy.copy(self)
+        other.prefix = [re.sub("^PATH=", f"PATH={directory}:", word) for word in self.prefix]
+        return other
+
     def execute(self, command, **options):
         """harness.execute, on this cluster's login node."""
         return execute([*self.prefix, *command], **options)
+
+    def interact(self, command, lines, directory, env=None):
+        """Runs these lines in the shell of salloc or srun --pty, and asserts that all succeed.
+
+        Only the first task has the terminal, so the others end at once.
+        """
+        shell, log = directory / "shell", directory / "shell.log"
+        start = ["#!/bin/bash -ex", "[[ ${SLURM_PROCID:-0} == 0 ]] || exit 0", "exec &>shell.log"]
+        shell.write_text("\n".join([*start, *lines, "touch shell.done", ""]))
+        shell.chmod(0o755)
+        ours, theirs = pty.openpty()
+        with open(ours), open(theirs):  # noqa: PTH123
+            done = self.execute(
+                [*command, *([shell] if command[0] == "srun" else [])],
+                env={"SHELL": str(shell)} | (env or {}),
+                cwd=directory,
+                stdin=theirs,
+                stdout=theirs,
+                preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+                timeout=300,
+                code=None,
+            )
+        assert (directory / "shell.done").exists(), done.stderr + log.read_text()
 
     def submit(self, *arguments, **options):
         """The id of the job that sbatch makes of these arguments."""
@@ -105,14 +159,18 @@ class Slurm:
             time.sleep(0.1)
 
     def wait(self, job, timeout=120):
-        """A job's fields, once it has left the queue."""
-        listing = ["squeue", "--noheader", "--format=%A"]
+        """A job's fields, once it has left the queue, with all its tasks if it is an array."""
+        listing = ["squeue", "--noheader", "--format=%A %F"]
         self.wait_for(lambda: job not in self.execute(listing).stdout.split(), timeout)
         return self.show(job)
 
 
-def configure(home):
-    (home / "slurm.conf").write_text(CONFIGURATION.format(home=home, partition=PARTITION))
+def configure(home, threads=1, mpi="pmix", more=""):
+    """Each node has 24 CPUs, of which `threads` share a core. `more` is lines of slurm.conf."""
+    settings = {"cores": 24 // threads, "threads": threads, "mpi": mpi, "more": more}
+    (home / "slurm.conf").write_text(
+        CONFIGURATION.format(home=home, partition=PARTITION, **settings)
+    )
     (home / "hosts").write_text(f"127.0.0.1 localhost head {' '.join(NODES)}\n")
     (home / "munge.key").write_bytes(os.urandom(128))
     (home / "munge.key").chmod(0o600)
@@ -125,6 +183,13 @@ def configure(home):
 
 @pytest.fixture(scope="module")
 def slurm():
+    with running() as cluster:
+        yield cluster
+
+
+@contextlib.contextmanager
+def running(**settings):
+    """A cluster with these arguments of `configure`."""
     for program in ("munged", "slurmctld", "slurmd", "sbatch", "ip", "unshare", "nsenter"):
         require(shutil.which(program, path=PATH), f"a private Slurm needs {program}")
     probe = execute([*UNSHARE, "true"], code=None)
@@ -133,7 +198,7 @@ def slurm():
     # pytest's own directories are too deep for the paths of sockets.
     with tempfile.TemporaryDirectory(prefix="slurm-") as name:
         home = Path(name)
-        configure(home)
+        configure(home, **settings)
         with (
             (home / "log").open("w") as log,
             subprocess.Popen(

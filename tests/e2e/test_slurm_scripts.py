@@ -1,49 +1,19 @@
 """Every script in slurm/, submitted to a real Slurm."""
 
+# ruff: noqa: F811
+
 import csv
 import json
 import re
 
 import pytest
 
-from disturb import CHAOS, fault_library
-from harness import ROOT, result
-from private_slurm import slurm  # noqa: F401
+from halolife_bench import machine
+from harness import require, result
+from private_slurm import slurm, stand_in  # noqa: F401
+from slurm_jobs import submit  # noqa: F401
 
 pytestmark = pytest.mark.xdist_group("slurm")
-
-LONG_RUN = [300, 200, 6000, *CHAOS, "--halo-depth", 8]
-
-
-class Job:
-    def __init__(self, cluster, directory, name, options, arguments, env):
-        self.slurm = cluster
-        script = ROOT / f"slurm/{name}.sbatch"
-        self.id = cluster.submit(*options, script, *arguments, cwd=directory, env=env)
-        self.log_path = directory / f"halolife-{name}-{self.id}.log"
-
-    def log(self):
-        return self.log_path.read_text() if self.log_path.exists() else ""
-
-    def printed(self):
-        return [json.loads(line) for line in self.log().splitlines() if line.startswith("{")]
-
-    def finish(self, state="COMPLETED"):
-        fields = self.slurm.wait(self.id)
-        assert fields["JobState"] == state, self.log()
-        return fields
-
-
-@pytest.fixture
-def submit(slurm, tmp_path):  # noqa: F811
-    jobs = []
-
-    def submit(name, *arguments, options=(), env=None):
-        jobs.append(Job(slurm, tmp_path, name, options, arguments, env))
-        return jobs[-1]
-
-    yield submit
-    slurm.execute(["scancel", "--quiet", *(job.id for job in jobs)])
 
 
 def test_hybrid(submit):
@@ -101,66 +71,33 @@ def test_profile(submit, tmp_path):
     assert (tmp_path / "study/roofline.png").exists()
 
 
-@pytest.fixture
-def long_run(submit, tmp_path):
-    """Submits a run that crawls, and so can't finish, until the file `crawl` is removed."""
-    (tmp_path / "crawl").touch()
-    env = {"LD_PRELOAD": str(fault_library()), "FAULT_CRAWL": str(tmp_path / "crawl")}
-    files = ["--stats", "s.csv", "--output", "final.pbm", "--json"]
-    return lambda *options: submit(
-        "long-run", *LONG_RUN, *files, options=["--cpus-per-task=1", *options], env=env
-    )
+def test_profile_has_room_for_several_ranks(submit, tmp_path):
+    require(len(machine.cores()) >= 2, "two ranks need two cores")
+    stand_in(tmp_path / "bin", "likwid-perfctr", "exit 1")  # which takes long to find no counters
+    stand_in(tmp_path / "bin", "likwid-bench", "exit 1")
+    submit("profile", "study", "--quick", "--ranks", 2, options=["--cpus-per-task=1"]).finish()
+    assert json.loads((tmp_path / "study/profile.json").read_text())["run"]["ranks"] == 2
 
 
-def wait_for_progress(job, directory):
-    """Until the job has gone beyond its latest checkpoint."""
-    stats, saved = directory / "s.csv", max((run["generation"] for run in job.printed()), default=0)
-    job.slurm.wait_for(lambda: stats.exists() and f"\n{saved + 1}," in stats.read_text())
+def test_each_task_of_an_array_has_its_own_arguments(submit, tmp_path):
+    size = ["--array=3,4", "--nodes=1", "--cpus-per-task=1"]
+    submit("hybrid", 50, 50, 5, "--seed", "%a", "--output", "%a.pbm", options=size).finish()
+    for seed in 3, 4:
+        result(50, 50, 5, "--seed", seed, "--output", tmp_path / "whole.pbm")
+        assert (tmp_path / f"{seed}.pbm").read_bytes() == (tmp_path / "whole.pbm").read_bytes()
 
 
-def check_ending(job, directory, restarts):
-    (directory / "crawl").unlink()
-    assert job.finish()["Restarts"] == str(restarts)
-    runs = job.printed()
-    assert [run["finished"] for run in runs] == [False] * restarts + [True]
-    assert sum(run["generations_advanced"] for run in runs) == 6000
-    whole = result(*LONG_RUN, "--stats", "whole.csv", "--output", "whole.pbm", cwd=directory)
-    assert runs[-1]["digest"] == whole["digest"]
-    assert (directory / "s.csv").read_text() == (directory / "whole.csv").read_text()
-    assert (directory / "final.pbm").read_bytes() == (directory / "whole.pbm").read_bytes()
+@pytest.mark.parametrize("name", ["strong", "weak", "sync", "profile"])
+def test_each_task_of_an_array_has_its_own_study(name, submit, tmp_path):
+    stand_in(tmp_path / "bin", "halolife-bench", 'echo "$@" >>calls; exit')
+    submit(name, "study", options=["--array=3,4"]).finish()
+    directories = set(re.findall(r"study\S*", (tmp_path / "calls").read_text()))
+    assert directories == {"study/task-3", "study/task-4"}
 
 
-def test_a_long_run_requeues_itself_until_it_is_done(long_run, tmp_path):
-    job = long_run()
-    # First to the script, as the time limit's warning comes, then straight to the ranks.
-    for stops, target in enumerate([["--batch"], []], 1):
-        wait_for_progress(job, tmp_path)
-        job.slurm.execute(["scancel", "--signal=USR1", *target, job.id])
-        job.slurm.wait_for(lambda stops=stops: len(job.printed()) == stops)
-    check_ending(job, tmp_path, restarts=2)
-
-
-@pytest.mark.slow
-def test_each_time_limit_warns_a_long_run(long_run, tmp_path):
-    job = long_run("--time=5")  # so the warning is due at once; Slurm looks every 30 s
-    job.slurm.wait_for(lambda: len(job.printed()) == 2)
-    job.slurm.wait_for(lambda: job.slurm.show(job.id)["JobState"] == "PENDING")
-    job.slurm.execute(["scontrol", "update", f"JobId={job.id}", "TimeLimit=60"])
-    check_ending(job, tmp_path, restarts=2)
-
-
-def test_a_cancelled_run_saves_its_work_and_stays_cancelled(long_run, tmp_path):
-    job = long_run()
-    wait_for_progress(job, tmp_path)
-    job.slurm.execute(["scancel", job.id])
-    assert job.finish("CANCELLED")["Restarts"] == "0"
-    run = result(*LONG_RUN, "--checkpoint", tmp_path / f"checkpoint-{job.id}.pbm", "--resume")
-    assert run["generations_advanced"] < 6000
-    assert run["digest"] == result(*LONG_RUN)["digest"]
-
-
-def test_a_long_run_that_is_refused_is_not_requeued(submit):
-    job = submit("long-run", 5, 5, "5x", options=["--cpus-per-task=1"])
-    fields = job.finish("FAILED")
-    assert (fields["ExitCode"], fields["Restarts"]) == ("2:0", "0")
-    assert len(re.findall("GENERATIONS must be", job.log())) == 1
+@pytest.mark.parametrize("name", ["hybrid", "long-run"])
+def test_a_run_is_not_led_astray_by_a_sites_variables(name, submit):
+    site = {"SRUN_EXPORT_ENV": "NONE"}
+    job = submit(name, 50, 50, 5, "--json", options=["--cpus-per-task=3"], env=site)
+    job.finish()
+    assert [(run["ranks"], run["threads"]) for run in job.printed()] == [(4, 3)]
