@@ -129,16 +129,19 @@ class Slurm:
         start = ["#!/bin/bash -ex", "[[ ${SLURM_PROCID:-0} == 0 ]] || exit 0", "exec &>shell.log"]
         shell.write_text("\n".join([*start, *lines, "touch shell.done", ""]))
         shell.chmod(0o755)
+        # salloc makes that step only when it is given no command, and then starts $SHELL.
+        in_step = "use_interactive_step" in (self.home / "slurm.conf").read_text()
+        in_step &= command[0] == "salloc"
         ours, theirs = pty.openpty()
         with open(ours), open(theirs):  # noqa: PTH123
             done = self.execute(
-                [*command, *([shell] if command[0] == "srun" else [])],
+                [*command, *([] if in_step else [shell])],
                 env={"SHELL": str(shell)} | (env or {}),
                 cwd=directory,
                 stdin=theirs,
                 stdout=theirs,
                 preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-                timeout=300,
+                timeout=180,
                 code=None,
             )
         assert (directory / "shell.done").exists(), done.stderr + log.read_text()
@@ -214,6 +217,7 @@ def running(**settings):
             cluster.wait_for(lambda: (home / "started").exists() or process.poll() is not None)
             require(process.poll() is None, f"Slurm didn't start: {(home / 'log').read_text()}")
             idle = ["sinfo", "--noheader", "--responding", "--Node", "--format=%N %t"]
+            idle += [f"--partition={PARTITION}"]
             cluster.wait_for(
                 lambda: cluster.execute(idle, code=None).stdout.count(" idle\n") == len(NODES)
             )

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,8 +46,17 @@ def cpu_name() -> str:
 
 def cores() -> list[int]:
     """One CPU number for each physical core that this process may use."""
+    return _first_of_each_core(os.sched_getaffinity(0))
+
+
+def node_cores() -> int:
+    """The physical cores of the whole machine."""
+    return len(_first_of_each_core(range(os.cpu_count() or 1)))
+
+
+def _first_of_each_core(cpus: Iterable[int]) -> list[int]:
     first: dict[str, int] = {}
-    for cpu in sorted(os.sched_getaffinity(0)):
+    for cpu in sorted(cpus):
         siblings = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
         first.setdefault(siblings.read_text() if siblings.exists() else str(cpu), cpu)
     return list(first.values())

@@ -3,13 +3,13 @@
 import argparse
 import contextlib
 import json
-import os
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from halolife_bench import environment
 from halolife_bench.errors import BenchError
 
 Command = Sequence[str | Path]
@@ -38,10 +38,10 @@ def find(given: str | None) -> Path:
 
 @contextlib.contextmanager
 def started(command: Command, env: Environment = None) -> Iterator["subprocess.Popen[str]"]:
-    """A running command, with `env` added to the environment. It doesn't outlive the block."""
+    """A running command, with `env` added to its environment. It doesn't outlive the block."""
     with subprocess.Popen(
         command,
-        env={**os.environ, **(env or {})},
+        env={**environment.of(command[0]), **(env or {})},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

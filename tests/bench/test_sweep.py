@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from halolife_bench import machine, records
+from halolife_bench.sweep.values import show_size
 from harness import ENVIRONMENT, ROOT, build, execute, result
 from sweeping import PACKAGE, TINY, column, command, refusal, rows, sweep
 
@@ -225,3 +226,17 @@ def test_a_bad_option_is_refused_before_anything_is_written(tmp_path, words, cau
     study, *arguments = words.split()
     assert cause in refusal(study, tmp_path, *arguments)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("size", "text"),
+    [
+        (999, "999 bytes"),
+        (999_600, "1 MB"),
+        (4.186e13, "41.9 TB"),
+        (3e14, "300 TB"),
+        (2e24, "2000 ZB"),
+    ],
+)
+def test_sizes_are_written_as_people_write_them(size, text):
+    assert show_size(size) == text

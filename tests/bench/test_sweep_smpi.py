@@ -49,7 +49,7 @@ def test_more_ranks_than_cores_are_refused(tmp_path):
 
 def test_a_board_beyond_this_machine_is_refused(tmp_path):
     huge = ["--rows", 10_000_000, "--cols", 10_000_000]
-    assert "needs 300000 GB" in refusal("weak", tmp_path, *SMPI, *huge)
+    assert "needs 300 TB" in refusal("weak", tmp_path, *SMPI, *huge)
 
 
 @pytest.mark.parametrize("name", smpi.PLATFORMS)

@@ -10,7 +10,7 @@ from pathlib import Path
 from halolife_bench import machine, program
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.machine import Machine
-from halolife_bench.sweep import local, measure, options, slurm, smpi, srun, summary
+from halolife_bench.sweep import batch, local, measure, options, slurm, smpi, srun, summary
 from halolife_bench.sweep.options import add_arguments
 from halolife_bench.sweep.progress import Progress
 from halolife_bench.sweep.settings import Settings
@@ -21,7 +21,7 @@ __all__ = ["add_arguments", "run"]
 
 def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the run is ended too
-    allocation = None if args.mpirun else srun.allocation()
+    allocation = srun.allocation() if args.launcher == "local" and not args.mpirun else None
     cores = len(machine.cores())
     if allocation:
         cores = allocation.node_cores if args.study == "sync" else allocation.cores
@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> int:
     if settings.launcher == "slurm":
         jobs = srun.Srun(settings, halolife, here.mpi, None)
         if args.dry_run:
-            print(*slurm.scripts(store, jobs, store.tasks).values(), sep="\n", end="")
+            scripts = batch.scripts(store, jobs, store.tasks).values()
+            print(*(script.text for script in scripts), sep="\n", end="")
             return 0
         return slurm.run(store, jobs, args.wait)
     if settings.launcher == "smpi":

@@ -8,9 +8,10 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Protocol
 
-from halolife_bench import program
+from halolife_bench import environment, program
 from halolife_bench.machine import Machine
 from halolife_bench.records import AnyRun, LifePoint, LifeResult, Run, SyncPoint, SyncResult
+from halolife_bench.sweep import controller
 from halolife_bench.sweep.settings import Settings
 from halolife_bench.sweep.studies import Point, Task, describe
 from halolife_bench.sweep.values import show_time
@@ -90,9 +91,11 @@ class Attempt:
 
     def run(self) -> AnyRun:
         started = _now()
-        timeout = self.settings.timeout and self.settings.timeout / 1e6
         try:
-            found = program.parse_result(program.output(self.words, timeout=timeout))
+            output = (
+                controller.patiently(self._output) if self.words[0] == "srun" else self._output()
+            )
+            found = program.parse_result(output)
             return self._row(_result(self.task.point, found), "", started)
         except (program.CommandError, OSError) as error:
             return self._row(None, str(error), started)
@@ -101,6 +104,12 @@ class Attempt:
 
     def failed(self, cause: str) -> AnyRun:
         return self._row(None, cause, "")
+
+    def _output(self) -> str:
+        env = environment.of_other_nodes() if self.settings.mpirun else None
+        return program.output(
+            self.words, env, self.settings.timeout and self.settings.timeout / 1e6
+        )
 
     def _row(self, result: LifeResult | SyncResult | None, error: str, started: str) -> AnyRun:
         return Run[Any, Any](

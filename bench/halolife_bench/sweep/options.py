@@ -148,7 +148,9 @@ def _add_launchers(parser: argparse.ArgumentParser) -> None:
     add("--time", type=line, metavar="LIMIT", help="of each job, as for sbatch (default: 30)")
     add("--shared", action="store_true", help="don't ask for whole nodes")
     add("--sbatch", type=line, action="append", metavar="OPTION", help="as in --sbatch=--qos=short")
-    add("--mpi", type=line, metavar="TYPE", help="as for srun (default: pmix; pmi2 for MPICH)")
+    add(
+        "--mpi", type=line, metavar="TYPE", help="for srun (default: $SLURM_MPI_TYPE, pmix or pmi2)"
+    )
     add("--wait", action="store_true", help="show progress until the report is built")
     add = parser.add_argument_group("--launcher smpi").add_argument
     add("--platform", choices=list(smpi.PLATFORMS), help="the cluster (default: ethernet)")

@@ -13,6 +13,7 @@ from halolife_bench import program
 from halolife_bench.errors import BenchError
 from halolife_bench.sweep.settings import Settings
 from halolife_bench.sweep.studies import Point
+from halolife_bench.sweep.values import show_size
 
 MODULE = "halolife-smpi.so"
 
@@ -48,8 +49,8 @@ class Smpirun:
         needed = settings.rows * settings.cols / 8 * (ranks if settings.study == "weak" else 1)
         if needed > (memory := os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")):
             raise BenchError(
-                f"the largest board needs {needed / 1e9:.0f} GB, and the simulation has only this "
-                f"machine's {memory / 1e9:.0f} GB"
+                f"the largest board needs {show_size(needed)}, and the simulation has only this "
+                f"machine's {show_size(memory)}"
             )
         if not shutil.which("smpirun"):
             raise BenchError("smpirun not found: install SimGrid (Debian: libsimgrid-dev)")

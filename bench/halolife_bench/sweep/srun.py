@@ -1,13 +1,14 @@
 """Starts runs inside a Slurm allocation, where srun places and binds them."""
 
+import math
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from halolife_bench import machine
+from halolife_bench import environment, machine
 from halolife_bench.records import SyncPoint
-from halolife_bench.sweep import measure
+from halolife_bench.sweep import controller, measure
 from halolife_bench.sweep.settings import Settings
 from halolife_bench.sweep.studies import Point
 
@@ -15,16 +16,20 @@ from halolife_bench.sweep.studies import Point
 @dataclass(frozen=True)
 class Allocation:
     node_cpus: list[int]
-    cores_per_cpu: float  # below 1 where Slurm's CPUs are hardware threads, or overbooked
+    cpus_per_core: int  # above 1 where Slurm's CPUs are hardware threads
+    real_share: float  # below 1 where Slurm counts more cores than a node has
     in_step: bool
 
     @property
     def cores(self) -> int:
-        return max(1, round(sum(self.node_cpus) * self.cores_per_cpu))
+        return max(1, round(sum(self.node_cpus) / self.cpus_per_core * self.real_share))
 
     @property
     def node_cores(self) -> int:
-        return max(1, round(max(self.node_cpus) * self.cores_per_cpu))
+        return max(1, round(max(self.node_cpus) / self.cpus_per_core * self.real_share))
+
+    def holds(self, tasks: int, cpus: int) -> bool:
+        return sum(n // cpus for n in self.node_cpus) >= tasks
 
 
 def allocation() -> Allocation | None:
@@ -33,9 +38,25 @@ def allocation() -> Allocation | None:
     if not groups:
         return None
     node_cpus = [int(cpus) for cpus, nodes in groups for _ in range(int(nodes or 1))]
+    per_core, in_step = _cpus_per_core(), environment.in_step()
     here = int(os.environ.get("SLURM_CPUS_ON_NODE", 0))  # salloc's shell is on none of the nodes
-    ratio = min(1, len(machine.cores()) / here) if here else 1
-    return Allocation(node_cpus, ratio, "SLURM_STEP_ID" in os.environ)
+    # A step's shell is bound to the cores of one task.
+    real = machine.node_cores() if in_step else len(machine.cores())
+    return Allocation(node_cpus, per_core, min(1, real * per_core / here) if here else 1, in_step)
+
+
+def _cpus_per_core() -> int:
+    """A job that asked for fewer threads of a core than there are has only those counted."""
+    job, nodes = os.environ.get("SLURM_JOB_ID"), os.environ.get("SLURM_JOB_NODELIST")
+    if not job or not nodes or os.environ.get("SLURM_THREADS_PER_CORE") == "1":
+        return 1
+    listing = controller.ask(
+        "sinfo", "--all", "--noheader", "--exact", f"--nodes={nodes}", "--format=%c %X %Y"
+    )
+    shapes = re.findall(r"(\d+) (\d+) (\d+)", listing)
+    found = max((math.ceil(int(c) / (int(x) * int(y))) for c, x, y in shapes), default=1)
+    asked = controller.ask("squeue", "--noheader", f"--jobs={job}", "--format=%J").split()
+    return min([found, *(int(word) for word in asked if word.isdigit() and int(word))])
 
 
 @dataclass(frozen=True)
@@ -51,14 +72,18 @@ class Srun:
 
     def command(self, point: Point, arguments: list[str]) -> list[str]:
         tasks, cpus = measure.shape(self.settings, point)
-        plugin = self.settings.mpi or ("pmix" if "Open MPI" in self.mpi else "pmi2")
+        default = "pmix" if "Open MPI" in self.mpi else "pmi2"
+        plugin = self.settings.mpi or environment.mpi_type() or default
         options = [f"--mpi={plugin}", f"--ntasks={tasks}", "--kill-on-bad-exit"]
-        if self.allocation and self.allocation.in_step:
+        job = self.allocation
+        if job and job.in_step:
             options += ["--overlap"]
-        if self.allocation and sum(n // cpus for n in self.allocation.node_cpus) < tasks:
-            options += ["--cpus-per-task=1", "--overcommit", "--cpu-bind=none"]
-        else:
+        if not job or job.holds(tasks, cpus * job.cpus_per_core):
             options += [f"--cpus-per-task={cpus}", "--threads-per-core=1", "--cpu-bind=cores"]
+        elif job.holds(tasks, cpus):
+            options += [f"--cpus-per-task={cpus}", "--cpu-bind=threads"]
+        else:
+            options += ["--cpus-per-task=1", "--overcommit", "--cpu-bind=none"]
         rank = measure.rank_program(self.settings, point, self.halolife)
         return ["srun", *options, *rank, *arguments]
 

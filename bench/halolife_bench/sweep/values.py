@@ -54,6 +54,14 @@ def show_time(microseconds: int) -> str:
     return f"{microseconds // MICROSECONDS[unit]}{unit}"
 
 
+def show_size(size: float) -> str:
+    """Bytes, to three digits and with the units that halolife uses."""
+    units = ["bytes", "kB", "MB", "GB", "TB", "PB", "EB", "ZB"]
+    while size >= 999.5 and len(units) > 1:
+        size, units = size / 1000, units[1:]
+    return f"{size:.3g} {units[0]}" if size < 999.5 else f"{size:.0f} {units[0]}"
+
+
 def work(text: str) -> str:
     if text == "none":
         return text

@@ -1,0 +1,70 @@
+"""The environment of each command that we start, in a Slurm job or outside.
+
+Slurm describes a job, and a step of it, in variables that all their processes inherit. The shell
+of `srun --pty` is a step, and that of `salloc` may be. MPI would take any program there for one of
+the step's ranks, mpirun would count the job's tasks as its slots, and srun and sbatch would take
+the variables for options. Sites set more of them, as defaults for commands that people type.
+"""
+
+import os
+import re
+from pathlib import Path
+
+Variables = dict[str, str]
+
+# All but those that lead to the controller. Since 23.11, Slurm also sets options of mpirun.
+JOB = (
+    r"SLURMD?_(?!CONF|JWT|SACK_|CLUSTERS$).*|SRUN_DEBUG|SBATCH_(CPU|MEM)_BIND.*"
+    r"|(I_MPI_)?HYDRA_(BOOTSTRAP.*|LAUNCHER_EXTRA_ARGS)|(OMPI|PRTE)_MCA_plm_slurm_args"
+)
+STEP = (
+    r"SLURM_(STEP|PTY_|PMI|SRUN_COMM_|CPU_BIND|MEM_BIND|LAUNCH_NODE_).*"
+    r"|SLURM_(PROCID|LOCALID|NODEID|GTIDS|TASK_PID|MPI_TYPE)"
+    r"|PMI_(FD|PORT|ID|JOBID|RANK|SIZE)|PMIX_(?!MCA_|INSTALL_PREFIX).*"
+)
+# halolife holds a board against these.
+MEMORY = r"SLURM_(MEM_PER_NODE|MEM_PER_CPU|CPUS_ON_NODE)"
+
+# What would hide or change a command's answer, or change its job where no option can undo it.
+# A site's other defaults, such as its account or partition, stay.
+UNWANTED = {
+    "sbatch": r"SBATCH_(ARRAY_INX|WAIT|ERROR|EXCLUSIVE|OVERCOMMIT)",
+    "scancel": r"SCANCEL_.*",
+    "sinfo": r"SINFO_.*|SLURM_CLUSTERS",
+    "squeue": r"SQUEUE_.*|SLURM_CLUSTERS",
+    "srun": (
+        r"SLURM_(LABELIO|STD(IN|OUT|ERR)MODE|EXPORT_ENV|TIMELIMIT|WAIT|CLUSTERS|HOSTFILE"
+        r"|NTASKS_PER_.*)|SRUN_(INPUT|OUTPUT|ERROR|EXPORT_ENV)"
+    ),
+}
+
+
+def in_step() -> bool:
+    return "SLURM_STEP_ID" in os.environ
+
+
+def of(command: str | Path) -> Variables:
+    """srun starts a new step of our job. All else runs here, as it would outside a job."""
+    name = Path(command).name
+    found = _without(STEP, os.environ.copy()) if in_step() else os.environ.copy()
+    if name != "srun" and "SLURM_JOB_ID" in found:
+        found = _without(JOB if name in UNWANTED else f"(?!{MEMORY})({JOB})", found)
+    return _without(UNWANTED[name], found) if name in UNWANTED else found
+
+
+def of_other_nodes() -> Variables:
+    """What mpirun needs added to reach the job's nodes. It starts its daemons there with srun."""
+    here_alone = os.environ.get("SLURM_JOB_NUM_NODES") == "1" and "SLURMD_NODENAME" in os.environ
+    if here_alone or "SLURM_JOB_ID" not in os.environ:
+        return {}
+    return of("srun") | ({"SLURM_OVERLAP": "1"} if in_step() else {})
+
+
+def mpi_type() -> str:
+    """As the user or the site exported it. In a step, srun also sets it to that step's type."""
+    found = os.environ.get("SLURM_MPI_TYPE", "")
+    return "" if in_step() and found in ("none", "pmi2", "pmix") else found
+
+
+def _without(pattern: str, variables: Variables) -> Variables:
+    return {name: value for name, value in variables.items() if not re.fullmatch(pattern, name)}
