@@ -14,12 +14,10 @@
 set -- "${@//%a/${SLURM_ARRAY_TASK_ID:-%a}}"
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1} OMP_PLACES=cores OMP_PROC_BIND=close
 
-# Meant for other jobs: a site's defaults, and what is left of a shell from srun --pty.
-unset SLURM_CLUSTERS SLURM_TIMELIMIT
-if [[ $SLURM_STEP_ID ]]; then
-    unset "${!SLURM_CPU_BIND@}" "${!SLURM_MEM_@}" "${!SLURM_PTY_@}"
-    SLURM_MPI_TYPE=${SLURM_MPI_TYPE#none}
-fi
+# Meant for other jobs: a site's defaults, and what is left of the job that submitted this one.
+unset SLURM_CLUSTERS SLURM_TIMELIMIT "${!SLURM_PTY_@}"
+[[ -z $SLURM_STEP_ID ]] || unset "${!SLURM_CPU_BIND@}" "${!SLURM_MEM_BIND@}"
+[[ -z $SLURM_MEM_PER_CPU || -z $SLURM_MEM_PER_NODE ]] || unset "${!SLURM_MEM_PER_@}"
 
 # Some versions of srun don't take --cpus-per-task over from sbatch.
 srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$OMP_NUM_THREADS" --export=ALL \

@@ -47,6 +47,9 @@ def of(command: str | Path) -> Variables:
     """srun starts a new step of our job. All else runs here, as it would outside a job."""
     name = Path(command).name
     found = _without(STEP, os.environ.copy()) if in_step() else os.environ.copy()
+    if {"SLURM_MEM_PER_CPU", "SLURM_MEM_PER_NODE"} <= found.keys():
+        # One is left of the job that submitted ours, and srun refuses to choose.
+        found = _without("SLURM_MEM_PER_.*", found)
     if name != "srun" and "SLURM_JOB_ID" in found:
         found = _without(JOB if name in UNWANTED else f"(?!{MEMORY})({JOB})", found)
     return _without(UNWANTED[name], found) if name in UNWANTED else found
@@ -63,7 +66,7 @@ def of_other_nodes() -> Variables:
 def mpi_type() -> str:
     """As the user or the site exported it. In a step, srun also sets it to that step's type."""
     found = os.environ.get("SLURM_MPI_TYPE", "")
-    return "" if in_step() and found in ("none", "pmi2", "pmix") else found
+    return "" if in_step() and found in ("pmi2", "pmix") else found
 
 
 def _without(pattern: str, variables: Variables) -> Variables:

@@ -58,17 +58,24 @@ def test_the_other_commands_and_launchers_run(tmp_path):
         assert column(tmp_path / table, "digest") == [result(96, 200, 20)["digest"]]
 
 
-def test_scripts_that_are_submitted_there_run_as_jobs_of_their_own(tmp_path):
-    submit = "sbatch --parsable --mem-per-cpu=100 --cpus-per-task=1"
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("hybrid", "50 50 5"),
+        ("long-run", "50 50 5"),
+        ("strong", "study --rows 50 --cols 50 --generations 5 --workers 2 --repeats 1"),
+    ],
+)
+def test_a_script_that_is_submitted_there_is_a_job_of_its_own(name, arguments, tmp_path):
+    sbatch = "sbatch --parsable --mem-per-cpu=100 --cpus-per-task=1 --output=log"
     lines = [
-        f"{submit} {ROOT}/slurm/{name}.sbatch 50 50 5 --json >{name}.id"
-        for name in ("hybrid", "long-run")
+        "export SLURM_CPU_BIND=mask_cpu:0x100",  # as on nodes that bind their tasks
+        f"{sbatch} {ROOT}/slurm/{name}.sbatch {arguments} >job",
     ]
-    with running(mpi="none") as slurm:
-        slurm.interact(["srun", "--ntasks=1", "--mem=500", "--pty"], lines, tmp_path)
-        for name in "hybrid", "long-run":
-            job = (tmp_path / f"{name}.id").read_text().strip()
-            state = slurm.wait(job)["JobState"]
-            log = (tmp_path / f"halolife-{name}-{job}.log").read_text()
-            assert state == "COMPLETED", log
-            assert json.loads(log[log.index("{") :].splitlines()[0])["ranks"] == 4
+    stand_in(tmp_path / "bin", "srun", "[[ $SLURM_CPU_BIND != mask_cpu:0x100 ]] || exit 1")
+    with running(more="LaunchParameters=use_interactive_step") as slurm:
+        slurm.preferring(tmp_path / "bin").interact(["salloc", "--mem=500"], lines, tmp_path)
+        state = slurm.wait((tmp_path / "job").read_text().strip())["JobState"]
+    assert state == "COMPLETED", (tmp_path / "log").read_text()
+    written = tmp_path / ("study/strong-local.csv" if name == "strong" else "log")
+    assert result(50, 50, 5)["digest"] in written.read_text()
