@@ -85,19 +85,19 @@ static void send_band(row_chunk *chunk, const life_board *board, MPI_Comm comm)
     do {
         more = chunk_next_live(chunk, board);
         int64_t rows[] = {chunk->first, chunk->count};
-        ranks_hand_over(comm, rows, sizeof rows, 0, 0);
-        if (more) ranks_send(comm, chunk->bits, (int)chunk_bytes(chunk), 0, 0);
+        ranks_hand_over(comm, rows, sizeof rows, 0, BOARD_FILE_TAG);
+        if (more) ranks_send(comm, chunk->bits, (int)chunk_bytes(chunk), 0, BOARD_FILE_TAG);
     } while (more);
 }
 
 static bool receive_chunk(row_chunk *chunk, int rank, MPI_Comm comm)
 {
     int64_t rows[2];
-    ranks_receive(comm, rows, sizeof rows, rank, 0);
+    ranks_receive(comm, rows, sizeof rows, rank, BOARD_FILE_TAG);
     chunk->first = rows[0];
     chunk->count = rows[1];
     if (chunk->count == 0) return false;
-    ranks_receive(comm, chunk->bits, (int)chunk_bytes(chunk), rank, 0);
+    ranks_receive(comm, chunk->bits, (int)chunk_bytes(chunk), rank, BOARD_FILE_TAG);
     return true;
 }
 
@@ -109,16 +109,14 @@ bool gather_runs(const life_board *board, cell_box box, gather_visitor *visit, v
     if (!chunk_create(&chunk, board, error)) return false;
     chunk.first = max64(chunk.first, box.top);
     chunk.end = min64(chunk.end, box.top + box.rows);
-    MPI_Comm comm = ranks_duplicate(facts->comm); // apart from the engine's messages
     if (facts->rank == 0) {
         run_walk walk = {box, visit, context, .wanted = true};
         while (chunk_next_live(&chunk, board)) visit_chunk(&walk, &chunk);
         for (int rank = 1; rank < facts->ranks; rank++)
-            while (receive_chunk(&chunk, rank, comm)) visit_chunk(&walk, &chunk);
+            while (receive_chunk(&chunk, rank, facts->comm)) visit_chunk(&walk, &chunk);
     } else {
-        send_band(&chunk, board, comm);
+        send_band(&chunk, board, facts->comm);
     }
-    MPI_Comm_free(&comm);
     chunk_destroy(&chunk);
     return true;
 }

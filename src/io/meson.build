@@ -17,6 +17,6 @@ io_sources = reader_sources + files(
   'input.c',
 
   # Writing
-  'chunk.c', 'gather.c', 'output.c', 'replace.c', 'snapshot.c', 'snapshot_header.c',
-  'write_cells.c', 'write_png.c', 'write_rle.c',
+  'chunk.c', 'gather.c', 'output.c', 'raster.c', 'replace.c', 'snapshot.c',
+  'snapshot_header.c', 'write_cells.c', 'write_png.c', 'write_rle.c',
 )

@@ -96,8 +96,8 @@ static bool check_target(const replacement *file, mode_t *mode, halolife_error *
     return true;
 }
 
-// The lock has a file of its own because MPI-IO locks the files that it writes on NFS. Where the
-// file system has no locks, a second writer makes the first one fail, and no file is mixed.
+// Where the file system has no locks, a second writer makes the first one fail, and no file is
+// mixed.
 static bool lock(replacement *file, halolife_error *error)
 {
     name_sibling(file, "lock", file->lock);

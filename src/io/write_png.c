@@ -120,15 +120,15 @@ static void paint_row(const picture_layout *layout, int64_t y, const int64_t *li
 
 // `counts` begins as rank 0's own. A row that several bands share is painted again as each adds
 // to it.
-static void paint(const picture_layout *layout, const life_board *board, MPI_Comm comm,
-                  uint32_t *counts, uint8_t *pixels)
+static void paint(const picture_layout *layout, const life_board *board, uint32_t *counts,
+                  uint8_t *pixels)
 {
     int64_t live[MAX_PIXELS] = {0}, current = 0;
     for (int rank = 0; rank < board_describe(board)->ranks; rank++) {
         block_rows band = band_blocks(layout, board, rank);
         if (rank > 0)
-            ranks_receive(comm, counts, (int)(band.count * layout->width * sizeof *counts), rank,
-                          0);
+            ranks_receive(board_describe(board)->comm, counts,
+                          (int)(band.count * layout->width * sizeof *counts), rank, BOARD_FILE_TAG);
         for (int64_t y = band.first; y < band.first + band.count; y++) {
             if (y != current) memset(live, 0, sizeof live);
             current = y;
@@ -184,14 +184,11 @@ bool write_png(FILE *stream, const life_board *board, const life_scene *scene,
         paints ? malloc(layout.height * layout.width * layout.zoom * layout.zoom) : NULL;
     bool ok = (counts && (pixels || !paints)) || error_failed(error, "out of memory for a picture");
     ok = error_agree(facts->comm, ok, error) && count_band(&layout, board, counts, error);
-    if (ok) {
-        MPI_Comm comm = ranks_duplicate(facts->comm); // apart from the engine's messages
-        if (paints)
-            paint(&layout, board, comm, counts, pixels);
-        else
-            ranks_hand_over(comm, counts, (int)(band.count * layout.width * sizeof *counts), 0, 0);
-        MPI_Comm_free(&comm);
-    }
+    if (ok && paints)
+        paint(&layout, board, counts, pixels);
+    else if (ok)
+        ranks_hand_over(facts->comm, counts, (int)(band.count * layout.width * sizeof *counts), 0,
+                        BOARD_FILE_TAG);
     ok = ok && (!paints || encode(stream, &layout, pixels, error));
     free(counts);
     free(pixels);

@@ -16,6 +16,9 @@
 #define BOARD_MAX_GENERATION INT64_C(1000000000000000000)
 enum { BOARD_MAX_THREADS = 1024, BOARD_MAX_HALO_DEPTH = 1024 };
 
+// For messages of a file's rows on the board's communicator. The engine's own tags are lower.
+enum { BOARD_FILE_TAG = 3 };
+
 typedef struct halolife_board life_board;
 
 typedef struct {

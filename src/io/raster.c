@@ -1,0 +1,113 @@
+#include "io/raster.h"
+
+#include "base/integer.h"
+#include "base/ranks.h"
+#include "base/wait.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { READ_AHEAD_BYTES = 8 << 20 };
+
+int64_t raster_row_offset(const raster_file *raster, int64_t row)
+{
+    return raster->offset + row * (int64_t)board_describe(raster->board)->row_bytes;
+}
+
+bool raster_read(const raster_file *raster, int64_t first, int64_t count, uint8_t *rows,
+                 halolife_error *error)
+{
+    const int64_t begin = raster_row_offset(raster, first);
+    const int64_t size = raster_row_offset(raster, first + count) - begin;
+    for (int64_t done = 0, part; done < size; done += part) {
+        part = TEMP_FAILURE_RETRY(pread(raster->fd, rows + done, size - done, begin + done));
+        if (part <= 0)
+            return error_invalid(error, "can't read %s: %s", raster->path,
+                                 part ? strerror(errno) : "it is cut off");
+    }
+    // This hint keeps the disk at work while the rows are converted.
+    posix_fadvise(raster->fd, begin + READ_AHEAD_BYTES, size, POSIX_FADV_WILLNEED);
+    return true;
+}
+
+static bool fail(const raster_file *raster, halolife_error *error)
+{
+    return error_failed(error, "can't write %s: %s", raster->path, strerror(errno));
+}
+
+static bool put(const raster_file *raster, int64_t begin, const void *bytes, int64_t size,
+                halolife_error *error)
+{
+    const char *next = bytes;
+    for (int64_t done = 0, part; done < size; done += part) {
+        part = TEMP_FAILURE_RETRY(pwrite(raster->fd, next + done, size - done, begin + done));
+        if (part < 0) return fail(raster, error);
+    }
+    if (size > 0) sync_file_range(raster->fd, begin, size, SYNC_FILE_RANGE_WRITE); // a hint too
+    return true;
+}
+
+// In the file. `rank` may be the number of ranks.
+static int64_t band_begin(const raster_file *raster, int rank)
+{
+    return rank == 0 ? 0 : raster_row_offset(raster, board_band_start(raster->board, rank));
+}
+
+// How many bytes at the start of a rank's band lie in a page that begins in an earlier band.
+static int head_bytes(const raster_file *raster, int rank)
+{
+    const int64_t begin = band_begin(raster, rank);
+    return (int)min64(-begin & (RASTER_PAGE_BYTES - 1), band_begin(raster, rank + 1) - begin);
+}
+
+// The rank that writes a rank's head.
+static int head_writer(const raster_file *raster, int rank)
+{
+    const int64_t page = band_begin(raster, rank) & -RASTER_PAGE_BYTES;
+    while (band_begin(raster, rank) > page) rank--;
+    return rank;
+}
+
+bool raster_write(raster_file *raster, int64_t first, int64_t count, const uint8_t *rows,
+                  halolife_error *error)
+{
+    const int rank = board_describe(raster->board)->rank;
+    const int64_t begin = raster_row_offset(raster, first);
+    const int64_t size = raster_row_offset(raster, first + count) - begin;
+    const int64_t in_band = begin - band_begin(raster, rank);
+    const int64_t kept = min64(size, max64(0, head_bytes(raster, rank) - in_band));
+    if (kept) memcpy(raster->head + in_band, rows, kept);
+    return put(raster, begin + kept, rows + kept, size - kept, error);
+}
+
+bool raster_write_header(const raster_file *raster, const char *header, halolife_error *error)
+{
+    return put(raster, 0, header, raster->offset, error);
+}
+
+bool raster_finish(raster_file *raster, bool ok, halolife_error *error)
+{
+    const board_facts *facts = board_describe(raster->board);
+    const int mine = head_bytes(raster, facts->rank);
+    MPI_Request sent = MPI_REQUEST_NULL;
+    if (mine)
+        MPI_Isend(raster->head, mine, MPI_BYTE, head_writer(raster, facts->rank), BOARD_FILE_TAG,
+                  facts->comm, &sent);
+
+    // The rest of this band's last page, if that begins in this band.
+    const int64_t end = band_begin(raster, facts->rank + 1), page = end & -RASTER_PAGE_BYTES;
+    const bool shared = page < end && page >= band_begin(raster, facts->rank);
+    uint8_t tail[RASTER_PAGE_BYTES];
+    int size = 0;
+    for (int rank = facts->rank + 1; shared && rank < facts->ranks; rank++) {
+        if (band_begin(raster, rank) >= page + RASTER_PAGE_BYTES) break;
+        const int part = head_bytes(raster, rank);
+        if (part) ranks_receive(facts->comm, tail + size, part, rank, BOARD_FILE_TAG);
+        size += part;
+    }
+    wait_for_request(&sent, facts->config.crowded);
+    return ok && put(raster, end, tail, size, error) &&
+           (fsync(raster->fd) == 0 || fail(raster, error));
+}
