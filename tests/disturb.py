@@ -55,7 +55,7 @@ class Background:
 
 
 @contextlib.contextmanager
-def background(*arguments, ranks=None, variant="release", **options):
+def background(*arguments, ranks=None, variant="release", env=None, **options):
     """A halolife that runs during the block, and no longer."""
     command = [*mpirun(ranks), build(variant) / "halolife", *arguments]
     with (
@@ -64,6 +64,7 @@ def background(*arguments, ranks=None, variant="release", **options):
             [str(word) for word in command],
             env=os.environ
             | ENVIRONMENT
+            | (env or {})
             | {"TMPDIR": scratch, "OMPI_MCA_btl_vader_backing_directory": scratch},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -80,19 +81,40 @@ def background(*arguments, ranks=None, variant="release", **options):
 
 
 @functools.cache
-def fault_library():
-    source = ROOT / "tests/e2e/faults.c"
-    with exclusive(f"faults-{ONLY_BUILD or 'release'}.so") as library:
+def preloadable(name):
+    """A library made of tests/e2e/NAME.c."""
+    source = ROOT / f"tests/e2e/{name}.c"
+    with exclusive(f"{name}-{ONLY_BUILD or 'release'}.so") as library:
         if not library.exists() or library.stat().st_mtime < source.stat().st_mtime:
             mpicc = "mpicc.mpich" if ONLY_BUILD == "mpich" else "mpicc"
-            execute([mpicc, "-shared", "-fPIC", "-Wall", "-Werror", source, "-o", library])
+            flags = [
+                "-shared",
+                "-fPIC",
+                "-Wall",
+                "-Werror",
+                "-D_GNU_SOURCE",
+                "-D_FILE_OFFSET_BITS=64",
+            ]
+            execute([mpicc, *flags, source, "-o", library])
     return library
+
+
+def cluster(name, faulty=None):
+    """The environment of a run on one of the clusters of cluster.c, perhaps with a fault too."""
+    faulty = faulty or {}
+    libraries = f"{preloadable('cluster')} {faulty.get('LD_PRELOAD', '')}"
+    return faulty | {"LD_PRELOAD": libraries.strip(), "CLUSTER": name}
+
+
+def file_fault(name):
+    """The environment of a run with one of the faults of file_faults.c."""
+    return {"LD_PRELOAD": str(preloadable("file_faults")), "FAULT": name}
 
 
 def fault(at, *, call=1, rank=0, signal=0):
     """The environment of a run with one of the faults of faults.c."""
     settings = {"FAULT_AT": at, "FAULT_CALL": call, "FAULT_RANK": rank, "FAULT_SIGNAL": int(signal)}
-    return {"LD_PRELOAD": str(fault_library())} | {k: str(v) for k, v in settings.items()}
+    return {"LD_PRELOAD": str(preloadable("faults"))} | {k: str(v) for k, v in settings.items()}
 
 
 @contextlib.contextmanager
@@ -107,9 +129,10 @@ def small_disk(mount_point, kilobytes):
 
 
 def contents(directory):
-    """Every file under a directory, with what would show that it was touched."""
+    """All that is under a directory, and for each file what would show that it was touched."""
     return {
         path: (path.read_bytes(), path.stat().st_mtime_ns, path.stat().st_ino)
-        for path in directory.rglob("*")
         if path.is_file()
+        else (None,)
+        for path in directory.rglob("*")
     }

@@ -26,12 +26,13 @@ typedef struct {
     int64_t rows, cols;
     const char *rule; // such as "B36/S23"; by default B3/S23
     bool torus;       // by default the border is dead
-    // Of this rank; by default 1. More need MPI_THREAD_MULTIPLE, or on one rank
+    // Of this rank; by default 1. More need MPI_THREAD_SERIALIZED, or on one rank
     // MPI_THREAD_FUNNELED.
     int threads;
 } halolife_board_config;
 
-// Collective. An empty board. Refuses one that wouldn't fit in memory.
+// Collective. An empty board. Refuses one that wouldn't fit in memory, and ranks that differ in
+// their version of the library or in anything but their threads.
 halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
                                       halolife_error *error);
 

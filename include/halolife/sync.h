@@ -64,7 +64,8 @@ typedef struct {
     int64_t violations; // steps with a lag below 0 or above max_delay
 } halolife_sync_stats;
 
-// Collective. Each rank gives its own assets, perhaps none. Refuses steps that could deadlock.
+// Collective. Each rank gives its own assets, perhaps none. Refuses steps that could deadlock,
+// and ranks that differ in their config or their version of the library.
 halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *config,
                                     const halolife_sync_asset *assets, int count,
                                     halolife_error *error);

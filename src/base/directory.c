@@ -3,15 +3,42 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool end_in_slash(const char *directory, char path[PATH_MAX])
+{
+    errno = *directory ? ENAMETOOLONG : ENOENT;
+    return *directory && snprintf(path, PATH_MAX, "%s/", directory) < PATH_MAX;
+}
+
+bool directory_check(const char *directory)
+{
+    char path[PATH_MAX];
+    if (!end_in_slash(directory, path)) return false;
+    int existing = *path == '/'; // the length of the part that is there, with its slash
+    bool missing = false;
+    for (char *name = path + existing, *slash; (slash = strchr(name, '/')); name = slash + 1) {
+        errno = ENAMETOOLONG;
+        if (slash - name > NAME_MAX) return false;
+        *slash = '\0';
+        missing = missing || lstat(path, &(struct stat){0}) != 0;
+        *slash = '/';
+        if (!missing) existing = (int)(slash + 1 - path);
+    }
+    // Only trying tells, since the permission bits don't bind root, and say little on NFS.
+    char probe[PATH_MAX + 32];
+    snprintf(probe, sizeof probe, "%.*s.halolife-XXXXXX", existing, path);
+    if (mkdtemp(probe)) return rmdir(probe) == 0;
+    return !missing && (errno == ENOSPC || errno == EDQUOT); // replacing its files may make room
+}
+
 bool directory_make(const char *directory)
 {
     char path[PATH_MAX];
-    errno = *directory ? ENAMETOOLONG : ENOENT;
-    if (!*directory || snprintf(path, sizeof path, "%s/", directory) >= PATH_MAX) return false;
+    if (!end_in_slash(directory, path)) return false;
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
         if (mkdir(path, 0777) != 0 && errno != EEXIST) return false;

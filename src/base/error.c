@@ -17,6 +17,13 @@ void error_set(halolife_error *error, halolife_status status, const char *format
     error->status = status;
 }
 
+bool error_check_mpi(halolife_error *error)
+{
+    int initialised;
+    MPI_Initialized(&initialised);
+    return initialised || error_invalid(error, "call MPI_Init_thread first");
+}
+
 bool error_share(MPI_Comm comm, bool ok, halolife_error *error)
 {
     int rank;

@@ -13,6 +13,9 @@ void error_set(halolife_error *error, halolife_status status, const char *format
 #define error_invalid(error, ...) (error_set(error, HALOLIFE_INVALID, __VA_ARGS__), false)
 #define error_failed(error, ...) (error_set(error, HALOLIFE_FAILED, __VA_ARGS__), false)
 
+// Refuses a call that comes before MPI has started, which MPI would answer by aborting.
+bool error_check_mpi(halolife_error *error);
+
 // Collective. Gives every rank the error of the lowest rank that isn't ok, if there is one.
 bool error_share(MPI_Comm comm, bool ok, halolife_error *error);
 

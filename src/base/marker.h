@@ -13,14 +13,12 @@ typedef enum {
 #ifdef LIKWID_PERFMON
 void marker_init(void);            // once, before the first parallel region
 void marker_register_thread(void); // on each thread, before its first region
-int marker_cpu(int index);         // where likwid measures that thread, or -1
 void marker_start(marker_region region);
 void marker_stop(marker_region region);
 void marker_close(void);
 #else
 #define marker_init() ((void)0)
 #define marker_register_thread() ((void)0)
-#define marker_cpu(index) ((void)(index), -1)
 #define marker_start(region) ((void)0)
 #define marker_stop(region) ((void)0)
 #define marker_close() ((void)0)

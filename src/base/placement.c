@@ -1,26 +1,58 @@
 #include "base/placement.h"
 
-#include "base/marker.h"
 #include "base/ranks.h"
 
 #include <omp.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { MAX_CPUS = 8192, SET_BYTES = CPU_ALLOC_SIZE(MAX_CPUS) };
+
+// The CPUs that likwid was given for the threads, in their order. Returns how many.
+static int likwid_cpus(int cpus[MAX_CPUS])
+{
+    // likwid-pin and likwid-perfctr -C list the first thread's last. With -c -m, none is pinned.
+    const char *pinned = getenv("LIKWID_PIN");
+    const char *list = pinned || !getenv("LIKWID_FILEPATH") ? pinned : getenv("LIKWID_THREADS");
+    int count = 0;
+    for (char *end; list && count + 1 < MAX_CPUS; list = *end == ',' ? end + 1 : NULL) {
+        const long cpu = strtol(list, &end, 10);
+        if (end != list && cpu >= 0 && cpu < MAX_CPUS) cpus[(pinned != NULL) + count++] = (int)cpu;
+    }
+    if (pinned && count > 0) cpus[0] = cpus[count];
+    return count;
+}
+
+void placement_pin_thread(void)
+{
+    int cpus[MAX_CPUS];
+    const int count = likwid_cpus(cpus);
+    if (count == 0) return;
+    cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
+    CPU_SET_S(cpus[omp_get_thread_num() % count], SET_BYTES, set);
+    sched_setaffinity(0, SET_BYTES, set);
+}
 
 // With OMP_PROC_BIND the runtime has already tied the calling thread to one of its places,
 // and likwid does the same.
 static void allowed_cpus(cpu_set_t *set)
 {
     sched_getaffinity(0, SET_BYTES, set);
-    for (int i = 0; marker_cpu(i) >= 0; i++) CPU_SET_S(marker_cpu(i), SET_BYTES, set);
+    int cpus[MAX_CPUS];
+    for (int i = likwid_cpus(cpus); i-- > 0;) CPU_SET_S(cpus[i], SET_BYTES, set);
     for (int place = 0; place < omp_get_num_places(); place++) {
-        int cpus[MAX_CPUS];
         omp_get_place_proc_ids(place, cpus);
         for (int i = 0; i < omp_get_place_num_procs(place); i++) CPU_SET_S(cpus[i], SET_BYTES, set);
     }
+}
+
+int placement_allowed_cpus(void)
+{
+    cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
+    allowed_cpus(set);
+    return CPU_COUNT_S(SET_BYTES, set);
 }
 
 void placement_unbind_thread(void)
@@ -57,6 +89,7 @@ static void add_team_load(int threads, float *load)
 {
 #pragma omp parallel num_threads(threads)
     {
+        placement_pin_thread();
         cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
         sched_getaffinity(0, SET_BYTES, set);
         const float share = 1.0F / (float)CPU_COUNT_S(SET_BYTES, set);
@@ -69,8 +102,8 @@ static void add_team_load(int threads, float *load)
 void placement_survey_team(MPI_Comm comm, int threads, cpu_placement *placement)
 {
     float load[MAX_CPUS] = {0};
-    // Under likwid, the markers move the threads later.
-    if (omp_get_proc_bind() != omp_proc_bind_false && marker_cpu(0) < 0)
+    int cpus[MAX_CPUS];
+    if (omp_get_proc_bind() != omp_proc_bind_false || likwid_cpus(cpus) > 0)
         add_team_load(threads, load);
     MPI_Comm node = ranks_of_node(comm);
     ranks_reduce(node, load, MAX_CPUS, MPI_FLOAT, MPI_SUM);

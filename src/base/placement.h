@@ -11,7 +11,7 @@ typedef struct {
     int node_cpus;    // online on its node, whatever the binding
     int node_ranks;
     bool oversubscribed; // the ranks alone outnumber the CPUs that they share
-    bool stacked;        // OpenMP has bound more than one thread of the node to some CPU
+    bool stacked;        // OpenMP or likwid has bound more than one thread of the node to some CPU
 } cpu_placement;
 
 // Collective.
@@ -19,6 +19,13 @@ cpu_placement placement_survey(MPI_Comm comm);
 
 // Collective. Fills in `stacked`, for an OpenMP team of this size in this rank.
 void placement_survey_team(MPI_Comm comm, int threads, cpu_placement *placement);
+
+// How many CPUs this rank's threads may run on. Calls no MPI.
+int placement_allowed_cpus(void);
+
+// Under likwid, puts the calling OpenMP thread on the CPU that was meant for it. likwid deals out
+// its CPUs as threads are created, and MPI's own come first, so two of ours could share one.
+void placement_pin_thread(void);
 
 // Lets the calling thread use all of its rank's CPUs. With OMP_PROC_BIND, a thread from
 // pthread_create would otherwise inherit the one place of the first thread.

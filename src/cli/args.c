@@ -53,17 +53,29 @@ static error_t dispatch(int key, char *value, struct argp_state *state)
     return syntax->take(parser->settings, key, name, value, parser->error) ? 0 : EINVAL;
 }
 
-bool args_parse(const cli_job *job, const args_syntax *syntax, int argc, char **argv,
-                void *settings, halolife_error *error)
+static struct argp as_argp(const args_syntax *syntax)
 {
-    const struct argp argp = {syntax->options, dispatch, syntax->operands, .doc = syntax->doc};
+    return (struct argp){syntax->options, dispatch, syntax->operands, .doc = syntax->doc};
+}
+
+bool args_ask_for_help(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) return true;
+    return false;
+}
+
+void args_print_help(const args_syntax *syntax)
+{
+    const struct argp argp = as_argp(syntax);
+    argp_help(&argp, stdout, ARGP_HELP_STD_HELP & ~ARGP_HELP_EXIT_OK, (char *)syntax->name);
+}
+
+bool args_parse(const args_syntax *syntax, int argc, char **argv, void *settings,
+                halolife_error *error)
+{
+    const struct argp argp = as_argp(syntax);
     *error = (halolife_error){HALOLIFE_OK};
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") != 0 && strcmp(argv[i], "-h") != 0) continue;
-        if (job->rank == 0)
-            argp_help(&argp, stdout, ARGP_HELP_STD_HELP & ~ARGP_HELP_EXIT_OK, (char *)syntax->name);
-        return false;
-    }
     args_parser parser = {syntax, settings, error, .next = 1};
     return argp_parse(&argp, argc, argv, ARGP_SILENT | ARGP_IN_ORDER, NULL, &parser) == 0;
 }

@@ -6,7 +6,7 @@
 #include <argp.h>
 #include <stdint.h>
 
-typedef struct {
+typedef struct args_syntax {
     const char *name; // such as "halolife run"
     const char *operands, *doc;
     const struct argp_option *options; // long options only, with keys from ARGS_FIRST_KEY on
@@ -17,10 +17,12 @@ typedef struct {
 
 enum { ARGS_FIRST_KEY = 256 };
 
-// False if the command must not go on. Its exit code is then error->status, which is HALOLIFE_OK
-// after --help.
-bool args_parse(const cli_job *job, const args_syntax *syntax, int argc, char **argv,
-                void *settings, halolife_error *error);
+bool args_ask_for_help(int argc, char **argv);
+void args_print_help(const args_syntax *syntax);
+
+// Calls no MPI, so the ranks have yet to agree on the outcome.
+bool args_parse(const args_syntax *syntax, int argc, char **argv, void *settings,
+                halolife_error *error);
 
 bool args_integer(const char *name, const char *text, int64_t low, int64_t high, int64_t *value,
                   halolife_error *error);

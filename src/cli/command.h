@@ -1,4 +1,4 @@
-// The program's commands. main has started MPI; it prints a command's error, once, and exits.
+// The program's commands. main starts MPI for one, prints its error, once, and exits.
 #pragma once
 
 #include "base/error.h"
@@ -8,11 +8,28 @@ enum { EXIT_CHECKPOINTED = 75 };
 typedef struct {
     MPI_Comm comm;
     int rank, ranks;
-    double started; // wall_now at the start of the process, before MPI_Init
+    double started;    // wall time at the start of the process, before MPI_Init
+    int cpus_per_task; // that srun gave this rank, or 0
+    bool threaded;     // MPI was told that there may be threads
 } cli_job;
 
-// Each is collective, has argv[0] as its name, and returns the same exit code on all ranks.
-// With 1 or 2, `error` says why.
-int command_run(const cli_job *job, int argc, char **argv, halolife_error *error);
-int command_sync(const cli_job *job, int argc, char **argv, halolife_error *error);
-int command_info(const cli_job *job, int argc, char **argv, halolife_error *error);
+// What must be known before MPI starts.
+typedef struct {
+    bool threads;          // may be more than one
+    bool threads_call_mpi; // if there are several ranks
+    bool saves;            // has a checkpoint to write when a signal comes
+} cli_needs;
+
+// In both functions, argv[0] is the command's name.
+typedef struct {
+    const char *name;
+    const struct args_syntax *syntax;
+
+    // Calls no MPI. With a bad command line, any answer will do.
+    cli_needs (*needs)(int argc, char **argv);
+
+    // Collective. Returns the same exit code on all ranks; with 1 or 2, `error` says why.
+    int (*run)(const cli_job *job, int argc, char **argv, halolife_error *error);
+} cli_command;
+
+extern const cli_command command_run, command_sync, command_info;

@@ -1,8 +1,8 @@
 // halolife info: the build, the kernels, and where each rank and thread runs.
 #include "base/ranks.h"
 #include "cli/args.h"
-#include "cli/launch.h"
 #include "cli/print.h"
+#include "cli/team.h"
 #include "life/plan.h"
 
 #include <halolife/version.h>
@@ -113,14 +113,22 @@ static void print_text(const char *mpi, json_t *kernels, json_t *placement)
     }
 }
 
-int command_info(const cli_job *job, int argc, char **argv, halolife_error *error)
+static cli_needs needs(int argc, char **argv)
 {
     info_settings settings = {0};
-    if (!args_parse(job, &syntax, argc, argv, &settings, error)) return error->status;
+    args_parse(&syntax, argc, argv, &settings, &(halolife_error){HALOLIFE_OK});
+    return (cli_needs){.threads = team_may_be_several((int)settings.threads)};
+}
+
+static int show(const cli_job *job, int argc, char **argv, halolife_error *error)
+{
+    info_settings settings = {0};
+    if (!error_agree(job->comm, args_parse(&syntax, argc, argv, &settings, error), error))
+        return error->status;
     cpu_placement cpus = placement_survey(job->comm);
-    int threads = launch_threads(cpus, (int)settings.threads);
+    int threads = team_size(job, cpus, (int)settings.threads);
     placement_survey_team(job->comm, threads, &cpus);
-    launch_warn_of_binding(job, cpus, threads);
+    team_warn_of_binding(job, cpus, threads);
 
     char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;
@@ -140,3 +148,5 @@ int command_info(const cli_job *job, int argc, char **argv, halolife_error *erro
     json_decref(info);
     return HALOLIFE_OK;
 }
+
+const cli_command command_info = {"info", &syntax, needs, show};

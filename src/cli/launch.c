@@ -1,29 +1,52 @@
 #include "cli/launch.h"
 
-#include "base/integer.h"
+#include "base/wait.h"
+#include "base/wall.h"
 #include "cli/print.h"
-#include "life/board.h"
+#include "cli/slurm.h"
 
-#include <omp.h>
+#include <halolife/version.h>
+#include <limits.h>
 #include <stdlib.h>
+
+#ifdef OPEN_MPI
+static const bool open_mpi = true;
+#else
+static const bool open_mpi = false;
+#endif
 
 // Innermost launcher first: under Slurm, mpirun starts its own daemons with srun.
 static const char *const task_counts[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
-                                          "SLURM_STEP_NUM_TASKS"};
+                                          "SLURM_STEP_NUM_TASKS", NULL};
+static const char *const task_ranks[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", NULL};
 
-static const char *task_count_variable(void)
+// The first of these variables that is set, or NULL.
+static const char *first_set(const char *const *names)
 {
-    for (size_t i = 0; i < sizeof task_counts / sizeof *task_counts; i++)
-        if (getenv(task_counts[i])) return task_counts[i];
-    return NULL;
+    while (*names && !getenv(*names)) names++;
+    return *names;
+}
+
+static long number_in(const char *variable, long otherwise)
+{
+    const char *text = variable ? getenv(variable) : NULL;
+    return text ? strtol(text, NULL, 10) : otherwise;
 }
 
 void launch_prepare(void)
 {
-    // Snapshots use no shared file pointer. Open MPI's takes a semaphore, which a killed job can
-    // leave taken for all later ones, and needs a directory that another job's exit can remove.
-    setenv("OMPI_MCA_sharedfp", "^sm,individual", 0);
-    if (task_count_variable() || getenv("PMIX_RANK") || getenv("PMI_RANK")) return;
+    if (slurm_is_launcher() && slurm_in_shell()) slurm_leave_step();
+}
+
+bool launch_is_first(void)
+{
+    const char *variable = first_set(task_ranks);
+    return number_in(variable || !slurm_is_launcher() ? variable : "SLURM_PROCID", 0) == 0;
+}
+
+// Open MPI then skips its search for networks.
+static void start_alone(void)
+{
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
@@ -31,45 +54,66 @@ void launch_prepare(void)
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
+// Never MPI_THREAD_MULTIPLE, for which Open MPI gives up a UCX that was built without it.
+static int thread_level(cli_needs needs, bool one_rank)
+{
+    if (!needs.threads) return MPI_THREAD_SINGLE;
+    return needs.threads_call_mpi && !one_rank ? MPI_THREAD_SERIALIZED : MPI_THREAD_FUNNELED;
+}
+
+cli_job launch_start(cli_needs needs)
+{
+    cli_job job = {.threaded = needs.threads,
+                   .cpus_per_task =
+                       slurm_is_launcher() ? (int)number_in("SLURM_CPUS_PER_TASK", 0) : 0};
+    // One task needs nothing from srun, and Open MPI 4 aborts unless srun has PMIx.
+    if (open_mpi && slurm_is_launcher() && number_in("SLURM_STEP_NUM_TASKS", 1) == 1)
+        slurm_leave_step();
+    const bool unlaunched = !first_set(task_counts) && !first_set(task_ranks);
+    if (unlaunched) start_alone();
+
+    // Other MPIs have launchers whose variables we don't know.
+    const bool one_rank = number_in(first_set(task_counts), 0) == 1 || (unlaunched && open_mpi);
+    int provided;
+    MPI_Init_thread(NULL, NULL, thread_level(needs, one_rank), &provided);
+    job.comm = MPI_COMM_WORLD;
+    MPI_Comm_rank(job.comm, &job.rank);
+    MPI_Comm_size(job.comm, &job.ranks);
+    return job;
+}
+
+// Version 1.0 compares nothing, and would leave the others waiting for ever. It begins with this
+// very reduction, so once that is over, every later version's greeting is on its way.
+static void abort_beside_first_version(const cli_job *job)
+{
+    enum { PATIENCE_NAPS = 20000 }; // counted, not timed, as the job may be suspended
+    const int next = (job->rank + 1) % job->ranks;
+    const int previous = (job->rank + job->ranks - 1) % job->ranks;
+    MPI_Request sent, received;
+    MPI_Irecv(NULL, 0, MPI_BYTE, previous, 0, job->comm, &received);
+    MPI_Isend(NULL, 0, MPI_BYTE, next, 0, job->comm, &sent);
+    int no_error = INT_MAX, least;
+    MPI_Allreduce(&no_error, &least, 1, MPI_INT, MPI_MIN, job->comm);
+    for (int naps = 0; !wait_test(&received, 0); naps++) {
+        if (naps == PATIENCE_NAPS) {
+            print_own_message("the ranks differ in their version of halolife: rank %d has %s, and "
+                              "rank %d doesn't say, so it has 1.0",
+                              job->rank, halolife_version(), previous);
+            MPI_Abort(job->comm, HALOLIFE_INVALID);
+        }
+        wall_nap(1e-3);
+    }
+    wait_for_request(&sent, false);
+}
+
 bool launch_check(const cli_job *job, halolife_error *error)
 {
-    const char *variable = task_count_variable();
-    const char *count = variable ? getenv(variable) : NULL;
-    long tasks = count ? strtol(count, NULL, 10) : 1;
+    if (job->ranks > 1 && !HALOLIFE_SIMULATED) abort_beside_first_version(job);
+    const char *variable = first_set(task_counts);
+    const long tasks = number_in(variable, 1);
     if (tasks <= 1 || job->ranks > 1) return true;
     return error_invalid(error,
                          "the launcher started %ld tasks (%s) but MPI sees one; use the mpirun of "
                          "the MPI that halolife was built with, or srun --mpi=pmix",
                          tasks, variable);
-}
-
-int launch_threads(cpu_placement placement, int asked)
-{
-    if (asked) return asked;
-    const char *variable = getenv("OMP_NUM_THREADS");
-    int threads = variable && *variable ? omp_get_max_threads() : placement.share;
-    return (int)min64(threads, min64(omp_get_thread_limit(), BOARD_MAX_THREADS));
-}
-
-void launch_warn_of_binding(const cli_job *job, cpu_placement placement, int threads)
-{
-    bool bound = threads > placement.allowed_cpus && placement.allowed_cpus < placement.node_cpus;
-    halolife_error warning;
-    if (bound)
-        error_set(&warning, HALOLIFE_OK,
-                  "the %d threads of rank %d share %d of its node's %d CPUs because of the "
-                  "launcher's binding; use mpirun --map-by slot:PE=%d or --bind-to none, or srun "
-                  "--cpus-per-task=%d",
-                  threads, job->rank, placement.allowed_cpus, placement.node_cpus, threads,
-                  threads);
-    bool stacked = placement.stacked && !placement.oversubscribed && threads <= placement.share;
-    if (stacked)
-        error_set(
-            &warning, HALOLIFE_OK,
-            "OMP_PROC_BIND and OMP_PLACES put several threads on one CPU of rank %d's node, while "
-            "others are idle; give each rank its own CPUs, as with mpirun --map-by slot:PE=%d, "
-            "and use OMP_PROC_BIND=close",
-            job->rank, threads);
-    if (!error_agree(job->comm, !bound && !stacked, &warning))
-        print_message(job, "warning: %s", warning.message);
 }

@@ -1,17 +1,18 @@
-// What the launcher did to this job, and what to do about it.
+// Starting MPI under whatever launched this process.
 #pragma once
 
-#include "base/placement.h"
 #include "cli/command.h"
 
-// Before MPI_Init: a process that no launcher started skips MPI's search for networks.
+// Comes first. Takes the environment as it would be outside Slurm if this process is no task of
+// srun's but a command in an interactive shell.
 void launch_prepare(void);
 
-// Refuses a job whose launcher started several tasks, each of which MPI sees alone.
+// Whether the launcher's variables make this rank 0. Calls no MPI.
+bool launch_is_first(void);
+
+// Asks for the least thread level that will do. Leaves the job's `started` unset.
+cli_job launch_start(cli_needs needs);
+
+// Collective. Refuses a job whose launcher started several tasks, each of which MPI sees alone.
+// Aborts one in which some ranks run halolife 1.0, which can't be told to leave.
 bool launch_check(const cli_job *job, halolife_error *error);
-
-// This rank's threads: `asked` if not 0, else OMP_NUM_THREADS, else its share of the CPUs.
-int launch_threads(cpu_placement placement, int asked);
-
-// Collective. Warns, with the remedy, if the binding of some rank makes its threads share CPUs.
-void launch_warn_of_binding(const cli_job *job, cpu_placement placement, int threads);

@@ -1,16 +1,18 @@
-// Starts MPI, picks the command, and turns its outcome into one message and an exit code.
+// Picks the command, starts MPI for it, and turns its outcome into one message and an exit code.
+#include "base/agree.h"
 #include "base/marker.h"
 #include "base/ranks.h"
 #include "base/wall.h"
+#include "cli/args.h"
 #include "cli/launch.h"
 #include "cli/print.h"
-#include "cli/run_signals.h"
+#include "cli/roll_call.h"
+#include "cli/signals.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <halolife/version.h>
 #include <omp.h>
-#include <signal.h>
 #include <string.h>
 
 static const char usage[] =
@@ -22,53 +24,102 @@ static const char usage[] =
     "  info   show the build, the kernels and the CPUs of each rank and thread\n\n"
     "'halolife COMMAND --help' lists a command's options.\n";
 
-static int dispatch(const cli_job *job, int argc, char **argv, halolife_error *error)
-{
-    const char *word = argc > 1 ? argv[1] : "";
-    if (strcmp(word, "run") == 0) return command_run(job, argc - 1, argv + 1, error);
-    if (strcmp(word, "sync") == 0) return command_sync(job, argc - 1, argv + 1, error);
-    if (strcmp(word, "info") == 0) return command_info(job, argc - 1, argv + 1, error);
-    if (isdigit((unsigned char)word[word[0] == '-'])) return command_run(job, argc, argv, error);
+typedef struct {
+    const char *word;           // the first argument, or NULL
+    const cli_command *command; // NULL if the word names none
+    int argc;                   // the command's own
+    char **argv;
+} invocation;
 
-    bool version = strcmp(word, "--version") == 0;
-    if (version || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-        if (job->rank == 0) fputs(version ? "halolife " HALOLIFE_VERSION "\n" : usage, stdout);
-        return HALOLIFE_OK;
-    }
-    if (argc > 1)
-        error_set(error, HALOLIFE_INVALID,
-                  "unknown command '%s'; begin with run, sync, info or a board size", word);
+static invocation find_command(int argc, char **argv)
+{
+    static const cli_command *const commands[] = {&command_run, &command_sync, &command_info};
+    if (argc < 2) return (invocation){NULL};
+    const char *word = argv[1];
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(word, commands[i]->name) == 0)
+            return (invocation){word, commands[i], argc - 1, argv + 1};
+    bool is_size = isdigit((unsigned char)word[word[0] == '-']);
+    return (invocation){word, is_size ? &command_run : NULL, argc, argv};
+}
+
+// True if that was all that was asked for.
+static bool show_help(const invocation *call)
+{
+    if (!call->word) return false;
+    bool version = strcmp(call->word, "--version") == 0;
+    if (!version && !args_ask_for_help(call->command ? call->argc : 2, call->argv)) return false;
+    if (!launch_is_first()) return true;
+    if (call->command)
+        args_print_help(call->command->syntax);
+    else if (version)
+        printf("halolife %s\n", halolife_version());
     else
-        error_set(error, HALOLIFE_INVALID, "give a command or a board size; see 'halolife --help'");
-    return HALOLIFE_INVALID;
+        fputs(usage, stdout);
+    return true;
+}
+
+static bool check_command(const invocation *call, halolife_error *error)
+{
+    if (!call->word)
+        return error_invalid(error, "give a command or a board size; see 'halolife --help'");
+    return call->command ||
+           error_invalid(error, "unknown command '%s'; begin with run, sync, info or a board size",
+                         call->word);
+}
+
+static bool flush_results(halolife_error *error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_failed(error, "can't write standard output: %s", strerror(errno));
+}
+
+static int dispatch(const cli_job *job, const invocation *call, halolife_error *error)
+{
+    if (!error_agree(job->comm, check_command(call, error), error)) return HALOLIFE_INVALID;
+    const shared_setting command = {"their command", agree_text(call->command->name)};
+    if (!agree_on(job->comm, &command, 1, error)) return HALOLIFE_INVALID;
+
+    marker_init();
+    int code = call->command->run(job, call->argc, call->argv, error);
+    marker_close();
+    if (code == HALOLIFE_OK && !error_agree(job->comm, flush_results(error), error))
+        return HALOLIFE_FAILED;
+    return code;
+}
+
+static int run_job(const invocation *call, halolife_error *error)
+{
+    const double before_mpi = omp_get_wtime(); // a simulation has no time of its own yet
+    const cli_needs needs =
+        call->command ? call->command->needs(call->argc, call->argv) : (cli_needs){0};
+    signals_arrange(needs.saves);
+    cli_job job = launch_start(needs);
+    signals_arrange(needs.saves);
+    job.started = wall_now() - (omp_get_wtime() - before_mpi);
+
+    int code = HALOLIFE_INVALID;
+    roll_call *roll = NULL;
+    if (launch_check(&job, error)) {
+        roll = roll_call_begin(&job);
+        code = dispatch(&job, call, error);
+    }
+    if (code == HALOLIFE_FAILED || code == HALOLIFE_INVALID)
+        print_message(&job, "%s", error->message);
+    fflush(stdout);
+    ranks_meet(job.comm); // a launcher may kill rank 0 as soon as another exits with an error
+    roll_call_end(roll);
+    MPI_Finalize();
+    return code;
 }
 
 int main(int argc, char **argv)
 {
-    double before_mpi = omp_get_wtime(); // a simulation has no time of its own yet
-    run_signals_catch(argc, argv);
-    signal(SIGXFSZ, SIG_IGN); // a write past `ulimit -f` then fails like any other
-    launch_prepare();
-    int thread_level;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &thread_level);
-    cli_job job = {.comm = MPI_COMM_WORLD, .started = wall_now() - (omp_get_wtime() - before_mpi)};
-    MPI_Comm_rank(job.comm, &job.rank);
-    MPI_Comm_size(job.comm, &job.ranks);
-
-    marker_init();
+    const invocation call = find_command(argc, argv);
     halolife_error error = {HALOLIFE_OK};
-    int code = launch_check(&job, &error) ? dispatch(&job, argc, argv, &error) : HALOLIFE_INVALID;
-    marker_close();
-
-    if (code == HALOLIFE_OK) {
-        bool printed = (fflush(stdout) == 0 && !ferror(stdout)) ||
-                       error_failed(&error, "can't write standard output: %s", strerror(errno));
-        if (!error_agree(job.comm, printed, &error)) code = HALOLIFE_FAILED;
-    }
-    if (code == HALOLIFE_FAILED || code == HALOLIFE_INVALID)
-        print_message(&job, "%s", error.message);
-    fflush(stdout);
-    ranks_meet(job.comm); // a launcher may kill rank 0 as soon as another exits with an error
-    MPI_Finalize();
-    return code;
+    launch_prepare();
+    if (!show_help(&call)) return run_job(&call, &error);
+    if (flush_results(&error)) return HALOLIFE_OK;
+    print_own_message("%s", error.message);
+    return HALOLIFE_FAILED;
 }

@@ -2,9 +2,8 @@
 
 #include <stdarg.h>
 
-void print_message(const cli_job *job, const char *format, ...)
+void print_own_message(const char *format, ...)
 {
-    if (job->rank != 0) return;
     char line[2048];
     va_list arguments;
     va_start(arguments, format);

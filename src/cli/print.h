@@ -5,9 +5,9 @@
 
 #include <jansson.h>
 
-// One line on standard error, from rank 0.
-void print_message(const cli_job *job, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+// One line on standard error: from this rank, or from rank 0 for the whole job.
+void print_own_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define print_message(job, ...) ((job)->rank == 0 ? print_own_message(__VA_ARGS__) : (void)0)
 
 // One line on standard output, from rank 0. Takes over the reference.
 void print_json(const cli_job *job, json_t *object);

@@ -2,9 +2,9 @@
 #include "cli/run.h"
 
 #include "base/wall.h"
-#include "cli/launch.h"
 #include "cli/print.h"
-#include "cli/run_signals.h"
+#include "cli/signals.h"
+#include "cli/team.h"
 
 #include <inttypes.h>
 
@@ -14,7 +14,7 @@ static void announce(const life_run *run)
     const board_config *config = &board_describe(run->board)->config;
     for (int i = 0; i < run->warnings.count; i++)
         print_message(run->job, "warning: %s", run->warnings.lines[i]);
-    launch_warn_of_binding(run->job, run->placement, config->threads);
+    team_warn_of_binding(run->job, run->placement, config->threads);
     if (config->halo_depth < run->options.halo_depth)
         print_message(run->job,
                       "--halo-depth %" PRId64 " is cut down to %" PRId64
@@ -28,40 +28,48 @@ static void announce(const life_run *run)
 static bool carry_out(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
-    if (!run_files_check(run, error) || !run_start(run, error) ||
-        !run_files_make_directories(run, error))
+    if (!run_files_check(run, error) || !run_start(run, error) || !run_records_open(run, error))
         return false;
-    // Opening the stats is both the last check and the first change to a file.
-    if (options->stats && !run_files_write(run, run_stats_open, error)) return false;
-    if (options->trace && !board_trace(run->board, options->trace, error)) return false;
     run->seconds.setup = wall_now() - run->job->started - run->seconds.output;
     announce(run);
 
-    if (!run_legs(run, error)) {
-        // If only the last checkpoint, frame or stats failed, the outputs can still save the
-        // result.
-        if (run->scene.generation == run->last_generation)
-            run_files_write_outputs(run, &(halolife_error){HALOLIFE_OK});
-        return false;
-    }
+    halolife_error later; // the first failure is the one to tell
+    bool ok = run_legs(run, error);
+    run_records_sync(run);
+    ok = run_records_check(run, ok ? error : &later) && ok;
+    // Whatever else has failed, the outputs can still save the result.
+    if (run->scene.generation == run->last_generation)
+        ok = run_files_write(run, run_files_write_outputs, ok ? error : &later) && ok;
+    if (!ok) return false;
     if (run->stop_signal)
         print_message(run->job,
                       "stopped by %s at generation %" PRId64 " of %" PRId64
                       "; --resume goes on from the checkpoint %s",
-                      run_signals_name(run->stop_signal), run->scene.generation,
-                      run->last_generation, options->checkpoint);
-    else if (!run_files_write(run, run_files_write_outputs, error))
-        return false;
+                      signals_name(run->stop_signal), run->scene.generation, run->last_generation,
+                      options->checkpoint);
     run_summary_print(run);
     return true;
 }
 
-int command_run(const cli_job *job, int argc, char **argv, halolife_error *error)
+static cli_needs needs(int argc, char **argv)
+{
+    run_options options;
+    run_options_parse(argc, argv, &options, &(halolife_error){HALOLIFE_OK});
+    return (cli_needs){.threads = team_may_be_several((int)options.threads),
+                       .threads_call_mpi = true,
+                       .saves = options.checkpoint};
+}
+
+static int evolve(const cli_job *job, int argc, char **argv, halolife_error *error)
 {
     life_run run = {.job = job, .saved_generation = -1};
-    bool ok = run_options_parse(job, argc, argv, &run.options, error) && carry_out(&run, error);
-    run_stats_close(&run);
+    bool ok = error_agree(job->comm, run_options_parse(argc, argv, &run.options, error), error) &&
+              run_options_agree(job->comm, &run.options, error) && carry_out(&run, error);
+    run_records_close(&run);
+    run_files_release(&run);
     board_destroy(run.board);
     if (!ok) return error->status;
     return run.stop_signal ? EXIT_CHECKPOINTED : HALOLIFE_OK;
 }
+
+const cli_command command_run = {"run", &run_syntax, needs, evolve};

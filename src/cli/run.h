@@ -4,10 +4,21 @@
 
 #include "base/placement.h"
 #include "cli/run_options.h"
-
-#include <stdio.h>
+#include "io/claim.h"
+#include "io/stats.h"
 
 typedef enum { RUN_UNVERIFIED, RUN_VERIFY_WINDOWS, RUN_VERIFY_BOARD } run_verification;
+
+typedef struct {
+    bool stats, frames, trace;
+} record_kinds;
+
+typedef struct {
+    record_kinds keeps;     // those that were asked for and haven't failed
+    halolife_error failure; // the first
+    stats_file stats;       // on rank 0
+    int64_t *census;
+} run_records;
 
 typedef struct {
     const cli_job *job;
@@ -28,9 +39,11 @@ typedef struct {
     double saved_at;          // wall_now
     int stop_signal;          // that ended the run before its last generation, or 0
 
-    FILE *stats; // on rank 0
-    int64_t *census;
-    int64_t origin_population, first_population; // counted only for the stats
+    int64_t origin_population; // counted only for the stats
+    run_records records;
+    struct {
+        file_claim checkpoint, stats, trace;
+    } claims;
 
     struct {
         double setup, start, legs, output;
@@ -52,16 +65,14 @@ static inline int64_t run_until_due(const life_run *run, int64_t every)
 
 // run_files.c
 
-// Refuses what can't be written, and a file that is named for two purposes.
-bool run_files_check(const life_run *run, halolife_error *error);
-
-// Makes the directories for frames and traces, or refuses them.
-bool run_files_make_directories(const life_run *run, halolife_error *error);
+// Refuses what can't be written, a file that is named for two purposes, and one that another run
+// has claimed. Claims the others until run_files_release.
+bool run_files_check(life_run *run, halolife_error *error);
+void run_files_release(life_run *run);
 
 // Calls a writer as the I/O region, and counts its time as output.
 bool run_files_write(life_run *run, run_writer *writer, halolife_error *error);
 
-bool run_files_write_frame(life_run *run, halolife_error *error);
 bool run_files_write_outputs(life_run *run, halolife_error *error);
 
 // run_start.c
@@ -71,7 +82,8 @@ bool run_start(life_run *run, halolife_error *error);
 
 // run_legs.c
 
-// Advances to the last generation, or until a signal comes. A leg that fails isn't counted.
+// Advances to the last generation, or until a signal comes or a record stops the run. A leg that
+// fails isn't counted.
 bool run_legs(life_run *run, halolife_error *error);
 double run_leg_seconds(const run_options *options); // how long a leg should take
 
@@ -85,24 +97,24 @@ bool run_checkpoint_load(life_run *run, const snapshot_header *header, halolife_
 
 bool run_checkpoint_write(life_run *run, halolife_error *error);
 
-// run_stats.c
+// run_records.c
 
-// Leaves the file with the rows up to the present generation, and open for more.
-bool run_stats_open(life_run *run, halolife_error *error);
+// The last stage that can refuse the run, and the first that changes a file.
+bool run_records_open(life_run *run, halolife_error *error);
+void run_records_close(life_run *run);
 
-// Has the leg take the census for its rows, and shortens it if they would be too many.
-void run_stats_plan(life_run *run);
+// Has the leg take the census for its stats, and shortens it if they would be too many.
+void run_records_plan(life_run *run);
 
-bool run_stats_append(life_run *run, halolife_error *error);
-bool run_stats_sync(const life_run *run, halolife_error *error);
-void run_stats_close(life_run *run);
-void run_stats_print_row(FILE *stream, int64_t generation, int64_t population);
+void run_records_add_leg(life_run *run);
+void run_records_add_frame(life_run *run); // if one is due
+void run_records_sync(life_run *run);
 
-// run_stats_read.c
+// Whether a record has failed in a run that has a checkpoint to go on from, or no output to reach.
+bool run_records_stop_it(const life_run *run);
 
-// On rank 0 alone. Copies the old file's rows up to the present generation, and tells the
-// generation of the first, or -1. Refuses rows that are missing or from another run.
-bool run_stats_read(const life_run *run, FILE *copy, int64_t *first, halolife_error *error);
+// At the end. Fails if a record did, and leaves the stats fit for --resume.
+bool run_records_check(const life_run *run, halolife_error *error);
 
 // run_summary.c
 

@@ -98,7 +98,6 @@ bool run_checkpoint_load(life_run *run, const snapshot_header *header, halolife_
 
 bool run_checkpoint_write(life_run *run, halolife_error *error)
 {
-    if (run->options.stats && !run_stats_sync(run, error)) return false;
     if (!snapshot_write(run->options.checkpoint, run->board, &run->scene, &run->origin, error))
         return false;
     run->saved_generation = run->scene.generation;

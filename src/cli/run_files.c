@@ -1,14 +1,11 @@
 // The files that a run names: checking them before it starts, and writing its board to them.
 #include "cli/run.h"
 
-#include "base/directory.h"
 #include "base/marker.h"
 #include "base/wall.h"
 #include "io/output.h"
 #include "io/replace.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -71,31 +68,28 @@ static bool check_purposes(const run_options *options, halolife_error *error)
     return ok;
 }
 
-bool run_files_check(const life_run *run, halolife_error *error)
+bool run_files_check(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
     MPI_Comm comm = run->job->comm;
     bool ok = run->job->rank != 0 ||
               (check_purposes(options, error) &&
                (!options->stats || replace_check(MPI_COMM_SELF, options->stats, error)));
-    if (!error_agree(comm, ok, error)) return false;
+    if (!error_agree(comm, ok, error) ||
+        !claim_file(comm, &run->claims.checkpoint, options->checkpoint, error) ||
+        !claim_file(comm, &run->claims.stats, options->stats, error) ||
+        !claim_trace(comm, &run->claims.trace, options->trace, error))
+        return false;
     for (int i = 0; i < options->output_count; i++)
         if (!output_check(comm, options->outputs[i], error)) return false;
     return !options->checkpoint || replace_check(comm, options->checkpoint, error);
 }
 
-static bool make_directory(const char *path, const char *purpose, halolife_error *error)
+void run_files_release(life_run *run)
 {
-    return !path || directory_make(path) ||
-           error_invalid(error, "can't use '%s' as the %s directory: %s", path, purpose,
-                         strerror(errno));
-}
-
-bool run_files_make_directories(const life_run *run, halolife_error *error)
-{
-    bool ok = run->job->rank != 0 || (make_directory(run->options.frames, "frames", error) &&
-                                      make_directory(run->options.trace, "trace", error));
-    return error_agree(run->job->comm, ok, error);
+    claim_release(&run->claims.checkpoint);
+    claim_release(&run->claims.stats);
+    claim_release(&run->claims.trace);
 }
 
 bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
@@ -108,17 +102,6 @@ bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
     return ok;
 }
 
-// Named by generation, so that a resumed run neither skips nor repeats one.
-bool run_files_write_frame(life_run *run, halolife_error *error)
-{
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/frame-%012" PRId64 ".png", run->options.frames,
-             run->scene.generation);
-    life_scene whole = run->scene;
-    whole.unbounded = false; // or each frame would be cropped to a size of its own
-    return output_write(path, run->board, &whole, error);
-}
-
 // One output that fails doesn't cost the others: any of them may be all that is left of the run.
 bool run_files_write_outputs(life_run *run, halolife_error *error)
 {
@@ -128,6 +111,5 @@ bool run_files_write_outputs(life_run *run, halolife_error *error)
         if (!output_write(options->outputs[i], run->board, &run->scene,
                           ok ? error : &(halolife_error){HALOLIFE_OK}))
             ok = false;
-    if (ok && options->stats) ok = run_stats_sync(run, error);
     return ok && (!options->print_board || output_print(stdout, run->board, error));
 }

@@ -7,7 +7,7 @@
 #include "base/ranks.h"
 #include "base/wall.h"
 #include "cli/run_progress.h"
-#include "cli/run_signals.h"
+#include "cli/signals.h"
 #include "life/verify.h"
 
 #include <math.h>
@@ -22,7 +22,8 @@ typedef struct {
 
 static job_news share_news(const life_run *run, double leg_seconds)
 {
-    double news[] = {run_signals_pending(), wall_now() - run->saved_at, leg_seconds};
+    double news[] = {run->options.checkpoint ? signals_pending() : 0, wall_now() - run->saved_at,
+                     leg_seconds};
     ranks_reduce(run->job->comm, news, 3, MPI_DOUBLE, MPI_MAX);
     return (job_news){news[0], news[1], news[2]};
 }
@@ -60,13 +61,13 @@ static void plan_leg(life_run *run, double reach)
     // Part of a halo's depth costs a whole exchange, which only a prompt checkpoint is worth.
     int64_t length = max64((int64_t)reach, options->checkpoint ? 1 : depth);
     int64_t limit = run->last_generation - run->scene.generation;
-    if (options->frames) limit = min64(limit, run_until_due(run, options->frames_every));
+    if (run->records.keeps.frames) limit = min64(limit, run_until_due(run, options->frames_every));
     if (options->checkpoint_every)
         limit = min64(limit, run_until_due(run, options->checkpoint_every));
 
     if (length > depth && length < limit) length -= length % depth;
     run->leg = (board_leg){.generations = min64(length, limit)};
-    if (options->stats) run_stats_plan(run);
+    run_records_plan(run);
 }
 
 static bool advance(life_run *run, double *took, halolife_error *error)
@@ -82,16 +83,6 @@ static bool advance(life_run *run, double *took, halolife_error *error)
     return ok;
 }
 
-static bool write_frame_if_due(life_run *run, halolife_error *error)
-{
-    if (!run->options.frames || run_since_due(run, run->options.frames_every) != 0) return true;
-    if (run_files_write(run, run_files_write_frame, error)) return true;
-    // The work so far needn't be lost with it. A resumed run begins by writing this frame.
-    if (run->options.checkpoint && run->scene.generation > run->first_generation)
-        run_files_write(run, run_checkpoint_write, &(halolife_error){HALOLIFE_OK});
-    return false;
-}
-
 static bool checkpoint_is_due(const life_run *run, job_news news)
 {
     const run_options *options = &run->options;
@@ -99,30 +90,33 @@ static bool checkpoint_is_due(const life_run *run, job_news news)
     if (!options->checkpoint || generation == run->saved_generation) return false;
     if (news.signal != 0 || generation == run->last_generation) return true;
     if (generation == run->first_generation) return false;
+    if (run_records_stop_it(run)) return true;
     if (options->checkpoint_every) return run_since_due(run, options->checkpoint_every) == 0;
     return options->checkpoint_microseconds &&
            1e6 * news.seconds_unsaved >= (double)options->checkpoint_microseconds;
 }
 
 // A generation's stats and frame are stored before its checkpoint, so a resume leaves no gap.
+// A frame that fails is the first thing that the resumed run writes.
 static bool run_to_the_end(life_run *run, run_progress *progress, halolife_error *error)
 {
     double reach = first_reach(run), took = 0;
     for (;;) {
-        if (!write_frame_if_due(run, error)) return false;
+        run_records_add_frame(run);
         job_news news = share_news(run, took);
         if (checkpoint_is_due(run, news)) {
+            run_records_sync(run);
             if (!run_files_write(run, run_checkpoint_write, error)) return false;
             news = share_news(run, took); // it also serves a signal that came while it was written
         }
-        if (run->scene.generation == run->last_generation) return true;
+        if (run->scene.generation == run->last_generation || run_records_stop_it(run)) return true;
         run->stop_signal = (int)news.signal;
         if (run->stop_signal) return true;
 
         if (run->leg.generations) reach = next_reach(run, reach, news.leg_seconds);
         plan_leg(run, reach);
         if (!advance(run, &took, error)) return false;
-        if (run->options.stats && !run_files_write(run, run_stats_append, error)) return false;
+        run_records_add_leg(run);
         run_progress_show(progress, run);
     }
 }

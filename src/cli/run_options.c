@@ -1,7 +1,5 @@
 #include "cli/run_options.h"
 
-#include "cli/args.h"
-
 #include <ctype.h>
 #include <string.h>
 
@@ -63,7 +61,7 @@ static const struct argp_option table[] = {
 
     {.doc = "Long runs:", .group = 4},
     {"checkpoint", KEY_CHECKPOINT, "FILE",
-     .doc = "Save the run at its end, and on SIGUSR1, SIGTERM or SIGINT, which stop it"},
+     .doc = "Save the run at its end, and on SIGUSR1, SIGTERM, SIGINT or SIGHUP, which stop it"},
     {"checkpoint-every", KEY_CHECKPOINT_EVERY, "N|TIME",
      .doc = "Also save it every N generations, or after each TIME such as 30s, 10m or 2h"},
     {"resume", KEY_RESUME, .doc = "Go on from the checkpoint, if there is one"},
@@ -190,19 +188,19 @@ static bool check_together(const command_line *line, halolife_error *error)
     return true;
 }
 
-bool run_options_parse(const cli_job *job, int argc, char **argv, run_options *options,
-                       halolife_error *error)
+const args_syntax run_syntax = {
+    .name = "halolife run",
+    .operands = "[ROWS COLS GENERATIONS]",
+    .doc = "Evolve a random soup, a pattern or a snapshot.\v"
+           "Exit codes: 0 done, 1 failed while running, 2 bad option or input, 75 stopped by "
+           "a signal with a checkpoint written.",
+    .options = table,
+    .take = take,
+};
+
+bool run_options_parse(int argc, char **argv, run_options *options, halolife_error *error)
 {
-    static const args_syntax syntax = {
-        .name = "halolife run",
-        .operands = "[ROWS COLS GENERATIONS]",
-        .doc = "Evolve a random soup, a pattern or a snapshot.\v"
-               "Exit codes: 0 done, 1 failed while running, 2 bad option or input, 75 stopped by "
-               "a signal with a checkpoint written.",
-        .options = table,
-        .take = take,
-    };
     *options = (run_options){.seed = 1, .density = 0.5, .stats_every = 1, .frames_every = 1};
     command_line line = {.options = options};
-    return args_parse(job, &syntax, argc, argv, &line, error) && check_together(&line, error);
+    return args_parse(&run_syntax, argc, argv, &line, error) && check_together(&line, error);
 }

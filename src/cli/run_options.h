@@ -1,11 +1,10 @@
 // The command line of `halolife run`.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/args.h"
 #include "io/input.h"
 #include "life/board.h"
 
-// Far enough below 2^63 that a clock may run a max delay ahead of it.
 enum { RUN_MAX_OUTPUTS = 64 };
 
 // What wasn't given is 0 or NULL, unless a default is named.
@@ -30,6 +29,11 @@ typedef struct {
     int64_t stats_every, frames_every; // 1
 } run_options;
 
+extern const args_syntax run_syntax;
+
 // As args_parse. Refuses options that contradict each other, but looks at no file.
-bool run_options_parse(const cli_job *job, int argc, char **argv, run_options *options,
-                       halolife_error *error);
+bool run_options_parse(int argc, char **argv, run_options *options, halolife_error *error);
+
+// Collective. Refuses ranks that were given different runs. Only their threads may differ; the
+// board compares their kernels, once `auto` is settled.
+bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error *error);

@@ -3,7 +3,7 @@
 
 #include "base/marker.h"
 #include "base/wall.h"
-#include "cli/launch.h"
+#include "cli/team.h"
 #include "io/output.h"
 
 #include <inttypes.h>
@@ -33,7 +33,7 @@ static const char *size_remark(const life_run *run, int64_t input_bytes)
 static bool create_board(life_run *run, int64_t input_bytes, halolife_error *error)
 {
     const run_options *options = &run->options;
-    int threads = launch_threads(run->placement, (int)options->threads);
+    int threads = team_size(run->job, run->placement, (int)options->threads);
     placement_survey_team(run->job->comm, threads, &run->placement);
     board_config config = {
         .rows = run->scene.rows,

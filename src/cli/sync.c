@@ -1,9 +1,10 @@
 // halolife sync: assets that don't communicate, run through the public interface and measured.
 #include "base/integer.h"
 #include "base/ranks.h"
-#include "cli/launch.h"
 #include "cli/print.h"
 #include "cli/sync_options.h"
+#include "cli/team.h"
+#include "io/claim.h"
 #include "sync/plan.h"
 
 #include <inttypes.h>
@@ -85,13 +86,19 @@ static bool survey(const cli_job *job, const sync_options *options, int count)
     cpu_placement placement = placement_survey(job->comm);
     bool busy = false;
     for (int i = 0; i < options->work_count; i++) busy |= options->works[i].kind == WORK_BUSY;
-    if (busy) launch_warn_of_binding(job, placement, count);
+    if (busy) team_warn_of_binding(job, placement, count);
     int crowded = placement_crowded(placement, count);
     ranks_reduce(job->comm, &crowded, 1, MPI_INT, MPI_LOR);
     return crowded;
 }
 
-int command_sync(const cli_job *job, int argc, char **argv, halolife_error *error)
+static cli_needs needs(int argc, char **argv)
+{
+    (void)argc, (void)argv;
+    return (cli_needs){.threads = true, .threads_call_mpi = true};
+}
+
+static int measure(const cli_job *job, int argc, char **argv, halolife_error *error)
 {
     sync_options options;
     if (!sync_options_parse(job, argc, argv, &options, error)) return error->status;
@@ -99,15 +106,23 @@ int command_sync(const cli_job *job, int argc, char **argv, halolife_error *erro
                       share_start(options.assets, job->ranks, job->rank));
     sync_work *works = calloc(count + 1, sizeof *works);
     bool ok = error_agree(job->comm, works || error_failed(error, "out of memory"), error);
+    file_claim claim = {0};
+    ok = ok && claim_trace(job->comm, &claim, options.config.trace, error);
     halolife_sync *sync = ok ? create(job, &options, works, count, error) : NULL;
-    bool crowded = sync && survey(job, &options, count);
-    ok = sync && halolife_sync_start(sync, options.duration, error) &&
-         halolife_sync_wait(sync, error);
+    // A new directory can be claimed only now.
+    ok = sync && claim_trace(job->comm, &claim, options.config.trace, error);
+    if (sync && !ok) error->status = HALOLIFE_FAILED;
+    bool crowded = ok && survey(job, &options, count);
+    ok =
+        ok && halolife_sync_start(sync, options.duration, error) && halolife_sync_wait(sync, error);
     if (ok && options.json)
         print_json(job, describe(job, &options, halolife_sync_measure(sync), crowded));
     else if (ok && job->rank == 0)
         summarise(job, &options, halolife_sync_measure(sync), crowded);
+    claim_release(&claim);
     if (halolife_sync_destroy(sync)) free(works);
     // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a stalled step may still read its work
     return ok ? HALOLIFE_OK : (int)error->status;
 }
+
+const cli_command command_sync = {"sync", &sync_syntax, needs, measure};

@@ -1,7 +1,8 @@
 #include "cli/sync_options.h"
 
+#include "base/agree.h"
 #include "base/integer.h"
-#include "cli/args.h"
+#include "sync/plan.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -87,24 +88,25 @@ static bool take(void *settings, int key, const char *name, const char *value,
     }
 }
 
-bool sync_options_parse(const cli_job *job, int argc, char **argv, sync_options *options,
-                        halolife_error *error)
+const args_syntax sync_syntax = {
+    .name = "halolife sync",
+    .doc = "Runs assets that don't communicate under the core clock, and measures their lag.\v"
+           "A time T has a unit: us, ms, s, m or h.",
+    .options = known,
+    .take = take,
+};
+
+static bool parse(const cli_job *job, int argc, char **argv, sync_options *options,
+                  halolife_error *error)
 {
-    static const args_syntax syntax = {
-        .name = "halolife sync",
-        .doc = "Runs assets that don't communicate under the core clock, and measures their lag.\v"
-               "A time T has a unit: us, ms, s, m or h.",
-        .options = known,
-        .take = take,
-    };
-    *options = (sync_options){.config = {.max_delay = 100000},
+    *options = (sync_options){.config = {.max_delay = 100000, .stall_timeout = PLAN_STALL_TIMEOUT},
                               .assets = 4,
                               .duration = 10000000,
                               .steps = {10000},
                               .step_count = 1,
                               .work_count = 1,
                               .seed = 1};
-    if (!args_parse(job, &syntax, argc, argv, options, error)) return false;
+    if (!args_parse(&sync_syntax, argc, argv, options, error)) return false;
     if (divide_up(options->assets, job->ranks) > HALOLIFE_SYNC_MAX_ASSETS)
         return error_invalid(error,
                              "--assets %" PRId64 " is beyond the limit of %d per rank; it needs "
@@ -117,4 +119,36 @@ bool sync_options_parse(const cli_job *job, int argc, char **argv, sync_options 
     for (int i = 1; i < options->step_count; i++) smallest = min64(smallest, options->steps[i]);
     if (!options->config.core_step) options->config.core_step = smallest;
     return true;
+}
+
+static bool agree(MPI_Comm comm, const sync_options *options, halolife_error *error)
+{
+    const halolife_sync_config *config = &options->config;
+    setting_value steps = {0}, works = {0};
+    for (int i = 0; i < options->step_count; i++)
+        agree_append(&steps, agree_text(plan_time(options->steps[i]).text));
+    for (int i = 0; i < options->work_count; i++)
+        agree_append(&works, agree_text(work_name(&options->works[i]).text));
+    const shared_setting settings[] = {
+        {"--assets", agree_integer(options->assets)},
+        {"--step", steps},
+        {"--work", works},
+        {"--seed", agree_unsigned(options->seed)},
+        {"--core-step", agree_text(plan_time(config->core_step).text)},
+        {"--max-delay", agree_text(plan_time(config->max_delay).text)},
+        {"--advance", agree_text(config->classic ? "classic" : "look-ahead")},
+        {"--realtime", config->realtime > 0 ? agree_real(config->realtime) : agree_text(NULL)},
+        {"--stall-timeout", agree_real(config->stall_timeout)},
+        {"--trace", agree_text(config->trace)},
+        {"--duration", agree_text(plan_time(options->duration).text)},
+        {"--json", agree_flag(options->json)},
+    };
+    return agree_on(comm, settings, sizeof settings / sizeof *settings, error);
+}
+
+bool sync_options_parse(const cli_job *job, int argc, char **argv, sync_options *options,
+                        halolife_error *error)
+{
+    return error_agree(job->comm, parse(job, argc, argv, options, error), error) &&
+           agree(job->comm, options, error);
 }

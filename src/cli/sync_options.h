@@ -1,7 +1,7 @@
 // The options of `halolife sync`.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/args.h"
 #include "cli/sync_work.h"
 
 enum { SYNC_MAX_LIST = 1024 };
@@ -16,6 +16,8 @@ typedef struct {
     bool json;
 } sync_options;
 
-// As args_parse.
+extern const args_syntax sync_syntax;
+
+// Collective. Also refuses ranks that were given different options.
 bool sync_options_parse(const cli_job *job, int argc, char **argv, sync_options *options,
                         halolife_error *error);

@@ -31,6 +31,16 @@ bool work_parse(const char *name, const char *text, sync_work *work, halolife_er
     return args_time(name, text, 0, &work->microseconds, error);
 }
 
+plan_words work_name(const sync_work *work)
+{
+    plan_words words = {"none"};
+    if (work->kind != WORK_NONE)
+        snprintf(words.text, sizeof words.text, "%s:%s%.40s",
+                 work->kind == WORK_BUSY ? "busy" : "sleep", work->random ? "exp:" : "",
+                 plan_time(work->microseconds).text);
+    return words;
+}
+
 // Depends on the seed, the asset and the time alone, so on any ranks and at any delay it's the
 // same.
 static double cost_in_seconds(const sync_work *work, int64_t time)

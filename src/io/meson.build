@@ -17,6 +17,7 @@ io_sources = reader_sources + files(
   'input.c',
 
   # Writing
-  'chunk.c', 'gather.c', 'output.c', 'raster.c', 'replace.c', 'snapshot.c',
-  'snapshot_header.c', 'write_cells.c', 'write_png.c', 'write_rle.c',
+  'chunk.c', 'claim.c', 'gather.c', 'output.c', 'raster.c', 'replace.c', 'sibling.c',
+  'snapshot.c', 'snapshot_header.c', 'stats.c', 'stats_text.c',
+  'write_cells.c', 'write_png.c', 'write_rle.c',
 )

@@ -7,15 +7,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    MAX_LINKS = 40,
-    MAX_SUFFIX = sizeof "..0123456789abcdef.partial", // what our names add to the target's
-};
 
 static bool refuse(const replacement *file, const char *cause, halolife_error *error)
 {
@@ -27,51 +21,11 @@ static bool refuse_errno(const replacement *file, halolife_error *error)
     return refuse(file, strerror(errno), error);
 }
 
-// With its closing slash; 0 for the working directory.
-static int directory_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
-
-static void name_directory(const replacement *file, char name[PATH_MAX])
-{
-    snprintf(name, PATH_MAX, "%.*s.", directory_length(file->target), file->target);
-}
-
-// Long names are cut. Two that then agree share a lock, which does no harm.
-static void name_sibling(const replacement *file, const char *suffix, char name[PATH_MAX])
-{
-    int directory = directory_length(file->target);
-    snprintf(name, PATH_MAX, "%.*s.%.*s.%s", directory, file->target, NAME_MAX - MAX_SUFFIX,
-             file->target + directory, suffix);
-}
-
 static void name_temporary(replacement *file, uint64_t token)
 {
-    char suffix[MAX_SUFFIX];
+    char suffix[SIBLING_MAX_SUFFIX];
     snprintf(suffix, sizeof suffix, "%016" PRIx64 ".partial", token);
-    name_sibling(file, suffix, file->temporary);
-}
-
-// Unlike realpath, this also follows a link to a file that doesn't exist yet.
-static bool follow_links(replacement *file, halolife_error *error)
-{
-    char link[PATH_MAX];
-    const char *next = file->path;
-    size_t length = strlen(next);
-    for (int links = 0; links < MAX_LINKS; links++) {
-        size_t kept = next[0] == '/' ? 0 : directory_length(file->target);
-        if (kept + length + MAX_SUFFIX > PATH_MAX)
-            return refuse(file, strerror(ENAMETOOLONG), error);
-        memcpy(file->target + kept, next, length);
-        file->target[kept + length] = '\0';
-        ssize_t found = readlink(file->target, link, sizeof link);
-        if (found <= 0) return true;
-        next = link;
-        length = found;
-    }
-    return refuse(file, strerror(ELOOP), error);
+    sibling_name(file->target, suffix, file->temporary);
 }
 
 // Renaming would get past a write protection and destroy a device, and can fail where creating a
@@ -87,7 +41,7 @@ static bool check_target(const replacement *file, mode_t *mode, halolife_error *
     if (!S_ISREG(old.st_mode)) return refuse(file, "it isn't a regular file", error);
 
     char name[PATH_MAX];
-    name_directory(file, name);
+    sibling_directory(file->target, name);
     if (access(file->target, W_OK) != 0 || stat(name, &directory) != 0)
         return refuse_errno(file, error);
     uid_t user = geteuid();
@@ -96,38 +50,15 @@ static bool check_target(const replacement *file, mode_t *mode, halolife_error *
     return true;
 }
 
-// Where the file system has no locks, a second writer makes the first one fail, and no file is
-// mixed.
-static bool lock(replacement *file, halolife_error *error)
-{
-    name_sibling(file, "lock", file->lock);
-    for (;;) {
-        file->lock_fd = open(file->lock, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-        if (file->lock_fd < 0) return refuse_errno(file, error);
-        if (TEMP_FAILURE_RETRY(flock(file->lock_fd, LOCK_EX)) != 0) return true;
-        struct stat held, named;
-        if (fstat(file->lock_fd, &held) == 0 && lstat(file->lock, &named) == 0 &&
-            held.st_ino == named.st_ino)
-            return true;
-        close(file->lock_fd); // the writer that we waited for has removed this one
-    }
-}
-
-static void unlock(const replacement *file)
-{
-    unlink(file->lock);
-    close(file->lock_fd);
-}
-
 static bool create_temporary(replacement *file, mode_t mode, halolife_error *error)
 {
     uint64_t token;
-    if (pread(file->lock_fd, &token, sizeof token, 0) == sizeof token) {
+    if (pread(file->lock.fd, &token, sizeof token, 0) == sizeof token) {
         name_temporary(file, token);
         unlink(file->temporary);
     }
     if (getrandom(&token, sizeof token, 0) != sizeof token ||
-        pwrite(file->lock_fd, &token, sizeof token, 0) != sizeof token)
+        pwrite(file->lock.fd, &token, sizeof token, 0) != sizeof token)
         return refuse_errno(file, error);
     name_temporary(file, token);
     file->fd = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -136,12 +67,16 @@ static bool create_temporary(replacement *file, mode_t mode, halolife_error *err
 
 bool replace_begin(replacement *file, const char *path, halolife_error *error)
 {
-    *file = (replacement){.path = path, .fd = -1, .lock_fd = -1};
+    *file = (replacement){.path = path, .fd = -1, .lock.fd = -1};
     mode_t mode;
-    if (!follow_links(file, error) || !check_target(file, &mode, error) || !lock(file, error))
-        return false;
+    if (!sibling_find_target(path, file->target)) return refuse_errno(file, error);
+    if (!check_target(file, &mode, error)) return false;
+    // Where the file system has no locks, a second writer makes the first one fail, and no file is
+    // mixed.
+    if (!sibling_lock_take(&file->lock, file->target, "lock", true))
+        return refuse_errno(file, error);
     if (create_temporary(file, mode, error)) return true;
-    unlock(file);
+    sibling_lock_release(&file->lock);
     return false;
 }
 
@@ -158,7 +93,7 @@ static void inherit_permissions(const replacement *file)
 static bool sync_directory(const replacement *file, halolife_error *error)
 {
     char name[PATH_MAX];
-    name_directory(file, name);
+    sibling_directory(file->target, name);
     int fd = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0) return errno == EACCES || refuse_errno(file, error); // a write-only directory
     bool ok = fsync(fd) == 0 || errno == EINVAL || refuse_errno(file, error);
@@ -173,7 +108,7 @@ bool replace_end(replacement *file, bool ok, halolife_error *error)
     if (close(file->fd) != 0 && ok) ok = refuse_errno(file, error);
     ok = ok && (rename(file->temporary, file->target) == 0 || refuse_errno(file, error));
     if (!ok) unlink(file->temporary);
-    unlock(file);
+    sibling_lock_release(&file->lock);
     return ok && sync_directory(file, error);
 }
 
@@ -181,7 +116,7 @@ bool replace_begin_shared(MPI_Comm comm, replacement *file, const char *path, ha
 {
     int rank;
     MPI_Comm_rank(comm, &rank);
-    *file = (replacement){.path = path, .fd = -1, .lock_fd = -1};
+    *file = (replacement){.path = path, .fd = -1, .lock.fd = -1};
     if (!error_agree(comm, rank != 0 || replace_begin(file, path, error), error)) return false;
     ranks_broadcast(comm, file->temporary, PATH_MAX, 0);
     if (rank != 0) file->fd = open(file->temporary, O_WRONLY | O_CLOEXEC);

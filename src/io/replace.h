@@ -6,15 +6,14 @@
 #pragma once
 
 #include "base/error.h"
-
-#include <limits.h>
+#include "io/sibling.h"
 
 typedef struct {
     const char *path;         // as the user gave it
     char target[PATH_MAX];    // where its symbolic links lead
     char temporary[PATH_MAX]; // the new file
-    char lock[PATH_MAX];
-    int fd, lock_fd;
+    sibling_lock lock;
+    int fd;
 } replacement;
 
 // Starts an empty new file, open for writing as `fd`. On success, replace_end must follow.

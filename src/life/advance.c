@@ -110,9 +110,7 @@ static bool prepare_strips(life_board *board, halolife_error *error)
 static bool advance_band(life_board *board, const board_leg *leg, halolife_error *error)
 {
     const MPI_Comm comm = board->facts.comm;
-    int counts = 0;
-    if (leg->census && leg->census_first <= leg->generations)
-        counts = (int)((leg->generations - leg->census_first) / leg->census_every + 1);
+    const int counts = (int)board_census_count(leg);
     for (int i = 0; i < counts; i++) leg->census[i] = 0;
     clock_begin(board->clock, board->generation);
     clock_limit(board->clock, board->generation + leg->generations);
@@ -128,11 +126,11 @@ static bool advance_band(life_board *board, const board_leg *leg, halolife_error
     board->margin_age = margin_age;
     board->generation += leg->generations;
 
-    bool ok = clock_end(board->clock, error);
+    clock_end(board->clock);
     ranks_reduce(comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
     board->evolve_seconds += seconds;
     if (counts) ranks_reduce(comm, leg->census, counts, MPI_INT64_T, MPI_SUM);
-    return ok;
+    return true;
 }
 
 bool board_advance(life_board *board, const board_leg *leg, halolife_error *error)

@@ -1,17 +1,34 @@
 // The public face of a board: board.h with defaults, and with its arguments checked.
+#include "base/agree.h"
 #include "base/placement.h"
 #include "life/band.h"
 
 #include <halolife/life.h>
 #include <inttypes.h>
 
+// A rule that can't be read is compared as it was given, and refused afterwards.
+static bool agree_on_board(MPI_Comm comm, const halolife_board_config *config, life_rule *rule,
+                           halolife_error *error)
+{
+    char name[RULE_NAME_SIZE];
+    const bool known = !config->rule || rule_parse(config->rule, rule, error);
+    rule_name(*rule, name);
+    const shared_setting settings[] = {
+        {"what they create", agree_text("a board")},
+        {"the rows", agree_integer(config->rows)},
+        {"the columns", agree_integer(config->cols)},
+        {"the rule", agree_text(known ? name : config->rule)},
+        {"the boundary", agree_text(config->torus ? "torus" : "dead")},
+    };
+    return agree_on(comm, settings, sizeof settings / sizeof *settings, error) && known;
+}
+
 halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
                                       halolife_error *error)
 {
     board_config full = {config->rows, config->cols, RULE_CONWAY, config->torus,
                          config->threads ? config->threads : 1};
-    if (!error_agree(comm, !config->rule || rule_parse(config->rule, &full.rule, error), error))
-        return NULL;
+    if (!error_check_mpi(error) || !agree_on_board(comm, config, &full.rule, error)) return NULL;
     full.crowded = placement_crowded(placement_survey(comm), full.threads);
     return board_create(comm, &full, error);
 }
@@ -56,6 +73,8 @@ bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t
 
 bool halolife_board_advance(halolife_board *board, int64_t generations, halolife_error *error)
 {
+    const shared_setting asked = {"the generations to advance", agree_integer(generations)};
+    if (!agree_on(board->facts.comm, &asked, 1, error)) return false;
     const int64_t most = BOARD_MAX_GENERATION - board->generation;
     if (generations < 0 || generations > most)
         return error_invalid(error,

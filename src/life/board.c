@@ -2,6 +2,7 @@
 #include "life/band.h"
 
 #include "base/integer.h"
+#include "base/placement.h"
 #include "base/ranks.h"
 #include "life/plan.h"
 
@@ -56,6 +57,7 @@ static bool init_worker(life_board *board, int index)
 static void touch_worker(band_worker *worker)
 {
     life_strip *strip = &worker->strip;
+    placement_pin_thread();
     strip_touch(strip);
     halo_touch(&worker->halos, strip);
     memset(worker->saved, 0, sweep_saved_rows(strip->depth) * layout_row_bytes(strip->layout));
@@ -79,7 +81,7 @@ static bool init_workers(life_board *board)
     return true;
 }
 
-static bool start_clock(life_board *board, const char *trace, halolife_error *error)
+static bool start_clock(life_board *board, halolife_error *error)
 {
     const board_facts *facts = &board->facts;
     int in_job = board->worker_count;
@@ -92,7 +94,6 @@ static bool start_clock(life_board *board, const char *trace, halolife_error *er
         .core_step = 1,
         .max_delay = facts->config.max_delay,
         .crowded = facts->config.crowded,
-        .trace = trace,
     };
     board->clock = clock_create(&config, error);
     return board->clock != NULL;
@@ -122,16 +123,25 @@ life_board *board_create(MPI_Comm comm, const board_config *config, halolife_err
                     init_workers(board) ||
                         error_invalid(error, "the system refused the memory for the board"),
                     error) &&
-        start_clock(board, NULL, error))
+        start_clock(board, error))
         return board;
     board_destroy(board);
     return NULL;
 }
 
+bool board_check_trace(const life_board *board, const char *directory, halolife_error *error)
+{
+    return clock_check_trace(board->clock, directory, error);
+}
+
 bool board_trace(life_board *board, const char *directory, halolife_error *error)
 {
-    clock_destroy(board->clock);
-    return start_clock(board, directory, error);
+    return clock_trace(board->clock, directory, error);
+}
+
+bool board_flush_trace(life_board *board, halolife_error *error)
+{
+    return clock_flush_trace(board->clock, error);
 }
 
 void board_destroy(life_board *board)

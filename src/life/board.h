@@ -52,9 +52,10 @@ life_board *board_create(MPI_Comm comm, const board_config *config, halolife_err
 void board_destroy(life_board *board); // collective; takes NULL
 const board_facts *board_describe(const life_board *board);
 
-// Collective. From now on, writes the strips' clocks into a directory, in place of an older trace.
-// After a failure, the board can only be destroyed.
+// Collective. As clock_check_trace, clock_trace and clock_flush_trace, for the strips' clocks.
+bool board_check_trace(const life_board *board, const char *directory, halolife_error *error);
 bool board_trace(life_board *board, const char *directory, halolife_error *error);
+bool board_flush_trace(life_board *board, halolife_error *error);
 
 // The first row of a rank's band; rank == ranks gives the number of rows.
 int64_t board_band_start(const life_board *board, int rank);
@@ -78,12 +79,18 @@ typedef struct {
     int64_t *census;
 } board_leg;
 
+static inline int64_t board_census_count(const board_leg *leg)
+{
+    if (!leg->census || leg->census_first > leg->generations) return 0;
+    return (leg->generations - leg->census_first) / leg->census_every + 1;
+}
+
 typedef struct {
     double evolve; // wall time from a common start until the slowest strip is done
     double interior, edges, halo_wait, clock_wait; // means over the job's strips
 } board_seconds;
 
-// Collective. Fails only if a trace can't be written or memory runs out.
+// Collective. Fails only if OpenMP withholds threads, and then before the first generation.
 bool board_advance(life_board *board, const board_leg *leg, halolife_error *error);
 
 // Collective. Summed over the legs so far.

@@ -1,5 +1,6 @@
 #include "life/plan.h"
 
+#include "base/agree.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "base/ranks.h"
@@ -54,11 +55,12 @@ static bool check_config(const board_facts *facts, halolife_error *error)
     int level;
     MPI_Query_thread(&level);
     if (config->threads > 1 &&
-        level < (facts->ranks > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED))
+        level < (facts->ranks > 1 ? MPI_THREAD_SERIALIZED : MPI_THREAD_FUNNELED))
         return error_invalid(
             error,
-            "%d threads need %s, which MPI doesn't provide here; use one thread in each rank",
-            config->threads, facts->ranks > 1 ? "MPI_THREAD_MULTIPLE" : "MPI_THREAD_FUNNELED");
+            "%d threads need %s, which MPI_Init_thread didn't provide; use one thread in each rank "
+            "(--threads 1) and more ranks, or an MPI that supports threads",
+            config->threads, facts->ranks > 1 ? "MPI_THREAD_SERIALIZED" : "MPI_THREAD_FUNNELED");
     return true;
 }
 
@@ -155,11 +157,13 @@ bool plan_board(board_facts *facts, int strips, board_layout *layout, halolife_e
     if (!error_agree(facts->comm, check_config(facts, error), error)) return false;
     job_shape shape = survey(facts, strips);
 
-    const life_kernel *kernel;
-    if (!config->kernel || strcmp(config->kernel, "auto") == 0)
-        kernel = choose_kernel(facts, shape);
-    else if (!error_agree(facts->comm, find_kernel(facts, &kernel, error), error))
+    const life_kernel *kernel = choose_kernel(facts, shape);
+    const bool named = config->kernel && strcmp(config->kernel, "auto") != 0;
+    if (!error_agree(facts->comm, !named || find_kernel(facts, &kernel, error), error))
         return false;
+    // Halos travel in the kernel's own layout.
+    const shared_setting same_kernel = {"--kernel", agree_text(kernel->name)};
+    if (!agree_on(facts->comm, &same_kernel, 1, error)) return false;
     config->kernel = kernel->name;
     facts->nominal_rate = nominal_rate(config, shape, kernel);
 

@@ -14,8 +14,9 @@ static bool check_thread_level(const clock_config *config, int ranks, halolife_e
     if (ranks == 1 || level >= MPI_THREAD_SERIALIZED ||
         (config->assets <= 1 && !config->supervised))
         return true;
-    return error_invalid(error, "threads on several ranks need MPI_THREAD_SERIALIZED or "
-                                "MPI_THREAD_MULTIPLE from MPI_Init_thread");
+    return error_invalid(
+        error, "time sync on several ranks needs MPI_THREAD_SERIALIZED, which MPI_Init_thread "
+               "didn't provide; use one rank, or an MPI that supports threads");
 }
 
 sync_clock *clock_create(const clock_config *config, halolife_error *error)
@@ -35,15 +36,21 @@ sync_clock *clock_create(const clock_config *config, halolife_error *error)
         .config = *config, .ranks = ranks, .assets = assets, .round = MPI_REQUEST_NULL};
     for (int i = 0; i < config->assets; i++) assets[i] = (clock_asset){0};
     clock->config.comm = ranks_duplicate(config->comm);
-    if (config->trace) {
-        clock->trace = trace_create(clock->config.comm, config->trace, config->first_asset,
-                                    config->assets, error);
-        if (!clock->trace) {
-            clock_destroy(clock);
-            return NULL;
-        }
-    }
     return clock;
+}
+
+bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_error *error)
+{
+    const clock_config *config = &clock->config;
+    return trace_check(config->comm, directory, config->first_asset, config->assets, error);
+}
+
+bool clock_trace(sync_clock *clock, const char *directory, halolife_error *error)
+{
+    const clock_config *config = &clock->config;
+    clock->trace =
+        trace_create(config->comm, directory, config->first_asset, config->assets, error);
+    return clock->trace;
 }
 
 void clock_destroy(sync_clock *clock)
@@ -101,9 +108,13 @@ void clock_limit(sync_clock *clock, int64_t end)
     clock->end = end;
 }
 
-bool clock_end(sync_clock *clock, halolife_error *error)
+void clock_end(sync_clock *clock)
 {
     if (clock->ranks > 1 && !clock->config.supervised) rounds_finish(clock);
+}
+
+bool clock_flush_trace(sync_clock *clock, halolife_error *error)
+{
     return !clock->trace ||
            error_agree(clock->config.comm, trace_flush(clock->trace, error), error);
 }

@@ -15,10 +15,9 @@ typedef struct {
     int assets;      // of this rank; may be 0
     int first_asset; // the job-wide number of this rank's first, for traces and messages
     int64_t core_step, max_delay;
-    bool crowded;      // threads outnumber CPUs, so waiters don't spin
-    const char *trace; // a directory for one CSV file per asset, or NULL
-    bool classic;      // Hakoniwa's rules in place of look-ahead
-    double pace;       // the most time units per second of wall time; 0 for no limit
+    bool crowded; // threads outnumber CPUs, so waiters don't spin
+    bool classic; // Hakoniwa's rules in place of look-ahead
+    double pace;  // the most time units per second of wall time; 0 for no limit
 
     // Some thread that is no asset calls clock_supervise during each run. Without one, the assets
     // make the MPI calls themselves, one at a time, and wait for other ranks in MPI_Wait.
@@ -29,6 +28,11 @@ typedef struct {
 // Collective. NULL on all ranks if it fails.
 sync_clock *clock_create(const clock_config *config, halolife_error *error);
 void clock_destroy(sync_clock *clock); // collective; takes NULL
+
+// Collective, before the first run. The first refuses a directory for the trace and changes no
+// file. The second replaces the trace that is there by a CSV file for each asset.
+bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_error *error);
+bool clock_trace(sync_clock *clock, const char *directory, halolife_error *error);
 
 // Collective, with no asset running. Puts every asset at `start`. Traces go on where they were.
 void clock_begin(sync_clock *clock, int64_t start);
@@ -61,8 +65,10 @@ void clock_stop(sync_clock *clock);
 bool clock_supervise(sync_clock *clock, int *stalled);
 
 // Collective, after this rank's assets have left. Serves the other ranks until theirs have too.
-// Fails if a trace could not be written whole.
-bool clock_end(sync_clock *clock, halolife_error *error);
+void clock_end(sync_clock *clock);
+
+// Collective, between runs. Fails if there is a trace and it could not be written whole.
+bool clock_flush_trace(sync_clock *clock, halolife_error *error);
 
 // What the asset last published. For its own thread, or between runs.
 int64_t clock_time(const sync_clock *clock, int asset);

@@ -1,5 +1,6 @@
 #include "sync/plan.h"
 
+#include "base/agree.h"
 #include "base/integer.h"
 #include "base/placement.h"
 #include "base/ranks.h"
@@ -7,8 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-
-static const double default_stall_timeout = 60;
 
 plan_words plan_time(int64_t microseconds)
 {
@@ -45,17 +44,30 @@ static int64_t reduce(MPI_Comm comm, int64_t value, MPI_Op operation)
     return value;
 }
 
-static bool check_same(MPI_Comm comm, const char *what, int64_t value, halolife_error *error)
-{
-    int64_t least = reduce(comm, value, MPI_MIN);
-    return reduce(comm, value, MPI_MAX) == least ||
-           error_invalid(error, "%s must be the same on all ranks", what);
-}
-
 bool plan_check_until(MPI_Comm comm, int64_t until, halolife_error *error)
 {
-    return check_same(comm, "the end time", until, error) &&
-           check_time("the end time", until, 0, error);
+    const shared_setting end = {"the end time", agree_text(plan_time(until).text)};
+    return agree_on(comm, &end, 1, error) && check_time(end.name, until, 0, error);
+}
+
+static double stall_timeout(const halolife_sync_config *config)
+{
+    return config->stall_timeout == 0 ? PLAN_STALL_TIMEOUT : config->stall_timeout;
+}
+
+static bool agree_on_config(MPI_Comm comm, const halolife_sync_config *config,
+                            halolife_error *error)
+{
+    const shared_setting settings[] = {
+        {"what they create", agree_text("a time sync")},
+        {"the max delay", agree_text(plan_time(config->max_delay).text)},
+        {"the core step", agree_text(config->core_step ? plan_time(config->core_step).text : NULL)},
+        {"the rules", agree_text(config->classic ? "classic" : "look-ahead")},
+        {"the real-time factor", agree_real(config->realtime)},
+        {"the stall timeout", agree_real(stall_timeout(config))},
+        {"the trace", agree_text(config->trace)},
+    };
+    return agree_on(comm, settings, sizeof settings / sizeof *settings, error);
 }
 
 static bool check_config(const halolife_sync_config *config, int count, halolife_error *error)
@@ -119,16 +131,13 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
                 const halolife_sync_asset *assets, int count, clock_config *clock,
                 halolife_error *error)
 {
-    if (!error_agree(comm, check_config(config, count, error), error)) return false;
+    if (!agree_on_config(comm, config, error) ||
+        !error_agree(comm, check_config(config, count, error), error))
+        return false;
     int ranks;
     MPI_Comm_size(comm, &ranks);
     const int first = ranks_sum_before(comm, count);
-    if (!error_agree(comm, check_assets(assets, first, count, error), error) ||
-        !check_same(comm, "the max delay", config->max_delay, error) ||
-        !check_same(comm, "the core step", config->core_step, error) ||
-        !check_same(comm, "the choice of rules", config->classic, error) ||
-        !check_same(comm, "the choice to trace", config->trace != NULL, error))
-        return false;
+    if (!error_agree(comm, check_assets(assets, first, count, error), error)) return false;
 
     int64_t smallest_step = INT64_MAX;
     for (int i = 0; i < count; i++) smallest_step = min64(smallest_step, assets[i].step);
@@ -143,11 +152,10 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
         .core_step = config->core_step ? config->core_step : smallest_step,
         .max_delay = config->max_delay,
         .crowded = placement_crowded(placement_survey(comm), busy_threads),
-        .trace = config->trace,
         .classic = config->classic,
         .pace = config->realtime * 1e6,
         .supervised = true,
-        .stall_timeout = config->stall_timeout > 0 ? config->stall_timeout : default_stall_timeout,
+        .stall_timeout = stall_timeout(config),
     };
     return error_agree(comm, check_deadlock(clock, assets, error), error);
 }

@@ -5,6 +5,8 @@
 
 #include <halolife/sync.h>
 
+enum { PLAN_STALL_TIMEOUT = 60 }; // in seconds, by default
+
 // Collective. Refuses on all ranks or none.
 bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
                 const halolife_sync_asset *assets, int count, clock_config *clock,

@@ -9,12 +9,31 @@
 
 static const double shortest_nap = 10e-6, longest_nap = 1e-3;
 static const double longest_pause = 0.05; // between rounds, so that a stop gets through
+static const double shortest_standstill = 0.02;
 
 typedef struct {
     int64_t minimum;
     bool stopped;
-    double since; // when either last changed
+    double since;    // when either last changed
+    double awake_at; // when the supervisor last ran
 } job_progress;
+
+// A supervisor that comes back later than `due` has stood still with its whole process, as in a
+// suspended job. No asset could move in that time, so it counts against none.
+static void excuse_standstill(sync_clock *clock, job_progress *progress, double due)
+{
+    const double now = wall_now(), late = now - fmax(due, progress->awake_at);
+    progress->awake_at = now;
+    if (late < shortest_standstill) return;
+    progress->since = fmin(now, progress->since + late);
+    for (int i = 0; i < clock->config.assets; i++) {
+        _Atomic double *free_since = &clock->assets[i].free_since;
+        double old = atomic_load_explicit(free_since, memory_order_relaxed);
+        if (old < now) // and if the asset has just set it, that stands
+            atomic_compare_exchange_strong_explicit(free_since, &old, fmin(now, old + late),
+                                                    memory_order_relaxed, memory_order_relaxed);
+    }
+}
 
 // Sleeps until this rank has something new to offer, and says so, or until the deadline.
 static bool await_news(sync_clock *clock, double deadline)
@@ -34,7 +53,7 @@ static bool await_news(sync_clock *clock, double deadline)
 }
 
 // MPI_Wait would spin. Naps grow with the quiet, so they add a fraction to a wait of any length.
-static void poll_round(sync_clock *clock, double quiet_since)
+static void poll_round(sync_clock *clock, job_progress *progress, double quiet_since)
 {
     for (const double since = wall_now(); !wait_test(&clock->round, since);) {
         double nap = fmin((wall_now() - quiet_since) / 4, longest_nap);
@@ -42,13 +61,14 @@ static void poll_round(sync_clock *clock, double quiet_since)
             sched_yield();
         else
             wall_nap(nap);
+        excuse_standstill(clock, progress, 0);
     }
 }
 
 // After a stop, the run is held up by every asset that hasn't left, wherever it stands.
 static int find_stalled(const sync_clock *clock, const job_progress *progress)
 {
-    double cutoff = wall_now() - clock->config.stall_timeout;
+    double cutoff = progress->awake_at - clock->config.stall_timeout;
     if (clock->config.stall_timeout <= 0 || progress->since > cutoff) return -1;
     for (int i = 0; i < clock->config.assets; i++) {
         const clock_asset *asset = &clock->assets[i];
@@ -61,26 +81,28 @@ static int find_stalled(const sync_clock *clock, const job_progress *progress)
 
 bool clock_supervise(sync_clock *clock, int *stalled)
 {
-    job_progress progress = {.minimum = atomic_load(&clock->known_minimum), .since = wall_now()};
-    double timeout = clock->config.stall_timeout, quiet_since = progress.since;
+    double timeout = clock->config.stall_timeout, quiet_since = wall_now(), due = 0;
+    job_progress progress = {atomic_load(&clock->known_minimum), false, quiet_since, quiet_since};
     double look_every = timeout > 0 ? fmin(timeout / 16, longest_pause) : longest_pause;
     for (;;) {
+        excuse_standstill(clock, &progress, due);
         *stalled = find_stalled(clock, &progress);
         rounds_start(clock, *stalled >= 0);
-        if (clock->ranks > 1) poll_round(clock, quiet_since);
+        if (clock->ranks > 1) poll_round(clock, &progress, quiet_since);
         rounds_apply(clock);
         if (!clock->outcome[ROUND_UNSTALLED]) return false;
         if (clock->outcome[ROUND_ALL_LEFT]) return true;
 
-        job_progress now = {clock->outcome[ROUND_TIME], !clock->outcome[ROUND_UNSTOPPED],
-                            wall_now()};
-        if (now.minimum != progress.minimum || now.stopped != progress.stopped) {
-            progress = now;
-            quiet_since = now.since;
+        const double now = wall_now();
+        const bool stopped = !clock->outcome[ROUND_UNSTOPPED];
+        if (clock->outcome[ROUND_TIME] != progress.minimum || stopped != progress.stopped) {
+            progress = (job_progress){clock->outcome[ROUND_TIME], stopped, now, progress.awake_at};
+            quiet_since = now;
         }
         // Only the ranks that hold up the run put off the next round: the others wait inside it.
         bool holding = !clock->offer[ROUND_ALL_LEFT] &&
                        (progress.stopped || clock->offer[ROUND_TIME] == progress.minimum);
-        if (holding && await_news(clock, now.since + look_every)) quiet_since = wall_now();
+        due = holding ? progress.awake_at + look_every : 0;
+        if (holding && await_news(clock, now + look_every)) quiet_since = wall_now();
     }
 }

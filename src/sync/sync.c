@@ -76,7 +76,8 @@ static bool check_stall(const halolife_sync *sync, halolife_error *error)
 static bool conclude(halolife_sync *sync, halolife_error *error)
 {
     event_await(&sync->runs_over, event_count(&sync->runs), true);
-    bool traced = clock_end(sync->crew.clock, error);
+    clock_end(sync->crew.clock);
+    bool traced = clock_flush_trace(sync->crew.clock, error);
     bool sound = error_agree(sync->comm, check_failure(&sync->crew, error), error) &&
                  error_agree(sync->comm, check_stall(sync, error), error);
     sync->state = !sync->unstalled ? STALLED : sound ? PAUSED : FAILED;
@@ -115,11 +116,8 @@ halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *c
                                     const halolife_sync_asset *assets, int count,
                                     halolife_error *error)
 {
-    int initialised;
-    MPI_Initialized(&initialised);
     clock_config plan;
-    if (!(initialised || error_invalid(error, "call MPI_Init_thread first")) ||
-        !plan_clock(comm, config, assets, count, &plan, error))
+    if (!error_check_mpi(error) || !plan_clock(comm, config, assets, count, &plan, error))
         return NULL;
     halolife_sync *sync = aligned_alloc(CACHE_LINES, sizeof *sync + count * sizeof(sync_member));
     if (!error_agree(comm, sync || error_failed(error, "no memory for the assets"), error)) {
@@ -136,7 +134,11 @@ halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *c
                                          .crew = &sync->crew,
                                          .index = i,
                                          .label = plan_label(plan.first_asset + i, assets[i].name)};
-    if (sync->crew.clock && error_agree(comm, hire_all(sync, error), error)) return sync;
+    sync_clock *clock = sync->crew.clock;
+    if (clock && (!config->trace || clock_check_trace(clock, config->trace, error)) &&
+        error_agree(comm, hire_all(sync, error), error) &&
+        (!config->trace || clock_trace(clock, config->trace, error)))
+        return sync;
     halolife_sync_destroy(sync);
     return NULL;
 }

@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -69,45 +70,97 @@ static void drain(sync_trace *trace, int asset, int flags)
     file->used = 0;
 }
 
-static bool drain_all(sync_trace *trace, int flags, halolife_status status, halolife_error *error)
+static bool refuse_file(const char *directory, int asset, int cause, halolife_error *error)
+{
+    return error_failed(error, "can't write the trace %s/" NAME_FORMAT ": %s", directory, asset,
+                        strerror(cause));
+}
+
+static bool refuse_directory(const char *path, halolife_error *error)
+{
+    return error_failed(error, "can't use '%s' as the trace directory: %s", path, strerror(errno));
+}
+
+static bool drain_all(sync_trace *trace, int flags, halolife_error *error)
 {
     bool ok = true;
     for (int i = 0; i < trace->assets; i++) {
         trace_file *file = &trace->files[i];
         pthread_mutex_lock(&file->lock);
         drain(trace, i, flags);
-        if (ok && file->failure) {
-            bool full = file->failure == ENOSPC || file->failure == EDQUOT; // no fault of the path
-            error_set(error, full ? HALOLIFE_FAILED : status,
-                      "can't write the trace %s/" NAME_FORMAT ": %s", trace->path,
-                      trace->first_asset + i, strerror(file->failure));
-            ok = false;
-        }
+        if (ok && file->failure)
+            ok = refuse_file(trace->path, trace->first_asset + i, file->failure, error);
         pthread_mutex_unlock(&file->lock);
     }
     return ok;
 }
 
-static bool open_directory(sync_trace *trace, halolife_error *error)
+// The asset of the directory's next trace file, or -1 at its end.
+static int next_old_trace(DIR *directory, char name[NAME_BYTES])
 {
-    const char *path = trace->path;
-    if (directory_make(path)) trace->directory = opendir(path);
-    return trace->directory ||
-           error_invalid(error, "can't use '%s' as the trace directory: %s", path, strerror(errno));
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        long number = strtol(entry->d_name + strcspn(entry->d_name, "0123456789"), NULL, 10);
+        snprintf(name, NAME_BYTES, NAME_FORMAT, (int)number);
+        if (strcmp(name, entry->d_name) == 0) return (int)number;
+    }
+    return -1;
 }
 
-// Files of a run with more assets would pass for part of this one.
-static bool remove_surplus(sync_trace *trace, int job_assets, halolife_error *error)
+// This rank will replace its own assets' files, and remove those from `surplus` on.
+static bool check_old_traces(const char *path, int first_asset, int assets, int surplus,
+                             halolife_error *error)
 {
-    for (const struct dirent *entry; (entry = readdir(trace->directory));) {
-        long number = strtol(entry->d_name + strcspn(entry->d_name, "0123456789"), NULL, 10);
-        if (number < job_assets || number > INT_MAX) continue;
-        char name[NAME_BYTES];
-        snprintf(name, sizeof name, NAME_FORMAT, (int)number);
-        if (strcmp(name, entry->d_name) == 0 && unlinkat(dirfd(trace->directory), name, 0) != 0)
-            return error_invalid(error, "can't remove the old trace %s/%s: %s", trace->path, name,
-                                 strerror(errno));
+    DIR *directory = opendir(path);
+    if (!directory) return errno == ENOENT || refuse_directory(path, error);
+    bool ok = true;
+    char name[NAME_BYTES];
+    for (int asset; ok && (asset = next_old_trace(directory, name)) >= 0;) {
+        const bool own = asset >= first_asset && asset - first_asset < assets;
+        struct stat old;
+        if ((!own && asset < surplus) ||
+            fstatat(dirfd(directory), name, &old, own ? 0 : AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        if (S_ISDIR(old.st_mode))
+            ok = refuse_file(path, asset, EISDIR, error);
+        else if (own && faccessat(dirfd(directory), name, W_OK, 0) != 0)
+            ok = refuse_file(path, asset, errno, error);
     }
+    closedir(directory);
+    return ok;
+}
+
+// Files of a run with more assets would pass for part of this one. Rank 0 sees to those.
+static int first_surplus(MPI_Comm comm, int assets)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    ranks_reduce(comm, &assets, 1, MPI_INT, MPI_SUM);
+    return rank == 0 ? assets : INT_MAX;
+}
+
+bool trace_check(MPI_Comm comm, const char *directory, int first_asset, int assets,
+                 halolife_error *error)
+{
+    const int surplus = first_surplus(comm, assets);
+    bool ok = (directory_check(directory) || refuse_directory(directory, error)) &&
+              check_old_traces(directory, first_asset, assets, surplus, error);
+    if (!ok) error->status = HALOLIFE_INVALID;
+    return error_agree(comm, ok, error);
+}
+
+static bool open_directory(sync_trace *trace, halolife_error *error)
+{
+    if (directory_make(trace->path)) trace->directory = opendir(trace->path);
+    return trace->directory || refuse_directory(trace->path, error);
+}
+
+static bool remove_surplus(sync_trace *trace, int surplus, halolife_error *error)
+{
+    char name[NAME_BYTES];
+    for (int asset; surplus < INT_MAX && (asset = next_old_trace(trace->directory, name)) >= 0;)
+        if (asset >= surplus && unlinkat(dirfd(trace->directory), name, 0) != 0)
+            return error_failed(error, "can't remove the old trace %s/%s: %s", trace->path, name,
+                                strerror(errno));
     return true;
 }
 
@@ -138,14 +191,11 @@ static sync_trace *allocate(const char *directory, int first_asset, int assets)
 sync_trace *trace_create(MPI_Comm comm, const char *directory, int first_asset, int assets,
                          halolife_error *error)
 {
-    int rank, job_assets = assets;
-    MPI_Comm_rank(comm, &rank);
-    ranks_reduce(comm, &job_assets, 1, MPI_INT, MPI_SUM);
+    const int surplus = first_surplus(comm, assets);
     sync_trace *trace = allocate(directory, first_asset, assets);
     bool ok = (trace || error_failed(error, "no memory for the traces")) &&
-              open_directory(trace, error) &&
-              drain_all(trace, O_CREAT | O_TRUNC, HALOLIFE_INVALID, error) &&
-              (rank > 0 || remove_surplus(trace, job_assets, error));
+              open_directory(trace, error) && drain_all(trace, O_CREAT | O_TRUNC, error) &&
+              remove_surplus(trace, surplus, error);
     if (error_agree(comm, ok, error)) return trace;
     trace_destroy(trace);
     return NULL;
@@ -176,5 +226,5 @@ bool trace_add(sync_trace *trace, int asset, int64_t core_time, int64_t asset_ti
 
 bool trace_flush(sync_trace *trace, halolife_error *error)
 {
-    return drain_all(trace, O_APPEND, HALOLIFE_FAILED, error);
+    return drain_all(trace, O_APPEND, error);
 }

@@ -7,6 +7,10 @@
 
 typedef struct sync_trace sync_trace;
 
+// Collective. Refuses what trace_create could be seen to fail on, and changes no file.
+bool trace_check(MPI_Comm comm, const char *directory, int first_asset, int assets,
+                 halolife_error *error);
+
 // Collective. Makes the directory, removes the traces of earlier runs from it, and starts the files
 // of this rank's assets. NULL on all ranks if it fails.
 sync_trace *trace_create(MPI_Comm comm, const char *directory, int first_asset, int assets,

@@ -1,15 +1,16 @@
 // Preloaded into halolife, this makes things go wrong at an exact point:
-//   FAULT_AT      init, write or halo: in MPI_Init_thread, MPI_File_write_at or MPI_Isend
-//   FAULT_CALL    at which call of it, from 1
-//   FAULT_RANK    in which of mpirun's ranks
-//   FAULT_SIGNAL  the signal that the rank then gets; at halo, the message is altered instead
+//   FAULT_AT      init, write or halo: in MPI_Init_thread, a snapshot's pwrite or a halo's
+//   MPI_Isend FAULT_CALL    at which call of it, from 1 FAULT_RANK    in which of mpirun's ranks
+//   FAULT_SIGNAL  the signal that the rank then gets; at halo, 0 alters the message instead
 //   FAULT_CRAWL   a file; as long as it exists, each halo takes a tenth of a second
 #include <mpi.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static int setting(const char *name)
@@ -27,31 +28,39 @@ static bool is_due(const char *place)
            ++calls == setting("FAULT_CALL");
 }
 
+static void strike(void)
+{
+    kill(getpid(), setting("FAULT_SIGNAL"));
+}
+
 int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
-    if (is_due("init")) raise(setting("FAULT_SIGNAL"));
+    if (is_due("init")) strike();
     return PMPI_Init_thread(argc, argv, required, provided);
 }
 
-int MPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count,
-                      MPI_Datatype datatype, MPI_Status *status)
+ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
-    if (is_due("write")) {
-        PMPI_File_write_at(fh, offset, buf, count / 2, datatype, status);
-        for (int i = 0; i < 3; i++) raise(setting("FAULT_SIGNAL"));
-    }
-    return PMPI_File_write_at(fh, offset, buf, count, datatype, status);
+    const bool is_token = n == sizeof(uint64_t) && offset == 0; // for a lock file
+    if (is_token || !is_due("write")) return syscall(SYS_pwrite64, fd, buf, n, offset);
+    const ssize_t half = syscall(SYS_pwrite64, fd, buf, n / 2, offset);
+    for (int i = setting("FAULT_SIGNAL") == SIGSTOP ? 1 : 3; i > 0; i--) strike();
+    return half;
 }
 
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request)
 {
+    const bool is_halo = datatype != MPI_BYTE;
     const char *crawl = getenv("FAULT_CRAWL");
-    if (crawl && access(crawl, F_OK) == 0) usleep(100000);
-    if (dest != MPI_PROC_NULL && is_due("halo")) {
+    if (is_halo && crawl && access(crawl, F_OK) == 0) usleep(100000);
+    if (is_halo && is_due("halo")) {
         int size;
         MPI_Type_size(datatype, &size);
-        memset((void *)buf, 0, (size_t)count * size);
+        if (setting("FAULT_SIGNAL"))
+            strike();
+        else
+            memset((void *)buf, 0, (size_t)count * size);
     }
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }

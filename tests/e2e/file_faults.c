@@ -34,11 +34,18 @@ int flock(int fd, int operation)
     return asked("no-locks") ? fail(ENOSYS) : (int)syscall(SYS_flock, fd, operation);
 }
 
+static bool is_named(int fd, const char *name)
+{
+    struct stat open, named;
+    return fstat(fd, &open) == 0 && stat(name, &named) == 0 && open.st_ino == named.st_ino;
+}
+
 int fsync(int fd)
 {
     const char *rank = getenv("OMPI_COMM_WORLD_RANK");
     struct stat file;
     if (asked("last-rank-sync") && (!rank || strcmp(rank, "1") == 0)) return fail(EIO);
+    if (asked("stats-sync") && is_named(fd, "s.csv")) return fail(EIO);
     if (asked("kill")) raise(SIGKILL);
     if (asked("tell") && fstat(fd, &file) == 0)
         fputs(S_ISDIR(file.st_mode) ? "sync-directory\n" : "sync-file\n", stderr);

@@ -10,11 +10,12 @@ import time
 
 import pytest
 
-from disturb import CHAOS, ENDLESS, background, contents, fault, small_disk
-from harness import halolife, refusal, result
+from disturb import CHAOS, ENDLESS, background, cluster, contents, fault, small_disk
+from harness import build, execute, halolife, refusal, result
 
 BOARD = ["run", "--rows", 200, "--cols", 333, *CHAOS]
 SAVING = [*BOARD, "--checkpoint", "saved.pbm"]
+WIDE = ["--cols", 5333]  # so that the second of two ranks has a page of the file to itself
 
 
 @pytest.fixture(autouse=True)
@@ -22,8 +23,8 @@ def in_own_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def unbroken(generations):
-    return result(*BOARD, "--generations", generations, "--threads", 1)["digest"]
+def unbroken(generations, *changes):
+    return result(*BOARD, *changes, "--generations", generations, "--threads", 1)["digest"]
 
 
 def saved(path="saved.pbm"):
@@ -31,9 +32,9 @@ def saved(path="saved.pbm"):
     return run["generation"], run["digest"]
 
 
-def check_resume(generation):
-    run = result(*SAVING, "--generations", generation + 30, "--resume")
-    assert (run["generations_advanced"], run["digest"]) == (30, unbroken(generation + 30))
+def check_resume(generation, *changes):
+    run = result(*SAVING, *changes, "--generations", generation + 30, "--resume")
+    assert (run["generations_advanced"], run["digest"]) == (30, unbroken(generation + 30, *changes))
 
 
 def test_resume_with_other_ranks_threads_and_kernel():
@@ -152,7 +153,9 @@ def test_by_wall_time(tmp_path):
         (None, None, [signal.SIGUSR1]),
         (None, None, [signal.SIGINT]),
         (None, None, [signal.SIGTERM] * 3),
+        (None, None, [signal.SIGHUP]),
         (3, 2, [signal.SIGTERM]),
+        (2, 1, [signal.SIGHUP]),
         (2, 0, [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT]),
         (2, None, [signal.SIGUSR1]),
     ],
@@ -196,26 +199,51 @@ def test_a_signal_before_mpi_has_started():
     check_resume(0)
 
 
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGHUP], ids=str)
+@pytest.mark.parametrize("moment", ["init", "halo"])
+def test_a_signal_is_answered_whatever_handlers_libraries_put_in(moment, number):
+    env = cluster("thief", fault(moment, rank=1, signal=number))
+    done = halolife(*SAVING, "--generations", ENDLESS, "--threads", 2, ranks=2, env=env, code=75)
+    assert f"stopped by {number.name}" in done.stderr
+    check_resume(saved()[0])
+
+
+@pytest.mark.parametrize("library", ["none", "thief"])
+def test_under_nohup_a_hangup_is_ignored(library):
+    env = cluster(library, fault("write", signal=signal.SIGHUP))
+    command = [build() / "halolife", *SAVING, "--generations", 30, "--checkpoint-every", 10]
+    execute(["nohup", *command], env=env)
+    assert saved() == (30, unbroken(30))
+
+
+def test_without_a_checkpoint_no_library_swallows_a_signal():
+    env = cluster("thief", fault("write", signal=signal.SIGUSR1))
+    halolife(20, 20, 1, "--output", "out.pbm", env=env, code=-signal.SIGUSR1)
+
+
 def test_signals_during_a_write_let_it_finish():
     env = fault("write", call=2, rank=1, signal=signal.SIGTERM)
-    halolife(*SAVING, "--generations", ENDLESS, "--checkpoint-every", 7, ranks=2, env=env, code=75)
-    assert saved() == (14, unbroken(14))
+    command = [*SAVING, *WIDE, "--generations", ENDLESS, "--checkpoint-every", 7, "--threads", 1]
+    halolife(*command, ranks=2, env=env, code=75)
+    assert saved() == (14, unbroken(14, *WIDE))
 
 
-@pytest.mark.parametrize("call", [1, 2], ids=["last checkpoint", "output"])
+@pytest.mark.parametrize("call", [1, 3], ids=["last checkpoint", "output"])
 def test_signals_after_the_last_generation_let_the_run_finish(call):
     env = fault("write", call=call, signal=signal.SIGTERM)
-    assert result(*SAVING, "--generations", 9, "--output", "out.pbm", env=env)["finished"]
+    assert result(*SAVING, "--generations", 9, "--output", "out.pbm", "--threads", 1, env=env)[
+        "finished"
+    ]
     assert saved() == saved("out.pbm") == (9, unbroken(9))
 
 
-@pytest.mark.parametrize(("rank", "call"), [(1, 3), (0, 6)], ids=["cells", "header"])
+@pytest.mark.parametrize(("rank", "call"), [(1, 3), (0, 8)], ids=["cells", "header"])
 def test_sigkill_in_the_middle_of_a_write(rank, call, tmp_path):
     env = fault("write", call=call, rank=rank, signal=signal.SIGKILL)
-    command = [*SAVING, "--generations", 99, "--checkpoint-every", 10]
+    command = [*SAVING, *WIDE, "--generations", 99, "--checkpoint-every", 10, "--threads", 1]
     assert halolife(*command, ranks=2, env=env, code=None).returncode % 128 == signal.SIGKILL
     assert list(tmp_path.glob(".saved.pbm.*.partial"))
-    check_resume(20)
+    check_resume(20, *WIDE)
     assert [path.name for path in tmp_path.iterdir()] == ["saved.pbm"]
 
 

@@ -1,8 +1,11 @@
 """halolife info, and the threads that a rank gets by default."""
 
+import json
 import os
 
-from harness import halolife, refusal, require, result
+import pytest
+
+from harness import build, execute, halolife, mpirun, refusal, require, result
 
 CPUS = sorted(os.sched_getaffinity(0))
 
@@ -42,3 +45,14 @@ def test_ranks_that_openmp_binds_to_one_cpu_are_warned():
     assert "warning: OMP_PROC_BIND" in halolife(*run, ranks=2, env=env).stderr
     assert result(*run, ranks=2, env=env)["oversubscribed"]
     assert halolife(20, 20, 1, "--threads", 2, env=env).stderr == ""
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_under_likwid_pin_each_thread_has_the_cpu_that_was_meant_for_it(order, monkeypatch):
+    require(len(CPUS) > 1, "one CPU")
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    cpus = [str(cpu) for cpu in CPUS[:2][::order]]
+    pinned = ["likwid-pin", "-q", "-c", ",".join(cpus), build() / "halolife"]
+    for launcher in (mpirun(None), mpirun(1)):
+        done = execute([*launcher, *pinned, "info", "--json"])
+        assert (json.loads(done.stdout)["placement"][0]["thread_cpus"], done.stderr) == (cpus, "")

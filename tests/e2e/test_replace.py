@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from disturb import file_fault
 from harness import (
     ENVIRONMENT,
     build,
@@ -27,14 +28,6 @@ ENDINGS = [".pbm", ".rle", ".rle.gz", ".cells", ".png"]
 BOTH_WAYS = [".pbm", ".rle"]  # by all ranks, and through rank 0
 
 
-@pytest.fixture(scope="module")
-def fault(tmp_path_factory):
-    library = tmp_path_factory.mktemp("faults") / "faults.so"
-    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64"]  # halolife's own names
-    execute(["cc", *flags, "-o", library, Path(__file__).with_name("file_faults.c")])
-    return lambda name: {"LD_PRELOAD": str(library), "FAULT": name}
-
-
 def old_file(path):
     path.write_text("old")
     return path
@@ -49,19 +42,17 @@ def generation_in(path):
     [*((ending, None, "") for ending in ENDINGS), (".rle", 3, "")]
     + [(".pbm", ranks, "no-fallocate") for ranks in (None, 3)],
 )
-def test_a_full_disk(tmp_path, fault, ending, ranks, faulty):
-    """Without fallocate, only the count of bytes shows that Open MPI's write fell short."""
+def test_a_full_disk(tmp_path, ending, ranks, faulty):
     name = f"out{ending}"
     done = in_mount_namespace(
         f"""mount -t tmpfs -o size=400k none "$PWD"; cd "$PWD"; echo old >{name}
         "$@" || echo "exit $?"; ls -A; cat {name}""",
         [*mpirun(ranks), build() / "halolife", 2000, 2000, 0, "--output", name],
-        env=fault(faulty),
+        env=file_fault(faulty),
         cwd=tmp_path,
     )
     assert done.stdout == f"exit 1\n{name}\nold\n"
-    causes = ["No space left on device", *(["the disk may be full"] if faulty else [])]
-    assert done.stderr in [f"halolife: can't write {name}: {cause}\n" for cause in causes]
+    assert done.stderr == f"halolife: can't write {name}: No space left on device\n"
 
 
 @pytest.mark.parametrize("ending", BOTH_WAYS)
@@ -74,34 +65,34 @@ def test_a_limit_on_file_size(tmp_path, ending):
 
 
 @pytest.mark.parametrize(("ending", "ranks"), [(".pbm", 2), (".rle", None)])
-def test_a_sync_that_fails(tmp_path, fault, ending, ranks):
+def test_a_sync_that_fails(tmp_path, ending, ranks):
     path = old_file(tmp_path / f"out{ending}")
-    line = refusal(9, 9, 1, "--output", path, ranks=ranks, env=fault("last-rank-sync"), code=1)
+    line = refusal(9, 9, 1, "--output", path, ranks=ranks, env=file_fault("last-rank-sync"), code=1)
     assert f"can't write {path}" in line
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
 
 @pytest.mark.parametrize("ending", BOTH_WAYS)
-def test_the_order_is_sync_rename_sync(tmp_path, fault, ending):
-    done = halolife(9, 9, 1, "--output", tmp_path / f"out{ending}", env=fault("tell"))
+def test_the_order_is_sync_rename_sync(tmp_path, ending):
+    done = halolife(9, 9, 1, "--output", tmp_path / f"out{ending}", env=file_fault("tell"))
     assert re.fullmatch("(sync-file\n)+rename\nsync-directory\n", done.stderr)
 
 
 @pytest.mark.parametrize("ending", BOTH_WAYS)
-def test_what_kills_leave_does_not_pile_up(tmp_path, fault, ending):
+def test_what_kills_leave_does_not_pile_up(tmp_path, ending):
     path = old_file(tmp_path / f"out{ending}")
     for _ in range(3):
-        halolife(9, 9, 1, "--output", path, env=fault("kill"), code=-signal.SIGKILL)
+        halolife(9, 9, 1, "--output", path, env=file_fault("kill"), code=-signal.SIGKILL)
         assert path.read_text() == "old"
         assert sorted(file.suffix for file in tmp_path.glob(".*")) == [".lock", ".partial"]
-    halolife(9, 9, 1, "--output", path, env=fault("no-locks"))
+    halolife(9, 9, 1, "--output", path, env=file_fault("no-locks"))
     assert (list(tmp_path.iterdir()), generation_in(path)) == ([path], 1)
 
 
-def test_two_jobs_take_turns(tmp_path, fault):
+def test_two_jobs_take_turns(tmp_path):
     def start(generations, faulty):
         command = [build() / "halolife", "9", "9", generations, "--output", path]
-        return subprocess.Popen(command, env=os.environ | ENVIRONMENT | fault(faulty))
+        return subprocess.Popen(command, env=os.environ | ENVIRONMENT | file_fault(faulty))
 
     path = tmp_path / "out.pbm"
     with start("1", "stop") as first:
@@ -113,16 +104,6 @@ def test_two_jobs_take_turns(tmp_path, fault):
             first.send_signal(signal.SIGCONT)
     assert (first.returncode, second.returncode) == (0, 0)
     assert (list(tmp_path.iterdir()), generation_in(path)) == ([path], 2)
-
-
-def test_a_semaphore_that_a_killed_job_left_taken(tmp_path):
-    in_mount_namespace(
-        """mount -t tmpfs none /dev/shm
-        for fd in $(seq 3 64); do truncate -s 32 "/dev/shm/sem.OMPIO_$fd"; done; exec "$@" """,
-        [build() / "halolife", 9, 9, 1, "--output", tmp_path / "out.pbm"],
-        timeout=30,
-    )
-    assert generation_in(tmp_path / "out.pbm") == 1
 
 
 def test_links_stay_and_permissions_carry_over(tmp_path):

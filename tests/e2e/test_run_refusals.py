@@ -67,6 +67,13 @@ SITUATIONS = [
     (f"{SOUP} --checkpoint ..", "..: Is a directory"),
     (f"{SOUP} --frames glider.rle", "Not a directory"),
     (f"{SOUP} --trace glider.rle", "Not a directory"),
+    (f"{SOUP} --frames new/film --trace /proc/trace", "as the trace directory"),
+    (f"{SOUP} --frames new/{'n' * 300} --trace new/trace", "File name too long"),
+    (
+        f"{SOUP} --frames new/film --trace blocked --threads 2",
+        "asset-1-measure.csv: Is a directory",
+    ),
+    (f"{SOUP} --trace blocked --threads 1", "asset-1-measure.csv: Is a directory"),
     (f"{SOUP} --checkpoint cut.pbm", "exists; add --resume"),
     (f"{SOUP} --checkpoint new.pbm --output ./new.pbm", "--checkpoint and --output both name"),
     (f"{SOUP} --checkpoint stats.csv --resume", "--checkpoint and --stats both name"),
@@ -86,6 +93,8 @@ def folder(tmp_path):
     (tmp_path / "trace").mkdir()
     for name in ("stats.csv", "out.rle", "trace/asset-0-measure.csv", "trace/asset-9-measure.csv"):
         (tmp_path / name).write_text("from an earlier run\n")
+    (tmp_path / "blocked/asset-1-measure.csv").mkdir(parents=True)
+    (tmp_path / "blocked/asset-0-measure.csv").write_text("from an earlier run\n")
     return tmp_path
 
 
@@ -110,6 +119,19 @@ def test_situation(line, cause, folder):
 @pytest.mark.parametrize(("line", "cause"), SITUATIONS[2::3])
 def test_all_ranks_leave_together(line, cause, folder):
     check_situation(folder, line, cause, ranks=3)
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_refused_sync_keeps_the_old_trace(ranks, folder):
+    before = contents(folder)
+    assert "Is a directory" in refusal("sync", "--trace", "blocked", cwd=folder, ranks=ranks)
+    assert contents(folder) == before
+
+
+def test_a_size_has_the_unit_that_people_would_use():
+    assert " needs 130 TB of memory on one node" in refusal(
+        32000000, 32000000, 1, "--threads", 1, "--halo-depth", 1, "--kernel", "portable"
+    )
 
 
 @pytest.mark.parametrize("option", ["--stats=/dev/stdout", "--output=log.rle"])

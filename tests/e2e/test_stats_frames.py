@@ -108,7 +108,8 @@ def test_stats_that_cannot_go_on_are_refused_and_kept(change, cause, stats, tmp_
     halolife(*RESUMING, "--generations", 8, *STATS)
     stats.write_text("\n".join(change(stats.read_text().splitlines())))
     before = contents(tmp_path)
-    assert cause in refusal(*RESUMING, "--generations", 20, *STATS, variant="asan")
+    others = ["--frames", "film", "--trace", "trace"]
+    assert cause in refusal(*RESUMING, "--generations", 20, *STATS, *others, variant="asan")
     assert contents(tmp_path) == before
 
 

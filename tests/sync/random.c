@@ -168,7 +168,7 @@ static void run_strips(trial *t)
         clock_begin(t->clock, t->origin + t->from);
         if (draw(t, 12, t->from, 2)) clock_limit(t->clock, t->origin + t->to);
         run_own_threads(t, strip);
-        CHECK(clock_end(t->clock, &error));
+        clock_end(t->clock);
         CHECK(clock_measure(t->clock).violations == 0);
     }
     clock_destroy(t->clock);

@@ -1,6 +1,6 @@
-// Reads back the stats of a run that is resumed. The file may end in rows from after the
-// checkpoint, the last of them cut off, and an editor or a spreadsheet may have saved it again.
-#include "cli/run.h"
+// The file of a run that is resumed may end in rows from after the checkpoint, the last of them cut
+// off, and an editor or a spreadsheet may have saved it again.
+#include "io/stats_text.h"
 
 #include "io/source.h"
 
@@ -9,6 +9,21 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+void stats_print_header(FILE *stream)
+{
+    fputs("generation,population\n", stream);
+}
+
+void stats_print_row(FILE *stream, stats_row row)
+{
+    fprintf(stream, "%" PRId64 ",%" PRId64 "\n", row.generation, row.population);
+}
+
+void stats_rescue_name(const stats_plan *plan, char name[PATH_MAX])
+{
+    snprintf(name, PATH_MAX, "%s.latest-stats.csv", plan->checkpoint);
+}
 
 typedef struct {
     file_source source;
@@ -61,48 +76,49 @@ static bool parse_row(const stats_reader *reader, int64_t row[2], halolife_error
                          reader->source.line, reader->line);
 }
 
-static bool check_row(const life_run *run, const stats_reader *reader, const int64_t row[2],
+static bool check_row(const stats_plan *plan, const stats_reader *reader, const int64_t row[2],
                       int64_t expected, halolife_error *error)
 {
     if (row[0] != expected)
         return error_invalid(error,
                              "line %" PRId64 " has generation %" PRId64
                              " where --stats-every %" PRId64 " calls for %" PRId64,
-                             reader->source.line, row[0], run->options.stats_every, expected);
-    if ((row[0] == run->origin.generation && row[1] != run->origin_population) ||
-        (row[0] == run->scene.generation && row[1] != run->first_population))
+                             reader->source.line, row[0], plan->every, expected);
+    if ((row[0] == plan->origin.generation && row[1] != plan->origin.population) ||
+        (row[0] == plan->start.generation && row[1] != plan->start.population))
         return error_invalid(error, "line %" PRId64 " has the population of a different run",
                              reader->source.line);
     return true;
 }
 
 // Rows after the checkpoint are dropped, so they must be a run's leftovers and not, say, sorted.
-static bool check_rest(const life_run *run, const stats_reader *reader, int64_t expected,
+static bool check_rest(const stats_plan *plan, const stats_reader *reader, int64_t expected,
                        halolife_error *error)
 {
     int64_t row[2];
     bool whole = parse_row(reader, row, error);
-    return !whole || check_row(run, reader, row, expected, error);
+    return !whole || check_row(plan, reader, row, expected, error);
 }
 
-static bool copy_rows(const life_run *run, stats_reader *reader, FILE *copy, int64_t *first,
-                      halolife_error *error)
+// Up to the generation `last`.
+static bool copy_rows(const stats_plan *plan, stats_reader *reader, int64_t last, FILE *copy,
+                      int64_t *first, halolife_error *error)
 {
-    int64_t every = run->options.stats_every, origin = run->origin.generation;
-    int64_t last = run->scene.generation - run_since_due(run, every), row[2];
+    int64_t every = plan->every, origin = plan->origin.generation, row[2];
     if (!read_fields(reader)) return true;
     if (!check_header(reader, error)) return false;
     if (!read_fields(reader)) return true;
     if (!parse_row(reader, row, error)) return false;
-    if (row[0] > last) return check_rest(run, reader, last + every, error);
+    if (row[0] > last) return check_rest(plan, reader, last + every, error);
 
     // A file begins after the origin if --stats was first given to a resumed run.
-    *first = row[0] < origin ? origin : row[0] - (row[0] - origin) % every;
-    for (int64_t expected = *first;; expected += every) {
-        if (!check_row(run, reader, row, expected, error)) return false;
-        run_stats_print_row(copy, row[0], row[1]);
+    int64_t expected = row[0] < origin ? origin : row[0] - (row[0] - origin) % every;
+    if (*first < 0) *first = expected;
+    for (;; expected += every) {
+        if (!check_row(plan, reader, row, expected, error)) return false;
+        stats_print_row(copy, (stats_row){row[0], row[1]});
         bool more = read_fields(reader);
-        if (expected == last) return !more || check_rest(run, reader, last + every, error);
+        if (expected == last) return !more || check_rest(plan, reader, last + every, error);
         if (!more)
             return error_invalid(error, "it ends at generation %" PRId64 " and not %" PRId64,
                                  expected, last);
@@ -110,17 +126,39 @@ static bool copy_rows(const life_run *run, stats_reader *reader, FILE *copy, int
     }
 }
 
-bool run_stats_read(const life_run *run, FILE *copy, int64_t *first, halolife_error *error)
+static bool copy_file(const stats_plan *plan, const char *path, int64_t last, FILE *copy,
+                      int64_t *first, halolife_error *error)
 {
-    const char *path = run->options.stats;
-    *first = -1;
-    if (access(path, F_OK) != 0 && errno == ENOENT) return true;
     halolife_error cause;
     stats_reader reader;
     bool ok = source_open(&reader.source, path, &cause) &&
-              source_close(&reader.source, copy_rows(run, &reader, copy, first, &cause));
+              source_close(&reader.source, copy_rows(plan, &reader, last, copy, first, &cause));
     return ok || error_invalid(error,
                                "can't go on with the stats in %s: %s; mend it, or move it away to "
                                "begin new stats at the checkpoint",
                                path, cause.message);
+}
+
+// The generation of a file's first row, or -1.
+static int64_t first_generation(const char *path)
+{
+    halolife_error cause;
+    stats_reader reader;
+    int64_t row[2];
+    if (!source_open(&reader.source, path, &cause)) return -1;
+    bool ok = read_fields(&reader) && check_header(&reader, &cause) && read_fields(&reader) &&
+              parse_row(&reader, row, &cause);
+    return source_close(&reader.source, ok) && ok ? row[0] : -1;
+}
+
+bool stats_read(const stats_plan *plan, FILE *copy, int64_t *first, halolife_error *error)
+{
+    *first = -1;
+    if (access(plan->path, F_OK) != 0 && errno == ENOENT) return true;
+    char rescue[PATH_MAX];
+    stats_rescue_name(plan, rescue);
+    const int64_t last = stats_last_due(plan), rescued = first_generation(rescue);
+    if (rescued < 0 || rescued > last) return copy_file(plan, plan->path, last, copy, first, error);
+    return copy_file(plan, plan->path, rescued - plan->every, copy, first, error) &&
+           copy_file(plan, rescue, last, copy, first, error);
 }

@@ -1,0 +1,14 @@
+// How many threads a rank gets, and whether they have the CPUs for it.
+#pragma once
+
+#include "base/placement.h"
+#include "cli/command.h"
+
+// `asked` if not 0, else OMP_NUM_THREADS, else the rank's share of the CPUs that the job was given.
+int team_size(const cli_job *job, cpu_placement placement, int asked);
+
+// Whether team_size can come to more than 1. Calls no MPI.
+bool team_may_be_several(int asked);
+
+// Collective. Warns, with the remedy, if the binding of some rank makes its threads share CPUs.
+void team_warn_of_binding(const cli_job *job, cpu_placement placement, int threads);

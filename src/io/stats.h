@@ -1,0 +1,52 @@
+// The stats: a CSV file of the population every so many generations. For one rank; calls no MPI.
+//
+// A resumed run needs all rows up to its checkpoint. So the rows since the last sync stay in
+// memory, and if the file fails, they can be saved beside the checkpoint.
+#pragma once
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum { STATS_MOST_AT_ONCE = 1 << 16 };
+
+typedef struct {
+    int64_t generation, population;
+} stats_row;
+
+typedef struct {
+    const char *path;
+    const char *checkpoint; // or NULL
+    int64_t every;
+    stats_row origin; // from which the rows count
+    stats_row start;  // of this process
+    bool resumed;
+} stats_plan;
+
+// Starts zeroed.
+typedef struct {
+    stats_plan plan;
+    FILE *stream;
+    int64_t first;       // the generation of the file's first row, or -1 if it began with none
+    int64_t next;        // the generation of the row to come
+    int64_t whole_bytes; // that have been written without a failure
+    int64_t *unsynced;   // the populations of the latest rows, if there is a checkpoint
+    int64_t unsynced_count;
+    bool failed;
+} stats_file;
+
+// Replaces the file by one with the rows up to the start. A refusal of the old rows changes
+// nothing. stats_close is due either way.
+bool stats_open(stats_file *stats, const stats_plan *plan, halolife_error *error);
+void stats_close(stats_file *stats);
+
+// After either has failed, the file ends in a whole row, and only stats_salvage is left.
+bool stats_append(stats_file *stats, const int64_t *populations, int64_t count,
+                  halolife_error *error);
+bool stats_sync(stats_file *stats, halolife_error *error);
+
+// Once a checkpoint has been written beyond the end of a failed file, makes sure that a run can
+// resume from it. Adds to the error's message where the rows are.
+void stats_salvage(const stats_file *stats, halolife_error *error);
