@@ -28,7 +28,7 @@ static bool run(halolife_board *board, halolife_error *error)
 int main(int argc, char **argv)
 {
     int level;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
     const halolife_board_config config = {.rows = SIDE, .cols = SIDE, .threads = 2};
     halolife_error error;
     halolife_board *board = halolife_board_create(MPI_COMM_WORLD, &config, &error);

@@ -7,6 +7,7 @@
 
 #include <halolife/version.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
 #ifdef OPEN_MPI
@@ -86,7 +87,7 @@ cli_job launch_start(cli_needs needs)
 // very reduction, so once that is over, every later version's greeting is on its way.
 static void abort_beside_first_version(const cli_job *job)
 {
-    enum { PATIENCE_NAPS = 20000 }; // counted, not timed, as the job may be suspended
+    const double patience = 15, nap = 1e-3, longest_counted = 0.5; // the job may be suspended
     const int next = (job->rank + 1) % job->ranks;
     const int previous = (job->rank + job->ranks - 1) % job->ranks;
     MPI_Request sent, received;
@@ -94,14 +95,16 @@ static void abort_beside_first_version(const cli_job *job)
     MPI_Isend(NULL, 0, MPI_BYTE, next, 0, job->comm, &sent);
     int no_error = INT_MAX, least;
     MPI_Allreduce(&no_error, &least, 1, MPI_INT, MPI_MIN, job->comm);
-    for (int naps = 0; !wait_test(&received, 0); naps++) {
-        if (naps == PATIENCE_NAPS) {
+    for (double waited = 0, then = wall_now(); !wait_test(&received, then); wall_nap(nap)) {
+        const double now = wall_now();
+        waited += fmin(now - then, longest_counted);
+        then = now;
+        if (waited > patience) {
             print_own_message("the ranks differ in their version of halolife: rank %d has %s, and "
                               "rank %d doesn't say, so it has 1.0",
                               job->rank, halolife_version(), previous);
             MPI_Abort(job->comm, HALOLIFE_INVALID);
         }
-        wall_nap(1e-3);
     }
     wait_for_request(&sent, false);
 }
