@@ -1,52 +1,35 @@
-"""halolife-bench profile and the marker regions, with the real likwid on mock registers.
-
-Mock registers give true regions, calls and times, and counters that are all 0.
-"""
+"""halolife-bench profile and the marker regions, with the real likwid on mock registers."""
 
 import csv
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from halolife_bench import machine
-from halolife_bench.profile import counters, roofline
-from harness import ROOT, build, execute, halolife, in_mount_namespace, require
+import likwid_mock
+from halolife_bench.profile import counters
+from harness import ROOT, build, execute, halolife
+from likwid_mock import on_mock
+from private_slurm import slurm  # noqa: F401
 
 REGIONS = ["interior", "edges", "halo_wait", "clock_wait", "io"]
 BOARD = ["--rows", 1000, "--cols", 2000, "--generations", 40, "--halo-depth", 4]
 UPDATES, SWEEPS = 1000 * 2000 * 40, 10
 
-# Family 25, model 1 is a Zen 3, which likwid knows. /dev is covered, so no real register is near.
-PRETEND = r"""
-sed -e 's/^cpu family.*/cpu family\t: 25/' -e "s/^model\t.*/model\t\t: $MODEL/" \
-    -e 's/^vendor_id.*/vendor_id\t: AuthenticAMD/' /proc/cpuinfo >cpuinfo
-mount --bind cpuinfo /proc/cpuinfo
-mkdir dev
-mount -t tmpfs none dev
-mkdir dev/shm
-for name in null zero urandom; do touch dev/$name; mount --bind /dev/$name dev/$name; done
-for cpu in $CPUS; do mkdir -p dev/cpu/$cpu; truncate -s 4G dev/cpu/$cpu/msr; done
-mount --rbind dev /dev
-HWLOC_COMPONENTS=-x86 LIKWID_FORCE=1 exec "$@"
-"""
-
 # The bandwidth is no part of most tests, and takes seconds.
 QUICK_BENCH = "echo 'MByte/s: 20000'"
 
 
-def on_mock(tmp_path, command, *, model=1, registers=True, env=None):
-    require(shutil.which("likwid-perfctr"), "likwid isn't installed")
-    require(os.uname().machine == "x86_64" and len(machine.cores()) > 1, "needs two x86 cores")
-    require(os.geteuid() == 0, "likwid's access daemon needs root")
-    cpus = " ".join(map(str, range(os.cpu_count()))) if registers else ""
-    env = {"MODEL": str(model), "CPUS": cpus, **(env or {})}
-    return in_mount_namespace(PRETEND, command, env=env, cwd=tmp_path)
+def offering(*groups):
+    """A likwid-perfctr that lists only these groups, as each takes seconds."""
+    real = shutil.which("likwid-perfctr")
+    listing = f"{real} -a | grep -E '^ *({'|'.join(groups)})\\s'"
+    return f'if [ "$1" = -a ]; then {listing}; else exec {real} "$@"; fi'
 
 
 def command(out, *options):
@@ -99,10 +82,10 @@ def test_markers_are_silent_outside_likwid():
 
 
 def test_each_thread_is_measured_on_a_cpu_of_its_own(tmp_path):
-    cpus = ",".join(map(str, machine.cores()[:2]))
-    tool = ["likwid-perfctr", "-M", 0, "-C", cpus, "-g", "CPI", "-m", "-O"]
+    cpus = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+    tool = ["likwid-perfctr", "-C", cpus, "-g", "CPI", "-m", "-O"]
     run = [build() / "halolife", "run", *BOARD, "--output", "out.pbm"]
-    done = on_mock(tmp_path, [*tool, *run])
+    done = on_mock(tmp_path, [*tool, *run], env={"LIKWID_IGNORE_CPUSET": "1"})
     tables = counters.parse(done.stdout)
     assert sorted(tables) == sorted(REGIONS)
     assert tables["interior"]["call count"] == [SWEEPS, SWEEPS]
@@ -113,14 +96,47 @@ def test_each_thread_is_measured_on_a_cpu_of_its_own(tmp_path):
 
 def test_zeros_from_likwid_mpirun_are_not_published(tmp_path):
     out = tmp_path / "it's $a dir"
-    real = shutil.which("likwid-perfctr")
-    fewer_groups = f'if [ "$1" = -a ]; then {real} -a | grep -w L2; else exec {real} "$@"; fi'
-    env = environment(tmp_path, bench=QUICK_BENCH, perfctr=fewer_groups)
-    done = on_mock(tmp_path, command(out, *BOARD, "--ranks", 2), env=env)
+    mpirun = tmp_path / "my mpirun"
+    mpirun.write_text(f'#!/bin/sh\necho "$@" >>{tmp_path}/launches\nexec mpirun "$@"\n')
+    mpirun.chmod(0o755)
+    env = environment(tmp_path, bench=QUICK_BENCH, perfctr=offering("L2", "CPI"))
+    done = on_mock(tmp_path, command(out, *BOARD, "--ranks", 2, "--mpirun", mpirun), env=env)
     record, rows = assert_no_counters(out, done, "every counter read 0")
     assert int(rows["interior"]["calls"]) == 2 * SWEEPS
     groups = re.findall(r"likwid-mpirun .*? -g (\w+)", "\n".join(record["commands"]))
     assert groups == ["L2"]
+    assert "-npernode 2" in (tmp_path / "launches").read_text(), "likwid took another mpirun"
+
+
+@pytest.mark.xdist_group("slurm")
+def test_ranks_are_counted_in_a_slurm_job_of_one_task(slurm, tmp_path):  # noqa: F811
+    scripts = environment(tmp_path, bench=QUICK_BENCH, perfctr=offering("L2"))
+    mock = ["unshare", "--mount", "bash", "-ec", likwid_mock.SCRIPT, "bash"]
+    words = ["env", f"PATH={scripts['PATH']}", *mock, *command("out", *BOARD, "--ranks", 2)]
+    (tmp_path / "job").write_text(f"#!/bin/sh\n{shlex.join(map(str, words))}\n")
+    options = ["--ntasks=1", "--cpus-per-task=2", "--output=log"]
+    job = slurm.submit(*options, "job", cwd=tmp_path, env=scripts | likwid_mock.settings())
+    assert slurm.wait(job)["JobState"] == "COMPLETED", (tmp_path / "log").read_text()
+    record, rows = load(tmp_path / "out")
+    assert rows["interior"]["calls"] == str(2 * SWEEPS), record["notes"]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_refused_registers_are_a_note_and_no_hang(tmp_path, ranks):
+    env = environment(tmp_path, bench=QUICK_BENCH, perfctr=offering("L2"))
+    words = command("out", *BOARD, "--ranks", ranks)
+    done = on_mock(tmp_path, words, cpuid=likwid_mock.SAPPHIRE_RAPIDS, env=env)
+    assert_no_counters(tmp_path / "out", done, "No event in given event string can be configured")
+
+
+def test_on_part_of_a_node_likwid_counts_the_cpu_that_we_name(tmp_path):
+    cpu = max(os.sched_getaffinity(0))
+    perfctr = f"({offering('CPI')}) | tee -a {tmp_path}/said"
+    env = environment(tmp_path, bench=QUICK_BENCH, perfctr=perfctr)
+    on_mock(tmp_path, ["taskset", "-c", cpu, *command("out", *BOARD)], env=env)
+    said = (tmp_path / "said").read_text()
+    assert "Taking given IDs as logical ID" not in said
+    assert set(re.findall(r"HWThread (\d+)", said)) == {str(cpu)}
 
 
 def test_counters_become_figures(tmp_path):
@@ -142,6 +158,8 @@ def test_counters_become_figures(tmp_path):
     assert float(rows["interior"]["memory_bytes_per_update"]) == pytest.approx(6e6 / UPDATES)
     assert float(rows["interior"]["l2_bytes_per_update"]) == pytest.approx(2e7 / UPDATES)
     assert rows["interior"]["l3_bytes_per_update"] == ""
+    assert "no l3 traffic, as the counters of L3 read 0" in record["notes"]
+    assert not any("-g CPI" in line for line in record["commands"])
     assert record["roofline"]["intensity_from"] == "counters"
     assert record["roofline"]["updates_per_byte"] == pytest.approx(UPDATES / (4 * 6e6))
 
@@ -150,15 +168,46 @@ def test_an_unknown_cpu_still_gets_times_and_a_roofline(tmp_path):
     done = on_mock(tmp_path, command("out", *BOARD), model=250, env=environment(tmp_path))
     record, _ = assert_no_counters(tmp_path / "out", done, "likwid has no event groups")
     assert 1e8 < record["roofline"]["bytes_per_second"] < 1e13
-    assert bool(record["roofline"]["ceiling"]) == ("avx512f" in Path("/proc/cpuinfo").read_text())
+    assert record["roofline"]["kernel"] == record["run"]["kernel"]
+    assert record["roofline"]["ceiling"] > 0
     assert "GB/s (likwid-bench)" in (tmp_path / "out/roofline.svg").read_text()
 
 
 def test_a_known_cpu_without_registers(tmp_path):
-    env = environment(tmp_path, bench="exit 1")
+    env = environment(tmp_path, bench="exit 1", perfctr=offering("MEM1", "MEM2"))
     done = on_mock(tmp_path, command("out", *BOARD), registers=False, env=env)
     assert_no_counters(tmp_path / "out", done, "likwid-perfctr -g MEM1 failed")
     assert "no memory roof" in done.stderr
+
+
+def without_likwid(tmp_path, *options, env=None):
+    env = environment(tmp_path, bench=QUICK_BENCH, perfctr="exit 1") | (env or {})
+    done = execute(command(tmp_path / "out", *BOARD, *options), env=env)
+    return done, load(tmp_path / "out")[0]
+
+
+def test_a_run_is_held_against_the_roof_of_its_kernel(tmp_path):
+    """The compiler is a mock, whose program reports 17 billion operations a second."""
+    compiler = tmp_path / "cc"
+    compiler.write_text(
+        "#!/bin/sh\nfor target; do :; done\n"
+        "printf '#!/bin/sh\\necho 17e9' >$target; chmod +x $target\n"
+    )
+    compiler.chmod(0o755)
+    done, record = without_likwid(tmp_path, "--kernel", "portable", env={"CC": str(compiler)})
+    assert record["roofline"]["ceiling"] == 128e9
+    assert "portable ceiling, enough for 128 billion" in done.stdout
+    assert "logic of the portable kernel" in (tmp_path / "out/roofline.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "env", "cause"),
+    [("reference", {}, "none for the reference kernel"), ("portable", {"CC": "absent"}, "absent")],
+)
+def test_a_missing_logic_roof_is_a_note(tmp_path, kernel, env, cause):
+    _, record = without_likwid(tmp_path, "--kernel", kernel, env=env)
+    assert record["roofline"]["ceiling"] is None
+    assert any(note.startswith("no logic roof") and cause in note for note in record["notes"])
 
 
 @pytest.mark.parametrize(
@@ -169,28 +218,3 @@ def test_bad_options(tmp_path, options, cause):
     done = execute(command(tmp_path, *options), env={"PYTHONPATH": str(ROOT / "bench")}, code=2)
     assert cause in done.stderr
     assert len(done.stderr.splitlines()) == 1
-
-
-@pytest.mark.parametrize(
-    "cpu", ["skylakeX", "ICX", "haswellEP", "zen2", "zen3", "arm8_n1", "power9"]
-)
-def test_the_chosen_groups_hold_what_we_read(cpu):
-    directory = Path("/usr/share/likwid/perfgroups", cpu)
-    require(directory.is_dir(), "likwid isn't installed")
-    chosen = counters.choose_groups("".join(f"{f.stem:>8}\tText\n" for f in directory.iterdir()))
-    assert "memory" in chosen
-    for level, groups in chosen.items():
-        for group in groups:
-            text = (directory / f"{group}.txt").read_text()
-            assert any(f"\n{name} " in text for name in counters.LEVELS[level][1])
-            assert set(text.split()) & set(counters.INSTRUCTIONS)
-            assert set(text.split()) & set(counters.CYCLES)
-
-
-def test_half_of_the_memory_channels_give_no_figure():
-    tables = {"MEM1": {"interior": {"Memory data volume (channels 0-3) [GBytes]": [1.0]}}}
-    assert counters.summarise({"memory": ["MEM1", "MEM2"]}, tables)["interior"].traffic == {}
-
-
-def test_the_model_counts_a_short_last_sweep():
-    assert roofline.model_intensity(halo_depth=8, generations=10) == 20

@@ -9,10 +9,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from halolife_bench import machine, program, spreadsheet, yardsticks
+from halolife_bench import machine, program, spreadsheet
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.figures import number
-from halolife_bench.profile import counters, likwid, roofline
+from halolife_bench.profile import counters, likwid, logic, names, roofline, stream
 from halolife_bench.records import LifePoint
 from halolife_bench.sweep import local, measure
 from halolife_bench.sweep.settings import Settings
@@ -30,7 +30,7 @@ COLUMNS = {
     "seconds": "seconds",
     "calls": "calls",
     "instructions_per_cycle": "instr/cycle",
-    **{f"{level}_bytes_per_update": f"{level} B/update" for level in counters.LEVELS},
+    **{f"{level}_bytes_per_update": f"{level} B/update" for level in names.LEVELS},
 }
 
 Row = list[spreadsheet.Value]
@@ -56,20 +56,23 @@ def run(args: argparse.Namespace) -> int:
     point = _point(args)
     halolife = program.find(args.halolife)
     here = machine.describe(halolife)
+    settings = Settings(study="profile", launcher="local", repeats=1, mpirun=args.mpirun)
+    launcher = local.Mpirun(settings, halolife, here.mpi) if point.ranks > 1 else None
     args.out.mkdir(parents=True, exist_ok=True)
 
     with tempfile.TemporaryDirectory(dir=args.out, prefix=".profile-") as scratch:
         words = _run_words(point, args.kernel, Path(scratch).absolute() / "board.pbm")
-        command = _plain_command(args.mpirun, point, halolife, here.mpi, words)
+        command = _plain_command(launcher, point, halolife, words)
         result = program.result(command)  # markers cost time, so it is taken without them
-        counted = likwid.count([str(halolife), *words], point, here.mpi)
+        mpirun = launcher.mpirun if launcher else None
+        counted = likwid.count([str(halolife), *words], point, here.mpi, mpirun)
 
     notes = [] if counted.has_counters else ["no hardware counters, so only times and a roofline"]
     notes += counted.problems
     if result["seconds"]["evolve"] < measure.WELL_TIMED_SECONDS:
         notes.append("the run is too short to time well: give more --generations")
-    stream = likwid.bandwidth_command(point.workers)
-    roof = _roofline(point, result, counted, stream, notes)
+    streaming = stream.bandwidth_command(point.workers)
+    roof = _roofline(point, result, counted, streaming, notes)
     rows = _rows(point, result, counted)
     record = {
         "machine": dataclasses.asdict(here),
@@ -78,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         "regions": [dict(zip(COLUMNS, row, strict=True)) for row in rows],
         "roofline": dataclasses.asdict(roof),
         "notes": notes,
-        "commands": [shlex.join(command), *counted.commands, shlex.join(stream)],
+        "commands": [shlex.join(command), *counted.commands, shlex.join(streaming)],
     }
     title = (
         f"{point.rows} x {point.cols}, {point.generations} generations, "
@@ -125,12 +128,11 @@ def _run_words(point: LifePoint, kernel: str, snapshot: Path) -> list[str]:
 
 
 def _plain_command(
-    mpirun: str, point: LifePoint, halolife: Path, mpi: str, words: list[str]
+    launcher: local.Mpirun | None, point: LifePoint, halolife: Path, words: list[str]
 ) -> list[str]:
-    if point.ranks == 1:
-        return ["env", *local.BOUND_THREADS, str(halolife), *words]
-    settings = Settings(study="profile", launcher="local", repeats=1, mpirun=mpirun)
-    return local.Mpirun(settings, halolife, mpi).command(point, words)
+    if launcher:
+        return [*likwid.ON_THIS_NODE, *launcher.command(point, words)]
+    return ["env", *local.BOUND_THREADS, str(halolife), *words]
 
 
 def _updates(point: LifePoint) -> int:
@@ -144,7 +146,7 @@ def _rows(point: LifePoint, result: dict[str, Any], counted: likwid.Counted) -> 
         calls = region.calls if counted.regions else None
         traffic = [
             region.traffic[level] / _updates(point) if level in region.traffic else None
-            for level in counters.LEVELS
+            for level in names.LEVELS
         ]
         rows.append(
             [name, result["seconds"][timed_as], calls, region.instructions_per_cycle, *traffic]
@@ -156,18 +158,19 @@ def _roofline(
     point: LifePoint,
     result: dict[str, Any],
     counted: likwid.Counted,
-    stream: list[str],
+    streaming: list[str],
     notes: list[str],
 ) -> roofline.Roofline:
     """Adds to the notes what it has to do without."""
-    bandwidth = None
+    bandwidth = ceiling = None
     try:
-        bandwidth = likwid.bandwidth(stream)
+        bandwidth = stream.bandwidth(streaming)
     except program.CommandError as error:
         notes.append(f"no memory roof, for lack of likwid-bench: {error}")
-    ceiling = yardsticks.ceiling()
-    if not ceiling:
-        notes.append("no logic roof, as the ceiling is measured with AVX-512")
+    try:
+        ceiling = logic.ceiling(result["kernel"]) * point.workers
+    except BenchError as error:
+        notes.append(f"no logic roof: {error}")
     traffic = sum(
         region.traffic.get("memory", 0) for name, region in counted.regions.items() if name != "io"
     )
@@ -177,7 +180,8 @@ def _roofline(
         updates_per_byte=_updates(point) / traffic if traffic else modelled,
         intensity_from="counters" if traffic else "model",
         bytes_per_second=bandwidth,
-        ceiling=ceiling and ceiling * point.workers,
+        ceiling=ceiling,
+        kernel=result["kernel"],
     )
 
 

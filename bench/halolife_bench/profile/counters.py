@@ -1,4 +1,4 @@
-"""Choosing likwid's event groups, and reading its CSV into figures for each region."""
+"""Reading likwid's CSV into figures for each region."""
 
 import csv
 import math
@@ -6,32 +6,16 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-# For each level of memory: the choices of groups that cover it, and the names of its traffic.
-# No FLOPS group is of use, as none counts logic operations.
-LEVELS = {
-    "memory": ([["MEM"], ["MEM1", "MEM2"]], ("Memory data volume",)),
-    "l3": ([["L3"]], ("L3 data volume", "L3 access data volume")),
-    "l2": ([["L2"]], ("L2 data volume",)),
-}
-CYCLES_ONLY = ["CPI", "CLOCK"]
-
-# As Intel, AMD, Arm and POWER name them.
-INSTRUCTIONS = ["INSTR_RETIRED_ANY", "RETIRED_INSTRUCTIONS", "INST_RETIRED", "PM_RUN_INST_CMPL"]
-CYCLES = ["CPU_CLK_UNHALTED_CORE", "CPU_CLOCKS_UNHALTED", "CPU_CYCLES", "PM_RUN_CYC"]
+from halolife_bench.profile import names
 
 # A region's rows in one group's output: a name, and its value on each thread that has one.
 Table = dict[str, list[float]]
+# By group, and then by region.
+Tables = dict[str, dict[str, Table]]
 
 
-def choose_groups(listing: str) -> dict[str, list[str]]:
-    """The groups for each level, out of those that `likwid-perfctr -a` lists."""
-    offered = set(re.findall(r"^\s*(\w+)\t", listing, re.MULTILINE))
-    chosen = {}
-    for level, (choices, _) in LEVELS.items():
-        if groups := next((groups for groups in choices if offered.issuperset(groups)), None):
-            chosen[level] = groups
-    spare = [group for group in CYCLES_ONLY if group in offered]
-    return chosen or ({"cycles": spare[:1]} if spare else {})
+class NoFigure(Exception):
+    """Says why a level's traffic can't be had."""
 
 
 def parse(text: str) -> dict[str, Table]:
@@ -54,8 +38,8 @@ def _numbers(cells: Iterable[str]) -> list[float]:
     return [number for number in numbers if math.isfinite(number)]
 
 
-def _total(table: Table, names: Collection[str]) -> float:
-    return next((sum(table[name]) for name in names if name in table), 0.0)
+def _total(table: Table, rows: Collection[str]) -> float:
+    return next((sum(table[name]) for name in rows if name in table), 0.0)
 
 
 @dataclass
@@ -67,31 +51,61 @@ class Region:
     traffic: dict[str, float] = field(default_factory=dict)  # bytes, by level
 
 
-def summarise(
-    groups: dict[str, list[str]], tables: dict[str, dict[str, Table]]
-) -> dict[str, Region]:
-    """Puts together the runs, whose tables are given by group and then by region."""
+def count_cycles(tables: Tables) -> bool:
+    """Whether any group that was read has both instructions and cycles among its events."""
+    return any(
+        table.keys() & names.INSTRUCTIONS and table.keys() & names.CYCLES
+        for by_region in tables.values()
+        for table in by_region.values()
+    )
+
+
+def summarise(groups: dict[str, list[str]], tables: Tables) -> tuple[dict[str, Region], list[str]]:
+    """Puts the runs together. There is a note for each figure that is missing or partial."""
     regions: dict[str, Region] = {}
     for by_region in tables.values():
         for name, table in by_region.items():
             region = regions.setdefault(name, Region())
             region.calls = int(_total(table, ["call count", "Region calls"]))
-            instructions, cycles = _total(table, INSTRUCTIONS), _total(table, CYCLES)
+            instructions, cycles = _total(table, names.INSTRUCTIONS), _total(table, names.CYCLES)
             if instructions and cycles and region.instructions_per_cycle is None:
                 region.instructions_per_cycle = instructions / cycles
 
-    for level in LEVELS.keys() & groups.keys():
-        if not tables.keys() >= set(groups[level]):
-            continue  # half of the memory channels would give half of the traffic
-        traffic = {
-            name: sum(_bytes(tables[group].get(name, {}), level) for group in groups[level])
-            for name in regions
-        }
-        if any(traffic.values()):
-            for name, region in regions.items():
-                region.traffic[level] = traffic[name]
-    return regions
+    notes = []
+    if lacking := [name for name, region in regions.items() if not region.instructions_per_cycle]:
+        where = "" if len(lacking) == len(regions) else f" for {', '.join(lacking)}"
+        notes.append(f"no instructions per cycle{where}, as likwid didn't count both")
+    for level in names.LEVELS:
+        try:
+            traffic, metrics = _traffic(groups.get(level, []), tables)
+        except NoFigure as cause:
+            notes.append(f"no {level} traffic, as {cause}")
+            continue
+        if metrics.intersection(names.LOADS_ONLY):
+            notes.append(f"{level} traffic is loads alone, as likwid has no total for this CPU")
+        for name, region in regions.items():
+            region.traffic[level] = traffic.get(name, 0.0)
+    return regions, notes
 
 
-def _bytes(table: Table, level: str) -> float:
-    return 1e9 * _total(table, [name for name in table if name.startswith(LEVELS[level][1])])
+def _traffic(groups: list[str], tables: Tables) -> tuple[dict[str, float], set[str]]:
+    """Each region's bytes in all these groups together, and the metrics that they came from."""
+    if not groups:
+        raise NoFigure("likwid has no group for it on this CPU")
+    traffic: dict[str, float] = {}
+    metrics = set()
+    for group in groups:
+        if not tables.get(group):  # half of the memory channels would give half of the traffic
+            raise NoFigure(f"group {group} couldn't be read")
+        for region, table in tables[group].items():
+            volumes = {names.volume(row): values for row, values in table.items()}
+            metric = next((name for name in names.VOLUMES[group] if name in volumes), None)
+            if not metric:
+                raise NoFigure(f"group {group} has no '{names.VOLUMES[group][0]}'")
+            if not volumes[metric]:
+                raise NoFigure(f"group {group} gave no number for {region}")
+            traffic[region] = traffic.get(region, 0.0) + 1e9 * sum(volumes[metric])
+            metrics.add(metric)
+    if not any(traffic.values()):
+        raise NoFigure(f"the counters of {' and '.join(groups)} read 0")
+    return traffic, metrics

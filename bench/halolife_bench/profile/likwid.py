@@ -1,20 +1,30 @@
-"""Running a job under likwid-perfctr or likwid-mpirun, and running likwid-bench."""
+"""Running a job under likwid-perfctr or likwid-mpirun."""
 
+import contextlib
 import os
-import re
 import shlex
 import shutil
+import signal
+import subprocess
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from halolife_bench import machine, program
 from halolife_bench.errors import notify
-from halolife_bench.profile import counters
+from halolife_bench.profile import counters, names
 from halolife_bench.records import LifePoint
 
-# Larger than any last-level cache, yet small enough for a job's share of a node.
-STREAM_MB_PER_WORKER, LEAST_STREAM_MB = 64, 1000
+# Words before a launcher that hide a Slurm job from it, so that its ranks start on this node
+# however many tasks and nodes the job has. They stay within the job's CPUs and memory.
+ON_THIS_NODE = [
+    "env",
+    *("-u", "SLURM_JOB_ID", "-u", "SLURM_JOBID", "-u", "SLURM_NODELIST"),
+    *("-u", "HYDRA_BOOTSTRAP", "-u", "I_MPI_HYDRA_BOOTSTRAP"),
+]
+
+# On part of a node, likwid would take our CPU numbers as indices into that part, and wrap round.
+REAL_CPU_NUMBERS = "LIKWID_IGNORE_CPUSET=1"
 
 
 @dataclass
@@ -29,38 +39,48 @@ class Counted:
         return any(r.traffic or r.instructions_per_cycle for r in self.regions.values())
 
 
-def count(job: list[str], point: LifePoint, mpi: str) -> Counted:
+def count(job: list[str], point: LifePoint, mpi: str, mpirun: str | None) -> Counted:
     """Runs the job, which is one rank's command, once for each group that is of use."""
     if not shutil.which("likwid-perfctr"):
         return Counted(problems=["likwid-perfctr is not on PATH"])
     if not program.result([job[0], "info", "--json"])["likwid"]:
         return Counted(problems=["halolife has no markers: build it with -Dlikwid=enabled"])
     try:
-        groups = counters.choose_groups(program.output(["likwid-perfctr", "-a"]))
+        offered = names.offered(program.output(["likwid-perfctr", "-a"]))
     except program.CommandError as error:
         return Counted(problems=[f"likwid-perfctr -a failed: {error}"])
-    if not groups:
+    groups = names.choose_groups(offered)
+    wanted = [group for level in groups.values() for group in level]
+    spare = [group for group in names.CYCLE_GROUPS if group in offered][:1]
+    if not wanted + spare:
         return Counted(problems=[f"likwid has no event groups for this {machine.cpu_name()}"])
 
     counted = Counted()
-    tables = {}
-    for group in (group for level in groups.values() for group in level):
+    tables: counters.Tables = {}
+    for group in wanted + spare:
+        if group in spare and counters.count_cycles(tables):
+            break
         tool = _tool(point, mpi, group)
         notify(f"reading group {group} with {tool[0]}")
+        command = [*ON_THIS_NODE, REAL_CPU_NUMBERS, *tool]
         try:
-            output = _run(tool, job)
+            if point.ranks > 1:
+                _try_group(group)
+            output = _run(command, job, mpirun)
         except program.CommandError as error:
             counted.problems.append(f"{tool[0]} -g {group} failed: {error}")
             continue
-        counted.commands.append(shlex.join([*tool, *job]))
+        counted.commands.append(shlex.join([*command, *job]))
         counted.outputs[group] = output
         tables[group] = counters.parse(output)
         if not tables[group]:
             # likwid-mpirun can exit with 0 after it has failed.
             counted.problems.append(f"{tool[0]} -g {group} gave no regions")
             break
-    counted.regions = counters.summarise(groups, tables)
-    if counted.regions and not counted.has_counters:
+    counted.regions, gaps = counters.summarise(groups, tables)
+    if counted.has_counters:
+        counted.problems += gaps
+    elif counted.regions:
         counted.problems.append("every counter read 0, as is usual in a virtual machine")
     return counted
 
@@ -70,19 +90,26 @@ def _tool(point: LifePoint, mpi: str, group: str) -> list[str]:
     options = ["-g", group, "-m", "-O"]
     if point.ranks == 1:
         return ["likwid-perfctr", "-C", ",".join(cpus), *options]
-    # likwid looks for Open MPI in loaded modules, and its guess goes wrong beside another MPI.
-    if "Open MPI" in mpi:
-        options += ["-mpi", "openmpi"]
-        options += ["--mpiopts", "--allow-run-as-root"] if os.geteuid() == 0 else []
+    # likwid's own guess goes wrong beside another MPI. For it, all of MPICH's family is mvapich2.
+    options += ["-mpi", "openmpi" if "Open MPI" in mpi else "mvapich2"]
+    if "Open MPI" in mpi and os.geteuid() == 0:
+        options += ["--mpiopts", "--allow-run-as-root"]
     ranks = [cpus[first : first + point.threads] for first in range(0, len(cpus), point.threads)]
     pins = "_".join(",".join(rank) for rank in ranks)
     return ["likwid-mpirun", "-np", str(point.ranks), "-pin", pins, *options]
 
 
-def _run(tool: list[str], job: list[str]) -> str:
+def _try_group(group: str) -> None:
+    """Under likwid-mpirun, a refusal loses its cause, and what it leaves is out of our reach."""
+    cpu = str(machine.cores()[0])
+    _output(["env", REAL_CPU_NUMBERS, "likwid-perfctr", "-C", cpu, "-g", group, "true"])
+
+
+def _run(tool: list[str], job: list[str], mpirun: str | None) -> str:
     """likwid passes a command's words through a shell unquoted, so the job goes in a script.
 
-    likwid-mpirun also leaves files in $PWD, so it runs in a directory of its own.
+    likwid-mpirun also leaves files in $PWD, so it runs in a directory of its own. It takes the
+    first mpirun on PATH, so that directory gets one that leads to ours.
     """
     with tempfile.TemporaryDirectory(prefix="halolife-") as scratch:
         script = Path(scratch, "job")
@@ -90,26 +117,33 @@ def _run(tool: list[str], job: list[str]) -> str:
             f"cd {shlex.quote(str(Path.cwd()))} && exec {shlex.join(job)} >/dev/null\n",
             errors="surrogateescape",
         )
-        command = ["env", "-C", scratch, "-u", "OMP_NUM_THREADS", "-u", "OMP_PLACES"]
         environment = {"PWD": scratch, "OMP_PROC_BIND": "false"}
-        return program.output([*command, *tool, "/bin/sh", script], environment)
+        if mpirun and (found := shutil.which(mpirun)):
+            ours = Path(scratch, "mpirun")
+            ours.write_text(
+                f"#!/bin/sh\nPATH={shlex.quote(os.environ['PATH'])}\n"
+                f'exec {shlex.quote(os.path.abspath(found))} "$@"\n',
+                errors="surrogateescape",
+            )
+            ours.chmod(0o700)
+            environment["PATH"] = f"{scratch}:{os.environ['PATH']}"
+        command = ["env", "-C", scratch, "-u", "OMP_NUM_THREADS", "-u", "OMP_PLACES"]
+        return _output([*command, *tool, "/bin/sh", str(script)], environment)
 
 
-def bandwidth_command(workers: int) -> list[str]:
-    """Like the sweep, `update` reads each line of memory and writes it back in place."""
-    offered = Path("/proc/cpuinfo").read_text().split()
-    test = "update_avx" if "avx" in offered else "update"
-    megabytes = max(LEAST_STREAM_MB, STREAM_MB_PER_WORKER * workers)
-    # The chunk and stride put one thread on each core, where the default would fill its siblings.
-    siblings = len(os.sched_getaffinity(0)) // len(machine.cores())
-    return ["likwid-bench", "-t", test, "-W", f"N:{megabytes}MB:{workers}:1:{siblings}", "-i", "10"]
+def _output(command: list[str], environment: program.Environment = None) -> str:
+    """program.output, but it ends whatever the command leaves behind.
 
-
-def bandwidth(command: list[str]) -> float:
-    """In bytes per second."""
-    if not shutil.which(command[0]):
-        raise program.CommandError("it is not on PATH")
-    found = re.search(r"^MByte/s:\s*([0-9.]+)$", program.output(command), re.MULTILINE)
-    if not found or not float(found[1]):
-        raise program.CommandError("it printed no bandwidth")
-    return 1e6 * float(found[1])
+    likwid-perfctr forks and stops its child before it sets the counters up. If they are refused,
+    it exits and leaves that child, which would hold our pipes open for ever.
+    """
+    with program.started(["setsid", *command], environment) as process:
+        try:
+            while process.poll() is None:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.communicate(timeout=0.2)
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGTERM)
+                os.killpg(process.pid, signal.SIGCONT)
+        return program.finish(process)

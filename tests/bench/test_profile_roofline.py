@@ -1,0 +1,35 @@
+"""The roofline's model of memory traffic, and each kernel's logic roof."""
+
+import platform
+import re
+
+import pytest
+
+from halolife_bench.profile import logic, roofline
+from harness import execute, require
+
+
+def test_the_model_counts_a_short_last_sweep():
+    assert roofline.model_intensity(halo_depth=8, generations=10) == 20
+
+
+@pytest.mark.parametrize(("kernel", "cells"), [("avx2", 256 / 17), ("neon", 128 / 15)])
+def test_an_operation_is_worth_the_kernels_cells(monkeypatch, kernel, cells):
+    monkeypatch.setattr(logic, "operations_per_second", lambda circuit: 1e9)
+    assert logic.ceiling(kernel) == pytest.approx(1e9 * cells)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "compiler", "operation"),
+    [
+        ("avx2", "gcc", r"vpxor\s+%ymm"),
+        ("portable", "gcc", r"\spxor\s+%xmm"),
+        ("neon", "aarch64-linux-gnu-gcc", r"eor\s+v\d+\.16b"),
+    ],
+)
+def test_the_timed_loop_has_the_operations_that_it_counts(kernel, compiler, operation):
+    require(kernel == "neon" or platform.machine() == "x86_64", "not an x86-64 machine")
+    flags = logic.compiler_flags(logic.CIRCUITS[kernel])
+    assembly = execute([compiler, *flags, "-S", "-o", "-", logic.SOURCE]).stdout
+    blocks = re.split(r"^\.L\d+:", assembly, flags=re.MULTILINE)
+    assert max(len(re.findall(operation, block)) for block in blocks) == 12
