@@ -19,11 +19,28 @@ if get_option('mpi') == ''
 else
   mpi = dependency(get_option('mpi'), include_type: 'system')
 endif
-node_deps = [kernels_dep, dependency('openmp'), dependency('threads'), dependency('libxxhash'),
-             cc.find_library('m')]
+assert(cc.compute_int('MPI_VERSION', prefix: '#include <mpi.h>', dependencies: mpi) >= 3,
+       'halolife needs MPI 3.0 or later')
+cc.has_header('sys/random.h', required: true)  # glibc 2.25
+
+# Before 0.8, xxHash gives other hashes, and so other soups and digests. Its library kept its
+# soname, so an old one could stand in at run time: we compile the header in and link nothing.
+xxhash = declare_dependency(
+  dependencies: dependency('libxxhash', version: '>=0.8.0').partial_dependency(compile_args: true),
+  compile_args: '-DXXH_INLINE_ALL=')
+openmp = dependency('openmp', version: '>=4.5')  # places
+node_deps = [kernels_dep, openmp, dependency('threads'), xxhash, cc.find_library('m')]
 engine_deps = [mpi, node_deps]
-io_deps = [dependency('zlib'), dependency('libpng', include_type: 'system')]
-cli_deps = [dependency('jansson')]
+io_deps = [dependency('zlib', version: '>=1.2.9'),  # gzfread
+           dependency('libpng', version: '>=1.6.0', include_type: 'system')]  # png_image
+cli_deps = [dependency('jansson', version: '>=2.8')]  # s? in json_pack
+
+# CPATH, CFLAGS or another dependency's directory can put an older header before pkg-config's.
+foreach others : [[mpi], [mpi, io_deps, cli_deps]]
+  assert(cc.compute_int('XXH_VERSION_NUMBER', prefix: '#include <xxhash.h>',
+                        dependencies: [others, xxhash]) >= 800,
+         'the xxhash.h that the compiler finds is older than 0.8, and would give other digests')
+endforeach
 
 # Without this, the same sources build with no marker regions.
 likwid = cc.find_library('likwid', has_headers: ['likwid.h'], required: get_option('likwid'))
@@ -46,7 +63,7 @@ engine_dep = declare_dependency(link_with: engine, include_directories: includes
 io = static_library('io', io_sources, dependencies: [engine_dep, io_deps])
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 
-executable('halolife', cli_sources, dependencies: [io_dep, cli_deps], install: true)
+halolife = executable('halolife', cli_sources, dependencies: [io_dep, cli_deps], install: true)
 
 # The version script exports the halolife_* functions and nothing else.
 exports = meson.current_source_dir() / 'src/exports.map'
@@ -73,12 +90,14 @@ if simgrid.found()
   subdir('smpi')
 endif
 
+criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
 if not get_option('tests').disabled()
+  alone = find_program('tests/alone.sh')
   subdir('tests/kernels')
   subdir('tests/sync')
+  subdir('tests/smoke')
   subdir('tests/fuzz')
 endif
-criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
 if criterion.found()
   subdir('tests/unit')
 endif

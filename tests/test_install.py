@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from harness import ROOT, execute, halolife, mpirun, result
+from harness import ENVIRONMENT, ROOT, execute, halolife, mpirun, require, result
 
 
 def from_clone(scratch):
@@ -26,6 +26,15 @@ def from_tarball(scratch):
     return scratch / tarball.name.removesuffix(".tar.gz")
 
 
+def without_criterion(scratch):
+    wrapper = scratch / "pkg-config"
+    wrapper.write_text(
+        '#!/bin/sh\ncase "$*" in *criterion*) exit 1 ;; esac\nexec pkg-config "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    return {"PKG_CONFIG": str(wrapper)}
+
+
 def check_program(prefix, env):
     assert execute(["sh", "-c", "command -v halolife"], env=env).stdout.startswith(str(prefix))
     main_job = execute([*mpirun(2), "halolife", 12800, 12800, 100, "--json"], env=env)
@@ -39,6 +48,9 @@ def check_library(prefix, env, scratch):
     exported = execute(["nm", "-D", "--defined-only", "-j", prefix / "lib/libhalolife.so.1"])
     headers = "".join(path.read_text() for path in (prefix / "include/halolife").iterdir())
     assert set(exported.stdout.split()) == set(re.findall(r"\b(halolife_\w+)\(", headers))
+
+    version = execute(["pkg-config", "--modversion", "halolife"], env=env).stdout
+    assert execute(["halolife", "--version"], env=env).stdout == f"halolife {version}"
 
     flags = execute(["pkg-config", "--cflags", "--libs", "halolife"], env=env).stdout.split()
     for name in ("r_pentomino", "plant_controller"):
@@ -62,12 +74,29 @@ def check_bench(env, scratch):
     assert "| baseline" in table.stdout
 
 
-@pytest.mark.parametrize("fetch", [from_tarball, from_clone])
-def test_install(tmp_path, fetch):
+def check_meson_test(build):
+    """As a packager runs it: straight after the setup, and with no network."""
+    unshare = ["unshare", "--net", *(["--map-current-user"] if os.geteuid() else [])]
+    require(execute([*unshare, "true"], code=None).returncode == 0, "no private network namespace")
+    unset = [word for name in ENVIRONMENT for word in ("-u", name)]
+    execute([*unshare, "env", *unset, "meson", "test", "-C", build], timeout=900)
+    log = (build / "meson-logs/testlog.json").read_text().splitlines()
+    results = {test["name"].split()[-1]: test["result"] for test in map(json.loads, log)}
+    assert set(results.values()) == {"OK"}
+    return results.keys()
+
+
+@pytest.mark.parametrize(("fetch", "criterion"), [(from_tarball, True), (from_clone, False)])
+def test_install(tmp_path, fetch, criterion):
     source, prefix, build = fetch(tmp_path), tmp_path / "prefix", tmp_path / "build"
-    execute(
-        ["meson", "setup", build, source, f"--prefix={prefix}", "--libdir=lib", "-Dtests=disabled"]
-    )
+    options = [f"--prefix={prefix}", "--libdir=lib"]
+    if criterion:
+        execute(["meson", "setup", build, source, *options, "-Dtests=enabled"])
+        units = {path.stem.removeprefix("test_") for path in source.glob("tests/unit/test_*.c")}
+        assert check_meson_test(build) == {"digests", "versions", *units}
+    else:
+        execute(["meson", "setup", build, source, *options], env=without_criterion(tmp_path))
+        assert check_meson_test(build) == {"digests", "versions", "kernels", "sync"}
     execute(["meson", "install", "-C", build], timeout=600)
     # matplotlib is in this environment already.
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "python"]

@@ -1,5 +1,5 @@
-// Checks every kernel that runs here against the reference, and prints their names. It needs only
-// the C library, so that it can be built for another architecture and run under qemu.
+#include "tests/kernels/check.h"
+
 #include "kernels/reference.h"
 
 #include <stdio.h>
@@ -19,14 +19,15 @@ typedef struct {
     kernel_rule rule;
     ptrdiff_t pitch;
     uint64_t *rows;
+    check_fault *fault;
 } trial;
 
 static void require(bool right, const trial *t, const char *what)
 {
-    if (right) return;
-    printf("%s: %s is wrong with %d vectors, birth %#x, survival %#x\n", t->kernel->name, what,
-           t->vectors, t->rule.birth, t->rule.survival);
-    exit(1);
+    if (right || t->fault->text[0]) return;
+    snprintf(t->fault->text, sizeof t->fault->text,
+             "%s: %s is wrong with %d vectors, birth %#x, survival %#x", t->kernel->name, what,
+             t->vectors, t->rule.birth, t->rule.survival);
 }
 
 // Memory with a forbidden page on both sides.
@@ -93,7 +94,8 @@ static void check_all_blocks(const trial *t, cell_row *cells)
 }
 
 // The rows touch a forbidden page: the first if the pitch is positive, and otherwise the last.
-static trial make_trial(const life_kernel *kernel, int vectors, kernel_rule rule, bool down)
+static trial make_trial(const life_kernel *kernel, int vectors, kernel_rule rule, bool down,
+                        check_fault *fault)
 {
     enum { WORDS = 1 << 16 };
     static uint64_t *memory;
@@ -105,11 +107,13 @@ static trial make_trial(const life_kernel *kernel, int vectors, kernel_rule rule
                    64 * words,
                    rule,
                    down ? words : -words,
-                   down ? memory : memory + WORDS - words};
+                   down ? memory : memory + WORDS - words,
+                   fault};
 }
 
-static void check_kernel(const life_kernel *kernel)
+bool check_kernel(const life_kernel *kernel, check_fault *fault)
 {
+    fault->text[0] = '\0';
     // Those with circuits of their own, then each bit of a rule alone, then random ones.
     kernel_rule rules[3 + 17 + 4] = {{0x8, 0xc}, {0x48, 0xc}, {0x1c8, 0x1d8}};
     static cell_row cells[ROWS];
@@ -119,23 +123,14 @@ static void check_kernel(const life_kernel *kernel)
         rules[i] = (kernel_rule){(bits & 0xff) << 1, bits >> 8 & 0x1ff};
     }
     for (int i = 0; i < (int)(sizeof rules / sizeof *rules); i++) {
-        trial t = make_trial(kernel, 4, rules[i], true);
+        trial t = make_trial(kernel, 4, rules[i], true, fault);
         check_all_blocks(&t, cells);
         for (int vectors = 1; vectors <= KERNEL_MAX_VECTORS && (i < 3 || i > 21); vectors++) {
-            t = make_trial(kernel, vectors, rules[i], rand_r(&seed) % 2);
+            t = make_trial(kernel, vectors, rules[i], rand_r(&seed) % 2, fault);
             for (int y = 0; y < ROWS; y++)
                 for (int x = 1; x <= t.cells; x++) cells[y][x] = rand_r(&seed) >> 8 & 1;
             check_step(&t, cells, ROWS);
         }
     }
-}
-
-int main(void)
-{
-    for (int i = 0; i < KERNEL_KINDS; i++) {
-        const life_kernel *kernel = kernel_find(kernel_names[i]);
-        if (!kernel) continue;
-        check_kernel(kernel);
-        puts(kernel->name);
-    }
+    return !fault->text[0];
 }

@@ -1,3 +1,6 @@
 foreach name : ['library', 'random']
-  executable('sync_' + name, name + '.c', dependencies: engine_dep)
+  program = executable('sync_' + name, name + '.c', dependencies: engine_dep)
+  if name == 'library' and not criterion.found()
+    test('sync', alone, args: program, suite: 'plain', timeout: 300)
+  endif
 endforeach

@@ -1,9 +1,10 @@
 # One Criterion program per name, from test_NAME.c. tests/test_units.py runs them all.
 unit_tests = [
   # Engine
-  'board', 'life_api',
+  'board', 'kernels', 'life_api',
 
   # Time sync
+  'sync',
 
   # Reading
   'arrange',
@@ -14,6 +15,7 @@ unit_tests = [
   'snapshot_header',
 ]
 foreach name : unit_tests
-  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [io_dep, criterion]),
-       timeout: 300)
+  program = executable('test_' + name, 'test_' + name + '.c', link_with: kernel_check,
+                       dependencies: [io_dep, criterion])
+  test(name, alone, args: program, suite: 'unit', timeout: 300)
 endforeach
