@@ -5,6 +5,7 @@ It gives true regions, calls and times, and counters that are all 0.
 
 import os
 import shutil
+from pathlib import Path
 
 from halolife_bench import machine
 from harness import in_mount_namespace, require
@@ -54,7 +55,7 @@ def settings(*, model=1, registers=True, cpuid=ZEN_3):
     """The environment that SCRIPT needs. Family 25, model 1 is a Zen 3, which likwid knows."""
     require(os.uname().machine == "x86_64", "not an x86-64 machine")
     require(len(os.sched_getaffinity(0)) > 1, "needs two CPUs")
-    require(os.path.exists(DAEMON) and shutil.which("qemu-x86_64"), "needs likwid and qemu-user")
+    require(Path(DAEMON).exists() and shutil.which("qemu-x86_64"), "needs likwid and qemu-user")
     require(os.geteuid() == 0, "likwid's access daemon needs root")
     cpus = range(os.sysconf("SC_NPROCESSORS_CONF")) if registers else []
     # A small virtual machine's two CPUs are often the hardware threads of one core.

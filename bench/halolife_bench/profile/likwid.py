@@ -122,7 +122,7 @@ def _run(tool: list[str], job: list[str], mpirun: str | None) -> str:
             ours = Path(scratch, "mpirun")
             ours.write_text(
                 f"#!/bin/sh\nPATH={shlex.quote(os.environ['PATH'])}\n"
-                f'exec {shlex.quote(os.path.abspath(found))} "$@"\n',
+                f'exec {shlex.quote(str(Path(found).absolute()))} "$@"\n',
                 errors="surrogateescape",
             )
             ours.chmod(0o700)

@@ -1,4 +1,4 @@
-"""What likwid calls its event groups, metrics and events, on every CPU of its versions 5.2 to 5.5."""
+"""What likwid 5.2 to 5.5 calls its event groups, metrics and events, on each of its CPUs."""
 
 import re
 
