@@ -78,6 +78,18 @@ static int64_t reach(life_rule rule, int64_t side, int64_t generations)
     return min64(generations, side / 2 + divide_up(generations, 2));
 }
 
+// Any of the board's cells can become the position in a file, which must be readable again.
+static bool check_position(const char *path, const life_scene *scene, halolife_error *error)
+{
+    return (min64(scene->left, scene->top) >= -PATTERN_MAX_COORDINATE &&
+            max64(scene->left + scene->cols, scene->top + scene->rows) - 1 <=
+                PATTERN_MAX_COORDINATE) ||
+           error_invalid(error,
+                         "%s: the board would reach past the limit of 2 x 10^18 for a "
+                         "coordinate; move the pattern nearer to 0,0",
+                         path);
+}
+
 static bool plan_plane(const char *path, pattern_box live, int64_t generations, arrangement *layout,
                        halolife_error *error)
 {
@@ -98,7 +110,7 @@ static bool plan_plane(const char *path, pattern_box live, int64_t generations, 
     scene->top = live.top - down;
     layout->col = -scene->left;
     layout->row = -scene->top;
-    return true;
+    return check_position(path, scene, error);
 }
 
 static bool fits(pattern_box live, const arrangement *layout)
@@ -125,6 +137,13 @@ static void place_by_header(const pattern_facts *pattern, arrangement *layout)
     layout->row = centred ? rows / 2 - pattern->height / 2 : 0;
 }
 
+// MCell goes by the live cells' size, and rounds the other way.
+static void place_by_cells(pattern_box live, arrangement *layout)
+{
+    layout->col = (layout->scene.cols + 1 - (live.right - live.left)) / 2;
+    layout->row = (layout->scene.rows + 1 - (live.bottom - live.top)) / 2;
+}
+
 static bool place_on_grid(const char *path, const pattern_facts *pattern, bool own_size,
                           arrangement *layout, halolife_error *error)
 {
@@ -138,7 +157,10 @@ static bool place_on_grid(const char *path, const pattern_facts *pattern, bool o
         least_cols = max64(-2 * live.left, 2 * live.right - 1);
         least_rows = max64(-2 * live.top, 2 * live.bottom - 1);
     } else {
-        place_by_header(pattern, layout);
+        if (pattern->centred_by_cells)
+            place_by_cells(live, layout);
+        else
+            place_by_header(pattern, layout);
         if (own_size && fits(live, layout)) return true;
         layout->col = centre(scene->cols, pattern->width, live.right);
         layout->row = centre(scene->rows, pattern->height, live.bottom);
@@ -171,7 +193,7 @@ bool arrange_pattern(const char *path, const pattern_facts *pattern, const user_
         if (snapshot->unbounded && own_size && wishes->generations == 0) {
             *layout = (arrangement){*snapshot, .col = -snapshot->left, .row = -snapshot->top};
             layout->scene.rule = rule;
-            return true;
+            return check_position(path, snapshot, error);
         }
         if (!wishes->grid.rows && !wishes->grid.cols)
             return plan_plane(path, pattern->live, wishes->generations, layout, error);

@@ -1,23 +1,28 @@
 // Rank 0 surveys the file. Then each rank reads it again and keeps the cells of its own band.
 #include "io/input.h"
 
-#include "base/integer.h"
 #include "base/ranks.h"
-#include "io/arrange.h"
+#include "base/wait.h"
+#include "io/load.h"
+#include "io/pipe.h"
+#include "io/relay.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 // Plain data, which rank 0 sends to the others.
 typedef struct {
     pattern_facts pattern;
     arrangement layout;
-    input_warnings warnings;
     bool any_rule;
 } file_survey;
 
 struct input_file {
     char *path;
+    bool piped;
+    input_stream *stream; // if so, on rank 0
+    bool shared;          // if not: all ranks see the very same file
     file_survey survey;
 };
 
@@ -31,25 +36,55 @@ bool input_blank_scene(const input_request *request, life_scene *scene, halolife
     return true;
 }
 
-static bool survey_file(const char *path, const input_request *request, file_survey *survey,
+// Collective. Device numbers are each node's own, so they say nothing.
+static bool is_shared(MPI_Comm comm, const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    const int64_t mine[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                            status.st_ctim.tv_nsec};
+    int64_t first[sizeof mine / sizeof *mine];
+    memcpy(first, mine, sizeof mine);
+    ranks_broadcast(comm, first, sizeof first, 0);
+    int same = memcmp(first, mine, sizeof mine) == 0;
+    ranks_reduce(comm, &same, 1, MPI_INT, MPI_LAND);
+    return same;
+}
+
+// At its own size, a P4 is left to the ranks, which read it in parallel. But without a digest,
+// nothing would then show that their copies differ.
+static bool survey_file(input_file *input, pattern_pass pass, const user_wishes *wishes,
                         halolife_error *error)
+{
+    pattern_facts *pattern = &input->survey.pattern;
+    arrangement *layout = &input->survey.layout;
+    pass.skip_raster = true;
+    if (!pattern_read(input->path, &pass, pattern, error)) return false;
+    if (!pattern->raster_skipped) return true;
+    if ((pattern->snapshot.version || input->shared) &&
+        arrange_pattern(input->path, pattern, wishes, layout, error) &&
+        layout->scene.rows == pattern->height && layout->scene.cols == pattern->width)
+        return true;
+    pass.skip_raster = false;
+    return pattern_read(input->path, &pass, pattern, error);
+}
+
+static bool survey_input(input_file *input, const input_request *request, halolife_error *error)
 {
     user_wishes wishes;
     if (!arrange_wishes(request, &wishes, error)) return false;
+    file_survey *survey = &input->survey;
     survey->any_rule = wishes.has_rule;
-    pattern_pass pass = {.any_rule = wishes.has_rule, .skip_raster = true};
-    pattern_facts *pattern = &survey->pattern;
-    arrangement *layout = &survey->layout;
-    if (!pattern_read(path, &pass, pattern, error)) return false;
-    if (pattern->raster_skipped) {
-        // At its own size, a P4 is left to the ranks, which read it in parallel.
-        if (arrange_pattern(path, pattern, &wishes, layout, error) &&
-            layout->scene.rows == pattern->height && layout->scene.cols == pattern->width)
-            return true;
-        pass.skip_raster = false;
-        if (!pattern_read(path, &pass, pattern, error)) return false;
+    const pattern_pass pass = {.any_rule = wishes.has_rule, .attend = wait_attend};
+    if (input->piped) {
+        input->stream = stream_open(input->path, error);
+        if (!input->stream || !stream_survey(input->stream, pass, &survey->pattern, error))
+            return false;
+    } else if (!survey_file(input, pass, &wishes, error)) {
+        return false;
     }
-    return arrange_pattern(path, pattern, &wishes, layout, error);
+    return arrange_pattern(pipe_name(input->path), &survey->pattern, &wishes, &survey->layout,
+                           error);
 }
 
 input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,
@@ -57,10 +92,15 @@ input_file *input_open(MPI_Comm comm, const char *path, const input_request *req
 {
     int rank;
     MPI_Comm_rank(comm, &rank);
-    input_file *input = calloc(1, sizeof *input);
-    if (input) input->path = strdup(path);
+    bool piped = rank == 0 && pipe_is_meant(path);
+    ranks_broadcast(comm, &piped, sizeof piped, 0);
+    if (rank != 0 && pipe_is_standard_input(path)) pipe_discard_standard_input();
+    const bool shared = !piped && is_shared(comm, path);
+
+    input_file *input = malloc(sizeof *input);
+    if (input) *input = (input_file){.path = strdup(path), .piped = piped, .shared = shared};
     bool ok = (input && input->path) || error_failed(error, "out of memory");
-    if (ok && rank == 0) ok = survey_file(path, request, &input->survey, error);
+    if (ok && rank == 0) ok = survey_input(input, request, error);
     if (!error_agree(comm, ok, error)) {
         input_close(input);
         return NULL;
@@ -70,58 +110,9 @@ input_file *input_open(MPI_Comm comm, const char *path, const input_request *req
     return input;
 }
 
-// The survey showed that all cells fit, but the file may have changed since, so these two clip.
-typedef struct {
-    life_board *board;
-    const arrangement *layout;
-    uint8_t *row; // room for a plain row
-    int64_t row_bytes;
-} band_loader;
-
-static void load_run(void *context, int64_t x, int64_t y, int64_t count)
-{
-    const band_loader *loader = context;
-    const arrangement *layout = loader->layout;
-    if (layout->col + x >= 0 && layout->col + x + count <= layout->scene.cols)
-        board_set_cells(loader->board, layout->row + y, layout->col + x, count);
-}
-
-static void load_row(void *context, int64_t x, int64_t y, const uint8_t *bits, int64_t bytes)
-{
-    const band_loader *loader = context;
-    const int64_t col = loader->layout->col + x, shift = col & 7, start = (col - shift) / 8;
-    memset(loader->row, 0, loader->row_bytes);
-    for (int64_t i = max64(0, -start); i < min64(bytes + 1, loader->row_bytes - start); i++) {
-        const unsigned before = i > 0 ? bits[i - 1] : 0, here = i < bytes ? bits[i] : 0;
-        loader->row[start + i] = (uint8_t)((before << 8 | here) >> shift);
-    }
-    board_set_rows(loader->board, loader->layout->row + y, 1, loader->row);
-}
-
-static bool load_band(const input_file *input, life_board *board, halolife_error *error)
-{
-    const board_facts *band = board_describe(board);
-    const file_survey *survey = &input->survey;
-    const int64_t top = band->first_row - survey->layout.row, bottom = top + band->band_rows;
-    if (max64(top, survey->pattern.live.top) >= min64(bottom, survey->pattern.live.bottom))
-        return true;
-
-    band_loader loader = {board, &survey->layout, malloc(band->row_bytes),
-                          (int64_t)band->row_bytes};
-    if (!loader.row) return error_failed(error, "out of memory");
-    const pattern_pass pass = {.any_rule = survey->any_rule,
-                               .sink = {top, bottom, &loader, load_run, load_row}};
-    pattern_facts pattern;
-    const bool ok = pattern_read(input->path, &pass, &pattern, error);
-    free(loader.row);
-    if (!ok || pattern.checksum == survey->pattern.checksum) return ok;
-    return error_invalid(error, "%s changed while it was read, or differs between the nodes",
-                         input->path);
-}
-
 input_warnings input_describe_warnings(const input_file *input)
 {
-    return input->survey.warnings;
+    return input->survey.pattern.warnings;
 }
 
 int64_t input_load_bytes(const input_file *input)
@@ -131,15 +122,29 @@ int64_t input_load_bytes(const input_file *input)
 
 bool input_load(input_file *input, life_board *board, halolife_error *error)
 {
-    const pattern_facts *pattern = &input->survey.pattern;
+    const file_survey *survey = &input->survey;
+    const pattern_facts *pattern = &survey->pattern;
     if (pattern->raster_skipped)
         return snapshot_read(input->path, &pattern->snapshot, board, error);
-    return error_agree(board_describe(board)->comm, load_band(input, board, error), error);
+
+    MPI_Comm comm = board_describe(board)->comm;
+    pattern_pass pass = {.any_rule = survey->any_rule, .attend = wait_attend};
+    stream_relay *relay = NULL;
+    if (input->piped) {
+        relay = relay_begin(comm, input->stream, error);
+        if (!relay) return false;
+        pass.feed = relay_feed(relay);
+    }
+    const bool ok = load_band(pipe_name(input->path), pass, pattern, &survey->layout, board, error);
+    if (relay) relay_end(relay);
+    return error_agree(comm, ok, error);
 }
 
 void input_close(input_file *input)
 {
-    if (input) free(input->path);
+    if (!input) return;
+    stream_close(input->stream);
+    free(input->path);
     free(input);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/snapshot.h"
+#include "io/warnings.h"
 
 // What the user asks for, which overrides the file.
 typedef struct {
@@ -17,14 +18,9 @@ typedef struct input_file input_file;
 bool input_blank_scene(const input_request *request, life_scene *scene, halolife_error *error);
 
 // Collective. Works out the board that the file and the request call for; NULL on all ranks if not.
+// The path may be a pipe, or "-" for standard input, which only rank 0 reads.
 input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,
                        life_scene *scene, halolife_error *error);
-
-// What the user should know about a file that was read all the same: a line for each warning.
-typedef struct {
-    int count;
-    char lines[4][sizeof(halolife_error)];
-} input_warnings;
 
 input_warnings input_describe_warnings(const input_file *input);
 

@@ -4,17 +4,21 @@ reader_sources = files(
   'grid.c',
   'pattern.c',
   'read_cells.c',
+  'read_dblife.c',
   'read_life.c',
   'read_macrocell.c',
+  'read_mcell.c',
   'read_pbm.c',
   'read_rle.c',
   'reader.c',
+  'recognise.c',
   'source.c',
+  'xlife.c',
 )
 
 io_sources = reader_sources + files(
   # Reading
-  'input.c',
+  'input.c', 'load.c', 'pipe.c', 'relay.c', 'stream.c',
 
   # Writing
   'chunk.c', 'gather.c', 'output.c', 'replace.c', 'snapshot.c', 'snapshot_header.c',

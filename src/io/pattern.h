@@ -6,9 +6,12 @@
 
 #include "io/grid.h"
 #include "io/snapshot.h"
+#include "io/source.h"
+#include "io/warnings.h"
 
 // Far enough from INT64_MAX that a few coordinates and sizes can be added unchecked.
-#define PATTERN_MAX_COORDINATE INT64_C(1000000000000000000)
+// It must stay above 10^18 plus two boards' sides, which files from the first release can state.
+#define PATTERN_MAX_COORDINATE INT64_C(2000000000000000000)
 enum { MACROCELL_MAX_LEVEL = 60, MACROCELL_MAX_NODES = 1 << 24 };
 
 // A rectangle, without its right and bottom edges. An empty one is all zero.
@@ -22,6 +25,7 @@ typedef struct {
     int64_t generation;
     bool positioned;
     bool lacks_header;     // of RLE
+    bool centred_by_cells; // as in MCell, whatever size is stated
     int64_t width, height; // as stated or drawn, dead cells included. May be wrong, or 0
     pattern_box live;      // the true extent, with sides of at most BOARD_MAX_SIDE
     bool is_pbm;
@@ -29,6 +33,7 @@ typedef struct {
     bool raster_skipped;      // so `live` is the whole picture
     int64_t tree_bytes;       // that a pass holds in memory, for a macrocell's nodes
     uint32_t checksum;        // of the file's bytes, to tell that two passes read the same
+    input_warnings warnings;
 } pattern_facts;
 
 // Takes the live cells of rows top <= y < bottom, in no particular order.
@@ -41,9 +46,11 @@ typedef struct {
 } pattern_sink;
 
 typedef struct {
-    bool any_rule;     // the user gives the rule, so the file's needn't be one that we compute
-    bool skip_raster;  // stop after the header of an uncompressed P4
-    pattern_sink sink; // zeroed, it takes nothing
+    bool any_rule;        // the user gives the rule, so the file's needn't be one that we compute
+    bool skip_raster;     // stop after the header of an uncompressed P4; not with a feed
+    pattern_sink sink;    // zeroed, it takes nothing
+    source_feed feed;     // unless zeroed, it replaces the file, whose path is then only a name
+    void (*attend)(void); // NULL, or called now and then
 } pattern_pass;
 
 bool pattern_read(const char *path, const pattern_pass *pass, pattern_facts *facts,

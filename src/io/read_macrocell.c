@@ -12,7 +12,7 @@ typedef struct {
     pattern_box live; // from its own top-left corner
     union {
         uint32_t quarters[4];    // north-west, north-east, south-west, south-east
-        uint8_t rows[LEAF_SIDE]; // of a leaf; bit x is cell x
+        uint8_t rows[LEAF_SIDE]; // up to a leaf's level; bit x is cell x
     };
     int level;
 } tree_node;
@@ -42,6 +42,7 @@ static bool append(quadtree *tree, const tree_node *node)
         tree->nodes = nodes;
     }
     tree->nodes[tree->count++] = *node;
+    tree->reader->facts->tree_bytes = tree->count * (int64_t)sizeof *tree->nodes;
     return true;
 }
 
@@ -68,6 +69,21 @@ static bool read_leaf(quadtree *tree, const char *text)
     return append(tree, &leaf);
 }
 
+// With more than two states there are no leaves, and a node of level 1 gives four cells' states.
+static bool read_states(quadtree *tree, const int64_t states[4])
+{
+    tree_node square = {.level = 1, .rows = {0}};
+    for (int i = 0; i < 4; i++) {
+        bool alive = states[i];
+        if (states[i] > 1 && !reader_state(tree->reader, states[i], &alive)) return false;
+        if (!alive) continue;
+        const int x = i % 2, y = i / 2;
+        square.rows[y] |= 1 << x;
+        square.live = reader_unite(square.live, (pattern_box){x, y, x + 1, y + 1});
+    }
+    return append(tree, &square);
+}
+
 static bool read_branch(quadtree *tree, const char *line)
 {
     file_source *source = &tree->reader->source;
@@ -79,7 +95,8 @@ static bool read_branch(quadtree *tree, const char *line)
         return source_invalid(source, "expected a leaf or 'level nw ne sw se', not '%.60s'", line);
 
     const int64_t level = numbers[0];
-    if (level <= LEAF_LEVEL)
+    if (level == 1 && tree->reader->has_history) return read_states(tree, numbers + 1);
+    if (level < 1 || (level <= LEAF_LEVEL && !tree->reader->has_history))
         return source_invalid(source,
                               "a node of level %" PRId64 " belongs to a macrocell for more than "
                               "two states; save the pattern as RLE",
@@ -99,7 +116,11 @@ static bool read_branch(quadtree *tree, const char *line)
         if (number != 0 && quarter->level != level - 1)
             return source_invalid(source, "node %" PRId64 " is of level %d, not %d", number,
                                   quarter->level, branch.level - 1);
-        branch.quarters[i] = (uint32_t)number;
+        if (level > LEAF_LEVEL)
+            branch.quarters[i] = (uint32_t)number;
+        else
+            for (int y = 0; y < half; y++)
+                branch.rows[i / 2 * half + y] |= quarter->rows[y] << i % 2 * half;
         branch.live = reader_unite(branch.live, shifted(quarter->live, i % 2 * half, i / 2 * half));
     }
     return append(tree, &branch);
@@ -132,7 +153,7 @@ static void expand(const quadtree *tree, const tree_node *node, int64_t x, int64
                    const pattern_sink *sink)
 {
     if (max64(y + node->live.top, sink->top) >= min64(y + node->live.bottom, sink->bottom)) return;
-    if (node->level == LEAF_LEVEL) {
+    if (node->level <= LEAF_LEVEL) {
         expand_leaf(node, x, y, sink);
         return;
     }
@@ -145,7 +166,7 @@ static bool place_root(const quadtree *tree)
 {
     if (tree->count == 1) return true;
     const tree_node *root = &tree->nodes[tree->count - 1];
-    bool whole = root->level > LEAF_LEVEL;
+    bool whole = root->level > LEAF_LEVEL || tree->reader->has_history;
     for (const tree_node *node = tree->nodes; node < root; node++)
         whole = whole && node->level < root->level;
     if (!whole)
@@ -167,7 +188,6 @@ bool read_macrocell(pattern_reader *reader)
     while (ok && source_peek(&reader->source) != EOF)
         ok = reader_line(reader, line) && read_line(&tree, line);
     ok = ok && place_root(&tree);
-    reader->facts->tree_bytes = tree.count * (int64_t)sizeof *tree.nodes;
     free(tree.nodes);
     return ok;
 }

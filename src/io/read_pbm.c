@@ -51,6 +51,7 @@ static bool read_header(pattern_reader *reader, bool *binary)
     source_skip_blanks(source);
     source_char(source);
     *binary = source_char(source) == '4';
+    if (*binary) source_begin_binary(source);
     const bool has_returns = source_peek(source) == '\r';
     if (!read_side(reader, "width", &header->scene.cols) ||
         !read_side(reader, "height", &header->scene.rows) ||
@@ -164,7 +165,7 @@ bool read_pbm(pattern_reader *reader)
     const life_scene *scene = &facts->snapshot.scene;
     if (min64(scene->left, scene->top) < -PATTERN_MAX_COORDINATE ||
         max64(scene->left, scene->top) > PATTERN_MAX_COORDINATE)
-        return source_invalid(&reader->source, "the position is past the limit of 10^18");
+        return source_invalid(&reader->source, "the position is past the limit of 2 x 10^18");
     facts->is_pbm = facts->positioned = true;
     facts->rule = scene->rule;
     facts->generation = scene->generation;

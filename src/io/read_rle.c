@@ -1,16 +1,13 @@
 // Run-length encoding, with Golly's #CXRLE extension.
-#include "io/reader.h"
+#include "io/runs.h"
 #include "io/scan.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 typedef struct {
     pattern_reader *reader;
-    int64_t left, top; // from Pos
-    int64_t x, y;      // of the next cell, from there
-    int64_t count;     // a line break or a comment can come between its digits
-    bool has_count, has_header, has_body, ended;
+    run_cursor runs;
+    bool has_header, has_body, ended;
 } rle_state;
 
 // What follows "#CXRLE".
@@ -19,7 +16,7 @@ static bool read_extension(rle_state *rle, const char *text)
     pattern_reader *reader = rle->reader;
     while (!scan_end(text)) {
         if (scan_word(&text, "Pos") && scan_word(&text, "=")) {
-            if (!reader_point(reader, &text, &rle->left, &rle->top)) return false;
+            if (!reader_point(reader, &text, &rle->runs.left, &rle->runs.top)) return false;
             reader->facts->positioned = true;
         } else if (scan_word(&text, "Gen") && scan_word(&text, "=")) {
             if (!reader_generation(reader, &text)) return false;
@@ -39,6 +36,11 @@ static bool read_comment(rle_state *rle, bool *at_top)
     const char *text = line;
     *at_top = *at_top && scan_word(&text, "#CXRLE");
     if (*at_top) return read_extension(rle, text);
+    // Xlife puts the header in a comment: #M x = 3 y = 3 rule = 23/3
+    text = line;
+    if (scan_word(&text, "#M x") && (text = strstr(text, "rule")) && scan_word(&text, "rule") &&
+        scan_word(&text, "="))
+        return reader_rule(rle->reader, text);
     return line[1] != 'r' || reader_rule(rle->reader, line + 2);
 }
 
@@ -72,42 +74,37 @@ static bool read_header(rle_state *rle)
                           line);
 }
 
-static bool refuse_reach(file_source *source)
+// Before a capital, p to y begin a high state. Alone, they mark live cells in glider syntheses.
+// Without a header, they are more likely to be prose.
+static bool read_letter(rle_state *rle, int letter)
 {
-    return source_invalid(source,
-                          "a run goes past the limit of %" PRId64 " cells for a board's side",
-                          BOARD_MAX_SIDE);
+    file_source *source = &rle->reader->source;
+    int state = 0;
+    if (letter >= 'p' && letter <= 'y' && rle->has_header) {
+        if (!runs_is_state_letter(source_peek(source))) return runs_put(&rle->runs, RUN_ALIVE);
+        state = (letter - 'p' + 1) * RUNS_STATE_LETTERS;
+        letter = source_char(source);
+    }
+    if (!runs_is_state_letter(letter))
+        return source_unexpected(source, letter, "RLE's b, o, $, ! or a count");
+    if (letter != 'A' && !state && !rle->reader->has_history)
+        return source_invalid(source,
+                              "'%c' is a cell of a rule with more than two states; "
+                              "in RLE, b is dead and o is alive",
+                              letter);
+    return runs_put_state(&rle->runs, state + letter - 'A' + 1);
 }
 
 static bool read_tag(rle_state *rle, int tag)
 {
-    file_source *source = &rle->reader->source;
-    const int64_t count = rle->has_count ? rle->count : 1, x = rle->x;
-    rle->count = 0;
-    rle->has_count = false;
     switch (tag) {
     case '!': rle->ended = true; return true;
     case 'b':
-    case '.':
-    case 'o':
-    case 'A': rle->x += count; break;
-    case '$':
-        rle->x = 0;
-        rle->y += count;
-        break;
-    default:
-        if (tag >= 'B' && tag <= 'X')
-            return source_invalid(source,
-                                  "'%c' is a cell of a rule with more than two states; "
-                                  "in RLE, b is dead and o is alive",
-                                  tag);
-        return source_unexpected(source, tag, "RLE's b, o, $, ! or a count");
+    case '.': return runs_put(&rle->runs, RUN_DEAD);
+    case 'o': return runs_put(&rle->runs, RUN_ALIVE);
+    case '$': return runs_put(&rle->runs, RUN_ROW_END);
+    default: return read_letter(rle, tag);
     }
-    // Golly takes it for 1, which is unlikely to be what its writer meant.
-    if (count == 0) return source_invalid(source, "a run has a count of 0");
-    if (rle->x > BOARD_MAX_SIDE || rle->y > BOARD_MAX_SIDE) return refuse_reach(source);
-    if (tag != 'o' && tag != 'A') return true;
-    return reader_run(rle->reader, rle->left + x, rle->top + rle->y, count);
 }
 
 static bool read_body_line(rle_state *rle)
@@ -116,13 +113,8 @@ static bool read_body_line(rle_state *rle)
     for (int c; !rle->ended && (c = source_char(source)) != EOF && c != '\n';) {
         if (c == ' ' || c == '\t') continue;
         rle->has_body = true;
-        if (c >= '0' && c <= '9') {
-            rle->has_count = true;
-            rle->count = rle->count * 10 + (c - '0');
-            if (rle->count > BOARD_MAX_SIDE) return refuse_reach(source);
-        } else if (!read_tag(rle, c)) {
+        if (!(c >= '0' && c <= '9' ? runs_add_digit(&rle->runs, c) : read_tag(rle, c)))
             return false;
-        }
     }
     return true;
 }
@@ -130,7 +122,7 @@ static bool read_body_line(rle_state *rle)
 bool read_rle(pattern_reader *reader)
 {
     file_source *source = &reader->source;
-    rle_state rle = {.reader = reader};
+    rle_state rle = {.reader = reader, .runs.reader = reader};
     bool at_top = true;
     for (int c; !rle.ended && (c = source_skip_blanks(source)) != EOF;) {
         if (c == '#') {
@@ -141,9 +133,15 @@ bool read_rle(pattern_reader *reader)
         const bool is_header = tolower(c) == 'x' && !rle.has_header && !rle.has_body;
         if (!(is_header ? read_header(&rle) : read_body_line(&rle))) return false;
     }
-    if (rle.has_count) return source_invalid(source, "the file is cut off after a count");
+    if (!rle.ended && !runs_finish(&rle.runs)) return false;
     if (!rle.has_header && !rle.has_body)
         return error_invalid(source->error, "%s is empty, or holds only comments", source->path);
+    const int64_t rows = rle.runs.y + (rle.runs.x > 0);
+    if (!rle.ended && rows < reader->facts->height)
+        reader_warn(reader,
+                    "it may be cut off: it has no closing '!', and only %" PRId64
+                    " of its header's %" PRId64 " rows",
+                    rows, reader->facts->height);
     reader->facts->lacks_header = !rle.has_header;
     return true;
 }

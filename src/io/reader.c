@@ -4,6 +4,9 @@
 #include "io/scan.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+
+enum { HISTORY_WALL = 6 }; // the last of LifeHistory's states
 
 pattern_box reader_unite(pattern_box a, pattern_box b)
 {
@@ -32,6 +35,48 @@ bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count)
     return true;
 }
 
+bool reader_has_cells(const pattern_reader *reader)
+{
+    return reader->facts->live.left < reader->facts->live.right;
+}
+
+bool reader_state(pattern_reader *reader, int64_t state, bool *alive)
+{
+    if (!reader->has_history)
+        return source_invalid(
+            &reader->source,
+            "a cell in state %" PRId64 " belongs to a rule with more than two states", state);
+    if (state == HISTORY_WALL)
+        return source_invalid(&reader->source,
+                              "a cell in LifeHistory's state 6 is a wall, which kills its "
+                              "neighbours; halolife has only dead and live cells");
+    if (state > HISTORY_WALL)
+        return source_invalid(&reader->source, "LifeHistory has no state %" PRId64, state);
+    if (!reader->has_marks)
+        reader_warn(reader, "LifeHistory's marks are dropped: odd states are read as alive, and "
+                            "even ones as dead");
+    reader->has_marks = true;
+    *alive = state % 2;
+    return true;
+}
+
+void reader_warn(pattern_reader *reader, const char *format, ...)
+{
+    char cause[sizeof(halolife_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    halolife_error warning;
+    error_set(&warning, HALOLIFE_OK, "%s: %s", reader->source.path, cause);
+
+    input_warnings *warnings = &reader->facts->warnings;
+    for (int i = 0; i < warnings->count; i++)
+        if (strcmp(warnings->lines[i], warning.message) == 0) return;
+    if (warnings->count < INPUT_MAX_WARNINGS)
+        memcpy(warnings->lines[warnings->count++], warning.message, sizeof warning.message);
+}
+
 bool reader_line(pattern_reader *reader, char line[SOURCE_LINE_SIZE])
 {
     if (source_line(&reader->source, line) || line[0] == '#') return true;
@@ -39,10 +84,22 @@ bool reader_line(pattern_reader *reader, char line[SOURCE_LINE_SIZE])
                           SOURCE_LINE_SIZE - 1);
 }
 
+// Golly adds "History" to any rule's name, for states that only mark where cells have been.
+static bool remove_history(const char *text, char plain[SOURCE_LINE_SIZE])
+{
+    const char *word = strcasestr(text, "History"), *rest = word;
+    if (!word || !scan_word(&rest, "History") || (*rest && *rest != ':')) return false;
+    snprintf(plain, SOURCE_LINE_SIZE, "%.*s%s", (int)(word - text), text, rest);
+    return true;
+}
+
 bool reader_rule(pattern_reader *reader, const char *text)
 {
     text += strspn(text, " \t");
     if (!*text) return true;
+    char plain[SOURCE_LINE_SIZE];
+    reader->has_history = remove_history(text, plain);
+    if (reader->has_history) text = plain;
     life_rule *rule = reader->pass->any_rule ? NULL : &reader->facts->rule;
     halolife_error cause;
     return grid_parse_rule(text, rule, &reader->facts->grid, &cause) ||
@@ -72,6 +129,6 @@ bool reader_point(pattern_reader *reader, const char **text, int64_t *x, int64_t
         scan_integer(text, -limit, limit, y) && at_end_of_word(*text))
         return true;
     return source_invalid(
-        &reader->source, "expected x and y as whole numbers within the limit of 10^18, not '%.60s'",
-        start);
+        &reader->source,
+        "expected x and y as whole numbers within the limit of 2 x 10^18, not '%.60s'", start);
 }

@@ -9,16 +9,26 @@
 
 enum { SOURCE_BUFFER_SIZE = 1 << 16, SOURCE_LINE_SIZE = 1024 };
 
+// Bytes that come from elsewhere than a file, and aren't gzipped.
+typedef struct {
+    void *context;
+    size_t (*read)(void *context, uint8_t *bytes, size_t size); // short only at the end
+} source_feed;
+
 // A fault in reading looks like the end of the file until source_close reports it.
 typedef struct {
     const char *path;
     halolife_error *error;
-    gzFile file;
+    gzFile file; // NULL with a feed
+    source_feed feed;
+    void (*attend)(void);      // NULL, or called for each buffer
     const uint8_t *next, *end; // what is unread in the buffer; at first, all that fits in it
-    int64_t size;              // of the file as it is stored
-    int64_t fetched;           // bytes so far, after decompression
-    uint32_t checksum;         // of those
-    int64_t line;              // of the character that source_char gave last
+    size_t held;               // bytes after `end`, kept back since they may be a closing Ctrl-Z
+    bool binary;
+    int64_t size;      // of the file as it is stored
+    int64_t fetched;   // bytes so far, after decompression
+    uint32_t checksum; // of those
+    int64_t line;      // of the character that source_char gave last
     bool line_ended;
     uint8_t buffer[SOURCE_BUFFER_SIZE];
 } file_source;
@@ -26,11 +36,29 @@ typedef struct {
 // Refuses all but a regular file, and passes a byte-order mark. Every later error goes to `error`.
 bool source_open(file_source *source, const char *path, halolife_error *error);
 
+// `name` is for messages.
+void source_open_feed(file_source *source, const char *name, source_feed feed,
+                      halolife_error *error);
+
 // Returns `ok`, unless the file couldn't be read: that is the cause of whatever else seemed wrong.
 bool source_close(file_source *source, bool ok);
 
-// Discards the buffer for the next part of the file. False at the end.
+// False if zlib has met a fault in this file.
+bool source_check_gzip(gzFile file, const char *name, halolife_error *error);
+
+// Text ends at a Ctrl-Z that only padding follows, as DOS wrote it. From here on, all bytes count.
+void source_begin_binary(file_source *source);
+
+// Tops up the buffer, keeping what is unread. False at the end.
 bool source_fill(file_source *source);
+
+void source_skip_rest(file_source *source);
+
+// The next size - 1 bytes, or as many as are left, as a string. They stay unread.
+void source_look(file_source *source, char *text, size_t size);
+
+// After a CR, passes what belongs to the same line end.
+void source_finish_line_end(file_source *source);
 
 // The next byte, or EOF, which stays unread.
 static inline int source_peek(file_source *source)
@@ -38,7 +66,7 @@ static inline int source_peek(file_source *source)
     return source->next < source->end || source_fill(source) ? *source->next : EOF;
 }
 
-// The next character, or EOF. A line ends in '\n', whether the file has LF, CRLF or CR.
+// The next character, or EOF. A line ends in '\n', whether the file has LF, CRLF, CR CR LF or CR.
 static inline int source_char(file_source *source)
 {
     int c = source_peek(source);
@@ -46,7 +74,7 @@ static inline int source_char(file_source *source)
     source->next++;
     source->line += source->line_ended;
     if (c == '\r') {
-        if (source_peek(source) == '\n') source->next++;
+        source_finish_line_end(source);
         c = '\n';
     }
     source->line_ended = c == '\n';

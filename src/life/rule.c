@@ -34,14 +34,23 @@ static rule_half read_half(const char **text)
     return half;
 }
 
-// These two return NULL for a rule that we compute, and otherwise what is wrong with it.
+// These three return NULL for a rule that we compute, and otherwise what is wrong with it.
+
+// MCell and Golly both begin these with a range, such as R2.
+static const char *judge_ranged(const char *text)
+{
+    if (strstr(text, "/t")) return "is a cyclic rule";
+    const bool has_area = strstr(text, "..") || strchr(text, '-') || strstr(text, ",n");
+    if (strstr(text, ",w") || (strstr(text, ",m") && !has_area)) return "is a one-dimensional rule";
+    return "is a Larger than Life rule";
+}
 
 static const char *judge_name(const char *text)
 {
     if (strncmp(text, "map", 3) == 0) return "is a non-totalistic MAP rule";
     if (text[0] == 'w' && isdigit((unsigned char)text[1])) return "is a one-dimensional rule";
-    if (text[0] == 'r' && isdigit((unsigned char)text[1])) return "is a Larger than Life rule";
-    if (strcmp(text, "lifehistory") == 0 || strcmp(text, "lifesuper") == 0)
+    if (text[0] == 'r' && isdigit((unsigned char)text[1])) return judge_ranged(text);
+    if (strstr(text, "history") || strstr(text, "super") || strstr(text, "investigator"))
         return "has more than two states";
     return isalpha((unsigned char)text[0]) ? "is unknown or names a rule table" : "is unknown";
 }

@@ -1,0 +1,56 @@
+#include "io/load.h"
+
+#include "base/integer.h"
+#include "base/wait.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { RUNS_PER_ATTENDANCE = 1 << 16 };
+
+// The survey showed that all cells fit, but the file may have changed since, so these two clip.
+typedef struct {
+    life_board *board;
+    const arrangement *layout;
+    uint8_t *row; // room for a plain row
+    int64_t row_bytes, runs;
+} band_loader;
+
+static void load_run(void *context, int64_t x, int64_t y, int64_t count)
+{
+    band_loader *loader = context;
+    // A macrocell's runs all come after its last byte.
+    if (++loader->runs % RUNS_PER_ATTENDANCE == 0) wait_attend();
+    const arrangement *layout = loader->layout;
+    if (layout->col + x >= 0 && layout->col + x + count <= layout->scene.cols)
+        board_set_cells(loader->board, layout->row + y, layout->col + x, count);
+}
+
+static void load_row(void *context, int64_t x, int64_t y, const uint8_t *bits, int64_t bytes)
+{
+    const band_loader *loader = context;
+    const int64_t col = loader->layout->col + x, shift = col & 7, start = (col - shift) / 8;
+    memset(loader->row, 0, loader->row_bytes);
+    for (int64_t i = max64(0, -start); i < min64(bytes + 1, loader->row_bytes - start); i++) {
+        const unsigned before = i > 0 ? bits[i - 1] : 0, here = i < bytes ? bits[i] : 0;
+        loader->row[start + i] = (uint8_t)((before << 8 | here) >> shift);
+    }
+    board_set_rows(loader->board, loader->layout->row + y, 1, loader->row);
+}
+
+bool load_band(const char *path, pattern_pass pass, const pattern_facts *surveyed,
+               const arrangement *layout, life_board *board, halolife_error *error)
+{
+    const board_facts *band = board_describe(board);
+    const int64_t top = band->first_row - layout->row, bottom = top + band->band_rows;
+    if (max64(top, surveyed->live.top) >= min64(bottom, surveyed->live.bottom)) return true;
+
+    band_loader loader = {board, layout, malloc(band->row_bytes), (int64_t)band->row_bytes};
+    if (!loader.row) return error_failed(error, "out of memory");
+    pass.sink = (pattern_sink){top, bottom, &loader, load_run, load_row};
+    pattern_facts pattern;
+    const bool ok = pattern_read(path, &pass, &pattern, error);
+    free(loader.row);
+    if (!ok || pattern.checksum == surveyed->checksum) return ok;
+    return error_invalid(error, "%s changed while it was read, or differs between the nodes", path);
+}
