@@ -41,14 +41,18 @@ def drawing(cells, rows, cols, dead=".", alive="*"):
     return ["".join(alive if (x, y) in cells else dead for x in range(cols)) for y in range(rows)]
 
 
+def counted(plain):
+    runs = [(len(list(run)), tag) for tag, run in itertools.groupby(plain)]
+    return "".join(f"{count}{tag}" if count > 1 else tag for count, tag in runs)
+
+
 # Each of these takes the (column, row) cells of a grid, and gives lines that put them back there.
 
 
 def as_rle(cells, rows, cols, random):
     dead, alive = random.choice(["bo", ".A"])
     plain = "$".join(row.rstrip(dead) for row in drawing(cells, rows, cols, dead, alive))
-    runs = [(len(list(run)), tag) for tag, run in itertools.groupby(plain)]
-    body = "".join(f"{count}{tag}" if count > 1 else tag for count, tag in runs)
+    body = counted(plain)
     width = random.randint(1, 80)  # which splits counts too
     lines = [f"#CXRLE Pos={-(cols // 2)},{-(rows // 2)}", f"x = {random.randint(0, 99)}, y = 1"]
     for start in range(0, len(body), width):
@@ -71,6 +75,13 @@ def as_life_105(cells, rows, cols, random):
         block = drawing(shifted(cells, -x, -y), side, side)
         lines += [f"#P {x - cols // 2} {y - rows // 2}", *(row.rstrip(".") or "." for row in block)]
     return lines
+
+
+def as_xlife(cells, rows, cols, random):
+    first, *others = sorted(shifted(cells, -(cols // 2), -(rows // 2))) or [None]
+    steps = (f"{x - a} {y - b}" for (a, b), (x, y) in itertools.pairwise([(0, 0), *others]))
+    listed = ["#R {} {}".format(*first), "0 0"] if first else []
+    return ["#r 23/3", "#N é", "#P 0 0", ".", *listed, "#D", *steps]
 
 
 def as_life_106(cells, rows, cols, random):
@@ -114,4 +125,4 @@ def as_p4(cells, rows, cols):
     return f"P4\n{cols} {rows}\n".encode() + raster
 
 
-TEXT_FORMATS = [as_rle, as_cells, as_life_105, as_life_106, as_macrocell, as_p1]
+TEXT_FORMATS = [as_rle, as_cells, as_life_105, as_life_106, as_xlife, as_macrocell, as_p1]

@@ -8,7 +8,7 @@ typedef struct {
     run_cursor runs;
     int64_t cells;
     int64_t stated_cells, stated_rows, stated_cols; // 0: not stated
-    bool has_comment;
+    bool has_comment, has_moves;
 } dblife_state;
 
 // The first one describes the pattern: ! "name" (cells 5 length 3 width 3 generation 0)
@@ -28,6 +28,7 @@ static void read_comment(dblife_state *dblife)
 static bool read_move(dblife_state *dblife, int move)
 {
     runs_take_count(&dblife->runs);
+    dblife->has_moves = true;
     return !dblife->cells ||
            source_invalid(&dblife->runs.reader->source,
                           "the dblife command '%c' comes after the first cells, where programs "
@@ -38,7 +39,7 @@ static bool read_move(dblife_state *dblife, int move)
 static bool read_cell(dblife_state *dblife, bool alive)
 {
     run_cursor *runs = &dblife->runs;
-    if (runs->count == 1) // dblife never writes that
+    if (runs->count == 1 && !dblife->has_moves && !dblife->stated_cells) // so maybe not dblife
         return source_invalid(&runs->reader->source,
                               "a '1' in this row is ambiguous; write live cells as 'O'");
     if (alive) dblife->cells += runs->has_count ? runs->count : 1;

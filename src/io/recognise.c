@@ -135,7 +135,8 @@ format_reader *recognise_format(const char *text)
     if (preamble.certain) return preamble.certain;
     if (*body == '[') return read_macrocell;
     if (is_coordinates(body) || (!*body && preamble.has_sections)) return read_life;
-    if (is_drawn(body) && preamble.has_block) return read_life;
+    const bool begins_with_row = *body && strspn(body, ".*") == strcspn(body, "\r\n");
+    if (preamble.has_block && (begins_with_row || is_drawn(body))) return read_life;
     if (preamble.has_rule) return is_drawn(body) && first_sign(body) ? read_life : read_rle;
     if (is_drawn_with_hashes(text)) return read_hash_cells;
     return text[0] == '!' || is_drawn(body) ? read_cells : read_rle;

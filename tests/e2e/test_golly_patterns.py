@@ -38,6 +38,7 @@ def true_cause(path):
         r"^(?:x ?=.*rule ?=|#R|#r|#RULE|#GOLLY) *(\S+)$", text.replace("\r", "\n"), re.M
     )
     rule, _, grid = (found[1] if found else "B3/S23").partition(":")
+    rule = re.sub("^Life$", "B3/S23", rule.removesuffix("History"))
     if not re.fullmatch(r"B[1-8]*(/S[0-8]*)?|S?[0-8]*/B?[1-8]*", rule):
         return "rule"
     if not re.fullmatch(r"([PT][1-9]\d*(,[1-9]\d*)?)?", grid):

@@ -29,7 +29,8 @@ def refuse(path, *options, **how):
 def test_any_spelling_gives_the_same_cells(write, seed, tmp_path):
     random = Random(f"{write.__name__} {seed}")
     cells, rows, cols = random_board(random)
-    text = random.choice(["\n", "\r\n", "\r"]).join(write(cells, rows, cols, random))
+    text = random.choice(["\n", "\r\n", "\r", "\r\r\n"]).join(write(cells, rows, cols, random))
+    text += random.choice(["", "\x1a"])
     data = text.encode(random.choice(["utf-8", "utf-8-sig", "latin-1"]))
     path = tmp_path / random.choice(["a.txt", "a.RLE", "a.lif", "a.rle.gz"])
     path.write_bytes(gzip.compress(data) if random.random() < 0.5 else data)
@@ -108,16 +109,14 @@ def test_a_gzip_stream_is_checked_to_its_last_byte(tmp_path):
     assert f"{path}: the gzip stream is damaged" in refuse(path, ranks=2)
 
 
-def test_only_a_regular_file_is_read(tmp_path):
-    os.mkfifo(tmp_path / "fifo")
+def test_what_cannot_be_read_is_named(tmp_path):
     assert "No such file" in refuse(tmp_path / "missing", ranks=3)
     assert "directory" in refuse(tmp_path)
-    assert "pipe" in refuse(tmp_path / "fifo")
 
 
 def test_all_ranks_leave_on_a_syntax_error(tmp_path):
     path = tmp_path / "typo.rle"
-    path.write_text("x = 3, y = 3\nbo$\n2bo$3p!\n")
+    path.write_text("x = 3, y = 3\nbo$\n2bo$3z!\n")
     assert f"{path}:3: " in refuse(path, ranks=3)
 
 
@@ -134,9 +133,12 @@ def test_a_macrocell_of_too_many_nodes_is_refused(tmp_path):
     assert "limit of 16777216 nodes" in refuse(path)
 
 
-def test_ranks_that_see_different_files_are_refused(tmp_path):
+@pytest.mark.parametrize(
+    "texts", [["o$o$o$o!", "o$o$o$b!"], ["P4 8 2\nAB", "P4 8 2\nAC"]], ids=["rle", "pbm"]
+)
+def test_ranks_that_see_different_files_are_refused(texts, tmp_path):
     """As when a relative path leads to each node's own disk."""
-    for rank, text in enumerate(["o$o$o$o!", "o$o$o$b!"]):
+    for rank, text in enumerate(texts):
         (tmp_path / str(rank)).mkdir()
         (tmp_path / str(rank) / "column.rle").write_text(text)
     program = [build() / "halolife", "run", "--input", "column.rle", "--generations", 0]

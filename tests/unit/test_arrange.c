@@ -88,6 +88,10 @@ Test(arrange, boards)
         {WITH_RULE("B3/S23:K10*,7"), {.boundary = "torus"}, "B3/S23 torus 7x10 at 4,2"},
         {WITH_RULE("B3/S23:T0,7"), {.cols = 10}, "B3/S23 torus 7x10 at 4,2"},
 
+        {"#MCell\n#BOARD 10x7\n#WRAP 1\n#L 2A", {0}, "B3/S23 torus 7x10 at 4,3"},
+        {"#MCell\n#BOARD 10x7\n#L 9.A", {0}, "B3/S23 dead 7x10 at 9,3"},
+        {"#MCell\n#GAME Generations\n#RULE /2/3\n#L A", {.rule = "B2"}, "B2/S plane 1x1 at 0,0"},
+
         {PICTURE, {.generations = 100}, "B3/S23 dead 3x4 at 1,1"},
         {PICTURE, {.cols = 10, .boundary = "torus"}, "B3/S23 torus 3x10 at 4,1"},
         {PICTURE, {1, 2}, "B3/S23 dead 1x2 at 0,0"},
@@ -114,9 +118,12 @@ Test(arrange, refusals)
         {"#CXRLE Pos=-6,2\n" GLIDER, {9, 11}, "needs at least --rows 9 --cols 12"},
         {"#CXRLE Pos=-6,2\n" GLIDER, {8, 12}, "needs at least --rows 9 --cols 12"},
         {"#CXRLE Pos=3000000000,0\no!", {9, 9}, "no board reaches"},
+        {"#CXRLE Pos=2000000000000000000,0\nbo!", {0}, "limit of 2 x 10^18"},
+        {"#CXRLE Pos=0,-2000000000000000000\n3o!", {.generations = 1}, "limit of 2 x 10^18"},
         {PICTURE, {1, 1}, "needs at least --rows 1 --cols 2"},
 
         {WITH_RULE("B3/S23:K10*,7"), {.rule = "Life"}, "Klein bottle"},
+        {"#MCell\n#RULE /2/3\n#L AB", {.rule = "Life"}, "more than two states"},
         {WITH_RULE("B3/S23:C10,7"), {0}, "cross-surface"},
         {WITH_RULE("B3/S23:S10"), {0}, "sphere"},
         {WITH_RULE("B3/S23:T10+1,7"), {0}, "shifted torus"},
