@@ -62,7 +62,10 @@ static bool read_life_directive(life_state *life, const char *line)
     if (scan_word(&text, "#Life 1.0")) life->has_header = true;
     text = line + 2;
     switch (line[1]) {
-    case 'D': life->has_description = true; return true;
+    case 'D': // a description, of which any bare #D is an empty line
+        life->has_description = true;
+        life->chained = false;
+        return true;
     case 'N': // in Xlife, it gives the name
         return (!life->has_header && !scan_end(text)) || reader_rule(life->reader, "B3/S23");
     case 'r': life->has_xlife_rule = true; return reader_rule(life->reader, text);

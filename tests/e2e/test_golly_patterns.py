@@ -52,6 +52,16 @@ def split_rle(path):
     return head.decode(), body.replace(b"\n", b"")
 
 
+def without_marks(path, copy):
+    """The file, or for LifeHistory a copy with two states, which bgolly can compare."""
+    found = re.fullmatch(rb"(?s)(.*rule = )LifeHistory(\S*\s)(.*)", path.read_bytes())
+    if not found:
+        return path
+    runs = found[3].translate(bytes.maketrans(b"BCDE", b".A.A"))
+    copy.write_bytes(found[1] + b"B3/S23" + found[2] + runs)
+    return copy
+
+
 def test_golly_is_installed():
     assert len(NAMES) > 300
 
@@ -70,6 +80,7 @@ def test_pattern(name, tmp_path, record_property):
         record_property("outcome", cause)
         return
 
+    path = without_marks(path, tmp_path / "plain.rle")
     generation, _, box = golly.survey(path, GENERATIONS)
     golly.save(path, theirs, generation)
     head, runs = split_rle(ours)

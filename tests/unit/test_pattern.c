@@ -101,6 +101,7 @@ Test(pattern, spellings_of_a_glider)
         "##\n#A\n1 0\n#R 1 1\n1 0\n-1 1\n#R\n1 2\n2 2\n",
         "#D\n1 0\n1 1\n-2 1\n1 0\n1 0\n",
         "#D A glider\n#D\n1 0\n2 1\n0 2\n1 2\n2 2\n",
+        "#D\n#D A glider\n1 0\n2 1\n0 2\n1 2\n2 2\n",
         "#B spare\n#P 7 7\n*\n#I other\n#E\n#P 0 0\n.*\n..*\n***\n",
         "#I made this\n#P 0 0\n.*\n..*\n***\n",
         "#MCell 4.20\n#L .A$..A$3A",
