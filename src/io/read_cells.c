@@ -65,11 +65,12 @@ static bool read_comment(pattern_reader *reader, drawn_rows *rows)
                                        "position, generation and rule, in this order");
 }
 
-typedef enum { HASH_COMMENT, HASH_ROW, HASH_EITHER } hash_line;
+typedef enum { HASH_NONE, HASH_COMMENT, HASH_ROW, HASH_EITHER } hash_line;
 
-// Of a line that begins with '#'. Nothing but '#' could be live cells, or a comment's frame.
-static hash_line classify_hash_line(file_source *source)
+// Nothing but '#' could be live cells, or a comment's frame.
+static hash_line classify_line(file_source *source)
 {
+    if (source_peek(source) != '#') return HASH_NONE;
     char ahead[SOURCE_LINE_SIZE];
     source_look(source, ahead, sizeof ahead);
     ahead[strcspn(ahead, "\r\n")] = '\0';
@@ -77,19 +78,25 @@ static hash_line classify_hash_line(file_source *source)
     return strchr(ahead, '.') ? HASH_ROW : HASH_EITHER;
 }
 
+static bool refuse_hashes(file_source *source, int64_t line)
+{
+    source->line = line;
+    return source_invalid(source, "this line could be a comment or a row of cells; write live "
+                                  "cells as 'O', and begin comments with '!'");
+}
+
 static bool read_lines(pattern_reader *reader, bool hashes)
 {
     file_source *source = &reader->source;
     drawn_rows rows = {.indent = -1, .hashes = hashes};
-    int64_t doubtful_line = 0; // the first that may have been taken for the wrong thing
-    bool has_hash_comment = false;
-    while (source_peek(source) != EOF) {
+    int64_t skipped_row = 0; // the last line that looked like one, but passed for a comment
+    for (hash_line kind, before = HASH_NONE; source_peek(source) != EOF; before = kind) {
         const int64_t start = source_offset(source);
         const int c = source_skip_blanks(source);
-        const hash_line kind = c == '#' ? classify_hash_line(source) : HASH_COMMENT;
+        kind = classify_line(source);
         if (c == '!' || (c == '#' && (kind == HASH_COMMENT || !hashes))) {
             if (!read_comment(reader, &rows)) return false;
-            has_hash_comment |= c == '#';
+            if (kind == HASH_ROW || kind == HASH_EITHER) skipped_row = source->line;
         } else if (ends_line(c)) {
             source_char(source);
             rows.y++;
@@ -97,13 +104,12 @@ static bool read_lines(pattern_reader *reader, bool hashes)
             if (!read_drawn_row(reader, &rows, source_offset(source) - start)) return false;
             reader->facts->height = rows.y; // blank lines at the end are an editor's, not rows
         }
-        if (!doubtful_line && (hashes ? kind == HASH_EITHER : kind != HASH_COMMENT))
-            doubtful_line = source->line;
+        if (hashes && before == HASH_COMMENT && kind == HASH_EITHER)
+            return refuse_hashes(source, source->line);
+        if (hashes && before == HASH_EITHER && kind == HASH_COMMENT)
+            return refuse_hashes(source, source->line - 1);
     }
-    if (!doubtful_line || !has_hash_comment || (!hashes && reader_has_cells(reader))) return true;
-    source->line = doubtful_line;
-    return source_invalid(source, "this line could be a comment or a row of cells; write live "
-                                  "cells as 'O', and begin comments with '!'");
+    return !skipped_row || reader_has_cells(reader) || refuse_hashes(source, skipped_row);
 }
 
 bool read_cells(pattern_reader *reader)
