@@ -3,8 +3,10 @@
 
 #include "base/marker.h"
 #include "base/wall.h"
+#include "cli/signals.h"
 #include "cli/team.h"
 #include "io/output.h"
+#include "io/pipe.h"
 
 #include <inttypes.h>
 
@@ -94,10 +96,13 @@ bool run_start(life_run *run, halolife_error *error)
         return input_blank_scene(&options->request, &run->scene, error) &&
                start_scene(run, NULL, error);
 
+    const bool may_hang = options->checkpoint && pipe_is_meant(options->input);
+    if (may_hang) signals_let_through();
     marker_start(MARKER_IO);
     input_file *input =
         input_open(run->job->comm, options->input, &options->request, &run->scene, error);
     marker_stop(MARKER_IO);
+    if (may_hang) signals_arrange(true);
     if (input) run->warnings = input_describe_warnings(input);
     bool ok = input && start_scene(run, input, error);
     input_close(input);

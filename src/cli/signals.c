@@ -46,6 +46,11 @@ static bool stops_the_run(int index)
     return stops[index].number != SIGHUP || !ignored_at_start[index];
 }
 
+static bool asks_to_end(int index)
+{
+    return stops[index].number == SIGTERM || stops[index].number == SIGINT;
+}
+
 void signals_arrange(bool saves)
 {
     signal(SIGXFSZ, SIG_IGN); // a write past `ulimit -f` then fails like any other
@@ -60,12 +65,24 @@ void signals_arrange(bool saves)
         if (saves && stops_the_run(i)) {
             action.sa_handler = note;
             sigaddset(&held, stops[i].number);
-        } else if (stops[i].number == SIGTERM || stops[i].number == SIGINT) {
+        } else if (asks_to_end(i)) {
             continue; // a library that takes one of these cleans up, and then ends the process
         }
         sigaction(stops[i].number, &action, NULL);
     }
     pthread_sigmask(SIG_BLOCK, &held, NULL);
+}
+
+void signals_let_through(void)
+{
+    sigset_t released;
+    sigemptyset(&released);
+    for (int i = 0; i < STOPS; i++) {
+        if (!asks_to_end(i)) continue;
+        signal(stops[i].number, ignored_at_start[i] ? SIG_IGN : SIG_DFL);
+        sigaddset(&released, stops[i].number);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &released, NULL);
 }
 
 int signals_pending(void)

@@ -8,6 +8,10 @@
 // and again after it, since the libraries that it loads put in handlers of their own.
 void signals_arrange(bool saves);
 
+// Until the next signals_arrange, lets SIGINT and SIGTERM end the process at once. For a wait that
+// may have no end, before there is anything to save.
+void signals_let_through(void);
+
 // One that this rank has got, or 0. Only for a run that saves.
 int signals_pending(void);
 

@@ -192,6 +192,14 @@ def test_without_a_checkpoint_a_signal_ends_the_run():
     halolife(20, 20, ENDLESS, env=fault("init", signal=signal.SIGTERM), code=-signal.SIGTERM)
 
 
+def test_a_signal_ends_the_wait_for_a_silent_pipe(tmp_path):
+    os.mkfifo("pipe")
+    command = [*SAVING, "--generations", 5, "--input", "pipe"]
+    with background(*command) as job, (tmp_path / "pipe").open("w"):
+        job.process.send_signal(signal.SIGTERM)
+        job.finish(-signal.SIGTERM)
+
+
 def test_a_signal_before_mpi_has_started():
     env = fault("init", rank=1, signal=signal.SIGUSR1)
     halolife(*SAVING, "--generations", ENDLESS, ranks=2, env=env, code=75)

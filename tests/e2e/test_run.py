@@ -8,7 +8,7 @@ import select
 import pytest
 
 from disturb import CHAOS, ENDLESS, background, fault
-from harness import build, execute, halolife, refusal, result
+from harness import build, execute, halolife, refusal, require, result
 
 GLIDER = "x = 3, y = 3\nbo$2bo$3o!\n"
 
@@ -94,8 +94,8 @@ def test_a_halo_depth_that_was_cut_down_is_told():
     assert re.fullmatch(r"halolife: --halo-depth 9 is cut down to 3, .*\n", done.stderr)
 
 
-@pytest.mark.skipif(os.cpu_count() < 2, reason="one CPU can't be bound to a part of itself")
 def test_binding_that_crowds_the_threads_is_told_with_its_remedy():
+    require(os.cpu_count() > 1, "one CPU can't be bound to a part of itself")
     cpu = min(os.sched_getaffinity(0))
     command = ["taskset", "-c", cpu, build() / "halolife", 20, 20, 1, "--threads"]
     assert re.fullmatch(r"halolife: warning: .*--bind-to none.*\n", execute([*command, 2]).stderr)
