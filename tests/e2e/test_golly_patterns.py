@@ -38,6 +38,7 @@ def true_cause(path):
         r"^(?:x ?=.*rule ?=|#R|#r|#RULE|#GOLLY) *(\S+)$", text.replace("\r", "\n"), re.M
     )
     rule, _, grid = (found[1] if found else "B3/S23").partition(":")
+    rule = re.sub("^Life$", "B3/S23", rule.removesuffix("History"))
     if not re.fullmatch(r"B[1-8]*(/S[0-8]*)?|S?[0-8]*/B?[1-8]*", rule):
         return "rule"
     if not re.fullmatch(r"([PT][1-9]\d*(,[1-9]\d*)?)?", grid):
@@ -49,6 +50,16 @@ def split_rle(path):
     """Its lines up to the header, and its runs. Both programs write the shortest runs."""
     head, body = re.split(rb"(?m)^(?=[\dbo$!])", path.read_bytes(), maxsplit=1)
     return head.decode(), body.replace(b"\n", b"")
+
+
+def without_marks(path, copy):
+    """The file, or for LifeHistory a copy with two states, which bgolly can compare."""
+    found = re.fullmatch(rb"(?s)(.*rule = )LifeHistory(\S*\s)(.*)", path.read_bytes())
+    if not found:
+        return path
+    runs = found[3].translate(bytes.maketrans(b"BCDE", b".A.A"))
+    copy.write_bytes(found[1] + b"B3/S23" + found[2] + runs)
+    return copy
 
 
 def test_golly_is_installed():
@@ -69,6 +80,7 @@ def test_pattern(name, tmp_path, record_property):
         record_property("outcome", cause)
         return
 
+    path = without_marks(path, tmp_path / "plain.rle")
     generation, _, box = golly.survey(path, GENERATIONS)
     golly.save(path, theirs, generation)
     head, runs = split_rle(ours)
