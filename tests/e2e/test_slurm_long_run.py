@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from disturb import CHAOS, fault_library
+from disturb import CHAOS, preloadable
 from harness import result
 from private_slurm import slurm, stand_in  # noqa: F401
 from slurm_jobs import submit  # noqa: F401
@@ -20,7 +20,7 @@ LONG_RUN = [300, 200, 6000, *CHAOS, "--halo-depth", 8]
 def long_run(submit, tmp_path):
     """Submits a run that crawls, and so can't finish, until the file `crawl` is removed."""
     (tmp_path / "crawl").touch()
-    crawl = {"LD_PRELOAD": str(fault_library()), "FAULT_CRAWL": str(tmp_path / "crawl")}
+    crawl = {"LD_PRELOAD": str(preloadable("faults")), "FAULT_CRAWL": str(tmp_path / "crawl")}
     files = ["--stats", "s.csv", "--output", "final.pbm", "--json"]
 
     def start(*options, arguments=(), env=None):
