@@ -39,8 +39,9 @@ int split_by_node(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *nod
 int own_core(pid_t process, size_t bytes, cpu_set_t *set)
 {
     (void)process;
-    int rank;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int started, rank = 0;
+    MPI_Initialized(&started);
+    if (started) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     CPU_ZERO_S(bytes, set);
     CPU_SET_S(rank % (8 * bytes), bytes, set);
     return 0;

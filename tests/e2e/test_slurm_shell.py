@@ -10,7 +10,7 @@ import pytest
 
 from disturb import cluster
 from harness import ENVIRONMENT, execute, halolife, require, result
-from private_slurm import slurm  # noqa: F401
+from private_slurm import running, slurm  # noqa: F401
 
 pytestmark = pytest.mark.xdist_group("slurm")
 
@@ -63,14 +63,14 @@ def test_a_launch_with_a_terminal_is_still_a_launch(slurm, tmp_path):  # noqa: F
     assert json.loads((tmp_path / "0.out").read_text())["ranks"] == 2
 
 
-def test_the_interactive_step_of_salloc():
-    step = {
-        **dict.fromkeys(["SLURM_STEP_ID", "SLURM_STEPID"], "4294967290"),
-        **dict.fromkeys(["SLURM_JOB_ID", "SLURM_JOBID", "SLURM_STEP_NUM_TASKS"], "4"),
-        "SLURM_NODELIST": "node1",
-        "SLURM_PROCID": "0",
-    }
-    assert result(60, 70, 20, env=step)["ranks"] == 1
+@pytest.mark.parametrize("more", ["", "LaunchParameters=use_interactive_step"])
+def test_commands_in_a_shell_of_salloc(more, tmp_path):
+    launchers = ["", "", "srun", "mpirun"]
+    lines = [f"{launcher} {RUN} >>runs" for launcher in launchers]
+    with running(more=more) as private:
+        private.interact(["salloc", "--ntasks=2"], lines, tmp_path)
+    runs = [json.loads(line) for line in (tmp_path / "runs").read_text().splitlines()]
+    assert [run["ranks"] for run in runs] == [1, 1, 2, 2]
 
 
 def test_one_task_needs_no_pmix(slurm):  # noqa: F811

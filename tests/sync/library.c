@@ -177,7 +177,7 @@ static void refusals(fixture *f)
     f->config.realtime = NAN;
     CHECK(!create(f) && says(f, HALOLIFE_INVALID, "real-time"));
     f->config = (halolife_sync_config){.max_delay = MAX_DELAY + f->rank};
-    CHECK(f->ranks == 1 || (!create(f) && says(f, HALOLIFE_INVALID, "same on all ranks")));
+    CHECK(f->ranks == 1 || (!create(f) && says(f, HALOLIFE_INVALID, "the ranks differ in")));
     f->config.max_delay = MAX_DELAY;
     CHECK(!halolife_sync_create(MPI_COMM_WORLD, &f->config, NULL, 0, &f->error));
     CHECK(says(f, HALOLIFE_INVALID, "no assets"));
