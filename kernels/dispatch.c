@@ -3,20 +3,45 @@
 
 #include <string.h>
 
-const char *const kernel_names[KERNEL_KINDS] = {"avx512", "avx2", "neon", "portable", "reference"};
+#if defined(__x86_64__)
+// This also asks whether the operating system saves the wide registers.
+#define ON_X86(feature, kernel) (__builtin_cpu_supports(feature) ? (kernel) : NULL)
+#else
+#define ON_X86(feature, kernel) NULL
+#endif
+
+#if defined(__aarch64__)
+#define ON_ARM(kernel) (kernel)
+#else
+#define ON_ARM(kernel) NULL
+#endif
+
+typedef struct {
+    const char *name;
+    const life_kernel *usable;
+} kernel_entry;
+
+static kernel_entry entry(int kind)
+{
+    const kernel_entry list[] = {
+        {"avx512", ON_X86("avx512f", &kernel_avx512)},
+        {"avx2", ON_X86("avx2", &kernel_avx2)},
+        {"neon", ON_ARM(&kernel_neon)},
+        {"portable", &kernel_portable},
+        {"reference", &kernel_reference},
+    };
+    _Static_assert(sizeof list / sizeof *list == KERNEL_KINDS, "one entry for each kind");
+    return list[kind];
+}
+
+const char *kernel_name(int kind)
+{
+    return entry(kind).name;
+}
 
 const life_kernel *kernel_find(const char *name)
 {
-    const life_kernel *usable[KERNEL_KINDS] = {&kernel_reference, &kernel_portable};
-    int count = 2;
-#if defined(__x86_64__)
-    // These also ask whether the operating system saves the wide registers.
-    if (__builtin_cpu_supports("avx2")) usable[count++] = &kernel_avx2;
-    if (__builtin_cpu_supports("avx512f")) usable[count++] = &kernel_avx512;
-#elif defined(__aarch64__)
-    usable[count++] = &kernel_neon;
-#endif
-    for (int i = 0; i < count; i++)
-        if (strcmp(usable[i]->name, name) == 0) return usable[i];
+    for (int kind = 0; kind < KERNEL_KINDS; kind++)
+        if (strcmp(name, kernel_name(kind)) == 0) return entry(kind).usable;
     return NULL;
 }

@@ -59,9 +59,9 @@ typedef struct {
 
 extern const life_kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_portable, kernel_reference;
 
-// Every kernel's name, fastest first, whether or not it runs here.
+// The kernels' names, fastest first, whether or not they run here.
 enum { KERNEL_KINDS = 5 };
-extern const char *const kernel_names[KERNEL_KINDS];
+const char *kernel_name(int kind);
 
 // The kernel of that name, or NULL if this CPU or this build lacks it.
 const life_kernel *kernel_find(const char *name);

@@ -24,10 +24,3 @@ static inline int64_t share_start(int64_t total, int64_t shares, int64_t index)
 {
     return index * (total / shares) + min64(index, total % shares);
 }
-
-// The share that holds `item`.
-static inline int64_t share_of(int64_t total, int64_t shares, int64_t item)
-{
-    int64_t size = total / shares, larger = total % shares;
-    return item < larger * (size + 1) ? item / (size + 1) : (item - larger) / size;
-}

@@ -114,17 +114,14 @@ static double address_space(double bytes, int threads)
            (double)stack * (threads > 1 ? threads - 1 : 0);
 }
 
-bool memory_check(MPI_Comm comm, double bytes, int threads, const char *what, halolife_error *error)
+bool memory_check(MPI_Comm node, double bytes, int threads, const char *what, halolife_error *error)
 {
     double in_rank = bytes + RANK_OVERHEAD, on_node = in_rank;
-    MPI_Comm node = ranks_of_node(comm);
     ranks_reduce(node, &on_node, 1, MPI_DOUBLE, MPI_SUM);
-    MPI_Comm_free(&node);
 
     struct rlimit addresses = {RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &addresses);
     memory_limit rank_limit = {(double)addresses.rlim_cur, "ulimit -v allows"};
-    bool ok = fits(on_node, "on one node", node_limit(), what, error) &&
-              fits(address_space(in_rank, threads), "in one rank", rank_limit, what, error);
-    return error_agree(comm, ok, error);
+    return fits(on_node, "on one node", node_limit(), what, error) &&
+           fits(address_space(in_rank, threads), "in one rank", rank_limit, what, error);
 }

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 
-// Collective. Refuses `what`, saying how much it needs, if `bytes` in each rank would exceed a
-// node's free memory or a limit on the job: its cgroup's, Slurm's, or ulimit -v, which also counts
-// the stacks of the rank's threads.
-bool memory_check(MPI_Comm comm, double bytes, int threads, const char *what,
+// Collective over the ranks of a node, but with an outcome for each. Refuses `what`, saying how
+// much it needs, if `bytes` in each rank would exceed a node's free memory or a limit on the job:
+// its cgroup's, Slurm's, or ulimit -v, which also counts the stacks of the rank's threads.
+bool memory_check(MPI_Comm node, double bytes, int threads, const char *what,
                   halolife_error *error);

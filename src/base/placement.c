@@ -62,7 +62,7 @@ void placement_unbind_thread(void)
     sched_setaffinity(0, SET_BYTES, set);
 }
 
-cpu_placement placement_survey(MPI_Comm comm)
+cpu_placement placement_survey(MPI_Comm node)
 {
     cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
     allowed_cpus(set);
@@ -71,10 +71,8 @@ cpu_placement placement_survey(MPI_Comm comm)
 
     cpu_placement placement = {.allowed_cpus = CPU_COUNT_S(SET_BYTES, set),
                                .node_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN)};
-    MPI_Comm node = ranks_of_node(comm);
     MPI_Comm_size(node, &placement.node_ranks);
     ranks_reduce(node, users, MAX_CPUS, MPI_INT, MPI_SUM);
-    MPI_Comm_free(&node);
 
     double share = 1e-6; // so that three thirds make a whole
     for (int cpu = 0; cpu < MAX_CPUS; cpu++)
@@ -99,15 +97,13 @@ static void add_team_load(int threads, float *load)
     }
 }
 
-void placement_survey_team(MPI_Comm comm, int threads, cpu_placement *placement)
+void placement_survey_team(MPI_Comm node, int threads, cpu_placement *placement)
 {
     float load[MAX_CPUS] = {0};
     int cpus[MAX_CPUS];
     if (omp_get_proc_bind() != omp_proc_bind_false || likwid_cpus(cpus) > 0)
         add_team_load(threads, load);
-    MPI_Comm node = ranks_of_node(comm);
     ranks_reduce(node, load, MAX_CPUS, MPI_FLOAT, MPI_SUM);
-    MPI_Comm_free(&node);
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) placement->stacked |= load[cpu] > 1.01F;
 }
 

@@ -14,11 +14,11 @@ typedef struct {
     bool stacked;        // OpenMP or likwid has bound more than one thread of the node to some CPU
 } cpu_placement;
 
-// Collective.
-cpu_placement placement_survey(MPI_Comm comm);
+// Collective over the ranks of a node.
+cpu_placement placement_survey(MPI_Comm node);
 
-// Collective. Fills in `stacked`, for an OpenMP team of this size in this rank.
-void placement_survey_team(MPI_Comm comm, int threads, cpu_placement *placement);
+// Likewise. Fills in `stacked`, for an OpenMP team of this size in this rank.
+void placement_survey_team(MPI_Comm node, int threads, cpu_placement *placement);
 
 // How many CPUs this rank's threads may run on. Calls no MPI.
 int placement_allowed_cpus(void);

@@ -42,28 +42,35 @@ void wait_end_turn(void)
     atomic_fetch_add_explicit(&process.serving, 1, memory_order_release);
 }
 
-bool wait_test(MPI_Request *request, double since)
+static bool test_any(MPI_Request *requests, int count, int *index, MPI_Status *status, double since)
 {
     int done;
     wait_take_turn();
-    MPI_Test(request, &done, MPI_STATUS_IGNORE);
+    MPI_Testany(count, requests, index, &done, status);
     if (process.watcher) process.watcher(process.context, since);
     wait_end_turn();
     return done;
 }
 
-void wait_for_request(MPI_Request *request, bool crowded)
+bool wait_test(MPI_Request *request, double since)
 {
+    return test_any(request, 1, &(int){0}, MPI_STATUS_IGNORE, since);
+}
+
+int wait_for_any(MPI_Request *requests, int count, MPI_Status *status, bool crowded)
+{
+    int index;
     if (HALOLIFE_SIMULATED) { // where each test costs simulated time, and a rank has one thread
-        MPI_Wait(request, MPI_STATUS_IGNORE);
-        return;
+        MPI_Waitany(count, requests, &index, status);
+        return index;
     }
-    for (const double since = wall_now(); !wait_test(request, since);) {
+    for (const double since = wall_now(); !test_any(requests, count, &index, status, since);) {
         if (wall_now() - since > spin_seconds)
             wall_nap(nap_seconds);
         else if (crowded)
             sched_yield();
     }
+    return index;
 }
 
 void wait_set_watcher(wait_watcher *watcher, void *context)

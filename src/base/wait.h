@@ -21,8 +21,14 @@ bool wait_try_turn(void);
 // Whether the request is complete. `since` is the wall time at which the caller began to wait.
 bool wait_test(MPI_Request *request, double since);
 
-// Spins, unless threads outnumber CPUs or the wait proves very long.
-void wait_for_request(MPI_Request *request, bool crowded);
+// Spins, unless threads outnumber CPUs or the wait proves very long. Returns which request is
+// complete, or MPI_UNDEFINED if all are null.
+int wait_for_any(MPI_Request *requests, int count, MPI_Status *status, bool crowded);
+
+static inline void wait_for_request(MPI_Request *request, bool crowded)
+{
+    wait_for_any(request, 1, MPI_STATUS_IGNORE, crowded);
+}
 
 // Called within a turn, so it may use MPI. `since` is as for wait_test.
 typedef void wait_watcher(void *context, double since);

@@ -6,7 +6,7 @@
 enum { EXIT_CHECKPOINTED = 75 };
 
 typedef struct {
-    MPI_Comm comm;
+    MPI_Comm comm, node; // of all ranks, and of those on this rank's node
     int rank, ranks;
     double started;    // wall time at the start of the process, before MPI_Init
     int cpus_per_task; // that srun gave this rank, or 0

@@ -91,7 +91,7 @@ static json_t *usable_kernels(const cli_job *job)
     const life_kernel *usable[KERNEL_KINDS];
     plan_usable_kernels(job->comm, usable);
     for (int i = 0; i < KERNEL_KINDS; i++)
-        if (usable[i]) json_array_append_new(names, json_string(kernel_names[i]));
+        if (usable[i]) json_array_append_new(names, json_string(kernel_name(i)));
     return names;
 }
 
@@ -125,9 +125,9 @@ static int show(const cli_job *job, int argc, char **argv, halolife_error *error
     info_settings settings = {0};
     if (!error_agree(job->comm, args_parse(&syntax, argc, argv, &settings, error), error))
         return error->status;
-    cpu_placement cpus = placement_survey(job->comm);
+    cpu_placement cpus = placement_survey(job->node);
     int threads = team_size(job, cpus, (int)settings.threads);
-    placement_survey_team(job->comm, threads, &cpus);
+    placement_survey_team(job->node, threads, &cpus);
     team_warn_of_binding(job, cpus, threads);
 
     char mpi[MPI_MAX_LIBRARY_VERSION_STRING];

@@ -102,7 +102,9 @@ static int run_job(const invocation *call, halolife_error *error)
     roll_call *roll = NULL;
     if (launch_check(&job, error)) {
         roll = roll_call_begin(&job);
+        job.node = ranks_of_node(job.comm);
         code = dispatch(&job, call, error);
+        MPI_Comm_free(&job.node);
     }
     if (code == HALOLIFE_FAILED || code == HALOLIFE_INVALID)
         print_message(&job, "%s", error->message);

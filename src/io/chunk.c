@@ -11,15 +11,15 @@ enum {
     SLACK_BYTES = 9, // that chunk_cells may read past the last row
 };
 
-bool chunk_create_share(row_chunk *chunk, const life_board *board, int share, int shares,
+bool chunk_create_share(row_chunk *chunk, const life_board *board, row_range rows, int shares,
                         halolife_error *error)
 {
     const board_facts *facts = board_describe(board);
     int64_t bytes = min64(CHUNK_BYTES, ALL_CHUNKS_BYTES / shares);
-    int64_t capacity = min64(divide_up(bytes, (int64_t)facts->row_bytes), facts->config.rows);
+    int64_t capacity = min64(divide_up(bytes, (int64_t)facts->row_bytes), facts->rows);
     *chunk = (row_chunk){
-        .first = facts->first_row + share_start(facts->band_rows, shares, share),
-        .end = facts->first_row + share_start(facts->band_rows, shares, share + 1),
+        .first = rows.first,
+        .end = rows.end,
         .capacity = capacity,
         .row_bytes = facts->row_bytes,
         .bits = calloc(capacity * facts->row_bytes + SLACK_BYTES, 1),
@@ -29,7 +29,7 @@ bool chunk_create_share(row_chunk *chunk, const life_board *board, int share, in
 
 bool chunk_create(row_chunk *chunk, const life_board *board, halolife_error *error)
 {
-    bool ok = chunk_create_share(chunk, board, 0, 1, error);
+    bool ok = chunk_create_share(chunk, board, board_band(board), 1, error);
     if (error_agree(board_describe(board)->comm, ok, error)) return true;
     chunk_destroy(chunk);
     return false;

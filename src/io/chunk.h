@@ -14,9 +14,9 @@ typedef struct {
     uint8_t *bits;
 } row_chunk;
 
-// Room for some rows, standing before one of the band's `shares` equal parts. The chunks of all
-// the parts together stay within a few megabytes, or a row each.
-bool chunk_create_share(row_chunk *chunk, const life_board *board, int share, int shares,
+// Room for some rows, standing before `rows`, which are one of `shares` parts of the band. The
+// chunks of all the parts together stay within a few megabytes, or a row each.
+bool chunk_create_share(row_chunk *chunk, const life_board *board, row_range rows, int shares,
                         halolife_error *error);
 
 // Collective. The same for the whole band.

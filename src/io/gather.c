@@ -5,21 +5,22 @@
 #include "io/chunk.h"
 
 // The far edges are negated, so that one minimum over the ranks finds all four.
-enum { TOP, LEFT, MINUS_BOTTOM, MINUS_RIGHT, EDGES };
+enum { LEAST_ROW, LEAST_COL, MINUS_LAST_ROW, MINUS_LAST_COL, EDGES };
 
 static void widen_to_row(int64_t edges[EDGES], const row_chunk *chunk, int64_t row, int64_t cols)
 {
-    edges[TOP] = min64(edges[TOP], row);
-    edges[MINUS_BOTTOM] = -row;
-    for (int64_t col = 0; col < edges[LEFT]; col += 64) {
+    edges[LEAST_ROW] = min64(edges[LEAST_ROW], row);
+    edges[MINUS_LAST_ROW] = -row;
+    for (int64_t col = 0; col < edges[LEAST_COL]; col += 64) {
         uint64_t cells = chunk_cells(chunk, row, col);
-        if (cells) edges[LEFT] = min64(edges[LEFT], col + __builtin_clzll(cells));
+        if (cells) edges[LEAST_COL] = min64(edges[LEAST_COL], col + __builtin_clzll(cells));
     }
-    for (int64_t col = (cols - 1) / 64 * 64; col >= 0 && col + 63 > -edges[MINUS_RIGHT];
+    for (int64_t col = (cols - 1) / 64 * 64; col >= 0 && col + 63 > -edges[MINUS_LAST_COL];
          col -= 64) {
         uint64_t cells = chunk_cells(chunk, row, col);
         if (cells)
-            edges[MINUS_RIGHT] = min64(edges[MINUS_RIGHT], -(col + 63 - __builtin_ctzll(cells)));
+            edges[MINUS_LAST_COL] =
+                min64(edges[MINUS_LAST_COL], -(col + 63 - __builtin_ctzll(cells)));
     }
 }
 
@@ -31,15 +32,15 @@ bool gather_live_box(const life_board *board, cell_box *box, halolife_error *err
     int64_t edges[EDGES] = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
     while (chunk_next_live(&chunk, board))
         for (int64_t row = chunk.first; row < chunk.first + chunk.count; row++)
-            if (!chunk_row_is_empty(&chunk, row))
-                widen_to_row(edges, &chunk, row, facts->config.cols);
+            if (!chunk_row_is_empty(&chunk, row)) widen_to_row(edges, &chunk, row, facts->cols);
     chunk_destroy(&chunk);
 
     ranks_reduce(facts->comm, edges, EDGES, MPI_INT64_T, MPI_MIN);
     *box = (cell_box){0};
-    if (edges[TOP] != INT64_MAX)
-        *box = (cell_box){edges[TOP], edges[LEFT], 1 - edges[MINUS_BOTTOM] - edges[TOP],
-                          1 - edges[MINUS_RIGHT] - edges[LEFT]};
+    if (edges[LEAST_ROW] != INT64_MAX)
+        *box = (cell_box){edges[LEAST_ROW], edges[LEAST_COL],
+                          1 - edges[MINUS_LAST_ROW] - edges[LEAST_ROW],
+                          1 - edges[MINUS_LAST_COL] - edges[LEAST_COL]};
     return true;
 }
 

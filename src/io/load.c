@@ -41,11 +41,12 @@ static void load_row(void *context, int64_t x, int64_t y, const uint8_t *bits, i
 bool load_band(const char *path, pattern_pass pass, const pattern_facts *surveyed,
                const arrangement *layout, life_board *board, halolife_error *error)
 {
-    const board_facts *band = board_describe(board);
-    const int64_t top = band->first_row - layout->row, bottom = top + band->band_rows;
+    const row_range band = board_band(board);
+    const size_t row_bytes = board_describe(board)->row_bytes;
+    const int64_t top = band.first - layout->row, bottom = band.end - layout->row;
     if (max64(top, surveyed->live.top) >= min64(bottom, surveyed->live.bottom)) return true;
 
-    band_loader loader = {board, layout, malloc(band->row_bytes), (int64_t)band->row_bytes};
+    band_loader loader = {board, layout, malloc(row_bytes), (int64_t)row_bytes};
     if (!loader.row) return error_failed(error, "out of memory");
     pass.sink = (pattern_sink){top, bottom, &loader, load_run, load_row};
     pattern_facts pattern;

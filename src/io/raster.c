@@ -52,7 +52,8 @@ static bool put(const raster_file *raster, int64_t begin, const void *bytes, int
 // In the file. `rank` may be the number of ranks.
 static int64_t band_begin(const raster_file *raster, int rank)
 {
-    return rank == 0 ? 0 : raster_row_offset(raster, board_band_start(raster->board, rank));
+    const row_partition *table = board_partition(raster->board);
+    return rank == 0 ? 0 : raster_row_offset(raster, table->first_row[table->first_strip[rank]]);
 }
 
 // How many bytes at the start of a rank's band lie in a page that begins in an earlier band.
@@ -107,7 +108,7 @@ bool raster_finish(raster_file *raster, bool ok, halolife_error *error)
         if (part) ranks_receive(facts->comm, tail + size, part, rank, BOARD_FILE_TAG);
         size += part;
     }
-    wait_for_request(&sent, facts->config.crowded);
+    wait_for_request(&sent, facts->crowded);
     return ok && put(raster, end, tail, size, error) &&
            (fsync(raster->fd) == 0 || fail(raster, error));
 }

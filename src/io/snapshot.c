@@ -27,11 +27,11 @@ static uint64_t digest_chunk(const row_chunk *chunk, int64_t cols)
 }
 
 // `filled` is the raster's board when reading, and NULL when writing.
-static bool transfer_strip(raster_file *raster, life_board *filled, int strip, int strips,
+static bool transfer_strip(raster_file *raster, life_board *filled, row_range rows, int strips,
                            uint64_t *sum, halolife_error *error)
 {
     row_chunk chunk;
-    bool ok = chunk_create_share(&chunk, raster->board, strip, strips, error);
+    bool ok = chunk_create_share(&chunk, raster->board, rows, strips, error);
     while (ok && chunk_next(&chunk)) {
         if (filled) {
             ok = raster_read(raster, chunk.first, chunk.count, chunk.bits, error);
@@ -40,37 +40,38 @@ static bool transfer_strip(raster_file *raster, life_board *filled, int strip, i
             board_get_rows(raster->board, chunk.first, chunk.count, chunk.bits);
             ok = raster_write(raster, chunk.first, chunk.count, chunk.bits, error);
         }
-        *sum += digest_chunk(&chunk, board_describe(raster->board)->config.cols);
+        *sum += digest_chunk(&chunk, board_describe(raster->board)->cols);
     }
     chunk_destroy(&chunk);
     return ok;
 }
 
 // Collective, but returns this rank's outcome. Gives the whole board's digest.
-// The band is divided as the engine divides it, since only different strips may be set at once.
 static bool transfer_band(raster_file *raster, life_board *filled, uint64_t *digest,
                           halolife_error *error)
 {
     const board_facts *facts = board_describe(raster->board);
-    int strips = (int)max64(1, min64(facts->config.threads, facts->band_rows));
+    const row_partition *table = board_partition(raster->board);
+    const int strips = partition_strips_in(table, facts->rank);
     uint64_t sum = 0;
     bool ok = true;
-#pragma omp parallel for num_threads(strips) schedule(static, 1) reduction(+ : sum) reduction(&& : ok)
-    for (int strip = 0; strip < strips; strip++) {
+#pragma omp parallel for num_threads(strips ? strips : 1) schedule(static, 1) reduction(+ : sum) reduction(&& : ok)
+    for (int i = 0; i < strips; i++) {
+        const row_range rows = partition_strip(table, table->first_strip[facts->rank] + i);
         halolife_error cause;
-        if (transfer_strip(raster, filled, strip, strips, &sum, &cause)) continue;
+        if (transfer_strip(raster, filled, rows, strips, &sum, &cause)) continue;
         ok = false;
 #pragma omp critical(snapshot_error)
         *error = cause;
     }
     ranks_reduce(facts->comm, &sum, 1, MPI_UINT64_T, MPI_SUM);
-    *digest = digest_finish(facts->config.rows, facts->config.cols, sum);
+    *digest = digest_finish(facts->rows, facts->cols, sum);
     return ok;
 }
 
 static int64_t file_bytes(const raster_file *raster)
 {
-    return raster_row_offset(raster, board_describe(raster->board)->config.rows);
+    return raster_row_offset(raster, board_describe(raster->board)->rows);
 }
 
 static bool check_length(const raster_file *raster, halolife_error *error)

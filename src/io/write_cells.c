@@ -67,7 +67,7 @@ bool write_cells(FILE *stream, const life_board *board, const life_scene *scene,
 
 bool write_grid(FILE *stream, const life_board *board, halolife_error *error)
 {
-    const board_config *config = &board_describe(board)->config;
-    return put_box(stream, board, (cell_box){.rows = config->rows, .cols = config->cols}, false,
+    const board_facts *facts = board_describe(board);
+    return put_box(stream, board, (cell_box){.rows = facts->rows, .cols = facts->cols}, false,
                    error);
 }

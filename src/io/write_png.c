@@ -53,8 +53,9 @@ typedef struct {
 
 static block_rows band_blocks(const picture_layout *layout, const life_board *board, int rank)
 {
-    int64_t start = max64(board_band_start(board, rank) - layout->view.top, 0);
-    int64_t end = min64(board_band_start(board, rank + 1) - layout->view.top, layout->view.rows);
+    const row_range band = partition_band(board_partition(board), rank);
+    int64_t start = max64(band.first - layout->view.top, 0);
+    int64_t end = min64(band.end - layout->view.top, layout->view.rows);
     int64_t first = start >> layout->shift;
     return (block_rows){first, end > start ? ((end - 1) >> layout->shift) + 1 - first : 0};
 }

@@ -1,7 +1,8 @@
 // The public face of a board: board.h with defaults, and with its arguments checked.
 #include "base/agree.h"
 #include "base/placement.h"
-#include "life/band.h"
+#include "base/ranks.h"
+#include "life/board.h"
 
 #include <halolife/life.h>
 #include <inttypes.h>
@@ -26,11 +27,14 @@ static bool agree_on_board(MPI_Comm comm, const halolife_board_config *config, l
 halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
                                       halolife_error *error)
 {
-    board_config full = {config->rows, config->cols, RULE_CONWAY, config->torus,
-                         config->threads ? config->threads : 1};
+    board_request full = {config->rows, config->cols, RULE_CONWAY, config->torus,
+                          config->threads ? config->threads : 1};
     if (!error_check_mpi(error) || !agree_on_board(comm, config, &full.rule, error)) return NULL;
-    full.crowded = placement_crowded(placement_survey(comm), full.threads);
-    return board_create(comm, &full, error);
+    MPI_Comm node = ranks_of_node(comm);
+    full.crowded = placement_crowded(placement_survey(node), full.threads);
+    life_board *board = board_create(comm, node, &full, error);
+    MPI_Comm_free(&node);
+    return board;
 }
 
 void halolife_board_destroy(halolife_board *board)
@@ -40,25 +44,26 @@ void halolife_board_destroy(halolife_board *board)
 
 void halolife_board_band(const halolife_board *board, int64_t *first, int64_t *count)
 {
-    *first = board->facts.first_row;
-    *count = board->facts.band_rows;
+    const row_range band = board_band(board);
+    *first = band.first;
+    *count = range_count(band);
 }
 
-static bool in_band(const board_facts *facts, int64_t first, int64_t count, halolife_error *error)
+static bool in_band(const life_board *board, int64_t first, int64_t count, halolife_error *error)
 {
-    const int64_t end = facts->first_row + facts->band_rows;
-    return (first >= facts->first_row && count >= 0 && count <= end - first) ||
+    const row_range band = board_band(board);
+    return (first >= band.first && count >= 0 && count <= band.end - first) ||
            error_invalid(error,
                          "%" PRId64 " rows from row %" PRId64
                          " aren't within the band of rank %d, which has %" PRId64
                          " from row %" PRId64,
-                         count, first, facts->rank, facts->band_rows, facts->first_row);
+                         count, first, board_describe(board)->rank, range_count(band), band.first);
 }
 
 bool halolife_board_set_rows(halolife_board *board, int64_t first, int64_t count,
                              const uint8_t *rows, halolife_error *error)
 {
-    if (!in_band(&board->facts, first, count, error)) return false;
+    if (!in_band(board, first, count, error)) return false;
     board_set_rows(board, first, count, rows);
     return true;
 }
@@ -66,7 +71,7 @@ bool halolife_board_set_rows(halolife_board *board, int64_t first, int64_t count
 bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t count,
                              uint8_t *rows, halolife_error *error)
 {
-    if (!in_band(&board->facts, first, count, error)) return false;
+    if (!in_band(board, first, count, error)) return false;
     board_get_rows(board, first, count, rows);
     return true;
 }
@@ -74,8 +79,8 @@ bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t
 bool halolife_board_advance(halolife_board *board, int64_t generations, halolife_error *error)
 {
     const shared_setting asked = {"the generations to advance", agree_integer(generations)};
-    if (!agree_on(board->facts.comm, &asked, 1, error)) return false;
-    const int64_t most = BOARD_MAX_GENERATION - board->generation;
+    if (!agree_on(board_describe(board)->comm, &asked, 1, error)) return false;
+    const int64_t most = BOARD_MAX_GENERATION - board_generation(board);
     if (generations < 0 || generations > most)
         return error_invalid(error,
                              "this board can advance by 0 to %" PRId64 " generations, not %" PRId64,

@@ -1,4 +1,4 @@
-// Inside a board: this rank's band, as one worker for each thread. For src/life alone.
+// Inside a board: this rank's band, as one worker for each of its strips. For src/life alone.
 #pragma once
 
 #include "life/board.h"
@@ -7,21 +7,25 @@
 
 typedef struct {
     strip_halos halos;
-    life_strip strip;
-    uint64_t *saved; // for its sweeps
-    uint8_t *plain;  // room for a plain row, in whole words; the same memory, free between legs
+    life_strip *strip;
+    uint8_t *plain; // room for a plain row, in whole words
     board_seconds seconds;
 } band_worker;
 
 struct halolife_board {
     board_facts facts;
-    board_layout layout;
-    int worker_count; // the threads, or the band's rows if those are fewer
+    row_partition partition;
+    const strip_backend *backend;
+    void *shared; // the back end's
+    int worker_count;
     band_worker *workers;
-    int64_t job_workers;
-    MPI_Datatype row;
     sync_clock *clock;
     int64_t generation;
-    int64_t margin_age; // generations since all strips last renewed their margins
     double evolve_seconds;
 };
+
+// A worker's strip, as the partition numbers it.
+static inline int band_strip_number(const life_board *board, int worker)
+{
+    return board->partition.first_strip[board->facts.rank] + worker;
+}

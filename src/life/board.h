@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "life/partition.h"
 #include "life/rule.h"
 
 #include <stddef.h>
@@ -31,34 +32,47 @@ typedef struct {
     int64_t halo_depth; // 0: chosen. Cut down to the thinnest strip
     int64_t max_delay;  // 0: chosen. Less than a given halo depth is refused
     double max_round_seconds; // if not 0, a chosen halo depth aims to take no longer than this
-    int64_t generation;       // where the strips' clocks start
+    int64_t generation;       // at which the board starts
     // For the check of memory: what the caller needs in each rank besides, and NULL or what a
     // refusal should say about the size.
     int64_t other_bytes;
     const char *size_remark;
-} board_config;
+} board_request;
 
+// What came of it. None of this changes while the board lives.
 typedef struct {
-    board_config config; // with the kernel, halo depth and max delay in force
     MPI_Comm comm;
     int rank, ranks;
-    int64_t first_row, band_rows; // this rank's band, which may be empty
-    size_t row_bytes;             // of a plain row
-    double nominal_rate;          // a cautious guess at the job's cell updates per second
+    int64_t rows, cols;
+    size_t row_bytes; // of a plain row
+    life_rule rule;
+    bool torus;
+    int threads;
+    bool crowded;
+    const char *kernel;
+    int64_t halo_depth, max_delay;
+    int64_t seam_cols;   // this rank's work is split every so many columns
+    double nominal_pace; // a cautious guess at the generations per second
 } board_facts;
 
-// Collective. An empty board, or NULL on all ranks, as when it wouldn't fit in memory.
-life_board *board_create(MPI_Comm comm, const board_config *config, halolife_error *error);
+// Collective; `node` has the ranks of `comm` that are on this rank's node. An empty board, or NULL
+// on all ranks, as when it wouldn't fit in memory.
+life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_request *request,
+                         halolife_error *error);
 void board_destroy(life_board *board); // collective; takes NULL
 const board_facts *board_describe(const life_board *board);
+int64_t board_generation(const life_board *board);
+
+const row_partition *board_partition(const life_board *board);
+row_range board_band(const life_board *board); // this rank's, which may be empty
+
+// No cell of one of this rank's strips is alive outside these rows.
+row_range board_live_rows(const life_board *board, int strip);
 
 // Collective. As clock_check_trace, clock_trace and clock_flush_trace, for the strips' clocks.
 bool board_check_trace(const life_board *board, const char *directory, halolife_error *error);
 bool board_trace(life_board *board, const char *directory, halolife_error *error);
 bool board_flush_trace(life_board *board, halolife_error *error);
-
-// The first row of a rank's band; rank == ranks gives the number of rows.
-int64_t board_band_start(const life_board *board, int rank);
 
 // Rows of this rank's band, row_bytes apart. Calls for different strips' rows may run at once.
 void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8_t *rows);
@@ -85,12 +99,16 @@ static inline int64_t board_census_count(const board_leg *leg)
     return (leg->generations - leg->census_first) / leg->census_every + 1;
 }
 
+// Up to `length` generations of a leg, after `done` of them.
+board_leg board_part_of_leg(const board_leg *leg, int64_t done, int64_t length);
+
 typedef struct {
     double evolve; // wall time from a common start until the slowest strip is done
     double interior, edges, halo_wait, clock_wait; // means over the job's strips
 } board_seconds;
 
-// Collective. Fails only if OpenMP withholds threads, and then before the first generation.
+// Collective. Fails if OpenMP withholds threads or a back end fails. The cells are then not to be
+// trusted.
 bool board_advance(life_board *board, const board_leg *leg, halolife_error *error);
 
 // Collective. Summed over the legs so far.

@@ -6,32 +6,48 @@
 #include "life/digest.h"
 #include "life/soup.h"
 
+#include <assert.h>
+
+static life_strip *own_strip(const life_board *board, int strip)
+{
+    const int index = strip - band_strip_number(board, 0);
+    assert(index >= 0 && index < board->worker_count);
+    return board->workers[index].strip;
+}
+
 static life_strip *strip_of(const life_board *board, int64_t row)
 {
-    int64_t y = row - board->facts.first_row;
-    return &board->workers[share_of(board->facts.band_rows, board->worker_count, y)].strip;
+    return own_strip(board, partition_strip_of(&board->partition, row));
 }
 
 void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8_t *rows)
 {
-    for (int64_t row = first; row < first + count; row++, rows += board->facts.row_bytes) {
-        life_strip *strip = strip_of(board, row);
-        strip_set_row(strip, row - strip->first_row, rows);
+    for (row_range rest = {first, first + count}, part; range_count(rest); rest.first = part.end) {
+        life_strip *strip = strip_of(board, rest.first);
+        part = range_overlap(rest, strip->rows);
+        strip->backend->set_rows(strip, part, rows + (part.first - first) * board->facts.row_bytes);
     }
 }
 
 void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8_t *rows)
 {
-    for (int64_t row = first; row < first + count; row++, rows += board->facts.row_bytes) {
-        const life_strip *strip = strip_of(board, row);
-        strip_get_row(strip, row - strip->first_row, rows);
+    for (row_range rest = {first, first + count}, part; range_count(rest); rest.first = part.end) {
+        const life_strip *strip = strip_of(board, rest.first);
+        part = range_overlap(rest, strip->rows);
+        strip->backend->get_rows(strip, part, rows + (part.first - first) * board->facts.row_bytes);
     }
 }
 
 void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count)
 {
     life_strip *strip = strip_of(board, row);
-    strip_set_cells(strip, row - strip->first_row, col, count);
+    strip->backend->set_cells(strip, row, col, count);
+}
+
+row_range board_live_rows(const life_board *board, int strip)
+{
+    const life_strip *own = own_strip(board, strip);
+    return own->backend->live_rows(own);
 }
 
 static int team_size(const life_board *board)
@@ -44,10 +60,10 @@ void board_fill_soup(life_board *board, uint64_t seed, double density)
 #pragma omp parallel for num_threads(team_size(board)) schedule(static, 1)
     for (int i = 0; i < board->worker_count; i++) {
         band_worker *worker = &board->workers[i];
-        for (int64_t row = 0; row < worker->strip.rows; row++) {
-            soup_row(worker->plain, seed, density, worker->strip.first_row + row,
-                     board->layout.cols);
-            strip_set_row(&worker->strip, row, worker->plain);
+        life_strip *strip = worker->strip;
+        for (int64_t row = strip->rows.first; row < strip->rows.end; row++) {
+            soup_row(worker->plain, seed, density, row, board->facts.cols);
+            strip->backend->set_rows(strip, (row_range){row, row + 1}, worker->plain);
         }
     }
 }
@@ -57,7 +73,7 @@ int64_t board_population(const life_board *board)
     int64_t alive = 0;
 #pragma omp parallel for num_threads(team_size(board)) schedule(static, 1) reduction(+ : alive)
     for (int i = 0; i < board->worker_count; i++)
-        alive += strip_population(&board->workers[i].strip);
+        alive += board->workers[i].strip->backend->count(board->workers[i].strip);
     ranks_reduce(board->facts.comm, &alive, 1, MPI_INT64_T, MPI_SUM);
     return alive;
 }
@@ -69,11 +85,12 @@ uint64_t board_digest(const life_board *board)
 #pragma omp parallel for num_threads(team_size(board)) schedule(static, 1) reduction(+ : sum)
     for (int i = 0; i < board->worker_count; i++) {
         const band_worker *worker = &board->workers[i];
-        for (int64_t row = 0; row < worker->strip.rows; row++) {
-            strip_get_row(&worker->strip, row, worker->plain);
-            sum += digest_row(worker->strip.first_row + row, worker->plain, facts->row_bytes);
+        const life_strip *strip = worker->strip;
+        for (int64_t row = strip->rows.first; row < strip->rows.end; row++) {
+            strip->backend->get_rows(strip, (row_range){row, row + 1}, worker->plain);
+            sum += digest_row(row, worker->plain, facts->row_bytes);
         }
     }
     ranks_reduce(facts->comm, &sum, 1, MPI_UINT64_T, MPI_SUM);
-    return digest_finish(facts->config.rows, facts->config.cols, sum);
+    return digest_finish(facts->rows, facts->cols, sum);
 }

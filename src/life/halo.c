@@ -2,111 +2,125 @@
 
 #include "base/wait.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-static size_t box_bytes(const life_strip *strip)
+static bool is_remote(const halo_link *link)
 {
-    return strip->depth * layout_row_bytes(strip->layout);
+    return link->rank != MPI_PROC_NULL;
 }
 
-// Two outboxes, and an inbox if the neighbour is on another rank.
-static size_t link_bytes(const halo_link *link, const life_strip *strip)
+static size_t link_bytes(const halo_link *link)
 {
-    return (link->local ? 2 : 3) * box_bytes(strip);
+    return (is_remote(link) ? 3 : 2) * link->box_bytes;
 }
 
-bool halo_init(strip_halos *halos, const life_strip *strip)
+bool halo_init(strip_halos *halos, int64_t depth)
 {
-    size_t box_words = box_bytes(strip) / sizeof(uint64_t);
     for (int side = TOP; side <= BOTTOM; side++) {
         halo_link *link = &halos->side[side];
         halos->receives[side] = halos->sends[0][side] = halos->sends[1][side] = MPI_REQUEST_NULL;
-        if (!halo_has_neighbour(link)) continue;
-        link->outbox[0] = malloc(link_bytes(link, strip));
-        if (!link->outbox[0]) return false;
-        link->outbox[1] = link->outbox[0] + box_words;
-        link->inbox = link->outbox[1] + box_words;
+        if (!link->local && !is_remote(link)) continue;
+        assert(link->row_bytes % sizeof(uint64_t) == 0);
+        link->box_bytes = depth * link->row_bytes;
+        link->boxes = malloc(link_bytes(link));
+        if (!link->boxes) return false;
+        halos->outgoing[0][side].bytes = link->boxes;
+        halos->outgoing[1][side].bytes = link->boxes + link->box_bytes;
+        if (!is_remote(link)) continue;
+        halos->incoming[side].bytes = link->boxes + 2 * link->box_bytes;
+        // A count of rows fits an int where one of bytes might not.
+        MPI_Type_contiguous((int)(link->row_bytes / 8), MPI_UINT64_T, &link->row);
+        MPI_Type_commit(&link->row);
     }
     return true;
 }
 
-void halo_touch(strip_halos *halos, const life_strip *strip)
+void halo_touch(strip_halos *halos)
 {
-    for (int side = TOP; side <= BOTTOM; side++) {
-        halo_link *link = &halos->side[side];
-        if (halo_has_neighbour(link)) memset(link->outbox[0], 0, link_bytes(link, strip));
-    }
+    for (halo_link *link = halos->side; link < halos->side + 2; link++)
+        if (link->boxes) memset(link->boxes, 0, link_bytes(link));
 }
 
 void halo_free(strip_halos *halos)
 {
-    free(halos->side[TOP].outbox[0]);
-    free(halos->side[BOTTOM].outbox[0]);
+    for (halo_link *link = halos->side; link < halos->side + 2; link++) {
+        if (link->boxes && is_remote(link)) MPI_Type_free(&link->row);
+        free(link->boxes);
+    }
 }
 
-static bool test_both(MPI_Request requests[2])
+void halo_send(strip_halos *halos, int64_t depth)
 {
-    int done;
-    MPI_Status statuses[2];
-    MPI_Testall(2, requests, &done, statuses);
-    return done;
-}
-
-static void wait_for_both(const strip_halos *halos, MPI_Request requests[2])
-{
-    for (int side = TOP; side <= BOTTOM; side++)
-        if (requests[side] != MPI_REQUEST_NULL) wait_for_request(&requests[side], halos->crowded);
-}
-
-void halo_send(strip_halos *halos, const life_strip *strip, int64_t depth)
-{
-    const board_layout *layout = strip->layout;
-    const int box = (int)(halos->exchanges % 2);
-    wait_for_both(halos, halos->sends[box]);
     for (int side = TOP; side <= BOTTOM; side++) {
         halo_link *link = &halos->side[side];
-        if (!halo_has_neighbour(link)) continue;
-        int64_t first = side == TOP ? 0 : strip->rows - depth, words = depth * layout->words;
-        for (int panel = 0; panel < layout->panel_count; panel++)
-            memcpy(link->outbox[box] + panel * words, strip_row(strip, panel, first),
-                   words * sizeof(uint64_t));
-        if (link->local) {
-            event_raise(&link->posted, halos->exchanges + 1);
-            continue;
-        }
+        if (link->local) event_raise(&link->posted, halos->exchanges + 1);
+        if (!is_remote(link)) continue;
+        const strip_edge *edge = &halo_outgoing(halos)[side];
+        MPI_Request *send = &halos->sends[halos->exchanges % 2][side];
+        assert(*send == MPI_REQUEST_NULL && edge->rows <= depth);
         // The tag is the sender's side: on a torus of two ranks, both halos come from the same one.
         wait_take_turn();
-        MPI_Irecv(link->inbox, (int)depth, halos->row, link->rank, !side, halos->comm,
-                  &halos->receives[side]);
-        MPI_Isend(link->outbox[box], (int)depth, halos->row, link->rank, side, halos->comm,
-                  &halos->sends[box][side]);
+        MPI_Irecv(halos->incoming[side].bytes, (int)depth, link->row, link->rank, !side,
+                  halos->comm, &halos->receives[side]);
+        MPI_Isend(edge->bytes, (int)edge->rows, link->row, link->rank, side, halos->comm, send);
         wait_end_turn();
     }
 }
 
-void halo_poll(void *halos)
+// Within a turn.
+static void note_arrival(strip_halos *halos, int side, MPI_Status *status)
 {
-    strip_halos *own = halos;
+    int rows;
+    MPI_Get_count(status, halos->side[side].row, &rows);
+    halos->incoming[side].rows = rows;
+}
+
+void halo_poll(void *context)
+{
+    strip_halos *halos = context;
     if (!wait_try_turn()) return; // the thread that has it moves all messages along
-    if (test_both(own->receives)) test_both(own->sends[own->exchanges % 2]);
+    int arrived = true;
+    MPI_Status statuses[2];
+    for (int side = TOP; arrived && side <= BOTTOM; side++) {
+        if (halos->receives[side] == MPI_REQUEST_NULL) continue;
+        MPI_Test(&halos->receives[side], &arrived, statuses);
+        if (arrived) note_arrival(halos, side, statuses);
+    }
+    if (arrived) MPI_Testall(2, halos->sends[halos->exchanges % 2], &arrived, statuses);
     wait_end_turn();
     wait_attend();
 }
 
-void halo_receive(strip_halos *halos, const uint64_t *rows[2])
+static void finish_sends(const strip_halos *halos, MPI_Request sends[2])
 {
-    wait_for_both(halos, halos->receives);
+    for (int side = TOP; side <= BOTTOM; side++)
+        if (sends[side] != MPI_REQUEST_NULL) wait_for_request(&sends[side], halos->crowded);
+}
+
+void halo_receive(strip_halos *halos)
+{
     for (int side = TOP; side <= BOTTOM; side++) {
-        halo_link *link = &halos->side[side];
-        if (link->local) event_await(&link->local->posted, halos->exchanges + 1, halos->crowded);
-        rows[side] = link->local ? link->local->outbox[halos->exchanges % 2] : link->inbox;
+        if (halos->receives[side] == MPI_REQUEST_NULL) continue;
+        MPI_Status status;
+        wait_for_any(&halos->receives[side], 1, &status, halos->crowded);
+        wait_take_turn();
+        note_arrival(halos, side, &status);
+        wait_end_turn();
+    }
+    for (int side = TOP; side <= BOTTOM; side++) {
+        strip_halos *neighbour = halos->side[side].local;
+        if (!neighbour) continue;
+        event_await(&neighbour->side[!side].posted, halos->exchanges + 1, halos->crowded);
+        halos->incoming[side] = neighbour->outgoing[halos->exchanges % 2][!side];
     }
     halos->exchanges++;
+    finish_sends(halos, halos->sends[halos->exchanges % 2]); // which frees the next outboxes
 }
 
 void halo_flush(strip_halos *halos)
 {
-    wait_for_both(halos, halos->sends[0]);
-    wait_for_both(halos, halos->sends[1]);
+    finish_sends(halos, halos->sends[0]);
+    finish_sends(halos, halos->sends[1]);
 }

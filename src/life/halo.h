@@ -1,37 +1,37 @@
-// Edge rows on their way to a strip's two neighbours: through memory to a thread of the same rank,
-// and by non-blocking messages to another rank.
+// Edges on their way to a strip's two neighbours: through memory to a thread of the same rank, and
+// by non-blocking messages to another rank. What their bytes mean is for the back ends to know.
 #pragma once
 
-#include "life/sweep.h"
+#include "life/backend.h"
 #include "sync/event.h"
 
 #include <mpi.h>
 
-typedef struct halo_link halo_link;
+typedef struct strip_halos strip_halos;
 
 // One side of a strip.
-struct halo_link {
-    _Alignas(128) sync_event posted; // exchanges whose rows are in the outbox
-    halo_link *local;                // the neighbour's facing side, if it is in this rank
-    int rank;                        // otherwise the neighbour's rank, or MPI_PROC_NULL
-    // Used in turn. The neighbour has read the older one by the time its own next rows arrive.
-    uint64_t *outbox[2];
-    uint64_t *inbox;
-};
-
 typedef struct {
+    _Alignas(CACHE_LINES) sync_event posted; // exchanges whose edge is in the outbox
+    strip_halos *local;                      // the neighbour, if it is in this rank
+    int rank;                                // otherwise its rank, or MPI_PROC_NULL
+    int64_t row_bytes;                       // a multiple of 8
+    // halo_init sets the rest.
+    MPI_Datatype row;
+    size_t box_bytes;
+    uint8_t *boxes; // two outboxes, and an inbox if the neighbour is on another rank
+} halo_link;
+
+struct strip_halos {
     halo_link side[2];
     MPI_Comm comm;
-    MPI_Datatype row; // of the board, as it lies in memory
+    bool crowded;
+    // halo_init sets the rest.
+    // The outboxes are used in turn. A neighbour has read the older by the time its next edge
+    // comes.
+    strip_edge outgoing[2][2], incoming[2];
     MPI_Request receives[2], sends[2][2];
     int64_t exchanges; // finished so far
-    bool crowded;
-} strip_halos;
-
-static inline bool halo_has_neighbour(const halo_link *link)
-{
-    return link->local || link->rank != MPI_PROC_NULL;
-}
+};
 
 static inline bool halo_is_remote(const strip_halos *halos)
 {
@@ -44,20 +44,26 @@ static inline int64_t halo_buffer_rows(int64_t depth)
     return 6 * depth;
 }
 
-// Once the sides' neighbours are set. False if memory runs out; halo_free is due either way.
-bool halo_init(strip_halos *halos, const life_strip *strip);
+// For edges of up to `depth` rows. False if memory runs out; halo_free is due either way, and also
+// takes halos that are all zero.
+bool halo_init(strip_halos *halos, int64_t depth);
 void halo_free(strip_halos *halos);
-void halo_touch(strip_halos *halos, const life_strip *strip); // faults its buffers' pages in
+void halo_touch(strip_halos *halos); // faults its buffers' pages in
 
-// Sends the strip's first and last `depth` rows, and asks for the neighbours'. Doesn't wait for
-// them.
-void halo_send(strip_halos *halos, const life_strip *strip, int64_t depth);
+// Where the next edges go, at the TOP and the BOTTOM.
+static inline strip_edge *halo_outgoing(strip_halos *halos)
+{
+    return halos->outgoing[halos->exchanges % 2];
+}
+
+// Sends those, and asks for the neighbours', of up to `depth` rows. Doesn't wait.
+void halo_send(strip_halos *halos, int64_t depth);
 
 // Lets MPI move the messages along; most libraries do so only inside a call.
 void halo_poll(void *halos);
 
-// Waits for the neighbours' rows, which stay valid until the next halo_send.
-void halo_receive(strip_halos *halos, const uint64_t *rows[2]);
+// Waits for the neighbours' edges, which stay in `incoming` until the next halo_send.
+void halo_receive(strip_halos *halos);
 
 // Waits until all that was sent has left.
 void halo_flush(strip_halos *halos);

@@ -10,6 +10,7 @@
 #include <math.h>
 #include <omp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -22,165 +23,194 @@ enum {
     SPARE_BYTES = 32 << 20, // of the 64 MB that a rank may use beyond 1.25 bits a cell
 };
 
-// What the choices depend on, and the same on all ranks.
+// What the choices depend on.
 typedef struct {
-    int64_t thinnest, thickest; // strip, in rows
-    int64_t most_strips;        // in a rank
-    int64_t band_rows;          // of the largest band
-} job_shape;
+    const board_request *request;
+    const strip_backend *backend;
+    partition_shape shape;
+} board_draft;
 
-static job_shape survey(const board_facts *facts, int strips)
+static bool check_request(const board_request *request, int ranks, halolife_error *error)
 {
-    int64_t most[] = {strips ? -(facts->band_rows / strips) : -BOARD_MAX_SIDE,
-                      strips ? divide_up(facts->band_rows, strips) : 0, strips, facts->band_rows};
-    ranks_reduce(facts->comm, most, 4, MPI_INT64_T, MPI_MAX);
-    return (job_shape){-most[0], most[1], most[2], most[3]};
-}
-
-static bool check_config(const board_facts *facts, halolife_error *error)
-{
-    const board_config *config = &facts->config;
-    if (config->rows < 1 || config->cols < 1 || max64(config->rows, config->cols) > BOARD_MAX_SIDE)
+    if (request->rows < 1 || request->cols < 1 ||
+        max64(request->rows, request->cols) > BOARD_MAX_SIDE)
         return error_invalid(
             error, "a board has 1 to %" PRId64 " rows and columns, not %" PRId64 " x %" PRId64,
-            BOARD_MAX_SIDE, config->rows, config->cols);
-    if (config->threads < 1 || config->threads > BOARD_MAX_THREADS)
+            BOARD_MAX_SIDE, request->rows, request->cols);
+    if (request->threads < 1 || request->threads > BOARD_MAX_THREADS)
         return error_invalid(error, "a rank has 1 to %d threads, not %d", BOARD_MAX_THREADS,
-                             config->threads);
-    if (config->threads > omp_get_thread_limit())
+                             request->threads);
+    if (request->threads > omp_get_thread_limit())
         return error_invalid(error, "%d threads are more than OMP_THREAD_LIMIT, which is %d",
-                             config->threads, omp_get_thread_limit());
-    if (config->threads > 1 && omp_get_active_level() >= omp_get_max_active_levels())
+                             request->threads, omp_get_thread_limit());
+    if (request->threads > 1 && omp_get_active_level() >= omp_get_max_active_levels())
         return error_invalid(error, "OpenMP won't start threads here; see OMP_MAX_ACTIVE_LEVELS");
     int level;
     MPI_Query_thread(&level);
-    if (config->threads > 1 &&
-        level < (facts->ranks > 1 ? MPI_THREAD_SERIALIZED : MPI_THREAD_FUNNELED))
+    if (request->threads > 1 && level < (ranks > 1 ? MPI_THREAD_SERIALIZED : MPI_THREAD_FUNNELED))
         return error_invalid(
             error,
             "%d threads need %s, which MPI_Init_thread didn't provide; use one thread in each rank "
             "(--threads 1) and more ranks, or an MPI that supports threads",
-            config->threads, facts->ranks > 1 ? "MPI_THREAD_SERIALIZED" : "MPI_THREAD_FUNNELED");
+            request->threads, ranks > 1 ? "MPI_THREAD_SERIALIZED" : "MPI_THREAD_FUNNELED");
     return true;
 }
 
-static double band_bytes(const board_layout *layout, int64_t rows, int64_t strips, int64_t depth)
+// Collective.
+static bool divide_rows(const board_facts *facts, row_partition *partition, halolife_error *error)
 {
-    int64_t spare_rows = 4 * depth + halo_buffer_rows(depth) + sweep_saved_rows(depth);
-    return (double)(rows + strips * spare_rows) * (double)layout_row_bytes(layout) +
-           (double)layout_table_bytes(layout);
+    int *threads = malloc(facts->ranks * sizeof *threads);
+    bool ok = error_agree(facts->comm, threads || error_failed(error, "out of memory"), error);
+    if (ok) ranks_gather(facts->comm, &facts->threads, sizeof *threads, threads);
+    ok = ok && error_agree(facts->comm,
+                           partition_create(partition, facts->rows, facts->ranks, threads) ||
+                               error_failed(error, "out of memory"),
+                           error);
+    free(threads);
+    return ok;
 }
 
-static double largest_band_bytes(const board_config *config, job_shape shape,
-                                 const life_kernel *kernel, int64_t depth)
+static backend_spec spec_for(const board_request *request, const life_kernel *kernel, int64_t depth)
 {
-    board_layout layout = layout_plan(kernel, config->cols, config->torus, depth);
-    return band_bytes(&layout, shape.band_rows, shape.most_strips, depth);
+    return (backend_spec){request->cols, request->rule, request->torus, depth, kernel};
+}
+
+static double band_bytes(const strip_backend *backend, backend_spec spec, int64_t rows,
+                         int64_t strips)
+{
+    const backend_traits traits = backend->traits(&spec);
+    const double buffers =
+        (double)(halo_buffer_rows(spec.depth) * traits.edge_row_bytes + divide_up(spec.cols, 8));
+    return (double)rows * traits.row_bytes + (double)strips * (traits.strip_bytes + buffers) +
+           traits.rank_bytes;
+}
+
+static double largest_band_bytes(const board_draft *draft, const life_kernel *kernel, int64_t depth)
+{
+    return band_bytes(draft->backend, spec_for(draft->request, kernel, depth),
+                      draft->shape.largest_band, draft->shape.most_strips);
 }
 
 // Where even `least` is over the memory bound, a few percent more are not worth a slower run.
-static bool is_frugal(const board_config *config, job_shape shape, double bytes, double least)
+static bool is_frugal(const board_draft *draft, double bytes, double least)
 {
-    double allowed = 1.25 / 8 * (double)shape.band_rows * (double)config->cols + SPARE_BYTES;
+    double cells = (double)draft->shape.largest_band * (double)draft->request->cols;
+    double allowed = 1.25 / 8 * cells + SPARE_BYTES;
     return bytes <= (least <= allowed ? allowed : 1.1 * least);
 }
 
 void plan_usable_kernels(MPI_Comm comm, const life_kernel *usable[KERNEL_KINDS])
 {
     int everywhere[KERNEL_KINDS];
-    for (int i = 0; i < KERNEL_KINDS; i++) everywhere[i] = kernel_find(kernel_names[i]) != NULL;
+    for (int i = 0; i < KERNEL_KINDS; i++) everywhere[i] = kernel_find(kernel_name(i)) != NULL;
     ranks_reduce(comm, everywhere, KERNEL_KINDS, MPI_INT, MPI_MIN);
     for (int i = 0; i < KERNEL_KINDS; i++)
-        usable[i] = everywhere[i] ? kernel_find(kernel_names[i]) : NULL;
+        usable[i] = everywhere[i] ? kernel_find(kernel_name(i)) : NULL;
 }
 
 // The fastest that all ranks have, or a narrower one where wide vectors would be mostly padding.
-static const life_kernel *choose_kernel(const board_facts *facts, job_shape shape)
+static const life_kernel *choose_kernel(const board_draft *draft, MPI_Comm comm)
 {
-    const board_config *config = &facts->config;
     const life_kernel *usable[KERNEL_KINDS];
-    plan_usable_kernels(facts->comm, usable);
-    double least = largest_band_bytes(config, shape, &kernel_portable, 1);
+    plan_usable_kernels(comm, usable);
+    double least = largest_band_bytes(draft, &kernel_portable, 1);
     for (int i = 0; i < KERNEL_KINDS; i++)
-        if (usable[i] &&
-            is_frugal(config, shape, largest_band_bytes(config, shape, usable[i], 1), least))
+        if (usable[i] && is_frugal(draft, largest_band_bytes(draft, usable[i], 1), least))
             return usable[i];
     return &kernel_portable;
 }
 
-static bool find_kernel(const board_facts *facts, const life_kernel **kernel, halolife_error *error)
+static bool find_kernel(const char *name, int rank, const life_kernel **kernel,
+                        halolife_error *error)
 {
-    const char *name = facts->config.kernel;
     *kernel = kernel_find(name);
     if (*kernel) return true;
-    for (int i = 0; i < KERNEL_KINDS; i++)
-        if (strcmp(name, kernel_names[i]) == 0)
+    char names[KERNEL_KINDS * 16] = "auto";
+    for (int i = 0; i < KERNEL_KINDS; i++) {
+        if (strcmp(name, kernel_name(i)) == 0)
             return error_invalid(
                 error,
                 "the CPU of rank %d can't run the %s kernel; 'halolife info' lists those it can",
-                facts->rank, name);
-    return error_invalid(
-        error, "unknown kernel '%s'; use auto, avx512, avx2, neon, portable or reference", name);
+                rank, name);
+        sprintf(strchr(names, '\0'), i + 1 < KERNEL_KINDS ? ", %s" : " or %s", kernel_name(i));
+    }
+    return error_invalid(error, "unknown kernel '%s'; use %s", name, names);
 }
 
-static int64_t choose_depth(const board_facts *facts, job_shape shape, const life_kernel *kernel)
+static double nominal_pace(const board_draft *draft, const life_kernel *kernel)
 {
-    const board_config *config = &facts->config;
+    const backend_spec spec = spec_for(draft->request, kernel, 1);
+    return draft->backend->traits(&spec).rows_per_second / (double)draft->shape.thickest_strip;
+}
+
+static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel, double pace)
+{
+    const board_request *request = draft->request;
     // Thin strips still need some depth, since their time goes into waiting and not into rows.
-    int64_t depth = min64(USUAL_DEPTH, max64(shape.thinnest / ROWS_PER_DEPTH, USUAL_DEPTH / 4));
-    if (config->max_delay) depth = min64(depth, config->max_delay);
-    if (config->max_round_seconds > 0) {
-        double generations_per_second =
-            facts->nominal_rate / (double)config->rows / (double)config->cols;
-        depth = (int64_t)fmax(
-            1, fmin((double)depth, config->max_round_seconds * generations_per_second));
-    }
-    double least = largest_band_bytes(config, shape, kernel, 1);
-    while (!is_frugal(config, shape, largest_band_bytes(config, shape, kernel, depth), least))
-        depth--;
+    int64_t depth =
+        min64(USUAL_DEPTH, max64(draft->shape.thinnest_strip / ROWS_PER_DEPTH, USUAL_DEPTH / 4));
+    if (request->max_delay) depth = min64(depth, request->max_delay);
+    if (request->max_round_seconds > 0)
+        depth = (int64_t)fmax(1, fmin((double)depth, request->max_round_seconds * pace));
+    double least = largest_band_bytes(draft, kernel, 1);
+    while (!is_frugal(draft, largest_band_bytes(draft, kernel, depth), least)) depth--;
     return depth;
 }
 
-static double nominal_rate(const board_config *config, job_shape shape, const life_kernel *kernel)
+// Collective.
+static bool choose_engine(const board_draft *draft, board_facts *facts, backend_spec *spec,
+                          halolife_error *error)
 {
-    board_layout layout = layout_plan(kernel, config->cols, config->torus, 1);
-    const life_rule conway = RULE_CONWAY;
-    bool tuned = config->rule.birth == conway.birth && config->rule.survival == conway.survival;
-    double strip_cells = 8.0 * (double)layout_row_bytes(&layout) * (double)shape.thickest;
-    return kernel->nominal_rate / (tuned ? 1 : 3) / strip_cells * (double)config->rows *
-           (double)config->cols;
-}
-
-bool plan_board(board_facts *facts, int strips, board_layout *layout, halolife_error *error)
-{
-    board_config *config = &facts->config;
-    if (!error_agree(facts->comm, check_config(facts, error), error)) return false;
-    job_shape shape = survey(facts, strips);
-
-    const life_kernel *kernel = choose_kernel(facts, shape);
-    const bool named = config->kernel && strcmp(config->kernel, "auto") != 0;
-    if (!error_agree(facts->comm, !named || find_kernel(facts, &kernel, error), error))
+    const board_request *request = draft->request;
+    const life_kernel *kernel = choose_kernel(draft, facts->comm);
+    const bool named = request->kernel && strcmp(request->kernel, "auto") != 0;
+    if (!error_agree(facts->comm,
+                     !named || find_kernel(request->kernel, facts->rank, &kernel, error), error))
         return false;
     // Halos travel in the kernel's own layout.
     const shared_setting same_kernel = {"--kernel", agree_text(kernel->name)};
     if (!agree_on(facts->comm, &same_kernel, 1, error)) return false;
-    config->kernel = kernel->name;
-    facts->nominal_rate = nominal_rate(config, shape, kernel);
+    facts->kernel = kernel->name;
+    facts->nominal_pace = nominal_pace(draft, kernel);
 
-    int64_t depth = config->halo_depth ? config->halo_depth : choose_depth(facts, shape, kernel);
-    config->halo_depth = depth = min64(depth, min64(shape.thinnest, BOARD_MAX_HALO_DEPTH));
-    if (!config->max_delay) config->max_delay = DELAY_IN_DEPTHS * depth;
-    if (config->max_delay < depth)
-        return error_invalid(error,
-                             "a max delay of %" PRId64
-                             " would deadlock strips that step by a halo depth of %" PRId64
-                             "; the smallest that works is %" PRId64,
-                             config->max_delay, depth, depth);
+    int64_t depth = request->halo_depth ? request->halo_depth
+                                        : choose_depth(draft, kernel, facts->nominal_pace);
+    facts->halo_depth = depth =
+        min64(depth, min64(draft->shape.thinnest_strip, BOARD_MAX_HALO_DEPTH));
+    facts->max_delay = request->max_delay ? request->max_delay : DELAY_IN_DEPTHS * depth;
+    *spec = spec_for(request, kernel, depth);
+    facts->seam_cols = draft->backend->traits(spec).seam_cols;
+    return facts->max_delay >= depth ||
+           error_invalid(error,
+                         "a max delay of %" PRId64
+                         " would deadlock strips that step by a halo depth of %" PRId64
+                         "; the smallest that works is %" PRId64,
+                         facts->max_delay, depth, depth);
+}
 
-    *layout = layout_plan(kernel, config->cols, config->torus, depth);
+bool plan_board(const board_request *request, MPI_Comm node, const strip_backend *backend,
+                board_facts *facts, row_partition *partition, backend_spec *spec,
+                halolife_error *error)
+{
+    if (!error_agree(facts->comm, check_request(request, facts->ranks, error), error)) return false;
+    facts->rows = request->rows;
+    facts->cols = request->cols;
+    facts->row_bytes = divide_up(request->cols, 8);
+    facts->rule = request->rule;
+    facts->torus = request->torus;
+    facts->threads = request->threads;
+    facts->crowded = request->crowded;
+    if (!divide_rows(facts, partition, error)) return false;
+    const board_draft draft = {request, backend, partition_survey(partition)};
+    if (!choose_engine(&draft, facts, spec, error)) return false;
+
     char what[256];
-    snprintf(what, sizeof what, "a board of %" PRId64 " x %" PRId64 "%s", config->rows,
-             config->cols, config->size_remark ? config->size_remark : "");
-    double bytes = band_bytes(layout, facts->band_rows, strips, depth);
-    return memory_check(facts->comm, bytes + (double)config->other_bytes, strips, what, error);
+    snprintf(what, sizeof what, "a board of %" PRId64 " x %" PRId64 "%s", request->rows,
+             request->cols, request->size_remark ? request->size_remark : "");
+    const int strips = partition_strips_in(partition, facts->rank);
+    const double bytes =
+        band_bytes(backend, *spec, range_count(partition_band(partition, facts->rank)), strips);
+    return error_agree(
+        facts->comm, memory_check(node, bytes + (double)request->other_bytes, strips, what, error),
+        error);
 }

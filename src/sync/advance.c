@@ -1,4 +1,4 @@
-// The rules: when an asset may step, and how far the core may go.
+// An asset's side of the rules: when it may step, and how it waits.
 #include "base/integer.h"
 #include "base/wait.h"
 #include "base/wall.h"
@@ -12,50 +12,9 @@ static const double quick_step_seconds = 1e-6;
 static const double linger_seconds = 100e-6, turn_seconds = 10e-6;
 static const double sleep_cost_seconds = 20e-6, max_credit_seconds = 20e-3;
 
-int64_t clock_core(const sync_clock *clock)
-{
-    return clock->origin + event_count(&clock->ticks) * clock->config.core_step;
-}
-
 static bool stopped(const sync_clock *clock)
 {
     return event_count(&clock->stopped) != 0;
-}
-
-// Starting at the last holder makes all the failed scans of one core step cost about one whole one.
-int64_t clock_minimum(sync_clock *clock, int64_t wanted)
-{
-    int count = clock->config.assets;
-    int first = atomic_load_explicit(&clock->holder, memory_order_relaxed);
-    int64_t minimum = CLOCK_GONE;
-    for (int n = 0, i = first; n < count; n++, i = i + 1 < count ? i + 1 : 0) {
-        minimum = min64(minimum, atomic_load(&clock->assets[i].held));
-        if (minimum >= wanted) continue;
-        if (n > 0 && count > 2) atomic_store_explicit(&clock->holder, i, memory_order_relaxed);
-        break;
-    }
-    return minimum;
-}
-
-// How far past the minimum the core may be. The classic core takes a step from anywhere short of D.
-static int64_t reach(const clock_config *config)
-{
-    return config->max_delay + (config->classic ? config->core_step - 1 : 0);
-}
-
-// The last core step that the wall clock allows.
-static int64_t paced_tick(const sync_clock *clock)
-{
-    double passed = fmin((wall_now() - clock->paced_at) * clock->config.pace, 0x1p62);
-    return (clock->paced_from - clock->origin + (int64_t)passed) / clock->config.core_step;
-}
-
-void clock_raise(sync_clock *clock, int64_t minimum)
-{
-    if (minimum == CLOCK_GONE) return;
-    int64_t bound = minimum + min64(reach(&clock->config), INT64_MAX - minimum);
-    int64_t tick = (bound - clock->origin) / clock->config.core_step;
-    event_raise(&clock->ticks, clock->config.pace > 0 ? min64(tick, paced_tick(clock)) : tick);
 }
 
 // Passes on what this rank's assets have published: to the core, or towards the other ranks.
@@ -63,7 +22,7 @@ static void advance(sync_clock *clock)
 {
     const clock_config *config = &clock->config;
     if (clock->ranks == 1) {
-        int64_t wanted = clock_core(clock) - (reach(config) - config->core_step);
+        int64_t wanted = clock_core(clock) - (clock_reach(config) - config->core_step);
         int64_t minimum = clock_minimum(clock, wanted);
         if (minimum >= wanted) clock_raise(clock, minimum);
     } else if (!config->supervised) {
@@ -142,11 +101,11 @@ static void await_core(sync_clock *clock, clock_asset *self, int64_t tick)
 // Each deadline counts from the start of the run, so lateness doesn't add up.
 static void await_wall_clock(sync_clock *clock, clock_asset *self, int64_t tick)
 {
-    if (paced_tick(clock) >= tick) return;
+    if (clock_paced_tick(clock) >= tick) return;
     int64_t ahead = clock->origin + tick * clock->config.core_step - clock->paced_from;
     double due = clock->paced_at + (double)ahead / clock->config.pace;
     set_free_since(self, INFINITY);
-    while (paced_tick(clock) < tick && !stopped(clock)) {
+    while (clock_paced_tick(clock) < tick && !stopped(clock)) {
         uint32_t ticket = event_enlist(&clock->stopped, 1);
         if (!stopped(clock)) event_sleep(&clock->stopped, 1, ticket, due);
     }
@@ -224,11 +183,4 @@ void clock_retire(sync_clock *clock, int asset)
 {
     clock->assets[asset].retired = true;
     clock_leave(clock, asset);
-}
-
-void clock_stop(sync_clock *clock)
-{
-    event_raise(&clock->stopped, 1);
-    event_wake(&clock->ticks);
-    event_wake(&clock->news);
 }

@@ -1,2 +1,2 @@
-sync_sources = files('advance.c', 'clock.c', 'event.c', 'member.c', 'plan.c', 'rounds.c',
-                     'supervise.c', 'sync.c', 'trace.c')
+sync_sources = files('advance.c', 'clock.c', 'core.c', 'event.c', 'member.c', 'plan.c',
+                     'rounds.c', 'supervise.c', 'sync.c', 'trace.c')

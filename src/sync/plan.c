@@ -144,6 +144,9 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
     smallest_step = reduce(comm, smallest_step, MPI_MIN);
     if (smallest_step == INT64_MAX) return error_invalid(error, "the job has no assets");
 
+    MPI_Comm node = ranks_of_node(comm);
+    const cpu_placement placement = placement_survey(node);
+    MPI_Comm_free(&node);
     int busy_threads = count + (ranks > 1); // a supervisor has work only between ranks
     *clock = (clock_config){
         .comm = comm,
@@ -151,7 +154,7 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
         .first_asset = first,
         .core_step = config->core_step ? config->core_step : smallest_step,
         .max_delay = config->max_delay,
-        .crowded = placement_crowded(placement_survey(comm), busy_threads),
+        .crowded = placement_crowded(placement, busy_threads),
         .classic = config->classic,
         .pace = config->realtime * 1e6,
         .supervised = true,

@@ -69,6 +69,12 @@ struct sync_clock {
 // with a value below `wanted`, as soon as it meets one.
 int64_t clock_minimum(sync_clock *clock, int64_t wanted);
 
+// How far past the minimum the core may be. The classic core takes a step from anywhere short of D.
+int64_t clock_reach(const clock_config *config);
+
+// The last core step that the wall clock allows.
+int64_t clock_paced_tick(const sync_clock *clock);
+
 // Takes the core as far as the rules allow, given that no asset of the job is before `minimum`.
 void clock_raise(sync_clock *clock, int64_t minimum);
 

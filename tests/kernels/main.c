@@ -6,7 +6,7 @@
 int main(void)
 {
     for (int i = 0; i < KERNEL_KINDS; i++) {
-        const life_kernel *kernel = kernel_find(kernel_names[i]);
+        const life_kernel *kernel = kernel_find(kernel_name(i));
         if (!kernel) continue;
         check_fault fault;
         bool right = check_kernel(kernel, &fault);

@@ -1,7 +1,7 @@
 // The engine on one rank against a stepper of this file's own.
 #include "base/integer.h"
 #include "kernels/kernel.h"
-#include "life/verify.h"
+#include "life/verify/verify.h"
 #include "mpi_suite.h"
 
 #include <criterion/criterion.h>
@@ -16,14 +16,14 @@ static int64_t pick(unsigned *seed, int64_t low, int64_t high)
     return low + rand_r(seed) % (high - low + 1);
 }
 
-static int alive_at(const board_config *c, const uint8_t *cells, int64_t y, int64_t x)
+static int alive_at(const board_request *c, const uint8_t *cells, int64_t y, int64_t x)
 {
     if (y >= 0 && y < c->rows && x >= 0 && x < c->cols) return cells[y * c->cols + x];
     return c->torus && cells[(y + c->rows) % c->rows * c->cols + (x + c->cols) % c->cols];
 }
 
 // Returns the population.
-static int64_t naive_step(const board_config *c, uint8_t *next, const uint8_t *now)
+static int64_t naive_step(const board_request *c, uint8_t *next, const uint8_t *now)
 {
     int64_t population = 0;
     for (int64_t y = 0; y < c->rows; y++) {
@@ -44,7 +44,7 @@ static int64_t naive_step(const board_config *c, uint8_t *next, const uint8_t *n
 static void sow(life_board *board, uint8_t *cells, unsigned *seed)
 {
     const board_facts *facts = board_describe(board);
-    const int64_t rows = facts->config.rows, cols = facts->config.cols;
+    const int64_t rows = facts->rows, cols = facts->cols;
     bool all = pick(seed, 0, 1), by_rows = pick(seed, 0, 1);
     int64_t top = all ? 0 : pick(seed, 0, rows - 1), left = all ? 0 : pick(seed, 0, cols - 1);
     int64_t bottom = all ? rows : min64(rows, top + 6),
@@ -67,10 +67,10 @@ static void sow(life_board *board, uint8_t *cells, unsigned *seed)
 static int64_t count_wrong_cells(const life_board *board, const uint8_t *cells)
 {
     const board_facts *facts = board_describe(board);
-    const int64_t cols = facts->config.cols;
+    const int64_t cols = facts->cols;
     uint8_t *plain = malloc(facts->row_bytes);
     int64_t wrong = 0;
-    for (int64_t y = 0; y < facts->config.rows; y++) {
+    for (int64_t y = 0; y < facts->rows; y++) {
         board_get_rows(board, y, 1, plain);
         for (int64_t x = 0; x < (int64_t)facts->row_bytes * 8; x++)
             wrong += (plain[x / 8] >> (7 - x % 8) & 1) != (x < cols && cells[y * cols + x]);
@@ -80,7 +80,7 @@ static int64_t count_wrong_cells(const life_board *board, const uint8_t *cells)
 }
 
 // Several legs, with new cells before some of them and a census in each.
-static void check(board_config config, int64_t generations, unsigned seed)
+static void check(board_request config, int64_t generations, unsigned seed)
 {
     char name[200];
     snprintf(name, sizeof name, "%s %ld x %ld torus %d rule %x/%x threads %d depth %ld seed %u",
@@ -88,7 +88,7 @@ static void check(board_config config, int64_t generations, unsigned seed)
              config.rule.survival, config.threads, config.halo_depth, seed);
     halolife_error error;
     config.crowded = true;
-    life_board *board = board_create(MPI_COMM_WORLD, &config, &error);
+    life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &config, &error);
     cr_assert(board, "%s: %s", name, error.message);
     const int64_t size = config.rows * config.cols;
     uint8_t *memory = calloc(2, size), *now = memory, *next = memory + size;
@@ -129,14 +129,14 @@ static void check_all_kernels(int64_t rows, int64_t cols, int64_t depth, int64_t
                               unsigned seed)
 {
     for (int k = 0; k < KERNEL_KINDS; k++)
-        for (int torus = 0; torus < 2 && kernel_find(kernel_names[k]); torus++) {
-            board_config config = {rows,
-                                   cols,
-                                   some_rule(&seed),
-                                   torus,
-                                   (int)pick(&seed, 1, 4),
-                                   .kernel = kernel_names[k],
-                                   .halo_depth = depth};
+        for (int torus = 0; torus < 2 && kernel_find(kernel_name(k)); torus++) {
+            board_request config = {rows,
+                                    cols,
+                                    some_rule(&seed),
+                                    torus,
+                                    (int)pick(&seed, 1, 4),
+                                    .kernel = kernel_name(k),
+                                    .halo_depth = depth};
             check(config, generations, seed);
         }
 }

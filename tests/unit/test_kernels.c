@@ -10,7 +10,7 @@ Test(kernels, agree_with_the_reference)
 {
     cr_assert(kernel_find("portable"));
     for (int i = 0; i < KERNEL_KINDS; i++) {
-        const life_kernel *kernel = kernel_find(kernel_names[i]);
+        const life_kernel *kernel = kernel_find(kernel_name(i));
         check_fault fault;
         if (kernel) cr_expect(check_kernel(kernel, &fault), "%s", fault.text);
     }

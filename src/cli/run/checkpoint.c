@@ -1,0 +1,106 @@
+#include "cli/run/checkpoint.h"
+
+#include "base/ranks.h"
+#include "base/wall.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char remedy[] = "remove it or name another to start afresh";
+
+static bool look(const run_options *options, bool *found, halolife_error *error)
+{
+    const char *path = options->checkpoint;
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return errno == ENOENT || error_invalid(error, "can't read %s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return error_invalid(error, "the checkpoint %s is not a regular file", path);
+    *found = options->resume;
+    // A forgotten --resume must not cost the work so far. An empty file, as from mktemp, has none.
+    return options->resume || status.st_size == 0 ||
+           error_invalid(error, "the checkpoint %s exists; add --resume to go on from it, or %s",
+                         path, remedy);
+}
+
+// Puts the error that is already there into its context.
+static bool refuse(const life_run *run, halolife_error *error)
+{
+    halolife_error cause = *error;
+    return error_invalid(error, "can't resume from %s: %s; %s", run->options.checkpoint,
+                         cause.message, remedy);
+}
+
+static bool read_header(const life_run *run, snapshot_header *header, halolife_error *error)
+{
+    if (!input_snapshot_header(run->job->comm, run->options.checkpoint, header, error))
+        return false;
+    return header->has_origin || error_invalid(error, "it is not a checkpoint");
+}
+
+static bool check_scene(const life_run *run, const life_scene *saved, halolife_error *error)
+{
+    const life_scene *ours = &run->scene;
+    char saved_rule[RULE_NAME_SIZE], our_rule[RULE_NAME_SIZE];
+    rule_name(saved->rule, saved_rule);
+    rule_name(ours->rule, our_rule);
+    if (saved->rows != ours->rows || saved->cols != ours->cols)
+        return error_invalid(error,
+                             "it is from a different run, of size %" PRId64 " x %" PRId64
+                             " and not %" PRId64 " x %" PRId64 "%s",
+                             saved->rows, saved->cols, ours->rows, ours->cols,
+                             ours->unbounded ? " (here --generations sets the size; to go further, "
+                                               "give it as the --input of a new run)"
+                                             : "");
+    if (strcmp(saved_rule, our_rule) != 0)
+        return error_invalid(error, "it is from a different run, with the rule %s and not %s",
+                             saved_rule, our_rule);
+    if (saved->torus != ours->torus)
+        return error_invalid(error, "it is from a different run, with the boundary %s",
+                             saved->torus ? "torus and not dead" : "dead and not torus");
+    if (saved->generation > run->last_generation || saved->generation < ours->generation)
+        return error_invalid(error,
+                             "it is at generation %" PRId64 ", and this run goes from %" PRId64
+                             " to %" PRId64,
+                             saved->generation, ours->generation, run->last_generation);
+    return true;
+}
+
+bool run_checkpoint_find(life_run *run, snapshot_header *header, halolife_error *error)
+{
+    const cli_job *job = run->job;
+    bool ok = job->rank != 0 || look(&run->options, &run->resumed, error);
+    if (!error_agree(job->comm, ok, error)) return false;
+    ranks_broadcast(job->comm, &run->resumed, sizeof run->resumed, 0);
+    if (!run->resumed) return true;
+    return (read_header(run, header, error) && check_scene(run, &header->scene, error)) ||
+           refuse(run, error);
+}
+
+static bool check_origin(const life_run *run, snapshot_origin saved, halolife_error *error)
+{
+    if (saved.digest == run->origin.digest && saved.generation == run->origin.generation)
+        return true;
+    return error_invalid(error, "it is from a different run, with another seed, density or input");
+}
+
+bool run_checkpoint_load(life_run *run, const snapshot_header *header, halolife_error *error)
+{
+    if (!check_origin(run, header->origin, error) ||
+        !snapshot_read(run->options.checkpoint, header, run->board, error))
+        return refuse(run, error);
+    run->saved_generation = header->scene.generation;
+    return true;
+}
+
+bool run_checkpoint_write(life_run *run, halolife_error *error)
+{
+    const life_scene scene = run_scene(run);
+    if (!snapshot_write(run->options.checkpoint, run->board, &scene, &run->origin, error))
+        return false;
+    run->saved_generation = scene.generation;
+    run->saved_at = wall_now();
+    return true;
+}

@@ -1,0 +1,80 @@
+// `halolife run`: check everything, start or resume, advance, write the results, and report.
+#include "cli/run/state.h"
+
+#include "base/wall.h"
+#include "cli/print.h"
+#include "cli/run/files.h"
+#include "cli/run/legs.h"
+#include "cli/run/records.h"
+#include "cli/run/start.h"
+#include "cli/run/summary.h"
+#include "cli/signals.h"
+#include "cli/team.h"
+
+#include <inttypes.h>
+
+// Comes after every check, so that a refusal is the only line.
+static void announce(const life_run *run)
+{
+    const board_facts *facts = board_describe(run->board);
+    for (int i = 0; i < run->warnings.count; i++)
+        print_message(run->job, "warning: %s", run->warnings.lines[i]);
+    team_warn_of_binding(run->job, run->placement, facts->threads);
+    if (facts->halo_depth < run->options.halo_depth)
+        print_message(run->job,
+                      "--halo-depth %" PRId64 " is cut down to %" PRId64
+                      ", because a halo can't be deeper than the thinnest strip",
+                      run->options.halo_depth, facts->halo_depth);
+    if (run->resumed)
+        print_message(run->job, "resuming from %s at generation %" PRId64 " of %" PRId64,
+                      run->options.checkpoint, run->first_generation, run->last_generation);
+}
+
+static bool carry_out(life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    if (!run_files_check(run, error) || !run_start(run, error) || !run_records_open(run, error))
+        return false;
+    run->seconds.setup = wall_now() - run->job->started - run->seconds.output;
+    announce(run);
+
+    halolife_error later; // the first failure is the one to tell
+    bool ok = run_legs(run, error);
+    run_records_sync(run);
+    ok = run_records_check(run, ok ? error : &later) && ok;
+    // Whatever else has failed, the outputs can still save the result.
+    if (!run->spoilt && run_generation(run) == run->last_generation)
+        ok = run_files_write(run, run_files_write_outputs, ok ? error : &later) && ok;
+    if (!ok) return false;
+    if (run->stop_signal)
+        print_message(run->job,
+                      "stopped by %s at generation %" PRId64 " of %" PRId64
+                      "; --resume goes on from the checkpoint %s",
+                      signals_name(run->stop_signal), run_generation(run), run->last_generation,
+                      options->checkpoint);
+    run_summary_print(run);
+    return true;
+}
+
+static cli_needs needs(int argc, char **argv)
+{
+    run_options options;
+    run_options_parse(argc, argv, &options, &(halolife_error){HALOLIFE_OK});
+    return (cli_needs){.threads = team_may_be_several((int)options.threads),
+                       .threads_call_mpi = true,
+                       .saves = options.checkpoint};
+}
+
+static int evolve(const cli_job *job, int argc, char **argv, halolife_error *error)
+{
+    life_run run = {.job = job, .saved_generation = -1};
+    bool ok = error_agree(job->comm, run_options_parse(argc, argv, &run.options, error), error) &&
+              run_options_agree(job->comm, &run.options, error) && carry_out(&run, error);
+    run_records_close(&run);
+    run_files_release(&run);
+    board_destroy(run.board);
+    if (!ok) return error->status;
+    return run.stop_signal ? EXIT_CHECKPOINTED : HALOLIFE_OK;
+}
+
+const cli_command command_run = {"run", &run_syntax, needs, evolve};

@@ -1,0 +1,115 @@
+#include "cli/run/files.h"
+
+#include "base/marker.h"
+#include "base/wall.h"
+#include "io/output.h"
+#include "io/replace.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    const char *option, *path;
+} named_file;
+
+// What a path means however it is spelled: the nearest thing on it that exists, and the rest.
+typedef struct {
+    struct stat existing;
+    const char *rest;
+} file_identity;
+
+static file_identity identify(const char *path)
+{
+    file_identity identity = {.rest = ""};
+    if (stat(path, &identity.existing) == 0) return identity;
+    const char *slash = strrchr(path, '/');
+    identity.rest = slash ? slash + 1 : path;
+    char directory[PATH_MAX];
+    snprintf(directory, sizeof directory, "%.*s.", (int)(identity.rest - path), path);
+    if (stat(directory, &identity.existing) != 0) identity = (file_identity){.rest = path};
+    return identity;
+}
+
+static bool check_distinct(named_file a, named_file b, halolife_error *error)
+{
+    if (!a.path || !b.path) return true;
+    file_identity first = identify(a.path), second = identify(b.path);
+    return first.existing.st_dev != second.existing.st_dev ||
+           first.existing.st_ino != second.existing.st_ino ||
+           strcmp(first.rest, second.rest) != 0 ||
+           error_invalid(error, "%s and %s both name %s; give each its own", a.option, b.option,
+                         b.path);
+}
+
+static bool check_purposes(const run_options *options, halolife_error *error)
+{
+    const bool piped = options->input && strcmp(options->input, "-") == 0;
+    const named_file input = {"--input", piped ? "/dev/stdin" : options->input};
+    // The first two are where a job's log goes, which replacing the file would wipe out.
+    const named_file written[] = {
+        {"standard output", "/dev/stdout"},    {"standard error", "/dev/stderr"},
+        {"--checkpoint", options->checkpoint}, {"--stats", options->stats},
+        {"--frames", options->frames},         {"--trace", options->trace}};
+    const size_t count = sizeof written / sizeof *written;
+    const size_t streams = 2, files = 4; // streams can be shared, and so can directories
+    bool ok = true;
+    for (size_t i = streams; i < count; i++) {
+        ok = ok && check_distinct(input, written[i], error);
+        for (size_t j = 0; j < i && j < files; j++)
+            ok = ok && check_distinct(written[j], written[i], error);
+    }
+    for (int i = 0; i < options->output_count; i++) {
+        const named_file output = {"--output", options->outputs[i]};
+        for (size_t j = 0; j < count; j++) ok = ok && check_distinct(written[j], output, error);
+        // A file may be advanced in place, but not while a resume could still need it.
+        if (options->checkpoint) ok = ok && check_distinct(input, output, error);
+    }
+    return ok;
+}
+
+bool run_files_check(life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    MPI_Comm comm = run->job->comm;
+    bool ok = run->job->rank != 0 ||
+              (check_purposes(options, error) &&
+               (!options->stats || replace_check(MPI_COMM_SELF, options->stats, error)));
+    if (!error_agree(comm, ok, error) ||
+        !claim_file(comm, &run->claims.checkpoint, options->checkpoint, error) ||
+        !claim_file(comm, &run->claims.stats, options->stats, error) ||
+        !claim_trace(comm, &run->claims.trace, options->trace, error))
+        return false;
+    for (int i = 0; i < options->output_count; i++)
+        if (!output_check(comm, options->outputs[i], error)) return false;
+    return !options->checkpoint || replace_check(comm, options->checkpoint, error);
+}
+
+void run_files_release(life_run *run)
+{
+    claim_release(&run->claims.checkpoint);
+    claim_release(&run->claims.stats);
+    claim_release(&run->claims.trace);
+}
+
+bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
+{
+    double began = wall_now();
+    marker_start(MARKER_IO);
+    bool ok = writer(run, error);
+    marker_stop(MARKER_IO);
+    run->seconds.output += wall_now() - began;
+    return ok;
+}
+
+// One output that fails doesn't cost the others: any of them may be all that is left of the run.
+bool run_files_write_outputs(life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    const life_scene scene = run_scene(run);
+    bool ok = true;
+    for (int i = 0; i < options->output_count; i++)
+        if (!output_write(options->outputs[i], run->board, &scene,
+                          ok ? error : &(halolife_error){HALOLIFE_OK}))
+            ok = false;
+    return ok && (!options->print_board || output_print(stdout, run->board, error));
+}

@@ -1,0 +1,128 @@
+#include "cli/run/legs.h"
+
+#include "base/integer.h"
+#include "base/ranks.h"
+#include "base/wall.h"
+#include "cli/run/checkpoint.h"
+#include "cli/run/files.h"
+#include "cli/run/progress.h"
+#include "cli/run/records.h"
+#include "cli/signals.h"
+#include "life/verify/verify.h"
+
+#include <math.h>
+
+// A small board is bound by latency and not by the nominal rate, so the first leg is kept short.
+enum { LONGEST_FIRST_LEG = 1024, LEG_GROWTH = 4 };
+
+// What one rank may know and all must act on. The ranks take the maximum of each.
+typedef struct {
+    double signal, seconds_unsaved, leg_seconds;
+} job_news;
+
+static job_news share_news(const life_run *run, double leg_seconds)
+{
+    double news[] = {run->options.checkpoint ? signals_pending() : 0, wall_now() - run->saved_at,
+                     leg_seconds};
+    ranks_reduce(run->job->comm, news, 3, MPI_DOUBLE, MPI_MAX);
+    return (job_news){news[0], news[1], news[2]};
+}
+
+// A reach is the number of generations that are expected to fit into a leg's time.
+static double first_reach(const life_run *run)
+{
+    double reach = run_leg_seconds(&run->options) * board_describe(run->board)->nominal_pace;
+    // A promise to answer signals can't rest on a guess.
+    reach = fmin(reach, run->options.checkpoint ? 1 : LONGEST_FIRST_LEG);
+    ranks_reduce(run->job->comm, &reach, 1, MPI_DOUBLE, MPI_MIN);
+    return reach;
+}
+
+static double next_reach(const life_run *run, double reach, double took)
+{
+    double generations = (double)run->leg.generations;
+    double seconds = run_leg_seconds(&run->options);
+    if (run->options.checkpoint_microseconds)
+        seconds = fmin(seconds, 1e-6 * (double)run->options.checkpoint_microseconds);
+    return fmin(LEG_GROWTH * fmax(reach, 1), seconds * generations / fmax(took, 1e-9));
+}
+
+static void plan_leg(life_run *run, double reach)
+{
+    const run_options *options = &run->options;
+    int64_t depth = board_describe(run->board)->halo_depth;
+    // Part of a halo's depth costs a whole exchange, which only a prompt checkpoint is worth.
+    int64_t length = max64((int64_t)reach, options->checkpoint ? 1 : depth);
+    int64_t limit = run->last_generation - run_generation(run);
+    if (run->records.keeps.frames) limit = min64(limit, run_until_due(run, options->frames_every));
+    if (options->checkpoint_every)
+        limit = min64(limit, run_until_due(run, options->checkpoint_every));
+
+    if (length > depth && length < limit) length -= length % depth;
+    run->leg = (board_leg){.generations = min64(length, limit)};
+    run_records_plan(run);
+}
+
+static bool advance(life_run *run, double *took, halolife_error *error)
+{
+    const board_leg *leg = &run->leg;
+    double began = wall_now();
+    bool ok = run->verification == RUN_UNVERIFIED
+                  ? board_advance(run->board, leg, error)
+                  : verify_advance(run->board, leg, run->verification == RUN_VERIFY_BOARD, error);
+    *took = wall_now() - began;
+    run->seconds.legs += *took;
+    run->spoilt = !ok;
+    return ok;
+}
+
+static bool checkpoint_is_due(const life_run *run, job_news news)
+{
+    const run_options *options = &run->options;
+    int64_t generation = run_generation(run);
+    if (!options->checkpoint || generation == run->saved_generation) return false;
+    if (news.signal != 0 || generation == run->last_generation) return true;
+    if (generation == run->first_generation) return false;
+    if (run_records_stop_it(run)) return true;
+    if (options->checkpoint_every) return run_since_due(run, options->checkpoint_every) == 0;
+    return options->checkpoint_microseconds &&
+           1e6 * news.seconds_unsaved >= (double)options->checkpoint_microseconds;
+}
+
+// A generation's stats and frame are stored before its checkpoint, so a resume leaves no gap.
+// A frame that fails is the first thing that the resumed run writes.
+static bool run_to_the_end(life_run *run, run_progress *progress, halolife_error *error)
+{
+    double reach = first_reach(run), took = 0;
+    for (;;) {
+        run_records_add_frame(run);
+        job_news news = share_news(run, took);
+        if (checkpoint_is_due(run, news)) {
+            run_records_sync(run);
+            if (!run_files_write(run, run_checkpoint_write, error)) return false;
+            news = share_news(run, took); // it also serves a signal that came while it was written
+        }
+        if (run_generation(run) == run->last_generation || run_records_stop_it(run)) return true;
+        run->stop_signal = (int)news.signal;
+        if (run->stop_signal) return true;
+
+        if (run->leg.generations) reach = next_reach(run, reach, news.leg_seconds);
+        plan_leg(run, reach);
+        if (!advance(run, &took, error)) return false;
+        run_records_add_leg(run);
+        run_progress_show(progress, run);
+    }
+}
+
+bool run_legs(life_run *run, halolife_error *error)
+{
+    if (run->options.verify && run->first_generation < run->last_generation) {
+        bool whole = verify_covers_board(run->board, run->last_generation - run->first_generation);
+        run->verification = whole ? RUN_VERIFY_BOARD : RUN_VERIFY_WINDOWS;
+    }
+    run->saved_at = wall_now();
+    run_progress progress = run_progress_begin();
+    bool ok = run_to_the_end(run, &progress, error);
+    run_progress_end(&progress);
+    return ok;
+}

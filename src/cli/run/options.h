@@ -1,0 +1,45 @@
+// The command line of `halolife run`.
+#pragma once
+
+#include "cli/args.h"
+#include "io/input.h"
+#include "life/board.h"
+
+enum { RUN_MAX_OUTPUTS = 64 };
+
+// What wasn't given is 0 or NULL, unless a default is named.
+typedef struct {
+    input_request request; // size, rule, boundary and generations
+    const char *input;
+    uint64_t seed;  // 1
+    double density; // 0.5
+
+    int64_t threads, halo_depth, max_delay;
+    const char *kernel, *trace;
+    bool verify;
+
+    const char *checkpoint;
+    int64_t checkpoint_every, checkpoint_microseconds; // at most one of the two
+    bool resume;
+
+    const char *outputs[RUN_MAX_OUTPUTS]; // the files, without "-"
+    int output_count;
+    bool print_board, json;
+    const char *stats, *frames;
+    int64_t stats_every, frames_every; // 1
+} run_options;
+
+// How long a leg should take.
+static inline double run_leg_seconds(const run_options *options)
+{
+    return options->checkpoint ? 0.3 : 1.5;
+}
+
+extern const args_syntax run_syntax;
+
+// As args_parse. Refuses options that contradict each other, but looks at no file.
+bool run_options_parse(int argc, char **argv, run_options *options, halolife_error *error);
+
+// Collective. Refuses ranks that were given different runs. Only their threads may differ; the
+// board compares their kernels, once `auto` is settled.
+bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error *error);

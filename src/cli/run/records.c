@@ -1,0 +1,152 @@
+#include "cli/run/records.h"
+
+#include "base/directory.h"
+#include "cli/print.h"
+#include "cli/run/files.h"
+#include "io/output.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool check_frames(const life_run *run, bool make, halolife_error *error)
+{
+    const char *path = run->options.frames;
+    bool ok =
+        !path || run->job->rank != 0 || (make ? directory_make : directory_check)(path) ||
+        error_invalid(error, "can't use '%s' as the frames directory: %s", path, strerror(errno));
+    return error_agree(run->job->comm, ok, error);
+}
+
+static bool open_stats(life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    run_records *records = &run->records;
+    const int64_t population = run->resumed ? board_population(run->board) : run->origin_population;
+    const stats_plan plan = {options->stats,
+                             options->checkpoint,
+                             options->stats_every,
+                             .origin = {run->origin.generation, run->origin_population},
+                             .start = {run_generation(run), population},
+                             .resumed = run->resumed};
+    records->census = malloc(STATS_MOST_AT_ONCE * sizeof *records->census);
+    MPI_Comm comm = run->job->comm;
+    if (!error_agree(comm, records->census || error_failed(error, "out of memory"), error) ||
+        !error_agree(comm, run->job->rank != 0 || stats_open(&records->stats, &plan, error), error))
+        return false;
+    const int64_t first = records->stats.first;
+    if (first != plan.origin.generation)
+        print_message(run->job, "warning: %s lacks the rows before generation %" PRId64, plan.path,
+                      first < 0 ? plan.start.generation : first);
+    return true;
+}
+
+bool run_records_open(life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    if (!check_frames(run, false, error) ||
+        (options->trace && !board_check_trace(run->board, options->trace, error)))
+        return false;
+    // Opening the stats is both the last check and the first change to a file.
+    if (options->stats && !run_files_write(run, open_stats, error)) return false;
+    run->records.keeps = (record_kinds){options->stats, options->frames, options->trace};
+    if (check_frames(run, true, error) &&
+        (!options->trace || board_trace(run->board, options->trace, error)) &&
+        claim_trace(run->job->comm, &run->claims.trace, options->trace, error))
+        return true;
+    error->status = HALOLIFE_FAILED;
+    return false;
+}
+
+void run_records_close(life_run *run)
+{
+    stats_close(&run->records.stats);
+    free(run->records.census);
+}
+
+void run_records_plan(life_run *run)
+{
+    if (!run->records.keeps.stats) return;
+    board_leg *leg = &run->leg;
+    leg->census = run->records.census;
+    leg->census_every = run->options.stats_every;
+    leg->census_first = run_until_due(run, leg->census_every);
+    if (leg->generations / STATS_MOST_AT_ONCE >= leg->census_every)
+        leg->generations = STATS_MOST_AT_ONCE * leg->census_every;
+}
+
+bool run_records_stop_it(const life_run *run)
+{
+    const run_options *options = &run->options;
+    return run->records.failure.status != HALOLIFE_OK &&
+           (options->checkpoint || (options->output_count == 0 && !options->print_board));
+}
+
+static void keep(life_run *run, bool *kept, run_writer *writer)
+{
+    halolife_error cause;
+    if (!*kept || run_files_write(run, writer, &cause)) return;
+    *kept = false;
+    if (run->records.failure.status == HALOLIFE_OK) run->records.failure = cause;
+    if (!run_records_stop_it(run) && run_generation(run) < run->last_generation)
+        print_message(run->job, "warning: %s; going on without it, for the output", cause.message);
+}
+
+static bool append_stats(life_run *run, halolife_error *error)
+{
+    bool ok = run->job->rank != 0 || stats_append(&run->records.stats, run->leg.census,
+                                                  board_census_count(&run->leg), error);
+    return error_agree(run->job->comm, ok, error);
+}
+
+static bool flush_trace(life_run *run, halolife_error *error)
+{
+    return board_flush_trace(run->board, error);
+}
+
+void run_records_add_leg(life_run *run)
+{
+    keep(run, &run->records.keeps.stats, append_stats);
+    keep(run, &run->records.keeps.trace, flush_trace);
+}
+
+// Named by generation, so that a resumed run neither skips nor repeats one.
+static bool write_frame(life_run *run, halolife_error *error)
+{
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/frame-%012" PRId64 ".png", run->options.frames,
+             run_generation(run));
+    life_scene whole = run_scene(run);
+    whole.unbounded = false; // or each frame would be cropped to a size of its own
+    return output_write(path, run->board, &whole, error);
+}
+
+void run_records_add_frame(life_run *run)
+{
+    if (run_since_due(run, run->options.frames_every) == 0)
+        keep(run, &run->records.keeps.frames, write_frame);
+}
+
+static bool sync_stats(life_run *run, halolife_error *error)
+{
+    bool ok = run->job->rank != 0 || stats_sync(&run->records.stats, error);
+    return error_agree(run->job->comm, ok, error);
+}
+
+void run_records_sync(life_run *run)
+{
+    keep(run, &run->records.keeps.stats, sync_stats);
+}
+
+bool run_records_check(const life_run *run, halolife_error *error)
+{
+    const halolife_error *failure = &run->records.failure;
+    if (failure->status == HALOLIFE_OK) return true;
+    *error = *failure;
+    if (run->saved_generation != run_generation(run)) return false;
+    error_set(error, HALOLIFE_FAILED, "%s; --resume goes on from generation %" PRId64 " in %s",
+              failure->message, run->saved_generation, run->options.checkpoint);
+    stats_salvage(&run->records.stats, error);
+    return false;
+}

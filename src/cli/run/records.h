@@ -1,0 +1,22 @@
+// What a run records as it goes: stats, frames and the trace. None is worth the work so far, so one
+// that fails is dropped, and the run fails only once its board is safe.
+#pragma once
+
+#include "cli/run/state.h"
+
+// The last stage that can refuse the run, and the first that changes a file.
+bool run_records_open(life_run *run, halolife_error *error);
+void run_records_close(life_run *run);
+
+// Has the leg take the census for its stats, and shortens it if they would be too many.
+void run_records_plan(life_run *run);
+
+void run_records_add_leg(life_run *run);
+void run_records_add_frame(life_run *run); // if one is due
+void run_records_sync(life_run *run);
+
+// Whether a record has failed in a run that has a checkpoint to go on from, or no output to reach.
+bool run_records_stop_it(const life_run *run);
+
+// At the end. Fails if a record did, and leaves the stats fit for --resume.
+bool run_records_check(const life_run *run, halolife_error *error);

@@ -1,0 +1,110 @@
+#include "cli/run/start.h"
+
+#include "base/marker.h"
+#include "base/wall.h"
+#include "cli/run/checkpoint.h"
+#include "cli/signals.h"
+#include "cli/team.h"
+#include "io/output.h"
+#include "io/pipe.h"
+
+#include <inttypes.h>
+
+static bool check_scene(life_run *run, halolife_error *error)
+{
+    int64_t from = run->scene.generation, generations = run->options.request.generations;
+    if (from > BOARD_MAX_GENERATION - generations)
+        return error_invalid(error,
+                             "the input is at generation %" PRId64 ", and %" PRId64
+                             " more would pass the limit of %" PRId64,
+                             from, generations, BOARD_MAX_GENERATION);
+    run->last_generation = from + generations;
+    return !run->options.print_board || output_check_print(&run->scene, error);
+}
+
+// What a user who is refused the memory can't tell from the board's size.
+static const char *size_remark(const life_run *run, int64_t input_bytes)
+{
+    const int64_t band_bytes = run->scene.rows * run->scene.cols / 8 / run->job->ranks;
+    if (input_bytes > band_bytes) return " (with the macrocell's nodes, which every rank holds)";
+    if (run->scene.unbounded && run->options.request.generations)
+        return " (sized by --generations for the infinite plane; --rows and --cols bound it)";
+    return NULL;
+}
+
+static bool create_board(life_run *run, int64_t input_bytes, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    int threads = team_size(run->job, run->placement, (int)options->threads);
+    placement_survey_team(run->job->node, threads, &run->placement);
+    const board_request request = {
+        .rows = run->scene.rows,
+        .cols = run->scene.cols,
+        .rule = run->scene.rule,
+        .torus = run->scene.torus,
+        .threads = threads,
+        .crowded = placement_crowded(run->placement, threads),
+        .kernel = options->kernel,
+        .halo_depth = options->halo_depth,
+        .max_delay = options->max_delay,
+        .max_round_seconds = options->checkpoint ? run_leg_seconds(options) : 0,
+        .generation = run->first_generation,
+        .other_bytes = input_bytes,
+        .size_remark = size_remark(run, input_bytes),
+    };
+    run->board = board_create(run->job->comm, run->job->node, &request, error);
+    return run->board != NULL;
+}
+
+// A resumed run makes its origin too: only that tells whether the checkpoint is its own.
+static bool fill_board(life_run *run, input_file *input, const snapshot_header *checkpoint,
+                       halolife_error *error)
+{
+    const run_options *options = &run->options;
+    double began = wall_now();
+    if (!input) board_fill_soup(run->board, options->seed, options->density);
+    marker_start(MARKER_IO);
+    bool ok = !input || input_load(input, run->board, error);
+    marker_stop(MARKER_IO);
+    if (!ok) return false;
+
+    run->origin.generation = run->scene.generation;
+    if (options->checkpoint) run->origin.digest = board_digest(run->board);
+    if (options->stats) run->origin_population = board_population(run->board);
+    marker_start(MARKER_IO);
+    ok = !run->resumed || run_checkpoint_load(run, checkpoint, error);
+    marker_stop(MARKER_IO);
+    run->seconds.start = wall_now() - began;
+    return ok;
+}
+
+static bool start_scene(life_run *run, input_file *input, halolife_error *error)
+{
+    snapshot_header checkpoint = {0};
+    if (!check_scene(run, error)) return false;
+    if (run->options.checkpoint && !run_checkpoint_find(run, &checkpoint, error)) return false;
+    run->first_generation = run->resumed ? checkpoint.scene.generation : run->scene.generation;
+    return create_board(run, input ? input_load_bytes(input) : 0, error) &&
+           fill_board(run, input, &checkpoint, error);
+}
+
+bool run_start(life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    run->placement = placement_survey(run->job->node);
+    if (!options->input)
+        return input_blank_scene(&options->request, &run->scene, error) &&
+               start_scene(run, NULL, error);
+
+    const bool may_hang = options->checkpoint && pipe_is_meant(options->input);
+    if (may_hang) signals_let_through();
+    marker_start(MARKER_IO);
+    input_file *input =
+        input_open(run->job->comm, options->input, &options->request, &run->scene, error);
+    marker_stop(MARKER_IO);
+    if (may_hang) signals_arrange(true);
+    if (input) run->warnings = input_describe_warnings(input);
+    bool ok = input && start_scene(run, input, error);
+    input_close(input);
+    return ok;
+}

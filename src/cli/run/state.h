@@ -1,0 +1,77 @@
+// The state of one `halolife run`, which its stages share. Each stage is collective: it fails on
+// all ranks or on none. No stage that checks changes a file, so a run that is refused has lost
+// nothing.
+#pragma once
+
+#include "base/placement.h"
+#include "cli/run/options.h"
+#include "io/claim.h"
+#include "io/stats.h"
+
+typedef enum { RUN_UNVERIFIED, RUN_VERIFY_WINDOWS, RUN_VERIFY_BOARD } run_verification;
+
+typedef struct {
+    bool stats, frames, trace;
+} record_kinds;
+
+typedef struct {
+    record_kinds keeps;     // those that were asked for and haven't failed
+    halolife_error failure; // the first
+    stats_file stats;       // on rank 0
+    int64_t *census;
+} run_records;
+
+typedef struct {
+    const cli_job *job;
+    run_options options;
+    cpu_placement placement;
+    life_board *board;
+    life_scene scene; // at the origin
+    board_leg leg;    // the latest
+    run_verification verification;
+    bool spoilt; // a leg has failed, so the board must not be stored
+
+    input_warnings warnings;
+    snapshot_origin origin; // what the command starts from, also when it is resumed
+    bool resumed;
+    int64_t first_generation; // of this process: the checkpoint's or else the origin's
+    int64_t last_generation;
+
+    int64_t saved_generation; // that the checkpoint holds, or -1
+    double saved_at;          // wall_now
+    int stop_signal;          // that ended the run before its last generation, or 0
+
+    int64_t origin_population; // counted only for the stats
+    run_records records;
+    struct {
+        file_claim checkpoint, stats, trace;
+    } claims;
+
+    struct {
+        double setup, start, legs, output;
+    } seconds;
+} life_run;
+
+static inline int64_t run_generation(const life_run *run)
+{
+    return board_generation(run->board);
+}
+
+// For the files of the board as it is now.
+static inline life_scene run_scene(const life_run *run)
+{
+    life_scene scene = run->scene;
+    scene.generation = run_generation(run);
+    return scene;
+}
+
+// Stats, frames and checkpoints fall every so many generations, counted from the origin.
+static inline int64_t run_since_due(const life_run *run, int64_t every)
+{
+    return (run_generation(run) - run->origin.generation) % every;
+}
+
+static inline int64_t run_until_due(const life_run *run, int64_t every)
+{
+    return every - run_since_due(run, every);
+}

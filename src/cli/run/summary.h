@@ -1,0 +1,6 @@
+// What ran, how fast, and where the time went: for people, or as JSON.
+#pragma once
+
+#include "cli/run/state.h"
+
+void run_summary_print(const life_run *run);

@@ -1,0 +1,128 @@
+// halolife sync: assets that don't communicate, run through the public interface and measured.
+#include "base/integer.h"
+#include "base/ranks.h"
+#include "cli/print.h"
+#include "cli/sync/options.h"
+#include "cli/team.h"
+#include "io/claim.h"
+#include "sync/plan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const char *rules(const sync_options *options)
+{
+    return options->config.classic ? "classic" : "look-ahead";
+}
+
+static double rate(halolife_sync_stats stats)
+{
+    return stats.steps ? (double)stats.steps / stats.seconds : 0;
+}
+
+static json_t *describe(const cli_job *job, const sync_options *options, halolife_sync_stats stats,
+                        bool crowded)
+{
+    json_t *steps = json_array();
+    for (int i = 0; i < options->step_count; i++)
+        json_array_append_new(steps, json_integer(options->steps[i]));
+    // clang-format off
+    return json_pack("{sI si sb so sI sI sI ss sI sf sf s{sf sf sI} sI}",
+        "assets", (json_int_t)options->assets,
+        "ranks", job->ranks,
+        "oversubscribed", crowded,
+        "steps_us", steps,
+        "core_step_us", (json_int_t)options->config.core_step,
+        "max_delay_us", (json_int_t)options->config.max_delay,
+        "duration_us", (json_int_t)options->duration,
+        "advance", rules(options),
+        "asset_steps", (json_int_t)stats.steps,
+        "seconds", stats.seconds,
+        "asset_steps_per_second", rate(stats),
+        "lag_us", "mean", stats.lag_mean, "stddev", stats.lag_stddev,
+                  "max", (json_int_t)stats.lag_max,
+        "violations", (json_int_t)stats.violations);
+    // clang-format on
+}
+
+static void summarise(const cli_job *job, const sync_options *options, halolife_sync_stats stats,
+                      bool crowded)
+{
+    printf("assets      %" PRId64 " on %d rank%s%s\n", options->assets, job->ranks,
+           job->ranks == 1 ? "" : "s", crowded ? ", more than there are CPUs" : "");
+    printf("steps       ");
+    for (int i = 0; i < options->step_count; i++)
+        printf("%s%s", i ? "," : "", plan_time(options->steps[i]).text);
+    printf(" for %s\n", plan_time(options->duration).text);
+    printf("clock       max delay %s, core step %s, %s rules\n",
+           plan_time(options->config.max_delay).text, plan_time(options->config.core_step).text,
+           rules(options));
+    printf("lag         mean %.3f ms, stddev %.3f ms, max %.3f ms\n", stats.lag_mean / 1e3,
+           stats.lag_stddev / 1e3, (double)stats.lag_max / 1e3);
+    printf("violations  %" PRId64 "\n", stats.violations);
+    printf("elapsed     %.6f s for %" PRId64 " asset steps, %.0f per second\n", stats.seconds,
+           stats.steps, rate(stats));
+}
+
+static halolife_sync *create(const cli_job *job, const sync_options *options, sync_work *works,
+                             int count, halolife_error *error)
+{
+    halolife_sync_asset assets[HALOLIFE_SYNC_MAX_ASSETS];
+    int64_t first = share_start(options->assets, job->ranks, job->rank);
+    for (int i = 0; i < count; i++) {
+        works[i] = options->works[(first + i) % options->work_count];
+        works[i].seed = options->seed;
+        works[i].asset = first + i;
+        assets[i] = (halolife_sync_asset){.step = options->steps[(first + i) % options->step_count],
+                                          .context = &works[i],
+                                          .on_step = work_step};
+    }
+    return halolife_sync_create(job->comm, &options->config, assets, count, error);
+}
+
+// Collective. True if some asset of the job lacks a CPU of its own.
+static bool survey(const cli_job *job, const sync_options *options, int count)
+{
+    cpu_placement placement = placement_survey(job->node);
+    bool busy = false;
+    for (int i = 0; i < options->work_count; i++) busy |= options->works[i].kind == WORK_BUSY;
+    if (busy) team_warn_of_binding(job, placement, count);
+    int crowded = placement_crowded(placement, count);
+    ranks_reduce(job->comm, &crowded, 1, MPI_INT, MPI_LOR);
+    return crowded;
+}
+
+static cli_needs needs(int argc, char **argv)
+{
+    (void)argc, (void)argv;
+    return (cli_needs){.threads = true, .threads_call_mpi = true};
+}
+
+static int measure(const cli_job *job, int argc, char **argv, halolife_error *error)
+{
+    sync_options options;
+    if (!sync_options_parse(job, argc, argv, &options, error)) return error->status;
+    int count = (int)(share_start(options.assets, job->ranks, job->rank + 1) -
+                      share_start(options.assets, job->ranks, job->rank));
+    sync_work *works = calloc(count + 1, sizeof *works);
+    bool ok = error_agree(job->comm, works || error_failed(error, "out of memory"), error);
+    file_claim claim = {0};
+    ok = ok && claim_trace(job->comm, &claim, options.config.trace, error);
+    halolife_sync *sync = ok ? create(job, &options, works, count, error) : NULL;
+    // A new directory can be claimed only now.
+    ok = sync && claim_trace(job->comm, &claim, options.config.trace, error);
+    if (sync && !ok) error->status = HALOLIFE_FAILED;
+    bool crowded = ok && survey(job, &options, count);
+    ok =
+        ok && halolife_sync_start(sync, options.duration, error) && halolife_sync_wait(sync, error);
+    if (ok && options.json)
+        print_json(job, describe(job, &options, halolife_sync_measure(sync), crowded));
+    else if (ok && job->rank == 0)
+        summarise(job, &options, halolife_sync_measure(sync), crowded);
+    claim_release(&claim);
+    if (halolife_sync_destroy(sync)) free(works);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a stalled step may still read its work
+    return ok ? HALOLIFE_OK : (int)error->status;
+}
+
+const cli_command command_sync = {"sync", &sync_syntax, needs, measure};

@@ -1,0 +1,89 @@
+// What holds a strip's cells and advances them. Nobody else reads its memory.
+//
+// Rows are numbered over the whole board, and go in and out as plain rows (see board.h). Calls on
+// one strip come from one thread at a time; calls on different strips may run at once.
+//
+// Any call can fail, as on a device. The strip then does nothing more, but still takes every call,
+// so that no neighbour waits for it in vain. `check` tells afterwards.
+#pragma once
+
+#include "base/error.h"
+#include "kernels/kernel.h"
+#include "life/partition.h"
+#include "life/rule.h"
+
+// What all strips of a rank have in common.
+typedef struct {
+    int64_t cols;
+    life_rule rule;
+    bool torus;
+    int64_t depth; // the most generations in a step
+    const life_kernel *kernel;
+} backend_spec;
+
+// What can be told before anything is made.
+typedef struct {
+    double row_bytes, strip_bytes, rank_bytes; // of memory, at most: for each of these
+    double rows_per_second;                    // that a slow worker advances by a generation
+    int64_t edge_row_bytes;                    // in the back end's own form; a multiple of 8
+    int64_t seam_cols; // it splits its work every so many columns, so --verify looks there
+} backend_traits;
+
+// What lies beyond a side of a strip.
+typedef enum { BEYOND_BORDER, BEYOND_ALIKE } strip_beyond;
+
+// The rows next to a side of a strip, as they travel to its neighbour.
+typedef struct {
+    void *bytes;
+    int64_t rows; // the step's generations, or 0 if the edge has nothing to tell
+} strip_edge;
+
+typedef struct {
+    int64_t generations; // at most the spec's depth, and the rows of any strip
+    // census[g - 1] >= 0 asks for the population after g generations, which is added to it.
+    int64_t *census;
+    void (*poll)(void *context); // to call now and then during the interior, if not NULL
+    void *context;
+} strip_step;
+
+typedef struct strip_backend strip_backend;
+
+// The first member of each back end's own struct.
+typedef struct {
+    const strip_backend *backend;
+    row_range rows;
+} life_strip;
+
+struct strip_backend {
+    backend_traits (*traits)(const backend_spec *spec);
+
+    // What a rank's strips share. NULL if it fails; close takes NULL.
+    void *(*open)(const backend_spec *spec, halolife_error *error);
+    void (*close)(void *shared);
+
+    // An empty strip that has yet to take up its memory. NULL if it fails.
+    life_strip *(*create)(void *shared, row_range rows, const strip_beyond beyond[2],
+                          halolife_error *error);
+    void (*destroy)(life_strip *strip);
+
+    // From the thread that will advance it, before the first step and again after cells were set.
+    // Takes up the memory, and does what would otherwise slow that step.
+    void (*settle)(life_strip *strip);
+    bool (*check)(const life_strip *strip, halolife_error *error);
+
+    void (*set_rows)(life_strip *strip, row_range rows, const uint8_t *plain);
+    void (*get_rows)(const life_strip *strip, row_range rows, uint8_t *plain);
+    void (*set_cells)(life_strip *strip, int64_t row, int64_t col, int64_t count); // to life
+    int64_t (*count)(const life_strip *strip);
+    row_range (*live_rows)(const life_strip *strip); // no cell outside them is alive
+
+    // A step is these three, and all strips of a board take the same steps. The first fills in the
+    // edges for the neighbours. The second advances what needs nothing from them; a device may
+    // return while that goes on. The third gets their edges, and advances the rest.
+    void (*export_edges)(life_strip *strip, const strip_step *step, strip_edge edges[2]);
+    void (*sweep_interior)(life_strip *strip, const strip_step *step);
+    void (*finish_edges)(life_strip *strip, const strip_step *step, const strip_edge halos[2]);
+};
+
+// The wavefront over every cell, in life/dense.
+extern const strip_backend backend_dense;

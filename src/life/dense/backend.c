@@ -1,0 +1,223 @@
+// The wavefront as a back end.
+#include "life/backend.h"
+
+#include "life/dense/edges.h"
+#include "life/dense/sweep.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    backend_spec spec;
+    board_layout layout;
+} dense_shared;
+
+typedef struct {
+    life_strip base;
+    const dense_shared *shared;
+    strip_beyond beyond[2];
+    dense_strip cells;
+    uint64_t *saved; // for its sweeps
+    bool touched;
+    // Generations since the margins were due for renewal. Edges travel with their margins, so this
+    // is the same in all strips.
+    int64_t margin_age;
+} dense_state;
+
+static board_layout layout_of(const backend_spec *spec)
+{
+    return layout_plan(spec->kernel, spec->cols, spec->torus, spec->depth);
+}
+
+static backend_traits traits(const backend_spec *spec)
+{
+    const board_layout layout = layout_of(spec);
+    const int64_t row_bytes = layout_row_bytes(&layout);
+    const life_rule conway = RULE_CONWAY;
+    const bool tuned = spec->rule.birth == conway.birth && spec->rule.survival == conway.survival;
+    return (backend_traits){
+        .row_bytes = (double)row_bytes,
+        .strip_bytes = (double)(strip_bytes(&layout, 0, spec->depth) +
+                                sweep_saved_rows(spec->depth) * row_bytes),
+        .rank_bytes = (double)layout_table_bytes(&layout),
+        .rows_per_second = spec->kernel->nominal_rate / (tuned ? 1 : 3) / (8 * (double)row_bytes),
+        .edge_row_bytes = row_bytes,
+        .seam_cols = layout.panel_cols,
+    };
+}
+
+static void *refuse_memory(halolife_error *error)
+{
+    error_set(error, HALOLIFE_INVALID, "the system refused the memory for the board");
+    return NULL;
+}
+
+static void close_shared(void *shared)
+{
+    if (shared) layout_free(&((dense_shared *)shared)->layout);
+    free(shared);
+}
+
+static void *open_shared(const backend_spec *spec, halolife_error *error)
+{
+    dense_shared *shared = malloc(sizeof *shared);
+    if (shared) *shared = (dense_shared){*spec, layout_of(spec)};
+    if (shared && layout_build(&shared->layout)) return shared;
+    close_shared(shared);
+    return refuse_memory(error);
+}
+
+static dense_state *state_of(life_strip *strip)
+{
+    assert(strip->backend == &backend_dense);
+    return (dense_state *)strip;
+}
+
+static const dense_strip *cells_of(const life_strip *strip)
+{
+    assert(strip->backend == &backend_dense);
+    return &((const dense_state *)strip)->cells;
+}
+
+static size_t saved_bytes(const dense_shared *shared)
+{
+    return sweep_saved_rows(shared->spec.depth) * layout_row_bytes(&shared->layout);
+}
+
+static void destroy(life_strip *strip)
+{
+    dense_state *state = state_of(strip);
+    strip_free(&state->cells);
+    free(state->saved);
+    free(state);
+}
+
+static life_strip *create(void *opened, row_range rows, const strip_beyond beyond[2],
+                          halolife_error *error)
+{
+    enum { APART = 128 }; // from what other threads write
+    const dense_shared *shared = opened;
+    dense_state *state = aligned_alloc(APART, APART * divide_up(sizeof *state, APART));
+    if (!state) return refuse_memory(error);
+    *state = (dense_state){{&backend_dense, rows},
+                           shared,
+                           {beyond[TOP], beyond[BOTTOM]},
+                           .saved = malloc(saved_bytes(shared))};
+    if (state->saved &&
+        strip_init(&state->cells, &shared->layout, range_count(rows), shared->spec.depth))
+        return &state->base;
+    destroy(&state->base);
+    return refuse_memory(error);
+}
+
+static void settle(life_strip *strip)
+{
+    dense_state *state = state_of(strip);
+    if (!state->touched) {
+        strip_touch(&state->cells);
+        memset(state->saved, 0, saved_bytes(state->shared));
+        state->touched = true;
+    }
+    if (state->cells.edited) strip_renew_margins(&state->cells);
+}
+
+// Once it has its memory, nothing can go wrong.
+static bool check(const life_strip *strip, halolife_error *error)
+{
+    (void)strip, (void)error;
+    return true;
+}
+
+static void set_rows(life_strip *strip, row_range rows, const uint8_t *plain)
+{
+    dense_strip *cells = &state_of(strip)->cells;
+    for (int64_t row = rows.first; row < rows.end; row++, plain += strip_plain_bytes(cells))
+        strip_set_row(cells, row - strip->rows.first, plain);
+}
+
+static void get_rows(const life_strip *strip, row_range rows, uint8_t *plain)
+{
+    const dense_strip *cells = cells_of(strip);
+    for (int64_t row = rows.first; row < rows.end; row++, plain += strip_plain_bytes(cells))
+        strip_get_row(cells, row - strip->rows.first, plain);
+}
+
+static void set_cells(life_strip *strip, int64_t row, int64_t col, int64_t count)
+{
+    strip_set_cells(&state_of(strip)->cells, row - strip->rows.first, col, count);
+}
+
+static int64_t count(const life_strip *strip)
+{
+    return strip_population(cells_of(strip));
+}
+
+static row_range live_rows(const life_strip *strip)
+{
+    const row_range live = strip_live_rows(cells_of(strip));
+    return (row_range){strip->rows.first + live.first, strip->rows.first + live.end};
+}
+
+static void export_edges(life_strip *strip, const strip_step *step, strip_edge edges[2])
+{
+    dense_state *state = state_of(strip);
+    assert(!state->cells.edited);
+    if (state->margin_age + step->generations > state->shared->layout.margin) {
+        strip_renew_margins(&state->cells);
+        state->margin_age = 0;
+    }
+    state->margin_age += step->generations;
+    assert(state->margin_age <= state->shared->layout.margin);
+    for (int side = TOP; side <= BOTTOM; side++)
+        if (state->beyond[side] != BEYOND_BORDER)
+            edges[side].rows =
+                edges_export(&state->cells, side, step->generations, edges[side].bytes);
+}
+
+static strip_sweep sweep_of(dense_state *state, const strip_step *step)
+{
+    const life_rule rule = state->shared->spec.rule;
+    return (strip_sweep){
+        .strip = &state->cells,
+        .rule = {rule.birth, rule.survival},
+        .step = *step,
+        .neighbour = {state->beyond[TOP] != BEYOND_BORDER, state->beyond[BOTTOM] != BEYOND_BORDER},
+        .saved = state->saved,
+    };
+}
+
+static void advance_interior(life_strip *strip, const strip_step *step)
+{
+    const strip_sweep sweep = sweep_of(state_of(strip), step);
+    sweep_interior(&sweep);
+}
+
+static void finish_edges(life_strip *strip, const strip_step *step, const strip_edge halos[2])
+{
+    const uint64_t *rows[2] = {NULL, NULL};
+    for (int side = TOP; side <= BOTTOM; side++) {
+        assert(halos[side].rows == 0 || halos[side].rows == step->generations);
+        if (halos[side].rows) rows[side] = halos[side].bytes;
+    }
+    const strip_sweep sweep = sweep_of(state_of(strip), step);
+    sweep_edges(&sweep, rows);
+}
+
+const strip_backend backend_dense = {
+    .traits = traits,
+    .open = open_shared,
+    .close = close_shared,
+    .create = create,
+    .destroy = destroy,
+    .settle = settle,
+    .check = check,
+    .set_rows = set_rows,
+    .get_rows = get_rows,
+    .set_cells = set_cells,
+    .count = count,
+    .live_rows = live_rows,
+    .export_edges = export_edges,
+    .sweep_interior = advance_interior,
+    .finish_edges = finish_edges,
+};

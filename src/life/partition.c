@@ -1,0 +1,78 @@
+#include "life/partition.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+bool partition_create(row_partition *table, int64_t rows, int ranks, const int *threads)
+{
+    int64_t job_threads = 0;
+    for (int rank = 0; rank < ranks; rank++) job_threads += threads[rank];
+    *table = (row_partition){
+        .ranks = ranks,
+        .first_strip = calloc(ranks + 1U, sizeof *table->first_strip),
+        .first_row = calloc(min64(job_threads, rows) + 1, sizeof *table->first_row),
+    };
+    if (!table->first_strip || !table->first_row) return false;
+    for (int rank = 0; rank < ranks; rank++) {
+        const row_range band = {share_start(rows, ranks, rank), share_start(rows, ranks, rank + 1)};
+        const int64_t strips = min64(threads[rank], range_count(band));
+        for (int i = 0; i < strips; i++)
+            table->first_row[table->strips++] =
+                band.first + share_start(range_count(band), strips, i);
+        table->first_strip[rank + 1] = table->strips;
+    }
+    table->first_row[table->strips] = rows;
+    return true;
+}
+
+void partition_free(row_partition *table)
+{
+    free(table->first_strip);
+    free(table->first_row);
+    *table = (row_partition){0};
+}
+
+int partition_strip_of(const row_partition *table, int64_t row)
+{
+    assert(row >= 0 && row < table->first_row[table->strips]);
+    int strip = 0;
+    for (int end = table->strips; end - strip > 1;) {
+        const int middle = strip + (end - strip) / 2;
+        *(table->first_row[middle] <= row ? &strip : &end) = middle;
+    }
+    return strip;
+}
+
+int partition_rank_of(const row_partition *table, int strip)
+{
+    assert(strip >= 0 && strip < table->strips);
+    int rank = 0;
+    for (int end = table->ranks; end - rank > 1;) {
+        const int middle = rank + (end - rank) / 2;
+        *(table->first_strip[middle] <= strip ? &rank : &end) = middle;
+    }
+    return rank;
+}
+
+int partition_neighbour(const row_partition *table, int strip, int side, bool torus)
+{
+    const int beside = side == TOP ? strip - 1 : strip + 1;
+    if (torus) return (beside + table->strips) % table->strips;
+    return beside < table->strips ? beside : -1;
+}
+
+partition_shape partition_survey(const row_partition *table)
+{
+    partition_shape shape = {.thinnest_strip = INT64_MAX};
+    for (int strip = 0; strip < table->strips; strip++) {
+        const int64_t rows = range_count(partition_strip(table, strip));
+        assert(rows > 0);
+        shape.thinnest_strip = min64(shape.thinnest_strip, rows);
+        shape.thickest_strip = max64(shape.thickest_strip, rows);
+    }
+    for (int rank = 0; rank < table->ranks; rank++) {
+        shape.largest_band = max64(shape.largest_band, range_count(partition_band(table, rank)));
+        shape.most_strips = max64(shape.most_strips, partition_strips_in(table, rank));
+    }
+    return shape;
+}

@@ -1,0 +1,36 @@
+"""Dependencies between the C files point one way."""
+
+import graphlib
+import re
+
+from harness import ROOT, build, execute
+
+LAYERS = ["base", "sync", "life", "io", "cli"]
+
+
+def symbols(path, *options):
+    return set(execute(["nm", "--extern-only", "-j", *options, path]).stdout.split())
+
+
+def test_no_files_call_each_other_in_a_circle():
+    names = {"_".join(path.relative_to(ROOT).parts) + ".o" for path in ROOT.glob("src/**/*.c")}
+    objects = [path for path in build().glob("*.p/src_*.o") if path.name in names]
+    assert {path.name for path in objects} == names
+    homes = {symbol: path.name for path in objects for symbol in symbols(path, "--defined-only")}
+    calls = {
+        path.name: {homes[symbol] for symbol in symbols(path, "--undefined-only") & homes.keys()}
+        for path in objects
+    }
+    assert "src_life_board.c.o" in calls["src_life_api.c.o"]
+    graphlib.TopologicalSorter(calls).prepare()
+
+
+def test_what_a_file_may_include():
+    for path in (ROOT / "src").glob("*/**/*.[ch]"):
+        own = path.relative_to(ROOT / "src").as_posix()
+        for header in re.findall(r'#include "(?!kernels/)(.*)"', path.read_text()):
+            assert LAYERS.index(header.split("/")[0]) <= LAYERS.index(own.split("/")[0]), own
+            if header.startswith("life/dense/"):
+                assert own.startswith("life/dense/"), "only a back end reads its memory"
+            if header == "life/band.h":
+                assert re.match("life/(?!verify|dense)", own)
