@@ -39,7 +39,8 @@ halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config
 // Collective; takes NULL.
 void halolife_board_destroy(halolife_board *board);
 
-// This rank's rows. There are none on some ranks if the ranks outnumber the rows.
+// This rank's rows, for as long as the board lives. A rank with more threads has more. There are
+// none on some ranks if the ranks outnumber the rows.
 void halolife_board_band(const halolife_board *board, int64_t *first, int64_t *count);
 
 // Both fail for rows outside this rank's band. A row's padding is ignored, and comes back as zero.
@@ -50,6 +51,10 @@ bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t
 
 // Collective. Many generations in one call are several times faster than one in each.
 bool halolife_board_advance(halolife_board *board, int64_t generations, halolife_error *error);
+
+// Collective. It is on at first: rows then move from slow workers to fast ones within a call of
+// halolife_board_advance, and are back in their bands when it returns. This changes no cell.
+bool halolife_board_set_balance(halolife_board *board, bool on, halolife_error *error);
 
 // Collective. The digest is the one that the halolife program prints as 16 hex digits.
 int64_t halolife_board_population(const halolife_board *board);

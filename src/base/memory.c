@@ -13,6 +13,8 @@
 
 // What a rank needs besides: the program, MPI, and buffers for files.
 static const double RANK_OVERHEAD = 24e6;
+// Of what is left over, a rank may grow into this much.
+static const double USABLE_SHARE = 0.8;
 
 typedef struct {
     double bytes;
@@ -81,10 +83,15 @@ static double slurm_number(const char *name)
     return number > 0 ? number : INFINITY;
 }
 
+static double available_bytes(void)
+{
+    return 1024 * read_number("/proc/meminfo", "MemAvailable:");
+}
+
 static memory_limit node_limit(void)
 {
     const double mebibyte = 1 << 20;
-    memory_limit limit = {1024 * read_number("/proc/meminfo", "MemAvailable:"), "the node has"};
+    memory_limit limit = {available_bytes(), "the node has"};
     tighten(&limit, cgroup_limit(), "the job's cgroup allows");
     tighten(&limit, mebibyte * slurm_number("SLURM_MEM_PER_NODE"), "Slurm's --mem allows");
     tighten(&limit,
@@ -114,14 +121,28 @@ static double address_space(double bytes, int threads)
            (double)stack * (threads > 1 ? threads - 1 : 0);
 }
 
-bool memory_check(MPI_Comm node, double bytes, int threads, const char *what, halolife_error *error)
+static memory_limit address_limit(void)
 {
-    double in_rank = bytes + RANK_OVERHEAD, on_node = in_rank;
-    ranks_reduce(node, &on_node, 1, MPI_DOUBLE, MPI_SUM);
-
     struct rlimit addresses = {RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &addresses);
-    memory_limit rank_limit = {(double)addresses.rlim_cur, "ulimit -v allows"};
-    return fits(on_node, "on one node", node_limit(), what, error) &&
-           fits(address_space(in_rank, threads), "in one rank", rank_limit, what, error);
+    return (memory_limit){(double)addresses.rlim_cur, "ulimit -v allows"};
+}
+
+bool memory_check(MPI_Comm node, double bytes, int threads, const char *what, memory_room *room,
+                  halolife_error *error)
+{
+    // Read before the ranks meet, since afterwards the others may take their part of it.
+    const memory_limit limit = node_limit();
+    double in_rank = bytes + RANK_OVERHEAD, on_node = in_rank;
+    ranks_reduce(node, &on_node, 1, MPI_DOUBLE, MPI_SUM);
+    MPI_Comm_size(node, &room->node_ranks);
+    room->spare_bytes = USABLE_SHARE * (limit.bytes - on_node) / room->node_ranks;
+    return fits(on_node, "on one node", limit, what, error) &&
+           fits(address_space(in_rank, threads), "in one rank", address_limit(), what, error);
+}
+
+bool memory_can_take(const memory_room *room, double bytes, double addresses)
+{
+    return (bytes <= 0 || bytes * room->node_ranks <= USABLE_SHARE * available_bytes()) &&
+           address_space(addresses + RANK_OVERHEAD, 1) <= address_limit().bytes;
 }

@@ -3,6 +3,8 @@
 
 #include "base/wait.h"
 
+#include <string.h>
+
 // Makes MPI's blocking call, or else its non-blocking twin with the same arguments.
 #define CALL(blocking, non_blocking, ...)                                                          \
     do {                                                                                           \
@@ -42,6 +44,14 @@ void ranks_gather(MPI_Comm comm, const void *mine, int count, void *all)
     CALL(MPI_Allgather, MPI_Iallgather, mine, count, MPI_BYTE, all, count, MPI_BYTE, comm);
 }
 
+void ranks_collect(MPI_Comm comm, void *bytes, int count, const int *counts, const int *offsets)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    CALL(MPI_Gatherv, MPI_Igatherv, rank == 0 ? MPI_IN_PLACE : bytes, count, MPI_BYTE,
+         rank == 0 ? bytes : NULL, counts, offsets, MPI_BYTE, 0, comm);
+}
+
 // Making a communicator blocks, so the ranks first meet where the watcher sees who is late.
 
 MPI_Comm ranks_duplicate(MPI_Comm comm)
@@ -79,4 +89,13 @@ void ranks_hand_over(MPI_Comm comm, const void *bytes, int count, int to, int ta
     MPI_Request request;
     MPI_Issend(bytes, count, MPI_BYTE, to, tag, comm, &request);
     wait_for_request(&request, false);
+}
+
+void ranks_name_host(host_name name)
+{
+    char full[MPI_MAX_PROCESSOR_NAME];
+    int length;
+    MPI_Get_processor_name(full, &length);
+    memset(name, 0, sizeof(host_name));
+    memcpy(name, full, length < HOST_NAME_MAX ? length : HOST_NAME_MAX);
 }

@@ -112,6 +112,13 @@ bool args_real(const char *name, const char *text, double low, double high, doub
                          text);
 }
 
+bool args_switch(const char *name, const char *text, bool *on, halolife_error *error)
+{
+    *on = strcmp(text, "on") == 0;
+    return *on || strcmp(text, "off") == 0 ||
+           error_invalid(error, "%s must be on or off, not '%s'", name, text);
+}
+
 bool args_time(const char *name, const char *text, int64_t low, int64_t *microseconds,
                halolife_error *error)
 {

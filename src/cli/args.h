@@ -29,6 +29,7 @@ bool args_integer(const char *name, const char *text, int64_t low, int64_t high,
 bool args_seed(const char *name, const char *text, uint64_t *value, halolife_error *error);
 bool args_real(const char *name, const char *text, double low, double high, double *value,
                halolife_error *error);
+bool args_switch(const char *name, const char *text, bool *on, halolife_error *error);
 
 // A time such as 250us, 1.5ms, 30s, 10m or 2h, in whole microseconds, from `low` up.
 bool args_time(const char *name, const char *text, int64_t low, int64_t *microseconds,

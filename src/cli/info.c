@@ -3,7 +3,8 @@
 #include "cli/args.h"
 #include "cli/print.h"
 #include "cli/team.h"
-#include "life/plan.h"
+#include "kernels/kernel.h"
+#include "life/board.h"
 
 #include <halolife/version.h>
 #include <omp.h>
@@ -88,10 +89,11 @@ static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus)
 static json_t *usable_kernels(const cli_job *job)
 {
     json_t *names = json_array();
-    const life_kernel *usable[KERNEL_KINDS];
-    plan_usable_kernels(job->comm, usable);
+    int everywhere[KERNEL_KINDS];
+    for (int i = 0; i < KERNEL_KINDS; i++) everywhere[i] = kernel_find(kernel_name(i)) != NULL;
+    ranks_reduce(job->comm, everywhere, KERNEL_KINDS, MPI_INT, MPI_MIN);
     for (int i = 0; i < KERNEL_KINDS; i++)
-        if (usable[i]) json_array_append_new(names, json_string(kernel_name(i)));
+        if (everywhere[i]) json_array_append_new(names, json_string(kernel_name(i)));
     return names;
 }
 

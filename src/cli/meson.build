@@ -3,7 +3,7 @@ cli_sources = files(
   'team.c',
 
   'run/agree.c', 'run/checkpoint.c', 'run/command.c', 'run/files.c', 'run/legs.c', 'run/options.c',
-  'run/progress.c', 'run/records.c', 'run/start.c', 'run/summary.c',
+  'run/progress.c', 'run/records.c', 'run/result.c', 'run/start.c', 'run/summary.c',
 
   'sync/command.c', 'sync/options.c', 'sync/work.c',
 )

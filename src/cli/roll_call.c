@@ -5,7 +5,6 @@
 #include "base/wall.h"
 #include "cli/print.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +14,6 @@ enum { CALL_TAG, ANSWER_TAG, MOST_NAMED = 4 };
 // In seconds. Ranks are a little more patient in their order, so that mostly only one calls.
 static const double patience = 10, patience_per_rank = 0.01, time_to_answer = 2;
 static const double look_gap = 0.02, longest_report_gap = 600;
-
-typedef char host_name[HOST_NAME_MAX + 1];
 
 struct roll_call {
     MPI_Comm comm;
@@ -142,10 +139,8 @@ roll_call *roll_call_begin(const cli_job *job)
         destroy(roll);
         return NULL;
     }
-    char name[MPI_MAX_PROCESSOR_NAME + sizeof(host_name)] = "";
-    int length;
-    MPI_Get_processor_name(name, &length);
-    name[HOST_NAME_MAX] = '\0';
+    host_name name;
+    ranks_name_host(name);
     ranks_gather(job->comm, name, sizeof(host_name), roll->hosts);
     roll->comm = ranks_duplicate(job->comm);
     wait_set_watcher(look, roll);

@@ -1,26 +1,15 @@
-// Advancing a board: each strip is an asset of the core clock, and its step is the halo depth.
-#include "life/band.h"
-
-#include "base/integer.h"
-#include "base/marker.h"
+// Advancing a board, in as many legs as the balance asks for.
 #include "base/ranks.h"
 #include "base/wall.h"
+#include "life/balance/balance.h"
+#include "life/leg.h"
 
 #include <omp.h>
-
-// Adds the time of a statement to one of the worker's sums and to one of likwid's regions.
-#define TIMED(region, seconds, statement)                                                          \
-    do {                                                                                           \
-        marker_start(region);                                                                      \
-        double started = wall_now();                                                               \
-        statement;                                                                                 \
-        (seconds) += wall_now() - started;                                                         \
-        marker_stop(region);                                                                       \
-    } while (0)
 
 board_leg board_part_of_leg(const board_leg *leg, int64_t done, int64_t length)
 {
     board_leg part = {min64(length, leg->generations - done)};
+    part.later = leg->generations - done - part.generations + leg->later;
     if (!leg->census) return part;
     int64_t counted =
         done < leg->census_first ? 0 : (done - leg->census_first) / leg->census_every + 1;
@@ -30,135 +19,44 @@ board_leg board_part_of_leg(const board_leg *leg, int64_t done, int64_t length)
     return part;
 }
 
-// Where the leg wants the population after that many of its generations, or NULL.
-static int64_t *census_slot(const board_leg *leg, int64_t generations)
+void board_set_balance(life_board *board, bool on)
 {
-    int64_t since_first = generations - leg->census_first;
-    if (!leg->census || since_first < 0 || since_first % leg->census_every) return NULL;
-    return &leg->census[since_first / leg->census_every];
+    board->balancing = on;
 }
 
-static void open_census(const strip_step *step, const board_leg *leg, int64_t done)
+static bool advance_in_balance(life_board *board, const board_leg *leg, double *ended,
+                               halolife_error *error)
 {
-    for (int64_t g = 1; g <= step->generations; g++)
-        step->census[g - 1] = census_slot(leg, done + g) ? 0 : -1;
-}
-
-static void hand_in_census(const strip_step *step, const board_leg *leg, int64_t done)
-{
-    for (int64_t g = 1; g <= step->generations; g++) {
-        int64_t *slot = census_slot(leg, done + g);
-        if (!slot) continue;
-#pragma omp atomic // relaxed; the end of the parallel region orders it before the sum over ranks
-        *slot += step->census[g - 1];
+    bool ok = true;
+    for (int64_t done = 0, length; ok && done < leg->generations; done += length) {
+        length = balance_before_leg(board, leg->generations - done, leg->later);
+        const board_leg part = board_part_of_leg(leg, done, length);
+        const double began = wall_now();
+        ok = leg_run(board, &part, ended, error);
+        balance_after_leg(board, length, wall_now() - began);
     }
+    if (balance_finish(board)) *ended = wall_now();
+    return ok;
 }
 
-static void advance_strip(const life_board *board, int index, const board_leg *leg)
+static bool advance(life_board *board, const board_leg *leg, halolife_error *error)
 {
-    band_worker *worker = &board->workers[index];
-    life_strip *strip = worker->strip;
-    const strip_backend *backend = strip->backend;
-    strip_halos *halos = &worker->halos;
-    board_seconds *spent = &worker->seconds;
-    int64_t census[BOARD_MAX_HALO_DEPTH];
-    strip_step step = {
-        .census = census, .poll = halo_is_remote(halos) ? halo_poll : NULL, .context = halos};
-
-    for (int64_t done = 0; done < leg->generations; done += step.generations) {
-        step.generations = min64(board->facts.halo_depth, leg->generations - done);
-        const int64_t target = board->generation + done + step.generations;
-        open_census(&step, leg, done);
-
-        // 1. Wait for the clock. Nothing stops it, so the wait always ends in leave to go on.
-        TIMED(MARKER_CLOCK_WAIT, spent->clock_wait, clock_wait(board->clock, index, target));
-        // 2. Send the edges.
-        TIMED(MARKER_EDGES, spent->edges,
-              backend->export_edges(strip, &step, halo_outgoing(halos)));
-        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_send(halos, step.generations));
-        // 3. Sweep the interior.
-        TIMED(MARKER_INTERIOR, spent->interior, backend->sweep_interior(strip, &step));
-        // 4. Receive the halos, and finish the edges.
-        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_receive(halos));
-        TIMED(MARKER_EDGES, spent->edges, backend->finish_edges(strip, &step, halos->incoming));
-        // 5. Publish the time.
-        clock_publish(board->clock, index, target);
-
-        hand_in_census(&step, leg, done);
-    }
-    clock_leave(board->clock, index);
-    TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_flush(halos));
-}
-
-// Gets the threads ready. False if OpenMP won't give each strip its own, without which they
-// deadlock.
-static bool prepare_strips(life_board *board, halolife_error *error)
-{
-    int team = 0;
-    if (board->worker_count == 0) return true;
-#pragma omp parallel num_threads(board->worker_count)
-    {
-        life_strip *strip = board->workers[omp_get_thread_num()].strip;
-        strip->backend->settle(strip);
-        marker_register_thread();
-#pragma omp master
-        team = omp_get_num_threads();
-    }
-    return team == board->worker_count ||
-           error_failed(error, "OpenMP gave %d threads where %d are needed", team,
-                        board->worker_count);
-}
-
-static bool check_strips(const life_board *board, halolife_error *error)
-{
-    for (int i = 0; i < board->worker_count; i++) {
-        const life_strip *strip = board->workers[i].strip;
-        if (!strip->backend->check(strip, error)) return false;
-    }
-    return true;
-}
-
-static bool advance_band(life_board *board, const board_leg *leg, halolife_error *error)
-{
-    const MPI_Comm comm = board->facts.comm;
-    const int counts = (int)board_census_count(leg);
-    for (int i = 0; i < counts; i++) leg->census[i] = 0;
-    clock_begin(board->clock, board->generation);
-    clock_limit(board->clock, board->generation + leg->generations);
-    if (!error_agree(comm, prepare_strips(board, error), error)) return false; // the common start
-
-    double started = wall_now();
-    if (board->worker_count > 0) {
-#pragma omp parallel num_threads(board->worker_count)
-        advance_strip(board, omp_get_thread_num(), leg);
-    }
-    double seconds = wall_now() - started;
-    board->generation += leg->generations;
-
-    clock_end(board->clock);
-    ranks_reduce(comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
+    if (!leg_prepare(board, error)) return false;
+    double began = wall_now(), ended = began;
+    const bool ok = board->balancing && board->balance
+                        ? advance_in_balance(board, leg, &ended, error)
+                        : leg_run(board, leg, &ended, error);
+    double seconds = ended - began;
+    ranks_reduce(board->facts.comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
     board->evolve_seconds += seconds;
-    if (counts) ranks_reduce(comm, leg->census, counts, MPI_INT64_T, MPI_SUM);
-    return error_agree(comm, check_strips(board, error), error);
+    return ok;
 }
 
 bool board_advance(life_board *board, const board_leg *leg, halolife_error *error)
 {
     const int dynamic = omp_get_dynamic();
     omp_set_dynamic(false);
-    bool ok = leg->generations == 0 || advance_band(board, leg, error);
+    bool ok = leg->generations == 0 || advance(board, leg, error);
     omp_set_dynamic(dynamic);
     return ok;
-}
-
-board_seconds board_time_spent(const life_board *board)
-{
-    double sums[4] = {0};
-    for (int i = 0; i < board->worker_count; i++) {
-        const board_seconds *own = &board->workers[i].seconds;
-        const double parts[] = {own->interior, own->edges, own->halo_wait, own->clock_wait};
-        for (int part = 0; part < 4; part++) sums[part] += parts[part] / board->partition.strips;
-    }
-    ranks_reduce(board->facts.comm, sums, 4, MPI_DOUBLE, MPI_SUM);
-    return (board_seconds){board->evolve_seconds, sums[0], sums[1], sums[2], sums[3]};
 }

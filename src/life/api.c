@@ -27,8 +27,13 @@ static bool agree_on_board(MPI_Comm comm, const halolife_board_config *config, l
 halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
                                       halolife_error *error)
 {
-    board_request full = {config->rows, config->cols, RULE_CONWAY, config->torus,
-                          config->threads ? config->threads : 1};
+    board_request full = {config->rows,
+                          config->cols,
+                          RULE_CONWAY,
+                          config->torus,
+                          config->threads ? config->threads : 1,
+                          .balance = true,
+                          .keeps_bands = true};
     if (!error_check_mpi(error) || !agree_on_board(comm, config, &full.rule, error)) return NULL;
     MPI_Comm node = ranks_of_node(comm);
     full.crowded = placement_crowded(placement_survey(node), full.threads);
@@ -85,7 +90,16 @@ bool halolife_board_advance(halolife_board *board, int64_t generations, halolife
         return error_invalid(error,
                              "this board can advance by 0 to %" PRId64 " generations, not %" PRId64,
                              most, generations);
-    return board_advance(board, &(board_leg){generations}, error);
+    // A caller that has come this far is taken to go as far again.
+    return board_advance(board, &(board_leg){generations, .later = board_generation(board)}, error);
+}
+
+bool halolife_board_set_balance(halolife_board *board, bool on, halolife_error *error)
+{
+    const shared_setting asked = {"the balance", agree_flag(on)};
+    if (!agree_on(board_describe(board)->comm, &asked, 1, error)) return false;
+    board_set_balance(board, on);
+    return true;
 }
 
 int64_t halolife_board_population(const halolife_board *board)

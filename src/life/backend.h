@@ -19,6 +19,7 @@ typedef struct {
     bool torus;
     int64_t depth; // the most generations in a step
     const life_kernel *kernel;
+    int strips; // how many
 } backend_spec;
 
 // What can be told before anything is made.
@@ -26,11 +27,17 @@ typedef struct {
     double row_bytes, strip_bytes, rank_bytes; // of memory, at most: for each of these
     double rows_per_second;                    // that a slow worker advances by a generation
     int64_t edge_row_bytes;                    // in the back end's own form; a multiple of 8
+    int edge_form;     // strips with the same number can read each other's own form
     int64_t seam_cols; // it splits its work every so many columns, so --verify looks there
 } backend_traits;
 
-// What lies beyond a side of a strip.
-typedef enum { BEYOND_BORDER, BEYOND_ALIKE } strip_beyond;
+// What lies beyond a side of a strip. Edges between unlike strips are plain rows in whole words.
+typedef enum { BEYOND_BORDER, BEYOND_ALIKE, BEYOND_UNLIKE } strip_beyond;
+
+static inline int64_t backend_plain_edge_bytes(int64_t cols)
+{
+    return 8 * divide_up(cols, 64);
+}
 
 // The rows next to a side of a strip, as they travel to its neighbour.
 typedef struct {
@@ -76,6 +83,12 @@ struct strip_backend {
     void (*set_cells)(life_strip *strip, int64_t row, int64_t col, int64_t count); // to life
     int64_t (*count)(const life_strip *strip);
     row_range (*live_rows)(const life_strip *strip); // no cell outside them is alive
+
+    // For a move. drop_rows gives back the memory of rows that will never be read again. adopt_rows
+    // takes rows, perhaps none, from a strip of the same rank, drops them there, and goes on with
+    // that strip's steps. Several threads may get, drop and adopt different rows of one strip.
+    void (*drop_rows)(life_strip *strip, row_range rows);
+    void (*adopt_rows)(life_strip *strip, life_strip *from, row_range rows);
 
     // A step is these three, and all strips of a board take the same steps. The first fills in the
     // edges for the neighbours. The second advances what needs nothing from them; a device may

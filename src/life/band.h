@@ -1,31 +1,63 @@
 // Inside a board: this rank's band, as one worker for each of its strips. For src/life alone.
 #pragma once
 
+#include "base/memory.h"
 #include "life/board.h"
 #include "life/halo.h"
 #include "sync/clock.h"
 
 typedef struct {
     strip_halos halos;
+    strip_beyond beyond[2];
     life_strip *strip;
     uint8_t *plain; // room for a plain row, in whole words
     board_seconds seconds;
+    double work; // live rows times generations
 } band_worker;
+
+// What all ranks know of each.
+typedef struct {
+    double rows_per_second; // as in backend_traits
+    int64_t edge_form;      // likewise
+    int64_t most_rows;      // that its memory allows
+} band_peer;
+
+typedef struct band_balance band_balance;
 
 struct halolife_board {
     board_facts facts;
     row_partition partition;
+    band_peer *peers;
+    memory_room room;
+
     const strip_backend *backend;
+    backend_spec spec;
+    backend_traits traits;
     void *shared; // the back end's
+
     int worker_count;
     band_worker *workers;
     sync_clock *clock;
     int64_t generation;
+    int64_t step; // the halo depth, or the thinnest strip's rows while those are fewer
     double evolve_seconds;
+
+    band_balance *balance; // NULL if there is only one strip
+    bool balancing, keeps_bands;
+    board_moves moves;
 };
 
 // A worker's strip, as the partition numbers it.
 static inline int band_strip_number(const life_board *board, int worker)
 {
     return board->partition.first_strip[board->facts.rank] + worker;
+}
+
+typedef struct {
+    double work, seconds;
+} worker_effort;
+
+static inline worker_effort band_effort(const band_worker *worker)
+{
+    return (worker_effort){worker->work, worker->seconds.interior + worker->seconds.edges};
 }

@@ -3,32 +3,13 @@
 
 #include "base/placement.h"
 #include "base/ranks.h"
+#include "life/balance/balance.h"
 #include "life/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const board_facts *board_describe(const life_board *board)
-{
-    return &board->facts;
-}
-
-int64_t board_generation(const life_board *board)
-{
-    return board->generation;
-}
-
-const row_partition *board_partition(const life_board *board)
-{
-    return &board->partition;
-}
-
-row_range board_band(const life_board *board)
-{
-    return partition_band(&board->partition, board->facts.rank);
-}
-
-static strip_beyond link_side(life_board *board, int index, int side, const backend_traits *traits)
+static strip_beyond link_side(life_board *board, int index, int side)
 {
     halo_link *link = &board->workers[index].halos.side[side];
     link->rank = MPI_PROC_NULL;
@@ -40,8 +21,10 @@ static strip_beyond link_side(life_board *board, int index, int side, const back
         link->local = &board->workers[beside - band_strip_number(board, 0)].halos;
     else
         link->rank = rank;
-    link->row_bytes = traits->edge_row_bytes;
-    return BEYOND_ALIKE;
+    const bool alike = board->peers[rank].edge_form == board->traits.edge_form;
+    link->row_bytes =
+        alike ? board->traits.edge_row_bytes : backend_plain_edge_bytes(board->facts.cols);
+    return alike ? BEYOND_ALIKE : BEYOND_UNLIKE;
 }
 
 static bool refuse_memory(halolife_error *error)
@@ -49,20 +32,19 @@ static bool refuse_memory(halolife_error *error)
     return error_invalid(error, "the system refused the memory for the board");
 }
 
-static bool init_worker(life_board *board, int index, const backend_traits *traits,
-                        halolife_error *error)
+static bool init_worker(life_board *board, int index, halolife_error *error)
 {
     const board_facts *facts = &board->facts;
     band_worker *worker = &board->workers[index];
     worker->halos.comm = facts->comm;
     worker->halos.crowded = facts->crowded;
-    const strip_beyond beyond[] = {link_side(board, index, TOP, traits),
-                                   link_side(board, index, BOTTOM, traits)};
-    worker->plain = malloc(8 * divide_up(facts->cols, 64));
+    for (int side = TOP; side <= BOTTOM; side++)
+        worker->beyond[side] = link_side(board, index, side);
+    worker->plain = malloc(backend_plain_edge_bytes(facts->cols));
     if (!worker->plain || !halo_init(&worker->halos, facts->halo_depth))
         return refuse_memory(error);
     const row_range rows = partition_strip(&board->partition, band_strip_number(board, index));
-    worker->strip = board->backend->create(board->shared, rows, beyond, error);
+    worker->strip = board->backend->create(board->shared, rows, worker->beyond, error);
     return worker->strip;
 }
 
@@ -74,20 +56,19 @@ static void settle_worker(band_worker *worker)
     halo_touch(&worker->halos);
 }
 
-static bool init_workers(life_board *board, const backend_spec *spec, halolife_error *error)
+static bool init_workers(life_board *board, halolife_error *error)
 {
     const int count = partition_strips_in(&board->partition, board->facts.rank);
     if (count == 0) return true;
-    board->shared = board->backend->open(spec, error);
+    board->shared = board->backend->open(&board->spec, error);
     if (!board->shared) return false;
     board->workers = aligned_alloc(_Alignof(band_worker), count * sizeof(band_worker));
     if (!board->workers) return refuse_memory(error);
     memset(board->workers, 0, count * sizeof(band_worker));
     board->worker_count = count;
 
-    const backend_traits traits = board->backend->traits(spec);
     for (int i = 0; i < count; i++)
-        if (!init_worker(board, i, &traits, error)) return false;
+        if (!init_worker(board, i, error)) return false;
 #pragma omp parallel for num_threads(count) schedule(static, 1)
     for (int i = 0; i < count; i++) settle_worker(&board->workers[i]);
     return true;
@@ -118,12 +99,14 @@ life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_request *requ
     }
     *board = (life_board){.facts = {.comm = ranks_duplicate(comm)},
                           .backend = &backend_dense,
-                          .generation = request->generation};
+                          .generation = request->generation,
+                          .balancing = request->balance,
+                          .keeps_bands = request->keeps_bands};
     MPI_Comm_rank(comm, &board->facts.rank);
     MPI_Comm_size(comm, &board->facts.ranks);
-    backend_spec spec;
-    if (plan_board(request, node, board->backend, &board->facts, &board->partition, &spec, error) &&
-        error_agree(comm, init_workers(board, &spec, error), error) && start_clock(board, error))
+    if (plan_board(board, request, node, error) &&
+        error_agree(comm, init_workers(board, error), error) && start_clock(board, error) &&
+        (board->partition.strips == 1 || (board->balance = balance_create(board, error))))
         return board;
     board_destroy(board);
     return NULL;
@@ -147,6 +130,7 @@ bool board_flush_trace(life_board *board, halolife_error *error)
 void board_destroy(life_board *board)
 {
     if (!board) return;
+    balance_destroy(board->balance);
     clock_destroy(board->clock);
     for (int i = 0; i < board->worker_count; i++) {
         band_worker *worker = &board->workers[i];
@@ -157,6 +141,7 @@ void board_destroy(life_board *board)
     free(board->workers);
     board->backend->close(board->shared);
     partition_free(&board->partition);
+    free(board->peers);
     MPI_Comm_free(&board->facts.comm);
     free(board);
 }

@@ -17,8 +17,8 @@
 #define BOARD_MAX_GENERATION INT64_C(1000000000000000000)
 enum { BOARD_MAX_THREADS = 1024, BOARD_MAX_HALO_DEPTH = 1024 };
 
-// For messages of a file's rows on the board's communicator. The engine's own tags are lower.
-enum { BOARD_FILE_TAG = 3 };
+// Tags on the board's communicator: 0 and 1 are the halos', and moves take all from theirs on.
+enum { BOARD_VERIFY_TAG = 2, BOARD_FILE_TAG, BOARD_MOVE_TAG };
 
 typedef struct halolife_board life_board;
 
@@ -28,11 +28,13 @@ typedef struct {
     bool torus;
     int threads;        // of this rank; ranks may differ
     bool crowded;       // threads outnumber the CPUs that they run on, so waiting must not spin
-    const char *kernel; // NULL or "auto": the fastest that all ranks can run
+    const char *kernel; // of this rank; NULL or "auto": the fastest that it can run
     int64_t halo_depth; // 0: chosen. Cut down to the thinnest strip
     int64_t max_delay;  // 0: chosen. Less than a given halo depth is refused
     double max_round_seconds; // if not 0, a chosen halo depth aims to take no longer than this
     int64_t generation;       // at which the board starts
+    bool balance;             // rows move from slow workers to fast ones
+    bool keeps_bands;         // if so, each board_advance ends with the bands where they were
     // For the check of memory: what the caller needs in each rank besides, and NULL or what a
     // refusal should say about the size.
     int64_t other_bytes;
@@ -49,7 +51,7 @@ typedef struct {
     bool torus;
     int threads;
     bool crowded;
-    const char *kernel;
+    const char *kernel; // of this rank, like the threads
     int64_t halo_depth, max_delay;
     int64_t seam_cols;   // this rank's work is split every so many columns
     double nominal_pace; // a cautious guess at the generations per second
@@ -63,6 +65,7 @@ void board_destroy(life_board *board); // collective; takes NULL
 const board_facts *board_describe(const life_board *board);
 int64_t board_generation(const life_board *board);
 
+// These two may change in board_advance.
 const row_partition *board_partition(const life_board *board);
 row_range board_band(const life_board *board); // this rank's, which may be empty
 
@@ -91,6 +94,7 @@ typedef struct {
     // census_first + i * census_every generations of this leg; 1 <= census_first.
     int64_t census_first, census_every;
     int64_t *census;
+    int64_t later; // generations that are expected to follow, for which moving rows may pay
 } board_leg;
 
 static inline int64_t board_census_count(const board_leg *leg)
@@ -104,15 +108,31 @@ board_leg board_part_of_leg(const board_leg *leg, int64_t done, int64_t length);
 
 typedef struct {
     double evolve; // wall time from a common start until the slowest strip is done
-    double interior, edges, halo_wait, clock_wait; // means over the job's strips
+    double interior, edges, halo_wait, clock_wait; // means over strips
 } board_seconds;
+
+typedef struct {
+    int64_t count, rows; // those that changed their strip, each time anew
+    double seconds;      // of evolve, on this rank: moving, and deciding whether to
+} board_moves;
+
+// How this rank's workers have done.
+typedef struct {
+    board_seconds seconds;
+    double slowest, fastest; // worker, in live rows per second of computing; 0 if none had work
+} board_rank_work;
 
 // Collective. Fails if OpenMP withholds threads or a back end fails. The cells are then not to be
 // trusted.
 bool board_advance(life_board *board, const board_leg *leg, halolife_error *error);
 
-// Collective. Summed over the legs so far.
+// On all ranks alike, between calls of board_advance.
+void board_set_balance(life_board *board, bool on);
+
+// Summed over the legs so far. The first is collective, and is for the whole job.
 board_seconds board_time_spent(const life_board *board);
+board_rank_work board_own_work(const life_board *board);
+board_moves board_count_moves(const life_board *board);
 
 // Collective, with the result on every rank.
 int64_t board_population(const life_board *board);

@@ -2,8 +2,10 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
-bool partition_create(row_partition *table, int64_t rows, int ranks, const int *threads)
+bool partition_create(row_partition *table, int64_t rows, int ranks, const int *threads,
+                      bool by_threads)
 {
     int64_t job_threads = 0;
     for (int rank = 0; rank < ranks; rank++) job_threads += threads[rank];
@@ -13,8 +15,12 @@ bool partition_create(row_partition *table, int64_t rows, int ranks, const int *
         .first_row = calloc(min64(job_threads, rows) + 1, sizeof *table->first_row),
     };
     if (!table->first_strip || !table->first_row) return false;
-    for (int rank = 0; rank < ranks; rank++) {
-        const row_range band = {share_start(rows, ranks, rank), share_start(rows, ranks, rank + 1)};
+    const int64_t shares = by_threads ? job_threads : ranks;
+    for (int64_t rank = 0, before = 0; rank < ranks; rank++) {
+        const int64_t through = before + (by_threads ? threads[rank] : 1);
+        const row_range band = {share_start(rows, shares, before),
+                                share_start(rows, shares, through)};
+        before = through;
         const int64_t strips = min64(threads[rank], range_count(band));
         for (int i = 0; i < strips; i++)
             table->first_row[table->strips++] =
@@ -22,6 +28,17 @@ bool partition_create(row_partition *table, int64_t rows, int ranks, const int *
         table->first_strip[rank + 1] = table->strips;
     }
     table->first_row[table->strips] = rows;
+    return true;
+}
+
+bool partition_copy(row_partition *copy, const row_partition *table)
+{
+    const size_t strips_bytes = (table->ranks + 1U) * sizeof *table->first_strip;
+    const size_t rows_bytes = (table->strips + 1U) * sizeof *table->first_row;
+    *copy = (row_partition){table->ranks, table->strips, malloc(strips_bytes), malloc(rows_bytes)};
+    if (!copy->first_strip || !copy->first_row) return false;
+    memcpy(copy->first_strip, table->first_strip, strips_bytes);
+    memcpy(copy->first_row, table->first_row, rows_bytes);
     return true;
 }
 
@@ -69,10 +86,6 @@ partition_shape partition_survey(const row_partition *table)
         assert(rows > 0);
         shape.thinnest_strip = min64(shape.thinnest_strip, rows);
         shape.thickest_strip = max64(shape.thickest_strip, rows);
-    }
-    for (int rank = 0; rank < table->ranks; rank++) {
-        shape.largest_band = max64(shape.largest_band, range_count(partition_band(table, rank)));
-        shape.most_strips = max64(shape.most_strips, partition_strips_in(table, rank));
     }
     return shape;
 }

@@ -1,8 +1,8 @@
 // The one table of which rows belong to which strip, and which strips to which rank.
 //
 // Strips are numbered over the whole job, from the top of the board. Each has at least one row, so
-// a rank has fewer strips than threads, or none, where rows are scarce. All ranks hold the same
-// table.
+// a rank has fewer strips than threads, or none, where rows are scarce. Rows can change their
+// strip, but a strip never its rank. All ranks hold the same table.
 #pragma once
 
 #include "base/integer.h"
@@ -19,6 +19,11 @@ static inline int64_t range_count(row_range range)
     return max64(0, range.end - range.first);
 }
 
+static inline bool range_equal(row_range a, row_range b)
+{
+    return a.first == b.first && a.end == b.end;
+}
+
 static inline row_range range_overlap(row_range a, row_range b)
 {
     return (row_range){max64(a.first, b.first), min64(a.end, b.end)};
@@ -32,9 +37,11 @@ typedef struct {
     int64_t *first_row; // of each strip, and then the number of rows
 } row_partition;
 
-// Equal bands, each in equal strips for that rank's threads. False if memory runs out;
-// partition_free is due either way.
-bool partition_create(row_partition *table, int64_t rows, int ranks, const int *threads);
+// Bands that are equal or, if `by_threads`, in proportion to their ranks' threads; each in equal
+// strips. Both are false if memory runs out; partition_free is due either way.
+bool partition_create(row_partition *table, int64_t rows, int ranks, const int *threads,
+                      bool by_threads);
+bool partition_copy(row_partition *copy, const row_partition *table);
 void partition_free(row_partition *table);
 
 static inline row_range partition_strip(const row_partition *table, int strip)
@@ -59,9 +66,9 @@ int partition_rank_of(const row_partition *table, int strip);
 // The strip on that side, or -1 at a dead border.
 int partition_neighbour(const row_partition *table, int strip, int side, bool torus);
 
-// The extremes over the job, in rows but for the last.
+// The extremes over the job, in rows.
 typedef struct {
-    int64_t thinnest_strip, thickest_strip, largest_band, most_strips;
+    int64_t thinnest_strip, thickest_strip;
 } partition_shape;
 
 partition_shape partition_survey(const row_partition *table);

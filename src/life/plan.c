@@ -1,10 +1,8 @@
 #include "life/plan.h"
 
-#include "base/agree.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "base/ranks.h"
-#include "life/halo.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -28,6 +26,8 @@ typedef struct {
     const board_request *request;
     const strip_backend *backend;
     partition_shape shape;
+    int64_t rows; // of this rank
+    int strips;   // likewise
 } board_draft;
 
 static bool check_request(const board_request *request, int ranks, halolife_error *error)
@@ -56,67 +56,43 @@ static bool check_request(const board_request *request, int ranks, halolife_erro
     return true;
 }
 
-// Collective.
-static bool divide_rows(const board_facts *facts, row_partition *partition, halolife_error *error)
+static backend_spec spec_for(const board_draft *draft, const life_kernel *kernel, int64_t depth)
 {
-    int *threads = malloc(facts->ranks * sizeof *threads);
-    bool ok = error_agree(facts->comm, threads || error_failed(error, "out of memory"), error);
-    if (ok) ranks_gather(facts->comm, &facts->threads, sizeof *threads, threads);
-    ok = ok && error_agree(facts->comm,
-                           partition_create(partition, facts->rows, facts->ranks, threads) ||
-                               error_failed(error, "out of memory"),
-                           error);
-    free(threads);
-    return ok;
+    const board_request *request = draft->request;
+    return (backend_spec){request->cols, request->rule, request->torus,
+                          depth,         kernel,        draft->strips};
 }
 
-static backend_spec spec_for(const board_request *request, const life_kernel *kernel, int64_t depth)
+static double band_bytes(const board_draft *draft, const life_kernel *kernel, int64_t depth)
 {
-    return (backend_spec){request->cols, request->rule, request->torus, depth, kernel};
-}
-
-static double band_bytes(const strip_backend *backend, backend_spec spec, int64_t rows,
-                         int64_t strips)
-{
-    const backend_traits traits = backend->traits(&spec);
-    const double buffers =
-        (double)(halo_buffer_rows(spec.depth) * traits.edge_row_bytes + divide_up(spec.cols, 8));
-    return (double)rows * traits.row_bytes + (double)strips * (traits.strip_bytes + buffers) +
+    const backend_spec spec = spec_for(draft, kernel, depth);
+    const backend_traits traits = draft->backend->traits(&spec);
+    const double buffers = (double)(halo_buffer_rows(depth) * traits.edge_row_bytes +
+                                    backend_plain_edge_bytes(spec.cols));
+    return (double)draft->rows * traits.row_bytes + draft->strips * (traits.strip_bytes + buffers) +
            traits.rank_bytes;
 }
 
-static double largest_band_bytes(const board_draft *draft, const life_kernel *kernel, int64_t depth)
+static double bound_for_a_row(const board_draft *draft)
 {
-    return band_bytes(draft->backend, spec_for(draft->request, kernel, depth),
-                      draft->shape.largest_band, draft->shape.most_strips);
+    return 1.25 / 8 * (double)draft->request->cols;
 }
 
 // Where even `least` is over the memory bound, a few percent more are not worth a slower run.
 static bool is_frugal(const board_draft *draft, double bytes, double least)
 {
-    double cells = (double)draft->shape.largest_band * (double)draft->request->cols;
-    double allowed = 1.25 / 8 * cells + SPARE_BYTES;
-    return bytes <= (least <= allowed ? allowed : 1.1 * least);
+    const double allowed = (double)draft->rows * bound_for_a_row(draft) + SPARE_BYTES;
+    return draft->strips == 0 || bytes <= (least <= allowed ? allowed : 1.1 * least);
 }
 
-void plan_usable_kernels(MPI_Comm comm, const life_kernel *usable[KERNEL_KINDS])
+// The fastest that this rank has, or a narrower one where wide vectors would be mostly padding.
+static const life_kernel *choose_kernel(const board_draft *draft)
 {
-    int everywhere[KERNEL_KINDS];
-    for (int i = 0; i < KERNEL_KINDS; i++) everywhere[i] = kernel_find(kernel_name(i)) != NULL;
-    ranks_reduce(comm, everywhere, KERNEL_KINDS, MPI_INT, MPI_MIN);
-    for (int i = 0; i < KERNEL_KINDS; i++)
-        usable[i] = everywhere[i] ? kernel_find(kernel_name(i)) : NULL;
-}
-
-// The fastest that all ranks have, or a narrower one where wide vectors would be mostly padding.
-static const life_kernel *choose_kernel(const board_draft *draft, MPI_Comm comm)
-{
-    const life_kernel *usable[KERNEL_KINDS];
-    plan_usable_kernels(comm, usable);
-    double least = largest_band_bytes(draft, &kernel_portable, 1);
-    for (int i = 0; i < KERNEL_KINDS; i++)
-        if (usable[i] && is_frugal(draft, largest_band_bytes(draft, usable[i], 1), least))
-            return usable[i];
+    const double least = band_bytes(draft, &kernel_portable, 1);
+    for (int i = 0; i < KERNEL_KINDS; i++) {
+        const life_kernel *kernel = kernel_find(kernel_name(i));
+        if (kernel && is_frugal(draft, band_bytes(draft, kernel, 1), least)) return kernel;
+    }
     return &kernel_portable;
 }
 
@@ -139,7 +115,7 @@ static bool find_kernel(const char *name, int rank, const life_kernel **kernel,
 
 static double nominal_pace(const board_draft *draft, const life_kernel *kernel)
 {
-    const backend_spec spec = spec_for(draft->request, kernel, 1);
+    const backend_spec spec = spec_for(draft, kernel, 1);
     return draft->backend->traits(&spec).rows_per_second / (double)draft->shape.thickest_strip;
 }
 
@@ -152,34 +128,35 @@ static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel,
     if (request->max_delay) depth = min64(depth, request->max_delay);
     if (request->max_round_seconds > 0)
         depth = (int64_t)fmax(1, fmin((double)depth, request->max_round_seconds * pace));
-    double least = largest_band_bytes(draft, kernel, 1);
-    while (!is_frugal(draft, largest_band_bytes(draft, kernel, depth), least)) depth--;
+    double least = band_bytes(draft, kernel, 1);
+    while (!is_frugal(draft, band_bytes(draft, kernel, depth), least)) depth--;
     return depth;
 }
 
-// Collective.
-static bool choose_engine(const board_draft *draft, board_facts *facts, backend_spec *spec,
-                          halolife_error *error)
+// Collective. Each rank has its own kernel, but all have one depth.
+static bool choose_engine(life_board *board, const board_draft *draft, halolife_error *error)
 {
     const board_request *request = draft->request;
-    const life_kernel *kernel = choose_kernel(draft, facts->comm);
+    board_facts *facts = &board->facts;
+    const life_kernel *kernel = choose_kernel(draft);
     const bool named = request->kernel && strcmp(request->kernel, "auto") != 0;
     if (!error_agree(facts->comm,
                      !named || find_kernel(request->kernel, facts->rank, &kernel, error), error))
         return false;
-    // Halos travel in the kernel's own layout.
-    const shared_setting same_kernel = {"--kernel", agree_text(kernel->name)};
-    if (!agree_on(facts->comm, &same_kernel, 1, error)) return false;
     facts->kernel = kernel->name;
-    facts->nominal_pace = nominal_pace(draft, kernel);
 
-    int64_t depth = request->halo_depth ? request->halo_depth
-                                        : choose_depth(draft, kernel, facts->nominal_pace);
-    facts->halo_depth = depth =
-        min64(depth, min64(draft->shape.thinnest_strip, BOARD_MAX_HALO_DEPTH));
+    const double pace = nominal_pace(draft, kernel);
+    double least[] = {pace, (double)(request->halo_depth ? request->halo_depth
+                                                         : choose_depth(draft, kernel, pace))};
+    ranks_reduce(facts->comm, least, 2, MPI_DOUBLE, MPI_MIN);
+    facts->nominal_pace = least[0];
+    const int64_t depth =
+        min64((int64_t)least[1], min64(draft->shape.thinnest_strip, BOARD_MAX_HALO_DEPTH));
+    board->step = facts->halo_depth = depth;
     facts->max_delay = request->max_delay ? request->max_delay : DELAY_IN_DEPTHS * depth;
-    *spec = spec_for(request, kernel, depth);
-    facts->seam_cols = draft->backend->traits(spec).seam_cols;
+    board->spec = spec_for(draft, kernel, depth);
+    board->traits = board->backend->traits(&board->spec);
+    facts->seam_cols = board->traits.seam_cols;
     return facts->max_delay >= depth ||
            error_invalid(error,
                          "a max delay of %" PRId64
@@ -188,10 +165,54 @@ static bool choose_engine(const board_draft *draft, board_facts *facts, backend_
                          facts->max_delay, depth, depth);
 }
 
-bool plan_board(const board_request *request, MPI_Comm node, const strip_backend *backend,
-                board_facts *facts, row_partition *partition, backend_spec *spec,
+// As the memory allows, and as far as a band that is within the memory bound stays so.
+static int64_t most_rows(const life_board *board, const board_draft *draft, double bytes)
+{
+    double more = board->room.spare_bytes / board->traits.row_bytes;
+    const double slack = (double)draft->rows * bound_for_a_row(draft) + SPARE_BYTES - bytes;
+    const double excess = board->traits.row_bytes - bound_for_a_row(draft);
+    if (slack >= 0 && excess > 0) more = fmin(more, slack / excess);
+    return draft->rows + (int64_t)fmin(more, (double)board->facts.rows);
+}
+
+// Collective. All that follows from the partition.
+static bool fit_board(life_board *board, const board_request *request, MPI_Comm node,
+                      halolife_error *error)
+{
+    const board_facts *facts = &board->facts;
+    const board_draft draft = {request, board->backend, partition_survey(&board->partition),
+                               range_count(board_band(board)),
+                               partition_strips_in(&board->partition, facts->rank)};
+    if (!choose_engine(board, &draft, error)) return false;
+
+    char what[256];
+    snprintf(what, sizeof what, "a board of %" PRId64 " x %" PRId64 "%s", request->rows,
+             request->cols, request->size_remark ? request->size_remark : "");
+    const double bytes = band_bytes(&draft, board->spec.kernel, facts->halo_depth);
+    const bool fits = memory_check(node, bytes + (double)request->other_bytes, draft.strips, what,
+                                   &board->room, error);
+    if (!error_agree(facts->comm, fits, error)) return false;
+    const band_peer own = {board->traits.rows_per_second, board->traits.edge_form,
+                           most_rows(board, &draft, bytes)};
+    ranks_gather(facts->comm, &own, sizeof own, board->peers);
+    return true;
+}
+
+// Collective.
+static bool try_partition(life_board *board, const board_request *request, MPI_Comm node,
+                          const int *threads, bool by_threads, halolife_error *error)
+{
+    partition_free(&board->partition);
+    const bool made =
+        partition_create(&board->partition, request->rows, board->facts.ranks, threads, by_threads);
+    return error_agree(board->facts.comm, made || error_failed(error, "out of memory"), error) &&
+           fit_board(board, request, node, error);
+}
+
+bool plan_board(life_board *board, const board_request *request, MPI_Comm node,
                 halolife_error *error)
 {
+    board_facts *facts = &board->facts;
     if (!error_agree(facts->comm, check_request(request, facts->ranks, error), error)) return false;
     facts->rows = request->rows;
     facts->cols = request->cols;
@@ -200,17 +221,19 @@ bool plan_board(const board_request *request, MPI_Comm node, const strip_backend
     facts->torus = request->torus;
     facts->threads = request->threads;
     facts->crowded = request->crowded;
-    if (!divide_rows(facts, partition, error)) return false;
-    const board_draft draft = {request, backend, partition_survey(partition)};
-    if (!choose_engine(&draft, facts, spec, error)) return false;
 
-    char what[256];
-    snprintf(what, sizeof what, "a board of %" PRId64 " x %" PRId64 "%s", request->rows,
-             request->cols, request->size_remark ? request->size_remark : "");
-    const int strips = partition_strips_in(partition, facts->rank);
-    const double bytes =
-        band_bytes(backend, *spec, range_count(partition_band(partition, facts->rank)), strips);
-    return error_agree(
-        facts->comm, memory_check(node, bytes + (double)request->other_bytes, strips, what, error),
-        error);
+    int *threads = calloc(facts->ranks, sizeof *threads);
+    board->peers = calloc(facts->ranks, sizeof *board->peers);
+    bool ok = error_agree(facts->comm,
+                          (threads && board->peers) || error_failed(error, "out of memory"), error);
+    if (ok) {
+        ranks_gather(facts->comm, &facts->threads, sizeof *threads, threads);
+        bool unequal = false;
+        for (int rank = 0; rank < facts->ranks; rank++) unequal |= threads[rank] != threads[0];
+        // Equal bands may still fit where a rank lacks the memory for its threads' share.
+        ok = (unequal && try_partition(board, request, node, threads, true, error)) ||
+             try_partition(board, request, node, threads, false, error);
+    }
+    free(threads);
+    return ok;
 }

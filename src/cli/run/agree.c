@@ -58,6 +58,7 @@ bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error
         {"--density", agree_real(options->density)},
         {"--halo-depth", if_given(options->halo_depth)},
         {"--max-delay", if_given(options->max_delay)},
+        {"--balance", agree_text(options->balance ? "on" : "off")},
         {"--verify", agree_flag(options->verify)},
         {"--output", outputs_of(options)},
         {"--stats", agree_text(options->stats)},

@@ -52,8 +52,7 @@ static bool carry_out(life_run *run, halolife_error *error)
                       "; --resume goes on from the checkpoint %s",
                       signals_name(run->stop_signal), run_generation(run), run->last_generation,
                       options->checkpoint);
-    run_summary_print(run);
-    return true;
+    return run_summary_print(run, error);
 }
 
 static cli_needs needs(int argc, char **argv)

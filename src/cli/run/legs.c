@@ -61,6 +61,7 @@ static void plan_leg(life_run *run, double reach)
     if (length > depth && length < limit) length -= length % depth;
     run->leg = (board_leg){.generations = min64(length, limit)};
     run_records_plan(run);
+    run->leg.later = run->last_generation - run_generation(run) - run->leg.generations;
 }
 
 static bool advance(life_run *run, double *took, halolife_error *error)

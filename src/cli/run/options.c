@@ -16,6 +16,7 @@ enum {
     KEY_KERNEL,
     KEY_HALO_DEPTH,
     KEY_MAX_DELAY,
+    KEY_BALANCE,
     KEY_VERIFY,
     KEY_OUTPUT,
     KEY_STATS,
@@ -47,6 +48,8 @@ static const struct argp_option table[] = {
     {"kernel", KEY_KERNEL, "NAME", .doc = "auto, or one that 'halolife info' lists"},
     {"halo-depth", KEY_HALO_DEPTH, "K", .doc = "Generations between halo exchanges"},
     {"max-delay", KEY_MAX_DELAY, "G", .doc = "Generations that a strip may get ahead of another"},
+    {"balance", KEY_BALANCE, "on|off",
+     .doc = "Move rows from slow workers to fast ones (default: on)"},
     {"verify", KEY_VERIFY, .doc = "Check the result against the cell-by-cell reference"},
 
     {.doc = "Results:", .group = 3},
@@ -124,6 +127,7 @@ static bool take_option(run_options *o, int key, const char *name, const char *v
     case KEY_HALO_DEPTH:
         return args_integer(name, value, 1, BOARD_MAX_HALO_DEPTH, &o->halo_depth, error);
     case KEY_MAX_DELAY: return take_interval(name, value, &o->max_delay, error);
+    case KEY_BALANCE: return args_switch(name, value, &o->balance, error);
     case KEY_OUTPUT: return take_output(o, name, value, error);
     case KEY_STATS: return take_path(name, value, &o->stats, error);
     case KEY_STATS_EVERY: return take_interval(name, value, &o->stats_every, error);
@@ -200,7 +204,8 @@ const args_syntax run_syntax = {
 
 bool run_options_parse(int argc, char **argv, run_options *options, halolife_error *error)
 {
-    *options = (run_options){.seed = 1, .density = 0.5, .stats_every = 1, .frames_every = 1};
+    *options = (run_options){
+        .seed = 1, .density = 0.5, .balance = true, .stats_every = 1, .frames_every = 1};
     command_line line = {.options = options};
     return args_parse(&run_syntax, argc, argv, &line, error) && check_together(&line, error);
 }

@@ -16,6 +16,7 @@ typedef struct {
 
     int64_t threads, halo_depth, max_delay;
     const char *kernel, *trace;
+    bool balance; // true
     bool verify;
 
     const char *checkpoint;
@@ -40,6 +41,6 @@ extern const args_syntax run_syntax;
 // As args_parse. Refuses options that contradict each other, but looks at no file.
 bool run_options_parse(int argc, char **argv, run_options *options, halolife_error *error);
 
-// Collective. Refuses ranks that were given different runs. Only their threads may differ; the
-// board compares their kernels, once `auto` is settled.
+// Collective. Refuses ranks that were given different runs. Only their threads and kernels may
+// differ.
 bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error *error);

@@ -49,6 +49,7 @@ static bool create_board(life_run *run, int64_t input_bytes, halolife_error *err
         .max_delay = options->max_delay,
         .max_round_seconds = options->checkpoint ? run_leg_seconds(options) : 0,
         .generation = run->first_generation,
+        .balance = options->balance,
         .other_bytes = input_bytes,
         .size_remark = size_remark(run, input_bytes),
     };

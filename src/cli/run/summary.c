@@ -1,96 +1,12 @@
 #include "cli/run/summary.h"
 
-#include "base/ranks.h"
-#include "base/wall.h"
 #include "cli/print.h"
+#include "cli/run/result.h"
+#include "kernels/kernel.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-typedef struct {
-    int64_t population, advanced;
-    char digest[17], rule[RULE_NAME_SIZE];
-    const char *boundary;
-    int threads; // the most in any rank
-    bool crowded;
-    double rate;
-    board_seconds engine;
-    double verify_seconds, digest_seconds, total_seconds;
-} run_result;
-
-static run_result gather(const life_run *run)
-{
-    const board_facts *facts = board_describe(run->board);
-    const life_scene *scene = &run->scene;
-    run_result result = {.advanced = run_generation(run) - run->first_generation,
-                         .boundary = scene->torus ? "torus" : "dead"};
-    rule_name(scene->rule, result.rule);
-
-    double began = wall_now();
-    result.population = board_population(run->board);
-    snprintf(result.digest, sizeof result.digest, "%016" PRIx64, board_digest(run->board));
-    result.digest_seconds = wall_now() - began;
-
-    int most[] = {facts->threads, facts->crowded};
-    ranks_reduce(run->job->comm, most, 2, MPI_INT, MPI_MAX);
-    result.threads = most[0];
-    result.crowded = most[1];
-
-    result.engine = board_time_spent(run->board);
-    double updates = (double)scene->rows * (double)scene->cols * (double)result.advanced;
-    if (result.engine.evolve > 0) result.rate = updates / result.engine.evolve;
-    if (run->verification != RUN_UNVERIFIED)
-        result.verify_seconds = fmax(0, run->seconds.legs - result.engine.evolve);
-    result.total_seconds = wall_now() - run->job->started;
-    return result;
-}
-
-static json_t *seconds_as_json(const life_run *run, const run_result *result)
-{
-    const board_seconds *engine = &result->engine;
-    const struct {
-        const char *name;
-        double seconds;
-    } parts[] = {
-        {"setup", run->seconds.setup},      {"start", run->seconds.start},
-        {"evolve", engine->evolve},         {"interior", engine->interior},
-        {"edges", engine->edges},           {"wait", engine->halo_wait + engine->clock_wait},
-        {"halo_wait", engine->halo_wait},   {"clock_wait", engine->clock_wait},
-        {"verify", result->verify_seconds}, {"output", run->seconds.output},
-        {"digest", result->digest_seconds}, {"total", result->total_seconds},
-    };
-    json_t *object = json_object();
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        json_object_set_new(object, parts[i].name, json_real(parts[i].seconds));
-    return object;
-}
-
-static json_t *as_json(const life_run *run, const run_result *result)
-{
-    static const char *const verified[] = {
-        [RUN_VERIFY_WINDOWS] = "windows", [RUN_VERIFY_BOARD] = "board"};
-    const board_facts *facts = board_describe(run->board);
-    json_t *o = json_object();
-    json_object_set_new(o, "rows", json_integer(run->scene.rows));
-    json_object_set_new(o, "cols", json_integer(run->scene.cols));
-    json_object_set_new(o, "generation", json_integer(run_generation(run)));
-    json_object_set_new(o, "generations_advanced", json_integer(result->advanced));
-    json_object_set_new(o, "finished", json_boolean(!run->stop_signal));
-    json_object_set_new(o, "rule", json_string(result->rule));
-    json_object_set_new(o, "boundary", json_string(result->boundary));
-    json_object_set_new(o, "population", json_integer(result->population));
-    json_object_set_new(o, "digest", json_string(result->digest));
-    json_object_set_new(o, "verified", json_pack("s?", verified[run->verification]));
-    json_object_set_new(o, "ranks", json_integer(run->job->ranks));
-    json_object_set_new(o, "threads", json_integer(result->threads));
-    json_object_set_new(o, "oversubscribed", json_boolean(result->crowded));
-    json_object_set_new(o, "kernel", json_string(facts->kernel));
-    json_object_set_new(o, "halo_depth", json_integer(facts->halo_depth));
-    json_object_set_new(o, "max_delay", json_integer(facts->max_delay));
-    json_object_set_new(o, "cell_updates_per_second", json_real(result->rate));
-    json_object_set_new(o, "seconds", seconds_as_json(run, result));
-    return o;
-}
+#include <stdlib.h>
 
 static const char *plural(int64_t count)
 {
@@ -111,11 +27,16 @@ static void print_what_ran(FILE *out, const life_run *run, const run_result *res
     else
         fprintf(out, "start       soup, seed %" PRIu64 ", density %g\n", options->seed,
                 options->density);
-    fprintf(out,
-            "engine      %d rank%s x %d thread%s%s, %s kernel, halo depth %" PRId64
-            ", max delay %" PRId64 "\n",
-            run->job->ranks, plural(run->job->ranks), result->threads, plural(result->threads),
-            result->crowded ? " (oversubscribed)" : "", facts->kernel, facts->halo_depth,
+    fprintf(out, "engine      %d rank%s x ", run->job->ranks, plural(run->job->ranks));
+    if (result->least_threads < result->most_threads) fprintf(out, "%d to ", result->least_threads);
+    fprintf(out, "%d thread%s%s, ", result->most_threads, plural(result->most_threads),
+            result->crowded ? " (oversubscribed)" : "");
+    if (result->fastest_kernel < result->slowest_kernel)
+        fprintf(out, "kernels from %s to %s", kernel_name(result->fastest_kernel),
+                kernel_name(result->slowest_kernel));
+    else
+        fprintf(out, "%s kernel", facts->kernel);
+    fprintf(out, ", halo depth %" PRId64 ", max delay %" PRId64 "\n", facts->halo_depth,
             facts->max_delay);
 }
 
@@ -150,17 +71,44 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
             billions ? "billion" : "million");
 }
 
-void run_summary_print(const life_run *run)
+// Says nothing of workers that differ by no more than noise does.
+static void print_balance(FILE *out, const life_run *run, const run_result *result)
 {
-    run_result result = gather(run);
-    if (run->options.json) {
-        print_json(run->job, as_json(run, &result));
-    } else if (run->job->rank == 0) {
+    const double unequal_below = 0.8, least_seconds = 0.02;
+    int slowest = -1;
+    double least = INFINITY, most = 0;
+    for (int rank = 0; rank < run->job->ranks; rank++) {
+        const board_rank_work *work = &result->ranks[rank].work;
+        most = fmax(most, work->fastest);
+        if (work->slowest > 0 && work->slowest < least) least = work->slowest, slowest = rank;
+    }
+    const bool unequal = least < unequal_below * most && result->engine.evolve >= least_seconds;
+    if (slowest < 0 || (!unequal && result->moves.rows == 0)) return;
+    fprintf(out,
+            "balance     unequal workers: the slowest, in rank %d on %s, averaged %.0f%% of the "
+            "fastest's speed; ",
+            slowest, result->ranks[slowest].host, 100 * least / most);
+    if (run->options.balance)
+        fprintf(out, "%" PRId64 " row%s moved\n", result->moves.rows, plural(result->moves.rows));
+    else
+        fputs("no rows moved, as --balance is off\n", out);
+}
+
+bool run_summary_print(const life_run *run, halolife_error *error)
+{
+    run_result result;
+    const bool ok = run_result_gather(run, &result, error);
+    if (ok && run->job->rank == 0 && run->options.json) {
+        print_json(run->job, run_result_as_json(run, &result));
+    } else if (ok && run->job->rank == 0) {
         // A printed board has standard output to itself, so that it can go down a pipe.
         FILE *out = run->options.print_board ? stderr : stdout;
         fflush(stdout);
         print_what_ran(out, run, &result);
         print_outcome(out, run, &result);
         print_speed(out, run, &result);
+        print_balance(out, run, &result);
     }
+    free(result.ranks);
+    return ok;
 }

@@ -3,4 +3,4 @@
 
 #include "cli/run/state.h"
 
-void run_summary_print(const life_run *run);
+bool run_summary_print(const life_run *run, halolife_error *error);

@@ -18,10 +18,11 @@ typedef struct {
     const dense_shared *shared;
     strip_beyond beyond[2];
     dense_strip cells;
-    uint64_t *saved; // for its sweeps
+    uint64_t *saved;       // for its sweeps
+    uint64_t *unpacked[2]; // a halo from an unlike neighbour, in our own form
     bool touched;
     // Generations since the margins were due for renewal. Edges travel with their margins, so this
-    // is the same in all strips.
+    // is the same in all strips that are alike.
     int64_t margin_age;
 } dense_state;
 
@@ -40,9 +41,10 @@ static backend_traits traits(const backend_spec *spec)
         .row_bytes = (double)row_bytes,
         .strip_bytes = (double)(strip_bytes(&layout, 0, spec->depth) +
                                 sweep_saved_rows(spec->depth) * row_bytes),
-        .rank_bytes = (double)layout_table_bytes(&layout),
+        .rank_bytes = (double)(layout_table_bytes(&layout) + 2 * spec->depth * row_bytes),
         .rows_per_second = spec->kernel->nominal_rate / (tuned ? 1 : 3) / (8 * (double)row_bytes),
         .edge_row_bytes = row_bytes,
+        .edge_form = spec->kernel->lanes, // the layout depends on nothing else of a kernel
         .seam_cols = layout.panel_cols,
     };
 }
@@ -70,13 +72,11 @@ static void *open_shared(const backend_spec *spec, halolife_error *error)
 
 static dense_state *state_of(life_strip *strip)
 {
-    assert(strip->backend == &backend_dense);
     return (dense_state *)strip;
 }
 
 static const dense_strip *cells_of(const life_strip *strip)
 {
-    assert(strip->backend == &backend_dense);
     return &((const dense_state *)strip)->cells;
 }
 
@@ -90,6 +90,8 @@ static void destroy(life_strip *strip)
     dense_state *state = state_of(strip);
     strip_free(&state->cells);
     free(state->saved);
+    free(state->unpacked[TOP]);
+    free(state->unpacked[BOTTOM]);
     free(state);
 }
 
@@ -104,8 +106,13 @@ static life_strip *create(void *opened, row_range rows, const strip_beyond beyon
                            shared,
                            {beyond[TOP], beyond[BOTTOM]},
                            .saved = malloc(saved_bytes(shared))};
-    if (state->saved &&
-        strip_init(&state->cells, &shared->layout, range_count(rows), shared->spec.depth))
+    const int64_t depth = shared->spec.depth;
+    bool ok = state->saved;
+    for (int side = TOP; ok && side <= BOTTOM; side++)
+        if (beyond[side] == BEYOND_UNLIKE)
+            ok = state->unpacked[side] = edges_allocate(&shared->layout, depth);
+    if (ok &&
+        strip_init(&state->cells, &shared->layout, range_count(rows), depth, shared->spec.strips))
         return &state->base;
     destroy(&state->base);
     return refuse_memory(error);
@@ -159,6 +166,26 @@ static row_range live_rows(const life_strip *strip)
     return (row_range){strip->rows.first + live.first, strip->rows.first + live.end};
 }
 
+static row_range counted_from(const life_strip *strip, row_range rows)
+{
+    return (row_range){rows.first - strip->rows.first, rows.end - strip->rows.first};
+}
+
+static void drop_rows(life_strip *strip, row_range rows)
+{
+    strip_drop(&state_of(strip)->cells, counted_from(strip, rows));
+}
+
+static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
+{
+    assert(from->backend == strip->backend);
+    dense_state *state = state_of(strip), *old = state_of(from);
+    state->margin_age = old->margin_age;
+    if (range_count(rows))
+        strip_adopt(&state->cells, rows.first - strip->rows.first, &old->cells,
+                    counted_from(from, rows));
+}
+
 static void export_edges(life_strip *strip, const strip_step *step, strip_edge edges[2])
 {
     dense_state *state = state_of(strip);
@@ -172,7 +199,8 @@ static void export_edges(life_strip *strip, const strip_step *step, strip_edge e
     for (int side = TOP; side <= BOTTOM; side++)
         if (state->beyond[side] != BEYOND_BORDER)
             edges[side].rows =
-                edges_export(&state->cells, side, step->generations, edges[side].bytes);
+                edges_export(&state->cells, side, step->generations,
+                             state->beyond[side] == BEYOND_UNLIKE, edges[side].bytes);
 }
 
 static strip_sweep sweep_of(dense_state *state, const strip_step *step)
@@ -195,12 +223,16 @@ static void advance_interior(life_strip *strip, const strip_step *step)
 
 static void finish_edges(life_strip *strip, const strip_step *step, const strip_edge halos[2])
 {
+    dense_state *state = state_of(strip);
     const uint64_t *rows[2] = {NULL, NULL};
     for (int side = TOP; side <= BOTTOM; side++) {
         assert(halos[side].rows == 0 || halos[side].rows == step->generations);
-        if (halos[side].rows) rows[side] = halos[side].bytes;
+        if (halos[side].rows == 0) continue;
+        uint64_t *unpacked = state->unpacked[side];
+        if (unpacked) edges_from_plain(&state->shared->layout, halos[side], unpacked);
+        rows[side] = unpacked ? unpacked : halos[side].bytes;
     }
-    const strip_sweep sweep = sweep_of(state_of(strip), step);
+    const strip_sweep sweep = sweep_of(state, step);
     sweep_edges(&sweep, rows);
 }
 
@@ -217,6 +249,8 @@ const strip_backend backend_dense = {
     .set_cells = set_cells,
     .count = count,
     .live_rows = live_rows,
+    .drop_rows = drop_rows,
+    .adopt_rows = adopt_rows,
     .export_edges = export_edges,
     .sweep_interior = advance_interior,
     .finish_edges = finish_edges,

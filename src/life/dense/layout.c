@@ -166,3 +166,31 @@ void layout_unpack(const board_layout *layout, int panel, uint8_t *plain, const 
     own[bytes - 1] &= last_byte_mask(p);
     memcpy(plain + p->first_col / 8, own, bytes);
 }
+
+static void apply_moves(const board_layout *layout, int panel, uint64_t *rows, int64_t panel_words,
+                        int64_t count)
+{
+    const board_panel *p = &layout->panels[panel];
+    const int64_t pitch = layout->words;
+    for (int i = 0; i < p->move_count; i++) {
+        const margin_move move = p->moves[i];
+        const uint64_t *from = rows + move.from_panel * panel_words + move.from_word;
+        uint64_t *to = rows + panel * panel_words + move.to_word;
+        for (int64_t at = 0; at < count * pitch; at += pitch) {
+            uint64_t bits = from[at] << move.rotation | from[at] >> (-move.rotation & 63);
+            to[at] ^= (to[at] ^ bits) & move.mask;
+        }
+    }
+}
+
+void layout_fill_margins(const board_layout *layout, uint64_t *rows, int64_t panel_words,
+                         int64_t count)
+{
+    // Few enough rows that those of a panel and of both its neighbours stay in the first-level
+    // cache.
+    const int64_t block = 1024 / layout->words;
+    for (int64_t row = 0; row < count; row += block)
+        for (int panel = 0; panel < layout->panel_count; panel++)
+            apply_moves(layout, panel, rows + row * layout->words, panel_words,
+                        min64(block, count - row));
+}

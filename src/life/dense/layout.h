@@ -61,3 +61,8 @@ static inline kernel_place layout_locate(const board_layout *layout, const board
 // margins, and says whether any cell is alive; if none is, it leaves `row` as it was.
 bool layout_pack(const board_layout *layout, int panel, uint64_t *row, const uint8_t *plain);
 void layout_unpack(const board_layout *layout, int panel, uint8_t *plain, const uint64_t *row);
+
+// Renews the margins of `count` rows. They begin at `rows` in the first panel, and `panel_words`
+// further on in each next one.
+void layout_fill_margins(const board_layout *layout, uint64_t *rows, int64_t panel_words,
+                         int64_t count);

@@ -1,26 +1,24 @@
 #include "life/dense/strip.h"
 
 #include "base/integer.h"
+#include "base/pages.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 int64_t strip_bytes(const board_layout *layout, int64_t rows, int64_t depth)
 {
     return (rows + 4 * depth) * layout_row_bytes(layout);
 }
 
-bool strip_init(dense_strip *strip, const board_layout *layout, int64_t rows, int64_t depth)
+bool strip_init(dense_strip *strip, const board_layout *layout, int64_t rows, int64_t depth,
+                int strips)
 {
     *strip = (dense_strip){layout, rows, depth, .origin = 2 * depth};
-    size_t bytes = strip_bytes(layout, strip->rows, depth);
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) return false;
-    madvise(memory, bytes, MADV_HUGEPAGE); // only a hint
-    strip->memory = memory;
-
+    // A move fills each panel from two places at once.
+    strip->memory = pages_map(strip_bytes(layout, rows, depth), 2 * layout->panel_count, strips);
+    if (!strip->memory) return false;
     strip->live = malloc(layout->panel_count * sizeof *strip->live);
     if (!strip->live) return false;
     for (int panel = 0; panel < layout->panel_count; panel++)
@@ -30,15 +28,15 @@ bool strip_init(dense_strip *strip, const board_layout *layout, int64_t rows, in
 
 void strip_free(dense_strip *strip)
 {
-    if (strip->memory) munmap(strip->memory, strip_bytes(strip->layout, strip->rows, strip->depth));
+    if (strip->memory)
+        pages_unmap(strip->memory, strip_bytes(strip->layout, strip->rows, strip->depth));
     free(strip->live);
 }
 
 void strip_touch(dense_strip *strip)
 {
-    enum { PAGE_WORDS = 4096 / sizeof(uint64_t) };
-    int64_t words = strip_bytes(strip->layout, strip->rows, strip->depth) / (int)sizeof(uint64_t);
-    for (int64_t word = 0; word < words; word += PAGE_WORDS) strip->memory[word] = 0;
+    pages_touch(strip->memory, strip_bytes(strip->layout, strip->rows, strip->depth),
+                range_count(strip_live_rows(strip)) > 0);
 }
 
 static bool within(row_range range, int64_t row)
@@ -96,6 +94,39 @@ void strip_set_cells(dense_strip *strip, int64_t row, int64_t col, int64_t count
     strip->edited = true;
 }
 
+static void drop_in_panel(dense_strip *strip, int panel, row_range rows)
+{
+    pages_drop(strip_row(strip, panel, rows.first), strip_row(strip, panel, rows.end));
+}
+
+void strip_drop(dense_strip *strip, row_range rows)
+{
+    assert(rows.first >= 0 && rows.end <= strip->rows);
+    for (int panel = 0; panel < strip->layout->panel_count; panel++)
+        drop_in_panel(strip, panel, rows);
+}
+
+void strip_adopt(dense_strip *strip, int64_t first, dense_strip *from, row_range rows)
+{
+    enum { PIECE_BYTES = 1 << 20 };
+    assert(strip->layout == from->layout && !from->edited);
+    assert(first >= 0 && first + range_count(rows) <= strip->rows);
+    const int64_t row_bytes = strip->layout->words * (int64_t)sizeof(uint64_t);
+    const int64_t piece = PIECE_BYTES / row_bytes, shift = first - rows.first;
+    for (int panel = 0; panel < strip->layout->panel_count; panel++) {
+        for (int64_t row = rows.first; row < rows.end; row += piece) {
+            const row_range part = {row, min64(row + piece, rows.end)};
+            const row_range live = range_overlap(part, from->live[panel]);
+            if (range_count(live)) {
+                memcpy(strip_row(strip, panel, live.first + shift),
+                       strip_row(from, panel, live.first), range_count(live) * row_bytes);
+                widen(&strip->live[panel], (row_range){live.first + shift, live.end + shift});
+            }
+            drop_in_panel(from, panel, part);
+        }
+    }
+}
+
 int64_t strip_population(const dense_strip *strip)
 {
     const board_layout *layout = strip->layout;
@@ -117,21 +148,6 @@ row_range strip_live_rows(const dense_strip *strip)
     return live;
 }
 
-static void apply_moves(dense_strip *strip, int panel, int64_t first, int64_t count)
-{
-    const board_panel *p = &strip->layout->panels[panel];
-    const int64_t pitch = strip->layout->words;
-    for (int i = 0; i < p->move_count; i++) {
-        const margin_move move = p->moves[i];
-        const uint64_t *from = strip_row(strip, move.from_panel, first) + move.from_word;
-        uint64_t *to = strip_row(strip, panel, first) + move.to_word;
-        for (int64_t at = 0; at < count * pitch; at += pitch) {
-            uint64_t bits = from[at] << move.rotation | from[at] >> (-move.rotation & 63);
-            to[at] ^= (to[at] ^ bits) & move.mask;
-        }
-    }
-}
-
 void strip_renew_margins(dense_strip *strip)
 {
     const board_layout *layout = strip->layout;
@@ -139,12 +155,9 @@ void strip_renew_margins(dense_strip *strip)
     if (layout->margin == LAYOUT_NO_MARGIN) return;
 
     const row_range live = strip_live_rows(strip);
-    // Few enough rows that those of a panel and of both its neighbours stay in the first-level
-    // cache.
-    const int64_t block = 1024 / layout->words;
-    for (int64_t row = live.first; row < live.end; row += block)
-        for (int panel = 0; panel < layout->panel_count; panel++)
-            apply_moves(strip, panel, row, min64(block, live.end - row));
+    if (range_count(live))
+        layout_fill_margins(layout, strip_row(strip, 0, live.first),
+                            strip_panel_rows(strip) * layout->words, range_count(live));
     for (int panel = 0; panel < layout->panel_count; panel++) strip_trim(strip, panel, live);
 }
 

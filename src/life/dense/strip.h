@@ -18,17 +18,24 @@ typedef struct {
 
 int64_t strip_bytes(const board_layout *layout, int64_t rows, int64_t depth);
 
-// The memory stays untouched until cells come. False if it runs out; strip_free is due either way.
-bool strip_init(dense_strip *strip, const board_layout *layout, int64_t rows, int64_t depth);
+// One of a rank's `strips`. The memory stays untouched until cells come. False if it runs out;
+// strip_free is due either way.
+bool strip_init(dense_strip *strip, const board_layout *layout, int64_t rows, int64_t depth,
+                int strips);
 void strip_free(dense_strip *strip);
 
 // Has the calling thread touch the memory first, which puts it on that thread's NUMA node.
 void strip_touch(dense_strip *strip);
 
+static inline int64_t strip_panel_rows(const dense_strip *strip)
+{
+    return strip->rows + 4 * strip->depth;
+}
+
 static inline uint64_t *strip_row(const dense_strip *strip, int panel, int64_t row)
 {
-    int64_t panel_rows = strip->rows + 4 * strip->depth;
-    return strip->memory + (panel * panel_rows + strip->origin + row) * strip->layout->words;
+    return strip->memory +
+           (panel * strip_panel_rows(strip) + strip->origin + row) * strip->layout->words;
 }
 
 static inline int64_t strip_plain_bytes(const dense_strip *strip)
@@ -41,6 +48,12 @@ void strip_get_row(const dense_strip *strip, int64_t row, uint8_t *plain);
 void strip_set_cells(dense_strip *strip, int64_t row, int64_t col, int64_t count);
 int64_t strip_population(const dense_strip *strip);
 row_range strip_live_rows(const dense_strip *strip); // of all panels together
+
+// Gives back the memory of rows that will never be read again.
+void strip_drop(dense_strip *strip, row_range rows);
+
+// Takes over another strip's rows, from its own row `first` on, and drops them there.
+void strip_adopt(dense_strip *strip, int64_t first, dense_strip *from, row_range rows);
 
 void strip_renew_margins(dense_strip *strip);
 

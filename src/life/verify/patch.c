@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATCH_TAG = 2, PIECE_CELLS = 4096 }; // tags 0 and 1 are the halos'
+enum { PIECE_CELLS = 4096 };
 
 bool patch_allocate(board_patch *patch, int rank)
 {
@@ -29,14 +29,15 @@ static void fetch_row(board_patch *patch, const board_facts *facts, int64_t y, i
         uint8_t piece[PIECE_CELLS], *cells = patch->cells ? patch_cell(patch, y, first) : piece;
         int count = (int)min64(PIECE_CELLS, patch->cols.count - first);
         if (facts->rank != holder) {
-            ranks_receive(facts->comm, cells, count, holder, PATCH_TAG);
+            ranks_receive(facts->comm, cells, count, holder, BOARD_VERIFY_TAG);
             continue;
         }
         for (int x = 0; x < count; x++) {
             int64_t col = (patch->cols.first + first + x) % facts->cols;
             cells[x] = plain[col / 8] >> (7 - col % 8) & 1;
         }
-        if (holder != patch->owner) ranks_send(facts->comm, cells, count, patch->owner, PATCH_TAG);
+        if (holder != patch->owner)
+            ranks_send(facts->comm, cells, count, patch->owner, BOARD_VERIFY_TAG);
     }
 }
 

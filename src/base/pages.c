@@ -1,0 +1,46 @@
+// Huge pages make a sweep several percent faster. All calls of madvise for them are only hints.
+#include "base/pages.h"
+
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25 // Linux 6.1; before that, the kernel gets round to it in the background
+#endif
+
+static const double huge_page_bytes = 2 << 20, spare_bytes = 12 << 20, spare_share = 0.1;
+
+void *pages_map(size_t bytes, int fronts, int blocks)
+{
+    void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) return NULL;
+    // Each front would take up a huge page before its rows have left their old memory.
+    const bool huge =
+        fronts * huge_page_bytes <= spare_share * (double)bytes + spare_bytes / blocks;
+    madvise(block, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    return block;
+}
+
+void pages_unmap(void *block, size_t bytes)
+{
+    munmap(block, bytes);
+}
+
+void pages_touch(void *block, size_t bytes, bool filled)
+{
+    madvise(block, bytes, MADV_HUGEPAGE);
+    const size_t page = sysconf(_SC_PAGESIZE);
+    // A read and then a write would fault twice.
+    for (size_t at = 0; at < bytes; at += page)
+        __atomic_fetch_or((volatile uint8_t *)block + at, 0, __ATOMIC_RELAXED);
+    if (filled) madvise(block, bytes, MADV_COLLAPSE);
+}
+
+void pages_drop(void *begin, void *end)
+{
+    const uintptr_t page = sysconf(_SC_PAGESIZE);
+    char *first = (char *)begin + -(uintptr_t)begin % page,
+         *last = (char *)end - (uintptr_t)end % page;
+    if (first < last) madvise(first, last - first, MADV_DONTNEED);
+}

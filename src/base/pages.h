@@ -1,0 +1,16 @@
+// Large blocks of zeroed memory that are taken up and given back page by page.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Takes only address space; NULL if there is none. The block is one of so many `blocks`, and may
+// be filled at so many `fronts` before pages_touch.
+void *pages_map(size_t bytes, int fronts, int blocks);
+void pages_unmap(void *block, size_t bytes);
+
+// Takes up the rest of the memory, on the calling thread's NUMA node. Keeps what is `filled` in.
+void pages_touch(void *block, size_t bytes, bool filled);
+
+// Gives back the pages that lie wholly between two addresses.
+void pages_drop(void *begin, void *end);

@@ -1,0 +1,190 @@
+#include "life/balance/balance.h"
+
+#include "base/ranks.h"
+#include "base/wall.h"
+#include "life/balance/move.h"
+#include "life/balance/policy.h"
+
+#include <stdlib.h>
+
+enum { MOST_WINDOWS_IDLE = 64 };
+
+struct band_balance {
+    balance_policy *policy;   // on rank 0
+    policy_strip *strips;     // on rank 0 the job's, and elsewhere this rank's
+    int *counts, *offsets;    // on rank 0: of each rank's part of those, in bytes
+    worker_effort *at_window; // of this rank's workers, when the window began
+    row_partition proposal;
+
+    int64_t window; // its generations at least
+    int64_t done;   // of them
+    double seconds; // that they took
+    double moving_seconds;
+    int idle, refusals; // windows to sit out, which double with each move that can't be made
+
+    band_move *home; // while the bands are away from where the caller expects them
+};
+
+void balance_destroy(band_balance *balance)
+{
+    if (!balance) return;
+    policy_destroy(balance->policy);
+    free(balance->strips);
+    free(balance->counts);
+    free(balance->offsets);
+    free(balance->at_window);
+    partition_free(&balance->proposal);
+    free(balance);
+}
+
+static bool init_first_rank(band_balance *balance, const life_board *board)
+{
+    const row_partition *table = &board->partition;
+    policy_rank *ranks = calloc(table->ranks, sizeof *ranks);
+    balance->counts = calloc(table->ranks, sizeof(int));
+    balance->offsets = calloc(table->ranks, sizeof(int));
+    if (ranks && balance->counts && balance->offsets) {
+        for (int rank = 0; rank < table->ranks; rank++) {
+            ranks[rank] =
+                (policy_rank){board->peers[rank].rows_per_second, board->peers[rank].most_rows};
+            balance->counts[rank] = partition_strips_in(table, rank) * (int)sizeof(policy_strip);
+            balance->offsets[rank] = table->first_strip[rank] * (int)sizeof(policy_strip);
+        }
+        balance->policy = policy_create(table, ranks, board->facts.halo_depth, board->facts.cols);
+    }
+    free(ranks);
+    return balance->policy;
+}
+
+band_balance *balance_create(const life_board *board, halolife_error *error)
+{
+    const bool first = board->facts.rank == 0;
+    band_balance *balance = malloc(sizeof *balance);
+    if (balance)
+        *balance = (band_balance){
+            .strips = calloc(first ? board->partition.strips : board->worker_count + 1,
+                             sizeof(policy_strip)),
+            .at_window = calloc(board->worker_count + 1U, sizeof(worker_effort)),
+            .window = board->facts.halo_depth};
+    const bool ok = balance && balance->strips && balance->at_window &&
+                    partition_copy(&balance->proposal, &board->partition) &&
+                    (!first || init_first_rank(balance, board));
+    if (error_agree(board->facts.comm, ok || error_failed(error, "out of memory"), error))
+        return balance;
+    balance_destroy(balance);
+    return NULL;
+}
+
+// Ends the window.
+static policy_verdict consult(life_board *board, int64_t generations, int64_t later)
+{
+    band_balance *balance = board->balance;
+    const board_facts *facts = &board->facts;
+    for (int i = 0; i < board->worker_count; i++) {
+        const life_strip *strip = board->workers[i].strip;
+        const worker_effort now = band_effort(&board->workers[i]), then = balance->at_window[i];
+        balance->strips[i] = (policy_strip){now.work - then.work, now.seconds - then.seconds,
+                                            strip->backend->live_rows(strip)};
+        balance->at_window[i] = now;
+    }
+    ranks_collect(facts->comm, balance->strips, board->worker_count * (int)sizeof(policy_strip),
+                  balance->counts, balance->offsets);
+
+    policy_verdict verdict = {0};
+    if (facts->rank == 0) {
+        const policy_window window = {.table = &board->partition,
+                                      .strips = balance->strips,
+                                      .generations = balance->done,
+                                      .seconds = balance->seconds,
+                                      .remaining = generations + later,
+                                      .until_return =
+                                          board->keeps_bands && facts->ranks > 1 ? generations : 0,
+                                      .moving_seconds = balance->moving_seconds};
+        verdict = policy_decide(balance->policy, &window, &balance->proposal);
+    }
+    ranks_broadcast(facts->comm, &verdict, sizeof verdict, 0);
+    balance->window = max64(verdict.window, 1);
+    balance->done = 0;
+    balance->seconds = balance->moving_seconds = 0;
+    return verdict;
+}
+
+static bool changes_bands(const row_partition *from, const row_partition *to)
+{
+    for (int rank = 0; rank < from->ranks; rank++)
+        if (!range_equal(partition_band(from, rank), partition_band(to, rank))) return true;
+    return false;
+}
+
+static void count_move(life_board *board, int64_t rows)
+{
+    board->moves.count++;
+    board->moves.rows += rows;
+}
+
+// The way back is prepared first, so that it can't fail when it is due.
+static bool follow_proposal(life_board *board)
+{
+    band_balance *balance = board->balance;
+    row_partition *proposal = &balance->proposal;
+    ranks_broadcast(board->facts.comm, proposal->first_row,
+                    proposal->strips * (int)sizeof *proposal->first_row, 0);
+    const bool leaves =
+        board->keeps_bands && !balance->home && changes_bands(&board->partition, proposal);
+    band_move *home = leaves ? move_prepare(board, &board->partition) : NULL;
+    band_move *move = home || !leaves ? move_prepare(board, proposal) : NULL;
+    if (!move) {
+        move_discard(home);
+        return false;
+    }
+    if (leaves) balance->home = home;
+    count_move(board, move_carry_out(board, move));
+    return true;
+}
+
+static void rebalance(life_board *board, int64_t generations, int64_t later)
+{
+    band_balance *balance = board->balance;
+    const bool wanted = consult(board, generations, later).move;
+    if (balance->idle > 0) {
+        balance->idle--;
+    } else if (wanted) {
+        const double began = wall_now();
+        const bool moved = follow_proposal(board);
+        ranks_meet(board->facts.comm); // so that the next window doesn't begin with this wait
+        balance->moving_seconds = moved ? wall_now() - began : 0;
+        balance->idle = balance->refusals =
+            moved ? 0 : (int)min64(2 * balance->refusals + 1, MOST_WINDOWS_IDLE);
+    }
+}
+
+int64_t balance_before_leg(life_board *board, int64_t generations, int64_t later)
+{
+    band_balance *balance = board->balance;
+    if (balance->done >= balance->window) {
+        const double began = wall_now();
+        rebalance(board, generations, later);
+        board->moves.seconds += wall_now() - began;
+    }
+    // Whole sweeps. A window that would end near the run's own end is worth no meeting.
+    const int64_t length = board->step * divide_up(balance->window - balance->done, board->step);
+    return generations + later - length < length / 2 ? generations : min64(length, generations);
+}
+
+void balance_after_leg(life_board *board, int64_t generations, double seconds)
+{
+    board->balance->done += generations;
+    board->balance->seconds += seconds;
+}
+
+bool balance_finish(life_board *board)
+{
+    band_balance *balance = board->balance;
+    if (!balance->home) return false;
+    const double began = wall_now();
+    count_move(board, move_carry_out(board, balance->home));
+    board->moves.seconds += wall_now() - began;
+    balance->home = NULL;
+    balance->window = balance->done; // the next call begins by moving again, if that pays
+    return true;
+}

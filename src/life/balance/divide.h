@@ -1,0 +1,23 @@
+// Dividing rows so that workers of known speeds finish together.
+#pragma once
+
+#include "life/balance/policy.h"
+
+// Where the work is, and the limits on any division of it.
+typedef struct {
+    const row_partition *table;
+    const policy_strip *strips; // with the live rows of the table's
+    int64_t *live_before;       // room for one more than the strips
+    const policy_rank *ranks;
+    int64_t least_rows; // of a strip
+} work_map;
+
+// Fills in `live_before`, which the others need. Returns all live rows.
+int64_t divide_count_work(work_map *map);
+
+// How long a generation would take, given each strip's live rows per second.
+double divide_seconds(const work_map *map, const row_partition *division, const double *speeds);
+
+// The fastest division. With `within_bands`, no row changes its rank.
+void divide_rows(const work_map *map, const double *speeds, bool within_bands,
+                 row_partition *division);

@@ -1,0 +1,168 @@
+// Noise makes some worker the slowest in every window, so a window's own best division always looks
+// like a gain. Rows therefore move only if the division that the window before called for would
+// have been faster in this one too. Before the first window, the kernels' nominal rates stand in.
+#include "life/balance/policy.h"
+
+#include "life/balance/divide.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The share of the time that a move must win. A scheduler's time slice distorts a short window.
+static const double least_gain = 0.02, slice_seconds = 4e-3;
+// Each window ends in a meeting, whose cost grows with the ranks.
+static const double longest_window = 0.5, window_per_rank = 3e-4;
+// A move must win this many times its cost. And beyond the first few, moves may take only so much
+// of the run, however the speeds swing.
+static const double least_return = 3, moving_share = 0.03;
+// What a move costs until one has been timed.
+static const double move_seconds = 200e-6, copy_bytes_per_second = 3e9;
+static const double send_bytes_per_second = 1e9, send_seconds_per_row = 300e-9;
+enum { FREE_MOVES = 4, LEAST_SWEEPS_WHEN_STEADY = 8 };
+
+struct balance_policy {
+    int64_t depth;
+    double row_bytes;
+    policy_rank *ranks;
+    int64_t *live_before;
+    double *earlier, *latest; // the strips' speeds in the last two windows
+    int moves;
+    double expected_cost; // of the last move, before it was corrected
+    double correction;    // of such estimates, by the time that the last one really took
+    double run_seconds, moving_seconds;
+};
+
+balance_policy *policy_create(const row_partition *table, const policy_rank *ranks, int64_t depth,
+                              int64_t cols)
+{
+    balance_policy *policy = malloc(sizeof *policy);
+    if (!policy) return NULL;
+    *policy = (balance_policy){.depth = depth,
+                               .row_bytes = (double)cols / 8,
+                               .ranks = malloc(table->ranks * sizeof *ranks),
+                               .live_before = calloc(table->strips + 1U, sizeof(int64_t)),
+                               .earlier = calloc(table->strips, sizeof(double)),
+                               .latest = calloc(table->strips, sizeof(double)),
+                               .correction = 1};
+    if (!policy->ranks || !policy->live_before || !policy->earlier || !policy->latest) {
+        policy_destroy(policy);
+        return NULL;
+    }
+    memcpy(policy->ranks, ranks, table->ranks * sizeof *ranks);
+    for (int strip = 0; strip < table->strips; strip++)
+        policy->latest[strip] = ranks[partition_rank_of(table, strip)].rows_per_second;
+    return policy;
+}
+
+void policy_destroy(balance_policy *policy)
+{
+    if (!policy) return;
+    free(policy->ranks);
+    free(policy->live_before);
+    free(policy->earlier);
+    free(policy->latest);
+    free(policy);
+}
+
+// A strip with next to no work tells nothing of its worker. It keeps its standing among the others.
+static void take_speeds(balance_policy *policy, const policy_window *window)
+{
+    const int strips = window->table->strips;
+    const double least_work = (double)policy->depth * (double)window->generations / 2;
+    memcpy(policy->earlier, policy->latest, strips * sizeof(double));
+    double before = 0, now = 0;
+    for (int i = 0; i < strips; i++) {
+        const policy_strip *strip = &window->strips[i];
+        const bool told = strip->work >= least_work && strip->seconds > 0;
+        policy->latest[i] = told ? strip->work / strip->seconds : 0;
+        before += told ? policy->earlier[i] : 0;
+        now += policy->latest[i];
+    }
+    for (int i = 0; i < strips; i++)
+        if (policy->latest[i] == 0)
+            policy->latest[i] = policy->earlier[i] * (now > 0 ? now / before : 1);
+}
+
+// A strip that changes is built anew, and rows between ranks go as plain ones.
+static double estimate_cost(const balance_policy *policy, const row_partition *from,
+                            const row_partition *to)
+{
+    const double copying = policy->row_bytes / copy_bytes_per_second;
+    const double sending = policy->row_bytes / send_bytes_per_second + send_seconds_per_row;
+    double most = 0;
+    for (int strip = 0; strip < from->strips; strip++) {
+        const row_range old = partition_strip(from, strip), new = partition_strip(to, strip);
+        if (range_equal(old, new)) continue;
+        const int rank = partition_rank_of(from, strip);
+        const int64_t leaving =
+            range_count(old) - range_count(range_overlap(old, partition_band(to, rank)));
+        const int64_t coming =
+            range_count(new) - range_count(range_overlap(new, partition_band(from, rank)));
+        most =
+            fmax(most, copying * (double)range_count(new) + sending * (double)(leaving + coming));
+    }
+    return move_seconds + most;
+}
+
+static bool is_worth_moving(balance_policy *policy, const policy_window *window,
+                            const work_map *map, bool within_bands, row_partition *proposal)
+{
+    const double now = divide_seconds(map, window->table, policy->latest);
+    divide_rows(map, policy->earlier, within_bands, proposal);
+    const double proven = now - divide_seconds(map, proposal, policy->latest);
+    if (proven <= now * (least_gain + slice_seconds / window->seconds)) return false;
+
+    divide_rows(map, policy->latest, within_bands, proposal);
+    const bool returns = window->until_return && !within_bands;
+    policy->expected_cost = estimate_cost(policy, window->table, proposal);
+    const double cost = policy->correction * policy->expected_cost * (returns ? 2 : 1);
+    const double won = proven * (double)(returns ? window->until_return : window->remaining);
+    return won > least_return * cost &&
+           (returns || policy->moves < FREE_MOVES ||
+            policy->moving_seconds + cost < moving_share * policy->run_seconds);
+}
+
+// The share of the time that the best division could win, were there no limits to it.
+static double room_for_gain(const balance_policy *policy, const work_map *map, int64_t live)
+{
+    double speed = 0;
+    for (int i = 0; i < map->table->strips; i++) speed += policy->latest[i];
+    return live ? 1 - (double)live / speed / divide_seconds(map, map->table, policy->latest) : 0;
+}
+
+// Windows start short, so that a short run gains too, and double. A surprise in a long one is
+// followed by a short one, to confirm it soon.
+static int64_t next_window(const balance_policy *policy, const policy_window *window,
+                           bool surprised)
+{
+    const double generations = (double)window->generations;
+    const double longest = fmax((longest_window + window_per_rank * window->table->ranks) *
+                                    generations / window->seconds,
+                                LEAST_SWEEPS_WHEN_STEADY * (double)policy->depth);
+    if (surprised && generations > longest / 2) return (int64_t)(longest / 4);
+    return (int64_t)fmin(longest, generations * (window->seconds < slice_seconds / 4 ? 8 : 2));
+}
+
+policy_verdict policy_decide(balance_policy *policy, const policy_window *window,
+                             row_partition *proposal)
+{
+    policy->run_seconds += window->seconds;
+    if (window->moving_seconds > 0) {
+        policy->moves++;
+        policy->moving_seconds += window->moving_seconds;
+        // One that was held up once must not rule out all later ones.
+        policy->correction =
+            fmin(window->moving_seconds / policy->expected_cost, 2 * policy->correction);
+    }
+    take_speeds(policy, window);
+
+    work_map map = {window->table, window->strips, policy->live_before, policy->ranks,
+                    policy->depth};
+    const double room = room_for_gain(policy, &map, divide_count_work(&map));
+    const bool move =
+        room > least_gain &&
+        (is_worth_moving(policy, window, &map, false, proposal) ||
+         (window->until_return && is_worth_moving(policy, window, &map, true, proposal)));
+    return (policy_verdict){move, next_window(policy, window, move || room > 5 * least_gain)};
+}

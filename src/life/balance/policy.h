@@ -1,0 +1,46 @@
+// When rows should move, and where to. Calls no MPI; rank 0 decides for the job.
+//
+// The run is measured in windows of whole legs. A strip's work is its live rows, since the dead
+// ones above and below them are skipped, and its speed is that work for a second of computing.
+#pragma once
+
+#include "life/partition.h"
+
+// Of a rank, for as long as the board lives.
+typedef struct {
+    double rows_per_second; // of one of its workers, as guessed from its kernel
+    int64_t most_rows;      // that its memory allows
+} policy_rank;
+
+typedef struct {
+    double work, seconds; // in the window: live rows times generations, and computing them
+    row_range live;       // at its end
+} policy_strip;
+
+typedef struct {
+    const row_partition *table;
+    const policy_strip *strips;
+    int64_t generations; // of the window
+    double seconds;      // likewise
+    int64_t remaining;   // generations that are expected to come
+    // If not 0, the bands must be back where they were after this many generations.
+    int64_t until_return;
+    double moving_seconds; // that the move after the last verdict took, or 0
+} policy_window;
+
+typedef struct {
+    bool move;
+    int64_t window; // the generations of the next
+} policy_verdict;
+
+typedef struct balance_policy balance_policy;
+
+// Copies `ranks`. No strip gets fewer than `depth` rows. NULL if memory runs out.
+balance_policy *policy_create(const row_partition *table, const policy_rank *ranks, int64_t depth,
+                              int64_t cols);
+void policy_destroy(balance_policy *policy); // takes NULL
+
+// If the verdict is to move, `proposal` has the new rows. It comes with the table's strips and
+// ranks.
+policy_verdict policy_decide(balance_policy *policy, const policy_window *window,
+                             row_partition *proposal);

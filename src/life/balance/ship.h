@@ -1,0 +1,23 @@
+// The part of a move that crosses between ranks: parcels of plain rows, from thread to thread.
+#pragma once
+
+#include "life/backend.h"
+#include "life/board.h"
+
+#include <stdatomic.h>
+
+// What a rank's threads share during one move.
+typedef struct {
+    const board_facts *facts;
+    const row_partition *from, *to;
+    _Atomic int64_t room; // rows that the rank may yet take in; relaxed, as it orders nothing
+} band_shipment;
+
+void ship_begin(band_shipment *shipment, const board_facts *facts, const row_partition *from,
+                const row_partition *to);
+
+size_t ship_buffer_bytes(const board_facts *facts);
+
+// From each strip's own thread, all at once. Sends the rows of `old` that go to other ranks, and
+// receives those of `new` that come from others.
+void ship_rows(band_shipment *shipment, life_strip *old, life_strip *new, uint8_t *buffer);

@@ -1,0 +1,58 @@
+// What a board tells of itself.
+#include "base/ranks.h"
+#include "life/band.h"
+
+#include <math.h>
+
+const board_facts *board_describe(const life_board *board)
+{
+    return &board->facts;
+}
+
+int64_t board_generation(const life_board *board)
+{
+    return board->generation;
+}
+
+const row_partition *board_partition(const life_board *board)
+{
+    return &board->partition;
+}
+
+row_range board_band(const life_board *board)
+{
+    return partition_band(&board->partition, board->facts.rank);
+}
+
+board_moves board_count_moves(const life_board *board)
+{
+    return board->moves;
+}
+
+board_rank_work board_own_work(const life_board *board)
+{
+    board_rank_work own = {.seconds.evolve = board->evolve_seconds};
+    const int count = board->worker_count;
+    for (int i = 0; i < count; i++) {
+        const band_worker *worker = &board->workers[i];
+        own.seconds.interior += worker->seconds.interior / count;
+        own.seconds.edges += worker->seconds.edges / count;
+        own.seconds.halo_wait += worker->seconds.halo_wait / count;
+        own.seconds.clock_wait += worker->seconds.clock_wait / count;
+        const worker_effort effort = band_effort(worker);
+        if (effort.work == 0 || effort.seconds <= 0) continue;
+        const double speed = effort.work / effort.seconds;
+        own.slowest = own.slowest > 0 ? fmin(own.slowest, speed) : speed;
+        own.fastest = fmax(own.fastest, speed);
+    }
+    return own;
+}
+
+board_seconds board_time_spent(const life_board *board)
+{
+    const board_seconds own = board_own_work(board).seconds;
+    double parts[] = {own.interior, own.edges, own.halo_wait, own.clock_wait};
+    for (int i = 0; i < 4; i++) parts[i] *= (double)board->worker_count / board->partition.strips;
+    ranks_reduce(board->facts.comm, parts, 4, MPI_DOUBLE, MPI_SUM);
+    return (board_seconds){own.evolve, parts[0], parts[1], parts[2], parts[3]};
+}

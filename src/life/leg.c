@@ -1,0 +1,130 @@
+// Each strip is an asset of the core clock, and its step is the halo depth.
+#include "life/leg.h"
+
+#include "base/integer.h"
+#include "base/marker.h"
+#include "base/ranks.h"
+#include "base/wall.h"
+
+#include <omp.h>
+
+// Adds the time of a statement to one of the worker's sums and to one of likwid's regions.
+#define TIMED(region, seconds, statement)                                                          \
+    do {                                                                                           \
+        marker_start(region);                                                                      \
+        double started = wall_now();                                                               \
+        statement;                                                                                 \
+        (seconds) += wall_now() - started;                                                         \
+        marker_stop(region);                                                                       \
+    } while (0)
+
+// Where the leg wants the population after that many of its generations, or NULL.
+static int64_t *census_slot(const board_leg *leg, int64_t generations)
+{
+    int64_t since_first = generations - leg->census_first;
+    if (!leg->census || since_first < 0 || since_first % leg->census_every) return NULL;
+    return &leg->census[since_first / leg->census_every];
+}
+
+static void open_census(const strip_step *step, const board_leg *leg, int64_t done)
+{
+    for (int64_t g = 1; g <= step->generations; g++)
+        step->census[g - 1] = census_slot(leg, done + g) ? 0 : -1;
+}
+
+static void hand_in_census(const strip_step *step, const board_leg *leg, int64_t done)
+{
+    for (int64_t g = 1; g <= step->generations; g++) {
+        int64_t *slot = census_slot(leg, done + g);
+        if (!slot) continue;
+#pragma omp atomic // relaxed; the end of the parallel region orders it before the sum over ranks
+        *slot += step->census[g - 1];
+    }
+}
+
+static void advance_strip(const life_board *board, int index, const board_leg *leg)
+{
+    band_worker *worker = &board->workers[index];
+    life_strip *strip = worker->strip;
+    const strip_backend *backend = strip->backend;
+    strip_halos *halos = &worker->halos;
+    board_seconds *spent = &worker->seconds;
+    int64_t census[BOARD_MAX_HALO_DEPTH];
+    strip_step step = {
+        .census = census, .poll = halo_is_remote(halos) ? halo_poll : NULL, .context = halos};
+
+    for (int64_t done = 0; done < leg->generations; done += step.generations) {
+        step.generations = min64(board->step, leg->generations - done);
+        const int64_t target = board->generation + done + step.generations;
+        open_census(&step, leg, done);
+
+        // 1. Wait for the clock. Nothing stops it, so the wait always ends in leave to go on.
+        TIMED(MARKER_CLOCK_WAIT, spent->clock_wait, clock_wait(board->clock, index, target));
+        // 2. Send the edges.
+        TIMED(MARKER_EDGES, spent->edges,
+              backend->export_edges(strip, &step, halo_outgoing(halos)));
+        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_send(halos, step.generations));
+        // 3. Sweep the interior.
+        TIMED(MARKER_INTERIOR, spent->interior, backend->sweep_interior(strip, &step));
+        // 4. Receive the halos, and finish the edges.
+        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_receive(halos));
+        TIMED(MARKER_EDGES, spent->edges, backend->finish_edges(strip, &step, halos->incoming));
+        // 5. Publish the time.
+        clock_publish(board->clock, index, target);
+
+        hand_in_census(&step, leg, done);
+    }
+    clock_leave(board->clock, index);
+    TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_flush(halos));
+    worker->work += (double)range_count(backend->live_rows(strip)) * (double)leg->generations;
+}
+
+static bool prepare_strips(life_board *board, halolife_error *error)
+{
+    int team = 0;
+    if (board->worker_count == 0) return true;
+#pragma omp parallel num_threads(board->worker_count)
+    {
+        life_strip *strip = board->workers[omp_get_thread_num()].strip;
+        strip->backend->settle(strip);
+        marker_register_thread();
+#pragma omp master
+        team = omp_get_num_threads();
+    }
+    return team == board->worker_count ||
+           error_failed(error, "OpenMP gave %d threads where %d are needed", team,
+                        board->worker_count);
+}
+
+bool leg_prepare(life_board *board, halolife_error *error)
+{
+    return error_agree(board->facts.comm, prepare_strips(board, error), error);
+}
+
+static bool check_strips(const life_board *board, halolife_error *error)
+{
+    for (int i = 0; i < board->worker_count; i++) {
+        const life_strip *strip = board->workers[i].strip;
+        if (!strip->backend->check(strip, error)) return false;
+    }
+    return true;
+}
+
+bool leg_run(life_board *board, const board_leg *leg, double *ended, halolife_error *error)
+{
+    const MPI_Comm comm = board->facts.comm;
+    const int counts = (int)board_census_count(leg);
+    for (int i = 0; i < counts; i++) leg->census[i] = 0;
+    clock_begin(board->clock, board->generation);
+    clock_limit(board->clock, board->generation + leg->generations);
+    if (board->worker_count > 0) {
+#pragma omp parallel num_threads(board->worker_count)
+        advance_strip(board, omp_get_thread_num(), leg);
+    }
+    *ended = wall_now();
+    board->generation += leg->generations;
+
+    clock_end(board->clock);
+    if (counts) ranks_reduce(comm, leg->census, counts, MPI_INT64_T, MPI_SUM);
+    return error_agree(comm, check_strips(board, error), error);
+}

@@ -1,0 +1,11 @@
+// One leg: all strips advance from one generation to another, with no barrier in between.
+#pragma once
+
+#include "life/band.h"
+
+// Collective, and the ranks' common start. Gets the threads and their strips ready. Fails if OpenMP
+// won't give each strip its own thread, without which they deadlock.
+bool leg_prepare(life_board *board, halolife_error *error);
+
+// Collective. `ended` gets the wall time at which this rank's strips were done.
+bool leg_run(life_board *board, const board_leg *leg, double *ended, halolife_error *error);
