@@ -9,7 +9,7 @@ from typing import NoReturn
 from halolife_bench import __version__
 from halolife_bench.errors import BenchError, notify
 
-# Each is a module of this package with add_arguments(parser) and run(args) -> exit code. Only the
+# Each is a package whose command.py has add_arguments(parser) and run(args) -> exit code. Only the
 # chosen one is imported, so that a sweep doesn't wait for matplotlib.
 COMMANDS = {
     "sweep": "run a study and write its results as CSV",
@@ -31,7 +31,7 @@ def dispatch(words: Sequence[str]) -> int:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name in words[:1]:
-            module = importlib.import_module(f"halolife_bench.{name}")
+            module = importlib.import_module(f"halolife_bench.{name}.command")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     args = parser.parse_args(words)

@@ -27,6 +27,9 @@ LIFE_STUDIES = ("strong", "weak", "hybrid", "delay")
 STUDIES = (*LIFE_STUDIES, "sync")
 _DIVISORS = {"rows", "cols", "ranks", "threads", "assets", "step_us", "evolve_s", "elapsed_s"}
 
+# A scheduler's time slice is a few milliseconds, and so a few percent of this.
+WELL_TIMED_SECONDS = 0.1
+
 
 @dataclass(frozen=True)
 class Series:

@@ -4,15 +4,14 @@ import pytest
 from matplotlib.figure import Figure
 
 import report_data as data
-from halolife_bench import report
-from halolife_bench.report import published, sources
+from halolife_bench.report import outline, published, sources
 
 REAL = "halolife, measured locally"
 FABRIC = "halolife, simulated fast fabric"
 
 
 def plots(life=(), sync=(), traces=()):
-    return {p.name: p for section in report.sections(life, sync, traces) for p in section.plots}
+    return {p.name: p for section in outline.sections(life, sync, traces) for p in section.plots}
 
 
 def drawn(plot):

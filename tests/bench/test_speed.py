@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from halolife_bench import speed
 from halolife_bench.speed.cases import Case
+from halolife_bench.speed.outcome import measure
 from harness import ROOT, build, execute
 
 
@@ -23,7 +23,7 @@ def test_ratio_is_the_median_of_pairs_taken_in_turn():
         return lambda: (calls.append(name), values.pop(0))[1]
 
     case = Case("a", meter("a", [2e9, 9e9, 4e9]), "b", meter("b", [1e9, 3e9, 8e9]), 2.5)
-    outcome = speed.measure(case, 3)
+    outcome = measure(case, 3)
     assert "".join(calls) == "abbaab"
     assert (outcome.rate, outcome.against_rate) == (4, 3)
     assert (outcome.ratio, outcome.lowest, outcome.highest) == (2, 0.5, 3)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from halolife_bench import machine, records
-from halolife_bench.sweep.values import show_size
+from halolife_bench.values import show_size
 from harness import ENVIRONMENT, ROOT, build, execute, result
 from sweeping import PACKAGE, TINY, column, command, refusal, rows, sweep
 

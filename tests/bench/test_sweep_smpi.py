@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from halolife_bench.sweep import smpi
+from halolife_bench.launch import smpi
 from harness import ROOT, build, require, result
 from sweeping import TINY, column, refusal, rows, sweep
 
@@ -54,7 +54,7 @@ def test_a_board_beyond_this_machine_is_refused(tmp_path):
 
 @pytest.mark.parametrize("name", smpi.PLATFORMS)
 def test_the_launcher_knows_its_platforms(name):
-    path = ROOT / "bench/halolife_bench/sweep/platforms" / f"{name}.xml"
+    path = ROOT / "bench/halolife_bench/launch/platforms" / f"{name}.xml"
     cluster = ElementTree.parse(path).find("cluster").attrib
     platform = smpi.PLATFORMS[name]
     assert cluster["radical"] == f"0-{platform.nodes - 1}"

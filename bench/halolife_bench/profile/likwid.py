@@ -17,6 +17,7 @@ from halolife_bench.records import LifePoint
 
 # Words before a launcher that hide a Slurm job from it, so that its ranks start on this node
 # however many tasks and nodes the job has. They stay within the job's CPUs and memory.
+# environment.py does that only in a job, and a site may also set HYDRA_BOOTSTRAP=slurm outside one.
 ON_THIS_NODE = [
     "env",
     *("-u", "SLURM_JOB_ID", "-u", "SLURM_JOBID", "-u", "SLURM_NODELIST"),

@@ -1,14 +1,14 @@
 """The flat roof: the cell updates that one core's logic units allow a kernel."""
 
-import os
 import platform
-import shlex
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from halolife_bench import program, yardsticks
+from halolife_bench import program
 from halolife_bench.errors import BenchError
+from halolife_bench.yardsticks import compiler
+from halolife_bench.yardsticks import programs as yardsticks
 
 SOURCE = Path(__file__).with_suffix(".c")
 
@@ -46,11 +46,7 @@ def compiler_flags(circuit: Circuit) -> list[str]:
 
 
 def operations_per_second(circuit: Circuit) -> float:
-    compiler = shlex.split(os.environ.get("CC", "cc"))
     with tempfile.TemporaryDirectory(prefix="halolife-") as scratch:
         target = Path(scratch, "logic")
-        try:
-            program.output([*compiler, *compiler_flags(circuit), "-fopenmp", SOURCE, "-o", target])
-        except (program.CommandError, FileNotFoundError) as error:
-            raise BenchError(f"can't compile {SOURCE.name} with {compiler[0]}: {error}") from None
+        compiler.build(SOURCE, compiler_flags(circuit), target, SOURCE.name)
         return float(program.output([target]))

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from halolife_bench import machine, yardsticks
+from halolife_bench import machine
 from halolife_bench.speed.meters import HEADLINE, Board, Meter, Meters
+from halolife_bench.yardsticks import programs as yardsticks
 
 
 class Unit(NamedTuple):

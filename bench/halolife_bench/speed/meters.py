@@ -7,8 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from halolife_bench import program, yardsticks
-from halolife_bench.sweep.local import mpirun_of
+from halolife_bench import program
+from halolife_bench.launch.local import mpirun_of
+from halolife_bench.yardsticks import programs as yardsticks
 
 Meter = Callable[[], float]
 Board = tuple[int, int, int]  # rows, columns, generations

@@ -2,46 +2,28 @@
 
 import re
 import shlex
-import sys
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from halolife_bench import environment, program
+from halolife_bench.launch import controller
+from halolife_bench.launch.request import Launcher
 from halolife_bench.machine import Machine
-from halolife_bench.records import AnyRun, LifePoint, LifeResult, Run, SyncPoint, SyncResult
-from halolife_bench.sweep import controller
+from halolife_bench.records import (
+    WELL_TIMED_SECONDS,
+    AnyRun,
+    LifePoint,
+    LifeResult,
+    Run,
+    SyncPoint,
+    SyncResult,
+)
+from halolife_bench.sweep import launching
 from halolife_bench.sweep.settings import Settings
 from halolife_bench.sweep.studies import Point, Task, describe
-from halolife_bench.sweep.values import show_time
-
-# A scheduler's time slice is a few milliseconds, and so a few percent of this.
-WELL_TIMED_SECONDS = 0.1
-
-
-class Launcher(Protocol):
-    def cores(self, point: Point) -> int:
-        """How many the point's run can use."""
-
-    def command(self, point: Point, arguments: list[str]) -> list[str]:
-        """Starts halolife with these arguments, on the point's ranks and threads."""
-
-
-def shape(settings: Settings, point: Point) -> tuple[int, int]:
-    """The processes that a point needs, and the cores for each."""
-    if isinstance(point, SyncPoint):
-        return 1, point.cpu_limit or settings.cores
-    return point.ranks, point.threads
-
-
-def rank_program(settings: Settings, point: Point, halolife: Path) -> list[str]:
-    """What a real launcher starts for each rank."""
-    if isinstance(point, SyncPoint) or not point.noise:
-        return [str(halolife)]
-    noise = Path(__file__).with_name("noise.py")
-    share, pause = point.noise / point.ranks, settings.pause / 1e6
-    return [sys.executable, "-IS", str(noise), f"{share:g}", f"{pause:g}", str(halolife)]
+from halolife_bench.values import show_time
 
 
 def trace_directory(settings: Settings, task: Task) -> str:
@@ -78,7 +60,7 @@ def command(settings: Settings, out: Path, launcher: Launcher, task: Task) -> li
         options["trace"] = out / trace
     for name, value in options.items():
         words += [f"--{name}", str(value)] if value else []
-    return launcher.command(point, [*words, "--json"])
+    return launcher.command(launching.request(settings, point), [*words, "--json"])
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from halolife_bench import program
+from halolife_bench import program, values
 from halolife_bench.errors import BenchError
-from halolife_bench.sweep import smpi, values
+from halolife_bench.launch import smpi
 from halolife_bench.sweep.settings import Settings
-from halolife_bench.sweep.values import count, counts, line, one_count, several, time
+from halolife_bench.values import count, counts, line, one_count, several, time
 
 PUBLISHED_CORES = 24
 REPEATS, QUICK_REPEATS = 5, 2

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from halolife_bench.errors import BenchError
 from halolife_bench.records import LifePoint, SyncPoint
 from halolife_bench.sweep.settings import Settings
-from halolife_bench.sweep.values import MAX_COUNT, MAX_RUNS, show_time
+from halolife_bench.values import MAX_COUNT, MAX_RUNS, show_time
 
 Point = LifePoint | SyncPoint
 

@@ -5,7 +5,7 @@ import statistics
 
 from halolife_bench import records
 from halolife_bench.errors import notify
-from halolife_bench.records import AnyRun, LifeResult
+from halolife_bench.records import WELL_TIMED_SECONDS, AnyRun, LifeResult
 from halolife_bench.sweep import measure
 from halolife_bench.sweep.store import Store
 from halolife_bench.sweep.studies import Point, describe
@@ -69,12 +69,12 @@ def _advise(store: Store, timed: list[AnyRun]) -> None:
     short = [measure.seconds(run.result) for run in timed if run.too_short and run.result]
     if not short:
         return
-    factor = 10 ** math.ceil(math.log10(measure.WELL_TIMED_SECONDS / max(min(short), 1e-6)))
+    factor = 10 ** math.ceil(math.log10(WELL_TIMED_SECONDS / max(min(short), 1e-6)))
     if store.settings.study == "sync":
         remedy = f"--duration {math.ceil(store.settings.duration * factor / 1e6)}s"
     else:
         remedy = f"--generations {store.settings.generations * factor}"
     notify(
-        f"{len(short)} of {len(timed)} runs took under {measure.WELL_TIMED_SECONDS} s, which is "
+        f"{len(short)} of {len(timed)} runs took under {WELL_TIMED_SECONDS} s, which is "
         f"too short to time well; {remedy} would do"
     )

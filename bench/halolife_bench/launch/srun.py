@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from halolife_bench import environment, machine
-from halolife_bench.records import SyncPoint
-from halolife_bench.sweep import controller, measure
-from halolife_bench.sweep.settings import Settings
-from halolife_bench.sweep.studies import Point
+from halolife_bench.launch import controller
+from halolife_bench.launch.request import Request
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,9 @@ class Allocation:
     @property
     def node_cores(self) -> int:
         return max(1, round(max(self.node_cpus) / self.cpus_per_core * self.real_share))
+
+    def cores_for(self, request: Request) -> int:
+        return self.cores if request.uses_mpi else min(request.cpus, self.node_cores)
 
     def holds(self, tasks: int, cpus: int) -> bool:
         return sum(n // cpus for n in self.node_cpus) >= tasks
@@ -61,19 +62,19 @@ def _cpus_per_core() -> int:
 
 @dataclass(frozen=True)
 class Srun:
-    settings: Settings
     halolife: Path
     mpi: str
     allocation: Allocation | None  # None for a job that will be made to fit
+    plugin: str = ""  # for --mpi; empty for the default
 
-    def cores(self, point: Point) -> int:
+    def cores(self, request: Request) -> int:
         assert self.allocation
-        return cores(self.settings, point, self.allocation)
+        return self.allocation.cores_for(request)
 
-    def command(self, point: Point, arguments: list[str]) -> list[str]:
-        tasks, cpus = measure.shape(self.settings, point)
+    def command(self, request: Request, arguments: list[str]) -> list[str]:
+        tasks, cpus = request.ranks, request.cpus
         default = "pmix" if "Open MPI" in self.mpi else "pmi2"
-        plugin = self.settings.mpi or environment.mpi_type() or default
+        plugin = self.plugin or environment.mpi_type() or default
         options = [f"--mpi={plugin}", f"--ntasks={tasks}", "--kill-on-bad-exit"]
         job = self.allocation
         if job and job.in_step:
@@ -84,11 +85,4 @@ class Srun:
             options += [f"--cpus-per-task={cpus}", "--cpu-bind=threads"]
         else:
             options += ["--cpus-per-task=1", "--overcommit", "--cpu-bind=none"]
-        rank = measure.rank_program(self.settings, point, self.halolife)
-        return ["srun", *options, *rank, *arguments]
-
-
-def cores(settings: Settings, point: Point, allocation: Allocation) -> int:
-    if isinstance(point, SyncPoint):
-        return min(measure.shape(settings, point)[1], allocation.node_cores)
-    return allocation.cores
+        return ["srun", *options, *request.wrapper, str(self.halolife), *arguments]

@@ -1,4 +1,4 @@
-"""A sweep's jobs in Slurm's queue: submitting each exactly once, finding and cancelling them."""
+"""Our jobs in Slurm's queue: submitting each exactly once, finding and cancelling them."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from halolife_bench import program
-from halolife_bench.sweep import controller
+from halolife_bench.launch import controller
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from halolife_bench import program
 from halolife_bench.errors import BenchError
-from halolife_bench.sweep.settings import Settings
-from halolife_bench.sweep.studies import Point
-from halolife_bench.sweep.values import show_size
+from halolife_bench.launch.request import Request
+from halolife_bench.values import show_size
 
 MODULE = "halolife-smpi.so"
 
@@ -33,25 +32,23 @@ class Platform:
 PLATFORMS = {"ethernet": Platform(6, 4), "fabric": Platform(32, 32)}
 
 
+def check_fit(name: str, ranks: int, board_bytes: float) -> None:
+    """Refuses a run that is too large for the platform, or for this machine."""
+    if ranks > (cores := PLATFORMS[name].cores):
+        raise BenchError(f"{ranks} ranks don't fit the {cores} cores of {name}")
+    # halolife checks each simulated node's share, but this machine holds them all.
+    if board_bytes > (memory := os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")):
+        raise BenchError(
+            f"the largest board needs {show_size(board_bytes)}, and the simulation has only this "
+            f"machine's {show_size(memory)}"
+        )
+
+
 class Smpirun:
-    def __init__(self, settings: Settings, halolife: Path, directory: Path) -> None:
-        self.name = settings.platform
-        self.platform = PLATFORMS[self.name]
+    def __init__(self, halolife: Path, name: str, directory: Path) -> None:
+        self.name = name
+        self.platform = PLATFORMS[name]
         self.directory = directory
-        if settings.study in ("sync", "delay") or settings.threads > 1:
-            cause = "pause a rank" if settings.study == "delay" else "run threads"
-            raise BenchError(f"SimGrid can't {cause}: use --launcher local or slurm")
-        if (ranks := max(settings.workers, default=settings.cores)) > self.platform.cores:
-            raise BenchError(
-                f"{ranks} ranks don't fit the {self.platform.cores} cores of {self.name}"
-            )
-        # halolife checks each simulated node's share, but this machine holds them all.
-        needed = settings.rows * settings.cols / 8 * (ranks if settings.study == "weak" else 1)
-        if needed > (memory := os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")):
-            raise BenchError(
-                f"the largest board needs {show_size(needed)}, and the simulation has only this "
-                f"machine's {show_size(memory)}"
-            )
         if not shutil.which("smpirun"):
             raise BenchError("smpirun not found: install SimGrid (Debian: libsimgrid-dev)")
         self.module = _find_module(halolife)
@@ -60,7 +57,7 @@ class Smpirun:
         return f"{program.output(['smpirun', '-version']).strip()}, simulated"
 
     def write_platform(self) -> None:
-        """The sweep keeps what it simulated."""
+        """Into the directory, which so keeps what was simulated."""
         source = Path(__file__).with_name("platforms") / f"{self.name}.xml"
         shutil.copyfile(source, self.directory / "platform.xml")
         hosts = (
@@ -68,13 +65,13 @@ class Smpirun:
         )
         (self.directory / "hosts.txt").write_text("".join(hosts))
 
-    def cores(self, point: Point) -> int:
+    def cores(self, request: Request) -> int:
         return self.platform.cores
 
-    def command(self, point: Point, arguments: list[str]) -> list[str]:
+    def command(self, request: Request, arguments: list[str]) -> list[str]:
         # smpirun splits the host file's path at spaces, so it is given a relative one.
         return [
-            *("env", "-C", str(self.directory), "smpirun", "-quiet", "-np", str(point.workers)),
+            *("env", "-C", str(self.directory), "smpirun", "-quiet", "-np", str(request.ranks)),
             *("-platform", "platform.xml", "-hostfile", "hosts.txt", "--log=root.thres:warning"),
             *(str(self.module), *arguments),
         ]

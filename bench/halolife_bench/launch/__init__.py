@@ -1,0 +1,1 @@
+"""Ways to start halolife: on this machine, under Slurm, or on a simulated cluster."""

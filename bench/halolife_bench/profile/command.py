@@ -1,0 +1,161 @@
+"""halolife-bench profile: each region's time and counters, and a roofline."""
+
+import argparse
+import dataclasses
+import json
+import shlex
+import signal
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from halolife_bench import machine, program, spreadsheet
+from halolife_bench.errors import BenchError, notify
+from halolife_bench.figures import number
+from halolife_bench.launch import local
+from halolife_bench.launch.request import Request
+from halolife_bench.profile import likwid, logic, regions, roofline, stream
+from halolife_bench.profile.regions import COLUMNS, Row
+from halolife_bench.records import WELL_TIMED_SECONDS, LifePoint
+from halolife_bench.values import count, line
+
+SIDE, GENERATIONS = 12800, 1000
+QUICK_SIDE, QUICK_GENERATIONS = 2048, 200
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="for the table and the plot")
+    add("--rows", type=count, metavar="N", help=f"of the board (default: {SIDE})")
+    add("--cols", type=count, metavar="N", help=f"of the board (default: {SIDE})")
+    add("--generations", type=count, metavar="N", help=f"of each run (default: {GENERATIONS})")
+    add("--ranks", type=count, default=1, metavar="N", help="all on this node (default: 1)")
+    add("--threads", type=count, default=1, metavar="N", help="of each rank (default: 1)")
+    add("--halo-depth", type=count, metavar="K", help="as for halolife run")
+    add("--kernel", type=line, default="", metavar="NAME", help="as for halolife run")
+    add("--quick", action="store_true", help="small defaults, for a profile that takes seconds")
+    add("--mpirun", default="", metavar="PROGRAM", help="default: that of halolife's MPI")
+    program.add_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the run is ended too
+    point = _point(args)
+    halolife = program.find(args.halolife)
+    here = machine.describe(halolife)
+    launcher = local.Mpirun(halolife, here.mpi, args.mpirun) if point.ranks > 1 else None
+    args.out.mkdir(parents=True, exist_ok=True)
+
+    with tempfile.TemporaryDirectory(dir=args.out, prefix=".profile-") as scratch:
+        words = _run_words(point, args.kernel, Path(scratch).absolute() / "board.pbm")
+        command = _plain_command(launcher, point, halolife, words)
+        result = program.result(command)  # markers cost time, so it is taken without them
+        mpirun = launcher.mpirun if launcher else None
+        counted = likwid.count([str(halolife), *words], point, here.mpi, mpirun)
+
+    notes = [] if counted.has_counters else ["no hardware counters, so only times and a roofline"]
+    notes += counted.problems
+    if result["seconds"]["evolve"] < WELL_TIMED_SECONDS:
+        notes.append("the run is too short to time well: give more --generations")
+    streaming = stream.bandwidth_command(point.workers)
+    roof = _roofline(point, result, counted, streaming, notes)
+    rows = regions.tabulate(point, result, counted)
+    record = {
+        "machine": dataclasses.asdict(here),
+        "run": result,
+        "counters": counted.has_counters,
+        "regions": [dict(zip(COLUMNS, row, strict=True)) for row in rows],
+        "roofline": dataclasses.asdict(roof),
+        "notes": notes,
+        "commands": [shlex.join(command), *counted.commands, shlex.join(streaming)],
+    }
+    title = (
+        f"{point.rows} x {point.cols}, {point.generations} generations, "
+        f"ranks x threads {point.ranks} x {point.threads}"
+    )
+    setting = f"{here.cpu}, {result['kernel']} kernel, halo depth {result['halo_depth']}"
+    _save(args.out, rows, record, counted)
+    caption = "\n".join([f"{setting}.", *(f"Note: {note}." for note in notes)])
+    roofline.draw(args.out / "roofline", roof, title, caption)
+
+    for note in notes:
+        notify(note)
+    print(title, setting, "", *regions.as_text(rows), "", sep="\n")
+    print(f"rate       {number(roof.cell_updates_per_second / 1e9)} billion cell updates/s")
+    print(*roof.describe(), f"roofline   {args.out / 'roofline.png'}", sep="\n")
+    return 0
+
+
+def _point(args: argparse.Namespace) -> LifePoint:
+    side, generations = (QUICK_SIDE, QUICK_GENERATIONS) if args.quick else (SIDE, GENERATIONS)
+    point = LifePoint(
+        varied="",
+        rows=args.rows or side,
+        cols=args.cols or side,
+        generations=args.generations or generations,
+        ranks=args.ranks,
+        threads=args.threads,
+        asked_halo_depth=args.halo_depth,
+    )
+    if point.workers > (cores := len(machine.cores())):
+        raise BenchError(
+            f"{point.ranks} x {point.threads} workers need a core each, as counters belong to "
+            f"cores, and there are {cores} here"
+        )
+    return point
+
+
+def _run_words(point: LifePoint, kernel: str, snapshot: Path) -> list[str]:
+    """The snapshot is there to give the I/O region its work."""
+    words: list[object] = [point.rows, point.cols, point.generations, "--threads", point.threads]
+    words += ["--kernel", kernel] if kernel else []
+    words += ["--halo-depth", point.asked_halo_depth] if point.asked_halo_depth else []
+    return [*map(str, words), "--output", str(snapshot), "--json"]
+
+
+def _plain_command(
+    launcher: local.Mpirun | None, point: LifePoint, halolife: Path, words: list[str]
+) -> list[str]:
+    if launcher:
+        return [*likwid.ON_THIS_NODE, *launcher.command(Request(point.ranks, point.threads), words)]
+    return ["env", *local.BOUND_THREADS, str(halolife), *words]
+
+
+def _roofline(
+    point: LifePoint,
+    result: dict[str, Any],
+    counted: likwid.Counted,
+    streaming: list[str],
+    notes: list[str],
+) -> roofline.Roofline:
+    """Adds to the notes what it has to do without."""
+    bandwidth = ceiling = None
+    try:
+        bandwidth = stream.bandwidth(streaming)
+    except program.CommandError as error:
+        notes.append(f"no memory roof, for lack of likwid-bench: {error}")
+    try:
+        ceiling = logic.ceiling(result["kernel"]) * point.workers
+    except BenchError as error:
+        notes.append(f"no logic roof: {error}")
+    traffic = sum(
+        region.traffic.get("memory", 0) for name, region in counted.regions.items() if name != "io"
+    )
+    modelled = roofline.model_intensity(result["halo_depth"], point.generations)
+    return roofline.Roofline(
+        cell_updates_per_second=result["cell_updates_per_second"],
+        updates_per_byte=regions.updates(point) / traffic if traffic else modelled,
+        intensity_from="counters" if traffic else "model",
+        bytes_per_second=bandwidth,
+        ceiling=ceiling,
+        kernel=result["kernel"],
+    )
+
+
+def _save(out: Path, rows: list[Row], record: dict[str, Any], counted: likwid.Counted) -> None:
+    spreadsheet.write(out / "profile.csv", list(COLUMNS), rows)
+    (out / "profile.json").write_text(json.dumps(record, indent=2) + "\n")
+    raw = out / "profile-likwid.txt"
+    raw.unlink(missing_ok=True)
+    if counted.has_counters:  # a file of zeros could be taken for a measurement
+        raw.write_text("".join(counted.outputs.values()))

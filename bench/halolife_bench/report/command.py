@@ -1,0 +1,44 @@
+"""halolife-bench report: one page with the plots and verdicts of all that a directory holds."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from halolife_bench import records
+from halolife_bench.errors import BenchError
+from halolife_bench.records import Sweep
+from halolife_bench.report import curves, outline, page, profiles, sources, tables, verdicts
+from halolife_bench.report.traces import ENDING
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "directory", metavar="DIR", type=Path, help="with sweeps, traces or a profile"
+    )
+    parser.add_argument(
+        "--max-delay",
+        type=sources.clock,
+        metavar="D",
+        help="the bound of traces that are not from a sweep: a time such as 100ms, or for Life's "
+        "traces a number of generations",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    life, time_sync = records.load(args.directory)
+    sweeps: list[Sweep[Any, Any]] = [*time_sync, *life]
+    traces = [trace for sweep in sweeps for trace in sources.traces_of(sweep)]
+    traces += sources.other_traces(args.directory, sweeps, args.max_delay)
+    profiled = profiles.sections(args.directory)
+    if not (sweeps or traces or profiled):
+        raise BenchError(
+            f"{args.directory}: holds no results, such as strong-local.csv, and no traces, such "
+            f"as asset-0{ENDING}"
+        )
+    judged = verdicts.judge(life, time_sync, traces)
+    content = [*outline.sections(life, time_sync, traces), *profiled, *tables.setup(sweeps)]
+    path = page.write(args.directory, judged, content, curves.KEY if sweeps else "")
+    for verdict in judged:
+        print(f"{verdict.outcome.value + ':':10} {verdict.claim}. {verdict.evidence}")
+    print(path)
+    return 0
