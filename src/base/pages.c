@@ -2,6 +2,7 @@
 #include "base/pages.h"
 
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,7 +10,8 @@
 #define MADV_COLLAPSE 25 // Linux 6.1; before that, the kernel gets round to it in the background
 #endif
 
-static const double huge_page_bytes = 2 << 20, spare_bytes = 12 << 20, spare_share = 0.1;
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+static const double spare_bytes = 12 << 20, spare_share = 0.1;
 
 void *pages_map(size_t bytes, int fronts, int blocks)
 {
@@ -17,7 +19,7 @@ void *pages_map(size_t bytes, int fronts, int blocks)
     if (block == MAP_FAILED) return NULL;
     // Each front would take up a huge page before its rows have left their old memory.
     const bool huge =
-        fronts * huge_page_bytes <= spare_share * (double)bytes + spare_bytes / blocks;
+        (double)fronts * HUGE_PAGE_BYTES <= spare_share * (double)bytes + spare_bytes / blocks;
     madvise(block, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     return block;
 }
@@ -43,4 +45,16 @@ void pages_drop(void *begin, void *end)
     char *first = (char *)begin + -(uintptr_t)begin % page,
          *last = (char *)end - (uintptr_t)end % page;
     if (first < last) madvise(first, last - first, MADV_DONTNEED);
+}
+
+// Dropping part of a huge page frees nothing at first. A whole one can serve as the next at once.
+void pages_move(void *to, void *from, size_t bytes)
+{
+    for (size_t done = 0, part; done < bytes; done += part) {
+        char *source = (char *)from + done;
+        part = HUGE_PAGE_BYTES - (uintptr_t)source % HUGE_PAGE_BYTES;
+        if (part > bytes - done) part = bytes - done;
+        memcpy((char *)to + done, source, part);
+        pages_drop(source, source + part);
+    }
 }

@@ -14,3 +14,6 @@ void pages_touch(void *block, size_t bytes, bool filled);
 
 // Gives back the pages that lie wholly between two addresses.
 void pages_drop(void *begin, void *end);
+
+// Copies, and drops the source's pages as it goes.
+void pages_move(void *to, void *from, size_t bytes);

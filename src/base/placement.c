@@ -107,6 +107,41 @@ void placement_survey_team(MPI_Comm node, int threads, cpu_placement *placement)
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) placement->stacked |= load[cpu] > 1.01F;
 }
 
+struct team_pins {
+    cpu_set_t all[MAX_CPUS / CPU_SETSIZE];
+};
+
+static void pin_to_nth(const cpu_set_t *all, int n)
+{
+    cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
+    for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+        if (CPU_ISSET_S(cpu, SET_BYTES, all) && n-- == 0) CPU_SET_S(cpu, SET_BYTES, set);
+    sched_setaffinity(0, SET_BYTES, set);
+}
+
+team_pins *placement_pin_team(cpu_placement placement, int threads)
+{
+    int cpus[MAX_CPUS];
+    if (threads == 1 || threads != placement.share || threads != placement.allowed_cpus ||
+        getenv("OMP_PROC_BIND") || getenv("KMP_AFFINITY") || likwid_cpus(cpus) > 0 ||
+        omp_get_proc_bind() != omp_proc_bind_false)
+        return NULL;
+    team_pins *pins = calloc(1, sizeof *pins);
+    if (!pins) return NULL;
+    allowed_cpus(pins->all);
+#pragma omp parallel num_threads(threads)
+    pin_to_nth(pins->all, omp_get_thread_num());
+    return pins;
+}
+
+void placement_hold_first(const team_pins *pins, bool held)
+{
+    if (pins && held)
+        pin_to_nth(pins->all, 0);
+    else if (pins)
+        sched_setaffinity(0, SET_BYTES, pins->all);
+}
+
 void placement_list_cpus(char *list, size_t size)
 {
     cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};

@@ -27,6 +27,16 @@ int placement_allowed_cpus(void);
 // its CPUs as threads are created, and MPI's own come first, so two of ours could share one.
 void placement_pin_thread(void);
 
+// A team that has a thread for each of its rank's CPUs, and that nobody has bound.
+typedef struct team_pins team_pins;
+
+// Ties each thread of such a team to a CPU of its own. Left to the scheduler, two can stay on one
+// CPU, and none has a steady speed to balance by. NULL for any other team. For free.
+team_pins *placement_pin_team(cpu_placement placement, int threads);
+
+// Ties or unties the first thread, which also does the work that needs no team. Takes NULL.
+void placement_hold_first(const team_pins *pins, bool held);
+
 // Lets the calling thread use all of its rank's CPUs. With OMP_PROC_BIND, a thread from
 // pthread_create would otherwise inherit the one place of the first thread.
 void placement_unbind_thread(void);

@@ -131,6 +131,7 @@ static int show(const cli_job *job, int argc, char **argv, halolife_error *error
     int threads = team_size(job, cpus, (int)settings.threads);
     placement_survey_team(job->node, threads, &cpus);
     team_warn_of_binding(job, cpus, threads);
+    free(placement_pin_team(cpus, threads));
 
     char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
     int length;

@@ -12,6 +12,8 @@
 #include "cli/team.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 // Comes after every check, so that a refusal is the only line.
 static void announce(const life_run *run)
@@ -72,6 +74,7 @@ static int evolve(const cli_job *job, int argc, char **argv, halolife_error *err
     run_records_close(&run);
     run_files_release(&run);
     board_destroy(run.board);
+    free(run.pins);
     if (!ok) return error->status;
     return run.stop_signal ? EXIT_CHECKPOINTED : HALOLIFE_OK;
 }

@@ -68,9 +68,11 @@ static bool advance(life_run *run, double *took, halolife_error *error)
 {
     const board_leg *leg = &run->leg;
     double began = wall_now();
+    placement_hold_first(run->pins, true);
     bool ok = run->verification == RUN_UNVERIFIED
                   ? board_advance(run->board, leg, error)
                   : verify_advance(run->board, leg, run->verification == RUN_VERIFY_BOARD, error);
+    placement_hold_first(run->pins, false);
     *took = wall_now() - began;
     run->seconds.legs += *took;
     run->spoilt = !ok;

@@ -53,7 +53,9 @@ static bool create_board(life_run *run, int64_t input_bytes, halolife_error *err
         .other_bytes = input_bytes,
         .size_remark = size_remark(run, input_bytes),
     };
+    run->pins = placement_pin_team(run->placement, threads);
     run->board = board_create(run->job->comm, run->job->node, &request, error);
+    placement_hold_first(run->pins, false);
     return run->board != NULL;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     const cli_job *job;
     run_options options;
     cpu_placement placement;
+    team_pins *pins;
     life_board *board;
     life_scene scene; // at the origin
     board_leg leg;    // the latest

@@ -108,22 +108,18 @@ void strip_drop(dense_strip *strip, row_range rows)
 
 void strip_adopt(dense_strip *strip, int64_t first, dense_strip *from, row_range rows)
 {
-    enum { PIECE_BYTES = 1 << 20 };
     assert(strip->layout == from->layout && !from->edited);
     assert(first >= 0 && first + range_count(rows) <= strip->rows);
     const int64_t row_bytes = strip->layout->words * (int64_t)sizeof(uint64_t);
-    const int64_t piece = PIECE_BYTES / row_bytes, shift = first - rows.first;
+    const int64_t shift = first - rows.first;
     for (int panel = 0; panel < strip->layout->panel_count; panel++) {
-        for (int64_t row = rows.first; row < rows.end; row += piece) {
-            const row_range part = {row, min64(row + piece, rows.end)};
-            const row_range live = range_overlap(part, from->live[panel]);
-            if (range_count(live)) {
-                memcpy(strip_row(strip, panel, live.first + shift),
+        const row_range live = range_overlap(rows, from->live[panel]);
+        if (range_count(live)) {
+            pages_move(strip_row(strip, panel, live.first + shift),
                        strip_row(from, panel, live.first), range_count(live) * row_bytes);
-                widen(&strip->live[panel], (row_range){live.first + shift, live.end + shift});
-            }
-            drop_in_panel(from, panel, part);
+            widen(&strip->live[panel], (row_range){live.first + shift, live.end + shift});
         }
+        drop_in_panel(from, panel, rows);
     }
 }
 
