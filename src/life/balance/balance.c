@@ -56,6 +56,15 @@ static bool init_first_rank(band_balance *balance, const life_board *board)
     return balance->policy;
 }
 
+// Between unlike kernels, the run begins at a fraction of its speed.
+static int64_t first_window(const life_board *board)
+{
+    bool alike = true;
+    for (int rank = 1; rank < board->facts.ranks; rank++)
+        alike &= board->peers[rank].rows_per_second == board->peers[0].rows_per_second;
+    return divide_up(board->facts.halo_depth, alike ? 1 : 4);
+}
+
 band_balance *balance_create(const life_board *board, halolife_error *error)
 {
     const bool first = board->facts.rank == 0;
@@ -65,7 +74,7 @@ band_balance *balance_create(const life_board *board, halolife_error *error)
             .strips = calloc(first ? board->partition.strips : board->worker_count + 1,
                              sizeof(policy_strip)),
             .at_window = calloc(board->worker_count + 1U, sizeof(worker_effort)),
-            .window = board->facts.halo_depth};
+            .window = first_window(board)};
     const bool ok = balance && balance->strips && balance->at_window &&
                     partition_copy(&balance->proposal, &board->partition) &&
                     (!first || init_first_rank(balance, board));
@@ -167,7 +176,8 @@ int64_t balance_before_leg(life_board *board, int64_t generations, int64_t later
         board->moves.seconds += wall_now() - began;
     }
     // Whole sweeps. A window that would end near the run's own end is worth no meeting.
-    const int64_t length = board->step * divide_up(balance->window - balance->done, board->step);
+    const int64_t sweep = min64(board->step, balance->window);
+    const int64_t length = sweep * divide_up(balance->window - balance->done, sweep);
     return generations + later - length < length / 2 ? generations : min64(length, generations);
 }
 

@@ -27,6 +27,7 @@ struct balance_policy {
     policy_rank *ranks;
     int64_t *live_before;
     double *earlier, *latest; // the strips' speeds in the last two windows
+    double *planned;          // room for as many
     int moves;
     double expected_cost; // of the last move, before it was corrected
     double correction;    // of such estimates, by the time that the last one really took
@@ -44,8 +45,10 @@ balance_policy *policy_create(const row_partition *table, const policy_rank *ran
                                .live_before = calloc(table->strips + 1U, sizeof(int64_t)),
                                .earlier = calloc(table->strips, sizeof(double)),
                                .latest = calloc(table->strips, sizeof(double)),
+                               .planned = calloc(table->strips, sizeof(double)),
                                .correction = 1};
-    if (!policy->ranks || !policy->live_before || !policy->earlier || !policy->latest) {
+    if (!policy->ranks || !policy->live_before || !policy->earlier || !policy->latest ||
+        !policy->planned) {
         policy_destroy(policy);
         return NULL;
     }
@@ -62,6 +65,7 @@ void policy_destroy(balance_policy *policy)
     free(policy->live_before);
     free(policy->earlier);
     free(policy->latest);
+    free(policy->planned);
     free(policy);
 }
 
@@ -105,15 +109,28 @@ static double estimate_cost(const balance_policy *policy, const row_partition *f
     return move_seconds + most;
 }
 
+// A slow worker with too many rows holds up all others, and one with too few costs little. So one
+// of half the top speed is planned with 4% less, and one of a tenth with 13% less.
+static void propose(balance_policy *policy, const work_map *map, const double *speeds,
+                    bool within_bands, row_partition *proposal)
+{
+    const double caution = 0.06;
+    double top = 0;
+    for (int i = 0; i < proposal->strips; i++) top = fmax(top, speeds[i]);
+    for (int i = 0; i < proposal->strips; i++)
+        policy->planned[i] = speeds[i] * pow(speeds[i] / top, caution);
+    divide_rows(map, policy->planned, within_bands, proposal);
+}
+
 static bool is_worth_moving(balance_policy *policy, const policy_window *window,
                             const work_map *map, bool within_bands, row_partition *proposal)
 {
     const double now = divide_seconds(map, window->table, policy->latest);
-    divide_rows(map, policy->earlier, within_bands, proposal);
+    propose(policy, map, policy->earlier, within_bands, proposal);
     const double proven = now - divide_seconds(map, proposal, policy->latest);
     if (proven <= now * (least_gain + slice_seconds / window->seconds)) return false;
 
-    divide_rows(map, policy->latest, within_bands, proposal);
+    propose(policy, map, policy->latest, within_bands, proposal);
     const bool returns = window->until_return && !within_bands;
     policy->expected_cost = estimate_cost(policy, window->table, proposal);
     const double cost = policy->correction * policy->expected_cost * (returns ? 2 : 1);
@@ -141,7 +158,8 @@ static int64_t next_window(const balance_policy *policy, const policy_window *wi
                                     generations / window->seconds,
                                 LEAST_SWEEPS_WHEN_STEADY * (double)policy->depth);
     if (surprised && generations > longest / 2) return (int64_t)(longest / 4);
-    return (int64_t)fmin(longest, generations * (window->seconds < slice_seconds / 4 ? 8 : 2));
+    const double growth = window->seconds < slice_seconds / 4 ? 8 : 2;
+    return max64(policy->depth, (int64_t)fmin(longest, generations * growth));
 }
 
 policy_verdict policy_decide(balance_policy *policy, const policy_window *window,
