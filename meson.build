@@ -93,6 +93,7 @@ endif
 criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
 if not get_option('tests').disabled()
   alone = find_program('tests/alone.sh')
+  subdir('tests/balance')
   subdir('tests/kernels')
   subdir('tests/sync')
   subdir('tests/smoke')

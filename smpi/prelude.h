@@ -13,9 +13,12 @@
 #undef SEED
 
 // SimGrid's own versions of these send between all pairs of ranks, as no real MPI does. Its scan
-// crashes its solver from 128 ranks on, and its split takes minutes to simulate at 1,024.
+// crashes its solver from 128 ranks on, and each of the others takes minutes to simulate at 1,024.
+#define MPI_Allgather gather_and_broadcast
 #define MPI_Scan scan_by_doubling
 #define MPI_Comm_split_type split_by_node
+int gather_and_broadcast(const void *mine, int count, MPI_Datatype type, void *all, int each,
+                         MPI_Datatype each_type, MPI_Comm comm);
 int scan_by_doubling(const void *mine, void *result, int count, MPI_Datatype type, MPI_Op op,
                      MPI_Comm comm);
 int split_by_node(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *node);

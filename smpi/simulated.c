@@ -5,6 +5,15 @@
 
 enum { SCAN_TAG = 32767 };
 
+int gather_and_broadcast(const void *mine, int count, MPI_Datatype type, void *all, int each,
+                         MPI_Datatype each_type, MPI_Comm comm)
+{
+    int ranks;
+    MPI_Comm_size(comm, &ranks);
+    MPI_Gather(mine, count, type, all, each, each_type, 0, comm);
+    return MPI_Bcast(all, ranks * each, each_type, 0, comm);
+}
+
 // For predefined types.
 int scan_by_doubling(const void *mine, void *result, int count, MPI_Datatype type, MPI_Op op,
                      MPI_Comm comm)

@@ -11,7 +11,13 @@ from harness import ROOT, build, execute
 @pytest.mark.xdist_group("mpich")
 @pytest.mark.parametrize(
     "tests",
-    ["e2e/test_engine.py", "e2e/test_snapshots.py", "e2e/test_sync.py", "e2e/test_frozen.py"],
+    [
+        "e2e/test_engine.py",
+        "e2e/test_snapshots.py",
+        "e2e/test_sync.py",
+        "e2e/test_frozen.py",
+        "balance/test_unequal.py",
+    ],
 )
 def test_with_mpich(tests):
     assert "MPICH" in execute([build("mpich") / "halolife", "info"]).stdout

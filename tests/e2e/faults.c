@@ -1,8 +1,10 @@
 // Preloaded into halolife, this makes things go wrong at an exact point:
-//   FAULT_AT      init, write or halo: in MPI_Init_thread, a snapshot's pwrite or a halo's
-//   MPI_Isend FAULT_CALL    at which call of it, from 1 FAULT_RANK    in which of mpirun's ranks
-//   FAULT_SIGNAL  the signal that the rank then gets; at halo, 0 alters the message instead
-//   FAULT_CRAWL   a file; as long as it exists, each halo takes a tenth of a second
+// - FAULT_AT: init, write, halo or move, for MPI_Init_thread, a snapshot's pwrite, and the
+//   MPI_Isend of a halo or of rows that move. With map, no memory is mapped after the first halo.
+// - FAULT_CALL: at which call of it, from 1
+// - FAULT_RANK: in which of mpirun's ranks
+// - FAULT_SIGNAL: the signal that the rank then gets; at halo, 0 alters the message instead
+// - FAULT_CRAWL: a file; as long as it exists, each halo takes a tenth of a second
 #include <mpi.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -10,6 +12,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,13 +22,17 @@ static int setting(const char *name)
     return value ? (int)strtol(value, NULL, 10) : 0;
 }
 
+static bool is_meant(const char *place)
+{
+    const char *wanted = getenv("FAULT_AT");
+    return wanted && strcmp(place, wanted) == 0 &&
+           setting("OMPI_COMM_WORLD_RANK") + setting("PMI_RANK") == setting("FAULT_RANK");
+}
+
 static bool is_due(const char *place)
 {
     static atomic_int calls;
-    const char *wanted = getenv("FAULT_AT");
-    return wanted && strcmp(place, wanted) == 0 &&
-           setting("OMPI_COMM_WORLD_RANK") + setting("PMI_RANK") == setting("FAULT_RANK") &&
-           ++calls == setting("FAULT_CALL");
+    return is_meant(place) && ++calls == setting("FAULT_CALL");
 }
 
 static void strike(void)
@@ -48,10 +55,21 @@ ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
     return half;
 }
 
+static atomic_bool has_begun;
+
+void *mmap64(void *addr, size_t len, int prot, int flags, int fd, off64_t offset)
+{
+    if (has_begun && is_meant("map") && flags == (MAP_PRIVATE | MAP_ANONYMOUS)) return MAP_FAILED;
+    return (void *)syscall(SYS_mmap, addr, len, prot, flags, fd, offset);
+}
+
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request)
 {
+    enum { FIRST_MOVE_TAG = 4 };
     const bool is_halo = datatype != MPI_BYTE;
+    if (is_halo) has_begun = true;
+    if (tag >= FIRST_MOVE_TAG && is_due("move")) strike();
     const char *crawl = getenv("FAULT_CRAWL");
     if (is_halo && crawl && access(crawl, F_OK) == 0) usleep(100000);
     if (is_halo && is_due("halo")) {

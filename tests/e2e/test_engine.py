@@ -14,16 +14,6 @@ from harness import build, execute, mpirun, refusal, result
 RULES = ["B3/S23", "B3/S23", "B36/S23", "B3678/S34678", "B35678/S5678", "B1357/S02468", "B2/S"]
 
 
-def stepped(board, generations, rule="B3/S23", torus=False):
-    birth, survival = ([int(n) for n in half[1:]] for half in rule.split("/"))
-    for _ in range(generations):
-        padded = np.pad(board, 1, "wrap" if torus else "constant").astype(np.uint8)
-        columns = padded[:-2] + padded[1:-1] + padded[2:]
-        neighbours = columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] - board
-        board = np.where(board, np.isin(neighbours, survival), np.isin(neighbours, birth))
-    return board
-
-
 def check(tmp_path, start, generations, *options, rule="B3/S23", torus=False, **how):
     end = tmp_path / "end.pbm"
     reply = result(
@@ -32,7 +22,7 @@ def check(tmp_path, start, generations, *options, rule="B3/S23", torus=False, **
         *("--boundary", "torus" if torus else "dead", *options),
         **how,
     )
-    expected = stepped(start, generations, rule, torus)
+    expected = boards.stepped(start, generations, rule, torus)
     assert np.array_equal(boards.read(end), expected)
     assert reply["population"] == expected.sum()
     return reply

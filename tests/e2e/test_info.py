@@ -56,3 +56,11 @@ def test_under_likwid_pin_each_thread_has_the_cpu_that_was_meant_for_it(order, m
     for launcher in (mpirun(None), mpirun(1)):
         done = execute([*launcher, *pinned, "info", "--json"])
         assert (json.loads(done.stdout)["placement"][0]["thread_cpus"], done.stderr) == (cpus, "")
+
+
+def test_a_thread_for_each_cpu_gets_one_of_its_own_unless_the_user_says_otherwise():
+    require(len(CPUS) > 1, "one CPU")
+    assert thread_cpus("--threads", len(CPUS)) == [[str(cpu) for cpu in CPUS]]
+    (free,) = thread_cpus("--threads", len(CPUS), env={"OMP_PROC_BIND": "false"})
+    (too_many,) = thread_cpus("--threads", len(CPUS) + 1)
+    assert len({*free, *too_many}) == 1

@@ -38,8 +38,7 @@ def check_refusal(done, pattern):
         (RUN, "--seed 2", "1", "2"),
         (RUN, "--density 0.5000000000000001", "0.5", "0.50000000000000011"),
         (RUN, "--input a.rle", "none", "a.rle"),
-        (f"{RUN} --kernel portable", "--kernel reference", "portable", "reference"),
-        (RUN, "--kernel reference", r"\w+", "reference"),
+        (RUN, "--balance off", "on", "off"),
         (RUN, "--halo-depth 2", "none", "2"),
         (RUN, "--max-delay 64", "none", "64"),
         (RUN, "--verify", "it off", "it on"),
@@ -90,12 +89,12 @@ def test_a_mistake_on_one_rank_ends_all(good, bad):
     assert done.stderr == halolife(*bad.split(), code=2).stderr
 
 
-def test_threads_and_spellings_may_differ():
+def test_threads_kernels_and_spellings_may_differ():
     plain = result(60, 70, 40, "--boundary", "torus", "--threads", 1)
     other = "run --generations 40 --rule b3/s23:T70,60 --seed 1 --density .50 --threads 3 --json"
     done = launch(
         program("60 70 40 --boundary torus --threads 1 --json"),
-        program(f"{other} --kernel {plain['kernel']}"),
+        program(f"{other} --kernel portable"),
     )
     assert json.loads(done.stdout)["digest"] == plain["digest"]
 
@@ -127,6 +126,7 @@ def test_the_library():
             ("the rule", "B3/S23", "nonsense"),
             ("the boundary", "dead", "torus"),
             ("the generations to advance", 5, -1),
+            ("the balance", "it on", "it off"),
             ("the max delay", "10us", "20us"),
             ("the core step", "none", "5us"),
             ("the rules", "look-ahead", "classic"),

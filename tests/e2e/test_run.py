@@ -34,15 +34,18 @@ def test_no_generations_give_the_start(density, population):
 
 def test_json_says_what_ran():
     engine = ["--threads", 2, "--kernel", "portable", "--halo-depth", 4, "--max-delay", 12]
+    engine += ["--balance", "off"]
     run = result(300, 200, 50, *CHAOS, *engine, ranks=2, variant="asan")
     seconds, rate = run.pop("seconds"), run.pop("cell_updates_per_second")
+    per_rank = [(rank["kernel"], rank["threads"], rank["rows"]) for rank in run.pop("per_rank")]
+    assert per_rank == [("portable", 2, 150)] * 2
     alone = result(300, 200, 50, *CHAOS, "--threads", 1)
     assert run == {
         **{"rows": 300, "cols": 200, "generation": 50, "generations_advanced": 50},
         **{"finished": True, "rule": "B34/S34", "boundary": "torus", "verified": None},
         **{"population": alone["population"], "digest": alone["digest"]},
         **{"ranks": 2, "threads": 2, "oversubscribed": len(os.sched_getaffinity(0)) < 4},
-        **{"kernel": "portable", "halo_depth": 4, "max_delay": 12},
+        **{"kernel": "portable", "halo_depth": 4, "max_delay": 12, "moves": 0, "rows_moved": 0},
     }
     assert rate == pytest.approx(300 * 200 * 50 / seconds["evolve"])
     assert seconds["wait"] == pytest.approx(seconds["halo_wait"] + seconds["clock_wait"])

@@ -37,6 +37,7 @@ static void try_boards(void)
     halolife_board *board = create_board((halolife_board_config){9, 9, "23/3", .threads = 2});
     CHECK(board);
     expect_refusal(halolife_board_advance(board, odd ? -1 : 5, &error));
+    expect_refusal(halolife_board_set_balance(board, !odd, &error));
     CHECK(halolife_board_advance(board, 5, &error));
     halolife_board_destroy(board);
 }

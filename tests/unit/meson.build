@@ -1,7 +1,7 @@
 # One Criterion program per name, from test_NAME.c. tests/test_units.py runs them all.
 unit_tests = [
   # Engine
-  'board', 'kernels', 'life_api',
+  'board', 'kernels', 'life_api', 'policy',
 
   # Time sync
   'sync',

@@ -1,6 +1,7 @@
 // The engine on one rank against a stepper of this file's own.
 #include "base/integer.h"
 #include "kernels/kernel.h"
+#include "life/band.h"
 #include "life/verify/verify.h"
 #include "mpi_suite.h"
 
@@ -166,4 +167,24 @@ Test(board, tall_boards_and_deep_halos)
         check_all_kernels(900, 20, 0, 150, seed);
         check_all_kernels(600, 5, 140, 300, seed);
     }
+}
+
+static bool report_a_fault(const life_strip *strip, halolife_error *error)
+{
+    return error_failed(error, "no device for row %d", (int)strip->rows.first);
+}
+
+Test(board, a_back_end_that_fails_ends_the_advance)
+{
+    halolife_error error;
+    const board_request request = {
+        100, 100, RULE_CONWAY, .threads = 2, .crowded = true, .balance = true};
+    life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
+    strip_backend faulty = backend_dense;
+    faulty.check = report_a_fault;
+    board->workers[1].strip->backend = &faulty;
+    cr_assert_not(board_advance(board, &(board_leg){1000}, &error));
+    cr_assert_str_eq(error.message, "no device for row 50");
+    cr_assert_lt(board_generation(board), 1000);
+    board_destroy(board);
 }

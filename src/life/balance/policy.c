@@ -12,7 +12,7 @@
 // The share of the time that a move must win. A scheduler's time slice distorts a short window.
 static const double least_gain = 0.02, slice_seconds = 4e-3;
 // Each window ends in a meeting, whose cost grows with the ranks.
-static const double longest_window = 0.5, window_per_rank = 3e-4;
+static const double longest_window = 0.5, window_per_rank = 3e-4, confirming_window = 0.04;
 // A move must win this many times its cost. And beyond the first few, moves may take only so much
 // of the run, however the speeds swing.
 static const double least_return = 3, moving_share = 0.03;
@@ -28,6 +28,8 @@ struct balance_policy {
     int64_t *live_before;
     double *earlier, *latest; // the strips' speeds in the last two windows
     double *planned;          // room for as many
+    double last_seconds;      // of the last window, or 0
+    bool surprised;           // by it
     int moves;
     double expected_cost; // of the last move, before it was corrected
     double correction;    // of such estimates, by the time that the last one really took
@@ -111,26 +113,31 @@ static double estimate_cost(const balance_policy *policy, const row_partition *f
 
 // A slow worker with too many rows holds up all others, and one with too few costs little. So one
 // of half the top speed is planned with 4% less, and one of a tenth with 13% less.
-static void propose(balance_policy *policy, const work_map *map, const double *speeds,
+static void propose(balance_policy *policy, const work_map *map, double latest_weight,
                     bool within_bands, row_partition *proposal)
 {
     const double caution = 0.06;
     double top = 0;
-    for (int i = 0; i < proposal->strips; i++) top = fmax(top, speeds[i]);
-    for (int i = 0; i < proposal->strips; i++)
-        policy->planned[i] = speeds[i] * pow(speeds[i] / top, caution);
-    divide_rows(map, policy->planned, within_bands, proposal);
+    double *speeds = policy->planned;
+    for (int i = 0; i < proposal->strips; i++) {
+        speeds[i] = latest_weight * policy->latest[i] + (1 - latest_weight) * policy->earlier[i];
+        top = fmax(top, speeds[i]);
+    }
+    for (int i = 0; i < proposal->strips; i++) speeds[i] *= pow(speeds[i] / top, caution);
+    divide_rows(map, speeds, within_bands, proposal);
 }
 
 static bool is_worth_moving(balance_policy *policy, const policy_window *window,
                             const work_map *map, bool within_bands, row_partition *proposal)
 {
     const double now = divide_seconds(map, window->table, policy->latest);
-    propose(policy, map, policy->earlier, within_bands, proposal);
+    propose(policy, map, 0, within_bands, proposal);
     const double proven = now - divide_seconds(map, proposal, policy->latest);
     if (proven <= now * (least_gain + slice_seconds / window->seconds)) return false;
 
-    propose(policy, map, policy->latest, within_bands, proposal);
+    // A longer window before this one may have begun before the change.
+    const double earlier = policy->last_seconds < window->seconds ? policy->last_seconds : 0;
+    propose(policy, map, window->seconds / (window->seconds + earlier), within_bands, proposal);
     const bool returns = window->until_return && !within_bands;
     policy->expected_cost = estimate_cost(policy, window->table, proposal);
     const double cost = policy->correction * policy->expected_cost * (returns ? 2 : 1);
@@ -148,18 +155,19 @@ static double room_for_gain(const balance_policy *policy, const work_map *map, i
     return live ? 1 - (double)live / speed / divide_seconds(map, map->table, policy->latest) : 0;
 }
 
-// Windows start short, so that a short run gains too, and double. A surprise in a long one is
-// followed by a short one, to confirm it soon.
-static int64_t next_window(const balance_policy *policy, const policy_window *window,
-                           bool surprised)
+// Windows start short, so that a short run gains too, and grow fast while all is well, since each
+// meeting costs the strips their lead. A fresh surprise gets a short one, to confirm it soon.
+static int64_t next_window(balance_policy *policy, const policy_window *window, bool surprised)
 {
-    const double generations = (double)window->generations;
-    const double longest = fmax((longest_window + window_per_rank * window->table->ranks) *
-                                    generations / window->seconds,
-                                LEAST_SWEEPS_WHEN_STEADY * (double)policy->depth);
-    if (surprised && generations > longest / 2) return (int64_t)(longest / 4);
-    const double growth = window->seconds < slice_seconds / 4 ? 8 : 2;
-    return max64(policy->depth, (int64_t)fmin(longest, generations * growth));
+    const double pace = (double)window->generations / window->seconds;
+    const double longest = fmax(longest_window + window_per_rank * window->table->ranks,
+                                LEAST_SWEEPS_WHEN_STEADY * (double)policy->depth / pace);
+    double seconds = fmin(longest, window->seconds * (surprised || policy->surprised ? 2 : 4));
+    if (surprised && !policy->surprised)
+        seconds = fmin(seconds, fmax(window->seconds / 4, confirming_window));
+    policy->surprised = surprised;
+    policy->last_seconds = window->seconds;
+    return max64(policy->depth, (int64_t)(pace * fmax(seconds, slice_seconds)));
 }
 
 policy_verdict policy_decide(balance_policy *policy, const policy_window *window,
@@ -182,5 +190,5 @@ policy_verdict policy_decide(balance_policy *policy, const policy_window *window
         room > least_gain &&
         (is_worth_moving(policy, window, &map, false, proposal) ||
          (window->until_return && is_worth_moving(policy, window, &map, true, proposal)));
-    return (policy_verdict){move, next_window(policy, window, move || room > 5 * least_gain)};
+    return (policy_verdict){move, next_window(policy, window, room > 5 * least_gain)};
 }
