@@ -2,6 +2,7 @@
 
 #include "base/wall.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -14,6 +15,9 @@ static struct {
     atomic_uint tickets, serving;
     wait_watcher *watcher;
     void *context;
+    // Relaxed: they are only for a warning.
+    atomic_int writers;
+    _Atomic double written_at;
 } process;
 
 void wait_take_turn(void)
@@ -89,4 +93,26 @@ void wait_attend(void)
     if (!process.watcher || !wait_try_turn()) return;
     process.watcher(process.context, wall_now());
     wait_end_turn();
+}
+
+static void count_writer(int change)
+{
+    atomic_store_explicit(&process.written_at, wall_now(), memory_order_relaxed);
+    atomic_fetch_add_explicit(&process.writers, change, memory_order_relaxed);
+}
+
+void wait_begin_write(void)
+{
+    count_writer(1);
+}
+
+void wait_end_write(void)
+{
+    count_writer(-1);
+}
+
+double wait_writing_since(void)
+{
+    if (atomic_load_explicit(&process.writers, memory_order_relaxed) == 0) return INFINITY;
+    return atomic_load_explicit(&process.written_at, memory_order_relaxed);
 }

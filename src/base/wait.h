@@ -40,6 +40,13 @@ bool wait_is_watched(void);
 // Gives the watcher a look during long work that needs no other rank.
 void wait_attend(void);
 
+// Around a write by one of several threads, which the others may outlast in their waits.
+void wait_begin_write(void);
+void wait_end_write(void);
+
+// The wall time since which such a write is open and none has begun or ended, or INFINITY.
+double wait_writing_since(void);
+
 // One round of a spin loop.
 static inline void wait_relax(void)
 {

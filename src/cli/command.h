@@ -15,9 +15,10 @@ typedef struct {
 
 // What must be known before MPI starts.
 typedef struct {
-    bool threads;          // may be more than one
-    bool threads_call_mpi; // if there are several ranks
-    bool saves;            // has a checkpoint to write when a signal comes
+    bool team;           // the work may have more than one thread
+    bool team_calls_mpi; // if there are several ranks
+    bool helper_thread;  // that calls no MPI
+    bool saves;          // has a checkpoint to write when a signal comes
 } cli_needs;
 
 // In both functions, argv[0] is the command's name.

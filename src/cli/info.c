@@ -119,7 +119,7 @@ static cli_needs needs(int argc, char **argv)
 {
     info_settings settings = {0};
     args_parse(&syntax, argc, argv, &settings, &(halolife_error){HALOLIFE_OK});
-    return (cli_needs){.threads = team_may_be_several((int)settings.threads)};
+    return (cli_needs){.team = team_may_be_several((int)settings.threads)};
 }
 
 static int show(const cli_job *job, int argc, char **argv, halolife_error *error)

@@ -58,13 +58,13 @@ static void start_alone(void)
 // Never MPI_THREAD_MULTIPLE, for which Open MPI gives up a UCX that was built without it.
 static int thread_level(cli_needs needs, bool one_rank)
 {
-    if (!needs.threads) return MPI_THREAD_SINGLE;
-    return needs.threads_call_mpi && !one_rank ? MPI_THREAD_SERIALIZED : MPI_THREAD_FUNNELED;
+    if (!needs.team) return needs.helper_thread ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE;
+    return needs.team_calls_mpi && !one_rank ? MPI_THREAD_SERIALIZED : MPI_THREAD_FUNNELED;
 }
 
 cli_job launch_start(cli_needs needs)
 {
-    cli_job job = {.threaded = needs.threads,
+    cli_job job = {.threaded = needs.team,
                    .cpus_per_task =
                        slurm_is_launcher() ? (int)number_in("SLURM_CPUS_PER_TASK", 0) : 0};
     // One task needs nothing from srun, and Open MPI 4 aborts unless srun has PMIx.

@@ -26,7 +26,7 @@ struct roll_call {
     double looked_at;
     double awake_since;         // when this rank was last seen to have stood still itself
     double called_at, heard_at; // of this rank's open call, or 0, and of a lower rank's latest
-    double next_call, next_report;
+    double next_call, next_report, next_own_report;
     bool reported;
 };
 
@@ -93,6 +93,17 @@ static void conclude(roll_call *roll, double now, double waited)
     roll->next_call = fmax(roll->next_call, now + patience / 2);
 }
 
+// The rank answers all the same, through its other threads, so it has to speak up itself.
+static void report_hung_thread(roll_call *roll, double now)
+{
+    const double waited = now - fmax(wait_writing_since(), roll->awake_since);
+    if (waited < patience || now < roll->next_own_report) return;
+    print_own_message(
+        "warning: the job has waited %.0f s for rank %d on %s, which hangs in writing its trace",
+        waited, roll->rank, roll->hosts[roll->rank]);
+    roll->next_own_report = now + fmin(waited, longest_report_gap);
+}
+
 static void look(void *context, double since)
 {
     roll_call *roll = context;
@@ -104,6 +115,7 @@ static void look(void *context, double since)
     }
     roll->looked_at = now;
     take_messages(roll, now);
+    report_hung_thread(roll, now);
     if (roll->reported && roll->owing == 0) {
         print_own_message("all ranks answer again");
         roll->reported = false;

@@ -46,6 +46,11 @@ bool slurm_in_shell(void)
            (getsid(task) == task && getpgrp() != task);
 }
 
+double slurm_claim_patience(void)
+{
+    return number_in("SLURM_RESTART_COUNT", 0) > 0 ? 600 : 1;
+}
+
 void slurm_leave_step(void)
 {
     for (char **entry = environ; *entry;) {

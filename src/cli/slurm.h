@@ -10,5 +10,9 @@ bool slurm_is_launcher(void);
 // Whether that step is an interactive shell, and not the launch of this program.
 bool slurm_in_shell(void);
 
+// How long to wait for the files of a run that may be dead. A launcher can return just before its
+// ranks are gone, and a file server takes minutes to give up on the node that a requeued job lost.
+double slurm_claim_patience(void);
+
 // Removes the variables by which MPI would take this process for one of the step's tasks.
 void slurm_leave_step(void);

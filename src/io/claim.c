@@ -1,18 +1,20 @@
 #include "io/claim.h"
 
+#include "base/directory.h"
+#include "base/wait.h"
 #include "base/wall.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-// A launcher can return a moment before the ranks that it has killed are gone.
-enum { TRIES = 20 };
 static const double try_gap = 0.05;
 
 static void sign(const sibling_lock *lock)
 {
+    fchmod(lock->fd, 0666); // another user can only test a lock that they may open
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, HOST_NAME_MAX);
     if (ftruncate(lock->fd, 0) == 0) dprintf(lock->fd, "process %d on %s\n", (int)getpid(), host);
@@ -34,9 +36,11 @@ static bool take(file_claim *claim, const char *path, const char *shown, halolif
 {
     char target[PATH_MAX];
     if (!sibling_find_target(path, target)) return true;
-    for (int tries = 1; !sibling_lock_take(&claim->lock, target, "claim", false); tries++) {
+    const double deadline = wall_now() + claim->patience;
+    while (!sibling_lock_take(&claim->lock, target, "claim", false)) {
         if (errno != EWOULDBLOCK) return true;
-        if (tries == TRIES) return refuse(&claim->lock, shown, error);
+        if (wall_now() >= deadline) return refuse(&claim->lock, shown, error);
+        wait_attend();
         wall_nap(try_gap);
     }
     claim->held = true;
@@ -63,6 +67,14 @@ bool claim_trace(MPI_Comm comm, file_claim *claim, const char *directory, haloli
     char path[PATH_MAX + 16];
     snprintf(path, sizeof path, "%s/asset-traces", directory);
     return take_on_rank_0(comm, claim, path, directory, error);
+}
+
+bool claim_new_trace(MPI_Comm comm, file_claim *claim, const char *directory, halolife_error *error)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    if (rank == 0) directory_make(directory); // if that fails, the trace will say why
+    return claim_trace(comm, claim, directory, error);
 }
 
 void claim_release(file_claim *claim)

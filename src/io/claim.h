@@ -5,8 +5,9 @@
 #include "base/error.h"
 #include "io/sibling.h"
 
-// Starts zeroed.
+// Starts zeroed, but for the first.
 typedef struct {
+    double patience; // seconds to wait for another run to let go
     bool held;
     sibling_lock lock;
 } file_claim;
@@ -15,5 +16,9 @@ typedef struct {
 // NULL, held already, or in a directory that is missing or closed to us is left as it is.
 bool claim_file(MPI_Comm comm, file_claim *claim, const char *path, halolife_error *error);
 bool claim_trace(MPI_Comm comm, file_claim *claim, const char *directory, halolife_error *error);
+
+// Makes the directory first, so it is for after the last check and before the first trace file.
+bool claim_new_trace(MPI_Comm comm, file_claim *claim, const char *directory,
+                     halolife_error *error);
 
 void claim_release(file_claim *claim);

@@ -8,7 +8,7 @@ typedef struct {
     run_cursor runs;
     int64_t cells;
     int64_t stated_cells, stated_rows, stated_cols; // 0: not stated
-    bool has_comment, has_moves;
+    bool has_comment, has_figures, has_moves;
 } dblife_state;
 
 // The first one describes the pattern: ! "name" (cells 5 length 3 width 3 generation 0)
@@ -19,7 +19,7 @@ static void read_comment(dblife_state *dblife)
     const char *text = dblife->has_comment ? NULL : strstr(line, "\" (");
     dblife->has_comment = true;
     if (!text || !scan_word(&text, "\" (cells")) return;
-    scan_integer(&text, 0, INT64_MAX, &dblife->stated_cells);
+    dblife->has_figures = scan_integer(&text, 0, INT64_MAX, &dblife->stated_cells);
     if (scan_word(&text, "length")) scan_integer(&text, 0, INT64_MAX, &dblife->stated_rows);
     if (scan_word(&text, "width")) scan_integer(&text, 0, INT64_MAX, &dblife->stated_cols);
 }
@@ -98,6 +98,11 @@ bool read_dblife(pattern_reader *reader)
         else if (!read_row(&dblife))
             return false;
     }
+    if (dblife.cells == 0 && !dblife.has_figures) // then it was hardly dblife
+        return error_invalid(reader->source.error,
+                             "%s has digits or '@' where cells should be; write live cells as 'O' "
+                             "and dead ones as '.'",
+                             reader->source.path);
     const pattern_box live = reader->facts->live;
     check_figure(reader, "cells", dblife.stated_cells, dblife.cells);
     if (reader->facts->warnings.count) return true;

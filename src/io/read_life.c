@@ -25,7 +25,7 @@ static bool read_whole_point(pattern_reader *reader, const char *text, int64_t *
                                             text + strspn(text, " \t"));
 }
 
-// For the two things that Xlife and Golly read differently. Only #r shows that Xlife wrote a file.
+// For the things that Xlife and Golly read differently. Only #r shows that Xlife wrote a file.
 static bool follows_xlife(life_state *life, const char *golly_does)
 {
     if (life->has_header) return false;
@@ -97,7 +97,7 @@ static bool read_listed_cell(life_state *life, const char *line)
     if (!read_whole_point(life->reader, line, &x, &y)) return false;
     x += life->x;
     y += life->y;
-    if (life->chained) {
+    if (life->chained && follows_xlife(life, "cells after a bare #D are plain coordinates")) {
         life->x = x;
         life->y = y;
     }
@@ -138,6 +138,11 @@ bool read_life(pattern_reader *reader)
             ok = read_row(&life, source_offset(source) - start);
         }
     }
+    if (ok && life.in_definition)
+        return error_invalid(source->error,
+                             "%s has a #B line, which in Xlife begins a named part, but no #E to "
+                             "end it; if that line is a comment, begin it with #C",
+                             source->path);
     if (!ok || !life.has_definitions || reader_has_cells(reader)) return ok;
     return error_invalid(source->error,
                          "%s has only Xlife's named parts, between #B and #E; copy the part that "

@@ -88,7 +88,9 @@ bool reader_line(pattern_reader *reader, char line[SOURCE_LINE_SIZE])
 static bool remove_history(const char *text, char plain[SOURCE_LINE_SIZE])
 {
     const char *word = strcasestr(text, "History"), *rest = word;
-    if (!word || !scan_word(&rest, "History") || (*rest && *rest != ':')) return false;
+    if (!word || word == text + strspn(text, " \t") || !scan_word(&rest, "History") ||
+        (*rest && *rest != ':'))
+        return false;
     snprintf(plain, SOURCE_LINE_SIZE, "%.*s%s", (int)(word - text), text, rest);
     return true;
 }

@@ -1,4 +1,6 @@
 // The public interface: the life cycle of a set of assets under one clock.
+#include "sync/sync.h"
+
 #include "base/placement.h"
 #include "base/ranks.h"
 #include "base/wall.h"
@@ -141,6 +143,11 @@ halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *c
         return sync;
     halolife_sync_destroy(sync);
     return NULL;
+}
+
+sync_clock *sync_own_clock(const halolife_sync *sync)
+{
+    return sync->crew.clock;
 }
 
 bool halolife_sync_start(halolife_sync *sync, int64_t until, halolife_error *error)

@@ -2,6 +2,7 @@
 
 #include "base/directory.h"
 #include "base/ranks.h"
+#include "base/wait.h"
 #include "base/wall.h"
 
 #include <dirent.h>
@@ -64,7 +65,9 @@ static void drain(sync_trace *trace, int asset, int flags)
         char name[NAME_BYTES];
         snprintf(name, sizeof name, NAME_FORMAT, trace->first_asset + asset);
         while (sem_wait(&trace->open_slots) != 0) continue;
+        wait_begin_write();
         file->failure = write_file(dirfd(trace->directory), name, flags, file->buffer, file->used);
+        wait_end_write();
         sem_post(&trace->open_slots);
     }
     file->used = 0;

@@ -62,6 +62,17 @@ def test_the_ranks_that_the_others_wait_for_are_named(tmp_path):
             assert last == "halolife: all ranks answer again"
 
 
+def test_a_rank_is_named_when_only_one_of_its_threads_hangs(tmp_path):
+    engine = ["--threads", 3, "--max-delay", 1, "--trace", tmp_path]
+    log, trace = tmp_path / "log", tmp_path / "asset-5-measure.csv"
+    with log.open("w") as file, background(400, 400, 10**9, *engine, ranks=2, stderr=file) as job:
+        job.wait_for(lambda: trace.exists() and trace.stat().st_size > 100)
+        os.mkfifo(tmp_path / "nobody reads this")
+        (tmp_path / "nobody reads this").replace(trace)
+        job.wait_for(lambda: "has waited" in log.read_text())
+    assert set(re.findall(r"has waited \d+ s for rank (\d+) on", log.read_text())) == {"1"}
+
+
 def suspend(tmp_path, ranks, *options, code):
     command = [*SYNC, "--stall-timeout", "2s", "--trace", tmp_path, *options]
     with background(*command, ranks=ranks) as job:

@@ -125,6 +125,35 @@ def test_the_first_run_is_none_the_worse(tmp_path):
     assert Path("s.csv").read_text() == unbroken(saved_generation(), "--stats-every", 99)[1]
 
 
+def test_a_run_that_is_slow_to_start_leaves_a_newer_ones_trace_alone(tmp_path):
+    os.mkfifo("pipe")
+    trace = tmp_path / "trace/asset-3-measure.csv"
+    with (
+        background(*BOARD, "--generations", 5, "--input", "pipe", "--trace", "trace") as late,
+        Path("pipe").open("w") as pipe,
+        background("sync", "--trace", "trace", "--realtime", 1, "--duration", "1h") as first,
+    ):
+        first.wait_for(trace.exists)
+        pipe.write("3o!\n")
+        pipe.close()
+        assert "trace is in use" in late.finish(2).stderr
+        assert trace.exists()
+
+
+def test_a_requeued_job_waits_for_the_lock_of_its_lost_node(tmp_path):
+    command = [*RESUMING, "--stats", "s.csv", "--stats-every", 99, "--generations"]
+    with background(*command, ENDLESS) as lost:
+        lost.wait_for(has_grown(tmp_path / "s.csv"))
+        assert (tmp_path / ".s.csv.claim").stat().st_mode & 0o666 == 0o666, (
+            "other users test it too"
+        )
+        with background(*command, 5, env={"SLURM_RESTART_COUNT": "1"}) as requeued:
+            assert "in use" in refusal(*command, 5)
+            assert "in use" in refusal(*command, 5)
+            lost.kill()
+            requeued.finish(0)
+
+
 def test_long_names_that_differ_at_the_end_are_different_files(tmp_path):
     first, second = (tmp_path / ("n" * 250 + end) for end in "12")
     with background(*BOARD, "--generations", ENDLESS, "--stats", first) as job:

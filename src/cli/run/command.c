@@ -10,10 +10,10 @@
 #include "cli/run/summary.h"
 #include "cli/signals.h"
 #include "cli/team.h"
+#include "io/pipe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Comes after every check, so that a refusal is the only line.
 static void announce(const life_run *run)
@@ -61,9 +61,11 @@ static cli_needs needs(int argc, char **argv)
 {
     run_options options;
     run_options_parse(argc, argv, &options, &(halolife_error){HALOLIFE_OK});
-    return (cli_needs){.threads = team_may_be_several((int)options.threads),
-                       .threads_call_mpi = true,
-                       .saves = options.checkpoint};
+    const bool team = team_may_be_several((int)options.threads);
+    // Under srun, a thread drains the standard input of the ranks that don't read it.
+    const bool drains = options.input && pipe_is_standard_input(options.input);
+    return (cli_needs){
+        .team = team, .team_calls_mpi = true, .helper_thread = drains, .saves = options.checkpoint};
 }
 
 static int evolve(const cli_job *job, int argc, char **argv, halolife_error *error)

@@ -2,6 +2,7 @@
 
 #include "base/marker.h"
 #include "base/wall.h"
+#include "cli/slurm.h"
 #include "io/output.h"
 #include "io/replace.h"
 
@@ -71,6 +72,8 @@ bool run_files_check(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
     MPI_Comm comm = run->job->comm;
+    run->claims.checkpoint = run->claims.stats = run->claims.trace =
+        (file_claim){slurm_claim_patience()};
     bool ok = run->job->rank != 0 ||
               (check_purposes(options, error) &&
                (!options->stats || replace_check(MPI_COMM_SELF, options->stats, error)));

@@ -45,15 +45,18 @@ static bool open_stats(life_run *run, halolife_error *error)
 bool run_records_open(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
+    MPI_Comm comm = run->job->comm;
+    // Another run may have made the trace's directory while this one was being set up.
     if (!check_frames(run, false, error) ||
-        (options->trace && !board_check_trace(run->board, options->trace, error)))
+        (options->trace && !board_check_trace(run->board, options->trace, error)) ||
+        !claim_trace(comm, &run->claims.trace, options->trace, error))
         return false;
     // Opening the stats is both the last check and the first change to a file.
     if (options->stats && !run_files_write(run, open_stats, error)) return false;
     run->records.keeps = (record_kinds){options->stats, options->frames, options->trace};
     if (check_frames(run, true, error) &&
-        (!options->trace || board_trace(run->board, options->trace, error)) &&
-        claim_trace(run->job->comm, &run->claims.trace, options->trace, error))
+        (!options->trace || (claim_new_trace(comm, &run->claims.trace, options->trace, error) &&
+                             board_trace(run->board, options->trace, error))))
         return true;
     error->status = HALOLIFE_FAILED;
     return false;

@@ -2,10 +2,12 @@
 #include "base/integer.h"
 #include "base/ranks.h"
 #include "cli/print.h"
+#include "cli/slurm.h"
 #include "cli/sync/options.h"
 #include "cli/team.h"
 #include "io/claim.h"
 #include "sync/plan.h"
+#include "sync/sync.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -77,7 +79,18 @@ static halolife_sync *create(const cli_job *job, const sync_options *options, sy
                                           .context = &works[i],
                                           .on_step = work_step};
     }
-    return halolife_sync_create(job->comm, &options->config, assets, count, error);
+    halolife_sync_config untraced = options->config;
+    untraced.trace = NULL;
+    return halolife_sync_create(job->comm, &untraced, assets, count, error);
+}
+
+// Apart from the rest, so that the claim comes between the checks and the first change.
+static bool start_trace(const cli_job *job, halolife_sync *sync, const char *directory,
+                        file_claim *claim, halolife_error *error)
+{
+    return !directory || (clock_check_trace(sync_own_clock(sync), directory, error) &&
+                          claim_new_trace(job->comm, claim, directory, error) &&
+                          clock_trace(sync_own_clock(sync), directory, error));
 }
 
 // Collective. True if some asset of the job lacks a CPU of its own.
@@ -95,7 +108,7 @@ static bool survey(const cli_job *job, const sync_options *options, int count)
 static cli_needs needs(int argc, char **argv)
 {
     (void)argc, (void)argv;
-    return (cli_needs){.threads = true, .threads_call_mpi = true};
+    return (cli_needs){.team = true, .team_calls_mpi = true};
 }
 
 static int measure(const cli_job *job, int argc, char **argv, halolife_error *error)
@@ -106,12 +119,9 @@ static int measure(const cli_job *job, int argc, char **argv, halolife_error *er
                       share_start(options.assets, job->ranks, job->rank));
     sync_work *works = calloc(count + 1, sizeof *works);
     bool ok = error_agree(job->comm, works || error_failed(error, "out of memory"), error);
-    file_claim claim = {0};
-    ok = ok && claim_trace(job->comm, &claim, options.config.trace, error);
     halolife_sync *sync = ok ? create(job, &options, works, count, error) : NULL;
-    // A new directory can be claimed only now.
-    ok = sync && claim_trace(job->comm, &claim, options.config.trace, error);
-    if (sync && !ok) error->status = HALOLIFE_FAILED;
+    file_claim claim = {slurm_claim_patience()};
+    ok = sync && start_trace(job, sync, options.config.trace, &claim, error);
     bool crowded = ok && survey(job, &options, count);
     ok =
         ok && halolife_sync_start(sync, options.duration, error) && halolife_sync_wait(sync, error);
