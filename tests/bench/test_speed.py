@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from halolife_bench.speed.balance import rate_per_core
 from halolife_bench.speed.cases import Case
 from halolife_bench.speed.outcome import measure
 from harness import ROOT, build, execute
@@ -38,7 +39,9 @@ def test_whole_table_with_a_peer(tmp_path):
     assert r"| x\|y, 10 |" in done.stdout
     with (tmp_path / "out/speed.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert {"baseline", "bgolly", "dd with fsync", "barrier omp 2"} <= {r["against"] for r in rows}
+    assert {"baseline", "bgolly", "dd with fsync", "barrier omp 2", "1.5 cores", "both alone"} <= {
+        r["against"] for r in rows
+    }
     assert all(
         float(r["ratio"]) == pytest.approx(float(r["rate"]) / float(r["against_rate"]))
         for r in rows
@@ -49,3 +52,9 @@ def test_whole_table_with_a_peer(tmp_path):
 def test_a_peer_without_a_rate_fails_its_row(tmp_path):
     done = run_speed(tmp_path, "--only", "mute", "--peer", "mute=echo done", code=1)
     assert "ends in 'done'" in done.stderr
+
+
+@pytest.mark.parametrize(("busy_first", "cores"), [(True, 1.875), (False, 1.625)])
+def test_a_core_counts_half_while_the_busy_loop_runs(busy_first, cores):
+    run = {"cell_updates_per_second": 60, "seconds": {"setup": 0.5, "evolve": 4}}
+    assert rate_per_core(run, 1.5, busy_first) == pytest.approx(60 / cores)

@@ -38,12 +38,13 @@ class Meters:
         rows, cols, generations = board
         return (min(rows, 256), min(cols, 256), min(generations, 10)) if self.quick else board
 
+    def launcher(self, ranks: int) -> list[str]:
+        as_root = ["--allow-run-as-root"] if "Open MPI" in self.mpi and not os.geteuid() else []
+        return [mpirun_of(self.mpi), *as_root, "-np", str(ranks)]
+
     def run(self, board: Board, *options: str | Path, ranks: int = 1) -> dict[str, Any]:
         """The result of a run, on one thread unless the options say otherwise."""
-        launcher = []
-        if ranks > 1:
-            as_root = ["--allow-run-as-root"] if "Open MPI" in self.mpi and not os.geteuid() else []
-            launcher = [mpirun_of(self.mpi), *as_root, "-np", str(ranks)]
+        launcher = self.launcher(ranks) if ranks > 1 else []
         size = map(str, self.sized(board))
         return program.result(
             [*launcher, self.halolife, *size, "--threads", "1", *options, "--json"]
