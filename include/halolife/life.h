@@ -39,8 +39,8 @@ halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config
 // Collective; takes NULL.
 void halolife_board_destroy(halolife_board *board);
 
-// This rank's rows, for as long as the board lives. A rank with more threads has more. There are
-// none on some ranks if the ranks outnumber the rows.
+// This rank's rows, for as long as the board lives. Bands differ by at most one row, and some are
+// empty if the ranks outnumber the rows.
 void halolife_board_band(const halolife_board *board, int64_t *first, int64_t *count);
 
 // Both fail for rows outside this rank's band. A row's padding is ignored, and comes back as zero.

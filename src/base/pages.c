@@ -1,6 +1,7 @@
 // Huge pages make a sweep several percent faster. All calls of madvise for them are only hints.
 #include "base/pages.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,15 +12,19 @@
 #endif
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
-static const double spare_bytes = 12 << 20, spare_share = 0.1;
+
+double pages_filling_bytes(double bytes, int blocks)
+{
+    return (12 << 20) + fmin(0.1 * bytes, (64 << 20) * (double)blocks);
+}
 
 void *pages_map(size_t bytes, int fronts, int blocks)
 {
     void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED) return NULL;
     // Each front would take up a huge page before its rows have left their old memory.
-    const bool huge =
-        (double)fronts * HUGE_PAGE_BYTES <= spare_share * (double)bytes + spare_bytes / blocks;
+    const bool huge = (double)fronts * blocks * HUGE_PAGE_BYTES <=
+                      pages_filling_bytes((double)bytes * blocks, blocks);
     madvise(block, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     return block;
 }

@@ -9,6 +9,9 @@
 void *pages_map(size_t bytes, int fronts, int blocks);
 void pages_unmap(void *block, size_t bytes);
 
+// The most that filling that many blocks, of that many bytes in all, takes up ahead of time.
+double pages_filling_bytes(double bytes, int blocks);
+
 // Takes up the rest of the memory, on the calling thread's NUMA node. Keeps what is `filled` in.
 void pages_touch(void *block, size_t bytes, bool filled);
 

@@ -57,7 +57,7 @@ void sibling_name(const char *target, const char *suffix, char name[PATH_MAX])
         snprintf(name, PATH_MAX, "%.*s.%s.%s", directory, target, own, suffix);
     else // a hash stands for the part that has to go
         snprintf(name, PATH_MAX, "%.*s.%.*s%08x.%s", directory, target, MAX_KEPT - HASH_DIGITS, own,
-                 XXH32(own, strlen(own), 0), suffix);
+                 (unsigned)XXH3_64bits(own, strlen(own)), suffix);
 }
 
 bool sibling_lock_take(sibling_lock *lock, const char *target, const char *suffix, bool wait)

@@ -83,6 +83,7 @@ struct strip_backend {
     void (*set_cells)(life_strip *strip, int64_t row, int64_t col, int64_t count); // to life
     int64_t (*count)(const life_strip *strip);
     row_range (*live_rows)(const life_strip *strip); // no cell outside them is alive
+    double (*workload)(const life_strip *strip);     // what a generation computes, in whole rows
 
     // For a move. drop_rows gives back the memory of rows that will never be read again. adopt_rows
     // takes rows, perhaps none, from a strip of the same rank, drops them there, and goes on with

@@ -12,7 +12,8 @@ typedef struct {
     life_strip *strip;
     uint8_t *plain; // room for a plain row, in whole words
     board_seconds seconds;
-    double work; // live rows times generations
+    double work;     // live rows times generations, which is what the balance shares out
+    double computed; // likewise, without the parts of those rows that were skipped
 } band_worker;
 
 // What all ranks know of each.
@@ -28,7 +29,7 @@ struct halolife_board {
     board_facts facts;
     row_partition partition;
     band_peer *peers;
-    memory_room room;
+    memory_room room; // without what a move itself takes
 
     const strip_backend *backend;
     backend_spec spec;

@@ -17,6 +17,8 @@
 #define BOARD_MAX_GENERATION INT64_C(1000000000000000000)
 enum { BOARD_MAX_THREADS = 1024, BOARD_MAX_HALO_DEPTH = 1024 };
 
+enum { BOARD_PARCELS_BYTES = 4 << 20 }; // of a rank's buffers for rows that move, or two rows each
+
 // Tags on the board's communicator: 0 and 1 are the halos', and moves take all from theirs on.
 enum { BOARD_VERIFY_TAG = 2, BOARD_FILE_TAG, BOARD_MOVE_TAG };
 
@@ -119,7 +121,7 @@ typedef struct {
 // How this rank's workers have done.
 typedef struct {
     board_seconds seconds;
-    double slowest, fastest; // worker, in live rows per second of computing; 0 if none had work
+    double slowest, fastest; // worker, in rows per second of computing; 0 if none had work
 } board_rank_work;
 
 // Collective. Fails if OpenMP withholds threads or a back end fails. The cells are then not to be

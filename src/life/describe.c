@@ -31,6 +31,7 @@ board_moves board_count_moves(const life_board *board)
 
 board_rank_work board_own_work(const life_board *board)
 {
+    const double least_busy_share = 1e-3;
     board_rank_work own = {.seconds.evolve = board->evolve_seconds};
     const int count = board->worker_count;
     for (int i = 0; i < count; i++) {
@@ -39,9 +40,10 @@ board_rank_work board_own_work(const life_board *board)
         own.seconds.edges += worker->seconds.edges / count;
         own.seconds.halo_wait += worker->seconds.halo_wait / count;
         own.seconds.clock_wait += worker->seconds.clock_wait / count;
-        const worker_effort effort = band_effort(worker);
-        if (effort.work == 0 || effort.seconds <= 0) continue;
-        const double speed = effort.work / effort.seconds;
+        // The time of a strip with next to nothing to do says nothing of its worker.
+        const double seconds = band_effort(worker).seconds;
+        if (worker->computed == 0 || seconds < least_busy_share * board->evolve_seconds) continue;
+        const double speed = worker->computed / seconds;
         own.slowest = own.slowest > 0 ? fmin(own.slowest, speed) : speed;
         own.fastest = fmax(own.fastest, speed);
     }

@@ -59,8 +59,8 @@ static inline strip_edge *halo_outgoing(strip_halos *halos)
 // Sends those, and asks for the neighbours', of up to `depth` rows. Doesn't wait.
 void halo_send(strip_halos *halos, int64_t depth);
 
-// Lets MPI move the messages along; most libraries do so only inside a call.
-void halo_poll(void *halos);
+// Lets MPI move the messages along; most libraries do so only inside a call. Takes the halos.
+void halo_poll(void *context);
 
 // Waits for the neighbours' edges, which stay in `incoming` until the next halo_send.
 void halo_receive(strip_halos *halos);

@@ -77,6 +77,7 @@ static void advance_strip(const life_board *board, int index, const board_leg *l
     clock_leave(board->clock, index);
     TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_flush(halos));
     worker->work += (double)range_count(backend->live_rows(strip)) * (double)leg->generations;
+    worker->computed += backend->workload(strip) * (double)leg->generations;
 }
 
 static bool prepare_strips(life_board *board, halolife_error *error)

@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/memory.h"
+#include "base/pages.h"
 #include "base/ranks.h"
 
 #include <inttypes.h>
@@ -168,7 +169,7 @@ static bool choose_engine(life_board *board, const board_draft *draft, halolife_
 // As the memory allows, and as far as a band that is within the memory bound stays so.
 static int64_t most_rows(const life_board *board, const board_draft *draft, double bytes)
 {
-    double more = board->room.spare_bytes / board->traits.row_bytes;
+    double more = fmax(0, board->room.spare_bytes) / board->traits.row_bytes;
     const double slack = (double)draft->rows * bound_for_a_row(draft) + SPARE_BYTES - bytes;
     const double excess = board->traits.row_bytes - bound_for_a_row(draft);
     if (slack >= 0 && excess > 0) more = fmin(more, slack / excess);
@@ -192,6 +193,8 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
     const bool fits = memory_check(node, bytes + (double)request->other_bytes, draft.strips, what,
                                    &board->room, error);
     if (!error_agree(facts->comm, fits, error)) return false;
+    board->room.spare_bytes -=
+        pages_filling_bytes(bytes, draft.strips) + BOARD_PARCELS_BYTES; // a move's own
     const band_peer own = {board->traits.rows_per_second, board->traits.edge_form,
                            most_rows(board, &draft, bytes)};
     ranks_gather(facts->comm, &own, sizeof own, board->peers);
@@ -230,8 +233,10 @@ bool plan_board(life_board *board, const board_request *request, MPI_Comm node,
         ranks_gather(facts->comm, &facts->threads, sizeof *threads, threads);
         bool unequal = false;
         for (int rank = 0; rank < facts->ranks; rank++) unequal |= threads[rank] != threads[0];
-        // Equal bands may still fit where a rank lacks the memory for its threads' share.
-        ok = (unequal && try_partition(board, request, node, threads, true, error)) ||
+        // Equal bands may still fit where a rank lacks the memory for its threads' share. And a
+        // caller that keeps its bands may count on equal ones.
+        ok = (unequal && !request->keeps_bands &&
+              try_partition(board, request, node, threads, true, error)) ||
              try_partition(board, request, node, threads, false, error);
     }
     free(threads);

@@ -116,12 +116,17 @@ def test_a_signal_in_the_middle_of_a_move(number, tmp_path):
 
 @pytest.mark.parametrize(
     ("rows", "cols", "threads"),
-    [(90000, 60000, [1, 1, 1]), (9000, 600000, [4]), (300000, 16000, [2, 3])],
+    [
+        (90000, 60000, [1, 1, 1]),
+        (9000, 600000, [4]),
+        (300000, 16000, [2, 3]),
+        (8192, 100000, [64, 64]),
+    ],
 )
 def test_no_rank_holds_its_rows_twice(rows, cols, threads):
     before = ["sh", "-c", 'exec time -f "peak $OMPI_COMM_WORLD_RANK %M" "$0" "$@"']
     log = shuffled(
-        *(5, rows, cols, 10, "--halo-depth", 1),
+        *(5, rows, cols, *([60] if threads[0] > 9 else [10, "--halo-depth", 1])),
         ranks=[["--threads", count] for count in threads],
         before=before,
         env={"SHUFFLE_TELL": "1"},
@@ -142,7 +147,7 @@ def test_a_move_that_cannot_be_made_leaves_the_run_going():
     assert run["digest"] == result(*command)["digest"]
 
 
-@pytest.mark.parametrize(("ranks", "rows", "variant"), [(2, 50, "asan"), (3, 25, "tsan")])
+@pytest.mark.parametrize(("ranks", "rows", "variant"), [(2, 75, "asan"), (3, 50, "tsan")])
 def test_a_program_keeps_the_band_that_it_was_told(ranks, rows, variant):
     done = execute([*mpirun(ranks), build(variant) / "tests/balance/library-shuffled"])
     assert re.fullmatch(rf"{rows} rows, [1-9]\d+ moves, then 0\n", done.stdout)

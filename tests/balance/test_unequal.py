@@ -74,12 +74,15 @@ def test_equal_bands_where_the_larger_would_not_fit():
 
 
 def test_a_rank_takes_no_more_than_its_memory_allows():
-    """Of the job's 62 MiB, the program is taken to need 46 and the board 12.5."""
+    """The program is taken to need 46 MiB, the board 12.5, and a move of it 42 with the margin."""
     board = [6000, 16384, 40, "--halo-depth", 8]
-    tight = launch_json(board, *FAST_AND_SLOW, env={"SLURM_MEM_PER_NODE": "62"})
-    roomy = launch_json(board, *FAST_AND_SLOW)
-    assert 3000 < rows_of(tight)[0] < 4000 < rows_of(roomy)[0]
-    assert tight["digest"] == roomy["digest"]
+    runs = [
+        launch_json(board, *FAST_AND_SLOW, env={"SLURM_MEM_PER_NODE": str(mebibytes)})
+        for mebibytes in (80, 103, 1000)
+    ]
+    none, some, all_it_wants = (rows_of(run)[0] for run in runs)
+    assert 3000 == none < some < 4000 < all_it_wants
+    assert len({run["digest"] for run in runs}) == 1
 
 
 def test_auto_is_each_ranks_own_fastest_kernel():

@@ -188,3 +188,18 @@ Test(board, a_back_end_that_fails_ends_the_advance)
     cr_assert_lt(board_generation(board), 1000);
     board_destroy(board);
 }
+
+Test(board, skipped_panels_are_no_part_of_a_workers_speed)
+{
+    halolife_error error;
+    const board_request request = {100, 60000, RULE_CONWAY, .threads = 1, .kernel = "portable"};
+    life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
+    for (int row = 0; row < 100; row += 98) { // a block at each end of the first of 15 panels
+        board_set_cells(board, row, 9, 2);
+        board_set_cells(board, row + 1, 9, 2);
+    }
+    cr_assert(board_advance(board, &(board_leg){30}, &error));
+    cr_assert_float_eq(board->workers[0].work, 3000, 1e-6);
+    cr_assert_float_eq(board->workers[0].computed, 3000.0 / 15, 1e-6);
+    board_destroy(board);
+}

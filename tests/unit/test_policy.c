@@ -152,9 +152,9 @@ Test(policy, speeds_that_keep_swinging_cost_little_in_moves)
     describe(2, 1);
     for (int swing = 0; swing < 500; swing++) {
         job.speeds[swing % 2] = 0.5, job.speeds[1 - swing % 2] = 1;
-        job.window = DEPTH * 8;
+        job.window = 8 * (int64_t)DEPTH;
         run(1);
-        job.window = DEPTH * 8;
+        job.window = 8 * (int64_t)DEPTH;
         run(1);
     }
     cr_assert_gt(job.moves, 4);

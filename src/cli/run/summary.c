@@ -75,7 +75,7 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
 static void print_balance(FILE *out, const life_run *run, const run_result *result)
 {
     const double unequal_below = 0.8, least_seconds = 0.02;
-    int slowest = -1;
+    int slowest = 0;
     double least = INFINITY, most = 0;
     for (int rank = 0; rank < run->job->ranks; rank++) {
         const board_rank_work *work = &result->ranks[rank].work;
@@ -83,11 +83,15 @@ static void print_balance(FILE *out, const life_run *run, const run_result *resu
         if (work->slowest > 0 && work->slowest < least) least = work->slowest, slowest = rank;
     }
     const bool unequal = least < unequal_below * most && result->engine.evolve >= least_seconds;
-    if (slowest < 0 || (!unequal && result->moves.rows == 0)) return;
-    fprintf(out,
+    if (!unequal && result->moves.rows == 0) return;
+    if (unequal)
+        fprintf(
+            out,
             "balance     unequal workers: the slowest, in rank %d on %s, averaged %.0f%% of the "
             "fastest's speed; ",
             slowest, result->ranks[slowest].host, 100 * least / most);
+    else
+        fputs("balance     uneven work, or speeds that differed for a while; ", out);
     if (run->options.balance)
         fprintf(out, "%" PRId64 " row%s moved\n", result->moves.rows, plural(result->moves.rows));
     else

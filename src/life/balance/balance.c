@@ -193,7 +193,9 @@ bool balance_finish(life_board *board)
     if (!balance->home) return false;
     const double began = wall_now();
     count_move(board, move_carry_out(board, balance->home));
-    board->moves.seconds += wall_now() - began;
+    const double seconds = wall_now() - began;
+    board->moves.seconds += seconds;
+    balance->moving_seconds += seconds;
     balance->home = NULL;
     balance->window = balance->done; // the next call begins by moving again, if that pays
     return true;

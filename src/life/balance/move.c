@@ -33,7 +33,8 @@ static bool has_memory(const life_board *board, const row_partition *table)
     const int64_t rows = range_count(partition_band(table, board->facts.rank));
     const int64_t more = rows - range_count(board_band(board));
     const backend_traits *traits = &board->traits;
-    return memory_can_take(&board->room, (double)more * traits->row_bytes,
+    return board->room.spare_bytes >= 0 &&
+           memory_can_take(&board->room, (double)more * traits->row_bytes,
                            (double)rows * traits->row_bytes +
                                board->worker_count * traits->strip_bytes);
 }
@@ -45,7 +46,7 @@ static bool make_strips(life_board *board, band_move *move)
         each->strip = board->backend->create(
             board->shared, partition_strip(&move->table, band_strip_number(board, i)),
             board->workers[i].beyond, &(halolife_error){HALOLIFE_OK});
-        each->parcels = malloc(ship_buffer_bytes(&board->facts));
+        each->parcels = malloc(ship_buffer_bytes(&board->facts, &move->table));
         if (!each->strip || !each->parcels) return false;
     }
     return true;
@@ -105,6 +106,7 @@ int64_t move_carry_out(life_board *board, band_move *move)
             }
             spare->backend->destroy(spare);
             own->strip = NULL;
+#pragma omp barrier // and given back the last of its memory
             worker->strip->backend->settle(worker->strip);
         }
     }

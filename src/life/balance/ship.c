@@ -17,14 +17,18 @@ typedef struct {
     int way, from_rank, to_rank, tag;
 } row_parcel;
 
-static int64_t parcel_rows(const board_facts *facts)
+// The same on all ranks.
+static int64_t parcel_rows(const board_facts *facts, const row_partition *table)
 {
-    return divide_up(PARCEL_BYTES, (int64_t)facts->row_bytes);
+    int64_t bytes = PARCEL_BYTES;
+    for (int rank = 0; rank < table->ranks; rank++)
+        bytes = min64(bytes, BOARD_PARCELS_BYTES / 2 / max64(1, partition_strips_in(table, rank)));
+    return divide_up(bytes, (int64_t)facts->row_bytes);
 }
 
-size_t ship_buffer_bytes(const board_facts *facts)
+size_t ship_buffer_bytes(const board_facts *facts, const row_partition *table)
 {
-    return 2 * parcel_rows(facts) * facts->row_bytes;
+    return 2 * parcel_rows(facts, table) * facts->row_bytes;
 }
 
 void ship_begin(band_shipment *shipment, const board_facts *facts, const row_partition *from,
@@ -32,7 +36,8 @@ void ship_begin(band_shipment *shipment, const board_facts *facts, const row_par
 {
     const int64_t growth = range_count(partition_band(to, facts->rank)) -
                            range_count(partition_band(from, facts->rank));
-    *shipment = (band_shipment){facts, from, to, max64(growth, 0) + 2 * parcel_rows(facts)};
+    const int64_t rows = parcel_rows(facts, to);
+    *shipment = (band_shipment){facts, from, to, rows, max64(growth, 0) + 2 * rows};
 }
 
 // The first parcel of the rows that are still to go each way; its rows are empty if there are none.
@@ -43,7 +48,7 @@ static row_parcel first_parcel(const band_shipment *shipment, const row_range wa
     if (!range_count(waiting[way])) return (row_parcel){0};
     const row_partition *from = shipment->from, *to = shipment->to;
     const int64_t row = way == DOWN ? waiting[DOWN].end - 1 : waiting[UP].first;
-    const int64_t size = parcel_rows(shipment->facts);
+    const int64_t size = shipment->parcel_rows;
     const int source = partition_strip_of(from, row), target = partition_strip_of(to, row);
     const int from_rank = partition_rank_of(from, source), to_rank = partition_rank_of(to, target);
     return (row_parcel){
@@ -137,7 +142,7 @@ void ship_rows(band_shipment *shipment, life_strip *old, life_strip *new, uint8_
         shipment,
         old,
         new,
-        .buffers = {buffer, buffer + ship_buffer_bytes(facts) / 2},
+        .buffers = {buffer, buffer + shipment->parcel_rows * facts->row_bytes},
         .leaving = {down, up},
         .coming = {range_overlap(new->rows, (row_range){0, was.first}),
                    range_overlap(new->rows, (row_range){was.end, facts->rows})},

@@ -10,13 +10,15 @@
 typedef struct {
     const board_facts *facts;
     const row_partition *from, *to;
+    int64_t parcel_rows;
     _Atomic int64_t room; // rows that the rank may yet take in; relaxed, as it orders nothing
 } band_shipment;
 
 void ship_begin(band_shipment *shipment, const board_facts *facts, const row_partition *from,
                 const row_partition *to);
 
-size_t ship_buffer_bytes(const board_facts *facts);
+// For one thread.
+size_t ship_buffer_bytes(const board_facts *facts, const row_partition *table);
 
 // From each strip's own thread, all at once. Sends the rows of `old` that go to other ranks, and
 // receives those of `new` that come from others.

@@ -1,6 +1,7 @@
 // The wavefront as a back end.
 #include "life/backend.h"
 
+#include "base/pages.h"
 #include "life/dense/edges.h"
 #include "life/dense/sweep.h"
 
@@ -18,7 +19,7 @@ typedef struct {
     const dense_shared *shared;
     strip_beyond beyond[2];
     dense_strip cells;
-    uint64_t *saved;       // for its sweeps
+    uint64_t *saved;       // for its sweeps; mapped, since malloc would hold on to it after a move
     uint64_t *unpacked[2]; // a halo from an unlike neighbour, in our own form
     bool touched;
     // Generations since the margins were due for renewal. Edges travel with their margins, so this
@@ -89,7 +90,7 @@ static void destroy(life_strip *strip)
 {
     dense_state *state = state_of(strip);
     strip_free(&state->cells);
-    free(state->saved);
+    if (state->saved) pages_unmap(state->saved, saved_bytes(state->shared));
     free(state->unpacked[TOP]);
     free(state->unpacked[BOTTOM]);
     free(state);
@@ -105,12 +106,12 @@ static life_strip *create(void *opened, row_range rows, const strip_beyond beyon
     *state = (dense_state){{&backend_dense, rows},
                            shared,
                            {beyond[TOP], beyond[BOTTOM]},
-                           .saved = malloc(saved_bytes(shared))};
+                           .saved = pages_map(saved_bytes(shared), 1, shared->spec.strips)};
     const int64_t depth = shared->spec.depth;
     bool ok = state->saved;
     for (int side = TOP; ok && side <= BOTTOM; side++)
         if (beyond[side] == BEYOND_UNLIKE)
-            ok = state->unpacked[side] = edges_allocate(&shared->layout, depth);
+            ok = (state->unpacked[side] = edges_allocate(&shared->layout, depth)) != NULL;
     if (ok &&
         strip_init(&state->cells, &shared->layout, range_count(rows), depth, shared->spec.strips))
         return &state->base;
@@ -164,6 +165,15 @@ static row_range live_rows(const life_strip *strip)
 {
     const row_range live = strip_live_rows(cells_of(strip));
     return (row_range){strip->rows.first + live.first, strip->rows.first + live.end};
+}
+
+static double workload(const life_strip *strip)
+{
+    const dense_strip *cells = cells_of(strip);
+    int64_t rows = 0;
+    for (int panel = 0; panel < cells->layout->panel_count; panel++)
+        rows += range_count(cells->live[panel]);
+    return (double)rows / cells->layout->panel_count;
 }
 
 static row_range counted_from(const life_strip *strip, row_range rows)
@@ -249,6 +259,7 @@ const strip_backend backend_dense = {
     .set_cells = set_cells,
     .count = count,
     .live_rows = live_rows,
+    .workload = workload,
     .drop_rows = drop_rows,
     .adopt_rows = adopt_rows,
     .export_edges = export_edges,
