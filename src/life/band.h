@@ -39,7 +39,7 @@ struct halolife_board {
     int worker_count;
     band_worker *workers;
     sync_clock *clock;
-    int64_t generation;
+    int64_t generation, first_generation;
     int64_t step; // the halo depth, or the thinnest strip's rows while those are fewer
     double evolve_seconds;
 

@@ -100,6 +100,7 @@ life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_request *requ
     *board = (life_board){.facts = {.comm = ranks_duplicate(comm)},
                           .backend = &backend_dense,
                           .generation = request->generation,
+                          .first_generation = request->generation,
                           .balancing = request->balance,
                           .keeps_bands = request->keeps_bands};
     MPI_Comm_rank(comm, &board->facts.rank);

@@ -31,7 +31,8 @@ board_moves board_count_moves(const life_board *board)
 
 board_rank_work board_own_work(const life_board *board)
 {
-    const double least_busy_share = 1e-3;
+    const double least_computed =
+        (double)(board->generation - board->first_generation) * (double)board->facts.halo_depth / 2;
     board_rank_work own = {.seconds.evolve = board->evolve_seconds};
     const int count = board->worker_count;
     for (int i = 0; i < count; i++) {
@@ -42,7 +43,7 @@ board_rank_work board_own_work(const life_board *board)
         own.seconds.clock_wait += worker->seconds.clock_wait / count;
         // The time of a strip with next to nothing to do says nothing of its worker.
         const double seconds = band_effort(worker).seconds;
-        if (worker->computed == 0 || seconds < least_busy_share * board->evolve_seconds) continue;
+        if (worker->computed <= least_computed || seconds <= 0) continue;
         const double speed = worker->computed / seconds;
         own.slowest = own.slowest > 0 ? fmin(own.slowest, speed) : speed;
         own.fastest = fmax(own.fastest, speed);
