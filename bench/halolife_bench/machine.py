@@ -19,6 +19,9 @@ class Machine:
     versions: str  # of halolife and halolife-bench
     compiler: str
     mpi: str
+    build: str = ""  # a checksum of the program
+    environment: str = ""  # the MPI and OpenMP variables that were set, as NAME=VALUE for a shell
+    caches: str = ""  # the data caches of one core in bytes, as L1=49152 L2=1048576 L3=33554432
 
 
 def describe(halolife: Path) -> Machine:

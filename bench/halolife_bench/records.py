@@ -18,14 +18,22 @@ import typing
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from halolife_bench import spreadsheet
 from halolife_bench.machine import Machine
 
-LIFE_STUDIES = ("strong", "weak", "hybrid", "delay")
+LIFE_STUDIES = ("strong", "weak", "hybrid", "delay", "size")
 STUDIES = (*LIFE_STUDIES, "sync")
 _DIVISORS = {"rows", "cols", "ranks", "threads", "assets", "step_us", "evolve_s", "elapsed_s"}
+
+# Scripts may count columns, so these follow those of version 1.0, and a new one goes at the end.
+# A table that lacks one loads with the field's default.
+LATER_COLUMNS = (
+    *("nodes", "peak_memory_bytes", "rule", "boundary", "seed", "density", "input", "input_sha256"),
+    *("options", "program", "asked_nodes", "asked_threads", "asked_kernel", "asked_balance"),
+    *("jitter", "slow_ranks", "timing", "build", "environment", "caches"),
+)
 
 # A scheduler's time slice is a few milliseconds, and so a few percent of this.
 WELL_TIMED_SECONDS = 0.1
@@ -40,11 +48,26 @@ class Series:
     platform: str  # the simulated cluster, ethernet or fabric; empty on real hardware
     simulated: bool
     label: str  # the user's own text; may be empty
+    timing: str = ""  # of a simulation's computing: modelled or measured; empty counts as measured
+
+
+class Workload(NamedTuple):
+    """All that decides the final board."""
+
+    rows: int
+    cols: int
+    generations: int
+    rule: str
+    boundary: str
+    seed: int | None
+    density: float | None
+    input_sha256: str
 
 
 @dataclass(frozen=True)
 class LifePoint:
     # workers: strong and weak. split (ranks x threads) and halo_depth: hybrid. max_delay: delay.
+    # size: size.
     varied: str
     rows: int
     cols: int
@@ -55,9 +78,29 @@ class LifePoint:
     asked_max_delay: int | None = None
     noise: float = 0.0  # the share of the time for which some worker is held up; 0 when quiet
 
+    rule: str = "B3/S23"  # as halolife spells it
+    boundary: str = "dead"
+    seed: int | None = 1  # None with an input, as is the density
+    density: float | None = 0.5
+    input: str = ""  # the file's name, without its directory
+    input_sha256: str = ""
+    options: str = ""  # further words for halolife run, quoted for a shell; they change no cell
+
+    program: str = ""  # which of a sweep's several builds; empty for its first
+    asked_nodes: int | None = None  # in a sweep by nodes
+    asked_threads: int | None = None  # of a full rank, in strong and weak; None for 1
+    asked_kernel: str = ""
+    asked_balance: str = ""
+    jitter: str = ""  # in a simulation, as the options of those names have them
+    slow_ranks: str = ""
+
     @property
     def workers(self) -> int:
         return self.ranks * self.threads
+
+    @property
+    def workload(self) -> Workload:
+        return Workload(*(getattr(self, name) for name in Workload._fields))
 
 
 @dataclass(frozen=True)
@@ -77,6 +120,9 @@ class LifeResult:
     clock_wait_s: float
     setup_s: float
     total_s: float
+    # None from a halolife that doesn't tell. A simulation doesn't know its ranks' memory.
+    nodes: int | None = None
+    peak_memory_bytes: int | None = None  # the most that any rank took
 
 
 @dataclass(frozen=True)
@@ -169,7 +215,8 @@ def load(directory: Path) -> tuple[list[LifeSweep], list[SyncSweep]]:
 
 
 def read(path: Path, study: str) -> list[AnyRun]:
-    rows = spreadsheet.read(path, columns(study))
+    required = [column for column in columns(study) if column not in LATER_COLUMNS]
+    rows = spreadsheet.read(path, required, LATER_COLUMNS)
     runs = [_parse_run(row, study) for row in rows]
     for row, run in zip(rows, runs, strict=True):
         for column, usual in (vars(runs[0].series) | {"study": study}).items():
@@ -185,21 +232,21 @@ def write(path: Path, study: str, runs: Iterable[AnyRun]) -> None:
 
 def columns(study: str) -> list[str]:
     parts = _parts(study)
-    return [
+    found = [
         column
         for name in _fields(Run)
         for column in (_fields(parts[name]) if name in parts else [name])
     ]
+    return [c for c in found if c not in LATER_COLUMNS] + [c for c in LATER_COLUMNS if c in found]
 
 
-def disagreements(runs: Iterable[LifeRun]) -> dict[tuple[int, int, int], set[str]]:
-    """The boards, as rows, columns and generations, that ended with more than one digest."""
-    digests: dict[tuple[int, int, int], set[str]] = {}
+def disagreements(runs: Iterable[LifeRun]) -> dict[Workload, set[str]]:
+    """The workloads that ended with more than one digest."""
+    digests: dict[Workload, set[str]] = {}
     for run in runs:
         if run.result:
-            board = run.point.rows, run.point.cols, run.point.generations
-            digests.setdefault(board, set()).add(run.result.digest)
-    return {board: found for board, found in digests.items() if len(found) > 1}
+            digests.setdefault(run.point.workload, set()).add(run.result.digest)
+    return {workload: found for workload, found in digests.items() if len(found) > 1}
 
 
 def _parts(study: str) -> dict[str, type]:
@@ -230,7 +277,8 @@ def _parse_run(row: spreadsheet.Row, study: str) -> AnyRun:
         values["result"] = None
         del parts["result"]
     for name, part in parts.items():
-        values[name] = part(**{c: _parse_cell(row, c, kind) for c, kind in _fields(part).items()})
+        present = {column: kind for column, kind in _fields(part).items() if column in row.cells}
+        values[name] = part(**{c: _parse_cell(row, c, kind) for c, kind in present.items()})
     return Run(**values)
 
 
@@ -242,9 +290,9 @@ def _parse_cell(row: spreadsheet.Row, column: str, kind: object) -> Any:
         return text
     if kind is bool:
         return row.truth(column)
-    if kind == int | None and not text:
+    if kind in (int | None, float | None) and not text:
         return None
-    value = row.number(column) if kind is float else row.integer(column)
+    value = row.number(column) if kind in (float, float | None) else row.integer(column)
     if value < 0:
         raise row.problem(column, "which is negative")
     if value == 0 and column in _DIVISORS:

@@ -83,7 +83,7 @@ class Row:
         return self.problem(column, "which may have a thousands separator: save it without")
 
 
-def read(path: Path, columns: Sequence[str]) -> list[Row]:
+def read(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
     """The rows under a header that has these columns, in any order and among any others."""
     text = _decode(path)
     try:
@@ -92,6 +92,8 @@ def read(path: Path, columns: Sequence[str]) -> list[Row]:
         lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise BenchError(f"{path}: not CSV: {error}") from None
+    if twice := [column for column in (*columns, *optional) if header.count(column) > 1]:
+        raise BenchError(f"{path}:{header_line}: the header has {twice[0]} twice")
     body = [(line, cells) for line, cells in lines if line > header_line and any(cells)]
     commas = any(re.fullmatch(r"0,\d+|\d+,(\d\d?|\d{4,})", c) for _, row in body for c in row)
     rows = []
@@ -126,8 +128,6 @@ def _find_header(path: Path, text: str, columns: Sequence[str]) -> tuple[str, in
         raise BenchError(f"{path}: no header row with the columns {', '.join(columns[:3])}, ...")
     if missing:
         raise BenchError(f"{path}:{line}: the header lacks {', '.join(missing)}")
-    if twice := [column for column in columns if header.count(column) > 1]:
-        raise BenchError(f"{path}:{line}: the header has {twice[0]} twice")
     while not header[-1]:
         header.pop()
     return delimiter, line, header

@@ -10,6 +10,7 @@ class Request:
     cpus: int  # for each rank
     uses_mpi: bool = True  # or else it is one process, kept to its CPUs
     wrapper: tuple[str, ...] = ()  # words before each rank's program; not for simulated ranks
+    nodes: int | None = None  # None leaves it to the launcher, which takes the fewest that hold it
 
 
 class Launcher(Protocol):

@@ -34,7 +34,7 @@ def judge(
 def digests(sweeps: Sequence[LifeSweep]) -> Verdict:
     claim = "All runs of one board end with the same digest"
     runs = [run for sweep in sweeps for run in sweep.runs if run.result]
-    boards = grouped(runs, lambda run: (run.point.rows, run.point.cols, run.point.generations))
+    boards = grouped(runs, lambda run: run.point.workload)
     disputes = []
     for board in records.disagreements(runs):
         camps = grouped(boards[board], lambda run: run.result and run.result.digest)
@@ -43,7 +43,7 @@ def digests(sweeps: Sequence[LifeSweep]) -> Verdict:
             f"{names.point(camp[0].point)} {names.series(camp[0].series)}"
             for digest, camp in camps.items()
         ]
-        disputes.append(f"{names.board(*board)} ended with {listed(sides)}")
+        disputes.append(f"{names.board(*board[:3])} ended with {listed(sides)}")
     if disputes:
         return Verdict(claim, Outcome.FAILS, f"{listed(disputes)}.")
     if shared := [len(group) for group in boards.values() if len(group) > 1]:

@@ -24,7 +24,7 @@ def conclude(store: Store) -> int:
     if violations := sum(getattr(run.result, "violations", 0) for run in runs):
         problems.append(f"the max delay was exceeded {violations} times")
     life = [run for sweep in records.load(store.out)[0] for run in sweep.runs]
-    for (rows, cols, generations), digests in records.disagreements(life).items():
+    for (rows, cols, generations, *_), digests in records.disagreements(life).items():
         problems.append(
             f"the runs of {rows} x {cols} for {generations} generations disagree on the digest: "
             + ", ".join(sorted(digests))
