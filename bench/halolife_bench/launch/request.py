@@ -1,7 +1,8 @@
 """What a launcher is asked for, and what it answers."""
 
+import math
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 
 @dataclass(frozen=True)
@@ -19,3 +20,15 @@ class Launcher(Protocol):
 
     def command(self, request: Request, arguments: list[str]) -> list[str]:
         """Starts halolife with these arguments."""
+
+
+class Placement(NamedTuple):
+    nodes: int
+    ranks_per_node: int  # in blocks: rank r is on node r // ranks_per_node
+
+
+def place(request: Request, node_cores: int) -> Placement:
+    """Every launcher's rule: evenly over the nodes asked for, or over the fewest that hold it."""
+    nodes = request.nodes or math.ceil(request.ranks / max(1, node_cores // request.cpus))
+    ranks_per_node = math.ceil(request.ranks / nodes)
+    return Placement(math.ceil(request.ranks / ranks_per_node), ranks_per_node)
