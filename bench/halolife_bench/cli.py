@@ -13,6 +13,7 @@ from halolife_bench.errors import BenchError, notify
 # chosen one is imported, so that a sweep doesn't wait for matplotlib.
 COMMANDS = {
     "sweep": "run a study and write its results as CSV",
+    "compare": "say whether B is slower than A at each point, or fail a CI job if it is",
     "speed": "measure the speed table, in interleaved pairs beside its yardsticks",
     "report": "make DIR/report.html, with plots and verdicts, from sweeps and traces",
     "profile": "time each region of a run, read likwid's counters and draw a roofline",

@@ -1,0 +1,1 @@
+"""halolife-bench compare: whether one set of runs is slower than another."""

@@ -1,0 +1,126 @@
+"""Which point of A goes with which of B, and which of their runs are pairs."""
+
+import collections
+import itertools
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from halolife_bench.compare import ratios
+from halolife_bench.compare.ratios import Times
+from halolife_bench.compare.sides import WORKLOAD, Point, Side, values_of
+from halolife_bench.errors import BenchError
+from halolife_bench.records import AnyRun, LifePoint, LifeResult
+
+# These place a point on its curve, so they must agree even where each side has only one value.
+PLACE = ("workers", "noise", "cores")
+
+
+@dataclass(frozen=True)
+class Match:
+    name: str
+    a: Point
+    b: Point
+    times: Times
+
+
+@dataclass(frozen=True)
+class Matching:
+    matches: list[Match]
+    only_a: list[str]
+    only_b: list[str]
+
+
+def match(a: Side, b: Side) -> Matching:
+    found = Matching([], [], [])
+    for study in dict.fromkeys(point.study for point in a.points + b.points):
+        ours, theirs = ([p for p in side.points if p.study == study] for side in (a, b))
+        # A setting with one value in A and another in B is what the user wants compared.
+        telling = _varying(ours) | _varying(theirs) | (set(PLACE) - {a.chosen_by})
+        left, right = _by_key(ours, telling), _by_key(theirs, telling)
+        shown = _varying(ours + theirs) & (telling | set(WORKLOAD)) | {"workers", "assets"}
+        for key, name in _names(left | right, shown - {a.chosen_by}).items():
+            if key in left and key in right:
+                times = _times(left[key], right[key])
+                found.matches.append(Match(name, left[key], right[key], times))
+            else:
+                (found.only_a if key in left else found.only_b).append(name)
+    if not found.matches:
+        raise BenchError(
+            f"no point is on both sides: A has {found.only_a[0]}, and B has {found.only_b[0]}"
+        )
+    return found
+
+
+def _varying(points: list[Point]) -> set[str]:
+    return {setting for setting, values in values_of(points).items() if len(values) > 1}
+
+
+def _names(points: dict[Hashable, Point], shown: set[str]) -> dict[Hashable, str]:
+    """Where two curves of a study cross, each has a point of its own."""
+    names = {key: _name(point, shown) for key, point in points.items()}
+    uses = collections.Counter(names.values())
+    curves = {key: point.runs[0].point.varied.replace("_", " ") for key, point in points.items()}
+    return {key: name + f" ({curves[key]} curve)" * (uses[name] > 1) for key, name in names.items()}
+
+
+def _name(point: Point, shown: set[str]) -> str:
+    settings = [f"{name} {value}" for name, value in point.settings.items() if name in shown]
+    return f"{point.study}: {', '.join(settings)}" if settings else point.study
+
+
+def _by_key(points: list[Point], telling: set[str]) -> dict[Hashable, Point]:
+    found: dict[Hashable, Point] = {}
+    for point in points:
+        where = point.runs[0].point
+        if isinstance(where, LifePoint):
+            workload: Hashable = where.workload
+        else:
+            workload = where.assets, where.step_us, where.duration_us, where.work
+        settings = [(name, point.settings.get(name)) for name in sorted(telling - set(WORKLOAD))]
+        other = found.setdefault((where.varied, workload, *settings), point)
+        if other is not point:
+            raise BenchError(
+                f"{other.table} and {point.table} have the same point: compare one table at a time"
+            )
+        if len({run.repeat for run in point.runs}) < len(point.runs):
+            raise BenchError(f"{point.table}: a point has the same repeat twice")
+        if len(point.runs) > ratios.MOST_REPEATS:
+            raise BenchError(
+                f"{point.table}: a point has more than the limit of {ratios.MOST_REPEATS} repeats"
+            )
+    return found
+
+
+def _times(a: Point, b: Point) -> Times:
+    a_exact, b_exact = _exact(a), _exact(b)
+    if not (a_exact or b_exact) and (pairs := _pairs(a, b)):
+        return Times([_seconds(x) for x, _ in pairs], [_seconds(y) for _, y in pairs], paired=True)
+    return Times(
+        [_seconds(run) for run in (a.good[:1] if a_exact else a.good)],
+        [_seconds(run) for run in (b.good[:1] if b_exact else b.good)],
+        a_exact=a_exact,
+        b_exact=b_exact,
+    )
+
+
+def _exact(point: Point) -> bool:
+    series, where = point.runs[0].series, point.runs[0].point
+    modelled = series.simulated and series.timing == "modelled"
+    return modelled and not where.jitter and len(set(map(_seconds, point.good))) == 1
+
+
+def _pairs(a: Point, b: Point) -> list[tuple[AnyRun, AnyRun]]:
+    """Empty unless the two took turns, which a variant that was added later did not."""
+    if not a.table.samefile(b.table) or a.settings == b.settings:
+        return []
+    theirs = {run.repeat: run for run in b.good}
+    ours = sorted(a.good, key=lambda run: run.repeat)
+    pairs = [(run, theirs[run.repeat]) for run in ours if run.repeat in theirs]
+    starts = [sorted(run.started for run in pair) for pair in pairs]
+    return pairs if all(x[1] <= y[0] for x, y in itertools.pairwise(starts)) else []
+
+
+def _seconds(run: AnyRun) -> float:
+    assert run.result
+    result = run.result
+    return float(result.evolve_s if isinstance(result, LifeResult) else result.elapsed_s)
