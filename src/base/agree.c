@@ -1,12 +1,12 @@
 // Later versions must keep this exchange as it is, up to the comparison of the versions.
 #include "base/agree.h"
 
+#include "base/number.h"
 #include "base/ranks.h"
 
 #include <halolife/version.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -44,10 +44,7 @@ setting_value agree_unsigned(uint64_t number)
 
 setting_value agree_real(double number)
 {
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", number);
-    if (strtod(text, NULL) != number) snprintf(text, sizeof text, "%.17g", number);
-    return agree_text(text);
+    return agree_text(number_exact(number).text);
 }
 
 void agree_append(setting_value *list, setting_value item)

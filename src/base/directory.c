@@ -14,7 +14,7 @@ static bool end_in_slash(const char *directory, char path[PATH_MAX])
     return *directory && snprintf(path, PATH_MAX, "%s/", directory) < PATH_MAX;
 }
 
-bool directory_check(const char *directory)
+bool directory_check(const char *directory, check_means means)
 {
     char path[PATH_MAX];
     if (!end_in_slash(directory, path)) return false;
@@ -28,9 +28,10 @@ bool directory_check(const char *directory)
         *slash = '/';
         if (!missing) existing = (int)(slash + 1 - path);
     }
-    // Only trying tells, since the permission bits don't bind root, and say little on NFS.
     char probe[PATH_MAX + 32];
-    snprintf(probe, sizeof probe, "%.*s.halolife-XXXXXX", existing, path);
+    snprintf(probe, sizeof probe, "%.*s.%s", existing, path,
+             means == BY_TRYING ? "halolife-XXXXXX" : "");
+    if (means == BY_LOOKING) return access(probe, W_OK | X_OK) == 0;
     if (mkdtemp(probe)) return rmdir(probe) == 0;
     return !missing && (errno == ENOSPC || errno == EDQUOT); // replacing its files may make room
 }

@@ -1,7 +1,8 @@
 #include "base/memory.h"
 
+#include "base/number.h"
 #include "base/ranks.h"
-#include "base/size.h"
+#include "base/wait.h"
 
 #include <limits.h>
 #include <math.h>
@@ -104,9 +105,10 @@ static bool fits(double bytes, const char *where, memory_limit limit, const char
                  halolife_error *error)
 {
     return bytes <= limit.bytes ||
-           error_invalid(
-               error, "%s needs %s of memory %s, and %s %s; use more nodes or a smaller board",
-               what, size_text(bytes).text, where, limit.source, size_text(limit.bytes).text);
+           error_invalid(error,
+                         "%s needs %s of memory %s, and %s %s; use more nodes or a smaller board",
+                         what, number_of_bytes(bytes).text, where, limit.source,
+                         number_of_bytes(limit.bytes).text);
 }
 
 static double address_space(double bytes, int threads)
@@ -128,21 +130,30 @@ static memory_limit address_limit(void)
     return (memory_limit){(double)addresses.rlim_cur, "ulimit -v allows"};
 }
 
-bool memory_check(MPI_Comm node, double bytes, int threads, const char *what, memory_room *room,
-                  halolife_error *error)
+bool memory_check(MPI_Comm node, memory_demand demand, memory_room *room, halolife_error *error)
 {
     // Read before the ranks meet, since afterwards the others may take their part of it.
     const memory_limit limit = node_limit();
-    double in_rank = bytes + RANK_OVERHEAD, on_node = in_rank;
-    ranks_reduce(node, &on_node, 1, MPI_DOUBLE, MPI_SUM);
+    room->rank_bytes = demand.bytes + RANK_OVERHEAD;
+    room->node_bytes = room->rank_bytes * (1 + demand.absent_ranks);
+    ranks_reduce(node, &room->node_bytes, 1, MPI_DOUBLE, MPI_SUM);
     MPI_Comm_size(node, &room->node_ranks);
-    room->spare_bytes = USABLE_SHARE * (limit.bytes - on_node) / room->node_ranks;
-    return fits(on_node, "on one node", limit, what, error) &&
-           fits(address_space(in_rank, threads), "in one rank", address_limit(), what, error);
+    room->spare_bytes = USABLE_SHARE * (limit.bytes - room->node_bytes) / room->node_ranks;
+    return fits(room->node_bytes, "on one node", limit, demand.what, error) &&
+           fits(address_space(room->rank_bytes, demand.threads), "in one rank", address_limit(),
+                demand.what, error);
 }
 
 bool memory_can_take(const memory_room *room, double bytes, double addresses)
 {
     return (bytes <= 0 || bytes * room->node_ranks <= USABLE_SHARE * available_bytes()) &&
            address_space(addresses + RANK_OVERHEAD, 1) <= address_limit().bytes;
+}
+
+// Unlike getrusage's figure, this one starts afresh at exec, and so is never a launcher's.
+double memory_peak(void)
+{
+    if (HALOLIFE_SIMULATED) return 0; // all ranks are one process
+    const double bytes = 1024 * read_number("/proc/self/status", "VmHWM:");
+    return isfinite(bytes) ? bytes : 0;
 }

@@ -4,16 +4,26 @@
 #include "base/error.h"
 
 typedef struct {
-    double spare_bytes; // this rank's share of what its node and job have left over
+    const char *what; // for a refusal
+    double bytes;     // in this rank, besides the program and MPI
+    int threads;
+    int absent_ranks; // more of its kind on its node, which are only planned
+} memory_demand;
+
+typedef struct {
+    double rank_bytes, node_bytes; // that this rank and its node need in all
+    double spare_bytes;            // this rank's share of what its node and job have left over
     int node_ranks;
 } memory_room;
 
-// Collective over the ranks of a node, but with an outcome for each. Refuses `what`, saying how
-// much it needs, if `bytes` in each rank would exceed a node's free memory or a limit on the job:
+// Collective over the ranks of a node, but with an outcome for each. Refuses a demand, saying how
+// much it needs, if with the others' it would exceed a node's free memory or a limit on the job:
 // its cgroup's, Slurm's, or ulimit -v, which also counts the stacks of the rank's threads.
-bool memory_check(MPI_Comm node, double bytes, int threads, const char *what, memory_room *room,
-                  halolife_error *error);
+bool memory_check(MPI_Comm node, memory_demand demand, memory_room *room, halolife_error *error);
 
 // Whether the node has that many more bytes free now, for each of its ranks, and ulimit -v leaves
 // that many more addresses.
 bool memory_can_take(const memory_room *room, double bytes, double addresses);
+
+// The most resident memory that this rank has had so far, or 0 where that can't be told.
+double memory_peak(void);

@@ -1,5 +1,6 @@
 #include "cli/args.h"
 
+#include "base/number.h"
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -108,8 +109,8 @@ bool args_real(const char *name, const char *text, double low, double high, doub
     char *end;
     *value = strtod(text, &end);
     if (end != text && !*end && *value >= low && *value <= high) return true;
-    return error_invalid(error, "%s must be a number from %g to %g, not '%s'", name, low, high,
-                         text);
+    return error_invalid(error, "%s must be a number from %s to %s, not '%s'", name,
+                         number_exact(low).text, number_exact(high).text, text);
 }
 
 bool args_switch(const char *name, const char *text, bool *on, halolife_error *error)

@@ -1,6 +1,10 @@
 #include "cli/print.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 
 void print_own_message(const char *format, ...)
 {
@@ -12,11 +16,21 @@ void print_own_message(const char *format, ...)
     fprintf(stderr, "halolife: %s\n", line);
 }
 
-void print_json(const cli_job *job, json_t *object)
+void print_json_after(const cli_job *job, const char *members, json_t *object)
 {
-    if (job->rank == 0) {
-        json_dumpf(object, stdout, JSON_REAL_PRECISION(9));
-        putchar('\n');
-    }
+    char *text = job->rank == 0 ? json_dumps(object, JSON_REAL_PRECISION(9)) : NULL;
+    if (text) printf("{%s%s\n", members, text + 1);
+    free(text);
     json_decref(object);
+}
+
+json_t *print_name_as_json(const char *name)
+{
+    if (!name) return json_null();
+    json_t *string = json_string(name);
+    if (string) return string;
+    char mended[3 * PATH_MAX + 1], *end = mended;
+    for (size_t i = 0; name[i] && i < PATH_MAX; i++)
+        end = isascii(name[i]) ? mempcpy(end, name + i, 1) : stpcpy(end, "\xef\xbf\xbd");
+    return json_stringn(mended, end - mended);
 }

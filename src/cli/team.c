@@ -27,6 +27,11 @@ int team_size(const cli_job *job, cpu_placement placement, int asked)
     return size_within(asked, cpus);
 }
 
+int team_size_elsewhere(int asked)
+{
+    return size_within(asked, 1);
+}
+
 bool team_may_be_several(int asked)
 {
     return size_within(asked, placement_allowed_cpus()) > 1;

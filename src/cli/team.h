@@ -7,6 +7,9 @@
 // `asked` if not 0, else OMP_NUM_THREADS, else the rank's share of the CPUs that the job was given.
 int team_size(const cli_job *job, cpu_placement placement, int asked);
 
+// Likewise for a rank on a node that we can't see, which is taken to have one CPU for it.
+int team_size_elsewhere(int asked);
+
 // Whether team_size can come to more than 1. Calls no MPI.
 bool team_may_be_several(int asked);
 

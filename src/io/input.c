@@ -120,6 +120,13 @@ int64_t input_load_bytes(const input_file *input)
     return input->survey.pattern.tree_bytes;
 }
 
+bool input_check(MPI_Comm comm, const input_file *input, halolife_error *error)
+{
+    const pattern_facts *pattern = &input->survey.pattern;
+    return !pattern->raster_skipped ||
+           snapshot_check_length(comm, input->path, &pattern->snapshot, error);
+}
+
 bool input_load(input_file *input, life_board *board, halolife_error *error)
 {
     const file_survey *survey = &input->survey;

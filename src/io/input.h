@@ -27,6 +27,9 @@ input_warnings input_describe_warnings(const input_file *input);
 // The memory that input_load needs in each rank, beyond small buffers.
 int64_t input_load_bytes(const input_file *input);
 
+// Collective. Refuses what input_load would, as far as that shows without reading the cells again.
+bool input_check(MPI_Comm comm, const input_file *input, halolife_error *error);
+
 // Collective. Puts the file's cells on an empty board of that scene.
 bool input_load(input_file *input, life_board *board, halolife_error *error);
 

@@ -38,14 +38,20 @@ static const output_format *find_format(const char *path, halolife_error *error)
     return NULL;
 }
 
-bool output_check(MPI_Comm comm, const char *path, halolife_error *error)
+bool output_check(MPI_Comm comm, const char *path, check_means means, halolife_error *error)
 {
     const output_format *format = find_format(path, error);
     if (!format) return false;
-    if (!format->write) return replace_check(comm, path, error);
+    if (!format->write) return replace_check(comm, path, means, error);
     int rank;
     MPI_Comm_rank(comm, &rank);
-    return error_agree(comm, rank != 0 || replace_check(MPI_COMM_SELF, path, error), error);
+    return error_agree(comm, rank != 0 || replace_check(MPI_COMM_SELF, path, means, error), error);
+}
+
+double output_bytes(const char *path, const life_scene *scene)
+{
+    const output_format *format = find_format(path, &(halolife_error){HALOLIFE_OK});
+    return format && format->write == write_png ? write_png_bytes(scene) : 0;
 }
 
 // A stdio stream into a new file, through zlib, that remembers why it first failed.

@@ -1,13 +1,17 @@
 // Writing a board in the format that a file's ending names.
 #pragma once
 
+#include "base/directory.h"
 #include "io/scene.h"
 #include "life/board.h"
 
 #include <stdio.h>
 
 // Collective. Refuses an unknown ending, or a path that can't be written. Leaves no file behind.
-bool output_check(MPI_Comm comm, const char *path, halolife_error *error);
+bool output_check(MPI_Comm comm, const char *path, check_means means, halolife_error *error);
+
+// The memory that output_write needs on rank 0, beyond small buffers.
+double output_bytes(const char *path, const life_scene *scene);
 
 // Collective. Replaces the file at `path` only once the whole of the new one is safely stored.
 bool output_write(const char *path, const life_board *board, const life_scene *scene,

@@ -137,14 +137,28 @@ bool replace_end_shared(MPI_Comm comm, replacement *file, bool ok, halolife_erro
     return error_agree(comm, ok, error);
 }
 
-bool replace_check(MPI_Comm comm, const char *path, halolife_error *error)
+static bool looks_replaceable(const char *path, halolife_error *error)
+{
+    replacement file = {.path = path};
+    if (!sibling_find_target(path, file.target)) return refuse_errno(&file, error);
+    char directory[PATH_MAX];
+    sibling_directory(file.target, directory);
+    return check_target(&file, &(mode_t){0}, error) &&
+           (access(directory, W_OK | X_OK) == 0 || refuse_errno(&file, error));
+}
+
+static bool proves_replaceable(MPI_Comm comm, const char *path, halolife_error *error)
 {
     replacement file;
-    if (!replace_begin_shared(comm, &file, path, error)) {
-        error->status = HALOLIFE_INVALID;
-        return false;
-    }
-    halolife_error dropped = {HALOLIFE_OK};
-    replace_end_shared(comm, &file, false, &dropped);
+    if (!replace_begin_shared(comm, &file, path, error)) return false;
+    replace_end_shared(comm, &file, false, &(halolife_error){HALOLIFE_OK});
     return true;
+}
+
+bool replace_check(MPI_Comm comm, const char *path, check_means means, halolife_error *error)
+{
+    const bool ok = means == BY_TRYING ? proves_replaceable(comm, path, error)
+                                       : error_agree(comm, looks_replaceable(path, error), error);
+    if (!ok) error->status = HALOLIFE_INVALID;
+    return ok;
 }

@@ -5,6 +5,7 @@
 // time, since a node's cached view of a reused name could still lead to the previous file.
 #pragma once
 
+#include "base/directory.h"
 #include "base/error.h"
 #include "io/sibling.h"
 
@@ -29,4 +30,4 @@ bool replace_begin_shared(MPI_Comm comm, replacement *file, const char *path,
 bool replace_end_shared(MPI_Comm comm, replacement *file, bool ok, halolife_error *error);
 
 // Collective. Refuses a path that the ranks could not replace together. Leaves no file behind.
-bool replace_check(MPI_Comm comm, const char *path, halolife_error *error);
+bool replace_check(MPI_Comm comm, const char *path, check_means means, halolife_error *error);

@@ -74,24 +74,39 @@ static int64_t file_bytes(const raster_file *raster)
     return raster_row_offset(raster, board_describe(raster->board)->rows);
 }
 
-static bool check_length(const raster_file *raster, halolife_error *error)
+static bool refuse_reading(const char *path, halolife_error *error)
 {
+    return error_invalid(error, "can't read %s: %s", path, strerror(errno));
+}
+
+bool snapshot_check_length(MPI_Comm comm, const char *path, const snapshot_header *header,
+                           halolife_error *error)
+{
+    const int64_t bytes =
+        header->raster_offset + header->scene.rows * divide_up(header->scene.cols, 8);
+    // Opening it makes NFS look afresh.
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stat file;
-    if (raster->fd < 0 || fstat(raster->fd, &file) != 0)
-        return error_invalid(error, "can't read %s: %s", raster->path, strerror(errno));
-    return file.st_size >= file_bytes(raster) ||
-           error_invalid(error, "%s: the file is cut off: it has %" PRId64 " of %" PRId64 " bytes",
-                         raster->path, (int64_t)file.st_size, file_bytes(raster));
+    const bool ok =
+        fd < 0 || fstat(fd, &file) != 0
+            ? refuse_reading(path, error)
+            : file.st_size >= bytes ||
+                  error_invalid(error,
+                                "%s: the file is cut off: it has %" PRId64 " of %" PRId64 " bytes",
+                                path, (int64_t)file.st_size, bytes);
+    if (fd >= 0) close(fd);
+    return error_agree(comm, ok, error);
 }
 
 bool snapshot_read(const char *path, const snapshot_header *header, life_board *board,
                    halolife_error *error)
 {
     MPI_Comm comm = board_describe(board)->comm;
+    if (!snapshot_check_length(comm, path, header, error)) return false;
     raster_file raster = {.path = path, .board = board, .offset = header->raster_offset};
     raster.fd = open(path, O_RDONLY | O_CLOEXEC);
     uint64_t digest;
-    bool ok = error_agree(comm, check_length(&raster, error), error) &&
+    bool ok = error_agree(comm, raster.fd >= 0 || refuse_reading(path, error), error) &&
               error_agree(comm, transfer_band(&raster, board, &digest, error), error);
     if (raster.fd >= 0) close(raster.fd);
     return ok && snapshot_check_digest(path, header, digest, error);

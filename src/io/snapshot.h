@@ -39,6 +39,10 @@ bool snapshot_header_finish(snapshot_header *header, halolife_error *error);
 bool snapshot_check_digest(const char *path, const snapshot_header *header, uint64_t digest,
                            halolife_error *error);
 
+// Collective. Refuses an uncompressed P4 file that some rank can't open, or that is cut off.
+bool snapshot_check_length(MPI_Comm comm, const char *path, const snapshot_header *header,
+                           halolife_error *error);
+
 // Collective. Reads an uncompressed P4 raster onto a board of its size, each rank its own band.
 // Refuses a file that is cut off or whose cells don't give the header's digest.
 bool snapshot_read(const char *path, const snapshot_header *header, life_board *board,

@@ -34,6 +34,11 @@ static bool write_beginning(stats_file *stats, halolife_error *error)
     return flush(stats->stream, plan->path, error);
 }
 
+bool stats_check(const stats_plan *plan, halolife_error *error)
+{
+    return !plan->resumed || stats_read(plan, NULL, &(int64_t){0}, error);
+}
+
 // The beginning replaces the old file like any output. Then the stream goes on in the new one.
 bool stats_open(stats_file *stats, const stats_plan *plan, halolife_error *error)
 {

@@ -13,7 +13,7 @@
 enum { STATS_MOST_AT_ONCE = 1 << 16 };
 
 typedef struct {
-    int64_t generation, population;
+    int64_t generation, population; // in a plan, a population that isn't known is -1
 } stats_row;
 
 typedef struct {
@@ -36,6 +36,9 @@ typedef struct {
     int64_t unsynced_count;
     bool failed;
 } stats_file;
+
+// Refuses the old rows that stats_open would, and changes nothing.
+bool stats_check(const stats_plan *plan, halolife_error *error);
 
 // Replaces the file by one with the rows up to the start. A refusal of the old rows changes
 // nothing. stats_close is due either way.

@@ -76,6 +76,11 @@ static bool parse_row(const stats_reader *reader, int64_t row[2], halolife_error
                          reader->source.line, reader->line);
 }
 
+static bool contradicts(const int64_t row[2], stats_row known)
+{
+    return row[0] == known.generation && known.population >= 0 && row[1] != known.population;
+}
+
 static bool check_row(const stats_plan *plan, const stats_reader *reader, const int64_t row[2],
                       int64_t expected, halolife_error *error)
 {
@@ -84,8 +89,7 @@ static bool check_row(const stats_plan *plan, const stats_reader *reader, const 
                              "line %" PRId64 " has generation %" PRId64
                              " where --stats-every %" PRId64 " calls for %" PRId64,
                              reader->source.line, row[0], plan->every, expected);
-    if ((row[0] == plan->origin.generation && row[1] != plan->origin.population) ||
-        (row[0] == plan->start.generation && row[1] != plan->start.population))
+    if (contradicts(row, plan->origin) || contradicts(row, plan->start))
         return error_invalid(error, "line %" PRId64 " has the population of a different run",
                              reader->source.line);
     return true;
@@ -116,7 +120,7 @@ static bool copy_rows(const stats_plan *plan, stats_reader *reader, int64_t last
     if (*first < 0) *first = expected;
     for (;; expected += every) {
         if (!check_row(plan, reader, row, expected, error)) return false;
-        stats_print_row(copy, (stats_row){row[0], row[1]});
+        if (copy) stats_print_row(copy, (stats_row){row[0], row[1]});
         bool more = read_fields(reader);
         if (expected == last) return !more || check_rest(plan, reader, last + every, error);
         if (!more)

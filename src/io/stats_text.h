@@ -17,5 +17,5 @@ static inline int64_t stats_last_due(const stats_plan *plan)
 }
 
 // Copies the old rows up to the start, rescued ones included, and tells the generation of the
-// first, or -1. Refuses rows that are missing or from another run.
+// first, or -1. Refuses rows that are missing or from another run. `copy` may be NULL.
 bool stats_read(const stats_plan *plan, FILE *copy, int64_t *first, halolife_error *error);

@@ -3,7 +3,7 @@
 #include "io/stream.h"
 
 #include "base/integer.h"
-#include "base/size.h"
+#include "base/number.h"
 #include "base/wait.h"
 #include "io/pipe.h"
 
@@ -114,7 +114,7 @@ static bool check_length(input_stream *stream)
            error_invalid(&stream->fault,
                          "%s seems to have no end: it has gone on for %s, far more than its "
                          "pattern needs",
-                         stream->name, size_text(most).text);
+                         stream->name, number_of_bytes(most).text);
 }
 
 static size_t read_and_copy(void *context, uint8_t *bytes, size_t size)

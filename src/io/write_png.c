@@ -195,3 +195,10 @@ bool write_png(FILE *stream, const life_board *board, const life_scene *scene,
     free(pixels);
     return ok;
 }
+
+double write_png_bytes(const life_scene *scene)
+{
+    const picture_layout layout = lay_out((cell_box){.rows = scene->rows, .cols = scene->cols});
+    const int64_t block_bytes = (int64_t)sizeof(uint32_t) + layout.zoom * layout.zoom;
+    return (double)(layout.height * layout.width * block_bytes);
+}

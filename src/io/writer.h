@@ -15,3 +15,6 @@ board_writer write_rle, write_cells, write_png;
 
 // Collective. The whole board as a rectangle of '.' and 'O'.
 bool write_grid(FILE *stream, const life_board *board, halolife_error *error);
+
+// The memory that rank 0 needs for a picture of the whole board.
+double write_png_bytes(const life_scene *scene);

@@ -30,6 +30,7 @@ struct halolife_board {
     row_partition partition;
     band_peer *peers;
     memory_room room; // without what a move itself takes
+    bool too_large;   // plan_board refused it for its memory alone
 
     const strip_backend *backend;
     backend_spec spec;

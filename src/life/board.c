@@ -103,8 +103,6 @@ life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_request *requ
                           .first_generation = request->generation,
                           .balancing = request->balance,
                           .keeps_bands = request->keeps_bands};
-    MPI_Comm_rank(comm, &board->facts.rank);
-    MPI_Comm_size(comm, &board->facts.ranks);
     if (plan_board(board, request, node, error) &&
         error_agree(comm, init_workers(board, error), error) && start_clock(board, error) &&
         (board->partition.strips == 1 || (board->balance = balance_create(board, error))))

@@ -41,6 +41,8 @@ typedef struct {
     // refusal should say about the size.
     int64_t other_bytes;
     const char *size_remark;
+    // For board_foresee in a job of one rank: if not 0, the plan is for so many ranks of its kind.
+    int planned_ranks, planned_nodes;
 } board_request;
 
 // What came of it. None of this changes while the board lives.
@@ -66,6 +68,21 @@ life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_request *requ
 void board_destroy(life_board *board); // collective; takes NULL
 const board_facts *board_describe(const life_board *board);
 int64_t board_generation(const life_board *board);
+
+// How a board would begin.
+typedef struct {
+    board_facts facts;             // without a communicator
+    int first_strip, strips;       // of this rank, or of all planned ranks
+    int64_t least_rows, most_rows; // of any rank
+    double rank_bytes, node_bytes; // the most memory that any needs
+    bool fits;
+    halolife_error misfit; // if not, board_create's refusal
+} board_forecast;
+
+// Collective. Chooses and refuses as board_create does, but takes no memory for cells, and a lack
+// of it is no refusal.
+bool board_foresee(MPI_Comm comm, MPI_Comm node, const board_request *request,
+                   board_forecast *forecast, halolife_error *error);
 
 // These two may change in board_advance.
 const row_partition *board_partition(const life_board *board);

@@ -134,6 +134,14 @@ static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel,
     return depth;
 }
 
+static board_draft draft_for(const life_board *board, const board_request *request, int rank)
+{
+    const row_partition *table = &board->partition;
+    return (board_draft){request, board->backend, partition_survey(table),
+                         range_count(partition_band(table, rank)),
+                         partition_strips_in(table, rank)};
+}
+
 // Collective. Each rank has its own kernel, but all have one depth.
 static bool choose_engine(life_board *board, const board_draft *draft, halolife_error *error)
 {
@@ -149,6 +157,13 @@ static bool choose_engine(life_board *board, const board_draft *draft, halolife_
     const double pace = nominal_pace(draft, kernel);
     double least[] = {pace, (double)(request->halo_depth ? request->halo_depth
                                                          : choose_depth(draft, kernel, pace))};
+    if (request->planned_ranks && !request->halo_depth) {
+        // Planned bands come in two sizes, of which this rank has the larger and the last the
+        // other.
+        const board_draft last = draft_for(board, request, request->planned_ranks - 1);
+        const life_kernel *its = named ? kernel : choose_kernel(&last);
+        least[1] = fmin(least[1], (double)choose_depth(&last, its, nominal_pace(&last, its)));
+    }
     ranks_reduce(facts->comm, least, 2, MPI_DOUBLE, MPI_MIN);
     facts->nominal_pace = least[0];
     const int64_t depth =
@@ -181,18 +196,19 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
                       halolife_error *error)
 {
     const board_facts *facts = &board->facts;
-    const board_draft draft = {request, board->backend, partition_survey(&board->partition),
-                               range_count(board_band(board)),
-                               partition_strips_in(&board->partition, facts->rank)};
+    const board_draft draft = draft_for(board, request, facts->rank);
     if (!choose_engine(board, &draft, error)) return false;
 
     char what[256];
     snprintf(what, sizeof what, "a board of %" PRId64 " x %" PRId64 "%s", request->rows,
              request->cols, request->size_remark ? request->size_remark : "");
     const double bytes = band_bytes(&draft, board->spec.kernel, facts->halo_depth);
-    const bool fits = memory_check(node, bytes + (double)request->other_bytes, draft.strips, what,
-                                   &board->room, error);
-    if (!error_agree(facts->comm, fits, error)) return false;
+    memory_demand demand = {what, bytes + (double)request->other_bytes, draft.strips};
+    if (request->planned_ranks)
+        demand.absent_ranks = (int)divide_up(request->planned_ranks, request->planned_nodes) - 1;
+    board->too_large =
+        !error_agree(facts->comm, memory_check(node, demand, &board->room, error), error);
+    if (board->too_large) return false;
     board->room.spare_bytes -=
         pages_filling_bytes(bytes, draft.strips) + BOARD_PARCELS_BYTES; // a move's own
     const band_peer own = {board->traits.rows_per_second, board->traits.edge_form,
@@ -201,13 +217,19 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
     return true;
 }
 
+static int ranks_planned(const life_board *board, const board_request *request)
+{
+    return request->planned_ranks ? request->planned_ranks : board->facts.ranks;
+}
+
 // Collective.
 static bool try_partition(life_board *board, const board_request *request, MPI_Comm node,
                           const int *threads, bool by_threads, halolife_error *error)
 {
     partition_free(&board->partition);
-    const bool made =
-        partition_create(&board->partition, request->rows, board->facts.ranks, threads, by_threads);
+    board->too_large = false;
+    const bool made = partition_create(&board->partition, request->rows,
+                                       ranks_planned(board, request), threads, by_threads);
     return error_agree(board->facts.comm, made || error_failed(error, "out of memory"), error) &&
            fit_board(board, request, node, error);
 }
@@ -216,6 +238,8 @@ bool plan_board(life_board *board, const board_request *request, MPI_Comm node,
                 halolife_error *error)
 {
     board_facts *facts = &board->facts;
+    MPI_Comm_rank(facts->comm, &facts->rank);
+    MPI_Comm_size(facts->comm, &facts->ranks);
     if (!error_agree(facts->comm, check_request(request, facts->ranks, error), error)) return false;
     facts->rows = request->rows;
     facts->cols = request->cols;
@@ -225,12 +249,13 @@ bool plan_board(life_board *board, const board_request *request, MPI_Comm node,
     facts->threads = request->threads;
     facts->crowded = request->crowded;
 
-    int *threads = calloc(facts->ranks, sizeof *threads);
+    int *threads = calloc(ranks_planned(board, request), sizeof *threads);
     board->peers = calloc(facts->ranks, sizeof *board->peers);
     bool ok = error_agree(facts->comm,
                           (threads && board->peers) || error_failed(error, "out of memory"), error);
     if (ok) {
         ranks_gather(facts->comm, &facts->threads, sizeof *threads, threads);
+        for (int rank = 0; rank < request->planned_ranks; rank++) threads[rank] = facts->threads;
         bool unequal = false;
         for (int rank = 0; rank < facts->ranks; rank++) unequal |= threads[rank] != threads[0];
         // Equal bands may still fit where a rank lacks the memory for its threads' share. And a

@@ -42,7 +42,8 @@ sync_clock *clock_create(const clock_config *config, halolife_error *error)
 bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_error *error)
 {
     const clock_config *config = &clock->config;
-    return trace_check(config->comm, directory, config->first_asset, config->assets, error);
+    return trace_check(config->comm, directory, config->first_asset, config->assets, BY_TRYING,
+                       error);
 }
 
 bool clock_trace(sync_clock *clock, const char *directory, halolife_error *error)

@@ -2,6 +2,7 @@
 
 #include "base/agree.h"
 #include "base/integer.h"
+#include "base/number.h"
 #include "base/placement.h"
 #include "base/ranks.h"
 
@@ -76,9 +77,11 @@ static bool check_config(const halolife_sync_config *config, int count, halolife
         return error_invalid(error, "a rank can have 0 to %d assets, not %d",
                              HALOLIFE_SYNC_MAX_ASSETS, count);
     if (!isfinite(config->realtime) || config->realtime < 0)
-        return error_invalid(error, "the real-time factor can't be %g", config->realtime);
+        return error_invalid(error, "the real-time factor can't be %s",
+                             number_exact(config->realtime).text);
     if (isnan(config->stall_timeout) || config->stall_timeout < 0)
-        return error_invalid(error, "the stall timeout can't be %g", config->stall_timeout);
+        return error_invalid(error, "the stall timeout can't be %s",
+                             number_exact(config->stall_timeout).text);
     return check_time("the max delay", config->max_delay, 0, error) &&
            check_time("the core step", config->core_step, 0, error);
 }

@@ -1,6 +1,5 @@
 #include "sync/trace.h"
 
-#include "base/directory.h"
 #include "base/ranks.h"
 #include "base/wait.h"
 #include "base/wall.h"
@@ -142,10 +141,10 @@ static int first_surplus(MPI_Comm comm, int assets)
 }
 
 bool trace_check(MPI_Comm comm, const char *directory, int first_asset, int assets,
-                 halolife_error *error)
+                 check_means means, halolife_error *error)
 {
     const int surplus = first_surplus(comm, assets);
-    bool ok = (directory_check(directory) || refuse_directory(directory, error)) &&
+    bool ok = (directory_check(directory, means) || refuse_directory(directory, error)) &&
               check_old_traces(directory, first_asset, assets, surplus, error);
     if (!ok) error->status = HALOLIFE_INVALID;
     return error_agree(comm, ok, error);

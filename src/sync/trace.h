@@ -1,6 +1,7 @@
 // One CSV file per asset, asset-<i>-measure.csv, in the layout of Hakoniwa's measurements.
 #pragma once
 
+#include "base/directory.h"
 #include "base/error.h"
 
 #include <stdint.h>
@@ -9,7 +10,7 @@ typedef struct sync_trace sync_trace;
 
 // Collective. Refuses what trace_create could be seen to fail on, and changes no file.
 bool trace_check(MPI_Comm comm, const char *directory, int first_asset, int assets,
-                 halolife_error *error);
+                 check_means means, halolife_error *error);
 
 // Collective. Makes the directory, removes the traces of earlier runs from it, and starts the files
 // of this rank's assets. NULL on all ranks if it fails.

@@ -1,14 +1,16 @@
 """The run command: its forms, results, progress and verification."""
 
+import json
 import os
 import pty
 import re
 import select
+import sys
 
 import pytest
 
 from disturb import CHAOS, ENDLESS, background, fault
-from harness import build, execute, halolife, refusal, require, result
+from harness import build, execute, halolife, mpirun, refusal, require, result
 
 GLIDER = "x = 3, y = 3\nbo$2bo$3o!\n"
 
@@ -39,9 +41,12 @@ def test_json_says_what_ran():
     seconds, rate = run.pop("seconds"), run.pop("cell_updates_per_second")
     per_rank = [(rank["kernel"], rank["threads"], rank["rows"]) for rank in run.pop("per_rank")]
     assert per_rank == [("portable", 2, 150)] * 2
+    assert run.pop("peak_memory_bytes") > 0
     alone = result(300, 200, 50, *CHAOS, "--threads", 1)
     assert run == {
         **{"rows": 300, "cols": 200, "generation": 50, "generations_advanced": 50},
+        **{"seed": 1, "density": 0.5, "input": None},
+        **{"version": halolife("--version").stdout.split()[1], "nodes": 1},
         **{"finished": True, "rule": "B34/S34", "boundary": "torus", "verified": None},
         **{"population": alone["population"], "digest": alone["digest"]},
         **{"ranks": 2, "threads": 2, "oversubscribed": len(os.sched_getaffinity(0)) < 4},
@@ -65,9 +70,47 @@ def test_summary_comes_once_and_agrees_with_the_json():
     assert summary["start"] == "soup, seed 7, density 0.5"
     assert summary["engine"].startswith("3 ranks x 1 thread")
     assert (summary["population"], summary["digest"]) == (str(run["population"]), run["digest"])
-    assert summary["rate"].endswith("cell updates/s")
+    assert re.fullmatch(r"[\d.]+ ([a-z]+ )?cell updates/s", summary["rate"])
+    assert re.fullmatch(r"[\d.]+ MB at its peak, in the rank that took most", summary["memory"])
     assert "halo wait" in summary["evolve"]
     assert done.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("seed", "density"), [(0, "1"), (2**63, "0.00001"), (2**64 - 1, "0.30000000000000004")]
+)
+def test_the_soup_is_told_exactly(seed, density):
+    soup = [5, 5, 0, "--seed", seed, "--density", density]
+    run = result(*soup)
+    assert (run["seed"], run["density"]) == (seed, float(density))
+    assert f"soup, seed {seed}, density {density}\n" in halolife(*soup).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "told"),
+    [('größe "1"\\\n.rle',) * 2, (os.fsdecode(b"gr\xf6\xdfe.rle"), "gr\ufffd\ufffde.rle")],
+)
+def test_any_name_of_an_input_gives_valid_json(name, told, tmp_path):
+    (tmp_path / name).write_text(GLIDER)
+    with (tmp_path / "out").open("wb") as out:
+        halolife("run", "--input", name, "--generations", 1, "--json", cwd=tmp_path, stdout=out)
+    run = json.loads((tmp_path / "out").read_text(encoding="utf-8"))
+    assert (run["input"], run["seed"], run["density"]) == (told, None, None)
+
+
+def test_the_peak_is_that_of_the_largest_rank(tmp_path):
+    timed = ["time", "--format=%M", "--append", "--output=peaks", build() / "halolife"]
+    rank = [*timed, 20000, 40000, 1, "--json", "--balance", "off", "--threads"]
+    done = execute([*mpirun(1), *rank, 1, ":", "-np", 1, *rank, 3], cwd=tmp_path)
+    small, large = sorted(1024 * int(line) for line in (tmp_path / "peaks").read_text().split())
+    assert large > 1.3 * small
+    assert json.loads(done.stdout)["peak_memory_bytes"] == pytest.approx(large, rel=0.05)
+
+
+def test_the_peak_is_not_that_of_a_large_parent():
+    script = "import os, sys; held = b'x' * 300_000_000; os.execv(sys.argv[1], sys.argv[1:])"
+    done = execute([sys.executable, "-c", script, build() / "halolife", 9, 9, 1, "--json"])
+    assert 1e6 < json.loads(done.stdout)["peak_memory_bytes"] < 150e6
 
 
 def test_generation_counts_the_inputs_own(tmp_path):

@@ -1,5 +1,6 @@
 """Bad input gets one line and exit 2, before any computing, and changes no file."""
 
+import re
 import shlex
 
 import pytest
@@ -43,6 +44,12 @@ COMMAND_LINES = [
     (f"{SOUP} --checkpoint c --checkpoint-every 0s", "at least"),
     (f"{SOUP} --checkpoint c --checkpoint-every 5min", "a time with a unit"),
     (f"{SOUP} --checkpoint c --checkpoint-every 00:30:00", "a time with a unit"),
+    (f"{SOUP} --ranks 4", "--ranks needs --dry-run"),
+    (f"{SOUP} --dry-run --nodes 4", "--nodes needs --ranks"),
+    (f"{SOUP} --dry-run --ranks 2 --nodes 4", "--nodes can't be more than --ranks"),
+    (f"{SOUP} --dry-run --ranks 0", "--ranks must be"),
+    (f"{SOUP} --dry-run --ranks 10000000 --threads 2", "at most 10000000 threads"),
+    ("sync --realtime 0", "from 0.000000001 to 1000000000, not '0'"),
     (f"{SOUP} {'--output a.pbm ' * 65}", "at most 64 times"),
 ]
 
@@ -119,6 +126,20 @@ def test_situation(line, cause, folder):
 @pytest.mark.parametrize(("line", "cause"), SITUATIONS[2::3])
 def test_all_ranks_leave_together(line, cause, folder):
     check_situation(folder, line, cause, ranks=3)
+
+
+# A lack of memory is part of a plan. And only trying shows that root can't write in /proc.
+FORESEEN = [case for case in SITUATIONS if not re.search("memory|sized by|/proc", " ".join(case))]
+
+
+@pytest.mark.parametrize(("line", "cause"), FORESEEN)
+def test_a_dry_run_refuses_the_same(line, cause, folder):
+    check_situation(folder, f"{line} --dry-run", cause, variant="asan")
+
+
+@pytest.mark.parametrize(("line", "cause"), FORESEEN[1::7])
+def test_all_ranks_leave_a_dry_run_together(line, cause, folder):
+    check_situation(folder, f"{line} --dry-run", cause, ranks=3)
 
 
 @pytest.mark.parametrize("ranks", [None, 2])

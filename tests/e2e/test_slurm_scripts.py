@@ -20,9 +20,10 @@ def test_hybrid(submit):
     job, plain = submit("hybrid", "--seed", 5, 1000, 1000, 50, "--json"), submit("hybrid")
     plain.finish()
     assert result(12800, 12800, 100)["digest"] in plain.log()
+    assert "4 ranks x 6 threads on 2 nodes" in plain.log()
     assert job.finish()["NumNodes"] == "2"
     (run,) = job.printed()
-    assert (run["ranks"], run["threads"]) == (4, 6)
+    assert (run["nodes"], run["ranks"], run["threads"]) == (2, 4, 6)
     assert run["digest"] == result(1000, 1000, 50, "--seed", 5)["digest"]
 
 

@@ -1,5 +1,8 @@
 # One Criterion program per name, from test_NAME.c. tests/test_units.py runs them all.
 unit_tests = [
+  # Base
+  'number',
+
   # Engine
   'board', 'kernels', 'life_api', 'policy',
 

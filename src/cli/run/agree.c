@@ -48,6 +48,8 @@ bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error
     char rule[RULE_NAME_SIZE];
     const input_request request = spelled_out(options, rule);
     const shared_setting settings[] = {
+        {"--dry-run", agree_flag(options->dry_run)},
+        {"--ranks", if_given(options->ranks)},
         {"--input", agree_text(options->input)},
         {"--rows", if_given(request.rows)},
         {"--cols", if_given(request.cols)},

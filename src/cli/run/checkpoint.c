@@ -79,6 +79,13 @@ bool run_checkpoint_find(life_run *run, snapshot_header *header, halolife_error 
            refuse(run, error);
 }
 
+bool run_checkpoint_foresee(const life_run *run, const snapshot_header *header,
+                            halolife_error *error)
+{
+    return snapshot_check_length(run->job->comm, run->options.checkpoint, header, error) ||
+           refuse(run, error);
+}
+
 static bool check_origin(const life_run *run, snapshot_origin saved, halolife_error *error)
 {
     if (saved.digest == run->origin.digest && saved.generation == run->origin.generation)

@@ -4,6 +4,7 @@
 #include "base/wall.h"
 #include "cli/print.h"
 #include "cli/run/files.h"
+#include "cli/run/forecast.h"
 #include "cli/run/legs.h"
 #include "cli/run/records.h"
 #include "cli/run/start.h"
@@ -16,20 +17,27 @@
 #include <stdlib.h>
 
 // Comes after every check, so that a refusal is the only line.
-static void announce(const life_run *run)
+static void announce(const life_run *run, const board_facts *facts)
 {
-    const board_facts *facts = board_describe(run->board);
     for (int i = 0; i < run->warnings.count; i++)
         print_message(run->job, "warning: %s", run->warnings.lines[i]);
-    team_warn_of_binding(run->job, run->placement, facts->threads);
+    if (!run->options.ranks) team_warn_of_binding(run->job, run->placement, facts->threads);
     if (facts->halo_depth < run->options.halo_depth)
         print_message(run->job,
                       "--halo-depth %" PRId64 " is cut down to %" PRId64
                       ", because a halo can't be deeper than the thinnest strip",
                       run->options.halo_depth, facts->halo_depth);
-    if (run->resumed)
+    if (run->resumed && !run->options.dry_run)
         print_message(run->job, "resuming from %s at generation %" PRId64 " of %" PRId64,
                       run->options.checkpoint, run->first_generation, run->last_generation);
+}
+
+static bool rehearse(life_run *run, halolife_error *error)
+{
+    if (!run_files_check(run, error) || !run_start(run, error) || !run_records_foresee(run, error))
+        return false;
+    announce(run, &run->forecast.facts);
+    return run_forecast_print(run, error);
 }
 
 static bool carry_out(life_run *run, halolife_error *error)
@@ -38,7 +46,7 @@ static bool carry_out(life_run *run, halolife_error *error)
     if (!run_files_check(run, error) || !run_start(run, error) || !run_records_open(run, error))
         return false;
     run->seconds.setup = wall_now() - run->job->started - run->seconds.output;
-    announce(run);
+    announce(run, board_describe(run->board));
 
     halolife_error later; // the first failure is the one to tell
     bool ok = run_legs(run, error);
@@ -64,15 +72,18 @@ static cli_needs needs(int argc, char **argv)
     const bool team = team_may_be_several((int)options.threads);
     // Under srun, a thread drains the standard input of the ranks that don't read it.
     const bool drains = options.input && pipe_is_standard_input(options.input);
-    return (cli_needs){
-        .team = team, .team_calls_mpi = true, .helper_thread = drains, .saves = options.checkpoint};
+    return (cli_needs){.team = team,
+                       .team_calls_mpi = true,
+                       .helper_thread = drains,
+                       .saves = run_saves(&options)};
 }
 
 static int evolve(const cli_job *job, int argc, char **argv, halolife_error *error)
 {
     life_run run = {.job = job, .saved_generation = -1};
     bool ok = error_agree(job->comm, run_options_parse(argc, argv, &run.options, error), error) &&
-              run_options_agree(job->comm, &run.options, error) && carry_out(&run, error);
+              run_options_agree(job->comm, &run.options, error) &&
+              (run.options.dry_run ? rehearse : carry_out)(&run, error);
     run_records_close(&run);
     run_files_release(&run);
     board_destroy(run.board);

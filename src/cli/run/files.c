@@ -68,23 +68,30 @@ static bool check_purposes(const run_options *options, halolife_error *error)
     return ok;
 }
 
-bool run_files_check(life_run *run, halolife_error *error)
+static bool claim_files(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
     MPI_Comm comm = run->job->comm;
     run->claims.checkpoint = run->claims.stats = run->claims.trace =
         (file_claim){slurm_claim_patience()};
+    return claim_file(comm, &run->claims.checkpoint, options->checkpoint, error) &&
+           claim_file(comm, &run->claims.stats, options->stats, error) &&
+           claim_trace(comm, &run->claims.trace, options->trace, error);
+}
+
+bool run_files_check(life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    MPI_Comm comm = run->job->comm;
+    const check_means means = run_check_means(run);
     bool ok = run->job->rank != 0 ||
               (check_purposes(options, error) &&
-               (!options->stats || replace_check(MPI_COMM_SELF, options->stats, error)));
-    if (!error_agree(comm, ok, error) ||
-        !claim_file(comm, &run->claims.checkpoint, options->checkpoint, error) ||
-        !claim_file(comm, &run->claims.stats, options->stats, error) ||
-        !claim_trace(comm, &run->claims.trace, options->trace, error))
+               (!options->stats || replace_check(MPI_COMM_SELF, options->stats, means, error)));
+    if (!error_agree(comm, ok, error) || (!options->dry_run && !claim_files(run, error)))
         return false;
     for (int i = 0; i < options->output_count; i++)
-        if (!output_check(comm, options->outputs[i], error)) return false;
-    return !options->checkpoint || replace_check(comm, options->checkpoint, error);
+        if (!output_check(comm, options->outputs[i], means, error)) return false;
+    return !options->checkpoint || replace_check(comm, options->checkpoint, means, error);
 }
 
 void run_files_release(life_run *run)

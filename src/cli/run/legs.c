@@ -120,7 +120,8 @@ static bool run_to_the_end(life_run *run, run_progress *progress, halolife_error
 bool run_legs(life_run *run, halolife_error *error)
 {
     if (run->options.verify && run->first_generation < run->last_generation) {
-        bool whole = verify_covers_board(run->board, run->last_generation - run->first_generation);
+        bool whole = verify_covers_board(board_describe(run->board),
+                                         run->last_generation - run->first_generation);
         run->verification = whole ? RUN_VERIFY_BOARD : RUN_VERIFY_WINDOWS;
     }
     run->saved_at = wall_now();

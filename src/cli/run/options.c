@@ -28,6 +28,9 @@ enum {
     KEY_CHECKPOINT,
     KEY_CHECKPOINT_EVERY,
     KEY_RESUME,
+    KEY_DRY_RUN,
+    KEY_RANKS,
+    KEY_NODES,
     KEY_END,
 };
 
@@ -68,6 +71,11 @@ static const struct argp_option table[] = {
     {"checkpoint-every", KEY_CHECKPOINT_EVERY, "N|TIME",
      .doc = "Also save it every N generations, or after each TIME such as 30s, 10m or 2h"},
     {"resume", KEY_RESUME, .doc = "Go on from the checkpoint, if there is one"},
+
+    {.doc = "Planning:", .group = 5},
+    {"dry-run", KEY_DRY_RUN, .doc = "Print the plan and its memory; compute and write nothing"},
+    {"ranks", KEY_RANKS, "N", .doc = "Plan for N ranks, without starting them"},
+    {"nodes", KEY_NODES, "N", .doc = "Spread those over N nodes (default: 1)"},
     {0},
 };
 
@@ -136,12 +144,15 @@ static bool take_option(run_options *o, int key, const char *name, const char *v
     case KEY_TRACE: return take_path(name, value, &o->trace, error);
     case KEY_CHECKPOINT: return take_path(name, value, &o->checkpoint, error);
     case KEY_CHECKPOINT_EVERY: return take_checkpoint_interval(o, name, value, error);
+    case KEY_RANKS: return args_integer(name, value, 1, RUN_MAX_PLANNED_THREADS, &o->ranks, error);
+    case KEY_NODES: return args_integer(name, value, 1, RUN_MAX_PLANNED_THREADS, &o->nodes, error);
     case KEY_RULE: request->rule = value; break;
     case KEY_BOUNDARY: request->boundary = value; break;
     case KEY_KERNEL: o->kernel = value; break;
     case KEY_VERIFY: o->verify = true; break;
     case KEY_JSON: o->json = true; break;
     case KEY_RESUME: o->resume = true; break;
+    case KEY_DRY_RUN: o->dry_run = true; break;
     }
     return true;
 }
@@ -174,7 +185,8 @@ static bool check_together(const command_line *line, halolife_error *error)
     static const int needs[][2] = {{KEY_STATS_EVERY, KEY_STATS},
                                    {KEY_FRAMES_EVERY, KEY_FRAMES},
                                    {KEY_CHECKPOINT_EVERY, KEY_CHECKPOINT},
-                                   {KEY_RESUME, KEY_CHECKPOINT}};
+                                   {KEY_RESUME, KEY_CHECKPOINT},
+                                   {KEY_NODES, KEY_RANKS}};
     const bool *given = line->given;
     if (line->operands % 3)
         return error_invalid(error, "give all three of ROWS COLS GENERATIONS, or none");
@@ -183,6 +195,10 @@ static bool check_together(const command_line *line, halolife_error *error)
         if (given[needs[i][0]] && !given[needs[i][1]])
             return error_invalid(error, "--%s needs --%s", name_of(needs[i][0]),
                                  name_of(needs[i][1]));
+    if (given[KEY_RANKS] && !given[KEY_DRY_RUN])
+        return error_invalid(error, "--ranks needs --dry-run; mpirun or srun starts a run's ranks");
+    if (given[KEY_RANKS] && line->options->nodes > line->options->ranks)
+        return error_invalid(error, "--nodes can't be more than --ranks");
     if (given[KEY_INPUT] && (given[KEY_SEED] || given[KEY_DENSITY]))
         return error_invalid(error, "--%s is for a random start and can't go with --input",
                              name_of(given[KEY_SEED] ? KEY_SEED : KEY_DENSITY));
@@ -204,8 +220,12 @@ const args_syntax run_syntax = {
 
 bool run_options_parse(int argc, char **argv, run_options *options, halolife_error *error)
 {
-    *options = (run_options){
-        .seed = 1, .density = 0.5, .balance = true, .stats_every = 1, .frames_every = 1};
+    *options = (run_options){.seed = 1,
+                             .density = 0.5,
+                             .balance = true,
+                             .stats_every = 1,
+                             .frames_every = 1,
+                             .nodes = 1};
     command_line line = {.options = options};
     return args_parse(&run_syntax, argc, argv, &line, error) && check_together(&line, error);
 }

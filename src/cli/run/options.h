@@ -5,7 +5,7 @@
 #include "io/input.h"
 #include "life/board.h"
 
-enum { RUN_MAX_OUTPUTS = 64 };
+enum { RUN_MAX_OUTPUTS = 64, RUN_MAX_PLANNED_THREADS = 10000000 };
 
 // What wasn't given is 0 or NULL, unless a default is named.
 typedef struct {
@@ -28,7 +28,16 @@ typedef struct {
     bool print_board, json;
     const char *stats, *frames;
     int64_t stats_every, frames_every; // 1
+
+    bool dry_run;
+    int64_t ranks, nodes; // that a dry run plans for, in place of its own; `nodes` is 1
 } run_options;
+
+// Whether a signal has a checkpoint written.
+static inline bool run_saves(const run_options *options)
+{
+    return options->checkpoint && !options->dry_run;
+}
 
 // How long a leg should take.
 static inline double run_leg_seconds(const run_options *options)

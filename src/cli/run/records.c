@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "cli/run/files.h"
 #include "io/output.h"
+#include "sync/trace.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,22 +15,40 @@ static bool check_frames(const life_run *run, bool make, halolife_error *error)
 {
     const char *path = run->options.frames;
     bool ok =
-        !path || run->job->rank != 0 || (make ? directory_make : directory_check)(path) ||
+        !path || run->job->rank != 0 ||
+        (make ? directory_make(path) : directory_check(path, run_check_means(run))) ||
         error_invalid(error, "can't use '%s' as the frames directory: %s", path, strerror(errno));
     return error_agree(run->job->comm, ok, error);
 }
 
-static bool open_stats(life_run *run, halolife_error *error)
+static stats_plan plan_stats(const life_run *run, int64_t origin_population, int64_t population)
 {
     const run_options *options = &run->options;
+    return (stats_plan){options->stats,
+                        options->checkpoint,
+                        options->stats_every,
+                        .origin = {run->origin.generation, origin_population},
+                        .start = {run->first_generation, population},
+                        .resumed = run->resumed};
+}
+
+bool run_records_foresee(const life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    MPI_Comm comm = run->job->comm;
+    const stats_plan plan = plan_stats(run, -1, -1);
+    return check_frames(run, false, error) &&
+           (!options->trace || trace_check(comm, options->trace, run->forecast.first_strip,
+                                           run->forecast.strips, BY_LOOKING, error)) &&
+           error_agree(comm, !options->stats || run->job->rank != 0 || stats_check(&plan, error),
+                       error);
+}
+
+static bool open_stats(life_run *run, halolife_error *error)
+{
     run_records *records = &run->records;
     const int64_t population = run->resumed ? board_population(run->board) : run->origin_population;
-    const stats_plan plan = {options->stats,
-                             options->checkpoint,
-                             options->stats_every,
-                             .origin = {run->origin.generation, run->origin_population},
-                             .start = {run_generation(run), population},
-                             .resumed = run->resumed};
+    const stats_plan plan = plan_stats(run, run->origin_population, population);
     records->census = malloc(STATS_MOST_AT_ONCE * sizeof *records->census);
     MPI_Comm comm = run->job->comm;
     if (!error_agree(comm, records->census || error_failed(error, "out of memory"), error) ||

@@ -8,6 +8,9 @@
 bool run_records_open(life_run *run, halolife_error *error);
 void run_records_close(life_run *run);
 
+// For a dry run: the checks of run_records_open that need no board.
+bool run_records_foresee(const life_run *run, halolife_error *error);
+
 // Has the leg take the census for its stats, and shortens it if they would be too many.
 void run_records_plan(life_run *run);
 

@@ -25,25 +25,30 @@ static bool check_scene(life_run *run, halolife_error *error)
 // What a user who is refused the memory can't tell from the board's size.
 static const char *size_remark(const life_run *run, int64_t input_bytes)
 {
-    const int64_t band_bytes = run->scene.rows * run->scene.cols / 8 / run->job->ranks;
+    const int64_t ranks = run->options.ranks ? run->options.ranks : run->job->ranks;
+    const int64_t band_bytes = run->scene.rows * run->scene.cols / 8 / ranks;
     if (input_bytes > band_bytes) return " (with the macrocell's nodes, which every rank holds)";
     if (run->scene.unbounded && run->options.request.generations)
         return " (sized by --generations for the infinite plane; --rows and --cols bound it)";
     return NULL;
 }
 
-static bool create_board(life_run *run, int64_t input_bytes, halolife_error *error)
+static board_request request_board(life_run *run, const input_file *input)
 {
     const run_options *options = &run->options;
-    int threads = team_size(run->job, run->placement, (int)options->threads);
-    placement_survey_team(run->job->node, threads, &run->placement);
-    const board_request request = {
+    const int64_t input_bytes = input ? input_load_bytes(input) : 0;
+    int threads = team_size_elsewhere((int)options->threads);
+    if (!options->ranks) {
+        threads = team_size(run->job, run->placement, (int)options->threads);
+        placement_survey_team(run->job->node, threads, &run->placement);
+    }
+    return (board_request){
         .rows = run->scene.rows,
         .cols = run->scene.cols,
         .rule = run->scene.rule,
         .torus = run->scene.torus,
         .threads = threads,
-        .crowded = placement_crowded(run->placement, threads),
+        .crowded = !options->ranks && placement_crowded(run->placement, threads),
         .kernel = options->kernel,
         .halo_depth = options->halo_depth,
         .max_delay = options->max_delay,
@@ -52,8 +57,15 @@ static bool create_board(life_run *run, int64_t input_bytes, halolife_error *err
         .balance = options->balance,
         .other_bytes = input_bytes,
         .size_remark = size_remark(run, input_bytes),
+        .planned_ranks = (int)options->ranks,
+        .planned_nodes = (int)options->nodes,
     };
-    run->pins = placement_pin_team(run->placement, threads);
+}
+
+static bool create_board(life_run *run, const input_file *input, halolife_error *error)
+{
+    const board_request request = request_board(run, input);
+    run->pins = placement_pin_team(run->placement, request.threads);
     run->board = board_create(run->job->comm, run->job->node, &request, error);
     placement_hold_first(run->pins, false);
     return run->board != NULL;
@@ -71,7 +83,6 @@ static bool fill_board(life_run *run, input_file *input, const snapshot_header *
     marker_stop(MARKER_IO);
     if (!ok) return false;
 
-    run->origin.generation = run->scene.generation;
     if (options->checkpoint) run->origin.digest = board_digest(run->board);
     if (options->stats) run->origin_population = board_population(run->board);
     marker_start(MARKER_IO);
@@ -81,14 +92,31 @@ static bool fill_board(life_run *run, input_file *input, const snapshot_header *
     return ok;
 }
 
+static bool foresee_board(life_run *run, const input_file *input, const snapshot_header *checkpoint,
+                          halolife_error *error)
+{
+    const cli_job *job = run->job;
+    const board_request request = request_board(run, input);
+    if (request.planned_ranks && job->ranks > 1)
+        return error_invalid(
+            error, "--ranks plans a job without starting it; leave out the launcher, or --ranks");
+    if ((int64_t)request.planned_ranks * request.threads > RUN_MAX_PLANNED_THREADS)
+        return error_invalid(error, "a plan has at most %d threads in all, not %d ranks x %d",
+                             RUN_MAX_PLANNED_THREADS, request.planned_ranks, request.threads);
+    return board_foresee(job->comm, job->node, &request, &run->forecast, error) &&
+           (!input || input_check(job->comm, input, error)) &&
+           (!run->resumed || run_checkpoint_foresee(run, checkpoint, error));
+}
+
 static bool start_scene(life_run *run, input_file *input, halolife_error *error)
 {
     snapshot_header checkpoint = {0};
     if (!check_scene(run, error)) return false;
     if (run->options.checkpoint && !run_checkpoint_find(run, &checkpoint, error)) return false;
     run->first_generation = run->resumed ? checkpoint.scene.generation : run->scene.generation;
-    return create_board(run, input ? input_load_bytes(input) : 0, error) &&
-           fill_board(run, input, &checkpoint, error);
+    run->origin.generation = run->scene.generation;
+    if (run->options.dry_run) return foresee_board(run, input, &checkpoint, error);
+    return create_board(run, input, error) && fill_board(run, input, &checkpoint, error);
 }
 
 bool run_start(life_run *run, halolife_error *error)
@@ -99,7 +127,7 @@ bool run_start(life_run *run, halolife_error *error)
         return input_blank_scene(&options->request, &run->scene, error) &&
                start_scene(run, NULL, error);
 
-    const bool may_hang = options->checkpoint && pipe_is_meant(options->input);
+    const bool may_hang = run_saves(options) && pipe_is_meant(options->input);
     if (may_hang) signals_let_through();
     marker_start(MARKER_IO);
     input_file *input =

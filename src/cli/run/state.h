@@ -3,6 +3,7 @@
 // nothing.
 #pragma once
 
+#include "base/directory.h"
 #include "base/placement.h"
 #include "cli/run/options.h"
 #include "io/claim.h"
@@ -27,8 +28,9 @@ typedef struct {
     cpu_placement placement;
     team_pins *pins;
     life_board *board;
-    life_scene scene; // at the origin
-    board_leg leg;    // the latest
+    board_forecast forecast; // in its place, in a dry run
+    life_scene scene;        // at the origin
+    board_leg leg;           // the latest
     run_verification verification;
     bool spoilt; // a leg has failed, so the board must not be stored
 
@@ -56,6 +58,11 @@ typedef struct {
 static inline int64_t run_generation(const life_run *run)
 {
     return board_generation(run->board);
+}
+
+static inline check_means run_check_means(const life_run *run)
+{
+    return run->options.dry_run ? BY_LOOKING : BY_TRYING;
 }
 
 // For the files of the board as it is now.

@@ -1,44 +1,12 @@
 #include "cli/run/summary.h"
 
+#include "base/number.h"
 #include "cli/print.h"
 #include "cli/run/result.h"
-#include "kernels/kernel.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-static const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
-static void print_what_ran(FILE *out, const life_run *run, const run_result *result)
-{
-    const run_options *options = &run->options;
-    const board_facts *facts = board_describe(run->board);
-    fprintf(out, "board       %" PRId64 " x %" PRId64 ", %s, %s\n", run->scene.rows,
-            run->scene.cols, result->rule,
-            run->scene.torus       ? "torus"
-            : run->scene.unbounded ? "sized for the infinite plane"
-                                   : "dead border");
-    if (options->input)
-        fprintf(out, "start       %s\n", options->input);
-    else
-        fprintf(out, "start       soup, seed %" PRIu64 ", density %g\n", options->seed,
-                options->density);
-    fprintf(out, "engine      %d rank%s x ", run->job->ranks, plural(run->job->ranks));
-    if (result->least_threads < result->most_threads) fprintf(out, "%d to ", result->least_threads);
-    fprintf(out, "%d thread%s%s, ", result->most_threads, plural(result->most_threads),
-            result->crowded ? " (oversubscribed)" : "");
-    if (result->fastest_kernel < result->slowest_kernel)
-        fprintf(out, "kernels from %s to %s", kernel_name(result->fastest_kernel),
-                kernel_name(result->slowest_kernel));
-    else
-        fprintf(out, "%s kernel", facts->kernel);
-    fprintf(out, ", halo depth %" PRId64 ", max delay %" PRId64 "\n", facts->halo_depth,
-            facts->max_delay);
-}
 
 static void print_outcome(FILE *out, const life_run *run, const run_result *result)
 {
@@ -66,9 +34,7 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
     fprintf(out, "evolve      interior %.0f%%, edges %.0f%%, halo wait %.0f%%, clock wait %.0f%%\n",
             percent * engine->interior, percent * engine->edges, percent * engine->halo_wait,
             percent * engine->clock_wait);
-    bool billions = result->rate >= 1e9;
-    fprintf(out, "rate        %.4g %s cell updates/s\n", result->rate / (billions ? 1e9 : 1e6),
-            billions ? "billion" : "million");
+    fprintf(out, "rate        %s cell updates/s\n", number_rounded(result->rate).text);
 }
 
 // Says nothing of workers that differ by no more than noise does.
@@ -78,7 +44,7 @@ static void print_balance(FILE *out, const life_run *run, const run_result *resu
     int slowest = 0;
     double least = INFINITY, most = 0;
     for (int rank = 0; rank < run->job->ranks; rank++) {
-        const board_rank_work *work = &result->ranks[rank].work;
+        const board_rank_work *work = &result->setting.of_rank[rank].work;
         most = fmax(most, work->fastest);
         if (work->slowest > 0 && work->slowest < least) least = work->slowest, slowest = rank;
     }
@@ -89,13 +55,21 @@ static void print_balance(FILE *out, const life_run *run, const run_result *resu
             out,
             "balance     unequal workers: the slowest, in rank %d on %s, averaged %.0f%% of the "
             "fastest's speed; ",
-            slowest, result->ranks[slowest].host, 100 * least / most);
+            slowest, result->setting.of_rank[slowest].host, 100 * least / most);
     else
         fputs("balance     uneven work, or speeds that differed for a while; ", out);
     if (run->options.balance)
-        fprintf(out, "%" PRId64 " row%s moved\n", result->moves.rows, plural(result->moves.rows));
+        fprintf(out, "%" PRId64 " row%s moved\n", result->moves.rows,
+                print_plural(result->moves.rows));
     else
         fputs("no rows moved, as --balance is off\n", out);
+}
+
+static void print_memory(FILE *out, const run_setting *setting)
+{
+    if (setting->peak_bytes > 0)
+        fprintf(out, "memory      %s at its peak%s\n", number_of_bytes(setting->peak_bytes).text,
+                setting->ranks > 1 ? ", in the rank that took most" : "");
 }
 
 bool run_summary_print(const life_run *run, halolife_error *error)
@@ -103,16 +77,17 @@ bool run_summary_print(const life_run *run, halolife_error *error)
     run_result result;
     const bool ok = run_result_gather(run, &result, error);
     if (ok && run->job->rank == 0 && run->options.json) {
-        print_json(run->job, run_result_as_json(run, &result));
+        run_setting_print_json(&result.setting, run_result_as_json(run, &result));
     } else if (ok && run->job->rank == 0) {
         // A printed board has standard output to itself, so that it can go down a pipe.
         FILE *out = run->options.print_board ? stderr : stdout;
         fflush(stdout);
-        print_what_ran(out, run, &result);
+        run_setting_print(out, &result.setting);
         print_outcome(out, run, &result);
         print_speed(out, run, &result);
         print_balance(out, run, &result);
+        print_memory(out, &result.setting);
     }
-    free(result.ranks);
+    free(result.setting.of_rank);
     return ok;
 }

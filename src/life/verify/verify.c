@@ -11,11 +11,16 @@
 enum { STAGE_GENERATIONS = 128 };
 static const double MAX_WHOLE_CELLS = 1 << 23, MAX_WHOLE_UPDATES = 1e10;
 
-bool verify_covers_board(const life_board *board, int64_t generations)
+bool verify_covers_board(const board_facts *facts, int64_t generations)
 {
-    const board_facts *facts = board_describe(board);
     double cells = (double)(facts->rows + 2) * (double)(facts->cols + 2);
     return cells <= MAX_WHOLE_CELLS && cells * (double)generations <= MAX_WHOLE_UPDATES;
+}
+
+double verify_bytes(const board_facts *facts, int64_t generations)
+{
+    const double patch = (double)(facts->rows + 4) * (double)(facts->cols + 2);
+    return verify_covers_board(facts, generations) ? 2 * patch : 0;
 }
 
 static bool refuse_memory(halolife_error *error)

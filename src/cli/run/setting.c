@@ -1,0 +1,111 @@
+#include "cli/run/setting.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "cli/print.h"
+#include "kernels/kernel.h"
+
+#include <halolife/version.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool run_setting_gather(const life_run *run, const board_facts *facts, board_rank_work work,
+                        run_setting *setting, halolife_error *error)
+{
+    const cli_job *job = run->job;
+    int place_on_node;
+    MPI_Comm_rank(job->node, &place_on_node);
+    rank_result own = {.leads_node = place_on_node == 0,
+                       .threads = facts->threads,
+                       .crowded = facts->crowded,
+                       .work = work,
+                       .peak_bytes = memory_peak()};
+    ranks_name_host(own.host);
+    while (strcmp(kernel_name(own.kernel), facts->kernel) != 0) own.kernel++;
+
+    rank_result *all = calloc(job->ranks, sizeof *all);
+    *setting = (run_setting){run, facts, all, .ranks = job->ranks};
+    if (!error_agree(job->comm, all || error_failed(error, "out of memory"), error)) return false;
+    ranks_gather(job->comm, &own, sizeof own, all);
+
+    setting->least_threads = setting->most_threads = own.threads;
+    setting->fastest_kernel = setting->slowest_kernel = own.kernel;
+    for (const rank_result *of = all; of < all + job->ranks; of++) {
+        setting->nodes += of->leads_node;
+        setting->least_threads = (int)min64(setting->least_threads, of->threads);
+        setting->most_threads = (int)max64(setting->most_threads, of->threads);
+        setting->fastest_kernel = (int)min64(setting->fastest_kernel, of->kernel);
+        setting->slowest_kernel = (int)max64(setting->slowest_kernel, of->kernel);
+        setting->crowded |= of->crowded;
+        setting->peak_bytes = fmax(setting->peak_bytes, of->peak_bytes);
+    }
+    return true;
+}
+
+static void print_engine(FILE *out, const run_setting *setting)
+{
+    const board_facts *facts = setting->facts;
+    fprintf(out, "engine      %d rank%s x ", setting->ranks, print_plural(setting->ranks));
+    if (setting->least_threads < setting->most_threads)
+        fprintf(out, "%d to ", setting->least_threads);
+    fprintf(out, "%d thread%s", setting->most_threads, print_plural(setting->most_threads));
+    if (setting->nodes > 1) fprintf(out, " on %d nodes", setting->nodes);
+    fputs(setting->crowded ? " (oversubscribed), " : ", ", out);
+    if (setting->fastest_kernel < setting->slowest_kernel)
+        fprintf(out, "kernels from %s to %s", kernel_name(setting->fastest_kernel),
+                kernel_name(setting->slowest_kernel));
+    else
+        fprintf(out, "%s kernel", facts->kernel);
+    fprintf(out, ", halo depth %" PRId64 ", max delay %" PRId64 "\n", facts->halo_depth,
+            facts->max_delay);
+}
+
+void run_setting_print(FILE *out, const run_setting *setting)
+{
+    const run_options *options = &setting->run->options;
+    const life_scene *scene = &setting->run->scene;
+    char rule[RULE_NAME_SIZE];
+    rule_name(scene->rule, rule);
+    fprintf(out, "board       %" PRId64 " x %" PRId64 ", %s, %s\n", scene->rows, scene->cols, rule,
+            scene->torus       ? "torus"
+            : scene->unbounded ? "sized for the infinite plane"
+                               : "dead border");
+    if (options->input)
+        fprintf(out, "start       %s\n", options->input);
+    else
+        fprintf(out, "start       soup, seed %" PRIu64 ", density %s\n", options->seed,
+                number_exact(options->density).text);
+    print_engine(out, setting);
+}
+
+void run_setting_print_json(const run_setting *setting, json_t *more)
+{
+    const run_options *options = &setting->run->options;
+    const life_scene *scene = &setting->run->scene;
+    char rule[RULE_NAME_SIZE];
+    rule_name(scene->rule, rule);
+    json_t *o = json_object();
+    json_object_set_new(o, "input", print_name_as_json(options->input));
+    json_object_set_new(o, "rows", json_integer(scene->rows));
+    json_object_set_new(o, "cols", json_integer(scene->cols));
+    json_object_set_new(o, "rule", json_string(rule));
+    json_object_set_new(o, "boundary", json_string(scene->torus ? "torus" : "dead"));
+    json_object_set_new(o, "version", json_string(halolife_version()));
+    json_object_set_new(o, "nodes", json_integer(setting->nodes));
+    json_object_set_new(o, "ranks", json_integer(setting->ranks));
+    json_object_set_new(o, "threads", json_integer(setting->most_threads));
+    json_object_set_new(o, "kernel", json_string(kernel_name(setting->slowest_kernel)));
+    json_object_set_new(o, "halo_depth", json_integer(setting->facts->halo_depth));
+    json_object_set_new(o, "max_delay", json_integer(setting->facts->max_delay));
+    json_object_update(o, more);
+    json_decref(more);
+
+    // Jansson's integers end at 2^63 - 1, and it would round the density like a time.
+    char soup[128] = "\"seed\": null, \"density\": null, ";
+    if (!options->input)
+        snprintf(soup, sizeof soup, "\"seed\": %" PRIu64 ", \"density\": %s, ", options->seed,
+                 number_exact(options->density).text);
+    print_json_after(setting->run->job, soup, o);
+}

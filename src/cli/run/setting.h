@@ -1,0 +1,37 @@
+// What a run is and what it runs on. Both its plan and its result begin with this.
+#pragma once
+
+#include "base/ranks.h"
+#include "cli/run/state.h"
+
+#include <jansson.h>
+
+typedef struct {
+    host_name host;
+    bool leads_node; // it is the first rank there
+    int kernel;      // as kernel_name numbers them
+    int threads;
+    bool crowded;
+    board_rank_work work;
+    double peak_bytes; // 0 if unknown
+} rank_result;
+
+typedef struct {
+    const life_run *run;
+    const board_facts *facts;
+    rank_result *of_rank; // for each that was started; for free
+    int ranks, nodes;
+    int least_threads, most_threads;
+    int fastest_kernel, slowest_kernel;
+    bool crowded;
+    double peak_bytes; // the most of any rank
+} run_setting;
+
+// Collective. `work` is this rank's. Fails only if memory runs out.
+bool run_setting_gather(const life_run *run, const board_facts *facts, board_rank_work work,
+                        run_setting *setting, halolife_error *error);
+
+void run_setting_print(FILE *out, const run_setting *setting);
+
+// As print_json: one object with the setting's fields, and then those of `more`.
+void run_setting_print_json(const run_setting *setting, json_t *more);
