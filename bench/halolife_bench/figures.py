@@ -1,4 +1,4 @@
-"""The look of every plot, and saving it as PNG and SVG."""
+"""The look of every plot, and saving it as PNG, SVG and PDF."""
 
 import contextlib
 import textwrap
@@ -32,10 +32,11 @@ STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a label with two dollar signs is not a formula
     "svg.fonttype": "none",  # text stays text, and files stay small
     "svg.hashsalt": "halolife",  # the same data gives the same bytes
+    "pdf.fonttype": 42,  # embedded TrueType: publishers refuse the default, Type 3
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 9,
     "text.color": INK,
-    "figure.dpi": 140,
+    "figure.dpi": 180,
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "axes.titlelocation": "left",
     "axes.titleweight": "bold",
@@ -46,6 +47,7 @@ STYLE: dict[str, Any] = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-99, 99),  # no power of ten in a corner
     "grid.color": "#e8e8e8",
     "legend.frameon": False,
     "legend.fontsize": 8.5,
@@ -56,13 +58,13 @@ STYLE: dict[str, Any] = {
 
 @contextlib.contextmanager
 def plot(stem: Path, panels: int = 1, note: str = "") -> Iterator[list[Axes]]:
-    """Yields axes to draw on, side by side, and then writes STEM.png and STEM.svg.
+    """Yields axes to draw on, side by side, and then writes STEM.png, .svg and .pdf.
 
     All that has a label goes into one legend below the axes. The note, for credits and caveats,
     is printed below that, so that it goes wherever the picture goes.
     """
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
-        # The PNG shows a box for a character that the font lacks. The SVG has the character.
+        # The PNG and the PDF show a box for a character that the font lacks. The SVG has it.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
         canvas = FigureCanvasAgg(figure)
@@ -76,6 +78,7 @@ def plot(stem: Path, panels: int = 1, note: str = "") -> Iterator[list[Axes]]:
         # A palette makes the file less than half the size.
         pixels.quantize().save(f"{stem}.png")
         figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
+        figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
 
 
 def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
@@ -83,14 +86,18 @@ def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
         pair for panel in axes for pair in zip(*panel.get_legend_handles_labels(), strict=True)
     ]
     labelled.sort(key=lambda pair: -getattr(pair[0], "zorder", 1))  # the foreground first
-    entries: dict[str, Artist] = {printable(label): handle for handle, label in labelled}
     characters = NOTE_CHARACTERS_PER_PANEL * len(axes)
+    entries: dict[str, Artist] = {
+        textwrap.fill(printable(label), characters - 2 * LEGEND_KEY_CHARACTERS): handle
+        for handle, label in labelled
+    }
     columns = _columns_that_fit(list(entries), characters)
     lines = [
         line for part in note.splitlines() for line in textwrap.wrap(printable(part), characters)
     ]
     note_inches = NOTE_LINE_INCHES * len(lines) + 0.06
-    below = note_inches + LEGEND_LINE_INCHES * -(-len(entries) // columns)
+    legend_lines = -(-len(entries) // columns) + sum(label.count("\n") for label in entries)
+    below = note_inches + LEGEND_LINE_INCHES * legend_lines
     height = PANEL_INCHES[1] - 0.5 + below
     figure.set_size_inches(PANEL_INCHES[0] * len(axes), height)
     figure.set_layout_engine("constrained", rect=(0.005, below / height, 0.985, 1 - below / height))
@@ -127,7 +134,7 @@ def number(value: float) -> str:
     """Three significant digits, with no exponent."""
     return (
         f"{value:,.0f}"
-        if abs(value) >= 1000
+        if abs(value) >= 999.5
         else np.format_float_positional(value, precision=3, fractional=False, trim="-")
     )
 

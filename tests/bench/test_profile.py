@@ -70,6 +70,7 @@ def assert_no_counters(out, done, cause):
     assert sorted(path.name for path in out.iterdir()) == [
         "profile.csv",
         "profile.json",
+        "roofline.pdf",
         "roofline.png",
         "roofline.svg",
     ]
