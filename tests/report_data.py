@@ -22,9 +22,10 @@ def sync_result(point, seconds, spread_us):
     return SyncResult(100, seconds, 100 / seconds, 2 * spread_us, spread_us, point.max_delay_us, 0)
 
 
-def sweep(study, results, platform="", label=""):
-    """`results` gives each point's repeats, with None for one that failed."""
-    series = Series(study, "smpi" if platform else "local", platform, bool(platform), label)
+def sweep(study, results, platform="", label="", timing="", launcher="local", **fields):
+    """`results` gives each point's repeats, with None for one that failed. `fields` are a run's."""
+    launcher = "smpi" if platform else launcher
+    series = Series(study, launcher, platform, bool(platform), label, timing)
     runs = [
         Run(
             series=series,
@@ -33,7 +34,7 @@ def sweep(study, results, platform="", label=""):
             status="ok" if result else "failed",
             result=result,
             cores=CORES,
-            oversubscribed=point.workers > CORES and not platform,
+            oversubscribed=point.workers > CORES and launcher == "local",
             too_short=False,
             trace="",
             error="" if result else "exit 1: <b>no</b> memory",
@@ -44,18 +45,71 @@ def sweep(study, results, platform="", label=""):
         for point, repeats in results.items()
         for repeat, result in enumerate(repeats, 1)
     ]
-    return Sweep(Path("-".join(filter(None, [study, series.launcher, platform])) + ".csv"), runs)
+    path = Path("-".join(filter(None, [study, launcher, platform])) + ".csv")
+    return Sweep(path, [dataclasses.replace(run, **fields) for run in runs])
 
 
-def repeated(seconds):
-    return [seconds and life_result(seconds * factor) for factor in JITTER]
+def repeated(seconds, jitter=JITTER, **fields):
+    return [seconds and dataclasses.replace(life_result(seconds * f), **fields) for f in jitter]
+
+
+def points(study, seconds, node_cores=0, by_nodes=False, jitter=JITTER, **settings):
+    """`seconds` is by workers, with None for a point that failed.
+
+    Without `node_cores`, the results tell neither their nodes nor their memory.
+    """
+    found = {}
+    for n in seconds:
+        nodes = -(-n // node_cores) if node_cores else None
+        point = LifePoint("workers", 1000, 500, 100, n, 1, asked_nodes=nodes if by_nodes else None)
+        point = dataclasses.replace(point, **settings)
+        if study == "weak":
+            point = dataclasses.replace(point, rows=point.rows * n)
+        memory = nodes and 960_000_000 // n
+        found[point] = repeated(seconds[n], jitter, nodes=nodes, peak_memory_bytes=memory)
+    return found
 
 
 def scaling(study, seconds, **options):
-    """`seconds` is by workers, with None for a point that failed."""
-    rows = {n: 1000 * n if study == "weak" else 1000 for n in seconds}
-    points = {LifePoint("workers", rows[n], 500, 100, n, 1): repeated(seconds[n]) for n in seconds}
-    return sweep(study, points, **options)
+    return sweep(study, points(study, seconds), **options)
+
+
+def on_nodes(study, seconds, **settings):
+    """A sweep by nodes of 24 cores."""
+    return sweep(study, points(study, seconds, 24, by_nodes=True, **settings), launcher="slurm")
+
+
+def sizes(seconds, workers=1, **settings):
+    """`seconds` is by the side of a square board."""
+    return {
+        LifePoint("size", side, side, 100, workers, 1, **settings): [
+            dataclasses.replace(r, cell_updates_per_second=100 * side**2 / r.evolve_s, nodes=1)
+            for r in repeated(time)
+        ]
+        for side, time in seconds.items()
+    }
+
+
+def simulated_delay(jittered_seconds, **settings):
+    """By max delay, from one modelled run each."""
+    found = {
+        LifePoint(
+            "max_delay", 3200, 500, 100, 32, 1, 8, max_delay, noise, jitter=jitter, **settings
+        ): repeated(seconds, [1], nodes=1)
+        for max_delay, jittered in jittered_seconds.items()
+        for noise, jitter, seconds in [(0, "", 0.0032), (0.08, "0.02:5", jittered)]
+    }
+    return sweep("delay", found, platform="fabric", timing="modelled")
+
+
+def slow_rank(on, off, **options):
+    """The seconds of one point with the balance on and off."""
+    found = {}
+    for balance, seconds in ("on", on), ("off", off):
+        found |= points(
+            "strong", {32: seconds}, 32, jitter=[1], slow_ranks="5:0.5", asked_balance=balance
+        )
+    return sweep("strong", found, platform="fabric", timing="modelled", **options)
 
 
 def hybrid(**options):

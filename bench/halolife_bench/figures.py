@@ -100,7 +100,9 @@ def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
     below = note_inches + LEGEND_LINE_INCHES * legend_lines
     height = PANEL_INCHES[1] - 0.5 + below
     figure.set_size_inches(PANEL_INCHES[0] * len(axes), height)
-    figure.set_layout_engine("constrained", rect=(0.005, below / height, 0.985, 1 - below / height))
+    figure.set_layout_engine(
+        "constrained", rect=(0.01, below / height, 0.98, 0.99 - below / height)
+    )
     figure.text(0.015, 0.05 / height, "\n".join(lines), size=7.5, color="#555555", va="bottom")
     if entries:
         corner = (0.01, below / height)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import shutil
 import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -61,7 +62,10 @@ def test_the_page_stands_alone_and_users_text_stays_text(tmp_path):
     assert all(Image.open(io.BytesIO(picture)).width > 600 for picture in pictures)
     texts = {path.stem: svg_text(path.with_suffix(".svg")) for path in files}
     assert HOSTILE[:-1] in texts["strong-time"]
-    assert "Cardaropoli" in texts["strong-time"]
+    for path in files:
+        pdf = path.with_suffix(".pdf").read_bytes()
+        assert b"/FontFile2" in pdf, "an embedded TrueType font"
+        assert b"/Type3" not in pdf
 
 
 def test_a_report_comes_out_when_every_run_failed(tmp_path, capsys):
@@ -70,7 +74,7 @@ def test_a_report_comes_out_when_every_run_failed(tmp_path, capsys):
     data.save(tmp_path, *(data.changed(sweep, lambda point: True) for sweep in sweeps))
     assert f"{sum(len(sweep.runs) for sweep in sweeps)} runs failed" in report(tmp_path).text
     *verdicts, path = capsys.readouterr().out.splitlines()
-    assert [verdict.partition(":")[0] for verdict in verdicts] == ["undecided"] * 7
+    assert [verdict.partition(":")[0] for verdict in verdicts] == ["undecided"] * 9
     assert path == str(tmp_path / "report.html")
 
 
@@ -80,6 +84,17 @@ def test_a_digest_disagreement_is_on_the_page(tmp_path):
     page = report(tmp_path)
     assert "verdict fails" in page.values("class")
     assert "eeeeeeeeeeeeeeee in 3 runs, such as 2 ranks x 2 threads" in page.text
+
+
+def test_a_study_of_version_1_0(tmp_path):
+    shutil.copy(harness.ROOT / "tests/fixtures/report/weak-smpi-fabric.csv", tmp_path)
+    page = report(tmp_path, "--baseline", "2", "--no-published")
+    assert "Weak scaling: simulated fast fabric, measured timing" in page.text
+    assert "unknown1,0240.0143411.4880.4%0.00407unknown" in page.text
+    text = svg_text(tmp_path / "plots/weak-efficiency.svg")
+    assert "80%" in text
+    assert "Baseline: 2 cores" in text
+    assert "Cardaropoli" not in text
 
 
 def test_a_profile_is_shown(tmp_path, capsys):
@@ -101,6 +116,7 @@ def test_a_profile_is_shown(tmp_path, capsys):
         (["missing"], "No such file"),
         (["."], "holds no results"),
         ([".", "--max-delay", "5x"], "'5x' is neither a time"),
+        ([".", "--baseline", "2 gpus"], "'2 gpus' is neither cores"),
         (["zero"], "weak-local.csv:2: evolve_s is '0'"),
     ],
 )

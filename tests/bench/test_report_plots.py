@@ -1,33 +1,20 @@
 """What the plots show, read back from their axes."""
 
+import re
+from dataclasses import replace
+
+import matplotlib.style
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import report_data as data
-from halolife_bench.report import outline, published, sources
+from halolife_bench import figures
+from halolife_bench.records import SyncPoint
+from halolife_bench.report import sources
+from report_plots import drawn, hollow, line, plots, top_axis, words
 
-REAL = "halolife, measured locally"
-FABRIC = "halolife, simulated fast fabric"
-
-
-def plots(life=(), sync=(), traces=()):
-    return {p.name: p for section in outline.sections(life, sync, traces) for p in section.plots}
-
-
-def drawn(plot):
-    axes = Figure().add_subplot()
-    plot.draw(axes)
-    return axes
-
-
-def line(axes, label):
-    (found,) = [line for line in axes.lines if line.get_label() == label]
-    return dict(found.get_xydata().tolist())
-
-
-def hollow(axes):
-    marked = [line for line in axes.lines if line.get_markerfacecolor() == "white"]
-    return [x for line in marked for x in line.get_xdata()]
+REAL = "measured"
 
 
 def test_strong_scaling():
@@ -41,18 +28,100 @@ def test_strong_scaling():
     assert line(speed_up, "ideal")[8] == 8
     assert time.collections[0].get_segments()[1].tolist() == [[2, 5 * 0.99], [2, 5 * 1.02]]
     assert hollow(time) == hollow(speed_up) == hollow(efficiency) == [8]
-    assert line(time, published.LIFE_LABEL)[24] == pytest.approx(37.485268)
 
 
-def test_weak_scaling_beside_the_published_curve():
-    found = plots([data.scaling("weak", {1: 1, 1024: 1.25}, platform="fabric")])
-    efficiency = drawn(found["weak-efficiency"])
-    assert line(efficiency, FABRIC) == {1: 1, 1024: 0.8}
-    assert line(drawn(found["weak-speed-up"]), FABRIC)[1024] == pytest.approx(819.2)
-    assert round(line(efficiency, published.LIFE_LABEL)[24], 2) == 0.45
-    assert "other hardware" in published.LIFE_LABEL
-    assert "Cardaropoli" in found["weak-efficiency"].note
-    assert "published: 1000 x 24000 per worker" in found["weak-efficiency"].note
+def test_a_sweep_by_nodes_has_nodes_on_its_axis():
+    plot = plots([data.on_nodes("strong", {24: 9, 48: 4, 96: 2.5})], base="2nodes")[
+        "strong-nodes-speed-up"
+    ]
+    axes = drawn(plot)
+    assert axes.get_xlabel() == "nodes"
+    assert line(axes, "measured on 1 to 4 nodes in Slurm jobs") == {1: 4 / 9, 2: 1, 4: 1.6}
+    assert line(axes, "ideal") == {1: 0.5, 2: 1, 4: 2}
+    assert top_axis(axes) == ("cores", {1: "24", 2: "48", 4: "96"})
+    assert "Baseline: 48 cores on 2 nodes" in plot.note
+
+
+@pytest.mark.parametrize(
+    ("command", "where"),
+    [
+        ("mpirun -np 2", ""),
+        ("srun -n 2", " in a Slurm allocation"),
+        ("env A=b srun -n 2", " in a Slurm allocation"),
+    ],
+)
+def test_a_sweep_by_workers_says_its_nodes(command, where):
+    sweep = data.sweep("weak", data.points("weak", {1: 1, 2: 1, 4: 1}, 2), command=command)
+    found = plots([sweep])
+    axes = drawn(found["weak-time"])
+    assert list(line(axes, f"measured on 1 to 2 nodes{where}")) == [1, 2, 4]
+    assert top_axis(axes) == ("nodes", {2: "1", 4: "2"})
+    assert f"Measured on 1 to 2 nodes{where}." in found["weak-local-split"].note
+
+
+def test_variants_are_curves_with_baselines_of_their_own():
+    found = data.points("strong", {1: 8, 2: 5, 4: 4}) | data.points(
+        "strong", {2: 30, 4: 20}, asked_kernel="avx2"
+    )
+    plot = plots([data.sweep("strong", found)])["strong-efficiency"]
+    assert line(drawn(plot), "kernel auto") == {1: 1, 2: 0.8, 4: 0.5}
+    assert line(drawn(plot), "kernel avx2") == {2: 1, 4: 0.75}
+    assert "Baseline: 1 core (kernel avx2: 2 cores)" in plot.note
+
+
+def test_variants_of_a_single_point_are_bars():
+    ((name, plot),) = plots([data.slow_rank(on=0.004, off=0.007)]).items()
+    axes = drawn(plot)
+    assert name == "strong-smpi-fabric-variants"
+    assert [tick.get_text() for tick in axes.get_yticklabels()] == ["balance on", "balance off"]
+    assert [bar.get_x() + bar.get_width() for bar in axes.containers[-1]] == pytest.approx(
+        [0.004, 0.007]
+    )
+    assert words(axes) == ["4 ms\n1.75 times as fast", "7 ms"]
+    assert "rank 5 at 50% speed" in plot.note
+
+
+@pytest.mark.parametrize(
+    ("seconds", "gain"),
+    [
+        ({8: 0.0068, 64: 0.003, 512: 0.0036}, "1.89 times as fast as lockstep"),
+        ({16: 0.004, 512: 0.005}, "0.80 times as fast as max delay 16"),
+    ],
+)
+def test_the_gain_of_a_large_max_delay(seconds, gain):
+    plot = plots([data.simulated_delay(seconds)])["delay-smpi-fabric-time"]
+    axes = drawn(plot)
+    assert line(axes, "jitter: 2% of the sweeps take 5 times as long") == seconds
+    assert set(line(axes, "quiet").values()) == {0.0032}
+    assert gain in words(axes)
+    assert "compute time modelled" in plot.note
+
+
+def test_rate_against_size_with_the_caches():
+    found = data.sizes({400: 0.001, 4000: 0.2}, workers=2)
+    machine = replace(data.MACHINE, caches="L1=48000 L2=1000000")
+    axes = drawn(plots([data.sweep("size", found, machine=machine)])["size-local-rate"])
+    assert dict(axes.lines[0].get_xydata().tolist()) == pytest.approx({10_000: 16, 1_000_000: 8})
+    assert [mark.get_xdata()[0] for mark in axes.lines[1:]] == [48_000, 1_000_000]
+    assert words(axes) == ["L1\n48 kB", "L2\n1 MB"]
+    for sweep in data.sweep("size", found), data.sweep("size", found, "fabric", machine=machine):
+        (plot,) = plots([sweep]).values()
+        assert not words(drawn(plot))
+        assert "caches" in plot.note
+
+
+def test_no_figure_has_an_exponent():
+    life = [data.sweep("strong", data.points("strong", {1: 3e-9, 2: 2e-9}, density=1e-5))]
+    life += [data.delay({8: 4e7, 2_000_000: 3e7})]
+    point = SyncPoint("max_delay", 2, 10**10, 10**11, 10**12, "none")
+    sync = [data.sweep("sync", {point: [data.sync_result(point, 1e-7, 1e12)]})]
+    for name, plot in plots(life, sync).items():
+        with matplotlib.style.context(figures.STYLE):
+            axes = drawn(plot)
+            axes.figure.draw_without_rendering()
+        texts = [text.get_text() for text in axes.figure.findobj(Text)]
+        shown = " ".join([plot.note, *texts, *axes.get_legend_handles_labels()[1]])
+        assert not re.search(r"\de[-+\N{MINUS SIGN}]?\d", shown), name
 
 
 def test_the_overview_says_that_it_leaves_out_oversubscribed_points():
@@ -67,8 +136,8 @@ def test_the_overview_says_that_it_leaves_out_oversubscribed_points():
 
 def test_a_curve_without_one_worker_says_what_its_base_is():
     plot = plots([data.scaling("strong", {1: None, 2: 4, 4: 2.5})])["strong-speed-up"]
-    assert line(drawn(plot), REAL) == {2: 2, 4: 3.2}
-    assert "2 workers count as 100% efficient" in plot.note
+    assert line(drawn(plot), REAL) == {2: 1, 4: 1.6}
+    assert "Baseline: 2 cores" in plot.note
 
 
 def test_the_split_adds_up():
@@ -122,12 +191,10 @@ def test_every_plot_of_simulated_runs_says_so():
     cluster = {"platform": "ethernet"}
     life = [data.scaling("strong", {1: 2, 2: 1}, **cluster), data.hybrid(**cluster)]
     found = plots([*life, data.delay({8: 3}, **cluster)], [data.sync(**cluster)])
-    ours = [plot for name, plot in found.items() if not name.startswith("hakoniwa")]
-    assert len(ours) > 20
-    for plot in ours:
-        axes = drawn(plot)
-        words = [axes.get_title(), *axes.get_legend_handles_labels()[1]]
-        assert "simulated" in " ".join(words), plot.name
+    assert len(found) > 20
+    for plot in found.values():
+        assert "(simulated)" in drawn(plot).get_title(), plot.name
+        assert "compute time measured" in plot.note
         assert "Measured" not in plot.note
 
 

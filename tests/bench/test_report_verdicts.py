@@ -4,14 +4,14 @@ import pytest
 
 import report_data as data
 from halolife_bench.records import Sweep
-from halolife_bench.report import sources, verdicts
+from halolife_bench.report import baseline, efficiency, sources, verdicts
 from halolife_bench.report.content import Outcome
 
 HOLDS, FAILS, UNDECIDED = Outcome.HOLDS, Outcome.FAILS, Outcome.UNDECIDED
 
 
 def on_sync(sweep):
-    _, steps, assets, spread, run = verdicts.judge([], [sweep], [])
+    _, steps, assets, spread, run = verdicts.judge([], [], [sweep], [])
     return {"steps": steps, "assets": assets, "spread": spread, "run": run}
 
 
@@ -110,6 +110,54 @@ def test_trends_need_repeats():
 )
 def test_life_with_a_noisy_worker(seconds, outcome):
     assert verdicts.shorter_life_run([data.delay(seconds)]).outcome == outcome
+
+
+def test_one_modelled_run_of_each_point_decides():
+    modelled = data.simulated_delay({8: 3, 64: 2})
+    assert verdicts.shorter_life_run([modelled]).outcome == HOLDS
+    measured = data.sweep("delay", modelled.timed(), platform="fabric")
+    assert verdicts.shorter_life_run([measured]).outcome == UNDECIDED
+
+
+def test_the_variants_of_a_delay_sweep_are_judged_apart():
+    sweep = data.simulated_delay({8: 3, 64: 2})
+    sweep.runs.extend(data.simulated_delay({8: 1, 64: 1.5}, asked_kernel="avx2").runs)
+    verdict = verdicts.shorter_life_run([sweep])
+    assert verdict.outcome == FAILS
+    assert "The opposite in 1 of 2: simulated fast fabric, 1 node, kernel avx2" in verdict.evidence
+
+
+@pytest.mark.parametrize(
+    ("base", "outcome", "evidence"),
+    [
+        ("1", FAILS, "50.0% on 2 cores, against 1 core"),
+        ("2", HOLDS, "80.0% on 4 cores, against 2 cores"),
+        ("4", UNDECIDED, "No curve has a point beyond"),
+    ],
+)
+def test_efficiency_is_judged_from_the_baseline_and_not_on_crowded_cores(base, outcome, evidence):
+    sweep = data.scaling("strong", {1: 8, 2: 8, 4: 5, 8: 9})
+    verdict = verdicts.efficient("strong", efficiency.curves_of([sweep], baseline.parse(base)))
+    assert verdict.outcome == outcome
+    assert evidence in verdict.evidence
+
+
+@pytest.mark.parametrize(
+    ("setting", "outcome"),
+    [
+        ({"rule": "B36/S23"}, HOLDS),
+        ({"boundary": "torus"}, HOLDS),
+        ({"seed": 2}, HOLDS),
+        ({"density": 0.3}, HOLDS),
+        ({"input": "a.rle", "input_sha256": "ab", "seed": None, "density": None}, HOLDS),
+        ({"asked_kernel": "avx2"}, FAILS),
+        ({"program": "other"}, FAILS),
+    ],
+)
+def test_digests_may_differ_only_between_workloads(setting, outcome):
+    other = data.sweep("strong", data.points("strong", {1: 2}, **setting))
+    other = data.changed(other, lambda point: True, digest="f" * 16)
+    assert verdicts.digests([data.scaling("strong", {1: 2}), other]).outcome == outcome
 
 
 def test_digests_are_compared_across_sweeps():

@@ -1,4 +1,4 @@
-"""halolife-bench report: one page with the plots and verdicts of all that a directory holds."""
+"""halolife-bench report: the plots, tables and verdicts of all that a directory holds."""
 
 import argparse
 from pathlib import Path
@@ -7,13 +7,34 @@ from typing import Any
 from halolife_bench import records
 from halolife_bench.errors import BenchError
 from halolife_bench.records import Sweep
-from halolife_bench.report import curves, outline, page, profiles, sources, tables, verdicts
+from halolife_bench.report import (
+    baseline,
+    curves,
+    efficiency,
+    outline,
+    page,
+    profiles,
+    proposal,
+    sources,
+    tables,
+    verdicts,
+)
 from halolife_bench.report.traces import ENDING
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "directory", metavar="DIR", type=Path, help="with sweeps, traces or a profile"
+    )
+    parser.add_argument(
+        "--baseline",
+        type=baseline.parse,
+        metavar="N",
+        help="the point that counts as 100%% efficient: cores such as 48, or nodes such as 2nodes "
+        "(default: each curve's smallest)",
+    )
+    parser.add_argument(
+        "--no-published", action="store_true", help="leave out other projects' published curves"
     )
     parser.add_argument(
         "--max-delay",
@@ -35,8 +56,11 @@ def run(args: argparse.Namespace) -> int:
             f"{args.directory}: holds no results, such as strong-local.csv, and no traces, such "
             f"as asset-0{ENDING}"
         )
-    judged = verdicts.judge(life, time_sync, traces)
-    content = [*outline.sections(life, time_sync, traces), *profiled, *tables.setup(sweeps)]
+    scalings = efficiency.curves_of(life, args.baseline)
+    judged = verdicts.judge(life, scalings, time_sync, traces)
+    content = outline.sections(life, scalings, time_sync, traces, not args.no_published)
+    content += [*profiled, *tables.setup(sweeps)]
+    proposal.save(args.directory, scalings)
     path = page.write(args.directory, judged, content, curves.KEY if sweeps else "")
     for verdict in judged:
         print(f"{verdict.outcome.value + ':':10} {verdict.claim}. {verdict.evidence}")

@@ -46,6 +46,8 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     folded: bool = True
+    caption: str = ""
+    files: Sequence[str] = ()  # that hold it too
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 import itertools
 import math
 import statistics
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.ticker import NullLocator
 
 from halolife_bench import figures
 from halolife_bench.records import P, R, Sweep
@@ -25,10 +26,19 @@ class Sample:
     x: float
     values: Sequence[float]  # one for each repeat
     oversubscribed: bool = False
+    centre: float | None = None  # stands for the median, in a sample that is made from another
 
     @property
     def median(self) -> float:
-        return statistics.median(self.values)
+        return statistics.median(self.values) if self.centre is None else self.centre
+
+    def under(self, numerator: float) -> "Sample":
+        """A ratio with this sample below the line, such as a speed-up or a rate.
+
+        Its centre comes from this one's median. The median of an even number of ratios is more.
+        """
+        ratios = [numerator / value for value in self.values]
+        return Sample(self.x, ratios, self.oversubscribed, numerator / self.median)
 
 
 def samples(
@@ -57,7 +67,7 @@ def draw(
     axes: Axes, curve: Sequence[Sample], label: str, index: int = 0, line: str = "solid"
 ) -> None:
     """Bars span the repeats. A hollow marker is an oversubscribed point."""
-    ink, marker = colour(index), MARKERS[index % len(MARKERS)]
+    ink, marker = colour(index), MARKERS[(index + index // len(figures.COLOURS)) % len(MARKERS)]
     xs = [sample.x for sample in curve]
     medians, size = [sample.median for sample in curve], 4.5 if len(curve) < 16 else 3
     layer = 2 if line == "dashed" else 2.1  # what was measured covers what was simulated
@@ -84,18 +94,42 @@ def guide(axes: Axes, xs: Sequence[float], ys: Sequence[float], label: str) -> N
 
 def log_ticks(axis: Axis, values: Iterable[float], first: Iterable[float] = ()) -> None:
     """A logarithmic axis that names the given values, or as many as fit, from `first` on."""
+    figures.log_scale(axis, _spaced(values, first))
+
+
+def top_axis(axes: Axes, title: str, labels: Mapping[float, str], most: int = 12) -> None:
+    """Names places on a logarithmic x axis in another unit."""
+    left, right = axes.get_xlim()
+    ticks = _spaced(labels, (), math.log(right / left) / (most + 1))
+    top = axes.secondary_xaxis("top")
+    top.set_xticks(ticks, [labels[tick] for tick in ticks], size=8)
+    top.xaxis.set_minor_locator(NullLocator())
+    top.set_xlabel(title, size=8)
+    top.tick_params(colors="#555555")
+    top.xaxis.label.set_color("#555555")
+
+
+def _spaced(values: Iterable[float], first: Iterable[float], gap: float = 0) -> list[float]:
     wanted = sorted({value for value in values if value > 0})
-    gap = math.log(wanted[-1] / wanted[0]) / 18 if wanted else 0
+    if wanted and not gap:
+        gap = math.log(wanted[-1] / wanted[0]) / (18 if wanted[-1] < 1000 else 12)
     # Powers of two come first, then three times those, and so on.
     roundest = sorted(wanted, key=lambda value: math.frexp(value)[0].as_integer_ratio()[0])
     ticks: list[float] = []
     for value in itertools.chain(wanted[-1:], wanted[:1], first, roundest):
         if all(value != tick and abs(math.log(value / tick)) >= gap for tick in ticks):
             ticks.append(value)
-    figures.log_scale(axis, sorted(ticks))
+    return sorted(ticks)
 
 
-def from_zero(axes: Axes) -> None:
+def time_ticks(axis: Axis) -> None:
+    """Gives an axis of seconds the unit that suits it. Call it after setting the limits."""
+    unit, factor = ("ms", 1000) if max(axis.get_view_interval()) < 0.5 else ("s", 1)
+    axis.set_major_formatter(lambda seconds, _: figures.number(factor * seconds))
+    axis.set_label_text(f"time, {unit}")
+
+
+def from_zero(axes: Axes, headroom: float = 1.08) -> None:
     """Starts the y axis at zero, with room for a marker that lies on it."""
-    top = 1.08 * axes.dataLim.y1 if axes.dataLim.y1 > 0 else 1
+    top = headroom * axes.dataLim.y1 if axes.dataLim.y1 > 0 else 1
     axes.set_ylim(-0.025 * top, top)

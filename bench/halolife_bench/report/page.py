@@ -8,11 +8,12 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from halolife_bench import __version__, figures
+from halolife_bench.report import names
 from halolife_bench.report.content import Picture, Plot, Section, Table, Verdict
 
 PLOTS = "plots"
 LONG_CELL = 72
-NUMERIC = re.compile(r"-|[\d,.%]+( \(.*\)| ms| generations| ticks)?")
+NUMERIC = re.compile(r"-?|unknown|[\d,.%]+( \(.*\)| to .*| ms| generations| ticks| .B| workers)?")
 
 
 def write(
@@ -32,12 +33,14 @@ def write(
         _add(body, "p", key, kind="key")
     if verdicts:
         _add_verdicts(_add_section(body, links, "Verdicts"), verdicts)
+    drawn: list[str] = []
     for section in sections:
         element = _add_section(body, links, section.title)
         _add(element, "p", section.introduction)
         grid = _add(element, "div", kind="plots")
         for plot in section.plots:
-            _add_plot(grid, plot, directory)
+            drawn.append(names.unused(plot.name, drawn))
+            _add_plot(grid, plot, directory / PLOTS / drawn[-1], directory)
         for picture in section.pictures:
             _fill_figure(_add(grid, "figure"), picture, picture.caption, directory)
         for table in section.tables:
@@ -71,8 +74,7 @@ def _add_verdicts(parent: Element, verdicts: Sequence[Verdict]) -> None:
         _add(row, "p", verdict.evidence)
 
 
-def _add_plot(parent: Element, plot: Plot, directory: Path) -> None:
-    stem = directory / PLOTS / plot.name
+def _add_plot(parent: Element, plot: Plot, stem: Path, directory: Path) -> None:
     with figures.plot(stem, plot.panels, plot.note) as panels:
         plot.draw(*panels)
     titles = "; ".join(panel.get_title("left") for panel in panels)
@@ -94,8 +96,12 @@ def _add_table(parent: Element, table: Table) -> None:
     if not table.folded:
         details.set("open", "")
     _add(details, "summary", table.title)
+    if table.caption:
+        _add(details, "p", table.caption, kind="key")
     element = _add(_add(details, "div"), "table")
     numeric = [all(map(NUMERIC.fullmatch, column)) for column in zip(*table.rows, strict=True)]
+    if table.files:
+        _add(details, "code", ", ".join(table.files))
     for tag, cells in [("th", table.header), *(("td", row) for row in table.rows)]:
         line = _add(element, "tr")
         for cell, is_number in zip(cells, numeric, strict=False):

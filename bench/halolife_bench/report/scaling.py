@@ -1,219 +1,154 @@
-"""Strong and weak scaling: time, speed-up and efficiency, beside the ideal and the published."""
+"""The sections on strong and weak scaling: which curves share a plot, and what is said of them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
-from halolife_bench import figures
-from halolife_bench.records import LifePoint, LifeSweep
-from halolife_bench.report import curves, names, published, split, tables
-from halolife_bench.report.content import Plot, Section, counted
+from halolife_bench.records import LifeSweep
+from halolife_bench.report import names, proposal, published, scaling_plots, split, tables
+from halolife_bench.report.content import Plot, Section, counted, grouped
 from halolife_bench.report.curves import Sample
+from halolife_bench.report.efficiency import STUDIES, Curve, Scaling
+from halolife_bench.report.scaling_plots import Chart, Line
 
 INTRODUCTIONS = {
     "strong": "More and more workers share one board. Ideally, twice as many take half the time.",
     "weak": "The board grows with the workers. Ideally, the time stays the same.",
 }
-WORKERS = "workers (ranks x threads)"
+VIEWS = [
+    ("time", "Time of the evolution alone, without start-up and output.", scaling_plots.time),
+    ("speed-up", "The rate, as a multiple of the baseline's.", scaling_plots.speed_up),
+    (
+        "efficiency",
+        "Speed-up, as a share of the ideal.",
+        scaling_plots.efficiency,
+    ),
+]
 
 
-@dataclass(frozen=True)
-class Scaling:
-    """One curve. Its first point is the base, which counts as perfectly efficient."""
-
-    study: str
-    label: str
-    board: str
-    times: list[Sample]
-    look: int | None = None  # the index of its colour; None for the published curve
-    simulated: bool = False
-
-    def ideal_time(self, workers: float) -> float:
-        base = self.times[0]
-        return base.median * (base.x / workers if self.study == "strong" else 1)
-
-    def uncrowded(self) -> "Scaling":
-        base, *others = self.times
-        return replace(self, times=[base, *(s for s in others if not s.oversubscribed)])
-
-    def efficiencies(self) -> list[Sample]:
-        return [replace(s, values=[self.ideal_time(s.x) / t for t in s.values]) for s in self.times]
-
-    def speed_ups(self) -> list[Sample]:
-        return [replace(s, values=[s.x * e for e in s.values]) for s in self.efficiencies()]
+def sections(every: Sequence[Curve], with_published: bool) -> list[Section]:
+    # Variants at a single point make no line. They have a plot of their own.
+    lined = [c for c in every if len(c.points) > 1 or not _common_workers(c.sweep, every)]
+    looks = list(dict.fromkeys(map(_machine, lined)))
+    charts = [
+        _chart(group, looks, with_published)
+        for group in grouped(lined, lambda curve: (curve.study, curve.by_nodes)).values()
+    ]
+    found = _overview(charts)
+    for study in STUDIES:
+        if ours := [curve for curve in every if curve.study == study]:
+            found.append(_section(ours, [chart for chart in charts if chart.study == study]))
+    return found
 
 
-def scalings(study: str, sweeps: Sequence[LifeSweep]) -> list[Scaling]:
-    """A curve for each sweep of this study that has a good run, and then the published one."""
-    # A machine keeps its colour from study to study.
-    machines = sorted({(s.series.simulated, names.series(s.series)) for s in sweeps})
-    found = []
-    for sweep in _drawable(study, sweeps):
-        points, name = _points(sweep), names.series(sweep.series)
-        times = curves.samples(sweep, points, lambda p: p.workers, lambda r: r.evolve_s)
-        base, simulated = points[0], sweep.series.simulated
-        board = _board(study, base.workers, base.rows, base.cols, base.generations)
-        look = machines.index((simulated, name))
-        found.append(Scaling(study, f"halolife, {name}", board, times, look, simulated))
-    rows = published.life(study)
-    board = _board(study, *(rows[0][key] for key in ("ranks", "rows", "cols", "generations")))
-    times = [Sample(row["ranks"], [row["seconds"]]) for row in rows]
-    return [*found, Scaling(study, published.LIFE_LABEL, board, times)]
-
-
-def overview(sweeps: Sequence[LifeSweep]) -> list[Section]:
+def _overview(charts: Sequence[Chart]) -> list[Section]:
     """Both studies in one picture, if both were run."""
-    if not (_drawable("strong", sweeps) and _drawable("weak", sweeps)):
+    studies = grouped(sorted(charts, key=lambda chart: not chart.by_nodes), lambda c: c.study)
+    if len(studies) < len(STUDIES):
         return []
-    strong, weak = ([line.uncrowded() for line in scalings(s, sweeps)] for s in ("strong", "weak"))
+    strong, weak = studies["strong"][0], studies["weak"][0]
 
     def draw(left: Axes, right: Axes) -> None:
-        _draw_speed_up(strong, left)
-        _draw_efficiency(weak, right)
+        scaling_plots.speed_up(replace(strong, brief=True), left)
+        scaling_plots.efficiency(replace(weak, brief=True), right)
 
-    drawn = [*_drawable("strong", sweeps), *_drawable("weak", sweeps)]
-    omitted = " Oversubscribed points are left out." * any(map(curves.oversubscribed, drawn))
-    note = f"Strong: {_boards(strong)} Weak: {_boards(weak)}{omitted}\n{_credits(drawn)}"
-    plot = Plot("scaling", "Each curve is relative to its own first point.", draw, note, panels=2)
+    crowded = any(time.oversubscribed for c in (*strong.ours, *weak.ours) for time in c.times)
+    omitted = " Oversubscribed points are left out." * crowded
+    note = f"Strong: {_facts(strong)} Weak: {_facts(weak)}{omitted}\n{_credits(strong, weak)}"
+    plot = Plot("scaling", "Each curve is relative to its own baseline.", draw, note, panels=2)
     introduction = (
         "Speed-up on one fixed board, and efficiency on a board that grows with the workers."
     )
     return [Section("Scaling at a glance", introduction, [plot])]
 
 
-def section(study: str, sweeps: Sequence[LifeSweep]) -> Section:
-    drawn, lines = _drawable(study, sweeps), scalings(study, sweeps)
-    note = f"{_boards(lines)} {_credits(drawn)}"
-    views: list[tuple[str, str, Callable[[Sequence[Scaling], Axes], None]]] = [
-        ("time", "Time of the evolution alone, without start-up and output.", _draw_time),
-        ("speed-up", "Cell updates per second, as a multiple of one worker's.", _draw_speed_up),
-        ("efficiency", "Speed-up divided by the number of workers.", _draw_efficiency),
-    ]
+def _section(ours: Sequence[Curve], charts: Sequence[Chart]) -> Section:
+    study, sweeps = ours[0].study, _sweeps(ours)
     plots = [
-        Plot(f"{study}-{name}", text, partial(draw, lines), note) for name, text, draw in views
-    ]
-    plots += [
-        split.plot(s, "split", {p: f"{p.workers}" for p in _points(s)}, WORKERS) for s in drawn
-    ]
-    numbers = [
-        tables.life(sweep, dict(zip(_points(sweep), line.efficiencies(), strict=True)))
-        for sweep, line in zip(drawn, lines, strict=False)
-    ]
-    return Section(
-        f"{study.title()} scaling", INTRODUCTIONS[study], plots if drawn else [], numbers
-    )
-
-
-def _drawable(study: str, sweeps: Sequence[LifeSweep]) -> list[LifeSweep]:
-    found = [sweep for sweep in sweeps if sweep.series.study == study and sweep.timed()]
-    return sorted(found, key=lambda sweep: sweep.series.simulated)
-
-
-def _points(sweep: LifeSweep) -> list[LifePoint]:
-    return sorted(sweep.timed(), key=lambda point: point.workers)
-
-
-def _board(study: str, workers: float, rows: float, cols: float, generations: float) -> str:
-    if study == "strong":
-        return names.board(rows, cols, generations)
-    return f"{rows / workers:.0f} x {cols:.0f} per worker, {counted(generations, 'generation')}"
-
-
-def _boards(lines: Sequence[Scaling]) -> str:
-    """The first curve's board, and the curves that have another board or another base."""
-    board = lines[0].board
-    others = [
-        f"{'published' if line.look is None else line.label}: {line.board}"
-        for line in lines
-        if line.board != board
-    ]
-    bases = [
-        f"{line.label}: {line.times[0].x} workers count as 100% efficient"
-        for line in lines
-        if line.times[0].x != 1
-    ]
-    return "; ".join([board, *others, *bases]) + "."
-
-
-def _credits(sweeps: Sequence[LifeSweep]) -> str:
-    return f"{names.provenance(*sweeps)}\n{published.LIFE_CREDIT}"
-
-
-def _draw_lines(
-    lines: Sequence[Scaling], axes: Axes, view: Callable[[Scaling], list[Sample]], what: str
-) -> None:
-    for line in lines:
-        curve = view(line)
-        if line.look is None:
-            xs, ys = [s.x for s in curve], [s.median for s in curve]
-            axes.plot(xs, ys, ".-", color=figures.GREY, linewidth=1, label=line.label, zorder=1.5)
-        else:
-            curves.draw(axes, curve, line.label, line.look, "dashed" if line.simulated else "solid")
-    axes.set(title=f"{lines[0].study.title()} scaling: {what}", xlabel=WORKERS)
-    curves.log_ticks(axes.xaxis, _workers(lines), first=[line.times[-1].x for line in lines])
-
-
-def _workers(lines: Sequence[Scaling]) -> list[float]:
-    return sorted({sample.x for line in lines for sample in line.times})
-
-
-def _label_ends(
-    lines: Sequence[Scaling],
-    axes: Axes,
-    view: Callable[[Scaling], list[Sample]],
-    form: Callable[[float], str],
-) -> None:
-    """Writes the value beside each curve's last point, if that had a core for every worker.
-
-    A curve that ends before the published one gets none, because it would cover the others.
-    """
-    axes.set_xlim(right=axes.get_xlim()[1] * 1.3)
-    axes.set_ylim(axes.get_ylim())  # settles the limits, on which the heights below depend
-    to_share = axes.transData + axes.transAxes.inverted()
-    ends = [(view(line)[-1], line.look) for line in lines]
-    ceilings: dict[float, float] = {}  # keeps the values at one count of workers apart
-    for end, look in sorted(ends, key=lambda pair: -pair[0].median):
-        if end.oversubscribed or end.x < lines[-1].times[-1].x:
-            continue
-        x, y = to_share.transform((end.x, end.median))
-        y = min(y - 0.01, ceilings.get(end.x, 1))
-        ceilings[end.x] = y - 0.06
-        axes.text(
-            x + 0.014,
-            y,
-            form(end.median),
-            transform=axes.transAxes,
-            color=figures.GREY if look is None else curves.colour(look),
-            weight="bold",
-            va="center",
-            bbox={"color": "white", "pad": 0.5, "alpha": 0.8},
+        Plot(
+            f"{study}{'-nodes' * chart.by_nodes}-{name}",
+            caption,
+            partial(draw, chart),
+            f"{_facts(chart)} {_credits(chart)}",
         )
+        for chart in charts
+        for name, caption, draw in VIEWS
+    ]
+    for sweep in sweeps:
+        if workers := _common_workers(sweep, ours):
+            mine = [curve for curve in ours if curve.sweep is sweep]
+            bars = {p: c.variant for c in mine for p in c.points if p.workers == workers}
+            plots.append(split.variants_plot(sweep, bars))
+    for chart in charts:
+        for curve in chart.ours:
+            bars = {p: f"{p.asked_nodes if chart.by_nodes else p.workers}" for p in curve.points}
+            plots.append(split.plot(curve.sweep, "split", bars, chart.axis, curve.variant))
+    numbers = [*map(proposal.table, ours), *map(tables.life, sweeps)]
+    return Section(f"{study.title()} scaling", INTRODUCTIONS[study], plots, numbers)
 
 
-def _draw_time(lines: Sequence[Scaling], axes: Axes) -> None:
-    _draw_lines(lines, axes, lambda line: line.times, "time")
-    for line in lines:
-        ends = line.times[0].x, line.times[-1].x
-        curves.guide(axes, ends, list(map(line.ideal_time, ends)), "ideal")
-    axes.set_ylabel("seconds")
-    figures.log_scale(axes.yaxis)
+def _sweeps(ours: Sequence[Curve]) -> list[LifeSweep]:
+    return list({curve.sweep.path: curve.sweep for curve in ours}.values())
 
 
-def _draw_speed_up(lines: Sequence[Scaling], axes: Axes) -> None:
-    _draw_lines(lines, axes, Scaling.speed_ups, "speed-up")
-    curves.guide(axes, _workers(lines), _workers(lines), "ideal")
-    axes.set_ylabel("speed-up" if lines[0].study == "strong" else "scaled speed-up")
-    figures.log_scale(axes.yaxis)
-    _label_ends(lines, axes, Scaling.speed_ups, figures.number)
+def _common_workers(sweep: LifeSweep, every: Sequence[Curve]) -> int:
+    """The most that all of a sweep's several variants ran on, or 0."""
+    ran = [{point.workers for point in curve.points} for curve in every if curve.sweep is sweep]
+    return max(set.intersection(*ran), default=0) if len(ran) > 1 else 0
 
 
-def _draw_efficiency(lines: Sequence[Scaling], axes: Axes) -> None:
-    _draw_lines(lines, axes, Scaling.efficiencies, "efficiency")
-    curves.guide(axes, _workers(lines), [1] * len(_workers(lines)), "ideal")
-    axes.set_ylabel("efficiency")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    curves.from_zero(axes)
-    _label_ends(lines, axes, Scaling.efficiencies, "{:.0%}".format)
+def _machine(curve: Curve) -> tuple[str, str]:
+    """What keeps its colour from study to study."""
+    return curve.sweep.path.stem.partition("-")[2], curve.variant
+
+
+def _chart(ours: list[Curve], looks: list[tuple[str, str]], with_published: bool) -> Chart:
+    study, by_nodes = ours[0].study, ours[0].by_nodes
+    labels = [curve.name for curve in ours]
+    if len(set(labels)) < len(labels):  # as for a copy of a table
+        labels = [f"{curve.name} [{names.short(curve.sweep.path.stem)}]" for curve in ours]
+    if len(ours) > 1 and len(_sweeps(ours)) == 1:
+        labels = [curve.variant for curve in ours]
+    lines = [
+        Line(label, curve, looks.index(_machine(curve)))
+        for label, curve in zip(labels, ours, strict=True)
+    ]
+    alike = [curve for curve in ours if published.is_life_workload(study, curve.points[0])]
+    # The publication doesn't say how many of its machines each point used.
+    if with_published and alike and not by_nodes:
+        times = [Sample(row["ranks"], [row["seconds"]]) for row in published.life(study)]
+        base = next((time for time in times if time.x == alike[0].base.x), times[0])
+        lines = [replace(line, label=f"halolife, {line.label}") for line in lines]
+        lines.append(Line(published.LIFE_LABEL, Scaling(study, times, base)))
+    return Chart(study, by_nodes, lines)
+
+
+def _facts(chart: Chart) -> str:
+    """The workload and the baseline of the first line, and of each that differs from it."""
+    facts = []
+    for line in chart.lines:
+        of = line.scaling
+        if isinstance(of, Curve):
+            points = [p for c in chart.ours if c.sweep is of.sweep for p in c.points]
+            facts.append((line.label, names.workload(of.study, points), of.size(of.base.x)))
+        else:
+            work = names.workload(of.study, [published.life_point(of.study)])
+            facts.append(("published", work, counted(of.base.x, "core")))
+    parts = []
+    for column in 1, 2:
+        usual = facts[0][column]
+        others = [f"{fact[0]}: {fact[column]}" for fact in facts if fact[column] != usual]
+        parts.append(usual + (f" ({'; '.join(others)})" if others else ""))
+    return f"{names.capital(parts[0])}. Baseline: {parts[1]}.".removeprefix(". ")
+
+
+def _credits(*charts: Chart) -> str:
+    ours = [curve for chart in charts for curve in chart.ours]
+    sweeps = _sweeps(ours)
+    # Where the legend has only the variants, this says where they ran.
+    alone = [c.ours[0].sweep for c in charts if len(c.ours) > len(_sweeps(c.ours)) == 1]
+    where = "".join(dict.fromkeys(f"{names.capital(names.series(sweep))}. " for sweep in alone))
+    borrowed = sum(len(chart.lines) for chart in charts) > len(ours)
+    return where + names.provenance(*sweeps) + f"\n{published.LIFE_CREDIT}" * borrowed

@@ -36,7 +36,7 @@ def traces_of(sweep: Sweep[Any, Any]) -> list[Trace]:
             bound = Clock("generations", run.result.max_delay)
         program = "halolife sync" if isinstance(run.point, SyncPoint) else "Life's strips"
         crowded = ", oversubscribed" * run.oversubscribed
-        title = f"{program}, {names.series(run.series)}{crowded}: {names.point(run.point)}"
+        title = f"{program}, {names.series(sweep)}{crowded}: {names.point(run.point)}"
         name = f"{sweep.path.stem}/{path.name}"
         assets = traces.read(path, bound.max_delay)
         found.append(Trace(name, title, run.series.simulated, bound, assets))

@@ -30,11 +30,15 @@ class Measure:
     meaning: str
 
 
+def _in_ms(setting: str, milliseconds: float) -> str:
+    return f"{setting} {names.milliseconds(1000 * milliseconds)}"
+
+
 DELAY = Setting(
-    "max delay", "max delay, ms", lambda p: p.max_delay_us / 1000, "max delay {:g} ms".format
+    "max delay", "max delay, ms", lambda p: p.max_delay_us / 1000, partial(_in_ms, "max delay")
 )
 ASSETS = Setting("assets", "assets", lambda p: p.assets, lambda count: counted(count, "asset"))
-STEP = Setting("step", "step, ms", lambda p: p.step_us / 1000, "step {:g} ms".format)
+STEP = Setting("step", "step, ms", lambda p: p.step_us / 1000, partial(_in_ms, "step"))
 CORES = Setting("cores", "cores", lambda p: p.cpu_limit or 0, lambda count: counted(count, "core"))
 
 MEAN = Measure(
@@ -189,7 +193,8 @@ def _draw_trade_off(sweep: SyncSweep, points: list[SyncPoint], axes: Axes) -> No
         axes.hlines([s.median for s in curve], lows, highs, curves.colour(index), lw=1, alpha=0.6)
     for time, spread in zip(times[label], spreads[label], strict=True):
         place = time.median, spread.median
-        axes.annotate(f"{time.x:g} ms", place, (5, 3), textcoords="offset points", size=7.5)
+        label = names.milliseconds(1000 * time.x)
+        axes.annotate(label, place, (5, 3), textcoords="offset points", size=7.5)
     axes.set(xlabel=ELAPSED.axis, ylabel=SPREAD.axis)
     axes.set_xmargin(0.1)
     curves.from_zero(axes)

@@ -6,36 +6,41 @@ from collections.abc import Sequence
 from typing import Any
 
 from halolife_bench.figures import number
-from halolife_bench.records import LifePoint, LifeSweep, Sweep, SyncSweep
+from halolife_bench.records import LIFE_STUDIES, LifeResult, LifeSweep, Sweep, SyncSweep
 from halolife_bench.report import names
 from halolife_bench.report.content import Section, Table, counted, grouped
 from halolife_bench.report.curves import Sample
 
 
-def life(sweep: LifeSweep, efficiencies: dict[LifePoint, Sample] | None = None) -> Table:
-    header = ["Point", "Board", "Halo depth", "Repeats", "Seconds", "10⁹ cell updates/s", "Waiting"]
-    header += ["Speed-up", "Efficiency"] if efficiencies else []
-    rows, remarks = [], _remarks(sweep)
-    for point, repeats in sweep.timed().items():
-        row = [
-            names.point(point),
+def life(sweep: LifeSweep) -> Table:
+    named, remarked = names.variants_of(sweep), remarks(sweep)
+    header = ["Point", "Nodes", "Board", "Halo depth", "Repeats", "Seconds", "Billion updates/s"]
+    rows = [
+        [
+            names.joined(names.point(point), named.get(point, "")),
+            names.span(nodes) if (nodes := names.nodes_of(repeats)) else names.UNKNOWN,
             names.board(point.rows, point.cols, point.generations),
             str(repeats[0].halo_depth),
             str(len(repeats)),
             _median_and_range([result.evolve_s for result in repeats]),
-            number(statistics.median(r.cell_updates_per_second for r in repeats) / 1e9),
+            number(rate(repeats).median),
             f"{sum(r.wait_s for r in repeats) / sum(r.evolve_s for r in repeats):.0%}",
+            remarked[point],
         ]
-        if efficiencies:
-            efficiency = efficiencies[point].median
-            row += [number(efficiency * point.workers), f"{efficiency:.0%}"]
-        rows.append([*row, remarks[point]])
-    return Table(f"Numbers: {names.series(sweep.series)}", [*header, "Remarks"], rows)
+        for point, repeats in sweep.timed().items()
+    ]
+    return Table(f"Numbers: {names.series(sweep)}", [*header, "Waiting", "Remarks"], rows)
+
+
+def rate(repeats: Sequence[LifeResult]) -> Sample:
+    """In billions of cell updates per second."""
+    updates = repeats[0].cell_updates_per_second * repeats[0].evolve_s
+    return Sample(0, [result.evolve_s for result in repeats]).under(updates / 1e9)
 
 
 def sync(sweep: SyncSweep) -> Table:
     header = ["Point", "Repeats", "Seconds", "Mean lag, ms", "Spread, ms", "Largest lag, ms"]
-    remarks = _remarks(sweep)
+    remarked = remarks(sweep)
     rows = [
         [
             names.point(point),
@@ -45,22 +50,24 @@ def sync(sweep: SyncSweep) -> Table:
             number(statistics.median(result.lag_stddev_us for result in repeats) / 1000),
             number(max(result.lag_max_us for result in repeats) / 1000),
             f"{sum(result.violations for result in repeats):,}",
-            remarks[point],
+            remarked[point],
         ]
         for point, repeats in sweep.timed().items()
     ]
-    return Table(f"Numbers: {names.series(sweep.series)}", [*header, "Violations", "Remarks"], rows)
+    return Table(f"Numbers: {names.series(sweep)}", [*header, "Violations", "Remarks"], rows)
 
 
 def failures(sweeps: Sequence[Sweep[Any, Any]]) -> list[Section]:
-    failed = [(s.path.stem, run) for s in sweeps for run in s.runs if not run.result]
-    if not failed:
+    rows = []
+    for sweep in sweeps:
+        named = names.variants_of(sweep) if sweep.series.study in LIFE_STUDIES else {}
+        lost = grouped([run for run in sweep.runs if not run.result], lambda r: (r.point, r.error))
+        for (point, error), runs in lost.items():
+            name = names.joined(names.point(point), named.get(point, ""))
+            rows.append([sweep.path.stem, name, str(len(runs)), error, runs[0].command])
+    if not rows:
         return []
-    groups = grouped(failed, lambda entry: (entry[0], entry[1].point, entry[1].error))
-    rows = [
-        [sweep, names.point(point), str(len(runs)), error, runs[0][1].command]
-        for (sweep, point, error), runs in groups.items()
-    ]
+    failed = [run for sweep in sweeps for run in sweep.runs if not run.result]
     table = Table("Causes", ["Sweep", "Point", "Runs", "Cause", "Command"], rows, folded=False)
     introduction = f"{counted(len(failed), 'run')} failed. No plot or statistic includes them."
     return [Section("Failed runs", introduction, tables=[table])]
@@ -80,7 +87,7 @@ def setup(sweeps: Sequence[Sweep[Any, Any]]) -> list[Section]:
             ["kernel", ", ".join(sorted(kernels - {""}))],
             ["last command", runs[-1].command],
         ]
-        title = f"{sweep.path.name}: {names.series(sweep.series)}"
+        title = f"{sweep.path.name}: {names.series(sweep)}"
         tables.append(Table(title, [], [row for row in rows if row[1]]))
     introduction = "Each CSV file beside this page has every run with its exact command."
     return [Section("Machines and commands", introduction, tables=tables)] if tables else []
@@ -91,13 +98,13 @@ def _median_and_range(values: Sequence[float]) -> str:
     return number(statistics.median(values)) + spread
 
 
-def _remarks(sweep: Sweep[Any, Any]) -> dict[Any, str]:
-    remarks = {}
+def remarks(sweep: Sweep[Any, Any]) -> dict[Any, str]:
+    found = {}
     for point, runs in grouped(sweep.runs, lambda run: run.point).items():
         applies = {
-            "simulated": sweep.series.simulated,
+            f"simulated, {names.timing(sweep)}": sweep.series.simulated,
             "oversubscribed": any(run.oversubscribed for run in runs),
-            "too short to time well": any(run.too_short for run in runs),
+            "too short to time well": any(r.too_short for r in runs) and not names.modelled(sweep),
         }
-        remarks[point] = ", ".join(remark for remark in applies if applies[remark])
-    return remarks
+        found[point] = ", ".join(remark for remark in applies if applies[remark])
+    return found

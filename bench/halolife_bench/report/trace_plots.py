@@ -27,8 +27,6 @@ def section(traces: Sequence[Trace]) -> Section:
     plots: list[Plot] = []
     for trace in _some(filled, MOST_TRACES):
         name = "-".join(["trace", *re.findall(r"[\w.]+", trace.name, re.ASCII)])[:120]
-        while any(plot.name == f"{name}-lag" for plot in plots):
-            name += "-2"
         draw = _draw_lanes if len(trace.assets) <= MOST_LANES else _draw_map
         note = f"{trace.title}."
         plots += [
@@ -111,7 +109,7 @@ def _draw_lanes(trace: Trace, axes: Axes) -> None:
     mark = bound or top
     scale.set_ticks(
         [*lanes, *(lanes + 0.7 * mark / top)],
-        ["0"] * len(lanes) + [f"{trace.clock.shown(mark):g}"] * len(lanes),
+        ["0"] * len(lanes) + [trace.clock.text(mark).split()[0]] * len(lanes),
         size=6.5,
     )
     scale.set_ylabel(f"lag, {trace.clock.unit}")

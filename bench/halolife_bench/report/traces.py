@@ -127,7 +127,9 @@ def read(directory: Path, max_delay: int | None) -> list[Asset]:
 
 def _is_trace(path: Path) -> bool:
     # macOS leaves a hidden ._ file beside each one that it copies.
-    return path.name.lower().endswith(ENDING) and not path.name.startswith(".")
+    named = path.name.lower().endswith(ENDING) and not path.name.startswith(".")
+    # The table of a sweep with the label "measure" has the same ending.
+    return named and not (path.with_suffix("") / "settings.json").exists()
 
 
 def _natural(path: Path) -> list[str]:

@@ -1,26 +1,34 @@
 """Claims about the runs, each judged from the data. None holds for want of data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from halolife_bench import records
 from halolife_bench.figures import number
-from halolife_bench.records import LifeSweep, SyncPoint, SyncResult, SyncRun, SyncSweep
-from halolife_bench.report import curves, names, tuning
+from halolife_bench.records import LifeRun, LifeSweep, SyncPoint, SyncResult, SyncRun, SyncSweep
+from halolife_bench.report import curves, delay, names
 from halolife_bench.report.content import Outcome, Verdict, counted, grouped, listed
 from halolife_bench.report.curves import Sample
+from halolife_bench.report.efficiency import STUDIES, Curve
 from halolife_bench.report.traces import Trace
 
 FEWEST_REPEATS = 3
 CLEAR_CHANGE = 1.05
+GOOD_EFFICIENCY = 0.7
 
 
 def judge(
-    life: Sequence[LifeSweep], sync: Sequence[SyncSweep], traces: Sequence[Trace]
+    life: Sequence[LifeSweep],
+    scalings: Sequence[Curve],
+    sync: Sequence[SyncSweep],
+    traces: Sequence[Trace],
 ) -> list[Verdict]:
     """The verdicts on which these studies have a bearing."""
     runs = [run for sweep in sync for run in sweep.runs]
     delays = [sweep for sweep in life if sweep.series.study == "delay"]
     verdicts = [digests(life)] if life else []
+    for study in STUDIES:
+        if any(sweep.series.study == study for sweep in life):
+            verdicts.append(efficient(study, scalings))
     if sync or delays or traces:
         verdicts.append(every_row(runs, traces))
     if sync:
@@ -32,24 +40,55 @@ def judge(
 
 
 def digests(sweeps: Sequence[LifeSweep]) -> Verdict:
-    claim = "All runs of one board end with the same digest"
+    claim = "All runs of one workload end with the same digest"
     runs = [run for sweep in sweeps for run in sweep.runs if run.result]
-    boards = grouped(runs, lambda run: run.point.workload)
+    workloads = grouped(runs, lambda run: run.point.workload)
     disputes = []
-    for board in records.disagreements(runs):
-        camps = grouped(boards[board], lambda run: run.result and run.result.digest)
+    for workload in records.disagreements(runs):
+        camps = grouped(workloads[workload], lambda run: run.result and run.result.digest)
         sides = [
-            f"{digest} in {counted(len(camp), 'run')}, such as "
-            f"{names.point(camp[0].point)} {names.series(camp[0].series)}"
+            f"{digest} in {counted(len(camp), 'run')}, such as {_example(sweeps, camp[0])}"
             for digest, camp in camps.items()
         ]
-        disputes.append(f"{names.board(*board[:3])} ended with {listed(sides)}")
+        work = names.workload("strong", [run.point for run in workloads[workload]])
+        disputes.append(f"{work} ended with {listed(sides)}")
     if disputes:
         return Verdict(claim, Outcome.FAILS, f"{listed(disputes)}.")
-    if shared := [len(group) for group in boards.values() if len(group) > 1]:
-        evidence = f"{counted(sum(shared), 'run')} of {counted(len(shared), 'board')} agree."
+    if shared := [len(group) for group in workloads.values() if len(group) > 1]:
+        evidence = f"{counted(sum(shared), 'run')} of {counted(len(shared), 'workload')} agree."
         return Verdict(claim, Outcome.HOLDS, evidence)
-    return Verdict(claim, Outcome.UNDECIDED, "No board was run twice.")
+    return Verdict(claim, Outcome.UNDECIDED, "No workload was run twice.")
+
+
+def _example(sweeps: Sequence[LifeSweep], run: LifeRun) -> str:
+    sweep = next(sweep for sweep in sweeps if run in sweep.runs)
+    variant = names.variants_of(sweep).get(run.point, "")
+    return f"{names.joined(names.point(run.point), variant)} in {sweep.path.name}"
+
+
+def efficient(study: str, scalings: Sequence[Curve]) -> Verdict:
+    """Judges the points beyond each baseline that had a core for every worker."""
+    claim = f"{study.title()} scaling stays at least {GOOD_EFFICIENCY:.0%} efficient"
+    good, poor = [], []
+    for curve in scalings:
+        beyond = [s for s in curve.efficiencies() if s.x > curve.base.x and not s.oversubscribed]
+        if curve.study != study or not beyond:
+            continue
+        low = [sample for sample in beyond if round(sample.median, 3) < GOOD_EFFICIENCY]
+        shown = low[0] if low else beyond[-1]
+        evidence = (
+            f"{curve.name}: {shown.median:.1%} on {curve.size(shown.x)}, against "
+            f"{curve.size(curve.base.x)}"
+        )
+        if low:
+            poor.append(evidence)
+        else:
+            good.append(evidence)
+    if not good and not poor:
+        evidence = "No curve has a point beyond its baseline with a core for each worker."
+        return Verdict(claim, Outcome.UNDECIDED, evidence)
+    outcome = Outcome.FAILS if poor else Outcome.HOLDS
+    return Verdict(claim, outcome, f"{names.capital(listed(poor or good))}.")
 
 
 def every_row(runs: Sequence[SyncRun], traces: Sequence[Trace]) -> Verdict:
@@ -103,14 +142,14 @@ def shorter_run(sweeps: Sequence[SyncSweep]) -> Verdict:
 
 
 def shorter_life_run(sweeps: Sequence[LifeSweep]) -> Verdict:
-    lines = {
-        f"{names.series(sweep.series)}, {label}": curves.samples(
-            sweep, points, tuning.delay, lambda r: r.evolve_s
-        )
-        for sweep in sweeps
-        for label, points in grouped([p for p in sweep.timed() if p.noise], tuning.noise).items()
-    }
-    return _trend("With a noisy worker, a larger max delay shortens Life's run", lines, -1, "s")
+    lines, exact = {}, set()
+    for sweep in sweeps:
+        for label, curve in delay.disturbed(sweep).items():
+            lines[name := f"{names.series(sweep)}, {label}"] = curve
+            if names.modelled(sweep):
+                exact.add(name)
+    claim = "With a noisy worker, a larger max delay shortens Life's run"
+    return _trend(claim, lines, -1, "s", exact)
 
 
 def _breaches(runs: Sequence[SyncRun]) -> list[str]:
@@ -151,7 +190,7 @@ def _sync_lines(
     lines = {}
     for sweep in sweeps:
         points = [point for point in curves.points(sweep, "max_delay") if point.assets > 1]
-        prefix = f"{names.series(sweep.series)}, " * (len(sweeps) > 1 or sweep.series.simulated)
+        prefix = f"{names.series(sweep)}, " * (len(sweeps) > 1 or sweep.series.simulated)
         for (assets, work), group in grouped(points, lambda p: (p.assets, p.work)).items():
             curve = curves.samples(sweep, group, lambda point: point.max_delay_us, measure)
             lines[f"{prefix}{assets} assets, {work}"] = curve
@@ -166,13 +205,15 @@ def _change(before: Sample, after: Sample) -> int:
     return 0
 
 
-def _trend(claim: str, lines: dict[str, list[Sample]], expected: int, unit: str) -> Verdict:
-    """Compares each line's larger max delays with its smallest."""
+def _trend(
+    claim: str, lines: dict[str, list[Sample]], expected: int, unit: str, exact: Container[str] = ()
+) -> Verdict:
+    """Compares each line's larger max delays with its smallest. An exact one needs no repeats."""
     along: list[str] = []
     against: list[str] = []
     flat: list[str] = []
     for label, curve in lines.items():
-        repeated = [sample for sample in curve if len(sample.values) >= FEWEST_REPEATS]
+        repeated = [s for s in curve if label in exact or len(s.values) >= FEWEST_REPEATS]
         if len(repeated) < 2:
             continue
         first, *larger = repeated
