@@ -98,7 +98,7 @@ def test_repeats_on_different_nodes_give_a_range_and_the_highest_peak():
         sweep.runs[1], result=replace(sweep.runs[1].result, nodes=3, peak_memory_bytes=10**9)
     )
     (curve,) = curves(sweep)
-    assert (column(curve, "Nodes"), column(curve, "Memory per rank")) == (["2 to 3"], ["1 GB"])
+    assert (column(curve, "Nodes"), column(curve, "Peak memory")) == (["2 to 3"], ["1 GB"])
     assert not curve.by_nodes
 
 
@@ -106,8 +106,8 @@ def test_oversubscribed_points_count_the_cores_that_there_were(tmp_path):
     rows, tex = saved(tmp_path, data.scaling("strong", {1: 3600, 8: 1800}))
     found = [(row["cores"], row["core_hours"], row["remarks"]) for row in rows]
     assert found == [("1", "1", ""), ("4", "2", "oversubscribed")]
-    assert "& Oversubscribed \\\\" in tex
-    assert "& 8 workers \\\\" in tex
+    assert "were oversubscribed" in tex
+    assert "& 8 on 4 &" in tex
 
 
 @pytest.mark.parametrize(

@@ -38,11 +38,12 @@ def _character(character: str) -> str:
 
 def write(path: Path, table: Table) -> None:
     header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in (table.header, *table.rows))
+    title = escape(table.title)
     lines = [
         FIRST_LINE,
         r"\begin{table}[htbp]",
         r"\centering\small",
-        rf"\caption{{{escape(table.title)}. {escape(table.caption)}}}",
+        rf"\caption[{{{title}}}]{{{title}. {escape(table.caption)}}}",
         rf"\label{{tab:{re.sub('[^A-Za-z0-9]', '-', path.stem)}}}",
         r"\smallskip\setlength{\tabcolsep}{4pt}",
         rf"\begin{{tabular}}{{{'r' * len(table.header)}}}",

@@ -11,13 +11,13 @@ from halolife_bench import spreadsheet
 from halolife_bench.errors import BenchError
 from halolife_bench.records import LifePoint
 from halolife_bench.report import latex, names, tables
-from halolife_bench.report.content import Table, counted
+from halolife_bench.report.content import Table
 from halolife_bench.report.curves import Sample
 from halolife_bench.report.efficiency import Curve
 from halolife_bench.values import show_size
 
 DIRECTORY = "tables"
-HEADER = ("Nodes", "Cores", "Time (s)", "Speed-up", "Efficiency", "Core-hours", "Memory per rank")
+HEADER = ("Nodes", "Cores", "Time (s)", "Speed-up", "Efficiency", "Core-hours", "Peak memory")
 COLUMNS = (
     *("nodes", "cores", "time_s", "speed_up", "efficiency", "core_hours", "peak_memory_bytes"),
     *("ranks", "threads", "repeats", "fastest_s", "slowest_s", "baseline", "remarks"),
@@ -69,7 +69,7 @@ def table(curve: Curve) -> Table:
     cells = [
         [
             names.span(row.nodes) if row.nodes else names.UNKNOWN,
-            f"{row.cores:,}",
+            f"{row.point.workers:,} on " * row.time.oversubscribed + f"{row.cores:,}",
             _digits(row.time.median),
             f"{row.speed_up:,.2f}",
             f"{row.efficiency:.1%}",
@@ -78,23 +78,21 @@ def table(curve: Curve) -> Table:
         ]
         for row in found
     ]
-    header = list(HEADER)
-    if any(row.time.oversubscribed for row in found):
-        header.append("Oversubscribed")
-        for row, line in zip(found, cells, strict=True):
-            line.append(counted(row.point.workers, "worker") if row.time.oversubscribed else "")
     where = names.joined(names.series(curve.sweep, curve.points), names.short(curve.variant, 200))
     repeats = {len(row.time.values) for row in found}
+    work = names.workload(curve.study, curve.sweep.timed())  # the title has the rest
+    crowded = any(row.time.oversubscribed for row in found)
     caption = [
-        f"{names.workload(curve.study, curve.points)}.",
+        work and f"{names.capital(work)}.",
         f"The baseline is {curve.size(curve.base.x)}.",
         f"A time is the median of {names.span(repeats)} runs." * (max(repeats) > 1),
-        "Times and core-hours leave out start-up and output; memory is the peak of any rank.",
+        "Times and core-hours leave out start-up and output. Memory is that of one rank.",
+        "Cores given as W on C were oversubscribed: W workers shared C cores." * crowded,
         names.provenance(curve.sweep),
     ]
     title = f"{curve.study.title()} scaling: {where}"
     text = " ".join(filter(None, caption))
-    return Table(title, header, cells, folded=False, caption=text, files=_files(curve))
+    return Table(title, HEADER, cells, folded=False, caption=text, files=_files(curve))
 
 
 def save(directory: Path, curves: Sequence[Curve]) -> None:
