@@ -69,6 +69,12 @@ def test_variants_are_curves_with_baselines_of_their_own():
     assert "Baseline: 1 core (kernel avx2: 2 cores)" in plot.note
 
 
+def test_two_sweeps_of_one_description_keep_apart():
+    first, copy = data.scaling("weak", {1: 1, 2: 2}), data.scaling("weak", {1: 1, 2: 3})
+    axes = drawn(plots([first, replace(copy, path=first.path.with_stem("weak-old"))])["weak-time"])
+    assert (line(axes, "measured [weak-local]")[2], line(axes, "measured [weak-old]")[2]) == (2, 3)
+
+
 def test_variants_of_a_single_point_are_bars():
     ((name, plot),) = plots([data.slow_rank(on=0.004, off=0.007)]).items()
     axes = drawn(plot)

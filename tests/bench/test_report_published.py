@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from matplotlib.figure import Figure
 
 import report_data as data
 from halolife_bench.records import SyncPoint
@@ -47,6 +48,16 @@ def test_the_published_curve_is_only_on_its_workload(study, settings, shown):
     life = [as_published(study, {2: 2, 4: 1}, **settings)]
     assert ("Cardaropoli" in plots(life)[f"{study}-time"].note) == shown
     assert "Cardaropoli" not in plots(life, with_published=False)[f"{study}-time"].note
+
+
+def test_the_overview_names_a_machine_once_if_only_one_side_is_published():
+    plot = plots([data.scaling("strong", {1: 2, 2: 1}), as_published("weak", {1: 1, 2: 1})])[
+        "scaling"
+    ]
+    panels = Figure().subplots(1, 2)
+    plot.draw(*panels)
+    labels = {label for axes in panels for label in axes.get_legend_handles_labels()[1]}
+    assert labels == {"halolife, measured", published.LIFE_LABEL, "ideal"}
 
 
 def test_the_published_curve_takes_the_baseline():

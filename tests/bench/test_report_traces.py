@@ -87,3 +87,10 @@ def test_hakoniwas_tree_gives_each_run_its_max_delay(tmp_path):
     assert (tight.name, tight.clock.max_delay, tight.outside) == ("0/result-m1-d20", 20_000, 1)
     assert (loose.clock.max_delay, loose.outside) == (100_000, 0)
     assert [asset.name for asset in loose.assets] == [f"asset-{i}" for i in range(12)]
+
+
+def test_a_sweep_with_the_label_measure_is_no_trace(tmp_path):
+    (tmp_path / "strong-local-measure").mkdir()
+    (tmp_path / "strong-local-measure/settings.json").touch()
+    (tmp_path / "strong-local-measure.csv").touch()
+    assert traces.directories(tmp_path) == []

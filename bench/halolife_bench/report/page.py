@@ -38,13 +38,13 @@ def write(
         element = _add_section(body, links, section.title)
         _add(element, "p", section.introduction)
         grid = _add(element, "div", kind="plots")
+        for table in section.tables:
+            _add_table(grid if table.files else element, table)
         for plot in section.plots:
             drawn.append(names.unused(plot.name, drawn))
             _add_plot(grid, plot, directory / PLOTS / drawn[-1], directory)
         for picture in section.pictures:
             _fill_figure(_add(grid, "figure"), picture, picture.caption, directory)
-        for table in section.tables:
-            _add_table(element, table)
     _add(body, "footer", f"Made by halolife-bench {__version__}.")
     path, draft = directory / "report.html", directory / ".report.html.tmp"
     text = f"<!DOCTYPE html>\n{tostring(html, 'unicode', method='html')}\n"

@@ -48,11 +48,11 @@ def _overview(charts: Sequence[Chart]) -> list[Section]:
     studies = grouped(sorted(charts, key=lambda chart: not chart.by_nodes), lambda c: c.study)
     if len(studies) < len(STUDIES):
         return []
-    strong, weak = studies["strong"][0], studies["weak"][0]
+    strong, weak = _with_one_legend([studies[study][0] for study in STUDIES], brief=True)
 
     def draw(left: Axes, right: Axes) -> None:
-        scaling_plots.speed_up(replace(strong, brief=True), left)
-        scaling_plots.efficiency(replace(weak, brief=True), right)
+        scaling_plots.speed_up(strong, left)
+        scaling_plots.efficiency(weak, right)
 
     crowded = any(time.oversubscribed for c in (*strong.ours, *weak.ours) for time in c.times)
     omitted = " Oversubscribed points are left out." * crowded
@@ -66,6 +66,7 @@ def _overview(charts: Sequence[Chart]) -> list[Section]:
 
 def _section(ours: Sequence[Curve], charts: Sequence[Chart]) -> Section:
     study, sweeps = ours[0].study, _sweeps(ours)
+    charts = [alone for chart in charts for alone in _with_one_legend([chart])]
     plots = [
         Plot(
             f"{study}{'-nodes' * chart.by_nodes}-{name}",
@@ -106,49 +107,69 @@ def _machine(curve: Curve) -> tuple[str, str]:
 
 def _chart(ours: list[Curve], looks: list[tuple[str, str]], with_published: bool) -> Chart:
     study, by_nodes = ours[0].study, ours[0].by_nodes
-    labels = [curve.name for curve in ours]
-    if len(set(labels)) < len(labels):  # as for a copy of a table
-        labels = [f"{curve.name} [{names.short(curve.sweep.path.stem)}]" for curve in ours]
-    if len(ours) > 1 and len(_sweeps(ours)) == 1:
-        labels = [curve.variant for curve in ours]
-    lines = [
-        Line(label, curve, looks.index(_machine(curve)))
-        for label, curve in zip(labels, ours, strict=True)
-    ]
+    lines = [Line(curve, looks.index(_machine(curve))) for curve in ours]
     alike = [curve for curve in ours if published.is_life_workload(study, curve.points[0])]
     # The publication doesn't say how many of its machines each point used.
     if with_published and alike and not by_nodes:
         times = [Sample(row["ranks"], [row["seconds"]]) for row in published.life(study)]
         base = next((time for time in times if time.x == alike[0].base.x), times[0])
-        lines = [replace(line, label=f"halolife, {line.label}") for line in lines]
-        lines.append(Line(published.LIFE_LABEL, Scaling(study, times, base)))
+        lines.append(Line(Scaling(study, times, base), label=published.LIFE_LABEL))
     return Chart(study, by_nodes, lines)
+
+
+def _with_one_legend(charts: Sequence[Chart], brief: bool = False) -> list[Chart]:
+    """Labels the lines of one picture by what tells them apart."""
+    ours = [curve for chart in charts for curve in chart.ours]
+    program = "halolife" * _has_published(charts)
+    measured = not all(curve.sweep.series.simulated for curve in ours)
+    machines = grouped(ours, lambda curve: curve.name)
+
+    def labelled(line: Line) -> Line:
+        if not isinstance(curve := line.scaling, Curve):
+            return line
+        label = curve.variant if _only_variants(ours) else curve.name
+        if len(set(map(_machine, machines[curve.name]))) > 1:  # as for a copy of a table
+            label += f" [{names.short(curve.sweep.path.stem)}]"
+        dashed = measured and curve.sweep.series.simulated
+        return replace(line, label=names.joined(program, label), dashed=dashed)
+
+    return [replace(c, lines=list(map(labelled, c.lines)), brief=brief) for c in charts]
+
+
+def _only_variants(ours: Sequence[Curve]) -> bool:
+    """Then the legend names just those, and the small print says where they ran."""
+    return len(ours) > 1 and len(_sweeps(ours)) == 1
+
+
+def _has_published(charts: Sequence[Chart]) -> bool:
+    return any(len(chart.lines) > len(chart.ours) for chart in charts)
 
 
 def _facts(chart: Chart) -> str:
     """The workload and the baseline of the first line, and of each that differs from it."""
-    facts = []
+    works, bases = {}, {}
     for line in chart.lines:
-        of = line.scaling
-        if isinstance(of, Curve):
+        if isinstance(of := line.scaling, Curve):
             points = [p for c in chart.ours if c.sweep is of.sweep for p in c.points]
-            facts.append((line.label, names.workload(of.study, points), of.size(of.base.x)))
+            works[line.label] = names.workload(of.study, points)
+            bases[line.label] = of.size(of.base.x)
         else:
-            work = names.workload(of.study, [published.life_point(of.study)])
-            facts.append(("published", work, counted(of.base.x, "core")))
-    parts = []
-    for column in 1, 2:
-        usual = facts[0][column]
-        others = [f"{fact[0]}: {fact[column]}" for fact in facts if fact[column] != usual]
-        parts.append(usual + (f" ({'; '.join(others)})" if others else ""))
-    return f"{names.capital(parts[0])}. Baseline: {parts[1]}.".removeprefix(". ")
+            works["published"] = names.workload(of.study, [published.life_point(of.study)])
+            if of.base.x != chart.ours[0].base.x:
+                bases["published"] = counted(of.base.x, "core")
+    work = names.capital(_with_exceptions(works))
+    return f"{work}. " * bool(work) + f"Baseline: {_with_exceptions(bases)}."
+
+
+def _with_exceptions(facts: dict[str, str]) -> str:
+    usual = next(iter(facts.values()))
+    others = [f"{label}: {fact}" for label, fact in facts.items() if fact != usual]
+    return f"{usual} ({'; '.join(others)})".lstrip() if others else usual
 
 
 def _credits(*charts: Chart) -> str:
     ours = [curve for chart in charts for curve in chart.ours]
-    sweeps = _sweeps(ours)
-    # Where the legend has only the variants, this says where they ran.
-    alone = [c.ours[0].sweep for c in charts if len(c.ours) > len(_sweeps(c.ours)) == 1]
-    where = "".join(dict.fromkeys(f"{names.capital(names.series(sweep))}. " for sweep in alone))
-    borrowed = sum(len(chart.lines) for chart in charts) > len(ours)
-    return where + names.provenance(*sweeps) + f"\n{published.LIFE_CREDIT}" * borrowed
+    where = (
+        names.origin(ours[0].sweep) if _only_variants(ours) else names.provenance(*_sweeps(ours))
+    )
+    return where + f"\n{published.LIFE_CREDIT}" * _has_published(charts)

@@ -16,9 +16,10 @@ View = Callable[[Scaling], list[Sample]]
 
 @dataclass(frozen=True)
 class Line:
-    label: str
     scaling: Scaling
     look: int | None = None  # the index of its colour; None for the published curve
+    label: str = ""
+    dashed: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,16 +74,15 @@ def efficiency(chart: Chart, axes: Axes) -> None:
 def _draw(
     chart: Chart, axes: Axes, what: str, view: View, ideal: Callable[[Scaling, float], float]
 ) -> None:
-    simulated = [curve.sweep.series.simulated for curve in chart.ours]
+    simulated = all(curve.sweep.series.simulated for curve in chart.ours)
     places: list[list[float]] = []
     ideals: dict[float, dict[float, float]] = {}  # lines with one ideal draw it once
     for line in chart.lines:
         of = line.scaling
         curve = chart.placed(of, view(of))
         places.append([sample.x for sample in curve])
-        if isinstance(of, Curve) and line.look is not None:
-            style = "dashed" if of.sweep.series.simulated and not all(simulated) else "solid"
-            curves.draw(axes, curve, line.label, line.look, style)
+        if line.look is not None:
+            curves.draw(axes, curve, line.label, line.look, "dashed" if line.dashed else "solid")
         else:
             ys = [sample.median for sample in curve]
             axes.plot(places[-1], ys, ".-", color=figures.GREY, lw=1, label=line.label, zorder=1.5)
@@ -91,7 +91,7 @@ def _draw(
         ideals.setdefault(at_one, {}).update({sample.x: sample.median for sample in best})
     for guide in ideals.values():
         curves.guide(axes, sorted(guide), [guide[x] for x in sorted(guide)], "ideal")
-    title = f"{chart.study.title()} scaling: {what}{' (simulated)' * all(simulated)}"
+    title = f"{chart.study.title()} scaling: {what}{' (simulated)' * simulated}"
     axes.set(title=title, xlabel=chart.axis)
     curves.log_ticks(axes.xaxis, [x for xs in places for x in xs], [xs[-1] for xs in places])
     if not chart.brief:

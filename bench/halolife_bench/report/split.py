@@ -37,7 +37,7 @@ def plot(
     """One bar for each of these points, in their order and under their names."""
     return Plot(
         f"{sweep.path.stem}-{names.slug(name, variant)}",
-        "A worker's time, as shares of the whole evolution.",
+        names.joined("A worker's time, as shares of the whole evolution", variant) + ".",
         partial(_draw, sweep, bars, xlabel),
         names.small_print(sweep, bars),
     )
