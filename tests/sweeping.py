@@ -1,12 +1,15 @@
 """Running halolife-bench sweep as a user does, and reading what it wrote."""
 
 import csv
+import shlex
 import sys
 
 from harness import ROOT, build, execute
 
 TINY = ["--rows", 96, "--cols", 200, "--generations", 20]
 PACKAGE = {"PYTHONPATH": str(ROOT / "bench")}
+NO_SLURM = {"SLURM_CONF": "/dev/null"}  # whatever cluster this machine belongs to
+ONCE = ["--repeats", 1]
 
 
 def command(study, out, *arguments):
@@ -16,7 +19,25 @@ def command(study, out, *arguments):
 
 
 def sweep(study, out, *arguments, env=None, **options):
-    return execute(command(study, out, *arguments), env=PACKAGE | (env or {}), **options)
+    return execute(command(study, out, *arguments), env=PACKAGE | NO_SLURM | (env or {}), **options)
+
+
+def planned(study, out, *arguments, **options):
+    """The words of each command of a dry run."""
+    lines = sweep(study, out, "--dry-run", *arguments, **options).stdout.splitlines()
+    return [shlex.split(line) for line in lines]
+
+
+def values(commands, *names):
+    return [tuple(words[words.index(name) + 1] for name in names) for words in commands]
+
+
+def wrapper(path, script):
+    """The real halolife behind a few lines of shell."""
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/bash\nreal={shlex.quote(str(build() / 'halolife'))}\n{script}\n")
+    path.chmod(0o755)
+    return ["--halolife", path]
 
 
 def refusal(study, out, *arguments, **options):

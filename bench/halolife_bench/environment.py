@@ -8,6 +8,7 @@ the variables for options. Sites set more of them, as defaults for commands that
 
 import os
 import re
+import shlex
 from pathlib import Path
 
 Variables = dict[str, str]
@@ -37,6 +38,33 @@ UNWANTED = {
         r"|NTASKS_PER_.*)|SRUN_(INPUT|OUTPUT|ERROR|EXPORT_ENV)"
     ),
 }
+
+# What tunes OpenMP, an MPI or the network libraries under it.
+TUNING = (
+    r"(G?OMP|KMP|(OMPI|PMIX|PRTE)_MCA|MPICH|MPIR_CVAR|I_MPI|MV2|MVP|UCX|UCC|FI|PSM[23]|HCOLL)_.*"
+)
+# Those among them that a launcher sets to tell one job or launch from another, and credentials.
+PER_LAUNCH = (
+    r"(?i:.*(JOB_?ID|JOB_KEY|UUID|_URI|TMPDIR|SESSION_DIR|_TOKEN|_SECRET|_PASSWORD|AUTH_KEY).*)"
+    r"|(OMPI|PRTE)_MCA_(orte_)?(precondition_transports|ess|ess_base_.*|launch|launched|pmix)"
+    r"|(OMPI|PRTE)_MCA_(orte_)?(num_nodes|num_procs|app_num|initial_wdir|bound_at_launch)"
+    r"|I_MPI_(INFO_.*|PIN_(INFO|MAPPING)|HYDRA_(HOST_FILE|JOB_.*))"
+)
+
+CROWDED_THREADS = ["OMP_PROC_BIND=false", "OMP_WAIT_POLICY=passive"]
+
+
+def bound_threads(places: str) -> list[str]:
+    """Words for `env` that give each thread one of these, unless the user has chosen otherwise."""
+    ours = {"OMP_PLACES": places, "OMP_PROC_BIND": "close"}
+    return [f"{name}={os.environ.get(name) or value}" for name, value in ours.items()]
+
+
+def tuning() -> str:
+    """The MPI and OpenMP variables that are set, as NAME=VALUE for a shell."""
+    found = _without(f"{JOB}|{STEP}|{PER_LAUNCH}", os.environ.copy())
+    words = [f"{k}={shlex.quote(v)}" for k, v in sorted(found.items()) if re.fullmatch(TUNING, k)]
+    return " ".join(words).encode(errors="replace").decode()  # as a table can hold it
 
 
 def in_step() -> bool:

@@ -1,5 +1,6 @@
 """What a measurement was taken on."""
 
+import hashlib
 import os
 import platform
 import re
@@ -7,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from halolife_bench import __version__, program
+from halolife_bench import __version__, environment, program
 from halolife_bench.errors import BenchError
 
 
@@ -36,7 +37,28 @@ def describe(halolife: Path) -> Machine:
         versions=f"halolife {info['version']}, halolife-bench {__version__}",
         compiler=info["build"],
         mpi=info["mpi"],
+        build=sha256(halolife)[:12],
+        environment=environment.tuning(),
+        caches=caches(),
     )
+
+
+def sha256(path: Path) -> str:
+    found = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            found.update(block)
+    return found.hexdigest()
+
+
+def caches() -> str:
+    """Those of the first core that this process may use, whole even where others share them."""
+    found = []
+    for cache in Path(f"/sys/devices/system/cpu/cpu{cores()[0]}/cache").glob("index*/size"):
+        if cache.with_name("type").read_text().strip() != "Instruction":
+            size = int(cache.read_text().strip().removesuffix("K")) * 1024
+            found.append(f"L{cache.with_name('level').read_text().strip()}={size}")
+    return " ".join(sorted(found))
 
 
 def cpu_name() -> str:

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from halolife_bench import spreadsheet
+from halolife_bench import old_tables, spreadsheet
 from halolife_bench.machine import Machine
 
 LIFE_STUDIES = ("strong", "weak", "hybrid", "delay", "size")
@@ -140,6 +140,11 @@ class SyncPoint:
     def workers(self) -> int:
         return self.assets
 
+    @property
+    def program(self) -> str:
+        """This study runs one build."""
+        return ""
+
 
 @dataclass(frozen=True)
 class SyncResult:
@@ -164,7 +169,7 @@ class Run(Generic[P, R]):
     status: str  # ok or failed
     result: R | None  # None, and empty cells, if it failed
     cores: int  # that the run could use
-    oversubscribed: bool  # more workers than cores
+    oversubscribed: bool  # more workers than cores, or halolife found them crowded
     too_short: bool  # to be timed well
     trace: str  # the directory of its trace, relative to DIR; empty for a timed run
     error: str  # why it failed
@@ -214,9 +219,11 @@ def load(directory: Path) -> tuple[list[LifeSweep], list[SyncSweep]]:
     return life, sync
 
 
-def read(path: Path, study: str) -> list[AnyRun]:
+def read(path: Path, study: str, directory: Path | None = None) -> list[AnyRun]:
+    """The directory is the sweep's own, which is DIR/NAME for the table DIR/NAME.csv."""
     required = [column for column in columns(study) if column not in LATER_COLUMNS]
     rows = spreadsheet.read(path, required, LATER_COLUMNS)
+    old_tables.complete(rows, study, (directory or path.with_suffix("")) / "settings.json")
     runs = [_parse_run(row, study) for row in rows]
     for row, run in zip(rows, runs, strict=True):
         for column, usual in (vars(runs[0].series) | {"study": study}).items():

@@ -13,6 +13,7 @@ from halolife_bench.errors import BenchError
 Value = str | int | float | bool | None
 
 MAX_BYTES = 100_000_000
+LOSES_DIGITS = 10**15  # a spreadsheet keeps 15 digits of a number, so a longer one is text
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value. Such text is
 # written after an apostrophe, and so is text that starts with one.
@@ -37,6 +38,8 @@ def _cell(value: Value) -> str:
         return "yes" if value else "no"  # a spreadsheet would translate TRUE and FALSE
     if isinstance(value, float):
         return f"{value:.9g}"
+    if isinstance(value, int) and value >= LOSES_DIGITS:
+        return f"'{value}"
     if isinstance(value, str) and NOT_PLAIN_TEXT.fullmatch(value):
         return f"'{value}"
     return "" if value is None else str(value)
@@ -71,12 +74,14 @@ class Row:
 
     def integer(self, column: str) -> int:
         text = self.text(column)
-        if re.fullmatch(r"\d{1,19}", text):
+        if re.fullmatch(r"\d{1,20}", text):
             return int(text)
         if MAYBE_GROUPED.fullmatch(text):
             raise self._grouped(column)
         if not (value := self.number(column)).is_integer():
             raise self.problem(column, "not a whole number")
+        if value >= LOSES_DIGITS:
+            raise self.problem(column, "which has lost digits: import the column as text")
         return int(value)
 
     def _grouped(self, column: str) -> BenchError:

@@ -1,5 +1,6 @@
 """The values that options take."""
 
+import os
 import re
 from argparse import ArgumentTypeError
 from collections.abc import Callable
@@ -10,6 +11,8 @@ T = TypeVar("T")
 
 MAX_COUNT = 2**31 - 1
 MAX_RUNS = 10_000
+MAX_SEED = 2**64 - 1
+MAX_THREADS = 1024
 MICROSECONDS = {"s": 1_000_000, "ms": 1000, "us": 1}
 TIME = r"(\d{1,12}(?:\.\d{1,6})?) ?(us|ms|s)"
 
@@ -20,22 +23,108 @@ def count(text: str) -> int:
     return int(text)
 
 
+def count_from_0(text: str) -> int:
+    return 0 if text == "0" else count(text)
+
+
+def large_count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}(\.[0-9]+)?([eE]\+?[0-9]{1,2})?", text) or not (
+        1 <= float(text) <= 1e18
+    ):
+        raise ArgumentTypeError(f"{text!r} is not a number from 1 to 1e18, such as 5e10")
+    return int(float(text))
+
+
 def one_count(text: str) -> list[int]:
     return [count(text)]
 
 
-def counts(text: str) -> list[int]:
-    """Such as 1-4,8,16."""
+def counts(text: str, parse: Callable[[str], int] = count) -> list[int]:
+    """Such as 1-4,8,16, or 1,2,4,...,64, which goes on as its first values do."""
     found: set[int] = set()
-    for item in text.split(","):
+    for item in _continued(_items(text), parse):
         first, dash, last = (part.strip() for part in item.partition("-"))
-        span = range(count(first or item), count(last if dash else first) + 1)
-        if not span:
+        low, high = parse(first or item), parse(last if dash else first)
+        if high < low:
             raise ArgumentTypeError(f"the range {item} runs backwards")
-        if len(found) + len(span) > MAX_RUNS:
+        if len(found) + high - low >= MAX_RUNS:
             raise ArgumentTypeError(f"more than the limit of {MAX_RUNS} values")
-        found.update(span)
+        found.update(range(low, high + 1))
     return sorted(found)
+
+
+def _continued(items: list[str], parse: Callable[[str], int]) -> list[str]:
+    if "..." not in items:
+        return items
+    at = items.index("...")
+    if at < 3 or at + 1 == len(items):
+        raise ArgumentTypeError("... needs three values before it and one after, as 1,2,4,...,64")
+    a, b, c, end = map(parse, [*items[at - 3 : at], items[at + 1]])
+    between = []
+    if 0 < a < b and b % a == 0 and c == b * b // a:
+        while (c := c * b // a) < end:
+            between.append(str(c))
+    elif 0 < b - a == c - b:
+        between = [str(n) for n in range(c + b - a, end, b - a)[:MAX_RUNS]]
+    else:
+        raise ArgumentTypeError(f"{a},{b},{c},... rises by neither equal steps nor equal factors")
+    return items[:at] + between + items[at + 1 :]
+
+
+def counts_or_auto(text: str) -> list[int]:
+    """With 0 for auto."""
+    return counts(text, lambda item: 0 if item == "auto" else count(item))
+
+
+def thread_counts(text: str) -> list[int]:
+    if (found := counts(text))[-1] > MAX_THREADS:
+        raise ArgumentTypeError(f"{found[-1]} is more than the limit of {MAX_THREADS}")
+    return found
+
+
+def seeds(text: str) -> list[int]:
+    def seed(item: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,20}", item) or int(item) > MAX_SEED:
+            raise ArgumentTypeError(f"{item!r} is not a whole number from 0 to {MAX_SEED}")
+        return int(item)
+
+    return counts(text, seed)
+
+
+def density(text: str) -> float:
+    """A table holds nine digits of it."""
+    plain = re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE]-?[0-9]+)?", text)
+    if not plain or float(text) > 1 or float(f"{float(text):.9g}") != float(text):
+        raise ArgumentTypeError(f"{text!r} is not a share from 0 to 1 of up to 9 digits, as 0.25")
+    return float(text)
+
+
+def size(text: str) -> tuple[int, int]:
+    """Rows and columns, from the side of a square or from ROWSxCOLS."""
+    rows, by, cols = text.lower().partition("x")
+    return count(rows.strip()), count((cols if by else rows).strip())
+
+
+def rules(text: str) -> list[str]:
+    """The comma in a grid, as in B3/S23:T100,200, parts no rules."""
+    found = [item.strip() for item in re.split(r",(?!\s*[0-9*+-]+\s*(?:,|$))", line(text))]
+    if "" in found:
+        raise ArgumentTypeError(f"{text!r} has an empty rule")
+    return list(dict.fromkeys(found))
+
+
+def paths(text: str) -> list[str]:
+    """The name of a file that exists is one path, whatever commas it has."""
+    return [text] if os.access(text, os.F_OK) else list(dict.fromkeys(text.split(",")))
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text not in choices:
+            raise ArgumentTypeError(f"{text!r} is not {' or '.join(choices)}")
+        return text
+
+    return parse
 
 
 def time(text: str) -> int:
@@ -52,6 +141,13 @@ def time(text: str) -> int:
 def show_time(microseconds: int) -> str:
     unit = next(unit for unit, size in MICROSECONDS.items() if microseconds % size == 0)
     return f"{microseconds // MICROSECONDS[unit]}{unit}"
+
+
+def show_duration(seconds: float) -> str:
+    """Roughly."""
+    if seconds < 120:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.0f} h"
 
 
 def show_size(size: float) -> str:
@@ -85,4 +181,10 @@ def line(text: str) -> str:
 
 
 def several(parse: Callable[[str], T]) -> Callable[[str], list[T]]:
-    return lambda text: list(dict.fromkeys(parse(item.strip()) for item in text.split(",")))
+    return lambda text: list(dict.fromkeys(map(parse, _items(text))))
+
+
+def _items(text: str) -> list[str]:
+    if re.search(r"[0-9],0[0-9]{2}(?![0-9])", text):
+        raise ArgumentTypeError(f"{text!r}: a comma parts values, so write numbers without one")
+    return [item.strip() for item in text.split(",")]

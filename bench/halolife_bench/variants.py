@@ -30,7 +30,7 @@ def of(study: str, point: LifePoint) -> Variant:
         "seed": point.seed,
         "density": point.density,
         "workers": point.workers if point.varied != "workers" else None,
-        "threads": point.asked_threads or (1 if point.varied == "workers" else None),
+        "threads": point.asked_threads or (1 if point.varied in ("workers", "size") else None),
         "kernel": point.asked_kernel or "auto",
         "halo depth": point.asked_halo_depth or "auto",
         "max delay": point.asked_max_delay or "auto",

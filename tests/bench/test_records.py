@@ -15,7 +15,7 @@ from harness import ROOT
 
 GOOD = Run(
     series=Series("strong", "local", "", False, 'Zoë\'s "big", old; node'),
-    point=LifePoint("workers", 12800, 1000, 100, 2, 1, None, 16),
+    point=LifePoint("workers", 12800, 1000, 100, 2, 1, None, 16, seed=2**64 - 1),
     repeat=1,
     status="ok",
     result=LifeResult("avx2", 8, 16, 1234567, "00000000001e5000", 2.5e10, 1.234, *[0.0625] * 7),
@@ -94,6 +94,7 @@ def test_a_table_saved_again_gives_the_same_runs(table, form):
         ("evolve_s", "nan", "not a plain number"),
         ("evolve_s", "", "not a plain number"),
         ("evolve_s", "-1", "negative"),
+        ("seed", "1.84467E+19", "lost digits"),
         ("ranks", "2.5", "not a whole number"),
         ("ranks", "0", "not above 0"),
         ("oversubscribed", "WAHR", "not yes or no"),

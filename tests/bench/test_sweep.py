@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -13,27 +12,20 @@ import pytest
 
 from halolife_bench import machine, records
 from halolife_bench.values import show_size
-from harness import ENVIRONMENT, ROOT, build, execute, result
-from sweeping import PACKAGE, TINY, column, command, refusal, rows, sweep
-
-ONCE = ["--repeats", 1]
-
-
-def planned(study, out, *arguments, **options):
-    """The words of each command of a dry run."""
-    lines = sweep(study, out, "--dry-run", *arguments, **options).stdout.splitlines()
-    return [shlex.split(line) for line in lines]
-
-
-def values(commands, *names):
-    return [tuple(words[words.index(name) + 1] for name in names) for words in commands]
-
-
-def wrapper(path, script):
-    """The real halolife behind a few lines of shell."""
-    path.write_text(f"#!/bin/bash\nreal={shlex.quote(str(build() / 'halolife'))}\n{script}\n")
-    path.chmod(0o755)
-    return ["--halolife", path]
+from harness import ENVIRONMENT, ROOT, execute, result
+from sweeping import (
+    ONCE,
+    PACKAGE,
+    TINY,
+    column,
+    command,
+    planned,
+    refusal,
+    rows,
+    sweep,
+    values,
+    wrapper,
+)
 
 
 def test_strong_records_every_run(tmp_path):
@@ -219,6 +211,30 @@ def test_digests_must_agree(tmp_path):
         ("sync --work lazy", "is not none, busy:T"),
         ("sync --launcher smpi", "can't run threads"),
         ("delay --max-delay 4", "less than the halo depth"),
+        ("strong --rows 10,000", "write numbers without one"),
+        ("strong --workers 1,2,5,...,9", "neither equal steps nor equal factors"),
+        ("strong --rows 1-200 --cols 1-200", "limit of a sweep"),
+        ("strong --seed 18446744073709551616", "from 0 to 18446744073709551615"),
+        ("strong --density 0,5", "'5' is not a share"),
+        ("strong --rule B3/S23,B0/S", "B0"),
+        ("strong --boundary klein", "not dead or torus"),
+        ("strong --input /nowhere", "not a file"),
+        ("strong --input -", "not a file"),
+        ("strong --input a --seed 0", "--input can't go with --seed"),
+        ("strong --sizes 100 --rows 100", "--sizes can't go with --rows"),
+        ("strong --nodes 1 --workers 1", "--nodes can't go with --workers"),
+        ("strong --nodes 1,2", "this machine is one"),
+        ("strong --nodes 1,2 --launcher slurm", "give --cores-per-node"),
+        ("strong --nodes 1 --launcher slurm --cores-per-node 8 --threads 3", "whole ranks of 3"),
+        ("strong --nodes 2 --launcher slurm --sbatch=-N4", "places the ranks too"),
+        ("hybrid --launcher slurm --cores 8192", "give --cores-per-node"),
+        ("strong -- --seed=2", "give it before --"),
+        ("strong -- --trace here", "set by the sweep"),
+        ("strong -- --checkpoint c.pbm --resume", "would change which generations"),
+        ("strong -- 10 10 10", "'10' is not an option"),
+        ("strong -- --stats", "needs a value"),
+        ("strong -- --stats-every 5", "needs --stats"),
+        ("sync --halolife a,b", "runs one build"),
         ("delay --noise 30", "between 0 and 1"),
     ],
 )

@@ -102,7 +102,9 @@ def test_squeues_filters_hide_no_job(cluster, tmp_path):
 def test_scancels_filters_spare_no_job(cluster, tmp_path):
     stand_in(tmp_path / "bin", "scancel", "first 1 && busy")
     too_wide = ["--workers", "1,48", "--threads", 48, "--sbatch=--begin=now+1hour"]
-    submit(cluster, tmp_path, *too_wide, env={"SCANCEL_PARTITION": "other"}, code=2)
+    too_wide += ["--cores-per-node", 48]
+    done = submit(cluster, tmp_path, *too_wide, env={"SCANCEL_PARTITION": "other"}, code=2)
+    assert "sbatch refused" in done.stderr
     assert pending(cluster) == []
 
 

@@ -71,6 +71,10 @@ def test_the_report_follows_a_failed_job_and_the_sweep_goes_on(cluster, tmp_path
 
 def test_a_refused_job_takes_the_others_with_it(cluster, tmp_path):
     arguments = [*TINY, "--workers", "1,48", "--threads", 48, "--sbatch=--begin=now+1hour"]
+    assert (
+        "doesn't fit a node of 24" in submit(cluster, "strong", tmp_path, *arguments, code=2).stderr
+    )
+    arguments += ["--cores-per-node", 48]
     done = submit(cluster, "strong", tmp_path, *arguments, code=2)
     assert "sbatch refused" in done.stderr
     (first,) = jobs(tmp_path / "strong-slurm")
@@ -81,7 +85,7 @@ def test_a_job_that_can_never_start_is_named(cluster, tmp_path):
     done = submit(cluster, "strong", tmp_path, *TINY, "--workers", 5, "--sbatch=--nodes=5")
     stuck, report = jobs(tmp_path / "strong-slurm")
     cluster.execute(["scancel", report, stuck])
-    assert f"job {stuck} can't start (PartitionConfig)" in done.stderr
+    assert f"job {stuck} can't start (Partition" in done.stderr
 
 
 def test_the_local_launcher_works_inside_a_job(cluster, tmp_path):

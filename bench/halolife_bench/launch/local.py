@@ -4,12 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
-from halolife_bench import machine, program
+from halolife_bench import environment, machine, program
 from halolife_bench.errors import BenchError
 from halolife_bench.launch.request import Request
+from halolife_bench.launch.srun import Allocation
 
-BOUND_THREADS = ["OMP_PLACES=cores", "OMP_PROC_BIND=close"]
-CROWDED_THREADS = ["OMP_PROC_BIND=false", "OMP_WAIT_POLICY=passive"]
+BOUND_THREADS = environment.bound_threads("cores")
 
 
 class Taskset:
@@ -30,7 +30,10 @@ class Taskset:
 
 
 class Mpirun:
-    def __init__(self, halolife: Path, mpi: str, mpirun: str = "") -> None:
+    def __init__(
+        self, halolife: Path, mpi: str, mpirun: str = "", job: Allocation | None = None
+    ) -> None:
+        self.job = job if job and len(job.node_cpus) > 1 else None
         self.halolife = halolife
         self.cpus = machine.cores()
         self.mpirun = mpirun or mpirun_of(mpi)
@@ -42,23 +45,27 @@ class Mpirun:
             raise BenchError(f"{self.mpirun} is not of halolife's MPI, {mpi}: see --mpirun")
 
     def cores(self, request: Request) -> int:
-        return len(self.cpus)
+        return self.job.cores if self.job else len(self.cpus)
 
     def command(self, request: Request, arguments: list[str]) -> list[str]:
-        crowded = request.ranks * request.cpus > len(self.cpus)
+        crowded = request.ranks * request.cpus > self.cores(request)
+        placed = self.job and self.job.place(request, self.job.cpus_per_core)
         # mpirun counts cores from the machine's first, and would leave those that we are kept to.
         bind = not crowded and len(os.sched_getaffinity(0)) == os.cpu_count()
         if self.open_mpi:
             options = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+            unit = f"ppr:{placed.ranks_per_node}:node" if placed else "slot"
             if bind:
-                options += ["--map-by", f"slot:PE={request.cpus}", "--bind-to", "core"]
+                options += ["--map-by", f"{unit}:PE={request.cpus}", "--bind-to", "core"]
             else:
                 options += ["--oversubscribe", "--bind-to", "none"]
+                options += ["--map-by", unit] if placed else []
             if crowded:
                 options += ["--mca", "mpi_yield_when_idle", "1"]
         else:
             options = ["-bind-to", f"core:{request.cpus}" if bind else "none"]
-        threads = BOUND_THREADS if bind else CROWDED_THREADS if crowded else []
+            options += ["-ppn", str(placed.ranks_per_node)] if placed else []
+        threads = BOUND_THREADS if bind else environment.CROWDED_THREADS if crowded else []
         rank = [*request.wrapper, str(self.halolife), *arguments]
         return ["env", *threads, self.mpirun, *options, "-np", str(request.ranks), *rank]
 

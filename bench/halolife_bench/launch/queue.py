@@ -22,7 +22,7 @@ class Queue:
         self.ids_path = directory / "ids"
         self.submitted: list[str] = []
         self.earlier: set[str] | None = None
-        self.clusters = _clusters(options)
+        self.clusters = clusters(options)
 
     def jobs(self, *options: str) -> dict[str, Job]:
         """Those that wait or run. One whose id never reached us is known by its script."""
@@ -81,7 +81,7 @@ class Queue:
             controller.ask("scancel", "--quiet", *self.clusters, *jobs)
 
 
-def _clusters(options: list[str]) -> list[str]:
+def clusters(options: list[str]) -> list[str]:
     """The option that leads squeue and scancel to the cluster where sbatch goes."""
     names = [os.environ.get(f"{prefix}_CLUSTERS") for prefix in ("SBATCH", "SLURM")]
     names += re.findall(r"(?:^| )(?:--clusters?[= ]|-M ?)(\S+)", " ".join(options))

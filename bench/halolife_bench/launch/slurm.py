@@ -11,7 +11,7 @@ from halolife_bench import program
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.launch import controller
 from halolife_bench.launch.queue import Job, Queue
-from halolife_bench.launch.request import Request
+from halolife_bench.launch.request import Request, place
 
 DEFAULT_MINUTES = "30"
 MAX_POLL_SECONDS = 30
@@ -66,6 +66,9 @@ def script(site: Site, name: str, log: Path, request: Request | None, lines: lis
 
 def _size(request: Request, shared: bool) -> list[str]:
     size = [f"--ntasks={request.ranks}", f"--cpus-per-task={request.cpus}", "--threads-per-core=1"]
+    if request.nodes:
+        nodes, ranks_per_node = place(request, 0)
+        size += [f"--nodes={nodes}", f"--ntasks-per-node={ranks_per_node}"]
     return size if shared else [*size, "--exclusive"]
 
 

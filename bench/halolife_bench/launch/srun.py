@@ -3,12 +3,12 @@
 import math
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from halolife_bench import environment, machine
 from halolife_bench.launch import controller
-from halolife_bench.launch.request import Request
+from halolife_bench.launch.request import Placement, Request, place
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,28 @@ class Allocation:
     def cores_for(self, request: Request) -> int:
         return self.cores if request.uses_mpi else min(request.cpus, self.node_cores)
 
-    def holds(self, tasks: int, cpus: int) -> bool:
-        return sum(n // cpus for n in self.node_cpus) >= tasks
+    @property
+    def whole_cores(self) -> list[int]:
+        """Of each node, as Slurm counts them."""
+        return [max(1, cpus // self.cpus_per_core) for cpus in self.node_cpus]
+
+    def offered(self, request: Request) -> list[int]:
+        """The CPUs of the nodes that the request may use, from the largest down."""
+        return sorted(self.node_cpus, reverse=True)[: request.nodes]
+
+    def holds(self, request: Request, cpus_per_worker: int) -> bool:
+        cpus = request.cpus * cpus_per_worker
+        return sum(n // cpus for n in self.offered(request)) >= request.ranks
+
+    def place(self, request: Request, cpus_per_worker: int) -> Placement | None:
+        """None if the nodes differ so much that no even placement fits."""
+        offered = self.offered(request)
+        for cpus in sorted(set(offered), reverse=True):
+            placed = place(request, cpus // cpus_per_worker)
+            needed = placed.ranks_per_node * request.cpus * cpus_per_worker
+            if sum(n >= needed for n in offered) >= placed.nodes:
+                return placed
+        return None
 
 
 def allocation() -> Allocation | None:
@@ -79,10 +99,30 @@ class Srun:
         job = self.allocation
         if job and job.in_step:
             options += ["--overlap"]
-        if not job or job.holds(tasks, cpus * job.cpus_per_core):
+        if not job or job.holds(request, job.cpus_per_core):
             options += [f"--cpus-per-task={cpus}", "--threads-per-core=1", "--cpu-bind=cores"]
-        elif job.holds(tasks, cpus):
+            threads = environment.bound_threads("cores")
+            if job:
+                placed = job.place(request, job.cpus_per_core)
+            else:
+                placed = place(request, 0) if request.nodes else None
+        elif job.holds(request, 1):
             options += [f"--cpus-per-task={cpus}", "--cpu-bind=threads"]
+            threads, placed = environment.bound_threads("threads"), job.place(request, 1)
         else:
             options += ["--cpus-per-task=1", "--overcommit", "--cpu-bind=none"]
-        return ["srun", *options, *request.wrapper, str(self.halolife), *arguments]
+            threads = environment.CROWDED_THREADS
+            placed = place(replace(request, nodes=len(job.offered(request))), 0)
+        if placed:
+            options += [f"--nodes={placed.nodes}", _distribution(tasks, placed)]
+        # Slurm binds a rank of one thread itself. Where a site has turned that off, OMP_PLACES
+        # would put all such ranks on a node's first core.
+        rank = ["env", *threads] if cpus > 1 and request.uses_mpi else []
+        return ["srun", *options, *rank, *request.wrapper, str(self.halolife), *arguments]
+
+
+def _distribution(tasks: int, placed: Placement) -> str:
+    """srun ignores --ntasks-per-node unless all nodes get as many."""
+    if tasks == placed.nodes * placed.ranks_per_node:
+        return f"--ntasks-per-node={placed.ranks_per_node}"
+    return f"--distribution=plane={placed.ranks_per_node}"

@@ -9,44 +9,51 @@ from halolife_bench.errors import BenchError
 from halolife_bench.launch import slurm
 from halolife_bench.launch.request import Request
 from halolife_bench.launch.slurm import Script
-from halolife_bench.launch.srun import Srun
 from halolife_bench.sweep import launching, measure
+from halolife_bench.sweep.settings import Settings
 from halolife_bench.sweep.store import Store
-from halolife_bench.sweep.studies import Task
+from halolife_bench.sweep.tasks import Point
 
 REPORT = "report"
 
 
-def scripts(store: Store, srun: Srun, tasks: list[Task]) -> dict[str, Script]:
-    """Each job's name and script. The last is the report's."""
+def scripts(store: Store, launchers: launching.Launchers) -> dict[str, Script]:
+    """Each job's name and script, for the pending runs. The last is the report's."""
     if not str(store.out).isprintable() or "\\" in str(store.out):
         raise BenchError("Slurm can't write its logs to a path with a backslash or a line break")
     numbers = {task: number for number, task in enumerate(store.tasks)}
     runs: dict[Request, list[str]] = {}
-    for task in tasks:
-        words = measure.command(store.settings, store.out, srun, task)
-        runs.setdefault(launching.size(store.settings, task.point), []).append(
-            f"job record {numbers[task]} {shlex.join(words)}"
-        )
+    for action, tasks in ("warm", store.warmups()), ("record", store.pending()):
+        for task in tasks:
+            words = shlex.join(measure.command(store, launchers, task))
+            line = f"job {action} {numbers[task]} {words}"
+            runs.setdefault(job_size(store.settings, task.point), []).append(line)
     found = {
-        job_name(size): _script(store, srun, job_name(size), size, lines)
-        for size, lines in runs.items()
+        job_name(size): _script(store, job_name(size), size, lines) for size, lines in runs.items()
     }
-    found[REPORT] = _script(store, srun, REPORT, None, ["job finish"])
+    found[REPORT] = _script(store, REPORT, None, ["job finish"])
     return found
+
+
+def job_size(settings: Settings, point: Point) -> Request:
+    """Variants of --threads share a job, and so their nodes, where they fill those alike."""
+    size = launching.size(settings, point)
+    if len(settings.threads) > 1 and size.nodes and size.ranks % size.nodes == 0:
+        return Request(size.ranks * size.cpus, 1, nodes=size.nodes)
+    return size
 
 
 def job_name(request: Request) -> str:
     return f"{request.ranks}x{request.cpus}"
 
 
-def _script(store: Store, srun: Srun, name: str, size: Request | None, lines: list[str]) -> Script:
+def _script(store: Store, name: str, size: Request | None, lines: list[str]) -> Script:
     settings = store.settings
     packages = Path(halolife_bench.__file__).parent.parent
     helper = shlex.join(
         [
             *("env", f"PYTHONPATH={packages}", sys.executable, "-m", "halolife_bench.sweep.job"),
-            *(str(store.directory), str(srun.halolife)),
+            *(str(store.directory), settings.builds[settings.programs[0]].path),
         ]
     )
     lines = [f'job() {{ {helper} "$@"; }}', "", *lines]

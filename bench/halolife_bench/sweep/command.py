@@ -1,19 +1,29 @@
 """halolife-bench sweep: runs a study's points and writes their results."""
 
 import argparse
-import dataclasses
-import hashlib
 import shlex
 import signal
-from pathlib import Path
+from dataclasses import replace
 
-from halolife_bench import machine, program
-from halolife_bench.errors import BenchError
-from halolife_bench.launch import smpi, srun
-from halolife_bench.launch.request import Launcher
+from halolife_bench import environment, machine, program
+from halolife_bench.errors import notify
+from halolife_bench.launch import srun
 from halolife_bench.machine import Machine
-from halolife_bench.sweep import batch, direct, launching, measure, options, submit, summary
-from halolife_bench.sweep.settings import Settings
+from halolife_bench.sweep import (
+    batch,
+    builds,
+    defaults,
+    direct,
+    estimate,
+    launching,
+    measure,
+    nodes,
+    options,
+    submit,
+    summary,
+    workloads,
+)
+from halolife_bench.sweep.settings import Settings, stored
 from halolife_bench.sweep.store import Store
 
 
@@ -23,50 +33,60 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the run is ended too
-    allocation = srun.allocation() if args.launcher == "local" and not args.mpirun else None
-    cores = len(machine.cores())
-    if allocation:
-        cores = allocation.node_cores if args.study == "sync" else allocation.cores
-    settings = options.resolve(args, cores)
-    halolife = program.find(args.halolife)
-    here = machine.describe(halolife)
-    if settings.kernel and settings.launcher != "slurm":
-        _check_kernel(settings.kernel, halolife)
-    store = Store(args.out.resolve(), _identify(settings, halolife, here))
-
-    launcher: Launcher
-    if settings.launcher == "slurm":
-        jobs = srun.Srun(halolife, here.mpi, None, settings.mpi)
-        if args.dry_run:
-            scripts = batch.scripts(store, jobs, store.tasks).values()
-            print(*(script.text for script in scripts), sep="\n", end="")
-            return 0
-        return submit.run(store, jobs, args.wait)
-    if settings.launcher == "smpi":
-        launcher = launching.simulator(settings, halolife, store.directory)
-        here = dataclasses.replace(here, mpi=launcher.version())
-    else:
-        launcher = launching.local_launcher(settings, halolife, here.mpi, allocation)
-
+    allocation = srun.allocation() if args.launcher == "local" else None
+    settings, machines = _settings(args, allocation)
+    store = Store(args.out.resolve(), settings)
+    launchers = launching.launchers(store, allocation)
     if args.dry_run:
-        for task in store.tasks:
-            print(shlex.join(measure.command(settings, store.out, launcher, task)))
+        _dry_run(store, launchers, allocation)
         return 0
+    if settings.launcher == "slurm":
+        return submit.run(store, launchers, args.wait)
     with store.locked():
         store.begin()
-        if isinstance(launcher, smpi.Smpirun):
-            launcher.write_platform()
-        direct.run_pending(store, launcher, here)
+        if len(args.halolife or []) > 1:
+            notify("only the last --halolife counts; several builds are given as --halolife A,B")
+        direct.run_pending(store, launchers, machines)
     return summary.conclude(store)
 
 
-def _check_kernel(kernel: str, halolife: Path) -> None:
-    usable = ["auto", *program.result([halolife, "info", "--json"])["kernels"]]
-    if kernel not in usable:
-        raise BenchError(f"--kernel {kernel}: this CPU can run {', '.join(usable)}")
+def _settings(
+    args: argparse.Namespace, allocation: srun.Allocation | None
+) -> tuple[Settings, dict[str, Machine]]:
+    """With what each build says of itself here, by its name."""
+    cores = len(machine.cores())
+    if allocation and not args.mpirun:
+        cores = allocation.node_cores if args.study == "sync" else allocation.cores
+    values = defaults.chosen(args)
+    settings = defaults.settings(values, cores)
+
+    programs = [program.find(path) for path in (args.halolife or [[None]])[-1]]
+    described = {path: machine.describe(path) for path in programs}
+    earlier = stored(args.out / settings.name)
+    known = earlier.builds if earlier else {}
+    named = builds.named([builds.identify(settings, *each) for each in described.items()], known)
+    machines = dict(zip(named, described.values(), strict=True))
+
+    workloads.check_options(settings.options, programs)
+    given = {name for name, value in vars(args).items() if value}
+    return replace(
+        settings,
+        boards=workloads.boards(values, given, programs),
+        cores_per_node=nodes.cores_per_node(settings, allocation, patient=not args.dry_run),
+        builds=known | named,
+        programs=list(named),
+        cpu="" if settings.launcher == "slurm" else machine.cpu_name(),
+        environment=environment.tuning(),
+    ), machines
 
 
-def _identify(settings: Settings, halolife: Path, here: Machine) -> Settings:
-    build = hashlib.sha256(halolife.read_bytes()).hexdigest()[:12]
-    cpu = "" if settings.launcher == "slurm" else here.cpu
-    return dataclasses.replace(settings, build=build, cpu=cpu)
+def _dry_run(
+    store: Store, launchers: launching.Launchers, allocation: srun.Allocation | None
+) -> None:
+    if store.settings.launcher == "slurm":
+        scripts = batch.scripts(store, launchers).values()
+        print(*(script.text for script in scripts), sep="\n", end="", flush=True)
+    else:
+        for task in store.warmups() + store.tasks:
+            print(shlex.join(measure.command(store, launchers, task)), flush=True)
+    estimate.tell(store, allocation)

@@ -1,30 +1,37 @@
 """Makes a sweep's runs from this process, one after another."""
 
 from halolife_bench.errors import notify
-from halolife_bench.launch.request import Launcher
+from halolife_bench.launch.smpi import Smpirun
 from halolife_bench.machine import Machine
-from halolife_bench.sweep import launching, measure
+from halolife_bench.sweep import launching, measure, simulation
 from halolife_bench.sweep.progress import Progress
 from halolife_bench.sweep.store import Store
 
 
-def run_pending(store: Store, launcher: Launcher, here: Machine) -> None:
-    settings, pending, total = store.settings, store.pending(), len(store.tasks)
-    first = total - len(pending)
+def run_pending(store: Store, launchers: launching.Launchers, here: dict[str, Machine]) -> None:
+    settings, warmups, pending = store.settings, store.warmups(), store.pending()
+    machines = {
+        name: simulation.prepare(each, here[name]) if isinstance(each, Smpirun) else here[name]
+        for name, each in launchers.items()
+    }
+    first = len(store.tasks) - len(pending)
     if first:
-        notify(f"{first} of {total} runs are in {store.table} already")
-    progress = Progress(settings.name, first, total)
+        notify(f"{first} of {len(store.tasks)} runs are in {store.table} already")
+    progress = Progress(settings.name, first, len(store.tasks) + len(warmups))
     try:
-        for done, task in enumerate(pending, first):
-            progress.show(done, str(task))
-            words = measure.command(settings, store.out, launcher, task)
-            cores = launcher.cores(launching.size(settings, task.point))
-            row = measure.Attempt(settings, task, words, cores, here).run()
+        for number, task in enumerate(warmups + pending):
+            kept = number >= len(warmups)
+            progress.show(first + number, store.describe(task) if kept else "warming up")
+            words = measure.command(store, launchers, task)
+            cores = launchers[task.point.program].cores(launching.size(settings, task.point))
+            row = measure.Attempt(settings, task, words, cores, machines[task.point.program]).run()
+            if not kept:
+                continue
             store.add([row])
             store.save()
             if row.error:
                 progress.clear()
-                notify(f"{task} failed: {row.error}")
+                notify(f"{store.describe(task)} failed: {row.error}")
     except KeyboardInterrupt:
         raise KeyboardInterrupt("the same command goes on from here") from None
     finally:

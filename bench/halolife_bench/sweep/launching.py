@@ -4,19 +4,25 @@ import dataclasses
 import sys
 from pathlib import Path
 
-from halolife_bench.errors import BenchError
-from halolife_bench.launch import local, slurm, smpi, srun
-from halolife_bench.launch.request import Launcher, Request
+from halolife_bench.launch import local, slurm, srun
+from halolife_bench.launch.request import Launcher, Request, place
 from halolife_bench.records import SyncPoint
+from halolife_bench.sweep import nodes, simulation
 from halolife_bench.sweep.settings import Settings
-from halolife_bench.sweep.studies import Point
+from halolife_bench.sweep.store import Store
+from halolife_bench.sweep.tasks import Point
+
+Launchers = dict[str, Launcher]  # by the name of their build
 
 
 def size(settings: Settings, point: Point) -> Request:
     """What the point needs of a job, which quiet and noisy runs share."""
     if isinstance(point, SyncPoint):
-        return Request(1, point.cpu_limit or settings.cores, uses_mpi=False)
-    return Request(point.ranks, point.threads)
+        return Request(1, point.cpu_limit or settings.cores[0], uses_mpi=False)
+    found = Request(point.ranks, point.threads, nodes=point.asked_nodes)
+    if settings.cores_per_node and not nodes.placed_by_user(settings):
+        return dataclasses.replace(found, nodes=place(found, settings.cores_per_node).nodes)
+    return found
 
 
 def request(settings: Settings, point: Point) -> Request:
@@ -28,24 +34,20 @@ def request(settings: Settings, point: Point) -> Request:
     return dataclasses.replace(size(settings, point), wrapper=wrapper)
 
 
-def local_launcher(
-    settings: Settings, halolife: Path, mpi: str, allocation: srun.Allocation | None
-) -> Launcher:
-    if allocation:
+def launchers(store: Store, allocation: srun.Allocation | None) -> Launchers:
+    return {name: _launcher(store, name, allocation) for name in store.settings.programs}
+
+
+def _launcher(store: Store, name: str, allocation: srun.Allocation | None) -> Launcher:
+    settings = store.settings
+    halolife, mpi = Path(settings.builds[name].path), settings.builds[name].mpi
+    if settings.launcher == "smpi":
+        return simulation.launcher(settings, store.tasks, halolife, store.directory)
+    if settings.launcher == "slurm" or (allocation and not settings.mpirun):
         return srun.Srun(halolife, mpi, allocation, settings.mpi)
     if settings.study == "sync":
-        return local.Taskset(halolife, settings.cores)
-    return local.Mpirun(halolife, mpi, settings.mpirun)
-
-
-def simulator(settings: Settings, halolife: Path, directory: Path) -> smpi.Smpirun:
-    if settings.study in ("sync", "delay") or settings.threads > 1:
-        cause = "pause a rank" if settings.study == "delay" else "run threads"
-        raise BenchError(f"SimGrid can't {cause}: use --launcher local or slurm")
-    ranks = max(settings.workers, default=settings.cores)
-    board_bytes = settings.rows * settings.cols / 8 * (ranks if settings.study == "weak" else 1)
-    smpi.check_fit(settings.platform, ranks, board_bytes)
-    return smpi.Smpirun(halolife, settings.platform, directory)
+        return local.Taskset(halolife, settings.cores[0])
+    return local.Mpirun(halolife, mpi, settings.mpirun, allocation)
 
 
 def site(settings: Settings) -> slurm.Site:

@@ -1,5 +1,6 @@
 """One run: the words that start halolife for a point, and the row that it gives."""
 
+import hashlib
 import re
 import shlex
 from dataclasses import dataclass
@@ -9,7 +10,6 @@ from typing import Any
 
 from halolife_bench import environment, program
 from halolife_bench.launch import controller
-from halolife_bench.launch.request import Launcher
 from halolife_bench.machine import Machine
 from halolife_bench.records import (
     WELL_TIMED_SECONDS,
@@ -21,31 +21,25 @@ from halolife_bench.records import (
     SyncResult,
 )
 from halolife_bench.sweep import launching
-from halolife_bench.sweep.settings import Settings
-from halolife_bench.sweep.studies import Point, Task, describe
+from halolife_bench.sweep.settings import Board, Settings
+from halolife_bench.sweep.store import Store
+from halolife_bench.sweep.tasks import Point, Task, describe
 from halolife_bench.values import show_time
 
 
 def trace_directory(settings: Settings, task: Task) -> str:
     """Relative to the directory of the results."""
     point = re.sub(r"\W+", "-", describe(task.point))
+    if isinstance(task.point, LifePoint):  # a later command may trace another variant
+        point += "-" + hashlib.sha256(repr(task.point).encode()).hexdigest()[:6]
     return "" if task.repeat else f"{settings.name}/traces/{point}"
 
 
-def command(settings: Settings, out: Path, launcher: Launcher, task: Task) -> list[str]:
-    point = task.point
+def command(store: Store, launchers: launching.Launchers, task: Task) -> list[str]:
+    settings, point = store.settings, task.point
     options: dict[str, object]
     if isinstance(point, LifePoint):
-        words = ["run"]
-        options = {
-            "rows": point.rows,
-            "cols": point.cols,
-            "generations": point.generations,
-            "threads": point.threads,
-            "kernel": settings.kernel,
-            "halo-depth": point.asked_halo_depth,
-            "max-delay": point.asked_max_delay,
-        }
+        words, options = ["run"], _life_options(settings, point)
     else:
         words = ["sync"]
         options = {
@@ -54,13 +48,35 @@ def command(settings: Settings, out: Path, launcher: Launcher, task: Task) -> li
             "max-delay": show_time(point.max_delay_us),
             "duration": show_time(point.duration_us),
             "work": point.work,
-            "seed": task.repeat,  # so all points of one repeat get the same random work
+            "seed": task.repeat or None,  # so all points of one repeat get the same random work
         }
     if trace := trace_directory(settings, task):
-        options["trace"] = out / trace
+        options["trace"] = store.out / trace
     for name, value in options.items():
-        words += [f"--{name}", str(value)] if value else []
-    return launcher.command(launching.request(settings, point), [*words, "--json"])
+        words += [f"--{name}", str(value)] if value not in (None, "") else []
+    request = launching.request(settings, point)
+    return launchers[point.program].command(request, [*words, *settings.options, "--json"])
+
+
+def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:
+    found: dict[str, object] = {"rows": point.rows, "cols": point.cols}
+    start = {name: getattr(point, name) for name in ("rule", "boundary", "seed", "density")}
+    if point.input:
+        boards = [b for b in settings.boards if b.input_sha256 == point.input_sha256]
+        if any(b.own_size and (b.rows, b.cols) == (point.rows, point.cols) for b in boards):
+            found = {}
+        start["input"] = boards[0].input
+    else:
+        start = {name: value for name, value in start.items() if value != getattr(Board, name)}
+    return found | {
+        "generations": point.generations,
+        **start,
+        "threads": point.threads,
+        "kernel": point.asked_kernel,
+        "halo-depth": point.asked_halo_depth,
+        "max-delay": point.asked_max_delay,
+        "balance": point.asked_balance if settings.builds[point.program].balances else None,
+    }
 
 
 @dataclass(frozen=True)
@@ -78,7 +94,8 @@ class Attempt:
                 controller.patiently(self._output) if self.words[0] == "srun" else self._output()
             )
             found = program.parse_result(output)
-            return self._row(_result(self.task.point, found), "", started)
+            result = _result(self.task.point, found, self.settings.series.simulated)
+            return self._row(result, "", started, found.get("oversubscribed", False))
         except (program.CommandError, OSError) as error:
             return self._row(None, str(error), started)
         except KeyError as error:
@@ -93,7 +110,19 @@ class Attempt:
             self.words, env, self.settings.timeout and self.settings.timeout / 1e6
         )
 
-    def _row(self, result: LifeResult | SyncResult | None, error: str, started: str) -> AnyRun:
+    def _trace(self) -> str:
+        """Where the command puts it, which may be one that an earlier version wrote."""
+        if "--trace" not in self.words:
+            return trace_directory(self.settings, self.task)
+        return "/".join(Path(self.words[self.words.index("--trace") + 1]).parts[-3:])
+
+    def _row(
+        self,
+        result: LifeResult | SyncResult | None,
+        error: str,
+        started: str,
+        crowded: bool = False,
+    ) -> AnyRun:
         return Run[Any, Any](
             series=self.settings.series,
             point=self.task.point,
@@ -101,9 +130,9 @@ class Attempt:
             status="ok" if result else "failed",
             result=result,
             cores=self.cores,
-            oversubscribed=0 < self.cores < self.task.point.workers,
+            oversubscribed=crowded or 0 < self.cores < self.task.point.workers,
             too_short=result is not None and seconds(result) < WELL_TIMED_SECONDS,
-            trace=trace_directory(self.settings, self.task),
+            trace=self._trace(),
             error=error,
             started=started,
             machine=self.machine,
@@ -119,7 +148,7 @@ def _now() -> str:
     return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def _result(point: Point, found: dict[str, Any]) -> LifeResult | SyncResult:
+def _result(point: Point, found: dict[str, Any], simulated: bool) -> LifeResult | SyncResult:
     if isinstance(point, SyncPoint):
         return SyncResult(
             asset_steps=found["asset_steps"],
@@ -130,9 +159,14 @@ def _result(point: Point, found: dict[str, Any]) -> LifeResult | SyncResult:
         )
     if (found["ranks"], found["threads"]) != (point.ranks, point.threads):
         raise program.CommandError(f"it ran as {found['ranks']} ranks x {found['threads']} threads")
+    for name in "rows", "cols", "rule", "boundary":
+        if found[name] != getattr(point, name):
+            raise program.CommandError(f"it ran with {name} {found[name]}")
     facts = "kernel", "halo_depth", "max_delay", "population", "digest", "cell_updates_per_second"
     times = "evolve", "interior", "edges", "wait", "halo_wait", "clock_wait", "setup", "total"
     return LifeResult(
         **{name: found[name] for name in facts},
         **{f"{name}_s": found["seconds"][name] for name in times},
+        nodes=found.get("nodes"),
+        peak_memory_bytes=None if simulated else found.get("peak_memory_bytes"),
     )

@@ -1,23 +1,22 @@
-"""The options of halolife-bench sweep, and their defaults."""
+"""The options of halolife-bench sweep."""
 
 import argparse
 import dataclasses
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from halolife_bench import program, values
-from halolife_bench.errors import BenchError
-from halolife_bench.launch import smpi
-from halolife_bench.sweep.settings import Settings
-from halolife_bench.values import count, counts, line, one_count, several, time
+from halolife_bench import values
+from halolife_bench.sweep import simulation
+from halolife_bench.values import count, counts, counts_or_auto, line, one_of, several, time
 
-PUBLISHED_CORES = 24
 REPEATS, QUICK_REPEATS = 5, 2
+AS_FOR_RUN = "as for halolife run"
 
 
 @dataclasses.dataclass(frozen=True)
 class Option:
+    """It fills the field of Settings with its name, or else is one of the workload's."""
+
     name: str
     parse: Callable[[str], object]
     metavar: str
@@ -26,34 +25,68 @@ class Option:
     quick: str = ""  # the default with --quick, if that differs
 
 
-ROWS = Option("rows", count, "N", "of the board", "12800", "2048")
-COLS = Option("cols", count, "N", "of the board", "12800", "2048")
-GENERATIONS = Option("generations", count, "N", "of each run", "100")
-KERNEL = Option("kernel", line, "NAME", "as for halolife run")
-CORES = Option("cores", count, "N", "to use (default: all here; 24 under slurm and smpi)")
-SCALING = [
-    GENERATIONS,
-    Option("workers", counts, "LIST", "such as 1-4,8 (default: 1-24; fabric: 1,2,4,...,1024)"),
-    Option("threads", count, "N", "workers in each rank", "1"),
-    Option("halo_depth", one_count, "K", "as for halolife run"),
-    Option("max_delay", one_count, "G", "as for halolife run"),
-    KERNEL,
+START = [
+    Option("rule", values.rules, "LIST", AS_FOR_RUN),
+    Option("boundary", several(one_of("dead", "torus")), "LIST", "dead or torus"),
+    Option("seed", values.seeds, "LIST", AS_FOR_RUN),
+    Option("density", several(values.density), "LIST", AS_FOR_RUN),
+    Option("input", values.paths, "LIST", "files, which may bring their own rule and size"),
+]
+SIZES = Option("sizes", several(values.size), "LIST", "for --rows and --cols, as 4096,1000x8000")
+BOARD = [
+    Option("rows", counts, "LIST", "of the board", "12800", "2048"),
+    Option("cols", counts, "LIST", "of the board", "12800", "2048"),
+    SIZES,
+]
+GENERATIONS = Option("generations", counts, "LIST", "of each run", "100")
+NODES = [
+    Option("nodes", counts, "LIST", "whole nodes instead, with a worker on each core"),
+    Option("cores_per_node", count, "N", "to use (default: all, where Slurm can tell)"),
+]
+CORES = Option("cores", counts, "LIST", "to use (default: all here; 24 under slurm and smpi)")
+WORKERS = Option("workers", counts, "LIST", "such as 1-4,8 (default: 1-24; fabric: 1,2,4,...,1024)")
+KERNEL = Option("kernel", several(line), "LIST", AS_FOR_RUN)
+BALANCE = Option("balance", several(one_of("on", "off")), "LIST", "on or off")
+ENGINE = [
+    Option("threads", values.thread_counts, "LIST", "workers in each rank", "1"),
+    Option("halo_depth", counts_or_auto, "LIST", f"{AS_FOR_RUN}, or auto"),
+    Option("max_delay", counts_or_auto, "LIST", f"{AS_FOR_RUN}, or auto"),
+    *(KERNEL, BALANCE),
 ]
 
 STUDIES = {
-    "strong": ("one board on more and more workers", [ROWS, COLS, *SCALING]),
+    "strong": (
+        "one board on more and more workers",
+        [*BOARD, GENERATIONS, *START, WORKERS, *NODES, *ENGINE],
+    ),
     "weak": (
         "a board that grows with the workers",
         [
-            Option("rows", count, "N", "for each worker", "1000", "500"),
-            Option("cols", count, "N", "of the board", "24000", "4096"),
-            *SCALING,
+            Option("rows", counts, "LIST", "for each worker", "1000", "500"),
+            Option("cols", counts, "LIST", "of the board", "24000", "4096"),
+            *(SIZES, GENERATIONS, *START, WORKERS, *NODES, *ENGINE),
+        ],
+    ),
+    "size": (
+        "the rate against the board's size, from the first cache to main memory",
+        [
+            Option(
+                "sizes", several(values.size), "LIST", "sides, or ROWSxCOLS",
+                "256,512,1024,2048,4096,8192,16384,32768", "256,1024,4096",
+            ),
+            Option(
+                "updates", values.large_count, "N", "of cells in each run, which sets its "
+                "generations", "1e11", "1e9",
+            ),
+            *START,
+            Option("workers", counts, "LIST", "to use (default: one rank's threads)"),
+            *NODES, *ENGINE,
         ],
     ),
     "hybrid": (
         "ranks x threads on a fixed number of cores, and the halo depth",
         [
-            *(ROWS, COLS, GENERATIONS, CORES, KERNEL),
+            *(*BOARD, GENERATIONS, *START, CORES, *NODES, KERNEL, BALANCE),
             Option("halo_depth", counts, "LIST", "to try", "1,2,4,8,16,32,64", "1,8"),
         ],
     ),
@@ -75,15 +108,20 @@ STUDIES = {
                 "1ms,2ms,3ms,7ms,10ms", "3ms,10ms",
             ),
             Option("duration", time, "T", "simulated time of each run", "10s", "1s"),
-            Option("cores", count, "N", "to use (default: all here; one per asset under slurm)"),
+            Option(
+                "cores", values.one_count, "N",
+                "to use (default: all here; one per asset under slurm)",
+            ),
         ],
     ),
     "delay": (
         "Life's run time against max delay, with and without a noisy worker",
         [
-            *(ROWS, COLS, CORES, KERNEL),
-            Option("generations", count, "N", "of each run", "1000", "400"),
-            Option("halo_depth", one_count, "K", "of all runs", "8"),
+            *BOARD,
+            dataclasses.replace(GENERATIONS, default="1000", quick="400"),
+            *(*START, CORES, *NODES, KERNEL),
+            dataclasses.replace(BALANCE, default="off"),  # so that it measures the clock alone
+            Option("halo_depth", counts, "LIST", AS_FOR_RUN, "8"),
             Option("max_delay", counts, "LIST", "to try (default: 1, 2, 4, 8 and 16 halo depths)"),
             Option("noise", values.share, "SHARE", "of the time that a worker is paused", "0.3"),
             Option("pause", time, "T", "length of one pause", "1ms"),
@@ -95,7 +133,7 @@ STUDIES = {
 ONLY_FOR = {
     "mpirun": ["local"],
     "mpi": ["local", "slurm"],
-    "platform": ["smpi"],
+    **{name: ["smpi"] for name in simulation.OPTIONS},
     **{
         name: ["slurm"]
         for name in ("partition", "account", "modules", "time", "shared", "sbatch", "wait")
@@ -108,7 +146,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, (summary, options) in STUDIES.items():
         study = studies.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         _add_common(study)
-        group = study.add_argument_group("the study")
+        about = "A LIST is one value, or several with commas. Every combination is run."
+        group = study.add_argument_group("the study", about)
         for option in options:
             group.add_argument(
                 flag(option.name),
@@ -116,6 +155,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                 metavar=option.metavar,
                 help=option.help + (f" (default: {option.default})" if option.default else ""),
             )
+        if name != "sync":
+            further = "further options for halolife run, such as -- --verify"
+            group.add_argument("options", nargs="*", type=line, metavar="-- OPTION", help=further)
         _add_launchers(study)
 
 
@@ -128,11 +170,18 @@ def _add_common(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="which sweeps may share")
     add("--launcher", choices=["local", "slurm", "smpi"], default="local", help="default: local")
     add("--repeats", type=count, metavar="N", help=f"runs of each point (default: {REPEATS})")
+    add(
+        "--warmup", type=values.count_from_0, nargs="?", const=1, metavar="N",
+        help="runs of each point that come first and aren't kept (default: 0; alone: 1)",
+    )  # fmt: skip
     add("--quick", action="store_true", help="small defaults, for a sweep that takes seconds")
     add("--label", type=line, metavar="TEXT", help="tells this sweep from others of its kind")
     add("--timeout", type=time, metavar="T", help="after which a run has failed, such as 600s")
-    add("--dry-run", action="store_true", help="only print the commands or the job scripts")
-    program.add_argument(parser)
+    add("--dry-run", action="store_true", help="only print the commands or scripts, and the cost")
+    add(
+        "--halolife", type=values.paths, action="append", metavar="LIST",
+        help="the builds to run (default: the one on PATH)",
+    )  # fmt: skip
 
 
 def _add_launchers(parser: argparse.ArgumentParser) -> None:
@@ -152,44 +201,4 @@ def _add_launchers(parser: argparse.ArgumentParser) -> None:
         "--mpi", type=line, metavar="TYPE", help="for srun (default: $SLURM_MPI_TYPE, pmix or pmi2)"
     )
     add("--wait", action="store_true", help="show progress until the report is built")
-    add = parser.add_argument_group("--launcher smpi").add_argument
-    add("--platform", choices=list(smpi.PLATFORMS), help="the cluster (default: ethernet)")
-
-
-def resolve(args: argparse.Namespace, cores_here: int) -> Settings:
-    for name, launchers in ONLY_FOR.items():
-        if getattr(args, name) and args.launcher not in launchers:
-            raise BenchError(f"{flag(name)} is for --launcher {' or '.join(launchers)}")
-    chosen: dict[str, Any] = {"repeats": QUICK_REPEATS if args.quick else REPEATS}
-    for option in STUDIES[args.study][1]:
-        if default := (args.quick and option.quick) or option.default:
-            chosen[option.name] = option.parse(default)
-    if args.launcher == "smpi":
-        chosen["platform"] = "ethernet"
-    for field in dataclasses.fields(Settings):
-        if given := getattr(args, field.name, None):
-            chosen[field.name] = given
-    dependent = _dependent_defaults(Settings(**chosen), args.quick, cores_here)
-    return Settings(**dependent | chosen)
-
-
-def _dependent_defaults(settings: Settings, quick: bool, cores_here: int) -> dict[str, Any]:
-    if settings.study in ("strong", "weak"):
-        threads = settings.threads
-        if settings.platform == "fabric":
-            return {"workers": [1, 4, 64] if quick else [2**power for power in range(11)]}
-        if quick:
-            return {"workers": sorted({1, 2 * threads, 4 * threads})}
-        every = range(1, max(PUBLISHED_CORES, threads) + 1)
-        return {"workers": [n for n in every if n < threads or n % threads == 0]}
-
-    if settings.launcher == "local":
-        cores = min(cores_here, 4) if quick else cores_here
-    elif settings.study == "sync":
-        cores = max(settings.assets)
-    else:
-        cores = 4 if quick else PUBLISHED_CORES
-    if settings.study != "delay":
-        return {"cores": cores}
-    depths = [1, 4] if quick else [1, 2, 4, 8, 16]
-    return {"cores": max(cores, 2), "max_delay": [n * settings.halo_depth[0] for n in depths]}
+    simulation.add_arguments(parser)

@@ -1,9 +1,42 @@
-"""What a sweep was asked to do, with every default filled in."""
+"""What a sweep was asked to do, with every default filled in, and its form in settings.json."""
 
+import dataclasses
+import json
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
+from halolife_bench.errors import BenchError
 from halolife_bench.records import Series
+
+FILE = "settings.json"
+
+
+@dataclass(frozen=True)
+class Build:
+    """One halolife program."""
+
+    path: str  # empty, as is the MPI, in the settings of version 1.0
+    checksum: str
+    mpi: str = ""
+    balances: bool = False  # it has --balance
+
+
+@dataclass(frozen=True)
+class Board:
+    """A workload as halolife reads it. In the weak study, the rows are those of one worker."""
+
+    rows: int
+    cols: int
+    generations: int
+    rule: str = "B3/S23"
+    boundary: str = "dead"
+    seed: int | None = 1
+    density: float | None = 0.5
+    input: str = ""  # its whole path
+    input_sha256: str = ""
+    own_size: bool = False  # the input's: naming it would end an infinite plane and move the cells
 
 
 @dataclass(frozen=True)
@@ -13,18 +46,22 @@ class Settings:
     study: str
     launcher: str
     repeats: int
+    warmup: int = 0
     platform: str = ""
     label: str = ""
-    cores: int = 0
     timeout: int | None = None
 
-    rows: int = 0
-    cols: int = 0
-    generations: int = 0
-    kernel: str = ""
+    boards: list[Board] = field(default_factory=list)  # what the workload's options come to
+    updates: int = 0
+    options: list[str] = field(default_factory=list)  # further words for halolife run
     workers: list[int] = field(default_factory=list)
-    threads: int = 1
-    halo_depth: list[int] = field(default_factory=list)
+    cores: list[int] = field(default_factory=list)
+    nodes: list[int] = field(default_factory=list)
+    cores_per_node: int = 0  # 0 if unknown, or if the launcher knows it itself
+    threads: list[int] = field(default_factory=list)
+    kernel: list[str] = field(default_factory=list)
+    balance: list[str] = field(default_factory=list)
+    halo_depth: list[int] = field(default_factory=list)  # 0 is auto, here and in max_delay
     max_delay: list[int] = field(default_factory=list)
     noise: float = 0.0
     pause: int = 0
@@ -44,9 +81,10 @@ class Settings:
     shared: bool = False
     sbatch: list[str] = field(default_factory=list)
 
-    # No options, but a sweep that is continued must not change them either.
-    build: str = ""  # a checksum of the program
+    builds: dict[str, Build] = field(default_factory=dict)  # all so far, by the rows' `program`
+    programs: list[str] = field(default_factory=list)  # those that this command runs
     cpu: str = ""  # empty if the runs are on other nodes
+    environment: str | None = None  # of the command itself; version 1.0 didn't keep it
 
     @property
     def series(self) -> Series:
@@ -57,3 +95,39 @@ class Settings:
         """Of its files and jobs."""
         label = re.findall(r"\w+", self.label[:40].lower())
         return "-".join(filter(None, [self.study, self.launcher, self.platform, *label]))
+
+
+def write(directory: Path, settings: Settings) -> None:
+    (directory / FILE).write_text(json.dumps(dataclasses.asdict(settings), indent=1) + "\n")
+
+
+def stored(directory: Path) -> Settings | None:
+    """Those of the last command that wrote to this sweep, if there was one."""
+    path = directory / FILE
+    return read(directory) if path.is_file() and path.stat().st_size else None
+
+
+def read(directory: Path) -> Settings:
+    path = directory / FILE
+    try:
+        found = json.loads(path.read_bytes())
+        if "builds" not in found:
+            found = _from_version_1_0(found)
+        found["boards"] = [Board(**board) for board in found["boards"]]
+        found["builds"] = {name: Build(**build) for name, build in found["builds"].items()}
+        return Settings(**found)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise BenchError(f"{path} is damaged: use another --out or --label") from None
+
+
+def _from_version_1_0(old: dict[str, Any]) -> dict[str, Any]:
+    """They must plan the same runs in the same order, since queued jobs name runs by number."""
+    board = {name: old.pop(name) for name in ("rows", "cols", "generations")}
+    build = {"path": "", "checksum": old.pop("build")}
+    return old | {
+        **{name: [old[name]] if old[name] else [] for name in ("cores", "threads", "kernel")},
+        "balance": ["off"] if old["study"] == "delay" else [],  # its halolife moved no rows
+        "boards": [] if old["study"] == "sync" else [board],
+        "builds": {"": build},
+        "programs": [""],
+    }

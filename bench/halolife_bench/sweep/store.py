@@ -4,24 +4,22 @@ import contextlib
 import dataclasses
 import errno
 import fcntl
-import json
+import functools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from halolife_bench import records
+from halolife_bench import records, variants
 from halolife_bench.errors import BenchError
-from halolife_bench.records import AnyRun
-from halolife_bench.sweep import studies
-from halolife_bench.sweep.settings import Settings
-from halolife_bench.sweep.studies import Task
-
-SETTINGS = "settings.json"
-
-# These change no figure, so a sweep may go on with other values.
-FREE = {"repeats", "timeout", "time", "account"}
+from halolife_bench.records import AnyRun, LifePoint
+from halolife_bench.sweep import continuing, studies, tasks
+from halolife_bench.sweep import settings as stored_settings
+from halolife_bench.sweep.settings import FILE, Settings
+from halolife_bench.sweep.tasks import Point, Task, identity
 
 
 class Store:
+    """Its tasks are those of one command. Its runs are all that any command has made."""
+
     def __init__(self, out: Path, settings: Settings) -> None:
         self.out = out
         self.settings = settings
@@ -29,12 +27,38 @@ class Store:
         self.table = out / f"{settings.name}.csv"
         self.directory = out / settings.name
         self.jobs = self.directory / "jobs"
-        self.runs: dict[Task, AnyRun] = {}
+        self._runs: dict[Task, AnyRun] = {}
+        self._spellings: dict[Point, Point] = {}
+
+    @property
+    def runs(self) -> list[AnyRun]:
+        return list(self._runs.values())
+
+    def run_of(self, task: Task) -> AnyRun | None:
+        return self._runs.get(_key(task))
+
+    def pending(self) -> list[Task]:
+        """What has not been run yet, or has failed."""
+        return [task for task in self.tasks if not ((run := self.run_of(task)) and run.result)]
+
+    def warmups(self) -> list[Task]:
+        """The runs that come before the pending ones, and that no row records."""
+        points = {task.point: task for task in self.pending() if task.repeat}
+        return list(points.values()) * self.settings.warmup
+
+    def describe(self, task: Task) -> str:
+        repeat = f"repeat {task.repeat}" if task.repeat else "traced"
+        variant = self._variants.get(task.point, "")
+        return ", ".join(filter(None, [tasks.describe(task.point), variant, repeat]))
+
+    @functools.cached_property
+    def _variants(self) -> dict[Point, str]:
+        return variant_names(self.settings.study, [t.point for t in self.tasks if t.repeat])
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         self.directory.mkdir(parents=True, exist_ok=True)
-        with (self.directory / SETTINGS).open("a") as file:
+        with (self.directory / FILE).open("a") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -46,43 +70,47 @@ class Store:
 
     def load(self) -> None:
         """The rows of the table, and those that jobs have left since it was written."""
-        self.runs = {}
+        self._runs, self._spellings = {}, {}
         for path in filter(Path.exists, [self.table, *self._job_rows()]):
-            self.add(records.read(path, self.settings.study))
+            self.add(records.read(path, self.settings.study, self.directory))
 
     def check_settings(self) -> None:
         """Refuses to add to rows that were measured in another way."""
-        remedy = f"use another --out or --label, or remove {self.table.name}"
-        if not (self.directory / SETTINGS).stat().st_size:
-            raise BenchError(f"{self.table} has lost its {SETTINGS}: {remedy}")
-        old, new = vars(read_settings(self.directory)), vars(self.settings)
-        for name in new:
-            if name not in FREE and old[name] != new[name]:
-                change = f"{name.replace('_', ' ')} {old[name]!r}, not {new[name]!r}"
-                raise BenchError(f"{self.table} was begun with {change}: {remedy}")
+        old = stored_settings.stored(self.directory)
+        if not old:
+            raise BenchError(f"{self.table} has lost its {FILE}: {continuing.ELSEWHERE}")
+        measured = [run.point for run in self.runs if run.repeat and run.result]
+        planned = [task.point for task in self.tasks if task.repeat]
+        for conflict in continuing.conflicts(old, self.settings, measured, planned):
+            raise BenchError(f"{self.table} was begun with {conflict}")
 
-    def begin(self) -> None:
-        """Makes this the sweep that the directory holds. Call it under the lock."""
+    def resume(self) -> None:
+        """Loads the rows to go on from. Failures alone bind a sweep to nothing."""
         self.load()
-        if any(run.result for run in self.runs.values()):
+        if any(run.result for run in self.runs):
             self.check_settings()
         else:
-            self.runs = {}
-        text = json.dumps(dataclasses.asdict(self.settings), indent=1)
-        (self.directory / SETTINGS).write_text(text + "\n")
+            self._runs, self._spellings = {}, {}
+
+    def begin(self) -> None:
+        """Makes this the command that the directory holds. Call it under the lock."""
+        self.resume()
+        self.gather()  # first, since rows of version 1.0 need that version's settings
+        stored_settings.write(self.directory, self.settings)
         if any(task.repeat == 0 for task in self.tasks):
             (self.directory / "traces").mkdir(exist_ok=True)
-        self.gather()
-
-    def pending(self) -> list[Task]:
-        """What has not been run yet, or has failed."""
-        return [task for task in self.tasks if task not in self.runs or not self.runs[task].result]
 
     def add(self, runs: Iterable[AnyRun]) -> None:
-        self.runs |= {Task(run.point, run.repeat): run for run in runs}
+        for run in runs:
+            point = self._spellings.setdefault(identity(run.point), run.point)
+            self._runs[_key(Task(point, run.repeat))] = dataclasses.replace(run, point=point)
+
+    def remove(self, these: Iterable[Task]) -> None:
+        for task in these:
+            self._runs.pop(_key(task), None)
 
     def save(self) -> None:
-        records.write(self.table, self.settings.study, self.runs.values())
+        records.write(self.table, self.settings.study, self.runs)
 
     def job_row(self, number: int) -> Path:
         """Jobs run at once on several nodes, so each run leaves its row in a file of its own."""
@@ -101,9 +129,10 @@ class Store:
         return sorted(self.jobs.glob("run-*.csv"))
 
 
-def read_settings(directory: Path) -> Settings:
-    path = directory / SETTINGS
-    try:
-        return Settings(**json.loads(path.read_bytes()))
-    except (ValueError, TypeError):
-        raise BenchError(f"{path} is damaged: use another --out or --label") from None
+def variant_names(study: str, points: list[Point]) -> dict[Point, str]:
+    life = [point for point in points if isinstance(point, LifePoint)]
+    return {point: name for point, name in variants.named(study, life).items()}  # noqa: C416
+
+
+def _key(task: Task) -> Task:
+    return Task(identity(task.point), task.repeat)

@@ -1,160 +1,167 @@
 """The points of each study, and the order in which they are run."""
 
-import dataclasses
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import itertools
+import math
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from halolife_bench.errors import BenchError
-from halolife_bench.records import LifePoint, SyncPoint
-from halolife_bench.sweep.settings import Settings
-from halolife_bench.values import MAX_COUNT, MAX_RUNS, show_time
+from halolife_bench.launch.request import Request, place
+from halolife_bench.records import LifePoint
+from halolife_bench.sweep import sync_study
+from halolife_bench.sweep.settings import Board, Settings
+from halolife_bench.sweep.tasks import Point, Task, check_count, identity
+from halolife_bench.values import MAX_COUNT, MAX_THREADS
 
-Point = LifePoint | SyncPoint
+# The lists of Settings whose every value makes a variant, and the field of a point that each fills.
+VARIANTS = {
+    "halo_depth": "asked_halo_depth",
+    "max_delay": "asked_max_delay",
+    "balance": "asked_balance",
+    "kernel": "asked_kernel",
+    "programs": "program",
+}
+# The one among them that a study's curve runs along instead.
+ALONG = {"hybrid": "halo_depth", "delay": "max_delay"}
 
 # Traces are for looking at, and are kept with the results, so they are few and short.
 TRACED_STEPS = 300
-TRACED_ASSETS = 4
-
-
-@dataclass(frozen=True)
-class Task:
-    """A run that is still to be made."""
-
-    point: Point
-    repeat: int  # 0 is a traced run
-
-    def __str__(self) -> str:
-        return describe(self.point) + (f", repeat {self.repeat}" if self.repeat else ", traced")
-
-
-def describe(point: Point) -> str:
-    if isinstance(point, SyncPoint):
-        words = [
-            f"assets {point.assets}",
-            f"step {show_time(point.step_us)}",
-            f"max delay {show_time(point.max_delay_us)}",
-            point.work,
-            f"cores {point.cpu_limit}" if point.cpu_limit else "",
-        ]
-    else:
-        words = [
-            f"ranks {point.ranks}",
-            f"threads {point.threads}",
-            f"halo depth {point.asked_halo_depth}" if point.asked_halo_depth else "",
-            f"max delay {point.asked_max_delay}" if point.asked_max_delay else "",
-            "noisy" if point.noise else "",
-        ]
-    return ", ".join(filter(None, words))
 
 
 def plan(settings: Settings) -> list[Task]:
     """Each repeat visits every point, so a slow minute widens the spread and bends no curve."""
-    points = _POINTS[settings.study](settings)
-    _check_size(len(points) * settings.repeats)
+    points: Sequence[Point]
+    traced: Sequence[Point] = []
+    if settings.study == "sync":
+        points = sync_study.points(settings)
+        traced = sync_study.traced(settings, _traced_delays(settings), TRACED_STEPS)
+    else:
+        points = _life_points(settings)
+        if settings.study == "delay":
+            traced = _traced(settings, points)
+    check_count(len(points) * settings.repeats)
     timed = [Task(point, repeat + 1) for repeat in range(settings.repeats) for point in points]
-    return timed + [Task(point, 0) for point in _traced(settings)]
+    return timed + [Task(point, 0) for point in traced]
 
 
-def _check_size(runs: int) -> None:
-    if runs > MAX_RUNS:
-        raise BenchError(f"that makes {runs} runs or more, and the limit of a sweep is {MAX_RUNS}")
+def _life_points(settings: Settings) -> list[LifePoint]:
+    """The variants of a point follow each other, so that they meet the same machine."""
+    lists = {
+        field: values
+        for name, field in VARIANTS.items()
+        if (values := getattr(settings, name)) and name != ALONG.get(settings.study)
+    }
+    variants = math.prod(map(len, lists.values()))
+    found: dict[Point, LifePoint] = {}
+    for point in _CURVES[settings.study](settings):
+        check_count(len(found) + variants)
+        for values in itertools.product(*lists.values()):
+            asked: dict[str, Any] = {f: v for f, v in zip(lists, values, strict=True) if v}
+            variant = _checked(replace(point, **asked))
+            found.setdefault(identity(variant), variant)
+    return list(found.values())
 
 
-def _life(settings: Settings, varied: str, ranks: int, threads: int = 1) -> LifePoint:
-    rows = settings.rows * (ranks * threads if settings.study == "weak" else 1)
-    if rows > MAX_COUNT:
-        raise BenchError(f"that makes a board of {rows} rows, and the limit is {MAX_COUNT}")
-    return LifePoint(varied, rows, settings.cols, settings.generations, ranks, threads)
-
-
-def _at(point: LifePoint, depth: int | None, delay: int | None, noise: float = 0.0) -> LifePoint:
+def _checked(point: LifePoint) -> LifePoint:
+    depth, delay = point.asked_halo_depth, point.asked_max_delay
     if depth and delay and delay < depth:
         raise BenchError(f"--max-delay {delay} is less than the halo depth, {depth}")
-    return dataclasses.replace(point, asked_halo_depth=depth, asked_max_delay=delay, noise=noise)
+    if point.rows > MAX_COUNT:
+        raise BenchError(f"that makes a board of {point.rows} rows, and the limit is {MAX_COUNT}")
+    return point
 
 
-def _scaling(settings: Settings) -> list[Point]:
-    depth, delay = min(settings.halo_depth, default=None), min(settings.max_delay, default=None)
-    points: list[Point] = []
-    for workers in settings.workers:
-        threads = min(workers, settings.threads)
+def _scales(settings: Settings) -> list[tuple[int, int | None]]:
+    """The workers of each step, and the nodes if those were asked for."""
+    if settings.nodes:
+        return [(nodes * settings.cores_per_node, nodes) for nodes in settings.nodes]
+    return [(workers, None) for workers in settings.workers or settings.cores]
+
+
+def _point(
+    settings: Settings, board: Board, varied: str, workers: int, nodes: int | None, threads: int = 1
+) -> LifePoint:
+    rows = board.rows * (workers if settings.study == "weak" else 1)
+    return LifePoint(
+        *(varied, rows, board.cols, board.generations, workers // threads, threads),
+        rule=board.rule,
+        boundary=board.boundary,
+        seed=board.seed,
+        density=board.density,
+        input=Path(board.input).name,
+        input_sha256=board.input_sha256,
+        options=shlex.join(settings.options),
+        asked_nodes=nodes,
+    )
+
+
+def _scaling(settings: Settings) -> Iterator[LifePoint]:
+    varied = "size" if settings.study == "size" else "workers"
+    node = settings.cores_per_node
+    steps = itertools.product(_scales(settings), settings.boards, settings.threads)
+    for (workers, nodes), board, asked in steps:
+        threads = min(workers, asked)
+        if nodes and node % asked:
+            raise BenchError(f"a node's {node} cores don't make whole ranks of {asked} threads")
         if workers % threads:
             raise BenchError(f"{workers} workers don't make whole ranks of {threads} threads")
-        points.append(_at(_life(settings, "workers", workers // threads, threads), depth, delay))
-    return points
+        if 0 < node < threads:
+            raise BenchError(f"a rank of {threads} threads doesn't fit a node of {node} cores")
+        point = _point(settings, board, varied, workers, nodes, threads)
+        yield replace(point, asked_threads=asked if asked > 1 else None)
 
 
-def _hybrid(settings: Settings) -> list[Point]:
-    cores = settings.cores
-    most_threads = 1 if settings.launcher == "smpi" else min(cores, 1024)
-    splits = [(cores // t, t) for t in range(1, most_threads + 1) if cores % t == 0]
-    all_ranks = _life(settings, "halo_depth", cores)
+def _hybrid(settings: Settings) -> Iterator[LifePoint]:
+    for cores, nodes in _scales(settings):
+        for threads, board in itertools.product(_splits(settings, cores), settings.boards):
+            yield _point(settings, board, "split", cores, nodes, threads)
+        for depth, board in itertools.product(settings.halo_depth, settings.boards):
+            point = _point(settings, board, "halo_depth", cores, nodes)
+            yield replace(point, asked_halo_depth=depth)
+
+
+def _splits(settings: Settings, cores: int) -> list[int]:
+    """The threads of a rank. A split that needed more nodes would have more memory bandwidth."""
+    node = settings.cores_per_node or cores
+    most = 1 if settings.series.simulated else min(node, cores, MAX_THREADS)
     return [
-        *(_life(settings, "split", ranks, threads) for ranks, threads in splits),
-        *(_at(all_ranks, depth, None) for depth in settings.halo_depth),
+        threads
+        for threads in range(1, most + 1)
+        if cores % threads == 0
+        and place(Request(cores // threads, threads), node).nodes == math.ceil(cores / node)
     ]
 
 
-def _delay_points(settings: Settings, delays: Iterable[int], noises: list[float]) -> list[Point]:
-    point = _life(settings, "max_delay", settings.cores)
-    return [_at(point, settings.halo_depth[0], g, noise) for g in delays for noise in noises]
+def _delay(settings: Settings) -> Iterator[LifePoint]:
+    noises = [0.0, settings.noise]
+    steps = itertools.product(_scales(settings), settings.max_delay, noises, settings.boards)
+    for (cores, nodes), delay, noise, board in steps:
+        point = _point(settings, board, "max_delay", cores, nodes)
+        yield replace(point, asked_max_delay=delay, noise=noise)
 
 
-def _delay(settings: Settings) -> list[Point]:
-    return _delay_points(settings, settings.max_delay, [0.0, settings.noise])
-
-
-def _sync(settings: Settings) -> list[Point]:
-    step, duration, delays = settings.step, settings.duration, sorted(settings.max_delay)
-    if delays[0] < step:
-        raise BenchError(
-            f"--max-delay {show_time(delays[0])} is less than the step, {show_time(step)}"
-        )
-    if duration < step:
-        raise BenchError(f"--duration is less than the step, {show_time(step)}")
-    _check_size(len(settings.work) * len(settings.assets) * len(delays))
-    grid = [
-        SyncPoint("max_delay", assets, step, delay, duration, work)
-        for work in settings.work
-        for assets in settings.assets
-        for delay in delays
-    ]
-    work = settings.work[0]
-    steps = [
-        SyncPoint("step", 1, other, max(other, delays[-1]), max(other, duration), work)
-        for other in settings.steps
-    ]
-    limits = {min(2**power, settings.cores) for power in range(settings.cores.bit_length() + 1)}
-    cores = [
-        SyncPoint("cores", max(settings.assets), step, delay, duration, work, limit)
-        for delay in sorted({delays[0], delays[-1]})
-        for limit in sorted(limits)
-    ]
-    return [*grid, *steps, *cores]
-
-
-def _traced(settings: Settings) -> list[Point]:
-    if settings.study not in ("sync", "delay"):
-        return []
+def _traced_delays(settings: Settings) -> list[int]:
     every = sorted(settings.max_delay)
-    delays = sorted({every[0], every[len(every) // 2], every[-1]})
-    if settings.study == "delay":
-        generations = min(settings.generations, TRACED_STEPS * settings.halo_depth[0])
-        short = dataclasses.replace(settings, generations=generations)
-        return _delay_points(short, delays, [settings.noise])
-    assets = min(settings.assets, key=lambda n: (n == 1, abs(n - TRACED_ASSETS)))
-    duration = min(settings.duration, TRACED_STEPS * settings.step)
-    return [
-        SyncPoint("max_delay", assets, settings.step, delay, duration, work)
-        for work in settings.work
-        for delay in delays
-    ]
+    return sorted({every[0], every[len(every) // 2], every[-1]})
 
 
-_POINTS: dict[str, Callable[[Settings], list[Point]]] = {
+def _traced(settings: Settings, points: list[LifePoint]) -> list[LifePoint]:
+    """Of the first variant. An input's own size may hang on the generations, so those stay."""
+    first = points[0]
+    generations = min(first.generations, TRACED_STEPS * settings.halo_depth[0])
+    if not settings.boards[0].own_size:
+        first = replace(first, generations=generations)
+    delays = _traced_delays(settings)
+    return [replace(first, asked_max_delay=delay, noise=settings.noise) for delay in delays]
+
+
+_CURVES: dict[str, Callable[[Settings], Iterator[LifePoint]]] = {
     "strong": _scaling,
     "weak": _scaling,
+    "size": _scaling,
     "hybrid": _hybrid,
-    "sync": _sync,
     "delay": _delay,
 }

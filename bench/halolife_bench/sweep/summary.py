@@ -5,28 +5,34 @@ import statistics
 
 from halolife_bench import records
 from halolife_bench.errors import notify
-from halolife_bench.records import WELL_TIMED_SECONDS, AnyRun, LifeResult
+from halolife_bench.records import WELL_TIMED_SECONDS, AnyRun, LifePoint, LifeResult, Workload
 from halolife_bench.sweep import measure
-from halolife_bench.sweep.store import Store
-from halolife_bench.sweep.studies import Point, describe
+from halolife_bench.sweep.settings import Settings
+from halolife_bench.sweep.store import Store, variant_names
+from halolife_bench.sweep.tasks import Point, describe
+from halolife_bench.values import show_duration
+
+# No advice is given that would make a sweep's runs take longer than this, in all.
+ADVISED_SECONDS = 1800
 
 
 def conclude(store: Store) -> int:
-    runs = list(store.runs.values())
-    _print_table(store, runs)
-    _advise(store, [run for run in runs if run.repeat and run.result])
+    _print_table(store)
+    runs = [run for task in store.tasks if (run := store.run_of(task))]
+    if advice := advice_on_short_runs(store.settings, runs):
+        notify(advice)
     problems = []
     if failed := [run for run in runs if not run.result]:
         problems.append(
             f"{len(failed)} of {len(runs)} runs failed, and the same command tries them again; "
             f"the first: {failed[0].error}"
         )
-    if violations := sum(getattr(run.result, "violations", 0) for run in runs):
+    if violations := sum(getattr(run.result, "violations", 0) for run in store.runs):
         problems.append(f"the max delay was exceeded {violations} times")
     life = [run for sweep in records.load(store.out)[0] for run in sweep.runs]
-    for (rows, cols, generations, *_), digests in records.disagreements(life).items():
+    for workload, digests in records.disagreements(life).items():
         problems.append(
-            f"the runs of {rows} x {cols} for {generations} generations disagree on the digest: "
+            f"the runs of {_describe(workload)} disagree on the digest: "
             + ", ".join(sorted(digests))
         )
     for problem in problems:
@@ -34,16 +40,39 @@ def conclude(store: Store) -> int:
     return 1 if problems else 0
 
 
-def _print_table(store: Store, runs: list[AnyRun]) -> None:
+def _describe(load: Workload) -> str:
+    start = f"input {load.input_sha256[:12]}" if load.input_sha256 else f"seed {load.seed}"
+    density = "" if load.density is None else f", density {load.density:g}"
+    board = f"{load.rows} x {load.cols} for {load.generations} generations"
+    return f"{load.rule}, {load.boundary}, {start}{density} on {board}"
+
+
+def _print_table(store: Store) -> None:
+    """All that the table holds, with a heading for each variant."""
     repeats: dict[Point, list[AnyRun]] = {}
-    for run in runs:
+    for run in store.runs:
         if run.repeat:
             repeats.setdefault(run.point, []).append(run)
+    names = variant_names(store.settings.study, list(repeats))
+    curves: dict[str, list[Point]] = {names.get(point, ""): [] for point in repeats}
+    for point in sorted(repeats, key=_order):
+        curves[names.get(point, "")].append(point)
     width = max((len(describe(point)) for point in repeats), default=0)
     kind = "simulated seconds" if store.settings.series.simulated else "seconds"
     print(f"{store.table}: median {kind} (fastest to slowest)")
-    for point in dict.fromkeys(task.point for task in store.tasks if task.repeat):
-        print(f"  {describe(point):{width}}  {_figures(repeats.get(point, []))}")
+    for name, points in curves.items():
+        if name:
+            print(f"{name}:")
+        for point in points:
+            print(f"  {describe(point):{width}}  {_figures(repeats[point])}")
+
+
+def _order(point: Point) -> tuple[object, ...]:
+    if isinstance(point, LifePoint):
+        depth, delay = point.asked_halo_depth or 0, point.asked_max_delay or 0
+        return point.workers, point.rows * point.cols, depth, point.threads, delay, point.noise
+    curve = point.varied != "max_delay", point.varied
+    return curve, point.work, point.assets, point.step_us, point.max_delay_us, point.cpu_limit or 0
 
 
 def _figures(runs: list[AnyRun]) -> str:
@@ -65,16 +94,28 @@ def _figures(runs: list[AnyRun]) -> str:
     return "  ".join(words)
 
 
-def _advise(store: Store, timed: list[AnyRun]) -> None:
-    short = [measure.seconds(run.result) for run in timed if run.too_short and run.result]
-    if not short:
-        return
-    factor = 10 ** math.ceil(math.log10(WELL_TIMED_SECONDS / max(min(short), 1e-6)))
-    if store.settings.study == "sync":
-        remedy = f"--duration {math.ceil(store.settings.duration * factor / 1e6)}s"
+def advice_on_short_runs(settings: Settings, runs: list[AnyRun]) -> str:
+    """A simulated second is disturbed by no scheduler, and may take hours to simulate."""
+    timed = [measure.seconds(run.result) for run in runs if run.repeat and run.result]
+    short = [seconds for seconds in timed if seconds < WELL_TIMED_SECONDS]
+    if not short or settings.series.simulated:
+        return ""
+    needed = WELL_TIMED_SECONDS / max(min(short), 1e-9)
+    power = 10 ** math.floor(math.log10(needed))
+    factor = next(step * power for step in (2, 5, 10) if step * power >= needed)
+    cost = show_duration(factor * sum(timed))
+    if factor * sum(timed) > ADVISED_SECONDS:
+        remedy = f"leave out the shortest points, since lengthening all runs would take {cost}"
     else:
-        remedy = f"--generations {store.settings.generations * factor}"
-    notify(
+        if settings.study == "sync":
+            option = f"--duration {math.ceil(settings.duration * factor / 1e6)}s"
+        elif settings.study == "size":
+            option = f"--updates {settings.updates * factor:.3g}"
+        else:
+            lengths = sorted({board.generations * factor for board in settings.boards})
+            option = f"--generations {','.join(map(str, lengths))}"
+        remedy = f"{option} with another --out or --label would do, in about {cost} of runs"
+    return (
         f"{len(short)} of {len(timed)} runs took under {WELL_TIMED_SECONDS} s, which is "
-        f"too short to time well; {remedy} would do"
+        f"too short to time well; {remedy}"
     )

@@ -1,0 +1,53 @@
+"""The halolife programs that a sweep runs: their names in its rows, and the options they know."""
+
+import functools
+import re
+from pathlib import Path
+
+from halolife_bench import program
+from halolife_bench.errors import BenchError
+from halolife_bench.machine import Machine
+from halolife_bench.sweep.settings import Build, Settings
+
+
+@functools.cache
+def run_options(halolife: Path) -> dict[str, bool]:
+    """Each option of this build's `halolife run`, and whether it takes a value."""
+    listed = re.findall(
+        r"^ {2,6}(?:-., )?(--[a-z-]+)(=?)", program.output([halolife, "run", "--help"]), re.M
+    )
+    return {name: bool(value) for name, value in listed}
+
+
+def identify(settings: Settings, halolife: Path, here: Machine) -> Build:
+    """Refuses one that can't do what is asked. A cluster's nodes may have other kernels."""
+    if settings.kernel and settings.launcher != "slurm":
+        usable = ["auto", *program.result([halolife, "info", "--json"])["kernels"]]
+        if others := [kernel for kernel in settings.kernel if kernel not in usable]:
+            raise BenchError(f"--kernel {others[0]}: {halolife} can run {', '.join(usable)} here")
+    balances = bool(settings.balance) and "--balance" in run_options(halolife)
+    if "on" in settings.balance and not balances:
+        raise BenchError(f"--balance on: {halolife} is too old to balance")
+    return Build(str(halolife), here.build, here.mpi, balances)
+
+
+def named(builds: list[Build], earlier: dict[str, Build]) -> dict[str, Build]:
+    """By the rows' `program`. A build keeps the name that it has in the sweep already."""
+    known = {build.checksum: name for name, build in earlier.items()}
+    if not any(build.checksum in known for build in builds):
+        earlier, known = {}, {builds[0].checksum: ""}
+    first = Path(earlier.get("", builds[0]).path)
+    # A rebuilt program takes the name of what it replaced, and so is refused if that has rows.
+    replaced = {build.path: name for name, build in earlier.items()}
+    found: dict[str, Build] = {}
+    for build in builds:
+        name = known.get(build.checksum, replaced.get(build.path))
+        if name is None or (name in found and build.checksum not in known):
+            parts = [part for part in Path(build.path).parts[::-1] if part not in first.parts]
+            free = [part for part in parts if part not in {*earlier, *found, "first", "bin"}]
+            name = [*free, build.checksum][0]
+        if name in found:
+            raise BenchError(f"--halolife: {found[name].path} and {build.path} are the same build")
+        known[build.checksum] = name
+        found[name] = build
+    return found

@@ -1,0 +1,118 @@
+"""The user's workload: the boards that its options come to, checked by halolife itself."""
+
+import functools
+import itertools
+import math
+from pathlib import Path
+from typing import Any
+
+from halolife_bench import machine, program
+from halolife_bench.errors import BenchError
+from halolife_bench.sweep import builds
+from halolife_bench.sweep.settings import Board
+from halolife_bench.sweep.tasks import check_count
+
+# Options of halolife run that can't follow `--`, by the reason.
+REFUSED = {
+    "is an option of the sweep: give it before --": (
+        *("--rows", "--cols", "--generations", "--rule", "--boundary", "--seed", "--density"),
+        *("--input", "--threads", "--kernel", "--halo-depth", "--max-delay", "--balance"),
+        *("--dry-run", "--help"),
+    ),
+    "is set by the sweep itself": ("--json", "--trace"),
+    "would change which generations a run computes": ("--resume", "--stop-when-settled"),
+}
+
+# Enough for the engine's deepest sweeps to count, however large a board of the size study is.
+LEAST_GENERATIONS = 64
+SMALL = {"rows": 64, "cols": 64, "generations": 0}
+
+
+def check_options(words: list[str], programs: list[Path]) -> None:
+    """The further options, whose every word must be an option of each build, or its value."""
+    for halolife in programs if words else []:
+        known, rest = builds.run_options(halolife), iter(words)
+        for word in rest:
+            name, equals, _ = word.partition("=")
+            for reason, names in REFUSED.items():
+                if name in names:
+                    raise BenchError(f"{name} {reason}")
+            if name not in known:
+                raise BenchError(f"{word!r} is not an option of {halolife} run")
+            if known[name] and not equals and next(rest, None) is None:
+                raise BenchError(f"{name} needs a value")
+        if "--dry-run" in known:
+            _ask(halolife, (*_words(SMALL), *words))
+
+
+def boards(values: dict[str, Any], given: set[str], programs: list[Path]) -> list[Board]:
+    """Every combination of the workload's lists. `given` names the values that are no defaults."""
+    if values["study"] == "sync":
+        return []
+    starts = [values.get(name, [None]) for name in ("input", "rule", "boundary", "seed", "density")]
+    sides = [values["sizes"]] if "sizes" in values else [values["rows"], values["cols"]]
+    lengths = values.get("generations", [None])
+    check_count(math.prod(map(len, [*starts, *sides, lengths])))
+    sizes = values.get("sizes") or itertools.product(*sides)
+    inputs = _inputs(values.get("input", []))
+    # A workload may bring its own size, unless the study varies that.
+    fixed = values["study"] in ("weak", "size") or "sizes" in given
+    found = []
+    for (rows, cols), length, path, rule, boundary, seed, density in itertools.product(
+        sizes, lengths, *starts
+    ):
+        generations = length or max(LEAST_GENERATIONS, round(values["updates"] / (rows * cols)))
+        board: dict[str, Any] = {"rows": rows, "cols": cols, "generations": generations}
+        grid = ":" in (rule or "")
+        asked = {"rule": rule, "boundary": boundary}
+        if path or grid:
+            asked |= {k: v for k, v in board.items() if fixed or k in (*given, "generations")}
+            asked |= {"input": path and Path(path).absolute()}
+            board |= _read(programs, asked, "rows", "cols", "rule", "boundary")
+        elif rule:
+            board |= _read(programs, asked | SMALL, "rule", "boundary")
+        elif boundary:
+            board["boundary"] = boundary
+        if path:
+            own_size = not (grid or {"rows", "cols"} & asked.keys())
+            board |= {"input": str(asked["input"]), "input_sha256": inputs[path]}
+            board |= {"seed": None, "density": None, "own_size": own_size}
+        soup = {k: v for k, v in {"seed": seed, "density": density}.items() if v is not None}
+        found.append(Board(**board | soup))
+    return list(dict.fromkeys(found))
+
+
+def _inputs(paths: list[str]) -> dict[str, str]:
+    """Each one's SHA-256."""
+    for path in paths:
+        if not Path(path).is_file() or Path(path).absolute().is_relative_to("/dev/fd"):
+            raise BenchError(f"--input {path}: not a file that every run can read again")
+        if [Path(other).name for other in paths].count(Path(path).name) > 1:
+            raise BenchError(f"--input: two files are named {Path(path).name}: rename one")
+    return {path: machine.sha256(Path(path)) for path in paths}
+
+
+def _read(programs: list[Path], asked: dict[str, Any], *fields: str) -> dict[str, Any]:
+    """What halolife makes of these options."""
+    able = [halolife for halolife in programs if "--dry-run" in builds.run_options(halolife)]
+    if not able:
+        if asked.get("input") and not {"rows", "cols"} <= asked.keys():
+            raise BenchError(
+                f"{programs[0]} is too old to tell an input's size: give --rows and --cols"
+            )
+        asked = asked | {"generations": 0}
+    found = _ask([*able, *programs][0], _words(asked))
+    return {name: found[name] for name in fields}
+
+
+def _words(options: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(f"--{name}={value}" for name, value in options.items() if value is not None)
+
+
+@functools.cache
+def _ask(halolife: Path, words: tuple[str, ...]) -> dict[str, Any]:
+    dry = ["--dry-run"] if "--dry-run" in builds.run_options(halolife) else []
+    try:
+        return program.result([halolife, "run", *words, "--threads=1", *dry, "--json"])
+    except program.CommandError as error:
+        raise BenchError(str(error).removeprefix("exit 2: halolife: ")) from None
