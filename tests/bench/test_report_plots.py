@@ -110,10 +110,20 @@ def test_rate_against_size_with_the_caches():
     assert dict(axes.lines[0].get_xydata().tolist()) == pytest.approx({10_000: 16, 1_000_000: 8})
     assert [mark.get_xdata()[0] for mark in axes.lines[1:]] == [48_000, 1_000_000]
     assert words(axes) == ["L1\n48 kB", "L2\n1 MB"]
-    for sweep in data.sweep("size", found), data.sweep("size", found, "fabric", machine=machine):
+    modelled = data.sweep("size", found, "fabric", timing="modelled", machine=machine)
+    for sweep in data.sweep("size", found), modelled:
         (plot,) = plots([sweep]).values()
         assert not words(drawn(plot))
         assert "caches" in plot.note
+
+
+@pytest.mark.parametrize(("repeat", "said"), [(1, True), (0, False)])
+def test_only_a_timed_run_can_be_too_short(repeat, said):
+    sweep = data.delay({8: 3, 64: 2})
+    sweep.runs[0] = replace(
+        sweep.runs[0], too_short=True, repeat=repeat, trace="" if repeat else "t"
+    )
+    assert ("too short" in plots([sweep])["delay-local-time"].note) == said
 
 
 def test_no_figure_has_an_exponent():

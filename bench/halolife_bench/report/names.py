@@ -40,6 +40,11 @@ def timing(sweep: AnySweep) -> str:
     return f"{'modelled' if modelled(sweep) else 'measured'} timing"
 
 
+def too_short(sweep: AnySweep) -> set[Any]:
+    """The points with a run that was too short to time well. A model needs no timer."""
+    return {r.point for r in sweep.runs if r.too_short and r.repeat and not modelled(sweep)}
+
+
 def nodes_of(results: Iterable[object]) -> set[int]:
     """The numbers of nodes that these ran on. Empty unless every one of them tells."""
     found = {getattr(result, "nodes", 1) for result in results}  # sync runs as one process
@@ -83,7 +88,10 @@ def _in_words(settings: str) -> str:
 
     def slow_ranks(found: re.Match[str]) -> str:
         pairs = re.findall(r"([\d-]+):(\d*\.?\d+)", found[0])
-        return " and ".join(f"rank {r} at {number(100 * float(s))}% speed" for r, s in pairs)
+        return " and ".join(
+            f"rank{'s' * ('-' in ranks)} {ranks} at {number(100 * float(speed))}% speed"
+            for ranks, speed in pairs
+        )
 
     settings = re.sub(r"slow ranks [\d-]+:\d*\.?\d+(,[\d-]+:\d*\.?\d+)*", slow_ranks, settings)
     return re.sub(r"(?<=density )[\d.]+e-\d+", lambda found: f"{Decimal(found[0]):f}", settings)
@@ -125,7 +133,7 @@ def provenance(*sweeps: AnySweep) -> str:
     """What a reader must know of how these sweeps got their times."""
     kinds = {
         "CPU: {}.": [s for s in sweeps if not s.series.simulated],
-        "The real program ran under SimGrid, with compute time modelled on {}.": [
+        "The real program ran under SimGrid, with compute time modelled from a calibration.": [
             s for s in sweeps if modelled(s)
         ],
         "The real program ran under SimGrid, with compute time measured on {}.": [
@@ -140,7 +148,7 @@ def provenance(*sweeps: AnySweep) -> str:
     if silent := [sweep for sweep in sweeps if not node_counts(sweep)]:
         some = " for some runs" * (len(silent) < len(sweeps))
         sentences.append(f"The number of nodes is {UNKNOWN}{some}.")
-    if any(run.too_short for sweep in sweeps if not modelled(sweep) for run in sweep.runs):
+    if any(map(too_short, sweeps)):
         sentences.append("Some runs were too short to time well.")
     return " ".join(sentences)
 

@@ -32,16 +32,16 @@ def bytes_per_worker(point: LifePoint) -> float:
 
 
 def _caches(sweep: LifeSweep) -> dict[str, int]:
-    """Those that all runs had. A simulated core has none."""
+    """Those that all runs had. A model of the compute time has none."""
     found = {run.machine.caches for run in sweep.runs if run.result}
-    if sweep.series.simulated or len(found) != 1:
+    if names.modelled(sweep) or len(found) != 1:
         return {}
     return {name: int(size) for name, size in re.findall(r"(L\d)=([1-9]\d{0,17})\b", min(found))}
 
 
 def _note(sweep: LifeSweep) -> str:
-    if sweep.series.simulated:
-        caches = "A simulated core has no caches. "
+    if names.modelled(sweep):
+        caches = "The model has no caches. "
     elif _caches(sweep):
         several = any(point.workers > 1 for point in sweep.timed())
         caches = "A cache that several workers share is full sooner. " * several

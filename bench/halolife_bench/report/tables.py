@@ -99,12 +99,12 @@ def _median_and_range(values: Sequence[float]) -> str:
 
 
 def remarks(sweep: Sweep[Any, Any]) -> dict[Any, str]:
-    found = {}
+    found, short = {}, names.too_short(sweep)
     for point, runs in grouped(sweep.runs, lambda run: run.point).items():
         applies = {
             f"simulated, {names.timing(sweep)}": sweep.series.simulated,
             "oversubscribed": any(run.oversubscribed for run in runs),
-            "too short to time well": any(r.too_short for r in runs) and not names.modelled(sweep),
+            "too short to time well": point in short,
         }
         found[point] = ", ".join(remark for remark in applies if applies[remark])
     return found
