@@ -132,7 +132,7 @@ def test_the_variants_of_a_delay_sweep_are_judged_apart():
     [
         ("1", FAILS, "50.0% on 2 cores, against 1 core"),
         ("2", HOLDS, "80.0% on 4 cores, against 2 cores"),
-        ("4", UNDECIDED, "No curve has a point beyond"),
+        ("4", UNDECIDED, "It takes a baseline and a larger point"),
     ],
 )
 def test_efficiency_is_judged_from_the_baseline_and_not_on_crowded_cores(base, outcome, evidence):
@@ -140,6 +140,12 @@ def test_efficiency_is_judged_from_the_baseline_and_not_on_crowded_cores(base, o
     verdict = verdicts.efficient("strong", efficiency.curves_of([sweep], baseline.parse(base)))
     assert verdict.outcome == outcome
     assert evidence in verdict.evidence
+
+
+@pytest.mark.parametrize(("timing", "outcome"), [("measured", UNDECIDED), ("modelled", HOLDS)])
+def test_efficiency_is_not_judged_from_runs_too_short_to_time(timing, outcome):
+    sweep = data.scaling("weak", {1: 1, 2: 1}, platform="fabric", timing=timing, too_short=True)
+    assert verdicts.efficient("weak", efficiency.curves_of([sweep])).outcome == outcome
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from functools import partial
 from matplotlib.axes import Axes
 
 from halolife_bench.records import LifeSweep
-from halolife_bench.report import names, proposal, published, scaling_plots, split, tables
+from halolife_bench.report import curves, names, proposal, published, scaling_plots, split, tables
 from halolife_bench.report.content import Plot, Section, counted, grouped
 from halolife_bench.report.curves import Sample
 from halolife_bench.report.efficiency import STUDIES, Curve, Scaling
@@ -95,9 +95,13 @@ def _sweeps(ours: Sequence[Curve]) -> list[LifeSweep]:
 
 
 def _common_workers(sweep: LifeSweep, every: Sequence[Curve]) -> int:
-    """The most that all of a sweep's several variants ran on, or 0."""
-    ran = [{point.workers for point in curve.points} for curve in every if curve.sweep is sweep]
-    return max(set.intersection(*ran), default=0) if len(ran) > 1 else 0
+    """The most that all of a sweep's several variants ran on, on cores if possible; or 0."""
+    mine = [curve for curve in every if curve.sweep is sweep]
+    if len(mine) < 2:
+        return 0
+    common = set.intersection(*({point.workers for point in curve.points} for curve in mine))
+    crowded = {point.workers for point in curves.oversubscribed(sweep)}
+    return max(common - crowded or common, default=0)
 
 
 def _machine(curve: Curve) -> tuple[str, str]:

@@ -47,7 +47,7 @@ def variants_plot(sweep: LifeSweep, bars: dict[LifePoint, str]) -> Plot:
     """One bar of seconds for each of these points, which have the same number of workers."""
     return Plot(
         f"{sweep.path.stem}-variants",
-        "The variants on the most workers that they all ran on.",
+        "The variants side by side. A factor is against the slowest.",
         partial(_draw_variants, sweep, bars),
         names.small_print(sweep, bars),
     )

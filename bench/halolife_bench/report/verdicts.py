@@ -67,12 +67,14 @@ def _example(sweeps: Sequence[LifeSweep], run: LifeRun) -> str:
 
 
 def efficient(study: str, scalings: Sequence[Curve]) -> Verdict:
-    """Judges the points beyond each baseline that had a core for every worker."""
+    """Judges the points beyond each baseline that were timed well and not oversubscribed."""
     claim = f"{study.title()} scaling stays at least {GOOD_EFFICIENCY:.0%} efficient"
     good, poor = [], []
     for curve in scalings:
-        beyond = [s for s in curve.efficiencies() if s.x > curve.base.x and not s.oversubscribed]
-        if curve.study != study or not beyond:
+        unfit = names.too_short(curve.sweep) | curves.oversubscribed(curve.sweep)
+        fit = {point.workers for point in curve.points if point not in unfit}
+        beyond = [s for s in curve.efficiencies() if s.x > curve.base.x and s.x in fit]
+        if curve.study != study or curve.base.x not in fit or not beyond:
             continue
         low = [sample for sample in beyond if round(sample.median, 3) < GOOD_EFFICIENCY]
         shown = low[0] if low else beyond[-1]
@@ -85,7 +87,7 @@ def efficient(study: str, scalings: Sequence[Curve]) -> Verdict:
         else:
             good.append(evidence)
     if not good and not poor:
-        evidence = "No curve has a point beyond its baseline with a core for each worker."
+        evidence = "It takes a baseline and a larger point, neither too short nor oversubscribed."
         return Verdict(claim, Outcome.UNDECIDED, evidence)
     outcome = Outcome.FAILS if poor else Outcome.HOLDS
     return Verdict(claim, outcome, f"{names.capital(listed(poor or good))}.")
