@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 import likwid_mock
+from disturb import contents
 from halolife_bench.profile import counters
 from harness import ROOT, build, execute, halolife
 from likwid_mock import on_mock
@@ -185,6 +186,25 @@ def without_likwid(tmp_path, *options, env=None):
     env = environment(tmp_path, bench=QUICK_BENCH, perfctr="exit 1") | (env or {})
     done = execute(command(tmp_path / "out", *BOARD, *options), env=env)
     return done, load(tmp_path / "out")[0]
+
+
+def test_earlier_profiles_are_kept(tmp_path):
+    out = tmp_path / "out"
+    (out / "earlier-profile-1").mkdir(parents=True)
+    old = ["profile.csv", "profile.json", "roofline.png", "roofline.svg", "profile-likwid.txt"]
+    others = ["strong-local.csv", "earlier-profile-1/profile.json"]
+    for name in old + others:
+        (out / name).write_text(name)
+
+    before = contents(out)
+    execute(command(out, "--kernel", "none"), env={"PYTHONPATH": str(ROOT / "bench")}, code=2)
+    assert contents(out) == before
+
+    done, _ = without_likwid(tmp_path, "--kernel", "reference")
+    assert f"is now in {out / 'earlier-profile-2'}\n" in done.stderr
+    assert [(out / "earlier-profile-2" / name).read_text() for name in old] == old
+    assert [(out / name).read_text() for name in others] == others
+    assert not (out / "profile-likwid.txt").exists()
 
 
 def test_a_run_is_held_against_the_roof_of_its_kernel(tmp_path):

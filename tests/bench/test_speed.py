@@ -31,6 +31,13 @@ def test_ratio_is_the_median_of_pairs_taken_in_turn():
     assert outcome.row().endswith("| 2.5 | **no** |")
 
 
+def test_no_figure_of_a_row_has_an_exponent():
+    outcome = measure(Case("a", lambda: 3.184e15, "b", lambda: 2e12, 1000), 1)
+    assert "| 3,184,000 " in outcome.row()
+    assert "| b, 2,000 | 1,592 (1,592 to 1,592) |" in outcome.row()
+    assert outcome.row().endswith("| 1,000 | yes |")
+
+
 def test_whole_table_with_a_peer(tmp_path):
     done = run_speed(tmp_path, "--peer", "=x|y=echo rate {generations}e9", "--out", "out", code=2)
     assert "no such program" in done.stderr

@@ -14,7 +14,7 @@ from halolife_bench.errors import BenchError, notify
 from halolife_bench.figures import number
 from halolife_bench.launch import local
 from halolife_bench.launch.request import Request
-from halolife_bench.profile import likwid, logic, regions, roofline, stream
+from halolife_bench.profile import likwid, logic, regions, roofline, store, stream
 from halolife_bench.profile.regions import COLUMNS, Row
 from halolife_bench.records import WELL_TIMED_SECONDS, LifePoint
 from halolife_bench.values import count, line
@@ -74,9 +74,10 @@ def run(args: argparse.Namespace) -> int:
         f"ranks x threads {point.ranks} x {point.threads}"
     )
     setting = f"{here.cpu}, {result['kernel']} kernel, halo depth {result['halo_depth']}"
-    _save(args.out, rows, record, counted)
     caption = "\n".join([f"{setting}.", *(f"Note: {note}." for note in notes)])
-    roofline.draw(args.out / "roofline", roof, title, caption)
+    with store.staging(args.out) as stage:
+        _save(stage, rows, record, counted)
+        roofline.draw(stage / "roofline", roof, title, caption)
 
     for note in notes:
         notify(note)
@@ -155,7 +156,5 @@ def _roofline(
 def _save(out: Path, rows: list[Row], record: dict[str, Any], counted: likwid.Counted) -> None:
     spreadsheet.write(out / "profile.csv", list(COLUMNS), rows)
     (out / "profile.json").write_text(json.dumps(record, indent=2) + "\n")
-    raw = out / "profile-likwid.txt"
-    raw.unlink(missing_ok=True)
     if counted.has_counters:  # a file of zeros could be taken for a measurement
-        raw.write_text("".join(counted.outputs.values()))
+        (out / store.LIKWID_OUTPUT).write_text("".join(counted.outputs.values()))

@@ -4,6 +4,7 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
+from halolife_bench.figures import number
 from halolife_bench.speed.cases import Case
 
 
@@ -24,11 +25,11 @@ class Outcome:
         met = "" if self.target is None else "yes" if self.ratio >= self.target else "**no**"
         cells = [
             self.case,
-            f"{float(f'{self.rate:.3g}'):g} {self.unit}",
-            f"{self.against}, {self.against_rate:.3g}",
-            f"{self.ratio:.3g} ({self.lowest:.3g} to {self.highest:.3g})",
+            f"{number(self.rate)} {self.unit}",
+            f"{self.against}, {number(self.against_rate)}",
+            f"{number(self.ratio)} ({number(self.lowest)} to {number(self.highest)})",
             f"{self.stolen:.0%}",
-            "" if self.target is None else f"{self.target:.3g}",
+            "" if self.target is None else number(self.target),
             met,
         ]
         return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"

@@ -1,0 +1,39 @@
+"""Putting a profile's files into their directory, where an earlier profile may be."""
+
+import contextlib
+import itertools
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from halolife_bench.errors import notify
+
+LIKWID_OUTPUT = "profile-likwid.txt"  # which only some profiles have
+
+
+@contextlib.contextmanager
+def staging(out: Path) -> Iterator[Path]:
+    """A directory to write in. Its files go to `out` once all of them are there."""
+    with tempfile.TemporaryDirectory(dir=out, prefix=".profile-") as scratch:
+        stage = Path(scratch) / "new"  # too deep for a report to find, should this be killed
+        stage.mkdir()
+        yield stage
+        names = [file.name for file in stage.iterdir()]
+        _set_aside([out / name for name in {*names, LIKWID_OUTPUT} if os.path.lexists(out / name)])
+        for name in names:
+            (stage / name).rename(out / name)
+
+
+def _set_aside(files: list[Path]) -> None:
+    """Job scripts reuse their directory and read the new files there, so the old ones move."""
+    if not files:
+        return
+    for number in itertools.count(1):
+        earlier = files[0].with_name(f"earlier-profile-{number}")
+        with contextlib.suppress(FileExistsError):
+            earlier.mkdir()
+            break
+    for file in files:
+        file.rename(earlier / file.name)
+    notify(f"the profile that was in {earlier.parent} is now in {earlier}")
