@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include "base/environment.h"
 #include "base/number.h"
 #include "base/ranks.h"
 #include "base/wait.h"
@@ -79,9 +80,8 @@ static double cgroup_limit(void)
 // Slurm's variables are absent or 0 when there is no limit.
 static double slurm_number(const char *name)
 {
-    const char *text = getenv(name);
-    double number = text ? strtod(text, NULL) : 0;
-    return number > 0 ? number : INFINITY;
+    const int64_t number = environment_number(name, 0);
+    return number > 0 ? (double)number : INFINITY;
 }
 
 static double available_bytes(void)

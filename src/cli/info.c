@@ -25,7 +25,7 @@ typedef struct {
 } info_settings;
 
 typedef struct {
-    char host[MPI_MAX_PROCESSOR_NAME];
+    host_name host;
     int threads;
 } rank_info;
 
@@ -58,8 +58,7 @@ static const args_syntax syntax = {
 static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus)
 {
     rank_info info = {.threads = threads};
-    int length;
-    MPI_Get_processor_name(info.host, &length);
+    ranks_name_host(info.host);
 #pragma omp parallel num_threads(threads)
     {
         placement_list_cpus(cpus[omp_get_thread_num()], sizeof(cpu_list));

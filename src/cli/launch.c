@@ -1,5 +1,6 @@
 #include "cli/launch.h"
 
+#include "base/environment.h"
 #include "base/wait.h"
 #include "base/wall.h"
 #include "cli/print.h"
@@ -28,12 +29,6 @@ static const char *first_set(const char *const *names)
     return *names;
 }
 
-static long number_in(const char *variable, long otherwise)
-{
-    const char *text = variable ? getenv(variable) : NULL;
-    return text ? strtol(text, NULL, 10) : otherwise;
-}
-
 void launch_prepare(void)
 {
     if (slurm_is_launcher() && slurm_in_shell()) slurm_leave_step();
@@ -42,7 +37,7 @@ void launch_prepare(void)
 bool launch_is_first(void)
 {
     const char *variable = first_set(task_ranks);
-    return number_in(variable || !slurm_is_launcher() ? variable : "SLURM_PROCID", 0) == 0;
+    return environment_number(variable || !slurm_is_launcher() ? variable : "SLURM_PROCID", 0) == 0;
 }
 
 // Open MPI then skips its search for networks.
@@ -66,15 +61,16 @@ cli_job launch_start(cli_needs needs)
 {
     cli_job job = {.threaded = needs.team,
                    .cpus_per_task =
-                       slurm_is_launcher() ? (int)number_in("SLURM_CPUS_PER_TASK", 0) : 0};
+                       slurm_is_launcher() ? (int)environment_number("SLURM_CPUS_PER_TASK", 0) : 0};
     // One task needs nothing from srun, and Open MPI 4 aborts unless srun has PMIx.
-    if (open_mpi && slurm_is_launcher() && number_in("SLURM_STEP_NUM_TASKS", 1) == 1)
+    if (open_mpi && slurm_is_launcher() && environment_number("SLURM_STEP_NUM_TASKS", 1) == 1)
         slurm_leave_step();
     const bool unlaunched = !first_set(task_counts) && !first_set(task_ranks);
     if (unlaunched) start_alone();
 
     // Other MPIs have launchers whose variables we don't know.
-    const bool one_rank = number_in(first_set(task_counts), 0) == 1 || (unlaunched && open_mpi);
+    const bool one_rank =
+        environment_number(first_set(task_counts), 0) == 1 || (unlaunched && open_mpi);
     int provided;
     MPI_Init_thread(NULL, NULL, thread_level(needs, one_rank), &provided);
     job.comm = MPI_COMM_WORLD;
@@ -113,7 +109,7 @@ bool launch_check(const cli_job *job, halolife_error *error)
 {
     if (job->ranks > 1 && !HALOLIFE_SIMULATED) abort_beside_first_version(job);
     const char *variable = first_set(task_counts);
-    const long tasks = number_in(variable, 1);
+    const long tasks = environment_number(variable, 1);
     if (tasks <= 1 || job->ranks > 1) return true;
     return error_invalid(error,
                          "the launcher started %ld tasks (%s) but MPI sees one; use the mpirun of "

@@ -1,5 +1,7 @@
 #include "cli/slurm.h"
 
+#include "base/environment.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +15,9 @@ static bool begins(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static long long number_in(const char *variable, long long otherwise)
-{
-    const char *text = getenv(variable);
-    return text ? strtoll(text, NULL, 10) : otherwise;
-}
-
 static long long step_id(void)
 {
-    return number_in("SLURM_STEP_ID", number_in("SLURM_STEPID", -1));
+    return environment_number("SLURM_STEP_ID", environment_number("SLURM_STEPID", -1));
 }
 
 bool slurm_is_launcher(void)
@@ -41,14 +37,14 @@ bool slurm_in_shell(void)
     // That variable also reaches `srun --pty halolife`, and the tasks of an srun typed in the
     // shell. But only a task with the terminal leads a session, and only an interactive shell gives
     // its commands process groups of their own.
-    const pid_t task = (pid_t)number_in("SLURM_TASK_PID", 0);
-    return number_in("SLURM_STEP_NUM_TASKS", 1) == 1 || task <= 0 ||
+    const pid_t task = (pid_t)environment_number("SLURM_TASK_PID", 0);
+    return environment_number("SLURM_STEP_NUM_TASKS", 1) == 1 || task <= 0 ||
            (getsid(task) == task && getpgrp() != task);
 }
 
 double slurm_claim_patience(void)
 {
-    return number_in("SLURM_RESTART_COUNT", 0) > 0 ? 600 : 1;
+    return environment_number("SLURM_RESTART_COUNT", 0) > 0 ? 600 : 1;
 }
 
 void slurm_leave_step(void)

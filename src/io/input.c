@@ -94,7 +94,9 @@ input_file *input_open(MPI_Comm comm, const char *path, const input_request *req
     MPI_Comm_rank(comm, &rank);
     bool piped = rank == 0 && pipe_is_meant(path);
     ranks_broadcast(comm, &piped, sizeof piped, 0);
-    if (rank != 0 && pipe_is_standard_input(path)) pipe_discard_standard_input();
+    if (pipe_is_standard_input(path) &&
+        !error_agree(comm, rank == 0 || pipe_discard_standard_input(error), error))
+        return NULL;
     const bool shared = !piped && is_shared(comm, path);
 
     input_file *input = malloc(sizeof *input);

@@ -100,11 +100,19 @@ static void *discard(void *unused)
 
 // srun sends its input to every task, and sends no more once one of them has fallen behind. This
 // takes a thread, since the rank itself waits for rank 0. It ends with the input, or the process.
-void pipe_discard_standard_input(void)
+bool pipe_discard_standard_input(halolife_error *error)
 {
     struct stat status;
+    if (HALOLIFE_SIMULATED || !getenv("SLURM_STEP_ID") || fstat(STDIN_FILENO, &status) != 0 ||
+        !S_ISFIFO(status.st_mode))
+        return true;
+    int level;
+    MPI_Query_thread(&level);
+    if (level < MPI_THREAD_FUNNELED)
+        return error_invalid(error,
+                             "standard input under srun needs MPI_THREAD_FUNNELED, which "
+                             "MPI_Init_thread didn't provide; use srun --input=0, or a file");
     pthread_t thread;
-    if (!HALOLIFE_SIMULATED && getenv("SLURM_STEP_ID") && fstat(STDIN_FILENO, &status) == 0 &&
-        S_ISFIFO(status.st_mode) && pthread_create(&thread, NULL, discard, NULL) == 0)
-        pthread_detach(thread);
+    if (pthread_create(&thread, NULL, discard, NULL) == 0) pthread_detach(thread);
+    return true;
 }

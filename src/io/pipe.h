@@ -13,5 +13,6 @@ const char *pipe_name(const char *path);
 // A descriptor, or -1. It doesn't wait for a writer, so poll it before each read.
 int pipe_open(const char *path, halolife_error *error);
 
-// For the other ranks, while rank 0 reads standard input.
-void pipe_discard_standard_input(void);
+// For the other ranks, while rank 0 reads standard input. Refuses where that takes a thread, and
+// MPI allows none.
+bool pipe_discard_standard_input(halolife_error *error);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "life/board.h"
 #include "life/halo.h"
+#include "life/peer.h"
 #include "sync/clock.h"
 
 typedef struct {
@@ -15,13 +16,6 @@ typedef struct {
     double work;     // live rows times generations, which is what the balance shares out
     double computed; // likewise, without the parts of those rows that were skipped
 } band_worker;
-
-// What all ranks know of each.
-typedef struct {
-    double rows_per_second; // as in backend_traits
-    int64_t edge_form;      // likewise
-    int64_t most_rows;      // that its memory allows
-} band_peer;
 
 typedef struct band_balance band_balance;
 

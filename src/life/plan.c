@@ -211,8 +211,8 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
     if (board->too_large) return false;
     board->room.spare_bytes -=
         pages_filling_bytes(bytes, draft.strips) + BOARD_PARCELS_BYTES; // a move's own
-    const band_peer own = {board->traits.rows_per_second, board->traits.edge_form,
-                           most_rows(board, &draft, bytes)};
+    const band_peer own = {board->traits.rows_per_second, most_rows(board, &draft, bytes),
+                           board->traits.edge_form};
     ranks_gather(facts->comm, &own, sizeof own, board->peers);
     return true;
 }

@@ -11,7 +11,7 @@ struct balance_policy {
     int64_t depth;
 };
 
-balance_policy *policy_create(const row_partition *table, const policy_rank *ranks, int64_t depth,
+balance_policy *policy_create(const row_partition *table, const band_peer *ranks, int64_t depth,
                               int64_t cols)
 {
     (void)table, (void)ranks, (void)cols;

@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 import patterns
-from disturb import background
+from disturb import background, cluster
 from harness import ONLY_BUILD, ROOT, build, execute, halolife, mpirun, result
 from private_slurm import slurm  # noqa: F401
 
@@ -160,4 +160,17 @@ def test_srun_sends_its_input_to_every_task(slurm, tmp_path):  # noqa: F811
     srun = ["srun", "--nodes=2", "--ntasks=4", "halolife", "run", "--threads", 1]
     with path.open("rb") as file:
         done = slurm.execute([*srun, "--input", "-", "--generations", 3, "--json"], stdin=file)
+    assert outcome(json.loads(done.stdout)) == from_file(path)
+
+
+@pytest.mark.xdist_group("slurm")
+def test_an_mpi_without_threads_gets_a_remedy_that_works(slurm, tmp_path):  # noqa: F811
+    path = snapshot(tmp_path / "board.pbm", 800)
+    single = ["env", *(f"{name}={value}" for name, value in cluster("single").items())]
+    run = [*single, "halolife", "run", "--threads", 1, "--input", "-", "--generations", 3, "--json"]
+    with path.open("rb") as file:
+        refused = slurm.execute(["srun", "--ntasks=2", *run], stdin=file, code=2)
+        file.seek(0)
+        done = slurm.execute(["srun", "--ntasks=2", "--input=0", *run], stdin=file)
+    assert "use srun --input=0" in refused.stderr
     assert outcome(json.loads(done.stdout)) == from_file(path)

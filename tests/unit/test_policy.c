@@ -10,7 +10,7 @@ static const double usual_speed = 3e7; // rows per second
 
 typedef struct {
     int threads[MOST];
-    policy_rank ranks[MOST];
+    band_peer ranks[MOST];
     double speeds[MOST]; // of each strip, as a share of the usual
     double noise;        // by which they vary from window to window
     row_range live;
@@ -31,7 +31,7 @@ static void describe(int ranks, int threads)
     job = (fake_job){.window = DEPTH, .live = {0, INT64_MAX}, .noise = 0.02};
     for (int i = 0; i < MOST; i++) {
         job.threads[i] = threads;
-        job.ranks[i] = (policy_rank){usual_speed, INT32_MAX};
+        job.ranks[i] = (band_peer){usual_speed, INT32_MAX};
         job.speeds[i] = 1;
     }
     cr_assert(partition_create(&job.table, (int64_t)ranks * threads * ROWS_EACH, ranks, job.threads,

@@ -40,19 +40,15 @@ void balance_destroy(band_balance *balance)
 static bool init_first_rank(band_balance *balance, const life_board *board)
 {
     const row_partition *table = &board->partition;
-    policy_rank *ranks = calloc(table->ranks, sizeof *ranks);
     balance->counts = calloc(table->ranks, sizeof(int));
     balance->offsets = calloc(table->ranks, sizeof(int));
-    if (ranks && balance->counts && balance->offsets) {
-        for (int rank = 0; rank < table->ranks; rank++) {
-            ranks[rank] =
-                (policy_rank){board->peers[rank].rows_per_second, board->peers[rank].most_rows};
-            balance->counts[rank] = partition_strips_in(table, rank) * (int)sizeof(policy_strip);
-            balance->offsets[rank] = table->first_strip[rank] * (int)sizeof(policy_strip);
-        }
-        balance->policy = policy_create(table, ranks, board->facts.halo_depth, board->facts.cols);
+    if (!balance->counts || !balance->offsets) return false;
+    for (int rank = 0; rank < table->ranks; rank++) {
+        balance->counts[rank] = partition_strips_in(table, rank) * (int)sizeof(policy_strip);
+        balance->offsets[rank] = table->first_strip[rank] * (int)sizeof(policy_strip);
     }
-    free(ranks);
+    balance->policy =
+        policy_create(table, board->peers, board->facts.halo_depth, board->facts.cols);
     return balance->policy;
 }
 

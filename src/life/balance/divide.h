@@ -8,7 +8,7 @@ typedef struct {
     const row_partition *table;
     const policy_strip *strips; // with the live rows of the table's
     int64_t *live_before;       // room for one more than the strips
-    const policy_rank *ranks;
+    const band_peer *ranks;
     int64_t least_rows; // of a strip
 } work_map;
 

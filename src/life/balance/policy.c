@@ -24,7 +24,7 @@ enum { FREE_MOVES = 4, LEAST_SWEEPS_WHEN_STEADY = 8 };
 struct balance_policy {
     int64_t depth;
     double row_bytes;
-    policy_rank *ranks;
+    band_peer *ranks;
     int64_t *live_before;
     double *earlier, *latest; // the strips' speeds in the last two windows
     double *planned;          // room for as many
@@ -36,7 +36,7 @@ struct balance_policy {
     double run_seconds, moving_seconds;
 };
 
-balance_policy *policy_create(const row_partition *table, const policy_rank *ranks, int64_t depth,
+balance_policy *policy_create(const row_partition *table, const band_peer *ranks, int64_t depth,
                               int64_t cols)
 {
     balance_policy *policy = malloc(sizeof *policy);

@@ -5,12 +5,7 @@
 #pragma once
 
 #include "life/partition.h"
-
-// Of a rank, for as long as the board lives.
-typedef struct {
-    double rows_per_second; // of one of its workers, as guessed from its kernel
-    int64_t most_rows;      // that its memory allows
-} policy_rank;
+#include "life/peer.h"
 
 typedef struct {
     double work, seconds; // in the window: live rows times generations, and computing them
@@ -36,7 +31,7 @@ typedef struct {
 typedef struct balance_policy balance_policy;
 
 // Copies `ranks`. No strip gets fewer than `depth` rows. NULL if memory runs out.
-balance_policy *policy_create(const row_partition *table, const policy_rank *ranks, int64_t depth,
+balance_policy *policy_create(const row_partition *table, const band_peer *ranks, int64_t depth,
                               int64_t cols);
 void policy_destroy(balance_policy *policy); // takes NULL
 
