@@ -94,3 +94,10 @@ def test_a_sweep_with_the_label_measure_is_no_trace(tmp_path):
     (tmp_path / "strong-local-measure/settings.json").touch()
     (tmp_path / "strong-local-measure.csv").touch()
     assert traces.directories(tmp_path) == []
+
+
+def test_a_wall_time_in_the_15_digits_of_a_spreadsheet_loads(tmp_path):
+    text = CLEAN.replace("1700000000000150", "1.70000000000015E+015")
+    (tmp_path / "asset-0-measure.csv").write_text(text)
+    (asset,) = traces.read(tmp_path, None)
+    assert asset.head[0].tolist() == [1700000000000150, 10000, 10000]

@@ -185,7 +185,10 @@ def _last_row(path: Path, text: bytes, reached: int) -> Iterator[Rows]:
 
 
 def _parse(row: spreadsheet.Row) -> list[int]:
-    times = [row.integer(column) for column in COLUMNS]
+    # Wall time has 16 digits, and may lose its last to a spreadsheet: nothing is judged by it.
+    wall = row.text(COLUMNS[0])
+    times = [int(row.number(COLUMNS[0])) if "e" in wall.lower() else row.integer(COLUMNS[0])]
+    times += map(row.integer, COLUMNS[1:])
     for column, time in zip(COLUMNS, times, strict=True):
         if not 0 <= time < 10**18:
             raise row.problem(column, "which is no time from 0 to 10^18")
