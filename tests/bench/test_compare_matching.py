@@ -28,6 +28,12 @@ def test_two_builds_of_one_sweep_are_compared_in_pairs(tmp_path):
     assert found["notes"] == []
 
 
+def test_a_build_that_is_compared_with_itself_is_said(tmp_path):
+    found = result(save(tmp_path, runs({ONE: 1, NEW: 1}, machine={"build": "abc"})))
+    assert found["notes"] == ["both builds have one checksum, so a program is compared with itself"]
+    assert found["differences"] == []
+
+
 def test_a_failed_run_loses_its_own_pair_only(tmp_path):
     save(tmp_path, runs({ONE: [1, None, *DRIFT[2:]], NEW: DRIFT}))
     found = result(tmp_path)

@@ -51,6 +51,11 @@ def match(a: Side, b: Side) -> Matching:
     return found
 
 
+def some(names: list[str], total: int) -> str:
+    """For a sentence about these points."""
+    return f"{len(names)} of {total} points ({names[0]}{'; ...' if names[1:] else ''})"
+
+
 def _varying(points: list[Point]) -> set[str]:
     return {setting for setting, values in values_of(points).items() if len(values) > 1}
 
@@ -104,9 +109,8 @@ def _times(a: Point, b: Point) -> Times:
 
 
 def _exact(point: Point) -> bool:
-    series, where = point.runs[0].series, point.runs[0].point
-    modelled = series.simulated and series.timing == "modelled"
-    return modelled and not where.jitter and len(set(map(_seconds, point.good))) == 1
+    steady = point.modelled and not point.runs[0].point.jitter
+    return steady and len(set(map(_seconds, point.good))) == 1
 
 
 def _pairs(a: Point, b: Point) -> list[tuple[AnyRun, AnyRun]]:

@@ -32,6 +32,11 @@ class Point:
         return self.runs[0].series.study
 
     @property
+    def modelled(self) -> bool:
+        """Whether its times come from a simulation's model, and not from a clock."""
+        return self.runs[0].series.timing == "modelled"
+
+    @property
     def good(self) -> list[AnyRun]:
         return [run for run in self.runs if run.result]
 

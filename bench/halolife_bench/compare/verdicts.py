@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import Enum
 
 from halolife_bench import records
-from halolife_bench.compare import differences, matching, ratios
+from halolife_bench.compare import caveats, differences, matching, ratios
 from halolife_bench.compare.differences import Difference
-from halolife_bench.compare.matching import Match, Matching
+from halolife_bench.compare.matching import Match, some
 from halolife_bench.compare.ratios import Times
 from halolife_bench.compare.sides import Side
 
@@ -68,20 +68,21 @@ def compare(a: Side, b: Side, tolerance: float | None) -> Comparison:
     if tolerance is not None:
         slower = f"more than {100 * tolerance:g}% slower"
         if slow := [point.match.name for point in points if point.gate is Gate.FAIL]:
-            failures.append(f"B is {slower} at {_some(slow, len(points))}")
+            failures.append(f"B is {slower} at {some(slow, len(points))}")
         timed = [point for point in points if point.verdict is not Verdict.FAILED]
         if untimed := [match.name for match in found.matches if not match.a.good]:
-            doubts.append(f"all of A's runs failed at {_some(untimed, len(points))}")
+            doubts.append(f"all of A's runs failed at {some(untimed, len(points))}")
         if open_ := [point.match.name for point in timed if point.gate is Gate.UNDECIDED]:
             doubts.append(
                 f"it takes more repeats to tell whether B is {slower} at "
-                + _some(open_, len(points))
+                + some(open_, len(points))
             )
         if found.only_a:
-            doubts.append(f"B lacks {_some(found.only_a, len(points) + len(found.only_a))}")
+            doubts.append(f"B lacks {some(found.only_a, len(points) + len(found.only_a))}")
+    others = [each for each in differences.find(found.matches) if each.what != a.chosen_by]
+    notes = [*_faults("A", a), *caveats.find(found.matches, a.chosen_by)]
     return Comparison(
-        *(a, b, tolerance, points, found.only_a, found.only_b),
-        *(differences.find(found.matches), list(_notes(a, found)), failures, doubts),
+        a, b, tolerance, points, found.only_a, found.only_b, others, notes, failures, doubts
     )
 
 
@@ -117,10 +118,6 @@ def gate(points: list[Times], tolerance: float) -> list[Gate]:
     ]
 
 
-def _some(names: list[str], total: int) -> str:
-    return f"{len(names)} of {total} points ({names[0]}{'; ...' if names[1:] else ''})"
-
-
 def _wrong_results(a: Side, b: Side) -> Iterator[str]:
     life = [run for point in a.points + b.points if point.study != "sync" for run in point.runs]
     for workload in records.disagreements(life):
@@ -147,39 +144,3 @@ def _faults(name: str, side: Side) -> Iterator[str]:
         yield f"{len(failed)} of {name}'s {len(runs)} runs failed; the first: {failed[0].error}"
     if violations := sum(getattr(run.result, "violations", 0) for run in runs):
         yield f"{name} exceeded the max delay {violations} times"
-
-
-def _notes(a: Side, found: Matching) -> Iterator[str]:
-    yield from _faults("A", a)
-    matches = [match for match in found.matches if match.times.ratio]
-    times = [match.times for match in matches]
-    tested = ratios.by_chance(times)
-    one_exact = any(each.a_exact != each.b_exact for each in times)
-    needed = ratios.repeats_needed(1, one_exact)
-    inexact = sum(not each.exact for each in times)
-    alone = ratios.repeats_needed(inexact or 1, one_exact)
-    if len(tested) < inexact:
-        lone = f", and {alone} to find a change at only one of {inexact} points" * (alone > needed)
-        yield f"it takes {needed} repeats on each side to tell a difference from noise{lone}"
-    elif not all(each.interval(ratios.RISK / len(tested)) for each in tested):
-        yield f"it takes {alone} repeats to find a change at only one of {inexact} points"
-    pairs = ratios.repeats_needed(by_signs=True)
-    if any(each.paired and len(each.a) < pairs for each in tested):
-        yield f"with {pairs} pairs or more, a drift in the machine's speed would widen no interval"
-
-    measured = [m for m in matches if any(_measured(run) for run in m.a.good + m.b.good)]
-    if len(measured) < len(matches):
-        yield "modelled times follow each study's calibration, so a ratio includes any gap in that"
-    if any(not match.times.paired for match in measured):
-        yield "A and B didn't take turns in one sweep, so a change in the machine counts as B's"
-    for flag, remark in (
-        ("too_short", f"ran for under {records.WELL_TIMED_SECONDS} s, too short to time well"),
-        ("oversubscribed", "had more workers than cores"),
-    ):
-        marked = [m.name for m in measured if any(getattr(r, flag) for r in m.a.good + m.b.good)]
-        if marked:
-            yield f"{_some(marked, len(found.matches))} {remark}"
-
-
-def _measured(run: records.AnyRun) -> bool:
-    return run.series.timing != "modelled"
