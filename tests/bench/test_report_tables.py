@@ -108,6 +108,8 @@ def test_oversubscribed_points_count_the_cores_that_there_were(tmp_path):
     assert found == [("1", "1", ""), ("4", "2", "oversubscribed")]
     assert "were oversubscribed" in tex
     assert "& 8 on 4 &" in tex
+    (curve,) = curves(data.scaling("strong", {2: 1}, oversubscribed=True))
+    assert column(curve, "Cores") == ["2 on fewer"]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from halolife_bench.report.content import Picture, Plot, Section, Table, Verdict
 
 PLOTS = "plots"
 LONG_CELL = 72
-NUMERIC = re.compile(r"-|unknown|[\d,.%]+( \(.*\)| (to|on) [\d,]+| ms| generations| ticks| .B)?")
+NUMERIC = re.compile(r"-|unknown|[\d,.%]+( \(.*\)| (to|on) \S+| ms| generations| ticks| .B)?")
 
 
 def write(

@@ -69,7 +69,7 @@ def table(curve: Curve) -> Table:
     cells = [
         [
             names.span(row.nodes) if row.nodes else names.UNKNOWN,
-            f"{row.point.workers:,} on " * row.time.oversubscribed + f"{row.cores:,}",
+            _cores(row),
             _digits(row.time.median),
             f"{row.speed_up:,.2f}",
             f"{row.efficiency:.1%}",
@@ -107,6 +107,14 @@ def save(directory: Path, curves: Sequence[Curve]) -> None:
             spreadsheet.write(path, COLUMNS, [_values(curve, row) for row in rows(curve)])
         else:
             latex.write(path, table(curve))
+
+
+def _cores(row: Row) -> str:
+    if not row.time.oversubscribed:
+        return f"{row.cores:,}"
+    # halolife may have found its workers crowded although the launcher counted a core for each.
+    cores = f"{row.cores:,}" if row.cores < row.point.workers else "fewer"
+    return f"{row.point.workers:,} on {cores}"
 
 
 def _files(curve: Curve) -> list[str]:

@@ -37,6 +37,7 @@ def traces_of(sweep: Sweep[Any, Any]) -> list[Trace]:
         program = "halolife sync" if isinstance(run.point, SyncPoint) else "Life's strips"
         crowded = ", oversubscribed" * run.oversubscribed
         title = f"{program}, {names.series(sweep)}{crowded}: {names.point(run.point)}"
+        title += f", {names.timing(sweep)}" * names.modelled(sweep)
         name = f"{sweep.path.stem}/{path.name}"
         assets = traces.read(path, bound.max_delay)
         found.append(Trace(name, title, run.series.simulated, bound, assets))
