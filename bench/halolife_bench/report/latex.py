@@ -45,7 +45,7 @@ def write(path: Path, table: Table) -> None:
         r"\centering\small",
         rf"\caption[{{{title}}}]{{{title}. {escape(table.caption)}}}",
         rf"\label{{tab:{re.sub('[^A-Za-z0-9]', '-', path.stem)}}}",
-        r"\smallskip\setlength{\tabcolsep}{4pt}",
+        r"\smallskip\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.2}",
         rf"\begin{{tabular}}{{{'r' * len(table.header)}}}",
         *(r"\hline", header, r"\hline", *rows, r"\hline"),
         r"\end{tabular}",

@@ -20,11 +20,7 @@ INTRODUCTIONS = {
 VIEWS = [
     ("time", "Time of the evolution alone, without start-up and output.", scaling_plots.time),
     ("speed-up", "The rate, as a multiple of the baseline's.", scaling_plots.speed_up),
-    (
-        "efficiency",
-        "Speed-up, as a share of the ideal.",
-        scaling_plots.efficiency,
-    ),
+    ("efficiency", "Speed-up, as a share of the ideal.", scaling_plots.efficiency),
 ]
 
 
