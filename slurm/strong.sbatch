@@ -2,6 +2,7 @@
 # Strong scaling: one board on 1 to 24 cores, and its report.
 # The first argument is a directory for the results, and the rest go to halolife-bench sweep:
 #   sbatch strong.sbatch study --generations 10000
+#   sbatch --nodes=8 --ntasks=8 strong.sbatch study --nodes 1,2,4,8 --sizes 200000
 #SBATCH --job-name=halolife-strong
 #SBATCH --output=%x-%j.log
 #SBATCH --ntasks=24

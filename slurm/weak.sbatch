@@ -2,6 +2,7 @@
 # Weak scaling: a board that grows with its 1 to 24 cores, and its report.
 # The first argument is a directory for the results, and the rest go to halolife-bench sweep:
 #   sbatch weak.sbatch study --generations 10000
+#   sbatch --nodes=8 --ntasks=8 weak.sbatch study --nodes 1,2,4,8
 #SBATCH --job-name=halolife-weak
 #SBATCH --output=%x-%j.log
 #SBATCH --ntasks=24

@@ -115,7 +115,10 @@ def rules(text: str) -> list[str]:
 
 def paths(text: str) -> list[str]:
     """The name of a file that exists is one path, whatever commas it has."""
-    return [text] if os.access(text, os.F_OK) else list(dict.fromkeys(text.split(",")))
+    found = [text] if os.access(text, os.F_OK) else list(dict.fromkeys(text.split(",")))
+    if text and "" in found:
+        raise ArgumentTypeError(f"{text!r} has an empty path")
+    return found
 
 
 def one_of(*choices: str) -> Callable[[str], str]:

@@ -229,6 +229,7 @@ def test_digests_must_agree(tmp_path):
         ("strong --nodes 2 --launcher slurm --sbatch=-N4", "places the ranks too"),
         ("hybrid --launcher slurm --cores 8192", "give --cores-per-node"),
         ("strong -- --seed=2", "give it before --"),
+        ("strong -- --ranks 4", "set by the sweep"),
         ("strong -- --trace here", "set by the sweep"),
         ("strong -- --checkpoint c.pbm --resume", "would change which generations"),
         ("strong -- 10 10 10", "'10' is not an option"),

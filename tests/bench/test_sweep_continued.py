@@ -109,6 +109,11 @@ def test_the_advice_on_short_runs_counts_its_cost(launcher, seconds, advice):
     assert re.search(advice, advice_on_short_runs(settings, runs))
 
 
+def test_the_advice_names_no_length_for_a_board_that_would_grow_with_it():
+    settings = Settings("strong", "local", 1, boards=[Board(309, 309, 300, own_size=True)])
+    assert "grows with them" in advice_on_short_runs(settings, [timed_run(evolve_s=0.0001)])
+
+
 def test_a_dry_run_estimates_the_node_hours(tmp_path):
     by_nodes = [*TINY, "--launcher", "slurm", "--cores-per-node", 1, "--dry-run"]
     done = sweep("strong", tmp_path, *by_nodes, "--nodes", "1,2,4,...,64", "--repeats", 900)
@@ -117,6 +122,7 @@ def test_a_dry_run_estimates_the_node_hours(tmp_path):
         r"6300 runs in 7 jobs, the longest of about 3\d min: about 6\d node-h", done.stderr
     )
     assert "the rate of one core here" in done.stderr
+    assert "give --time" in done.stderr
 
 
 def test_the_estimate_counts_what_is_missing_at_the_tables_pace(tmp_path):

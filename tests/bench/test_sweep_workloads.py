@@ -104,11 +104,11 @@ def test_an_old_build_is_a_variant(tmp_path):
 
 
 def test_the_size_study_gives_each_board_as_much_to_do(tmp_path):
-    sweep("size", tmp_path, *ONCE, "--sizes", "100,200x500,2000", "--updates", "1e7")
+    sweep("size", tmp_path, *ONCE, "--sizes", "100,50x2000,2000", "--updates", "1e7")
     found = rows(tmp_path / "size-local.csv")
     assert [(row["varied"], row["cols"], row["generations"]) for row in found] == [
-        ("size", "100", "1000"),
-        ("size", "500", "100"),
+        ("size", "100", "98"),
+        ("size", "2000", "100"),
         ("size", "2000", "64"),
     ]
     listing = execute(["lscpu", "--caches=LEVEL,TYPE,ONE-SIZE", "--bytes"]).stdout

@@ -23,7 +23,7 @@ def identify(settings: Settings, halolife: Path, here: Machine) -> Build:
     """Refuses one that can't do what is asked. A cluster's nodes may have other kernels."""
     if settings.kernel and settings.launcher != "slurm":
         usable = ["auto", *program.result([halolife, "info", "--json"])["kernels"]]
-        if others := [kernel for kernel in settings.kernel if kernel not in usable]:
+        if others := [kernel for kernel in settings.kernel if kernel not in ("", *usable)]:
             raise BenchError(f"--kernel {others[0]}: {halolife} can run {', '.join(usable)} here")
     balances = bool(settings.balance) and "--balance" in run_options(halolife)
     if "on" in settings.balance and not balances:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from halolife_bench import program, values
 from halolife_bench.errors import BenchError, notify
+from halolife_bench.launch import slurm
 from halolife_bench.launch.request import Request, place
 from halolife_bench.launch.srun import Allocation
 from halolife_bench.records import LifePoint, LifeResult, SyncPoint
@@ -119,3 +120,6 @@ def tell(store: Store, allocation: Allocation | None) -> None:
     hours = f"{cost / 3600:,.0f}" if cost >= 36_000 else f"{cost / 3600:.2g}"
     notify(f"{len(tasks)} runs in {time}: about {hours} node-hours")
     notify(f"that is an estimate from {'; '.join(bases)}")
+    too_long = max(jobs.values()) > 60 * int(slurm.DEFAULT_MINUTES)
+    if settings.launcher == "slurm" and too_long and not settings.time:
+        notify(f"a job has {slurm.DEFAULT_MINUTES} minutes by default: give --time")

@@ -131,7 +131,7 @@ class Store:
 
 def variant_names(study: str, points: list[Point]) -> dict[Point, str]:
     life = [point for point in points if isinstance(point, LifePoint)]
-    return {point: name for point, name in variants.named(study, life).items()}  # noqa: C416
+    return dict(variants.named(study, life).items())
 
 
 def _key(task: Task) -> Task:

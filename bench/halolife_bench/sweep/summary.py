@@ -104,18 +104,23 @@ def advice_on_short_runs(settings: Settings, runs: list[AnyRun]) -> str:
     power = 10 ** math.floor(math.log10(needed))
     factor = next(step * power for step in (2, 5, 10) if step * power >= needed)
     cost = show_duration(factor * sum(timed))
-    if factor * sum(timed) > ADVISED_SECONDS:
+    if any(board.own_size for board in settings.boards):
+        remedy = "give more --generations, but mind that a board without a size grows with them"
+    elif factor * sum(timed) > ADVISED_SECONDS:
         remedy = f"leave out the shortest points, since lengthening all runs would take {cost}"
     else:
-        if settings.study == "sync":
-            option = f"--duration {math.ceil(settings.duration * factor / 1e6)}s"
-        elif settings.study == "size":
-            option = f"--updates {settings.updates * factor:.3g}"
-        else:
-            lengths = sorted({board.generations * factor for board in settings.boards})
-            option = f"--generations {','.join(map(str, lengths))}"
+        option = _longer(settings, factor)
         remedy = f"{option} with another --out or --label would do, in about {cost} of runs"
     return (
         f"{len(short)} of {len(timed)} runs took under {WELL_TIMED_SECONDS} s, which is "
         f"too short to time well; {remedy}"
     )
+
+
+def _longer(settings: Settings, factor: int) -> str:
+    if settings.study == "sync":
+        return f"--duration {math.ceil(settings.duration * factor / 1e6)}s"
+    if settings.study == "size":
+        return f"--updates {settings.updates * factor:.3g}"
+    lengths = sorted({board.generations * factor for board in settings.boards})
+    return f"--generations {','.join(map(str, lengths))}"

@@ -17,14 +17,15 @@ REFUSED = {
     "is an option of the sweep: give it before --": (
         *("--rows", "--cols", "--generations", "--rule", "--boundary", "--seed", "--density"),
         *("--input", "--threads", "--kernel", "--halo-depth", "--max-delay", "--balance"),
-        *("--dry-run", "--help"),
+        *("--nodes", "--dry-run", "--help"),
     ),
-    "is set by the sweep itself": ("--json", "--trace"),
+    "is set by the sweep itself": ("--json", "--trace", "--ranks"),
     "would change which generations a run computes": ("--resume", "--stop-when-settled"),
 }
 
-# Enough for the engine's deepest sweeps to count, however large a board of the size study is.
-LEAST_GENERATIONS = 64
+# In the size study. A narrow row takes about as long as one that fills a few vectors, and a run
+# needs some generations for the engine to work as it does in a long one.
+LEAST_COLS, LEAST_GENERATIONS = 1024, 64
 SMALL = {"rows": 64, "cols": 64, "generations": 0}
 
 
@@ -61,7 +62,7 @@ def boards(values: dict[str, Any], given: set[str], programs: list[Path]) -> lis
     for (rows, cols), length, path, rule, boundary, seed, density in itertools.product(
         sizes, lengths, *starts
     ):
-        generations = length or max(LEAST_GENERATIONS, round(values["updates"] / (rows * cols)))
+        generations = length or _generations(values["updates"], rows, cols)
         board: dict[str, Any] = {"rows": rows, "cols": cols, "generations": generations}
         grid = ":" in (rule or "")
         asked = {"rule": rule, "boundary": boundary}
@@ -80,6 +81,10 @@ def boards(values: dict[str, Any], given: set[str], programs: list[Path]) -> lis
         soup = {k: v for k, v in {"seed": seed, "density": density}.items() if v is not None}
         found.append(Board(**board | soup))
     return list(dict.fromkeys(found))
+
+
+def _generations(updates: int, rows: int, cols: int) -> int:
+    return max(LEAST_GENERATIONS, round(updates / (rows * max(cols, LEAST_COLS))))
 
 
 def _inputs(paths: list[str]) -> dict[str, str]:
