@@ -1,6 +1,7 @@
 """Sweeps over several nodes, on a real Slurm."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -108,6 +109,15 @@ def test_hybrid_tries_only_splits_that_fit_a_node(cores, threads, slurm, tmp_pat
     assert [int(line.split("=")[1]) for line in asked] == threads
 
 
+def test_variants_share_a_job_only_on_as_many_nodes(tmp_path):
+    lists = ["--workers", 48, "--threads", "1,12,16", "--cores-per-node", 24, "--dry-run"]
+    jobs = sweeping.sweep("strong", tmp_path, *SLURM, *lists).stdout.split("#!/bin/bash")[1:-1]
+    assert [(re.findall(r"SBATCH --nodes=(.*)", job), job.count("job record")) for job in jobs] == [
+        (["2"], 2),
+        (["3"], 1),
+    ]
+
+
 def test_a_partition_of_unlike_nodes_needs_a_constraint(tmp_path):
     """A stand-in, since the private Slurm's nodes are alike."""
     listing = "fast* 24 1 24 (null)\nmixed 24 1 24 old,ib\nmixed 128 2 32 new,ib"
@@ -139,6 +149,8 @@ def test_a_job_refuses_what_changed_while_it_waited(slurm, tmp_path):
     assert (
         "1 runs are new" in sweep(slurm, "strong", tmp_path, *arguments, "--workers", "1,2").stderr
     )
+    other = sweep(slurm, "strong", tmp_path, *arguments, "--cols", 201, code=2)
+    assert "begun with cols 200, not 201" in other.stderr
     release()
     sweep(slurm, "strong", tmp_path, *arguments, "--workers", "2,3")
     (tmp_path / "halolife").write_text((tmp_path / "halolife").read_text() + "# rebuilt\n")

@@ -1,5 +1,6 @@
 """A sweep's job scripts: one for each shape of run, then one that builds the report."""
 
+import dataclasses
 import shlex
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import halolife_bench
 from halolife_bench.errors import BenchError
 from halolife_bench.launch import slurm
-from halolife_bench.launch.request import Request
+from halolife_bench.launch.request import Request, place
 from halolife_bench.launch.slurm import Script
 from halolife_bench.sweep import launching, measure
 from halolife_bench.sweep.settings import Settings
@@ -39,7 +40,9 @@ def job_size(settings: Settings, point: Point) -> Request:
     """Variants of --threads share a job, and so their nodes, where they fill those alike."""
     size = launching.size(settings, point)
     if len(settings.threads) > 1 and size.nodes and size.ranks % size.nodes == 0:
-        return Request(size.ranks * size.cpus, 1, nodes=size.nodes)
+        cores = Request(size.ranks * size.cpus, 1)
+        if place(cores, settings.cores_per_node).nodes == size.nodes:
+            return dataclasses.replace(cores, nodes=size.nodes)
     return size
 
 

@@ -74,12 +74,13 @@ class Store:
         for path in filter(Path.exists, [self.table, *self._job_rows()]):
             self.add(records.read(path, self.settings.study, self.directory))
 
-    def check_settings(self) -> None:
-        """Refuses to add to rows that were measured in another way."""
+    def check_settings(self, queued: Iterable[Task] = ()) -> None:
+        """Refuses to add to runs that were made, or are queued, in another way."""
         old = stored_settings.stored(self.directory)
         if not old:
             raise BenchError(f"{self.table} has lost its {FILE}: {continuing.ELSEWHERE}")
         measured = [run.point for run in self.runs if run.repeat and run.result]
+        measured += [task.point for task in queued if task.repeat]
         planned = [task.point for task in self.tasks if task.repeat]
         for conflict in continuing.conflicts(old, self.settings, measured, planned):
             raise BenchError(f"{self.table} was begun with {conflict}")

@@ -19,14 +19,13 @@ def run(store: Store, launchers: Launchers, wait: bool) -> int:
     later: set[Task] = set()
     with store.locked():
         if jobs := queue.jobs():
+            # Those jobs number their runs by the stored settings, which must stay until they end.
+            queued = Store(store.out, settings.read(store.directory)).tasks
             store.load()
-            store.check_settings()
+            store.check_settings(queued)
             done = len(store.tasks) - len(store.pending())
             notify(f"{done} of {len(store.tasks)} runs; still in the queue: jobs {' '.join(jobs)}")
-            # Those jobs number their runs by the stored settings, which must stay until they end.
-            later = set(store.pending()) - set(
-                Store(store.out, settings.read(store.directory)).tasks
-            )
+            later = set(store.pending()) - set(queued)
             if later and not wait:
                 notify(f"{len(later)} runs are new: give this command again when those have ended")
         else:
