@@ -45,7 +45,8 @@ endforeach
 # Without this, the same sources build with no marker regions.
 likwid = cc.find_library('likwid', has_headers: ['likwid.h'], required: get_option('likwid'))
 if likwid.found()
-  likwid = declare_dependency(dependencies: likwid, compile_args: '-DLIKWID_PERFMON')
+  # It is loaded at run time.
+  likwid = declare_dependency(dependencies: dependency('dl'), compile_args: '-DLIKWID_PERFMON')
 endif
 
 # Each sets NAME_sources.

@@ -34,3 +34,10 @@ def test_what_a_file_may_include():
                 assert own.startswith("life/dense/"), "only a back end reads its memory"
             if header == "life/band.h":
                 assert re.match("life/(?!verify|dense)", own)
+
+
+def test_no_run_pays_for_likwid_unasked():
+    """Its library takes 16 MB of each rank's memory as soon as it is loaded."""
+    assert (
+        "liblikwid" not in execute(["ldd", build() / "halolife", build() / "libhalolife.so"]).stdout
+    )
