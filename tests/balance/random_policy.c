@@ -26,6 +26,12 @@ void policy_destroy(balance_policy *policy)
     free(policy);
 }
 
+bool policy_wants_meeting(double seconds_left)
+{
+    (void)seconds_left;
+    return true;
+}
+
 static int64_t pick(balance_policy *policy, int64_t low, int64_t high)
 {
     return low + rand_r(&policy->seed) % (high - low + 1);

@@ -20,6 +20,7 @@ struct band_balance {
     int64_t done;   // of them
     double seconds; // that they took
     double moving_seconds;
+    bool has_met;
     int idle, refusals; // windows to sit out, which double with each move that can't be made
 
     band_move *home; // while the bands are away from where the caller expects them
@@ -109,6 +110,7 @@ static policy_verdict consult(life_board *board, int64_t generations, int64_t la
     }
     ranks_broadcast(facts->comm, &verdict, sizeof verdict, 0);
     balance->window = max64(verdict.window, 1);
+    balance->has_met = true;
     balance->done = 0;
     balance->seconds = balance->moving_seconds = 0;
     return verdict;
@@ -174,7 +176,11 @@ int64_t balance_before_leg(life_board *board, int64_t generations, int64_t later
     // Whole sweeps. A window that would end near the run's own end is worth no meeting.
     const int64_t sweep = min64(board->step, balance->window);
     const int64_t length = sweep * divide_up(balance->window - balance->done, sweep);
-    return generations + later - length < length / 2 ? generations : min64(length, generations);
+    const int64_t left = generations + later - length;
+    const bool meets =
+        left >= length / 2 &&
+        (balance->has_met || policy_wants_meeting((double)left / board->facts.nominal_pace));
+    return meets ? min64(length, generations) : generations;
 }
 
 void balance_after_leg(life_board *board, int64_t generations, double seconds)

@@ -71,6 +71,13 @@ void policy_destroy(balance_policy *policy)
     free(policy);
 }
 
+// A move must be proven by a window of a few slices, and then pay. On a slow network, a meeting
+// that can lead to none would cost so short a run a tenth of its time.
+bool policy_wants_meeting(double seconds_left)
+{
+    return seconds_left > 5 * slice_seconds;
+}
+
 // A strip with next to no work tells nothing of its worker. It keeps its standing among the others.
 static void take_speeds(balance_policy *policy, const policy_window *window)
 {

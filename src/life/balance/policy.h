@@ -35,6 +35,10 @@ balance_policy *policy_create(const row_partition *table, const band_peer *ranks
                               int64_t cols);
 void policy_destroy(balance_policy *policy); // takes NULL
 
+// Whether to interrupt a leg for the first meeting, if a slow core would need that long for all
+// that follows. Any rank may ask.
+bool policy_wants_meeting(double seconds_left);
+
 // If the verdict is to move, `proposal` has the new rows. It comes with the table's strips and
 // ranks.
 policy_verdict policy_decide(balance_policy *policy, const policy_window *window,
