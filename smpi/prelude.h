@@ -6,8 +6,12 @@
 // SimGrid's malloc keeps books that the simulation would count as computing.
 #define SMPI_NO_OVERRIDE_MALLOC
 #include <mpi.h>
+#include <omp.h>
 #include <sched.h>
 #include <smpi/smpi_helpers.h>
+
+// This machine's own time must not get into any figure.
+#define omp_get_wtime() 0.0
 
 // A name of SimGrid's own that leaks from its mpi.h.
 #undef SEED
@@ -22,6 +26,22 @@ int gather_and_broadcast(const void *mine, int count, MPI_Datatype type, void *a
 int scan_by_doubling(const void *mine, void *result, int count, MPI_Datatype type, MPI_Op op,
                      MPI_Comm comm);
 int split_by_node(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *node);
+
+// So does its non-blocking reduction, which the clock's rounds use. Ours moves on in the other two.
+#define MPI_Iallreduce tree_start
+#define MPI_Test tree_test
+#define MPI_Waitany tree_wait_any
+int tree_start(const void *mine, void *result, int count, MPI_Datatype type, MPI_Op op,
+               MPI_Comm comm, MPI_Request *request);
+int tree_test(MPI_Request *request, int *done, MPI_Status *status);
+int tree_wait_any(int count, MPI_Request *requests, int *index, MPI_Status *status);
+
+// smpirun splits and expands the program's arguments, so they come with %XX escapes.
+#define main halolife_main
+int halolife_main(int argc, char **argv);
+
+#define BOARD_BACKEND metered_backend()
+const struct strip_backend *metered_backend(void);
 
 // Each rank has a simulated core to itself, however few this machine has.
 #define sched_getaffinity own_core

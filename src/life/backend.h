@@ -101,3 +101,7 @@ struct strip_backend {
 
 // The wavefront over every cell, in life/dense.
 extern const strip_backend backend_dense;
+
+#ifndef BOARD_BACKEND // the module for SimGrid puts a meter on it
+#define BOARD_BACKEND (&backend_dense)
+#endif

@@ -98,7 +98,7 @@ life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_request *requ
         return NULL;
     }
     *board = (life_board){.facts = {.comm = ranks_duplicate(comm)},
-                          .backend = &backend_dense,
+                          .backend = BOARD_BACKEND,
                           .generation = request->generation,
                           .first_generation = request->generation,
                           .balancing = request->balance,

@@ -1,4 +1,4 @@
-// The calls of the set-up that prelude.h replaces. The evolution uses none of them.
+// The calls of the set-up that prelude.h replaces.
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
