@@ -2,6 +2,15 @@
 
 import os
 
+import pytest
+
+from harness import build, require
+
+
+@pytest.fixture
+def simgrid():
+    require((build() / "smpi").exists(), "SimGrid is not installed")
+
 
 def pytest_collection_modifyitems(items):
     if not os.environ.get("HALOLIFE_SLOW"):

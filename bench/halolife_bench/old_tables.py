@@ -11,6 +11,8 @@ def complete(rows: list[Row], study: str, settings: Path) -> None:
     if not rows or "asked_kernel" in rows[0].cells or study == "sync":
         return
     cells = {"asked_balance": "off"} if study == "delay" else {}  # that halolife moved no rows
+    if rows[0].text("launcher") == "smpi":
+        cells["timing"] = "measured"
     if settings.is_file() and settings.stat().st_size:
         try:
             asked = json.loads(settings.read_bytes())

@@ -45,7 +45,7 @@ class Series:
 
     study: str
     launcher: str  # local, slurm or smpi
-    platform: str  # the simulated cluster, ethernet or fabric; empty on real hardware
+    platform: str  # the simulated cluster's name; empty on real hardware
     simulated: bool
     label: str  # the user's own text; may be empty
     timing: str = ""  # of a simulation's computing: modelled or measured; empty counts as measured

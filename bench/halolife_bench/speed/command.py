@@ -8,7 +8,7 @@ from pathlib import Path
 
 from halolife_bench import machine, program, spreadsheet
 from halolife_bench.errors import BenchError, notify
-from halolife_bench.speed import balance, cases, peers
+from halolife_bench.speed import balance, cases, model, peers
 from halolife_bench.speed.cases import Case
 from halolife_bench.speed.meters import Meters
 from halolife_bench.speed.outcome import Outcome, measure
@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--only",
         action="append",
         metavar="WORDS",
-        help="rows with these words in their name, or life, balance, files, sync or peers; "
-        "may repeat",
+        help="rows with these words in their name, or life, balance, files, sync, model or "
+        "peers; may repeat",
     )
     parser.add_argument(
         "--peer",
@@ -64,6 +64,7 @@ def run(args: argparse.Namespace) -> int:
             "balance": balance.cases(meters),
             "files": cases.files(meters),
             "sync": cases.sync(meters),
+            "model": model.cases(meters),
             "peers": peers.cases(meters, args.peer),
         }
         rows = chosen(groups, args.only)

@@ -11,6 +11,7 @@ from halolife_bench.sweep.tasks import Point
 FIXED = (
     *("label", "cpu", "noise", "pause", "updates", "step", "duration"),
     *("mpirun", "mpi", "partition", "modules", "shared", "sbatch"),
+    *("platform", "timing", "calibration"),
 )
 ELSEWHERE = "use another --out or --label"
 

@@ -37,9 +37,7 @@ def chosen(args: argparse.Namespace) -> dict[str, Any]:
     for option in STUDIES[args.study][1]:
         if default := (args.quick and option.quick) or option.default:
             found[option.name] = option.parse(default)
-    if args.launcher == "smpi":
-        found |= simulation.DEFAULTS
-    return found | given
+    return found | given | (simulation.chosen(args.study, given) if args.launcher == "smpi" else {})
 
 
 def settings(values: dict[str, Any], cores_here: int) -> Settings:

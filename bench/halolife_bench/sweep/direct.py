@@ -1,19 +1,17 @@
 """Makes a sweep's runs from this process, one after another."""
 
 from halolife_bench.errors import notify
-from halolife_bench.launch.smpi import Smpirun
 from halolife_bench.machine import Machine
-from halolife_bench.sweep import launching, measure, simulation
+from halolife_bench.sweep import launching, measure
 from halolife_bench.sweep.progress import Progress
+from halolife_bench.sweep.simulator import Simulator
 from halolife_bench.sweep.store import Store
 
 
 def run_pending(store: Store, launchers: launching.Launchers, here: dict[str, Machine]) -> None:
     settings, warmups, pending = store.settings, store.warmups(), store.pending()
-    machines = {
-        name: simulation.prepare(each, here[name]) if isinstance(each, Smpirun) else here[name]
-        for name, each in launchers.items()
-    }
+    if isinstance(launchers, Simulator):
+        here = launchers.prepare({launching.size(settings, task.point) for task in pending}, here)
     first = len(store.tasks) - len(pending)
     if first:
         notify(f"{first} of {len(store.tasks)} runs are in {store.table} already")
@@ -23,8 +21,8 @@ def run_pending(store: Store, launchers: launching.Launchers, here: dict[str, Ma
             kept = number >= len(warmups)
             progress.show(first + number, store.describe(task) if kept else "warming up")
             words = measure.command(store, launchers, task)
-            cores = launchers[task.point.program].cores(launching.size(settings, task.point))
-            row = measure.Attempt(settings, task, words, cores, machines[task.point.program]).run()
+            cores = launchers(task).cores(launching.size(settings, task.point))
+            row = measure.Attempt(settings, task, words, cores, here[task.point.program]).run()
             if not kept:
                 continue
             store.add([row])

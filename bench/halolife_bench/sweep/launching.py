@@ -2,17 +2,19 @@
 
 import dataclasses
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from halolife_bench.launch import local, slurm, srun
 from halolife_bench.launch.request import Launcher, Request, place
 from halolife_bench.records import SyncPoint
-from halolife_bench.sweep import nodes, simulation
+from halolife_bench.sweep import nodes
 from halolife_bench.sweep.settings import Settings
+from halolife_bench.sweep.simulator import Simulator
 from halolife_bench.sweep.store import Store
-from halolife_bench.sweep.tasks import Point
+from halolife_bench.sweep.tasks import Point, Task
 
-Launchers = dict[str, Launcher]  # by the name of their build
+Launchers = Callable[[Task], Launcher]
 
 
 def size(settings: Settings, point: Point) -> Request:
@@ -26,7 +28,7 @@ def size(settings: Settings, point: Point) -> Request:
 
 
 def request(settings: Settings, point: Point) -> Request:
-    if isinstance(point, SyncPoint) or not point.noise:
+    if isinstance(point, SyncPoint) or not point.noise or point.jitter:
         return size(settings, point)
     noise = Path(__file__).with_name("noise.py")
     share, pause = point.noise / point.ranks, settings.pause / 1e6
@@ -35,14 +37,15 @@ def request(settings: Settings, point: Point) -> Request:
 
 
 def launchers(store: Store, allocation: srun.Allocation | None) -> Launchers:
-    return {name: _launcher(store, name, allocation) for name in store.settings.programs}
-
-
-def _launcher(store: Store, name: str, allocation: srun.Allocation | None) -> Launcher:
     settings = store.settings
+    if settings.series.simulated:
+        return Simulator(store)
+    of_build = {name: _launcher(settings, name, allocation) for name in settings.programs}
+    return lambda task: of_build[task.point.program]
+
+
+def _launcher(settings: Settings, name: str, allocation: srun.Allocation | None) -> Launcher:
     halolife, mpi = Path(settings.builds[name].path), settings.builds[name].mpi
-    if settings.launcher == "smpi":
-        return simulation.launcher(settings, store.tasks, halolife, store.directory)
     if settings.launcher == "slurm" or (allocation and not settings.mpirun):
         return srun.Srun(halolife, mpi, allocation, settings.mpi)
     if settings.study == "sync":

@@ -55,7 +55,7 @@ def command(store: Store, launchers: launching.Launchers, task: Task) -> list[st
     for name, value in options.items():
         words += [f"--{name}", str(value)] if value not in (None, "") else []
     request = launching.request(settings, point)
-    return launchers[point.program].command(request, [*words, *settings.options, "--json"])
+    return launchers(task).command(request, [*words, *settings.options, "--json"])
 
 
 def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:
@@ -123,6 +123,7 @@ class Attempt:
         started: str,
         crowded: bool = False,
     ) -> AnyRun:
+        timed = self.settings.timing != "modelled"
         return Run[Any, Any](
             series=self.settings.series,
             point=self.task.point,
@@ -131,7 +132,7 @@ class Attempt:
             result=result,
             cores=self.cores,
             oversubscribed=crowded or 0 < self.cores < self.task.point.workers,
-            too_short=result is not None and seconds(result) < WELL_TIMED_SECONDS,
+            too_short=timed and result is not None and seconds(result) < WELL_TIMED_SECONDS,
             trace=self._trace(),
             error=error,
             started=started,

@@ -81,6 +81,12 @@ class Settings:
     shared: bool = False
     sbatch: list[str] = field(default_factory=list)
 
+    cluster: str = ""  # --platform as it was given; `platform` is its name
+    timing: str = ""
+    calibration: str = ""
+    jitter: list[str] = field(default_factory=list)  # empty text is none, here and in slow_ranks
+    slow_ranks: list[str] = field(default_factory=list)
+
     builds: dict[str, Build] = field(default_factory=dict)  # all so far, by the rows' `program`
     programs: list[str] = field(default_factory=list)  # those that this command runs
     cpu: str = ""  # empty if the runs are on other nodes
@@ -88,13 +94,14 @@ class Settings:
 
     @property
     def series(self) -> Series:
-        return Series(self.study, self.launcher, self.platform, self.launcher == "smpi", self.label)
+        simulated = self.launcher == "smpi"
+        return Series(self.study, self.launcher, self.platform, simulated, self.label, self.timing)
 
     @property
     def name(self) -> str:
         """Of its files and jobs."""
-        label = re.findall(r"\w+", self.label[:40].lower())
-        return "-".join(filter(None, [self.study, self.launcher, self.platform, *label]))
+        words = re.findall(r"\w+", f"{self.platform[:60]} {self.label[:40]}".lower())
+        return "-".join([self.study, self.launcher, *words])
 
 
 def write(directory: Path, settings: Settings) -> None:
@@ -130,4 +137,5 @@ def _from_version_1_0(old: dict[str, Any]) -> dict[str, Any]:
         "boards": [] if old["study"] == "sync" else [board],
         "builds": {"": build},
         "programs": [""],
+        "timing": "measured" if old["launcher"] == "smpi" else "",
     }

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from halolife_bench.errors import BenchError
+from halolife_bench.launch import upsets
 from halolife_bench.launch.request import Request, place
 from halolife_bench.records import LifePoint
 from halolife_bench.sweep import sync_study
@@ -22,10 +23,12 @@ VARIANTS = {
     "max_delay": "asked_max_delay",
     "balance": "asked_balance",
     "kernel": "asked_kernel",
+    "jitter": "jitter",
+    "slow_ranks": "slow_ranks",
     "programs": "program",
 }
-# The one among them that a study's curve runs along instead.
-ALONG = {"hybrid": "halo_depth", "delay": "max_delay"}
+# Those among them that a study makes its own curves of instead.
+ALONG = {"hybrid": ["halo_depth"], "delay": ["max_delay", "jitter"]}
 
 # Traces are for looking at, and are kept with the results, so they are few and short.
 TRACED_STEPS = 300
@@ -52,7 +55,7 @@ def _life_points(settings: Settings) -> list[LifePoint]:
     lists = {
         field: values
         for name, field in VARIANTS.items()
-        if (values := getattr(settings, name)) and name != ALONG.get(settings.study)
+        if (values := getattr(settings, name)) and name not in ALONG.get(settings.study, [])
     }
     variants = math.prod(map(len, lists.values()))
     found: dict[Point, LifePoint] = {}
@@ -136,11 +139,17 @@ def _splits(settings: Settings, cores: int) -> list[int]:
 
 
 def _delay(settings: Settings) -> Iterator[LifePoint]:
-    noises = [0.0, settings.noise]
+    noises = [(0.0, ""), *_noises(settings)]
     steps = itertools.product(_scales(settings), settings.max_delay, noises, settings.boards)
-    for (cores, nodes), delay, noise, board in steps:
+    for (cores, nodes), delay, (noise, jitter), board in steps:
         point = _point(settings, board, "max_delay", cores, nodes)
-        yield replace(point, asked_max_delay=delay, noise=noise)
+        yield replace(point, asked_max_delay=delay, noise=noise, jitter=jitter)
+
+
+def _noises(settings: Settings) -> list[tuple[float, str]]:
+    """The share of the time that is lost, and in a simulation the jitter that loses it."""
+    jitters = [(upsets.lost_share(jitter), jitter) for jitter in settings.jitter if jitter]
+    return jitters or [(settings.noise, "")]
 
 
 def _traced_delays(settings: Settings) -> list[int]:
@@ -155,7 +164,8 @@ def _traced(settings: Settings, points: list[LifePoint]) -> list[LifePoint]:
     if not settings.boards[0].own_size:
         first = replace(first, generations=generations)
     delays = _traced_delays(settings)
-    return [replace(first, asked_max_delay=delay, noise=settings.noise) for delay in delays]
+    noise, jitter = _noises(settings)[0]
+    return [replace(first, asked_max_delay=delay, noise=noise, jitter=jitter) for delay in delays]
 
 
 _CURVES: dict[str, Callable[[Settings], Iterator[LifePoint]]] = {
