@@ -46,9 +46,15 @@ def test_whole_table_with_a_peer(tmp_path):
     assert r"| x\|y, 10 |" in done.stdout
     with (tmp_path / "out/speed.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert {"baseline", "bgolly", "dd with fsync", "barrier omp 2", "1.5 cores", "both alone"} <= {
-        r["against"] for r in rows
-    }
+    assert {
+        "baseline",
+        "bgolly",
+        "dd with fsync",
+        "barrier omp 2",
+        "1.5 cores",
+        "both alone",
+        "real",
+    } <= {r["against"] for r in rows}
     assert all(
         float(r["ratio"]) == pytest.approx(float(r["rate"]) / float(r["against_rate"]))
         for r in rows

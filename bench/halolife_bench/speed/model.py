@@ -1,5 +1,8 @@
 """The rows that check the simulation's model against real runs on one and two cores."""
 
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
 from halolife_bench import machine, program
 from halolife_bench.errors import BenchError
 from halolife_bench.launch import calibration, platforms, smpi
@@ -8,33 +11,46 @@ from halolife_bench.speed.cases import Case
 from halolife_bench.speed.meters import Board, Meter, Meters
 
 STRONG: Board = (12800, 12800, 320)
+THIN: Board = (800, 12800, 10000)
+LOCKSTEP = ("--halo-depth=8", "--max-delay=8")
 
-# A name, a board, the ranks and further options. The calibration sees none of these boards' sizes.
-RUNS: list[tuple[str, Board, int, list[str]]] = [
-    ("12800 x 12800", STRONG, 1, []),
-    ("12800 x 12800", STRONG, 2, []),
-    ("1,000 x 24,000 each", (1000, 24000, 2000), 1, []),
-    ("1,000 x 24,000 each", (2000, 24000, 2000), 2, []),
-    ("400 x 12,800 each", (800, 12800, 10000), 2, []),
-    ("400 x 12,800 each, in lockstep", (800, 12800, 10000), 2, ["--halo-depth=8", "--max-delay=8"]),
-    ("12800 x 12800, halo depth 1", STRONG, 2, ["--halo-depth=1"]),
-    ("40000 x 40000", (40000, 40000, 64), 1, []),
-    ("512 x 512", (512, 512, 50000), 2, []),
+
+class Check(NamedTuple):
+    name: str
+    board: Board
+    ranks: int
+    options: tuple[str, ...] = ()
+    busy: int = 1  # the cores that calibrate at once; in a sweep it is one
+
+
+CHECKS = [
+    Check("12800 x 12800", STRONG, 1),
+    Check("12800 x 12800", STRONG, 2),
+    Check("1000 x 24000", (1000, 24000, 2000), 1),
+    Check("2000 x 24000", (2000, 24000, 2000), 2),
+    Check("40000 x 40000", (40000, 40000, 64), 1),
+    Check("512 x 512", (512, 512, 50000), 2),
+    Check("800 x 12800 in lockstep", THIN, 2, LOCKSTEP),
+    Check("12800 x 12800 at halo depth 1", STRONG, 1, ("--halo-depth=1",)),
+    Check("12800 x 12800, calibrated on 2 busy cores", STRONG, 2, busy=2),
+    Check("800 x 12800 in lockstep, calibrated on 2 busy cores", THIN, 2, LOCKSTEP, busy=2),
 ]
 
 
-def _simulated(m: Meters, board: Board, ranks: int, options: list[str]) -> Meter:
+def _simulated(m: Meters, check: Check) -> Meter:
     """It calibrates each time, so that a pair meets the same machine."""
     module = smpi.find_module(m.halolife)
-    size = m.sized(board)
+    size, request = m.sized(check.board), Request(check.ranks, 1)
     work = calibration.Work(m.kernels[0], "B3/S23", "dead", size[1])
+    calibrators = [module.with_name(smpi.CALIBRATOR)] * check.busy
 
     def meter() -> float:
-        costs = calibration.measure(module.with_name(smpi.CALIBRATOR), work)
-        model, request = smpi.Model(work.kernel, costs), Request(ranks, 1)
+        with ThreadPoolExecutor(check.busy) as pool:
+            costs, *_ = pool.map(calibration.measure, calibrators, [work] * check.busy)
+        model = smpi.Model(work.kernel, costs)
         launcher = smpi.Smpirun(module, platforms.load("fabric"), m.scratch, model)
         launcher.write_files(request)
-        words = ["run", *map(str, size), "--threads=1", *options, "--json"]
+        words = ["run", *map(str, size), "--threads=1", *check.options, "--json"]
         return float(program.result(launcher.command(request, words))["cell_updates_per_second"])
 
     return meter
@@ -47,12 +63,12 @@ def cases(m: Meters) -> list[Case]:
         return []
     return [
         Case(
-            f"Simulated {'1 rank' if ranks == 1 else f'{ranks} ranks'}: {name}",
-            _simulated(m, board, ranks, options),
+            f"{'Two simulated ranks' if check.ranks > 1 else 'One simulated rank'}, {check.name}",
+            _simulated(m, check),
             "real",
-            m.life(board, *options, ranks=ranks),
+            m.life(check.board, *check.options, ranks=check.ranks),
             None,
         )
-        for name, board, ranks, options in (RUNS[:2] if m.quick else RUNS)
-        if ranks <= len(machine.cores())
+        for check in (CHECKS[:2] if m.quick else CHECKS)
+        if check.ranks <= len(machine.cores())
     ]
