@@ -102,6 +102,7 @@ def test_a_profile_is_shown(tmp_path, capsys):
     record.parent.mkdir()
     record.write_text('{"regions": [{"region": "halo_wait", "seconds": 0.12345, "calls": null}]}')
     Image.new("RGB", (1, 1)).save(record.with_name("roofline.png"))
+    shutil.copytree(record.parent, tmp_path / "earlier-profile-1")
     page = report(tmp_path)
     assert len(page.values("src")) == 1
     assert "halo_wait0.123-" in page.text

@@ -1,4 +1,7 @@
-"""What halolife-bench profile left in a directory, or in one directly below it."""
+"""What halolife-bench profile left in a directory, or in one directly below it.
+
+Profiles that were set aside for a newer one are left out.
+"""
 
 import json
 from pathlib import Path
@@ -9,7 +12,9 @@ from halolife_bench.report.content import Picture, Section, Table
 
 
 def sections(root: Path) -> list[Section]:
-    records = [*root.glob("profile.json"), *sorted(root.glob("*/profile.json"))]
+    below = sorted(root.glob("*/profile.json"))
+    current = [record for record in below if not record.parent.name.startswith("earlier-profile-")]
+    records = [*root.glob("profile.json"), *current]
     if not records:
         return []
     caption = "The run's rate, under the limits that memory and the logic units set."
