@@ -4,6 +4,7 @@ import os
 import re
 from argparse import ArgumentTypeError
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import TypeVar
 
@@ -144,6 +145,11 @@ def time(text: str) -> int:
 def show_time(microseconds: int) -> str:
     unit = next(unit for unit, size in MICROSECONDS.items() if microseconds % size == 0)
     return f"{microseconds // MICROSECONDS[unit]}{unit}"
+
+
+def show(value: object) -> str:
+    """With no exponent, as in 0.00001."""
+    return f"{Decimal(str(value)):f}" if isinstance(value, float) else str(value)
 
 
 def show_duration(seconds: float) -> str:

@@ -7,6 +7,7 @@ stays true when points are added.
 from collections.abc import Iterable
 
 from halolife_bench.records import LifePoint
+from halolife_bench.values import show
 
 Variant = tuple[tuple[str, str], ...]  # pairs of a setting and its value
 
@@ -40,7 +41,7 @@ def of(study: str, point: LifePoint) -> Variant:
         "options": point.options or "none",
     }
     along = ALONG.get(point.varied, set())
-    return tuple((k, str(v)) for k, v in settings.items() if k not in along and v is not None)
+    return tuple((k, show(v)) for k, v in settings.items() if k not in along and v is not None)
 
 
 def named(study: str, points: Iterable[LifePoint]) -> dict[LifePoint, str]:

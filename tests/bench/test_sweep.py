@@ -110,10 +110,25 @@ def test_delay_runs_with_and_without_noise(tmp_path):
     assert len(list(found.traces()[0][1].iterdir())) == 2
 
 
+def test_another_noise_is_added_to_a_delay_sweep_and_named(tmp_path):
+    words = [*TINY, *ONCE, "--cores", 2, "--max-delay", 16]
+    sweep("delay", tmp_path, *words)
+    done = sweep("delay", tmp_path, *words, "--noise", "0.3,0.00001")
+    (found,), _ = records.load(tmp_path)
+    assert [run.point.noise for run in found.runs if run.repeat] == [0, 0.3, 0.00001]
+    assert "noisy (0.3)" in done.stdout
+    assert "noisy (0.00001)" in done.stdout
+
+
 def test_noise_pauses_its_child_and_passes_on_the_exit_code():
     resumed = "trap 'exit 7' CONT; while :; do sleep 0.01; done"
     noise = ROOT / "bench/halolife_bench/sweep/noise.py"
     execute([sys.executable, noise, 0.5, 0.001, "bash", "-c", resumed], code=7, timeout=30)
+
+
+def test_noise_ends_with_its_child_however_rare_and_long_its_pauses():
+    noise = ROOT / "bench/halolife_bench/sweep/noise.py"
+    execute([sys.executable, noise, 0.000001, 1000, "bash", "-c", "exit 7"], code=7, timeout=30)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

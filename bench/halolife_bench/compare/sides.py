@@ -8,7 +8,7 @@ from typing import Any
 from halolife_bench import records, spreadsheet, variants
 from halolife_bench.errors import BenchError
 from halolife_bench.records import AnyRun, LifePoint, Series, Sweep, SyncPoint
-from halolife_bench.values import show_time
+from halolife_bench.values import show, show_time
 
 Settings = dict[str, str]
 
@@ -151,7 +151,7 @@ def _of_life(study: str, point: LifePoint, full_rank: int) -> Settings:
     return dict(variants.of(study, dataclasses.replace(point, varied=""))) | {
         "workers": str(point.workers),
         "threads": str(threads),
-        "noise": f"{point.noise:g}",
+        "noise": show(point.noise or 0),
         "input": f"{point.input} ({point.input_sha256[:8]})" if point.input else "none",
         **({"nodes": str(point.asked_nodes)} if point.asked_nodes else {}),
     }

@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Collection, Iterable
-from decimal import Decimal
 from typing import Any
 
 from halolife_bench import variants
@@ -93,8 +92,7 @@ def _in_words(settings: str) -> str:
             for ranks, speed in pairs
         )
 
-    settings = re.sub(r"slow ranks [\d-]+:\d*\.?\d+(,[\d-]+:\d*\.?\d+)*", slow_ranks, settings)
-    return re.sub(r"(?<=density )[\d.]+e-\d+", lambda found: f"{Decimal(found[0]):f}", settings)
+    return re.sub(r"slow ranks [\d-]+:\d*\.?\d+(,[\d-]+:\d*\.?\d+)*", slow_ranks, settings)
 
 
 def by_variant(sweep: LifeSweep, points: Iterable[LifePoint]) -> dict[str, list[LifePoint]]:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from halolife_bench.records import LifePoint
 from halolife_bench.sweep.settings import Settings
 from halolife_bench.sweep.tasks import Point
+from halolife_bench.values import show
 
 # These change figures, and no row tells its value. A later command must have the same.
 FIXED = (
-    *("label", "cpu", "noise", "pause", "updates", "step", "duration"),
+    *("label", "cpu", "pause", "updates", "step", "duration"),
     *("mpirun", "mpi", "partition", "modules", "shared", "sbatch"),
     *("platform", "timing", "calibration"),
 )
@@ -83,5 +84,5 @@ def _workload(study: str, point: LifePoint) -> dict[str, tuple[object, str]]:
     if study != "size":
         rows = point.rows // point.workers if study == "weak" else point.rows
         values |= {"rows": rows, "cols": point.cols, "generations": point.generations}
-    found = {name: (value, str(value)) for name, value in values.items()}
+    found = {name: (value, show(value)) for name, value in values.items()}
     return {"input": (point.input_sha256, point.input or "none"), **found}

@@ -23,13 +23,13 @@ from halolife_bench.records import (
 from halolife_bench.sweep import launching
 from halolife_bench.sweep.settings import Board, Settings
 from halolife_bench.sweep.store import Store
-from halolife_bench.sweep.tasks import Point, Task, describe
+from halolife_bench.sweep.tasks import Point, Task, place
 from halolife_bench.values import show_time
 
 
 def trace_directory(settings: Settings, task: Task) -> str:
     """Relative to the directory of the results."""
-    point = re.sub(r"\W+", "-", describe(task.point))
+    point = re.sub(r"\W+", "-", place(task.point))
     if isinstance(task.point, LifePoint):  # a later command may trace another variant
         point += "-" + hashlib.sha256(repr(task.point).encode()).hexdigest()[:6]
     return "" if task.repeat else f"{settings.name}/traces/{point}"

@@ -6,11 +6,11 @@ on any node. It is run as a script, and so imports nothing of the package. Queue
 name it by its path, so it can't move.
 """
 
+import contextlib
 import random
 import signal
 import subprocess
 import sys
-import time
 
 
 def main(share: float, pause: float, command: list[str]) -> int:
@@ -19,9 +19,11 @@ def main(share: float, pause: float, command: list[str]) -> int:
     with subprocess.Popen(command, close_fds=False) as rank:  # MPICH hands down a descriptor
         try:
             while rank.poll() is None:
-                time.sleep(min(random.expovariate(1 / mean_gap), 10 * mean_gap))
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    rank.wait(min(random.expovariate(1 / mean_gap), 10 * mean_gap))
                 rank.send_signal(signal.SIGSTOP)
-                time.sleep(pause)
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    rank.wait(pause)
                 rank.send_signal(signal.SIGCONT)
         except KeyboardInterrupt:
             rank.kill()

@@ -123,7 +123,7 @@ STUDIES = {
             dataclasses.replace(BALANCE, default="off"),  # so that it measures the clock alone
             Option("halo_depth", counts, "LIST", AS_FOR_RUN, "8"),
             Option("max_delay", counts, "LIST", "to try (default: 1, 2, 4, 8 and 16 halo depths)"),
-            Option("noise", values.share, "SHARE", "of the time that a worker is paused", "0.3"),
+            Option("noise", several(values.share), "LIST", "shares of the time in pauses", "0.3"),
             Option("pause", time, "T", "length of one pause", "1ms"),
         ],
     ),

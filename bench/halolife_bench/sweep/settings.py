@@ -63,7 +63,7 @@ class Settings:
     balance: list[str] = field(default_factory=list)
     halo_depth: list[int] = field(default_factory=list)  # 0 is auto, here and in max_delay
     max_delay: list[int] = field(default_factory=list)
-    noise: float = 0.0
+    noise: list[float] = field(default_factory=list)
     pause: int = 0
 
     assets: list[int] = field(default_factory=list)
@@ -132,7 +132,10 @@ def _from_version_1_0(old: dict[str, Any]) -> dict[str, Any]:
     board = {name: old.pop(name) for name in ("rows", "cols", "generations")}
     build = {"path": "", "checksum": old.pop("build")}
     return old | {
-        **{name: [old[name]] if old[name] else [] for name in ("cores", "threads", "kernel")},
+        **{
+            name: [old[name]] if old[name] else []
+            for name in ("cores", "threads", "kernel", "noise")
+        },
         "balance": ["off"] if old["study"] == "delay" else [],  # its halolife moved no rows
         "boards": [] if old["study"] == "sync" else [board],
         "builds": {"": build},

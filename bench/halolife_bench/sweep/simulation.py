@@ -52,7 +52,7 @@ def chosen(study: str, given: dict[str, Any]) -> dict[str, Any]:
         "timing": timing,
         "calibration": str(given.get("calibration", "")),
         "jitter": jitter,
-        "noise": 0.0,
+        "noise": [],
         "pause": 0,
     }
     if timing == "modelled" and not any(jitter) and "repeats" not in given:

@@ -149,7 +149,7 @@ def _delay(settings: Settings) -> Iterator[LifePoint]:
 def _noises(settings: Settings) -> list[tuple[float, str]]:
     """The share of the time that is lost, and in a simulation the jitter that loses it."""
     jitters = [(upsets.lost_share(jitter), jitter) for jitter in settings.jitter if jitter]
-    return jitters or [(settings.noise, "")]
+    return jitters or [(noise, "") for noise in settings.noise] or [(0.0, "")]
 
 
 def _traced_delays(settings: Settings) -> list[int]:

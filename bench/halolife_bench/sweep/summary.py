@@ -10,7 +10,7 @@ from halolife_bench.sweep import measure
 from halolife_bench.sweep.settings import Settings
 from halolife_bench.sweep.store import Store, variant_names
 from halolife_bench.sweep.tasks import Point, describe
-from halolife_bench.values import show_duration
+from halolife_bench.values import show, show_duration
 
 # No advice is given that would make a sweep's runs take longer than this, in all.
 ADVISED_SECONDS = 1800
@@ -42,7 +42,7 @@ def conclude(store: Store) -> int:
 
 def _describe(load: Workload) -> str:
     start = f"input {load.input_sha256[:12]}" if load.input_sha256 else f"seed {load.seed}"
-    density = "" if load.density is None else f", density {load.density:g}"
+    density = "" if load.density is None else f", density {show(load.density)}"
     board = f"{load.rows} x {load.cols} for {load.generations} generations"
     return f"{load.rule}, {load.boundary}, {start}{density} on {board}"
 
@@ -82,7 +82,8 @@ def _figures(runs: list[AnyRun]) -> str:
     times = [measure.seconds(result) for result in results]
     words = [f"{statistics.median(times):9.4f} ({min(times):.4f} to {max(times):.4f})"]
     if isinstance(results[0], LifeResult):
-        rate = statistics.median(result.cell_updates_per_second for result in results)
+        updates = results[0].cell_updates_per_second * times[0]
+        rate = updates / statistics.median(times)
         words.append(f"{rate / 1e9:8.1f} Gcell/s")
     else:
         spread = statistics.median(result.lag_stddev_us for result in results)
@@ -121,6 +122,6 @@ def _longer(settings: Settings, factor: int) -> str:
     if settings.study == "sync":
         return f"--duration {math.ceil(settings.duration * factor / 1e6)}s"
     if settings.study == "size":
-        return f"--updates {settings.updates * factor:.3g}"
+        return f"--updates {settings.updates * factor:.3g}".replace("e+", "e")
     lengths = sorted({board.generations * factor for board in settings.boards})
     return f"--generations {','.join(map(str, lengths))}"

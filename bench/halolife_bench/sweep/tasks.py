@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from halolife_bench.errors import BenchError
 from halolife_bench.records import LifePoint, SyncPoint
-from halolife_bench.values import MAX_RUNS, show_time
+from halolife_bench.values import MAX_RUNS, show, show_time
 
 Point = LifePoint | SyncPoint
 
@@ -34,7 +34,13 @@ def identity(point: Point) -> Point:
 
 
 def describe(point: Point) -> str:
-    """Its place on its curve."""
+    """Its place on its curve, and which of a delay study's noises it has."""
+    if isinstance(point, SyncPoint) or not point.noise or point.varied != "max_delay":
+        return place(point)
+    return f"{place(point)} ({point.jitter or show(point.noise)})"
+
+
+def place(point: Point) -> str:
     if isinstance(point, SyncPoint):
         words = [
             f"assets {point.assets}",
