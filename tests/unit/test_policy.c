@@ -136,6 +136,17 @@ Test(policy, a_worker_that_slows_down_and_recovers_is_followed_without_swinging)
     }
 }
 
+// The first window is a fraction of a millisecond here, as it is on many ranks.
+Test(policy, no_window_is_too_short_to_prove_a_slow_worker)
+{
+    describe(32, 1);
+    job.speeds[5] = 0.5;
+    job.window = 1;
+    run(2);
+    cr_assert_eq(job.moves, 1);
+    cr_assert_lt(job.seconds, 0.015);
+}
+
 Test(policy, one_bad_window_moves_nothing)
 {
     describe(2, 1);

@@ -162,10 +162,18 @@ static double room_for_gain(const balance_policy *policy, const work_map *map, i
     return live ? 1 - (double)live / speed / divide_seconds(map, map->table, policy->latest) : 0;
 }
 
+// A shorter window could not prove the gain that is in sight, and its meeting would be wasted.
+static double proving_seconds(double room)
+{
+    const double needed = 1.25 * slice_seconds;
+    return needed / fmax(room - least_gain, needed / confirming_window);
+}
+
 // Windows start short, so that a short run gains too, and grow fast while all is well, since each
 // meeting costs the strips their lead. A fresh surprise gets a short one, to confirm it soon.
-static int64_t next_window(balance_policy *policy, const policy_window *window, bool surprised)
+static int64_t next_window(balance_policy *policy, const policy_window *window, double room)
 {
+    const bool surprised = room > 5 * least_gain;
     const double pace = (double)window->generations / window->seconds;
     const double longest = fmax(longest_window + window_per_rank * window->table->ranks,
                                 LEAST_SWEEPS_WHEN_STEADY * (double)policy->depth / pace);
@@ -174,7 +182,7 @@ static int64_t next_window(balance_policy *policy, const policy_window *window, 
         seconds = fmin(seconds, fmax(window->seconds / 4, confirming_window));
     policy->surprised = surprised;
     policy->last_seconds = window->seconds;
-    return max64(policy->depth, (int64_t)(pace * fmax(seconds, slice_seconds)));
+    return max64(policy->depth, (int64_t)(pace * fmax(seconds, proving_seconds(room))));
 }
 
 policy_verdict policy_decide(balance_policy *policy, const policy_window *window,
@@ -197,5 +205,5 @@ policy_verdict policy_decide(balance_policy *policy, const policy_window *window
         room > least_gain &&
         (is_worth_moving(policy, window, &map, false, proposal) ||
          (window->until_return && is_worth_moving(policy, window, &map, true, proposal)));
-    return (policy_verdict){move, next_window(policy, window, room > 5 * least_gain)};
+    return (policy_verdict){move, next_window(policy, window, room)};
 }
