@@ -93,17 +93,12 @@ static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
     model_stop();
 }
 
-static void add_edges(const strip_edge edges[2])
-{
-    add_rows(COST_EDGE, (double)(edges[TOP].rows + edges[BOTTOM].rows));
-}
-
 static void export_edges(life_strip *strip, const strip_step *step, strip_edge edges[2])
 {
     model_begin_sweep();
     model_start();
     backend_dense.export_edges(strip, step, edges);
-    add_edges(edges);
+    add_rows(COST_EDGE, (double)(edges[TOP].rows + edges[BOTTOM].rows));
     model_stop();
 }
 
@@ -131,7 +126,9 @@ static void finish_edges(life_strip *strip, const strip_step *step, const strip_
 {
     model_start();
     backend_dense.finish_edges(strip, step, halos);
-    add_edges(halos);
+    for (int side = TOP; side <= BOTTOM; side++)
+        if (!backend_dense.halo_place(strip, step, side))
+            add_rows(COST_EDGE, (double)halos[side].rows);
     model_stop();
     model_end_sweep();
 }

@@ -97,6 +97,10 @@ struct strip_backend {
     void (*export_edges)(life_strip *strip, const strip_step *step, strip_edge edges[2]);
     void (*sweep_interior)(life_strip *strip, const strip_step *step);
     void (*finish_edges)(life_strip *strip, const strip_step *step, const strip_edge halos[2]);
+
+    // Where this step's halo at a side may arrive during the interior, which spares finish_edges
+    // the copying of it. NULL if there is no such place.
+    void *(*halo_place)(const life_strip *strip, const strip_step *step, int side);
 };
 
 // The wavefront over every cell, in life/dense.

@@ -29,7 +29,6 @@ bool halo_init(strip_halos *halos, int64_t depth)
         halos->outgoing[0][side].bytes = link->boxes;
         halos->outgoing[1][side].bytes = link->boxes + link->box_bytes;
         if (!is_remote(link)) continue;
-        halos->incoming[side].bytes = link->boxes + 2 * link->box_bytes;
         // A count of rows fits an int where one of bytes might not.
         MPI_Type_contiguous((int)(link->row_bytes / 8), MPI_UINT64_T, &link->row);
         MPI_Type_commit(&link->row);
@@ -51,7 +50,7 @@ void halo_free(strip_halos *halos)
     }
 }
 
-void halo_send(strip_halos *halos, int64_t depth)
+void halo_send(strip_halos *halos, int64_t depth, void *const places[2])
 {
     for (int side = TOP; side <= BOTTOM; side++) {
         halo_link *link = &halos->side[side];
@@ -60,6 +59,8 @@ void halo_send(strip_halos *halos, int64_t depth)
         const strip_edge *edge = &halo_outgoing(halos)[side];
         MPI_Request *send = &halos->sends[halos->exchanges % 2][side];
         assert(*send == MPI_REQUEST_NULL && edge->rows <= depth);
+        halos->incoming[side].bytes =
+            places[side] ? places[side] : link->boxes + 2 * link->box_bytes;
         // The tag is the sender's side: on a torus of two ranks, both halos come from the same one.
         wait_take_turn();
         MPI_Irecv(halos->incoming[side].bytes, (int)depth, link->row, link->rank, !side,

@@ -56,8 +56,9 @@ static inline strip_edge *halo_outgoing(strip_halos *halos)
     return halos->outgoing[halos->exchanges % 2];
 }
 
-// Sends those, and asks for the neighbours', of up to `depth` rows. Doesn't wait.
-void halo_send(strip_halos *halos, int64_t depth);
+// Sends those, and asks for the neighbours', of up to `depth` rows. Doesn't wait. One from another
+// rank arrives at its side's place, or in the inbox if that is NULL.
+void halo_send(strip_halos *halos, int64_t depth, void *const places[2]);
 
 // Lets MPI move the messages along; most libraries do so only inside a call. Takes the halos.
 void halo_poll(void *context);

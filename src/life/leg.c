@@ -63,7 +63,9 @@ static void advance_strip(const life_board *board, int index, const board_leg *l
         // 2. Send the edges.
         TIMED(MARKER_EDGES, spent->edges,
               backend->export_edges(strip, &step, halo_outgoing(halos)));
-        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_send(halos, step.generations));
+        void *const places[] = {backend->halo_place(strip, &step, TOP),
+                                backend->halo_place(strip, &step, BOTTOM)};
+        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_send(halos, step.generations, places));
         // 3. Sweep the interior.
         TIMED(MARKER_INTERIOR, spent->interior, backend->sweep_interior(strip, &step));
         // 4. Receive the halos, and finish the edges.

@@ -46,9 +46,18 @@ def test_a_rank_is_charged_for_the_bytes_that_it_steps(tmp_path):
 
     costs = {"pass": 10 * STEP, "edge": 1000 * STEP}
     more = simulate("weak", tmp_path / "all", *FABRIC, *board, cols=1024, **costs)
-    passes, edges = 4 * 1000 * 128 * costs["pass"], 4 * 2 * 8 * 128 * costs["edge"]
+    # An edge is copied out, and on so narrow a board the halo arrives in place.
+    passes, edges = 4 * 1000 * 128 * costs["pass"], 4 * 8 * 128 * costs["edge"]
     assert seconds(more[0]) - seconds(one) == pytest.approx(passes, rel=1e-3)
     assert seconds(more[1]) - seconds(two) == pytest.approx(passes + edges, rel=1e-2)
+
+
+def test_a_halo_of_several_panels_is_charged_for_its_copy(tmp_path):
+    board = [*FABRIC, "--rows", 100, "--generations", 32, "--halo-depth", 8, "--workers", 2]
+    (free,) = simulate("weak", tmp_path / "free", *board, cols=20000)
+    (dear,) = simulate("weak", tmp_path / "dear", *board, cols=20000, edge=1000 * STEP)
+    copied = 4 * 2 * 8 * 20000 / 8  # and up to a tenth more in margins and padding
+    assert 1 < (seconds(dear) - seconds(free)) / (copied * 1000 * STEP) < 1.1
 
 
 def test_balance_wins_back_what_a_slow_rank_loses(tmp_path):

@@ -6,6 +6,7 @@
 #include "mpi_suite.h"
 
 #include <criterion/criterion.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,6 +81,38 @@ static int64_t count_wrong_cells(const life_board *board, const uint8_t *cells)
     return wrong;
 }
 
+static struct {
+    strip_backend backend;
+    size_t row_bytes;
+    atomic_bool touched;
+} guard;
+
+// A halo may arrive at its place at any moment of the interior, which must neither read nor write
+// there. What it read of this filling would show in the cells.
+static void sweep_between_filled_places(life_strip *strip, const strip_step *step)
+{
+    const size_t size = step->generations * guard.row_bytes;
+    uint8_t *places[2];
+    for (int side = TOP; side <= BOTTOM; side++)
+        if ((places[side] = backend_dense.halo_place(strip, step, side)))
+            memset(places[side], 0xa5, size);
+    backend_dense.sweep_interior(strip, step);
+    for (int side = TOP; side <= BOTTOM; side++) {
+        uint8_t *place = places[side];
+        if (!place) continue;
+        if (place[0] != 0xa5 || memcmp(place, place + 1, size - 1) != 0) guard.touched = true;
+        memset(place, 0, size);
+    }
+}
+
+static void guard_halo_places(life_board *board)
+{
+    guard.backend = backend_dense;
+    guard.backend.sweep_interior = sweep_between_filled_places;
+    guard.row_bytes = board->traits.edge_row_bytes;
+    for (int i = 0; i < board->worker_count; i++) board->workers[i].strip->backend = &guard.backend;
+}
+
 // Several legs, with new cells before some of them and a census in each.
 static void check(board_request config, int64_t generations, unsigned seed)
 {
@@ -91,6 +124,7 @@ static void check(board_request config, int64_t generations, unsigned seed)
     config.crowded = true;
     life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &config, &error);
     cr_assert(board, "%s: %s", name, error.message);
+    guard_halo_places(board);
     const int64_t size = config.rows * config.cols;
     uint8_t *memory = calloc(2, size), *now = memory, *next = memory + size;
     int64_t *census = calloc(generations, sizeof *census), population = 0;
@@ -114,6 +148,7 @@ static void check(board_request config, int64_t generations, unsigned seed)
         cr_assert_eq(count_wrong_cells(board, now), 0, "%s: cells at %ld", name, done);
     }
     cr_assert_eq(board_population(board), population, "%s", name);
+    cr_assert_not(guard.touched, "%s", name);
     board_destroy(board);
     free(memory);
     free(census);
@@ -126,11 +161,19 @@ static life_rule some_rule(unsigned *seed)
     return i < 5 ? named[i] : (life_rule){pick(seed, 0, 255) << 1, pick(seed, 0, 511)};
 }
 
+// The reference kernel is slow, and adds to a long case only its layout, which avx512 has too.
+static bool is_worth_checking(const char *kernel, int64_t generations)
+{
+    const bool adds_nothing =
+        strcmp(kernel, "reference") == 0 && generations > 100 && kernel_find("avx512");
+    return kernel_find(kernel) && !adds_nothing;
+}
+
 static void check_all_kernels(int64_t rows, int64_t cols, int64_t depth, int64_t generations,
                               unsigned seed)
 {
     for (int k = 0; k < KERNEL_KINDS; k++)
-        for (int torus = 0; torus < 2 && kernel_find(kernel_name(k)); torus++) {
+        for (int torus = 0; torus < 2 && is_worth_checking(kernel_name(k), generations); torus++) {
             board_request config = {rows,
                                     cols,
                                     some_rule(&seed),
@@ -183,9 +226,10 @@ Test(board, a_back_end_that_fails_ends_the_advance)
     strip_backend faulty = backend_dense;
     faulty.check = report_a_fault;
     board->workers[1].strip->backend = &faulty;
-    cr_assert_not(board_advance(board, &(board_leg){1000}, &error));
+    const int64_t generations = 100000000; // long enough for the balance to split it into legs
+    cr_assert_not(board_advance(board, &(board_leg){generations}, &error));
     cr_assert_str_eq(error.message, "no device for row 50");
-    cr_assert_lt(board_generation(board), 1000);
+    cr_assert_lt(board_generation(board), generations);
     board_destroy(board);
 }
 

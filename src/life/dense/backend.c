@@ -246,6 +246,15 @@ static void finish_edges(life_strip *strip, const strip_step *step, const strip_
     sweep_edges(&sweep, rows);
 }
 
+// With several panels, a halo's parts lie apart.
+static void *halo_place(const life_strip *strip, const strip_step *step, int side)
+{
+    const dense_state *state = (const dense_state *)strip;
+    const dense_strip *cells = &state->cells;
+    if (state->beyond[side] != BEYOND_ALIKE || cells->layout->panel_count > 1) return NULL;
+    return strip_row(cells, 0, side == TOP ? -step->generations : cells->rows);
+}
+
 const strip_backend backend_dense = {
     .traits = traits,
     .open = open_shared,
@@ -265,4 +274,5 @@ const strip_backend backend_dense = {
     .export_edges = export_edges,
     .sweep_interior = advance_interior,
     .finish_edges = finish_edges,
+    .halo_place = halo_place,
 };

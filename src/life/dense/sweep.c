@@ -160,7 +160,8 @@ void sweep_interior(const strip_sweep *sweep)
 static void take_halo(panel_view *view, const uint64_t *halo, int64_t position)
 {
     if (!halo || words_are_dead(halo, view->depth * view->layout->words)) return;
-    memcpy(span(view, position, view->depth), halo, view->depth * view->row_size);
+    uint64_t *place = span(view, position, view->depth);
+    if (place != halo) memcpy(place, halo, view->depth * view->row_size);
     view->live.first = min64(view->live.first, position);
     view->live.end = max64(view->live.end, position + view->depth);
 }

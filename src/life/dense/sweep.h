@@ -22,7 +22,8 @@ static inline int64_t sweep_saved_rows(int64_t depth)
     return 2 * (depth + 1);
 }
 
-// Advances all that doesn't depend on the neighbours.
+// Advances all that doesn't depend on the neighbours. It doesn't touch the rows beyond a side that
+// has one, so a halo may arrive there meanwhile.
 void sweep_interior(const strip_sweep *sweep);
 
 // Advances the rest, and ends the sweep. halo[side] has that neighbour's nearest `generations` rows
