@@ -61,13 +61,14 @@ def check_library(prefix, env, scratch):
     execute([scratch / "plant_controller"], env=env)
 
 
-def check_bench(env, scratch):
+def check_bench(env, scratch, launchers):
     bench = scratch / "python/bin/halolife-bench"
-    for launcher in ("local", "smpi"):
+    for launcher in launchers:
         sweep = ["sweep", "strong", "--quick", "--launcher", launcher, "--out", "study"]
         execute([bench, *sweep], env=env, cwd=scratch)
     execute([bench, "report", "study"], env=env, cwd=scratch)
-    assert "simulated" in (scratch / "study/report.html").read_text()
+    page = (scratch / "study/report.html").read_text()
+    assert all(f"strong-{launcher}" in page for launcher in launchers)
     table = execute(
         [bench, "speed", "--quick", "--pairs", 1, "--only", "Headline"], env=env, cwd=scratch
     )
@@ -95,6 +96,7 @@ def test_install(tmp_path, fetch, criterion):
         units = {path.stem.removeprefix("test_") for path in source.glob("tests/unit/test_*.c")}
         assert check_meson_test(build) == {"digests", "versions", *units}
     else:
+        options.append("-Dsmpi=disabled")
         execute(["meson", "setup", build, source, *options], env=without_criterion(tmp_path))
         assert check_meson_test(build) == {"digests", "versions", "kernels", "sync"}
     execute(["meson", "install", "-C", build], timeout=600)
@@ -112,7 +114,7 @@ def test_install(tmp_path, fetch, criterion):
     }
     check_program(prefix, env)
     check_library(prefix, env, tmp_path)
-    check_bench(env, tmp_path)
+    check_bench(env, tmp_path, ["local", "smpi"] if criterion else ["local"])
 
 
 @pytest.mark.parametrize("command", ["run", "sync", "info"])

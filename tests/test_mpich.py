@@ -7,21 +7,21 @@ import pytest
 
 from harness import ROOT, build, execute
 
+# Each file with pytest's -k, which leaves out long tests that make no further use of MPI.
+SELECTED = {
+    "e2e/test_engine.py": "not memory_bound and not deep_halo and not spare_rows",
+    "e2e/test_snapshots.py": "",
+    "e2e/test_sync.py": "",
+    "e2e/test_frozen.py": "",
+    "balance/test_unequal.py": "not balance_off and not summary and not memory_allows",
+}
+
 
 @pytest.mark.xdist_group("mpich")
-@pytest.mark.parametrize(
-    "tests",
-    [
-        "e2e/test_engine.py",
-        "e2e/test_snapshots.py",
-        "e2e/test_sync.py",
-        "e2e/test_frozen.py",
-        "balance/test_unequal.py",
-    ],
-)
+@pytest.mark.parametrize("tests", SELECTED)
 def test_with_mpich(tests):
     assert "MPICH" in execute([build("mpich") / "halolife", "info"]).stdout
-    command = [sys.executable, "-m", "pytest", "-q", ROOT / "tests" / tests]
+    command = [sys.executable, "-m", "pytest", "-q", ROOT / "tests" / tests, "-k", SELECTED[tests]]
     done = execute(command, env={"HALOLIFE_BUILD": "mpich"}, timeout=600)
     assert re.fullmatch(r"[1-9]\d* passed, 0 failed", done.stdout.splitlines()[-1])
 
