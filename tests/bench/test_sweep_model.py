@@ -111,7 +111,7 @@ def test_costs_that_do_not_suit_are_refused(tmp_path):
     sweep("strong", tmp_path, *options)
     fixed_costs(tmp_path, step=2 * STEP)
     assert "has other costs than" in refusal("strong", tmp_path, *options)
-    for costs in {"step": 0}, {"edge": -1}, {"get": "much"}, {"set": None}:
+    for costs in {"step": 0}, {"edge": -1}, {"get": "much"}, {"set": None}, {"cols": float("inf")}:
         fixed_costs(tmp_path, **costs)
         assert "costs.json is not a calibration" in refusal("strong", tmp_path, *options)
     (tmp_path / "costs.json").write_text(json.dumps([{"kernel": "portable"}]))

@@ -111,7 +111,7 @@ def _read(path: Path) -> list[Entry]:
         return [_entry(row) for row in json.loads(path.read_bytes())]
     except KeyError as error:
         raise BenchError(f"{path} is not a calibration: it lacks {error}") from None
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, OverflowError) as error:
         raise BenchError(f"{path} is not a calibration: {error}") from None
 
 
