@@ -30,6 +30,14 @@ def test_strong_scaling():
     assert hollow(time) == hollow(speed_up) == hollow(efficiency) == [8]
 
 
+def test_weak_times_start_from_zero_unless_they_are_far_apart():
+    close, far = (
+        drawn(plots([data.scaling("weak", {1: 1, 2: last})])["weak-time"]) for last in (1.05, 50)
+    )
+    assert (close.get_yscale(), far.get_yscale()) == ("linear", "log")
+    assert close.get_ylim()[0] <= 0
+
+
 def test_a_sweep_by_nodes_has_nodes_on_its_axis():
     plot = plots([data.on_nodes("strong", {24: 9, 48: 4, 96: 2.5})], base="2nodes")[
         "strong-nodes-speed-up"
@@ -100,7 +108,9 @@ def test_the_gain_of_a_large_max_delay(seconds, gain):
     axes = drawn(plot)
     assert line(axes, "jitter: 2% of the sweeps take 5 times as long") == seconds
     assert set(line(axes, "quiet").values()) == {0.0032}
-    assert gain in words(axes)
+    (label,) = (text for text in axes.texts if text.get_text() == gain)
+    assert label.xy[1] >= max(seconds.values())
+    assert label.get_va() == "bottom"
     assert "compute time modelled" in plot.note
 
 

@@ -65,7 +65,7 @@ def _draw(sweep: LifeSweep, points: list[LifePoint], axes: Axes) -> None:
         curve = _times(sweep, line)
         curves.draw(axes, curve, label, index)
         if _is_disturbed(line[0]) and len(curve) > 1:
-            _mark_gain(axes, curve[0], curve[-1], lockstep, curves.colour(index))
+            _mark_gain(axes, curve, lockstep, curves.colour(index))
     axes.set(title=f"Time against max delay{names.simulated(sweep)}", xlabel=AXIS)
     curves.log_ticks(axes.xaxis, map(max_delay, points))
     axes.xaxis.set_major_formatter(lambda x, _: f"{x:,.0f}" + "\nlockstep" * bool(x == lockstep))
@@ -73,21 +73,22 @@ def _draw(sweep: LifeSweep, points: list[LifePoint], axes: Axes) -> None:
     curves.time_ticks(axes.yaxis)
 
 
-def _mark_gain(axes: Axes, first: Sample, last: Sample, lockstep: int, ink: str) -> None:
+def _mark_gain(axes: Axes, curve: list[Sample], lockstep: int, ink: str) -> None:
     """From the time at the smallest max delay down to that at the largest."""
+    first, last = curve[0], curve[-1]
     gain = first.median / last.median
     against = "lockstep" if first.x == lockstep else f"max delay {first.x:,}"
     axes.plot([first.x, last.x], [first.median] * 2, color=ink, linestyle="dotted", linewidth=1)
-    if visible := gain > VISIBLE_GAIN:
+    if gain > VISIBLE_GAIN:
         arrow = {"arrowstyle": "-|>", "color": ink, "shrinkA": 0, "shrinkB": 4, "linewidth": 1.2}
         axes.annotate("", (last.x, last.median), (last.x, first.median), arrowprops=arrow)
     axes.annotate(
         f"{gain:.2f} times as fast as {against}",
-        (last.x, first.median if visible else max(*first.values, *last.values)),
-        (-7, -6) if visible else (0, 4),
+        (last.x, max(max(sample.values) for sample in curve)),
+        (0, 4),
         textcoords="offset points",
         color=ink,
         weight="bold",
         ha="right",
-        va="top" if visible else "bottom",
+        va="bottom",
     )

@@ -92,6 +92,7 @@ def _in_words(settings: str) -> str:
             for ranks, speed in pairs
         )
 
+    settings = settings.replace("slow ranks none", "no slow rank")
     return re.sub(r"slow ranks [\d-]+:\d*\.?\d+(,[\d-]+:\d*\.?\d+)*", slow_ranks, settings)
 
 

@@ -52,7 +52,11 @@ class Chart:
 
 def time(chart: Chart, axes: Axes) -> None:
     _draw(chart, axes, "time", lambda of: of.times, Scaling.ideal_time)
-    figures.log_scale(axes.yaxis)
+    # An axis that is fitted to nearly equal times would show a few per cent as a cliff.
+    if chart.study == "weak" and axes.dataLim.y1 < 10 * axes.dataLim.y0:
+        curves.from_zero(axes, headroom=1.15)
+    else:
+        figures.log_scale(axes.yaxis)
     curves.time_ticks(axes.yaxis)
 
 
