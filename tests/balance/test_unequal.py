@@ -89,9 +89,10 @@ def test_auto_is_each_ranks_own_fastest_kernel():
     require(platform.machine() == "x86_64", "an older CPU is emulated for x86-64 only")
     board = [200, 3000, 50, "--threads", 1]
     old_cpu = {1: ["qemu-x86_64", "-cpu", "Nehalem"]}
-    run = launch_json(
-        board, [], [], before=old_cpu, env={"OMPI_MCA_btl_vader_single_copy_mechanism": "none"}
-    )
+    # qemu can't read another process's memory. UCX would use TCP instead, over which MPICH 4.0's
+    # MPI_Finalize can hang in any program.
+    env = {"OMPI_MCA_btl_vader_single_copy_mechanism": "none", "UCX_TLS": "^tcp"}
+    run = launch_json(board, [], [], before=old_cpu, env=env)
     alone = result(*board)
     assert [rank["kernel"] for rank in run["per_rank"]] == [alone["kernel"], "portable"]
     assert run["digest"] == alone["digest"]
