@@ -30,7 +30,7 @@ xxhash = declare_dependency(
   compile_args: '-DXXH_INLINE_ALL=')
 openmp = dependency('openmp', version: '>=4.5')  # places
 node_deps = [kernels_dep, openmp, dependency('threads'), xxhash, cc.find_library('m')]
-engine_deps = [mpi, node_deps]
+engine_deps = [mpi, node_deps, dependency('dl')]
 io_deps = [dependency('zlib', version: '>=1.2.9'),  # gzfread
            dependency('libpng', version: '>=1.6.0', include_type: 'system')]  # png_image
 cli_deps = [dependency('jansson', version: '>=2.8')]  # s? in json_pack
@@ -46,17 +46,22 @@ endforeach
 likwid = cc.find_library('likwid', has_headers: ['likwid.h'], required: get_option('likwid'))
 if likwid.found()
   # It is loaded at run time.
-  likwid = declare_dependency(dependencies: dependency('dl'), compile_args: '-DLIKWID_PERFMON')
+  likwid = declare_dependency(compile_args: '-DLIKWID_PERFMON')
 endif
+
+# Only its headers: the library is loaded at run time.
+has_opencl = cc.has_header('CL/cl.h', args: '-DCL_TARGET_OPENCL_VERSION=120',
+                           required: get_option('opencl'))
 
 # Each sets NAME_sources.
 subdir('src/base')
 subdir('src/sync')
 subdir('src/life')
+subdir('src/life/opencl')
 subdir('src/io')
 subdir('src/cli')
 
-engine = static_library('engine', base_sources, sync_sources, life_sources,
+engine = static_library('engine', base_sources, sync_sources, life_sources, opencl_sources,
                         include_directories: includes, dependencies: [engine_deps, likwid],
                         pic: true)
 engine_dep = declare_dependency(link_with: engine, include_directories: includes,

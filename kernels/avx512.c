@@ -1,4 +1,6 @@
 // Needs AVX-512F alone, which every AVX-512 CPU has.
+#include "kernels/rule_gates.h"
+
 #include <immintrin.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -9,10 +11,7 @@ typedef struct {
     vec lo, hi;
 } sum;
 
-// Truth tables for the gates of any_rule, which tells them apart by half the block's total.
-typedef struct {
-    uint8_t one_or_three, two, zero_or_four;
-} rule_table;
+typedef rule_gates rule_table;
 
 // Bit 4a + 2b + c of `table`, for every bit of the vectors. The instruction overwrites a.
 #define GATE(a, b, c, table)                                                                       \
@@ -70,65 +69,7 @@ static inline void cut_segments(vec lines[32], const uint8_t *plain, int vectors
 
 #include "kernels/convert.h"
 #include "kernels/step.h"
-
-// These circuits were found by simulated annealing and have no meaning gate by gate; the tests try
-// each on every input.
-INLINE cell_pair conway(column a, column b, column c, column d, const rule_table *table)
-{
-    (void)table;
-    vec g0 = GATE(c.hi, b.hi, c.lo, 0x17);
-    vec g1 = b.lo ^ c.lo;
-    vec g2 = GATE(g0, b.hi, c.hi, 0x97);
-    vec g3 = GATE(g2, c.lo, g1, 0xbe);
-    vec g4 = a.lo ^ g1;
-    vec g5 = d.lo ^ g1;
-    vec g6 = GATE(g3, g4, g2, 0xa3);
-    vec g7 = GATE(g6, g3, d.lo, 0xd1);
-    vec g8 = GATE(g7, d.hi, g0, 0x92);
-    vec g9 = GATE(g8, c.cell, g5, 0xe0);
-    vec g10 = GATE(g6, a.hi, g0, 0x92);
-    vec g11 = GATE(g10, g4, b.cell, 0xe0);
-    return (cell_pair){g11, g9};
-}
-
-INLINE cell_pair highlife(column a, column b, column c, column d, const rule_table *table)
-{
-    (void)table;
-    vec g0 = GATE(b.hi, b.lo, c.hi, 0x96);
-    vec g1 = GATE(g0, b.lo, c.lo, 0x4b);
-    vec g2 = GATE(b.hi, g1, c.hi, 0x24);
-    vec g3 = GATE(b.lo, c.lo, g2, 0xbc);
-    vec g4 = GATE(a.lo, b.cell, g3, 0xda);
-    vec g5 = GATE(g1, a.hi, g2, 0x7e);
-    vec g6 = GATE(g2, g1, d.hi, 0x7e);
-    vec g7 = GATE(g1, c.hi, g3, 0x85);
-    vec g8 = GATE(a.hi, b.cell, g7, 0x96);
-    vec g9 = GATE(g4, g5, g8, 0x38);
-    vec g10 = GATE(g3, d.lo, c.cell, 0xbc);
-    vec g11 = GATE(g7, c.cell, d.hi, 0x96);
-    vec g12 = GATE(g10, g6, g11, 0x38);
-    return (cell_pair){g9, g12};
-}
-
-INLINE cell_pair day_and_night(column a, column b, column c, column d, const rule_table *table)
-{
-    (void)table;
-    vec g0 = GATE(c.lo, b.hi, b.lo, 0x6c);
-    vec g1 = GATE(g0, a.hi, c.hi, 0x96);
-    vec g2 = GATE(b.lo, b.cell, c.lo, 0x5a);
-    vec g3 = GATE(a.lo, g2, b.cell, 0x96);
-    vec g4 = GATE(g3, g1, g2, 0xf1);
-    vec g5 = GATE(b.cell, g1, g2, 0x63);
-    vec g6 = GATE(g1, d.hi, a.hi, 0x96);
-    vec g7 = GATE(a.hi, b.hi, c.hi, 0xe8);
-    vec g8 = GATE(g7, g5, g4, 0x72);
-    vec g9 = GATE(g4, c.cell, d.lo, 0x99);
-    vec g10 = GATE(g9, g6, g2, 0xb5);
-    vec g11 = GATE(b.hi, d.hi, c.hi, 0xe8);
-    vec g12 = GATE(g2, c.cell, g6, 0x59);
-    vec g13 = GATE(g10, g11, g12, 0x5c);
-    return (cell_pair){g8, g13};
-}
+#include "kernels/three_input.h"
 
 // GATE for a table that is known only at run time. The instruction has its table built in, so this
 // jumps to the right one of 256. The jump is always the same, and costs less than further logic.
@@ -160,29 +101,20 @@ INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_tab
         mux(ones_c.hi ^ twos_c.lo, sides.c, mux(ones_c.hi ^ twos_c.hi, two.c, ends.c))};
 }
 
-// Four entries of a truth table: by whether the total is 2 * half or one more, then by the cell.
-static unsigned half_table(kernel_rule rule, int half)
-{
-    unsigned dead = rule.birth >> 2 * half, alive = rule.survival << 1 >> 2 * half;
-    return (dead & 1) | (alive & 1) << 1 | (dead & 2) << 1 | (alive & 2) << 2;
-}
-
 static void step_any_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
                           kernel_rule rule)
 {
-    const rule_table table = {half_table(rule, 1) | half_table(rule, 3) << 4,
-                              half_table(rule, 2) * 0x11,
-                              half_table(rule, 0) | half_table(rule, 4) << 4};
+    const rule_table table = rule_gates_of(rule);
     step_rows(rows, pitch, count, vectors, any_rule, &table);
 }
 
 static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)
 {
-    if (is_rule(rule, 1 << 3, 1 << 2 | 1 << 3))
+    if (kernel_is_rule(rule, KERNEL_CONWAY))
         step_rows_by_length(rows, pitch, count, vectors, conway);
-    else if (is_rule(rule, 1 << 3 | 1 << 6, 1 << 2 | 1 << 3))
+    else if (kernel_is_rule(rule, KERNEL_HIGHLIFE))
         step_rows(rows, pitch, count, vectors, highlife, NULL);
-    else if (is_rule(rule, 1 << 3 | 7 << 6, 3 << 3 | 7 << 6))
+    else if (kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT))
         step_rows(rows, pitch, count, vectors, day_and_night, NULL);
     else
         step_any_rule(rows, pitch, count, vectors, rule);

@@ -34,6 +34,16 @@ typedef struct {
     uint16_t birth, survival;
 } kernel_rule;
 
+// The rules that have circuits of their own.
+#define KERNEL_CONWAY ((kernel_rule){1 << 3, 1 << 2 | 1 << 3})
+#define KERNEL_HIGHLIFE ((kernel_rule){1 << 3 | 1 << 6, 1 << 2 | 1 << 3})
+#define KERNEL_DAY_AND_NIGHT ((kernel_rule){1 << 3 | 7 << 6, 3 << 3 | 7 << 6})
+
+static inline bool kernel_is_rule(kernel_rule rule, kernel_rule other)
+{
+    return rule.birth == other.birth && rule.survival == other.survival;
+}
+
 // For i from 0 to count - 1, in that order, overwrites row i with the next state of row i + 1.
 // Row i starts at rows + i * pitch; the pitch may be negative. Cells beyond both ends are dead.
 typedef void kernel_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,

@@ -24,11 +24,6 @@ typedef struct {
 // the gates that depend on b and c alone.
 typedef cell_pair circuit(column a, column b, column c, column d, const rule_table *table);
 
-static inline bool is_rule(kernel_rule rule, unsigned birth, unsigned survival)
-{
-    return rule.birth == birth && rule.survival == survival;
-}
-
 // The next state of `row` goes over `above`, left to right.
 typedef struct {
     vec *above;

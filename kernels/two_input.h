@@ -70,7 +70,7 @@ INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_tab
 
 static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)
 {
-    if (is_rule(rule, 1 << 3, 1 << 2 | 1 << 3)) {
+    if (kernel_is_rule(rule, KERNEL_CONWAY)) {
         step_rows(rows, pitch, count, vectors, conway, NULL);
         return;
     }

@@ -36,11 +36,20 @@ typedef struct {
 halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
                                       halolife_error *error);
 
+// The same, with this rank's band on an OpenCL device: that of this number, as 'halolife info'
+// lists them, or if it is negative, the node's devices in turn. The rank then has one thread. Other
+// ranks may call halolife_board_create instead, and stay on their CPUs.
+//
+// Once a device has failed, so does each call that needs its cells: the population is then -1 and
+// the digest 0, and halolife_board_advance gives the cause, also for 0 generations.
+halolife_board *halolife_board_create_on_device(MPI_Comm comm, const halolife_board_config *config,
+                                                int device, halolife_error *error);
+
 // Collective; takes NULL.
 void halolife_board_destroy(halolife_board *board);
 
 // This rank's rows, for as long as the board lives. Bands differ by at most one row, and some are
-// empty if the ranks outnumber the rows.
+// empty if the ranks outnumber the rows. But on a board with devices, faster ranks get more.
 void halolife_board_band(const halolife_board *board, int64_t *first, int64_t *count);
 
 // Both fail for rows outside this rank's band. A row's padding is ignored, and comes back as zero.

@@ -1,4 +1,5 @@
-// halolife info: the build, the kernels, and where each rank and thread runs.
+// halolife info: the build, the kernels, where each rank and thread runs, and the devices it sees.
+#include "base/number.h"
 #include "base/ranks.h"
 #include "cli/args.h"
 #include "cli/print.h"
@@ -27,6 +28,7 @@ typedef struct {
 typedef struct {
     host_name host;
     int threads;
+    device_list devices;
 } rank_info;
 
 typedef char cpu_list[256];
@@ -44,7 +46,8 @@ static bool take(void *settings, int key, const char *name, const char *value,
 
 static const args_syntax syntax = {
     "halolife info",
-    .doc = "Show the build, the kernels that run here, and the CPUs of each rank and thread.",
+    .doc =
+        "Show the build, the kernels that run here, and the CPUs and OpenCL devices of each rank.",
     .options =
         (const struct argp_option[]){
             {"threads", KEY_THREADS, "T", .doc = "Threads per rank, as for run"},
@@ -54,8 +57,22 @@ static const args_syntax syntax = {
     .take = take,
 };
 
-// A list with an entry for each rank; on ranks other than 0, an empty one.
-static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus)
+static json_t *devices_as_json(const device_list *devices)
+{
+    static const char *const kinds[] = {
+        [DEVICE_GPU] = "gpu", [DEVICE_ACCELERATOR] = "accelerator", [DEVICE_CPU] = "cpu"};
+    json_t *list = json_array();
+    for (const device_info *of = devices->of; of < devices->of + devices->count; of++)
+        json_array_append_new(list, json_pack("{si so ss sI}", "number", of->number, "name",
+                                              print_name_as_json(of->name), "kind", kinds[of->kind],
+                                              "memory_bytes", (json_int_t)of->memory_bytes));
+    return list;
+}
+
+// A list with an entry for each rank; on ranks other than 0, an empty one. If this rank has no
+// device, `lack` says why.
+static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus,
+                                halolife_error *lack)
 {
     rank_info info = {.threads = threads};
     ranks_name_host(info.host);
@@ -65,6 +82,8 @@ static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus)
 #pragma omp master
         info.threads = omp_get_num_threads();
     }
+
+    device_find_all(&info.devices, lack);
 
     json_t *ranks = json_array();
     if (job->rank != 0) {
@@ -79,8 +98,9 @@ static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus)
         }
         json_t *lists = json_array();
         for (int i = 0; i < info.threads; i++) json_array_append_new(lists, json_string(cpus[i]));
-        json_array_append_new(
-            ranks, json_pack("{si ss so}", "rank", rank, "host", info.host, "thread_cpus", lists));
+        json_array_append_new(ranks, json_pack("{si ss so so}", "rank", rank, "host", info.host,
+                                               "thread_cpus", lists, "devices",
+                                               devices_as_json(&info.devices)));
     }
     return ranks;
 }
@@ -96,7 +116,15 @@ static json_t *usable_kernels(const cli_job *job)
     return names;
 }
 
-static void print_text(const char *mpi, json_t *kernels, json_t *placement)
+static void print_device(json_t *device)
+{
+    printf("  device %d: %s (%s, %s)\n", (int)json_integer_value(json_object_get(device, "number")),
+           json_string_value(json_object_get(device, "name")),
+           json_string_value(json_object_get(device, "kind")),
+           number_of_bytes(json_number_value(json_object_get(device, "memory_bytes"))).text);
+}
+
+static void print_text(const char *mpi, json_t *kernels, json_t *placement, const char *lack)
 {
     size_t i, rank;
     json_t *item, *entry;
@@ -106,11 +134,13 @@ static void print_text(const char *mpi, json_t *kernels, json_t *placement)
            _OPENMP, has_likwid ? "with" : "without", mpi);
     json_array_foreach(kernels, i, item) printf(" %s", json_string_value(item));
     putchar('\n');
+    if (*lack) printf("OpenCL   rank 0 %s\n", lack);
     json_array_foreach(placement, rank, entry)
     {
         printf("rank %zu on %s\n", rank, json_string_value(json_object_get(entry, "host")));
         json_array_foreach(json_object_get(entry, "thread_cpus"), i, item)
             printf("  thread %zu on CPUs %s\n", i, json_string_value(item));
+        json_array_foreach(json_object_get(entry, "devices"), i, item) print_device(item);
     }
 }
 
@@ -139,14 +169,16 @@ static int show(const cli_job *job, int argc, char **argv, halolife_error *error
     for (char *tab; (tab = strchr(mpi, '\t'));) *tab = ' ';
 
     static cpu_list lists[BOARD_MAX_THREADS]; // too large for a small stack
-    json_t *kernels = usable_kernels(job), *placement = gather_placement(job, threads, lists);
+    halolife_error lack = {HALOLIFE_OK};
+    json_t *kernels = usable_kernels(job),
+           *placement = gather_placement(job, threads, lists, &lack);
     json_t *info =
         json_pack("{ss ss ss sb so so}", "version", HALOLIFE_VERSION, "build", HALOLIFE_BUILD,
                   "mpi", mpi, "likwid", has_likwid, "kernels", kernels, "placement", placement);
     if (settings.json)
         print_json(job, json_incref(info));
     else if (job->rank == 0)
-        print_text(mpi, kernels, placement);
+        print_text(mpi, kernels, placement, lack.message);
     json_decref(info);
     return HALOLIFE_OK;
 }

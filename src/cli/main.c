@@ -21,7 +21,7 @@ static const char usage[] =
     "Conway's Game of Life and bounded-delay time sync, on MPI ranks and threads.\n\n"
     "  run    evolve a soup, a pattern or a snapshot\n"
     "  sync   measure assets that run under a shared clock\n"
-    "  info   show the build, the kernels and the CPUs of each rank and thread\n\n"
+    "  info   show the build, the kernels, and the CPUs and devices of each rank\n\n"
     "'halolife COMMAND --help' lists a command's options.\n";
 
 typedef struct {

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -112,6 +113,7 @@ bool output_write(const char *path, const life_board *board, const life_scene *s
     bool ok = facts->rank != 0 || sink_open(&sink, path, format->zlib_mode, error);
     if (!error_agree(facts->comm, ok, error)) return false;
     ok = format->write(sink.stream, board, scene, error);
+    ok = board_check(board, error) && ok;
     if (facts->rank == 0) ok = sink_close(&sink, ok, error);
     return error_agree(facts->comm, ok, error);
 }
@@ -126,11 +128,20 @@ bool output_check_print(const life_scene *scene, halolife_error *error)
                          scene->unbounded ? ", or bound it with --rows and --cols" : "");
 }
 
+// The text is held back until all of it is known to be right.
 bool output_print(FILE *stream, const life_board *board, halolife_error *error)
 {
-    if (!write_grid(stream, board, error)) return false;
     const board_facts *facts = board_describe(board);
-    bool ok = facts->rank != 0 || (fflush(stream) == 0 && !ferror(stream)) ||
-              error_failed(error, "can't print the board: %s", strerror(errno));
+    char *text = NULL;
+    size_t length = 0;
+    FILE *held = open_memstream(&text, &length);
+    bool ok = error_agree(facts->comm, held || error_failed(error, "out of memory"), error) &&
+              write_grid(held, board, error) && board_check(board, error);
+    const bool whole = held && !ferror(held) && fflush(held) == 0;
+    if (ok && facts->rank == 0)
+        ok = (whole && fwrite(text, 1, length, stream) == length && fflush(stream) == 0) ||
+             error_failed(error, "can't print the board: %s", strerror(errno));
+    if (held) fclose(held);
+    free(text);
     return error_agree(facts->comm, ok, error);
 }

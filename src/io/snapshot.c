@@ -66,7 +66,7 @@ static bool transfer_band(raster_file *raster, life_board *filled, uint64_t *dig
     }
     ranks_reduce(facts->comm, &sum, 1, MPI_UINT64_T, MPI_SUM);
     *digest = digest_finish(facts->rows, facts->cols, sum);
-    return ok;
+    return ok && board_check_band(raster->board, error);
 }
 
 static int64_t file_bytes(const raster_file *raster)

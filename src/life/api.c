@@ -24,14 +24,16 @@ static bool agree_on_board(MPI_Comm comm, const halolife_board_config *config, l
     return agree_on(comm, settings, sizeof settings / sizeof *settings, error) && known;
 }
 
-halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
-                                      halolife_error *error)
+static life_board *create(MPI_Comm comm, const halolife_board_config *config, const char *kernel,
+                          int device, halolife_error *error)
 {
     board_request full = {config->rows,
                           config->cols,
                           RULE_CONWAY,
                           config->torus,
-                          config->threads ? config->threads : 1,
+                          config->threads && !kernel ? config->threads : 1,
+                          .kernel = kernel,
+                          .device = device,
                           .balance = true,
                           .keeps_bands = true};
     if (!error_check_mpi(error) || !agree_on_board(comm, config, &full.rule, error)) return NULL;
@@ -40,6 +42,18 @@ halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config
     life_board *board = board_create(comm, node, &full, error);
     MPI_Comm_free(&node);
     return board;
+}
+
+halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config *config,
+                                      halolife_error *error)
+{
+    return create(comm, config, NULL, 0, error);
+}
+
+halolife_board *halolife_board_create_on_device(MPI_Comm comm, const halolife_board_config *config,
+                                                int device, halolife_error *error)
+{
+    return create(comm, config, DEVICE_KERNEL, device < 0 ? DEVICE_IN_TURN : device, error);
 }
 
 void halolife_board_destroy(halolife_board *board)
@@ -70,7 +84,7 @@ bool halolife_board_set_rows(halolife_board *board, int64_t first, int64_t count
 {
     if (!in_band(board, first, count, error)) return false;
     board_set_rows(board, first, count, rows);
-    return true;
+    return board_check_band(board, error);
 }
 
 bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t count,
@@ -78,7 +92,7 @@ bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t
 {
     if (!in_band(board, first, count, error)) return false;
     board_get_rows(board, first, count, rows);
-    return true;
+    return board_check_band(board, error);
 }
 
 bool halolife_board_advance(halolife_board *board, int64_t generations, halolife_error *error)
@@ -90,6 +104,7 @@ bool halolife_board_advance(halolife_board *board, int64_t generations, halolife
         return error_invalid(error,
                              "this board can advance by 0 to %" PRId64 " generations, not %" PRId64,
                              most, generations);
+    if (generations == 0) return board_check(board, error);
     // A caller that has come this far is taken to go as far again.
     return board_advance(board, &(board_leg){generations, .later = board_generation(board)}, error);
 }
@@ -104,10 +119,12 @@ bool halolife_board_set_balance(halolife_board *board, bool on, halolife_error *
 
 int64_t halolife_board_population(const halolife_board *board)
 {
-    return board_population(board);
+    const int64_t population = board_population(board);
+    return board_check(board, &(halolife_error){HALOLIFE_OK}) ? population : -1;
 }
 
 uint64_t halolife_board_digest(const halolife_board *board)
 {
-    return board_digest(board);
+    const uint64_t digest = board_digest(board);
+    return board_check(board, &(halolife_error){HALOLIFE_OK}) ? digest : 0;
 }

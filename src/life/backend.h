@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "kernels/kernel.h"
+#include "life/device.h"
 #include "life/partition.h"
 #include "life/rule.h"
 
@@ -17,9 +18,10 @@ typedef struct {
     int64_t cols;
     life_rule rule;
     bool torus;
-    int64_t depth; // the most generations in a step
-    const life_kernel *kernel;
-    int strips; // how many
+    int64_t depth;               // the most generations in a step
+    const life_kernel *kernel;   // for the CPU
+    int strips;                  // how many
+    const device_choice *device; // or else NULL
 } backend_spec;
 
 // What can be told before anything is made.
@@ -29,7 +31,13 @@ typedef struct {
     int64_t edge_row_bytes;                    // in the back end's own form; a multiple of 8
     int edge_form;     // strips with the same number can read each other's own form
     int64_t seam_cols; // it splits its work every so many columns, so --verify looks there
+    struct {
+        double row_bytes, fixed_bytes; // of its memory, at most: for each row, and once
+        int64_t most_rows;             // however much memory there is
+    } device;
 } backend_traits;
+
+enum { BACKEND_PLAIN_EDGES = 0 }; // the edge_form of a back end that has none of its own
 
 // What lies beyond a side of a strip. Edges between unlike strips are plain rows in whole words.
 typedef enum { BEYOND_BORDER, BEYOND_ALIKE, BEYOND_UNLIKE } strip_beyond;
@@ -52,6 +60,11 @@ typedef struct {
     void (*poll)(void *context); // to call now and then during the interior, if not NULL
     void *context;
 } strip_step;
+
+typedef struct {
+    double busy_seconds; // in the interiors
+    double peak_bytes;   // of its memory
+} device_usage;
 
 typedef struct strip_backend strip_backend;
 
@@ -82,8 +95,9 @@ struct strip_backend {
     void (*get_rows)(const life_strip *strip, row_range rows, uint8_t *plain);
     void (*set_cells)(life_strip *strip, int64_t row, int64_t col, int64_t count); // to life
     int64_t (*count)(const life_strip *strip);
-    row_range (*live_rows)(const life_strip *strip); // no cell outside them is alive
-    double (*workload)(const life_strip *strip);     // what a generation computes, in whole rows
+    row_range (*live_rows)(const life_strip *strip);     // no cell outside them is alive
+    row_range (*occupied_rows)(const life_strip *strip); // likewise, but may look at all cells
+    double (*workload)(const life_strip *strip); // what a generation computes, in whole rows
 
     // For a move. drop_rows gives back the memory of rows that will never be read again. adopt_rows
     // takes rows, perhaps none, from a strip of the same rank, drops them there, and goes on with
@@ -101,10 +115,16 @@ struct strip_backend {
     // Where this step's halo at a side may arrive during the interior, which spares finish_edges
     // the copying of it. NULL if there is no such place.
     void *(*halo_place)(const life_strip *strip, const strip_step *step, int side);
+
+    // For a device, and else NULL. Waits until its work is done, and tells of all of it so far.
+    device_usage (*drain)(const life_strip *strip);
 };
 
 // The wavefront over every cell, in life/dense.
 extern const strip_backend backend_dense;
+
+// A band on an OpenCL device, in life/opencl.
+extern const strip_backend backend_opencl;
 
 #ifndef BOARD_BACKEND // the module for SimGrid puts a meter on it
 #define BOARD_BACKEND (&backend_dense)

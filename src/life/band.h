@@ -13,8 +13,9 @@ typedef struct {
     life_strip *strip;
     uint8_t *plain; // room for a plain row, in whole words
     board_seconds seconds;
-    double work;     // live rows times generations, which is what the balance shares out
-    double computed; // likewise, without the parts of those rows that were skipped
+    double work;           // live rows times generations, which is what the balance shares out
+    double computed;       // likewise, without the parts of those rows that were skipped
+    double device_seconds; // that its device was busy, up to the last leg
 } band_worker;
 
 typedef struct band_balance band_balance;
@@ -24,7 +25,9 @@ struct halolife_board {
     row_partition partition;
     band_peer *peers;
     memory_room room; // without what a move itself takes
-    bool too_large;   // plan_board refused it for its memory alone
+    bool too_large;   // plan_board refused it only for the memory or the device that it lacks here
+    bool only_planned;
+    double device_bytes; // that the plan needs on this rank's device
 
     const strip_backend *backend;
     backend_spec spec;

@@ -71,7 +71,9 @@ static bool init_workers(life_board *board, halolife_error *error)
         if (!init_worker(board, i, error)) return false;
 #pragma omp parallel for num_threads(count) schedule(static, 1)
     for (int i = 0; i < count; i++) settle_worker(&board->workers[i]);
-    return true;
+    if (board_check_band(board, error)) return true;
+    error->status = HALOLIFE_INVALID; // no work was done
+    return false;
 }
 
 static bool start_clock(life_board *board, halolife_error *error)

@@ -8,6 +8,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "kernels/kernel.h"
+#include "life/device.h"
 #include "life/partition.h"
 #include "life/rule.h"
 
@@ -31,6 +33,7 @@ typedef struct {
     int threads;        // of this rank; ranks may differ
     bool crowded;       // threads outnumber the CPUs that they run on, so waiting must not spin
     const char *kernel; // of this rank; NULL or "auto": the fastest that it can run
+    int device;         // with DEVICE_KERNEL: its number, or DEVICE_IN_TURN. It takes one thread
     int64_t halo_depth; // 0: chosen. Cut down to the thinnest strip
     int64_t max_delay;  // 0: chosen. Less than a given halo depth is refused
     double max_round_seconds; // if not 0, a chosen halo depth aims to take no longer than this
@@ -56,10 +59,21 @@ typedef struct {
     int threads;
     bool crowded;
     const char *kernel; // of this rank, like the threads
+    bool on_device;
+    device_choice device; // if so
+    int devices;          // that the whole job uses
     int64_t halo_depth, max_delay;
     int64_t seam_cols;   // this rank's work is split every so many columns
     double nominal_pace; // a cautious guess at the generations per second
 } board_facts;
+
+// The kernels that a request can name, fastest first.
+enum { BOARD_KERNELS = KERNEL_KINDS + 1 };
+
+static inline const char *board_kernel_name(int kind)
+{
+    return kind == 0 ? DEVICE_KERNEL : kernel_name(kind - 1);
+}
 
 // Collective; `node` has the ranks of `comm` that are on this rank's node. An empty board, or NULL
 // on all ranks, as when it wouldn't fit in memory.
@@ -75,6 +89,7 @@ typedef struct {
     int first_strip, strips;       // of this rank, or of all planned ranks
     int64_t least_rows, most_rows; // of any rank
     double rank_bytes, node_bytes; // the most memory that any needs
+    double device_bytes;           // that this rank needs on its device
     bool fits;
     halolife_error misfit; // if not, board_create's refusal
 } board_forecast;
@@ -139,11 +154,17 @@ typedef struct {
 typedef struct {
     board_seconds seconds;
     double slowest, fastest; // worker, in rows per second of computing; 0 if none had work
+    double device_bytes;     // the most that it has had on its device
 } board_rank_work;
 
 // Collective. Fails if OpenMP withholds threads or a back end fails. The cells are then not to be
 // trusted.
 bool board_advance(life_board *board, const board_leg *leg, halolife_error *error);
+
+// A device can fail in any call, and its cells then read as dead. So ask these before anything that
+// was read is stored or shown. The first is collective, and the second is for this rank's band.
+bool board_check(const life_board *board, halolife_error *error);
+bool board_check_band(const life_board *board, halolife_error *error);
 
 // On all ranks alike, between calls of board_advance.
 void board_set_balance(life_board *board, bool on);

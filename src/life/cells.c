@@ -47,7 +47,7 @@ void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count)
 row_range board_live_rows(const life_board *board, int strip)
 {
     const life_strip *own = own_strip(board, strip);
-    return own->backend->live_rows(own);
+    return own->backend->occupied_rows(own);
 }
 
 static int team_size(const life_board *board)
@@ -93,4 +93,18 @@ uint64_t board_digest(const life_board *board)
     }
     ranks_reduce(facts->comm, &sum, 1, MPI_UINT64_T, MPI_SUM);
     return digest_finish(facts->rows, facts->cols, sum);
+}
+
+bool board_check_band(const life_board *board, halolife_error *error)
+{
+    for (int i = 0; i < board->worker_count; i++) {
+        const life_strip *strip = board->workers[i].strip;
+        if (!strip->backend->check(strip, error)) return false;
+    }
+    return true;
+}
+
+bool board_check(const life_board *board, halolife_error *error)
+{
+    return error_agree(board->facts.comm, board_check_band(board, error), error);
 }

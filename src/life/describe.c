@@ -41,6 +41,8 @@ board_rank_work board_own_work(const life_board *board)
         own.seconds.edges += worker->seconds.edges / count;
         own.seconds.halo_wait += worker->seconds.halo_wait / count;
         own.seconds.clock_wait += worker->seconds.clock_wait / count;
+        const life_strip *strip = worker->strip;
+        if (strip->backend->drain) own.device_bytes = strip->backend->drain(strip).peak_bytes;
         // The time of a strip with next to nothing to do says nothing of its worker.
         const double seconds = band_effort(worker).seconds;
         if (worker->computed <= least_computed || seconds <= 0) continue;

@@ -23,12 +23,13 @@ static void describe(const life_board *board, bool planned_ranks, board_forecast
     ranks_reduce(board->facts.comm, most, 2, MPI_DOUBLE, MPI_MAX);
     forecast->rank_bytes = most[0];
     forecast->node_bytes = most[1];
+    forecast->device_bytes = board->device_bytes;
 }
 
 bool board_foresee(MPI_Comm comm, MPI_Comm node, const board_request *request,
                    board_forecast *forecast, halolife_error *error)
 {
-    life_board board = {.facts.comm = comm, .backend = &backend_dense};
+    life_board board = {.facts.comm = comm, .backend = &backend_dense, .only_planned = true};
     *forecast = (board_forecast){0};
     forecast->fits = plan_board(&board, request, node, &forecast->misfit);
     const bool ok = forecast->fits || board.too_large;

@@ -6,6 +6,7 @@
 #include "base/ranks.h"
 #include "base/wall.h"
 
+#include <math.h>
 #include <omp.h>
 
 // Adds the time of a statement to one of the worker's sums and to one of likwid's regions.
@@ -42,6 +43,26 @@ static void hand_in_census(const strip_step *step, const board_leg *leg, int64_t
     }
 }
 
+// A device works on while its thread is elsewhere. The time of its interiors is thus taken from the
+// thread's other times, and a wait counts only as far as the device stood idle in it.
+static void wait_for_device(band_worker *worker, board_seconds before)
+{
+    board_seconds *spent = &worker->seconds;
+    device_usage usage;
+    TIMED(MARKER_INTERIOR, spent->interior, usage = worker->strip->backend->drain(worker->strip));
+    double unseen =
+        usage.busy_seconds - worker->device_seconds - (spent->interior - before.interior);
+    worker->device_seconds = usage.busy_seconds;
+    double *const others[] = {&spent->edges, &spent->halo_wait, &spent->clock_wait};
+    const double at_first[] = {before.edges, before.halo_wait, before.clock_wait};
+    for (int i = 0; i < 3 && unseen > 0; i++) {
+        const double taken = fmin(unseen, *others[i] - at_first[i]);
+        *others[i] -= taken;
+        spent->interior += taken;
+        unseen -= taken;
+    }
+}
+
 static void advance_strip(const life_board *board, int index, const board_leg *leg)
 {
     band_worker *worker = &board->workers[index];
@@ -49,6 +70,7 @@ static void advance_strip(const life_board *board, int index, const board_leg *l
     const strip_backend *backend = strip->backend;
     strip_halos *halos = &worker->halos;
     board_seconds *spent = &worker->seconds;
+    const board_seconds before = *spent;
     int64_t census[BOARD_MAX_HALO_DEPTH];
     strip_step step = {
         .census = census, .poll = halo_is_remote(halos) ? halo_poll : NULL, .context = halos};
@@ -78,6 +100,7 @@ static void advance_strip(const life_board *board, int index, const board_leg *l
     }
     clock_leave(board->clock, index);
     TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_flush(halos));
+    if (backend->drain) wait_for_device(worker, before);
     worker->work += (double)range_count(backend->live_rows(strip)) * (double)leg->generations;
     worker->computed += backend->workload(strip) * (double)leg->generations;
 }
@@ -101,16 +124,8 @@ static bool prepare_strips(life_board *board, halolife_error *error)
 
 bool leg_prepare(life_board *board, halolife_error *error)
 {
-    return error_agree(board->facts.comm, prepare_strips(board, error), error);
-}
-
-static bool check_strips(const life_board *board, halolife_error *error)
-{
-    for (int i = 0; i < board->worker_count; i++) {
-        const life_strip *strip = board->workers[i].strip;
-        if (!strip->backend->check(strip, error)) return false;
-    }
-    return true;
+    return error_agree(board->facts.comm,
+                       prepare_strips(board, error) && board_check_band(board, error), error);
 }
 
 bool leg_run(life_board *board, const board_leg *leg, double *ended, halolife_error *error)
@@ -129,5 +144,5 @@ bool leg_run(life_board *board, const board_leg *leg, double *ended, halolife_er
 
     clock_end(board->clock);
     if (counts) ranks_reduce(comm, leg->census, counts, MPI_INT64_T, MPI_SUM);
-    return error_agree(comm, check_strips(board, error), error);
+    return board_check(board, error);
 }

@@ -4,7 +4,7 @@
 #include "life/band.h"
 
 // Collective, and the ranks' common start. Gets the threads and their strips ready. Fails if OpenMP
-// won't give each strip its own thread, without which they deadlock.
+// won't give each strip its own thread, without which they deadlock, or if a device has failed.
 bool leg_prepare(life_board *board, halolife_error *error);
 
 // Collective. `ended` gets the wall time at which this rank's strips were done.

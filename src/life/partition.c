@@ -1,33 +1,65 @@
 #include "life/partition.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool partition_create(row_partition *table, int64_t rows, int ranks, const int *threads,
-                      bool by_threads)
+static int64_t count_threads(int ranks, const int *threads)
 {
     int64_t job_threads = 0;
     for (int rank = 0; rank < ranks; rank++) job_threads += threads[rank];
+    return job_threads;
+}
+
+static bool allocate(row_partition *table, int64_t rows, int ranks, int64_t job_threads)
+{
     *table = (row_partition){
         .ranks = ranks,
         .first_strip = calloc(ranks + 1U, sizeof *table->first_strip),
         .first_row = calloc(min64(job_threads, rows) + 1, sizeof *table->first_row),
     };
-    if (!table->first_strip || !table->first_row) return false;
+    return table->first_strip && table->first_row;
+}
+
+// It begins where the one before ends.
+static void add_band(row_partition *table, int rank, int threads, int64_t end)
+{
+    const row_range band = {table->first_row[table->strips], end};
+    const int64_t strips = min64(threads, range_count(band));
+    for (int i = 1; i <= strips; i++)
+        table->first_row[++table->strips] = band.first + share_start(range_count(band), strips, i);
+    table->first_strip[rank + 1] = table->strips;
+}
+
+bool partition_create(row_partition *table, int64_t rows, int ranks, const int *threads,
+                      bool by_threads)
+{
+    const int64_t job_threads = count_threads(ranks, threads);
+    if (!allocate(table, rows, ranks, job_threads)) return false;
     const int64_t shares = by_threads ? job_threads : ranks;
-    for (int64_t rank = 0, before = 0; rank < ranks; rank++) {
-        const int64_t through = before + (by_threads ? threads[rank] : 1);
-        const row_range band = {share_start(rows, shares, before),
-                                share_start(rows, shares, through)};
-        before = through;
-        const int64_t strips = min64(threads[rank], range_count(band));
-        for (int i = 0; i < strips; i++)
-            table->first_row[table->strips++] =
-                band.first + share_start(range_count(band), strips, i);
-        table->first_strip[rank + 1] = table->strips;
+    for (int64_t rank = 0, through = 0; rank < ranks; rank++) {
+        through += by_threads ? threads[rank] : 1;
+        add_band(table, (int)rank, threads[rank], share_start(rows, shares, through));
     }
-    table->first_row[table->strips] = rows;
+    return true;
+}
+
+bool partition_by_speed(row_partition *table, int64_t rows, int ranks, const int *threads,
+                        const double *speeds, int64_t least_rows)
+{
+    const int64_t job_threads = count_threads(ranks, threads);
+    if (rows < job_threads * least_rows) return partition_create(table, rows, ranks, threads, true);
+    if (!allocate(table, rows, ranks, job_threads)) return false;
+    double job_speed = 0, speed = 0;
+    for (int rank = 0; rank < ranks; rank++) job_speed += threads[rank] * speeds[rank];
+    const double dealt = (double)(rows - job_threads * least_rows);
+    for (int64_t rank = 0, through = 0; rank < ranks; rank++) {
+        through += threads[rank];
+        speed += threads[rank] * speeds[rank];
+        const int64_t end = through * least_rows + (int64_t)(dealt * fmin(speed / job_speed, 1));
+        add_band(table, (int)rank, threads[rank], rank + 1 < ranks ? end : rows);
+    }
     return true;
 }
 

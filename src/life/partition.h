@@ -38,9 +38,12 @@ typedef struct {
 } row_partition;
 
 // Bands that are equal or, if `by_threads`, in proportion to their ranks' threads; each in equal
-// strips. Both are false if memory runs out; partition_free is due either way.
+// strips. All three are false if memory runs out; partition_free is due either way.
 bool partition_create(row_partition *table, int64_t rows, int ranks, const int *threads,
                       bool by_threads);
+// Each strip gets `least_rows`, and a share of the rest by the speed of its rank's threads.
+bool partition_by_speed(row_partition *table, int64_t rows, int ranks, const int *threads,
+                        const double *speeds, int64_t least_rows);
 bool partition_copy(row_partition *copy, const row_partition *table);
 void partition_free(row_partition *table);
 

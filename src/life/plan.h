@@ -3,7 +3,7 @@
 
 #include "life/band.h"
 
-// Collective. Given a board with its communicator and back end, fills in the rest of its
-// facts, its partition, peers and room, and the back end's spec and traits.
+// Collective. Given a board with its communicator and the back end for CPUs, fills in the rest of
+// its facts, its partition, peers and room, and the back end's spec and traits.
 bool plan_board(life_board *board, const board_request *request, MPI_Comm node,
                 halolife_error *error);

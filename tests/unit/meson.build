@@ -4,7 +4,7 @@ unit_tests = [
   'number',
 
   # Engine
-  'board', 'kernels', 'life_api', 'policy',
+  'board', 'kernels', 'life_api', 'partition', 'policy',
 
   # Time sync
   'sync',
@@ -17,8 +17,11 @@ unit_tests = [
   # Writing
   'snapshot_header',
 ]
-foreach name : unit_tests
-  program = executable('test_' + name, 'test_' + name + '.c', link_with: kernel_check,
+check_board = static_library('check_board', 'check_board.c', dependencies: [engine_dep, criterion])
+foreach name : unit_tests + ['opencl']
+  program = executable('test_' + name, 'test_' + name + '.c', link_with: [kernel_check, check_board],
                        dependencies: [io_dep, criterion])
-  test(name, alone, args: program, suite: 'unit', timeout: 300)
+  if name != 'opencl'  # which needs a device
+    test(name, alone, args: program, suite: 'unit', timeout: 300)
+  endif
 endforeach

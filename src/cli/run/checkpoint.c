@@ -97,7 +97,7 @@ bool run_checkpoint_load(life_run *run, const snapshot_header *header, halolife_
 {
     if (!check_origin(run, header->origin, error) ||
         !snapshot_read(run->options.checkpoint, header, run->board, error))
-        return refuse(run, error);
+        return board_check(run->board, error) && refuse(run, error); // the file may be sound
     run->saved_generation = header->scene.generation;
     return true;
 }

@@ -1,6 +1,7 @@
 // `halolife run`: check everything, start or resume, advance, write the results, and report.
 #include "cli/run/state.h"
 
+#include "base/environment.h"
 #include "base/wall.h"
 #include "cli/print.h"
 #include "cli/run/files.h"
@@ -16,12 +17,34 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+// Collective. Each is said once, for the first rank that it is true of.
+static void announce_device(const life_run *run, const board_facts *facts)
+{
+    const cli_job *job = run->job;
+    halolife_error notice;
+    error_set(&notice, HALOLIFE_OK,
+              "--threads %" PRId64 " is cut down to 1 in rank %d, which drives a device",
+              run->options.threads, job->rank);
+    if (!error_agree(job->comm, !facts->on_device || run->options.threads <= 1, &notice))
+        print_message(job, "%s", notice.message);
+
+    const bool astray = facts->on_device && facts->device.info.kind == DEVICE_CPU &&
+                        run->options.device == DEVICE_IN_TURN &&
+                        environment_number("SLURM_GPUS_ON_NODE", 0) > 0;
+    error_set(&notice, HALOLIFE_OK,
+              "warning: Slurm has given the job GPUs, but %s is a CPU; the GPUs' OpenCL driver may "
+              "be missing",
+              facts->device.label);
+    if (!error_agree(job->comm, !astray, &notice)) print_message(job, "%s", notice.message);
+}
+
 // Comes after every check, so that a refusal is the only line.
 static void announce(const life_run *run, const board_facts *facts)
 {
     for (int i = 0; i < run->warnings.count; i++)
         print_message(run->job, "warning: %s", run->warnings.lines[i]);
     if (!run->options.ranks) team_warn_of_binding(run->job, run->placement, facts->threads);
+    if (facts->devices) announce_device(run, facts);
     if (facts->halo_depth < run->options.halo_depth)
         print_message(run->job,
                       "--halo-depth %" PRId64 " is cut down to %" PRId64
@@ -69,12 +92,12 @@ static cli_needs needs(int argc, char **argv)
 {
     run_options options;
     run_options_parse(argc, argv, &options, &(halolife_error){HALOLIFE_OK});
-    const bool team = team_may_be_several((int)options.threads);
+    const bool team = !run_on_device(&options) && team_may_be_several((int)options.threads);
     // Under srun, a thread drains the standard input of the ranks that don't read it.
     const bool drains = options.input && pipe_is_standard_input(options.input);
     return (cli_needs){.team = team,
                        .team_calls_mpi = true,
-                       .helper_thread = drains,
+                       .helper_thread = drains || run_on_device(&options), // a driver has its own
                        .saves = run_saves(&options)};
 }
 

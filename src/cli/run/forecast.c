@@ -55,10 +55,12 @@ static void print_text(const life_run *run, const run_setting *setting)
     if (forecast->least_rows < forecast->most_rows) printf("%" PRId64 " to ", forecast->least_rows);
     printf("%" PRId64 " row%s for a rank\n", forecast->most_rows,
            print_plural(forecast->most_rows));
-    printf("memory      %s for a rank, %s for a node\n",
+    printf("memory      %s for a rank, %s for a node",
            number_of_bytes(forecast->rank_bytes + further).text,
            number_of_bytes(forecast->node_bytes + further).text);
-    printf("fits here   %s%s\n",
+    if (setting->device_bytes > 0)
+        printf(", and %s for a rank on its device", number_of_bytes(setting->device_bytes).text);
+    printf("\nfits here   %s%s\n",
            forecast->fits ? "yes" : "no: ", forecast->fits ? "" : forecast->misfit.message);
 
     written_file files[MOST_WRITTEN];
@@ -95,8 +97,9 @@ static json_t *as_json(const life_run *run)
 bool run_forecast_print(const life_run *run, halolife_error *error)
 {
     run_setting setting;
-    const bool ok =
-        run_setting_gather(run, &run->forecast.facts, (board_rank_work){0}, &setting, error);
+    const bool ok = run_setting_gather(
+        run, &run->forecast.facts, (board_rank_work){.device_bytes = run->forecast.device_bytes},
+        &setting, error);
     if (run->options.ranks) {
         setting.ranks = (int)run->options.ranks;
         setting.nodes = (int)run->options.nodes;

@@ -14,6 +14,7 @@ enum {
     KEY_BOUNDARY,
     KEY_THREADS,
     KEY_KERNEL,
+    KEY_DEVICE,
     KEY_HALO_DEPTH,
     KEY_MAX_DELAY,
     KEY_BALANCE,
@@ -48,7 +49,9 @@ static const struct argp_option table[] = {
     {.doc = "The engine; none of these changes a cell:", .group = 2},
     {"threads", KEY_THREADS, "T",
      .doc = "Per rank (default: OMP_NUM_THREADS, else the rank's share of its CPUs)"},
-    {"kernel", KEY_KERNEL, "NAME", .doc = "auto, or one that 'halolife info' lists"},
+    {"kernel", KEY_KERNEL, "NAME",
+     .doc = "auto, one that 'halolife info' lists, or opencl for a GPU"},
+    {"device", KEY_DEVICE, "N", .doc = "Which, for opencl (default: the node's, in turn)"},
     {"halo-depth", KEY_HALO_DEPTH, "K", .doc = "Generations between halo exchanges"},
     {"max-delay", KEY_MAX_DELAY, "G", .doc = "Generations that a strip may get ahead of another"},
     {"balance", KEY_BALANCE, "on|off",
@@ -134,6 +137,7 @@ static bool take_option(run_options *o, int key, const char *name, const char *v
     case KEY_THREADS: return args_integer(name, value, 1, BOARD_MAX_THREADS, &o->threads, error);
     case KEY_HALO_DEPTH:
         return args_integer(name, value, 1, BOARD_MAX_HALO_DEPTH, &o->halo_depth, error);
+    case KEY_DEVICE: return args_integer(name, value, 0, DEVICE_MOST - 1, &o->device, error);
     case KEY_MAX_DELAY: return take_interval(name, value, &o->max_delay, error);
     case KEY_BALANCE: return args_switch(name, value, &o->balance, error);
     case KEY_OUTPUT: return take_output(o, name, value, error);
@@ -195,6 +199,8 @@ static bool check_together(const command_line *line, halolife_error *error)
         if (given[needs[i][0]] && !given[needs[i][1]])
             return error_invalid(error, "--%s needs --%s", name_of(needs[i][0]),
                                  name_of(needs[i][1]));
+    if (given[KEY_DEVICE] && !run_on_device(line->options))
+        return error_invalid(error, "--device needs --kernel " DEVICE_KERNEL);
     if (given[KEY_RANKS] && !given[KEY_DRY_RUN])
         return error_invalid(error, "--ranks needs --dry-run; mpirun or srun starts a run's ranks");
     if (given[KEY_RANKS] && line->options->nodes > line->options->ranks)
@@ -222,6 +228,7 @@ bool run_options_parse(int argc, char **argv, run_options *options, halolife_err
 {
     *options = (run_options){.seed = 1,
                              .density = 0.5,
+                             .device = DEVICE_IN_TURN,
                              .balance = true,
                              .stats_every = 1,
                              .frames_every = 1,

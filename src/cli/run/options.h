@@ -5,6 +5,8 @@
 #include "io/input.h"
 #include "life/board.h"
 
+#include <string.h>
+
 enum { RUN_MAX_OUTPUTS = 64, RUN_MAX_PLANNED_THREADS = 10000000 };
 
 // What wasn't given is 0 or NULL, unless a default is named.
@@ -15,6 +17,7 @@ typedef struct {
     double density; // 0.5
 
     int64_t threads, halo_depth, max_delay;
+    int64_t device; // DEVICE_IN_TURN
     const char *kernel, *trace;
     bool balance; // true
     bool verify;
@@ -33,6 +36,11 @@ typedef struct {
     int64_t ranks, nodes; // that a dry run plans for, in place of its own; `nodes` is 1
 } run_options;
 
+static inline bool run_on_device(const run_options *options)
+{
+    return options->kernel && strcmp(options->kernel, DEVICE_KERNEL) == 0;
+}
+
 // Whether a signal has a checkpoint written.
 static inline bool run_saves(const run_options *options)
 {
@@ -50,6 +58,6 @@ extern const args_syntax run_syntax;
 // As args_parse. Refuses options that contradict each other, but looks at no file.
 bool run_options_parse(int argc, char **argv, run_options *options, halolife_error *error);
 
-// Collective. Refuses ranks that were given different runs. Only their threads and kernels may
-// differ.
+// Collective. Refuses ranks that were given different runs. Only their threads, kernels and devices
+// may differ.
 bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error *error);

@@ -48,6 +48,7 @@ static bool open_stats(life_run *run, halolife_error *error)
 {
     run_records *records = &run->records;
     const int64_t population = run->resumed ? board_population(run->board) : run->origin_population;
+    if (!board_check(run->board, error)) return false;
     const stats_plan plan = plan_stats(run, run->origin_population, population);
     records->census = malloc(STATS_MOST_AT_ONCE * sizeof *records->census);
     MPI_Comm comm = run->job->comm;
@@ -111,7 +112,8 @@ static void keep(life_run *run, bool *kept, run_writer *writer)
     if (!*kept || run_files_write(run, writer, &cause)) return;
     *kept = false;
     if (run->records.failure.status == HALOLIFE_OK) run->records.failure = cause;
-    if (!run_records_stop_it(run) && run_generation(run) < run->last_generation)
+    if (board_check(run->board, &(halolife_error){HALOLIFE_OK}) && !run_records_stop_it(run) &&
+        run_generation(run) < run->last_generation)
         print_message(run->job, "warning: %s; going on without it, for the output", cause.message);
 }
 

@@ -1,7 +1,7 @@
 #include "cli/run/result.h"
 
 #include "base/wall.h"
-#include "kernels/kernel.h"
+#include "cli/print.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,6 +16,7 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
     result->population = board_population(run->board);
     snprintf(result->digest, sizeof result->digest, "%016" PRIx64, board_digest(run->board));
     result->digest_seconds = wall_now() - began;
+    if (!board_check(run->board, error)) return false;
 
     result->engine = board_time_spent(run->board);
     double updates = (double)facts->rows * (double)facts->cols * (double)result->advanced;
@@ -57,9 +58,10 @@ static json_t *ranks_as_json(const life_run *run, const run_result *result)
         const board_seconds *seconds = &of->work.seconds;
         const json_int_t rows = range_count(partition_band(board_partition(run->board), rank));
         // clang-format off
-        json_array_append_new(list, json_pack("{ss ss si sI s{sf sf}}",
+        json_array_append_new(list, json_pack("{ss ss so si sI s{sf sf}}",
             "host", of->host,
-            "kernel", kernel_name(of->kernel),
+            "kernel", board_kernel_name(of->kernel),
+            "device", print_name_as_json(*of->device ? of->device : NULL),
             "threads", of->threads,
             "rows", rows,
             "seconds", "compute", seconds->interior + seconds->edges,

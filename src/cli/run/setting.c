@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "cli/print.h"
-#include "kernels/kernel.h"
 
 #include <halolife/version.h>
 #include <inttypes.h>
@@ -23,7 +22,8 @@ bool run_setting_gather(const life_run *run, const board_facts *facts, board_ran
                        .work = work,
                        .peak_bytes = memory_peak()};
     ranks_name_host(own.host);
-    while (strcmp(kernel_name(own.kernel), facts->kernel) != 0) own.kernel++;
+    while (strcmp(board_kernel_name(own.kernel), facts->kernel) != 0) own.kernel++;
+    if (facts->on_device) memcpy(own.device, facts->device.info.name, sizeof own.device);
 
     rank_result *all = calloc(job->ranks, sizeof *all);
     *setting = (run_setting){run, facts, all, .ranks = job->ranks};
@@ -40,6 +40,7 @@ bool run_setting_gather(const life_run *run, const board_facts *facts, board_ran
         setting->slowest_kernel = (int)max64(setting->slowest_kernel, of->kernel);
         setting->crowded |= of->crowded;
         setting->peak_bytes = fmax(setting->peak_bytes, of->peak_bytes);
+        setting->device_bytes = fmax(setting->device_bytes, of->work.device_bytes);
     }
     return true;
 }
@@ -54,12 +55,26 @@ static void print_engine(FILE *out, const run_setting *setting)
     if (setting->nodes > 1) fprintf(out, " on %d nodes", setting->nodes);
     fputs(setting->crowded ? " (oversubscribed), " : ", ", out);
     if (setting->fastest_kernel < setting->slowest_kernel)
-        fprintf(out, "kernels from %s to %s", kernel_name(setting->fastest_kernel),
-                kernel_name(setting->slowest_kernel));
+        fprintf(out, "kernels from %s to %s", board_kernel_name(setting->fastest_kernel),
+                board_kernel_name(setting->slowest_kernel));
     else
         fprintf(out, "%s kernel", facts->kernel);
     fprintf(out, ", halo depth %" PRId64 ", max delay %" PRId64 "\n", facts->halo_depth,
             facts->max_delay);
+}
+
+static void print_devices(FILE *out, const run_setting *setting)
+{
+    const char *name = NULL;
+    bool alike = true;
+    for (int rank = 0; rank < setting->run->job->ranks; rank++) {
+        const char *its = setting->of_rank[rank].device;
+        if (*its && !name) name = its;
+        alike &= !*its || strcmp(its, name) == 0;
+    }
+    const int devices = setting->facts->devices;
+    if (name && alike) fprintf(out, "devices     %d x %s\n", devices, name);
+    if (name && !alike) fprintf(out, "devices     %d: %s, and other kinds\n", devices, name);
 }
 
 void run_setting_print(FILE *out, const run_setting *setting)
@@ -78,6 +93,7 @@ void run_setting_print(FILE *out, const run_setting *setting)
         fprintf(out, "start       soup, seed %" PRIu64 ", density %s\n", options->seed,
                 number_exact(options->density).text);
     print_engine(out, setting);
+    print_devices(out, setting);
 }
 
 void run_setting_print_json(const run_setting *setting, json_t *more)
@@ -96,9 +112,13 @@ void run_setting_print_json(const run_setting *setting, json_t *more)
     json_object_set_new(o, "nodes", json_integer(setting->nodes));
     json_object_set_new(o, "ranks", json_integer(setting->ranks));
     json_object_set_new(o, "threads", json_integer(setting->most_threads));
-    json_object_set_new(o, "kernel", json_string(kernel_name(setting->slowest_kernel)));
+    json_object_set_new(o, "kernel", json_string(board_kernel_name(setting->slowest_kernel)));
     json_object_set_new(o, "halo_depth", json_integer(setting->facts->halo_depth));
     json_object_set_new(o, "max_delay", json_integer(setting->facts->max_delay));
+    json_object_set_new(o, "devices", json_integer(setting->facts->devices));
+    const json_int_t device_bytes = (json_int_t)fmin(setting->device_bytes, 9e18);
+    json_object_set_new(o, "device_memory_bytes",
+                        device_bytes ? json_integer(device_bytes) : json_null());
     json_object_update(o, more);
     json_decref(more);
 

@@ -8,8 +8,9 @@
 
 typedef struct {
     host_name host;
-    bool leads_node; // it is the first rank there
-    int kernel;      // as kernel_name numbers them
+    bool leads_node;               // it is the first rank there
+    int kernel;                    // as board_kernel_name numbers them
+    char device[DEVICE_NAME_SIZE]; // its name, or empty
     int threads;
     bool crowded;
     board_rank_work work;
@@ -24,7 +25,7 @@ typedef struct {
     int least_threads, most_threads;
     int fastest_kernel, slowest_kernel;
     bool crowded;
-    double peak_bytes; // the most of any rank
+    double peak_bytes, device_bytes; // the most of any rank
 } run_setting;
 
 // Collective. `work` is this rank's. Fails only if memory runs out.

@@ -37,9 +37,10 @@ static board_request request_board(life_run *run, const input_file *input)
 {
     const run_options *options = &run->options;
     const int64_t input_bytes = input ? input_load_bytes(input) : 0;
-    int threads = team_size_elsewhere((int)options->threads);
+    const int asked = run_on_device(options) ? 1 : (int)options->threads;
+    int threads = team_size_elsewhere(asked);
     if (!options->ranks) {
-        threads = team_size(run->job, run->placement, (int)options->threads);
+        threads = team_size(run->job, run->placement, asked);
         placement_survey_team(run->job->node, threads, &run->placement);
     }
     return (board_request){
@@ -50,6 +51,7 @@ static board_request request_board(life_run *run, const input_file *input)
         .threads = threads,
         .crowded = !options->ranks && placement_crowded(run->placement, threads),
         .kernel = options->kernel,
+        .device = (int)options->device,
         .halo_depth = options->halo_depth,
         .max_delay = options->max_delay,
         .max_round_seconds = options->checkpoint ? run_leg_seconds(options) : 0,
@@ -85,6 +87,7 @@ static bool fill_board(life_run *run, input_file *input, const snapshot_header *
 
     if (options->checkpoint) run->origin.digest = board_digest(run->board);
     if (options->stats) run->origin_population = board_population(run->board);
+    if (!board_check(run->board, error)) return false;
     marker_start(MARKER_IO);
     ok = !run->resumed || run_checkpoint_load(run, checkpoint, error);
     marker_stop(MARKER_IO);

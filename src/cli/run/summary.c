@@ -67,9 +67,11 @@ static void print_balance(FILE *out, const life_run *run, const run_result *resu
 
 static void print_memory(FILE *out, const run_setting *setting)
 {
-    if (setting->peak_bytes > 0)
-        fprintf(out, "memory      %s at its peak%s\n", number_of_bytes(setting->peak_bytes).text,
-                setting->ranks > 1 ? ", in the rank that took most" : "");
+    if (setting->peak_bytes == 0) return;
+    fprintf(out, "memory      %s at its peak", number_of_bytes(setting->peak_bytes).text);
+    if (setting->device_bytes > 0)
+        fprintf(out, ", and %s on a device", number_of_bytes(setting->device_bytes).text);
+    fputs(setting->ranks > 1 ? ", in the rank that took most\n" : "\n", out);
 }
 
 bool run_summary_print(const life_run *run, halolife_error *error)

@@ -18,6 +18,7 @@ static const double longest_window = 0.5, window_per_rank = 3e-4, confirming_win
 static const double least_return = 3, moving_share = 0.03;
 // What a move costs until one has been timed.
 static const double move_seconds = 200e-6, copy_bytes_per_second = 3e9;
+static const double device_move_seconds = 5e-3, device_copy_bytes_per_second = 100e9;
 static const double send_bytes_per_second = 1e9, send_seconds_per_row = 300e-9;
 enum { FREE_MOVES = 4, LEAST_SWEEPS_WHEN_STEADY = 8 };
 
@@ -101,7 +102,6 @@ static void take_speeds(balance_policy *policy, const policy_window *window)
 static double estimate_cost(const balance_policy *policy, const row_partition *from,
                             const row_partition *to)
 {
-    const double copying = policy->row_bytes / copy_bytes_per_second;
     const double sending = policy->row_bytes / send_bytes_per_second + send_seconds_per_row;
     double most = 0;
     for (int strip = 0; strip < from->strips; strip++) {
@@ -112,8 +112,11 @@ static double estimate_cost(const balance_policy *policy, const row_partition *f
             range_count(old) - range_count(range_overlap(old, partition_band(to, rank)));
         const int64_t coming =
             range_count(new) - range_count(range_overlap(new, partition_band(from, rank)));
-        most =
-            fmax(most, copying * (double)range_count(new) + sending * (double)(leaving + coming));
+        const double bytes = policy->row_bytes * (double)range_count(new);
+        const double building = policy->ranks[rank].on_device
+                                    ? device_move_seconds + bytes / device_copy_bytes_per_second
+                                    : bytes / copy_bytes_per_second;
+        most = fmax(most, building + sending * (double)(leaving + coming));
     }
     return move_seconds + most;
 }

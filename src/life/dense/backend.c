@@ -268,6 +268,7 @@ const strip_backend backend_dense = {
     .set_cells = set_cells,
     .count = count,
     .live_rows = live_rows,
+    .occupied_rows = live_rows,
     .workload = workload,
     .drop_rows = drop_rows,
     .adopt_rows = adopt_rows,

@@ -66,6 +66,7 @@ static bool check_stage(life_board *board, const board_leg *stage, board_patch *
     for (int64_t i = 0; ok && i < count; i++) patch_fetch(&cones[i], board, plain);
     ok = ok && board_advance(board, stage, error);
     for (int64_t i = 0; ok && i < count; i++) patch_fetch(&windows[i], board, plain);
+    ok = ok && board_check(board, error);
     for (int64_t i = 0; cones && i < count; i++) {
         if (ok && cones[i].cells) {
             patch_advance(&cones[i], facts, stage->generations);

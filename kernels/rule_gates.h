@@ -1,0 +1,24 @@
+// Any rule as the truth tables of three gates, of which half a block's total picks one. The block
+// is a cell and its neighbours. A gate's inputs say whether that half is 3 or more, whether the
+// total is odd, and whether the cell is alive.
+#pragma once
+
+#include "kernels/kernel.h"
+
+typedef struct {
+    uint8_t one_or_three, two, zero_or_four;
+} rule_gates;
+
+// Four entries of a truth table: by whether the total is 2 * half or one more, then by the cell.
+static inline unsigned rule_half_table(kernel_rule rule, int half)
+{
+    unsigned dead = rule.birth >> 2 * half, alive = rule.survival << 1 >> 2 * half;
+    return (dead & 1) | (alive & 1) << 1 | (dead & 2) << 1 | (alive & 2) << 2;
+}
+
+static inline rule_gates rule_gates_of(kernel_rule rule)
+{
+    return (rule_gates){rule_half_table(rule, 1) | rule_half_table(rule, 3) << 4,
+                        rule_half_table(rule, 2) * 0x11,
+                        rule_half_table(rule, 0) | rule_half_table(rule, 4) << 4};
+}

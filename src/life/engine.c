@@ -1,0 +1,206 @@
+#include "life/engine.h"
+
+#include "base/ranks.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    // Deep enough that memory and a message's latency are a small part of a sweep.
+    USUAL_DEPTH = 32,
+    // A strip redoes about one row of its neighbours' for each row of depth.
+    ROWS_PER_DEPTH = 16,
+    // Beside a device, the CPUs' strips matter little.
+    ROWS_PER_DEPTH_BESIDE_DEVICES = 4,
+    // A device redoes four, and each of its sweeps also goes through the host.
+    DEVICE_DEPTH = 128,
+    DEVICE_ROWS_PER_DEPTH = 64,
+    DEVICE_SPARE_BYTES = 16000000, // beyond 2.2 bits a cell
+    // The minimum across ranks takes a few sweeps to go round, and no strip should wait for it.
+    DELAY_IN_DEPTHS = 64,
+};
+
+// What the choices depend on.
+typedef struct {
+    const board_request *request;
+    const strip_backend *backend;
+    const device_choice *device; // of this rank, or NULL
+    bool job_has_devices;
+    partition_shape shape;
+    int64_t rows; // of this rank
+    int strips;   // likewise
+} board_draft;
+
+static backend_spec spec_for(const board_draft *draft, const life_kernel *kernel, int64_t depth)
+{
+    const board_request *request = draft->request;
+    return (backend_spec){request->cols, request->rule, request->torus, depth,
+                          kernel,        draft->strips, draft->device};
+}
+
+static backend_traits traits_for(const board_draft *draft, const life_kernel *kernel, int64_t depth)
+{
+    const backend_spec spec = spec_for(draft, kernel, depth);
+    return draft->backend->traits(&spec);
+}
+
+double engine_host_bytes(const backend_spec *spec, const backend_traits *traits, int64_t rows)
+{
+    const double buffers = (double)(halo_buffer_rows(spec->depth) * traits->edge_row_bytes +
+                                    backend_plain_edge_bytes(spec->cols));
+    return (double)rows * traits->row_bytes + spec->strips * (traits->strip_bytes + buffers) +
+           traits->rank_bytes;
+}
+
+// In the memory that holds the cells.
+static double band_bytes(const board_draft *draft, const life_kernel *kernel, int64_t depth)
+{
+    const backend_spec spec = spec_for(draft, kernel, depth);
+    const backend_traits traits = draft->backend->traits(&spec);
+    return draft->device ? (double)draft->rows * traits.device.row_bytes + traits.device.fixed_bytes
+                         : engine_host_bytes(&spec, &traits, draft->rows);
+}
+
+// Where even `least` is over the memory bound, a few percent more are not worth a slower run.
+static bool is_frugal(const board_draft *draft, double bytes, double least)
+{
+    const double rows = (double)draft->rows;
+    const int64_t cols = draft->request->cols;
+    const double allowed = draft->device ? 2.2 / 8 * rows * (double)cols + DEVICE_SPARE_BYTES
+                                         : rows * engine_row_bound(cols) + ENGINE_SPARE_BYTES;
+    return draft->strips == 0 || bytes <= (least <= allowed ? allowed : 1.1 * least);
+}
+
+// The fastest that this rank has, or a narrower one where wide vectors would be mostly padding.
+static const life_kernel *choose_kernel(const board_draft *draft)
+{
+    const double least = band_bytes(draft, &kernel_portable, 1);
+    for (int i = 0; i < KERNEL_KINDS; i++) {
+        const life_kernel *kernel = kernel_find(kernel_name(i));
+        if (kernel && is_frugal(draft, band_bytes(draft, kernel, 1), least)) return kernel;
+    }
+    return &kernel_portable;
+}
+
+static bool names_kernel(const board_request *request)
+{
+    return request->kernel && strcmp(request->kernel, "auto") != 0;
+}
+
+// NULL for a device, and for a name that won't do.
+static const life_kernel *kernel_for(const board_draft *draft)
+{
+    return names_kernel(draft->request) ? kernel_find(draft->request->kernel)
+                                        : choose_kernel(draft);
+}
+
+static bool refuse_kernel(const char *name, int rank, halolife_error *error)
+{
+    char names[BOARD_KERNELS * 16] = "auto";
+    for (int i = 0; i < BOARD_KERNELS; i++) {
+        if (strcmp(name, board_kernel_name(i)) == 0)
+            return error_invalid(
+                error,
+                "the CPU of rank %d can't run the %s kernel; 'halolife info' lists those it can",
+                rank, name);
+        sprintf(strchr(names, '\0'), i + 1 < BOARD_KERNELS ? ", %s" : " or %s",
+                board_kernel_name(i));
+    }
+    return error_invalid(error, "unknown kernel '%s'; use %s", name, names);
+}
+
+// Beside devices, the thickest strip is not a CPU's.
+static double nominal_pace(const board_draft *draft, const life_kernel *kernel)
+{
+    const int64_t rows = draft->job_has_devices
+                             ? max64(1, divide_up(draft->rows, max64(draft->strips, 1)))
+                             : draft->shape.thickest_strip;
+    return traits_for(draft, kernel, 1).rows_per_second / (double)rows;
+}
+
+// Thin strips still need some depth, since their time goes into waiting and not into rows.
+static int64_t usual_depth(const board_draft *draft)
+{
+    if (draft->device)
+        return min64(DEVICE_DEPTH, max64(draft->rows / DEVICE_ROWS_PER_DEPTH, USUAL_DEPTH));
+    const int64_t rows = draft->job_has_devices ? ROWS_PER_DEPTH_BESIDE_DEVICES : ROWS_PER_DEPTH;
+    return min64(USUAL_DEPTH, max64(draft->shape.thinnest_strip / rows, USUAL_DEPTH / 4));
+}
+
+static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel, double pace)
+{
+    const board_request *request = draft->request;
+    int64_t depth = min64(usual_depth(draft), draft->shape.thinnest_strip);
+    if (request->max_delay) depth = min64(depth, request->max_delay);
+    if (request->max_round_seconds > 0)
+        depth = (int64_t)fmax(1, fmin((double)depth, request->max_round_seconds * pace));
+    double least = band_bytes(draft, kernel, 1);
+    while (!is_frugal(draft, band_bytes(draft, kernel, depth), least)) depth--;
+    if (draft->job_has_devices && depth > ENGINE_DEVICE_DEPTHS)
+        depth -= depth % ENGINE_DEVICE_DEPTHS;
+    return depth;
+}
+
+static board_draft blank_draft(const life_board *board, const board_request *request)
+{
+    const board_facts *facts = &board->facts;
+    return (board_draft){request, board->backend, facts->on_device ? &facts->device : NULL,
+                         facts->devices > 0};
+}
+
+static board_draft draft_for(const life_board *board, const board_request *request, int rank)
+{
+    board_draft draft = blank_draft(board, request);
+    draft.shape = partition_survey(&board->partition);
+    draft.rows = range_count(partition_band(&board->partition, rank));
+    draft.strips = partition_strips_in(&board->partition, rank);
+    return draft;
+}
+
+double engine_guess_speed(const life_board *board, const board_request *request)
+{
+    const board_draft draft = blank_draft(board, request);
+    const life_kernel *kernel = kernel_for(&draft);
+    return traits_for(&draft, kernel ? kernel : &kernel_portable, 1).rows_per_second;
+}
+
+// Each rank has its own kernel, but all have one depth.
+bool engine_choose(life_board *board, const board_request *request, halolife_error *error)
+{
+    board_facts *facts = &board->facts;
+    const board_draft draft = draft_for(board, request, facts->rank);
+    const life_kernel *kernel = kernel_for(&draft);
+    if (!error_agree(facts->comm,
+                     kernel || draft.device || refuse_kernel(request->kernel, facts->rank, error),
+                     error))
+        return false;
+    facts->kernel = kernel ? kernel->name : DEVICE_KERNEL;
+
+    const double pace = nominal_pace(&draft, kernel);
+    double least[] = {pace, (double)(request->halo_depth ? request->halo_depth
+                                                         : choose_depth(&draft, kernel, pace))};
+    if (request->planned_ranks && !request->halo_depth) {
+        // Planned bands come in two sizes, of which this rank has the larger and the last the
+        // other.
+        const board_draft last = draft_for(board, request, request->planned_ranks - 1);
+        const life_kernel *its = kernel_for(&last);
+        least[1] = fmin(least[1], (double)choose_depth(&last, its, nominal_pace(&last, its)));
+    }
+    ranks_reduce(facts->comm, least, 2, MPI_DOUBLE, MPI_MIN);
+    facts->nominal_pace = least[0];
+    const int64_t depth =
+        min64((int64_t)least[1], min64(draft.shape.thinnest_strip, BOARD_MAX_HALO_DEPTH));
+    board->step = facts->halo_depth = depth;
+    facts->max_delay = request->max_delay ? request->max_delay : DELAY_IN_DEPTHS * depth;
+    board->spec = spec_for(&draft, kernel, depth);
+    board->traits = board->backend->traits(&board->spec);
+    facts->seam_cols = board->traits.seam_cols;
+    return facts->max_delay >= depth ||
+           error_invalid(error,
+                         "a max delay of %" PRId64
+                         " would deadlock strips that step by a halo depth of %" PRId64
+                         "; the smallest that works is %" PRId64,
+                         facts->max_delay, depth, depth);
+}
