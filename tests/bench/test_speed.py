@@ -11,9 +11,9 @@ from halolife_bench.speed.outcome import measure
 from harness import ROOT, build, execute
 
 
-def run_speed(tmp_path, *arguments, code=0):
+def run_speed(tmp_path, *arguments, code=0, **env):
     command = [sys.executable, "-m", "halolife_bench", "speed", "--quick", "--pairs", 1, *arguments]
-    env = {"PYTHONPATH": str(ROOT / "bench")}
+    env |= {"PYTHONPATH": str(ROOT / "bench")}
     return execute([*command, "--halolife", build() / "halolife"], env=env, cwd=tmp_path, code=code)
 
 
@@ -71,3 +71,15 @@ def test_a_peer_without_a_rate_fails_its_row(tmp_path):
 def test_a_core_counts_half_while_the_busy_loop_runs(busy_first, cores):
     run = {"cell_updates_per_second": 60, "seconds": {"setup": 0.5, "evolve": 4}}
     assert rate_per_core(run, 1.5, busy_first) == pytest.approx(60 / cores)
+
+
+def test_the_gpu_rows_run_on_any_device_if_asked_for(tmp_path):
+    peer = ["--gpu-peer", "other=echo {rows}e12"]
+    run_speed(tmp_path, "--only", "gpu", *peer, "--out", "out")
+    with (tmp_path / "out/speed.csv").open() as file:
+        rows = {(row["case"], row["against"]): row for row in csv.DictReader(file)}
+    assert float(rows["GPU, 12800 x 12800", "other"]["against_rate"]) == 256
+    assert float(rows["GPU, two ranks that share it", "65536 x 65536"]["target"]) == 0.9
+    assert all(row["device"] for row in rows.values())
+    done = run_speed(tmp_path, "--only", "gpu", code=2, OCL_ICD_VENDORS=str(tmp_path))
+    assert "no such row or group on this machine" in done.stderr

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from halolife_bench import machine, program, spreadsheet
 from halolife_bench.errors import BenchError, notify
-from halolife_bench.speed import balance, cases, model, peers
+from halolife_bench.speed import balance, cases, gpu, model, peers
 from halolife_bench.speed.cases import Case
 from halolife_bench.speed.meters import Meters
 from halolife_bench.speed.outcome import Outcome, measure
@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--only",
         action="append",
         metavar="WORDS",
-        help="rows with these words in their name, or life, balance, files, sync, model or "
-        "peers; may repeat",
+        help="rows with these words in their name, or life, balance, files, sync, model, "
+        "peers or gpu; may repeat",
     )
     parser.add_argument(
         "--peer",
@@ -30,6 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=COMMAND",
         help="another engine. COMMAND gets {rows}, {cols} and {generations} filled in, and must "
         "print its cell updates per second last; may repeat",
+    )
+    parser.add_argument(
+        "--gpu-peer",
+        action="append",
+        default=[],
+        metavar="NAME=COMMAND",
+        help="likewise, beside the rows of a GPU",
     )
     parser.add_argument("--quick", action="store_true", help="tiny sizes, to try the command")
     parser.add_argument("--out", type=Path, metavar="DIR", help="also write DIR/speed.csv")
@@ -66,10 +73,14 @@ def run(args: argparse.Namespace) -> int:
             "sync": cases.sync(meters),
             "model": model.cases(meters),
             "peers": peers.cases(meters, args.peer),
+            "gpu": gpu.cases(meters, args.gpu_peer, asked="gpu" in (args.only or [])),
         }
         rows = chosen(groups, args.only)
         sizes = "; --quick sizes, so no results" if args.quick else ""
         print(f"{about.cpu}, {len(machine.cores())} cores; {about.versions}; {about.compiler};")
+        device = meters.devices[0]["name"] if set(rows) & set(groups["gpu"]) else ""
+        if device:
+            print(f"{device};")
         print(f"{about.mpi}. Medians of {args.pairs} interleaved pairs{sizes}.\n")
         print(
             "| Case | Rate | Against | Ratio (range) | Stolen | Target | Met |",
@@ -84,7 +95,7 @@ def run(args: argparse.Namespace) -> int:
             except program.CommandError as error:
                 notify(f"{case.name} failed: {error}")
     if args.out:
-        context = {"pairs": args.pairs, "quick": args.quick, **vars(about)}
+        context = {"pairs": args.pairs, "quick": args.quick, **vars(about), "device": device}
         header = [*(field.name for field in fields(Outcome)), *context]
         table = ([*astuple(outcome), *context.values()] for outcome in outcomes)
         spreadsheet.write(args.out / "speed.csv", header, table)

@@ -32,7 +32,9 @@ def _drop_from_cache(path: Path) -> None:
 class Meters:
     def __init__(self, halolife: Path, mpi: str, scratch: Path, quick: bool) -> None:
         self.halolife, self.mpi, self.scratch, self.quick = halolife, mpi, scratch, quick
-        self.kernels: list[str] = program.result([halolife, "info", "--json"])["kernels"]
+        info = program.result([halolife, "info", "--json"])
+        self.kernels: list[str] = info["kernels"]
+        self.devices: list[dict[str, Any]] = info["placement"][0].get("devices", [])
 
     def sized(self, board: Board) -> Board:
         rows, cols, generations = board

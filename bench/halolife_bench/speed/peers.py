@@ -7,7 +7,7 @@ import shutil
 from halolife_bench import program
 from halolife_bench.errors import BenchError
 from halolife_bench.speed.cases import Case
-from halolife_bench.speed.meters import HEADLINE, Meter, Meters, seconds_of
+from halolife_bench.speed.meters import HEADLINE, Board, Meter, Meters, seconds_of
 
 GOLLY_BOARD = (
     3200,
@@ -28,15 +28,15 @@ def _bgolly(m: Meters) -> float:
     return rows * cols * generations / max(whole - reading, 1e-3)
 
 
-def _command(m: Meters, text: str) -> Meter:
-    for name, value in zip(("rows", "cols", "generations"), m.sized(HEADLINE), strict=True):
+def _command(m: Meters, text: str, board: Board) -> Meter:
+    for name, value in zip(("rows", "cols", "generations"), m.sized(board), strict=True):
         text = text.replace(f"{{{name}}}", str(value))
     try:
         words = shlex.split(text)
     except ValueError as error:
-        raise BenchError(f"--peer {text}: {error}") from None
+        raise BenchError(f"the peer {text}: {error}") from None
     if not words or not shutil.which(words[0]):
-        raise BenchError(f"--peer {text}: no such program")
+        raise BenchError(f"the peer {text}: no such program")
 
     def meter() -> float:
         last = ["", *program.output(words, {"OMP_NUM_THREADS": "1"}).split()][-1]
@@ -50,14 +50,19 @@ def _command(m: Meters, text: str) -> Meter:
     return meter
 
 
-def cases(m: Meters, peers: list[str]) -> list[Case]:
-    meters: dict[str, Meter] = {"bgolly": lambda: _bgolly(m)} if shutil.which("bgolly") else {}
+def commands(m: Meters, peers: list[str], board: Board) -> dict[str, Meter]:
+    meters = {}
     for peer in peers:
         name, equals, command = peer.partition("=")
         if not equals:
-            raise BenchError(f"--peer {peer}: give it as NAME=COMMAND")
-        meters[name] = _command(m, command)
+            raise BenchError(f"the peer {peer}: give it as NAME=COMMAND")
+        meters[name] = _command(m, command, board)
+    return meters
+
+
+def cases(m: Meters, peers: list[str]) -> list[Case]:
+    meters: dict[str, Meter] = {"bgolly": lambda: _bgolly(m)} if shutil.which("bgolly") else {}
     return [
         Case(f"Headline beside {name}", m.life(), name, meter, None)
-        for name, meter in meters.items()
+        for name, meter in (meters | commands(m, peers, HEADLINE)).items()
     ]

@@ -103,11 +103,17 @@ INLINE void careful_step(item_walk *walk, int first, int taken, item_census *cen
 {
     item_row below = take_row(walk);
     UNROLLED_FOR (int g = 0; g < DEPTH; g++) {
-        if (taken < 2 * g) return;
         const int y = first - DEPTH + taken - g - 1;
+#ifndef SELECT
         item_row next = walk->middle[g];
         if (taken >= 2 * g + 2 && g < walk->generations && y >= 0 && y < walk->rows)
             next = next_row(walk, walk->above[g], walk->middle[g], below);
+#else
+        item_row next = next_row(walk, walk->above[g], walk->middle[g], below);
+        const bool changes = g < walk->generations && (uint)y < walk->rows;
+        UNROLLED_FOR (int j = 0; j < WORDS; j++)
+            next.word[j] = changes ? next.word[j] : walk->middle[g].word[j];
+#endif
         if (census) count_row(census, g, y, next);
         walk->above[g] = walk->middle[g], walk->middle[g] = below, below = next;
     }
@@ -155,6 +161,12 @@ __kernel void pass(PASS_ARGUMENTS)
     // All chunks end with care, as the last must: work items that run together wait for each other.
     const int total = min(chunk, end - first) + 2 * DEPTH;
     int taken = 0;
+#ifdef SEQ
+    ROLLED_FOR (; taken < 2 * DEPTH; taken++) careful_step(&walk, first, taken, 0);
+    UNROLL_BY (; taken < total - DEPTH && generations == DEPTH; taken++) full_step(&walk);
+    ROLLED_FOR (; taken < total; taken++) careful_step(&walk, first, taken, 0);
+    return;
+#endif
     ROLLED_FOR (int until = generations < DEPTH ? total : 2 * DEPTH; taken < total; until = total) {
         ROLLED_FOR (; taken < until; taken++) careful_step(&walk, first, taken, 0);
         UNROLL_BY(; taken < total - DEPTH; taken++) full_step(&walk);
