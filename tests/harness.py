@@ -36,7 +36,7 @@ ENVIRONMENT = {
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # or a job that fails lingers for two seconds
     "OMP_WAIT_POLICY": "passive",
-    "XDG_CACHE_HOME": str(ROOT / "build" / "cache"),  # for the simulation's calibration
+    "XDG_CACHE_HOME": str(ROOT / "build" / "cache"),  # for the simulation's calibration, and PoCL
     "PYTHONDONTWRITEBYTECODE": "",  # or each start of halolife-bench compiles it again
     "ASAN_OPTIONS": "abort_on_error=1:detect_leaks=0",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",

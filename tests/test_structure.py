@@ -14,6 +14,7 @@ def symbols(path, *options):
 
 def test_no_files_call_each_other_in_a_circle():
     names = {"_".join(path.relative_to(ROOT).parts) + ".o" for path in ROOT.glob("src/**/*.c")}
+    names.remove("src_life_opencl_absent.c.o")
     objects = [path for path in build().glob("*.p/src_*.o") if path.name in names]
     assert {path.name for path in objects} == names
     homes = {symbol: path.name for path in objects for symbol in symbols(path, "--defined-only")}
@@ -30,10 +31,10 @@ def test_what_a_file_may_include():
         own = path.relative_to(ROOT / "src").as_posix()
         for header in re.findall(r'#include "(?!kernels/)(.*)"', path.read_text()):
             assert LAYERS.index(header.split("/")[0]) <= LAYERS.index(own.split("/")[0]), own
-            if header.startswith("life/dense/"):
-                assert own.startswith("life/dense/"), "only a back end reads its memory"
+            if backend := re.match("life/(dense|opencl)/", header):
+                assert own.startswith(backend[0]), "only a back end reads its memory"
             if header == "life/band.h":
-                assert re.match("life/(?!verify|dense)", own)
+                assert re.match("life/(?!verify|dense|opencl)", own)
 
 
 def test_no_run_pays_for_likwid_unasked():

@@ -10,7 +10,9 @@ PROGRAMS = sorted(path.stem for path in (ROOT / "tests/unit").glob("test_*.c"))
 
 
 @pytest.mark.parametrize("variant", ["release", "asan"])
-@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize(  # one after the other, the second finds OpenCL's kernels compiled
+    "program", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in PROGRAMS]
+)
 def test_criterion(program, variant):
-    done = execute([build(variant) / "tests/unit" / program, "--jobs=1"], timeout=300)
+    done = execute([build(variant) / "tests/unit" / program, "--jobs=1"], timeout=600)
     assert re.search(r"Tested: ([1-9]\d*) \| Passing: \1 ", done.stderr), done.stderr

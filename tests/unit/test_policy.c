@@ -232,3 +232,15 @@ Test(policy, rows_that_must_soon_be_back_move_only_between_threads)
     run(3);
     cr_assert_gt(efficiency(), 0.94);
 }
+
+// The guess at the device's speed is ten times too low.
+Test(policy, a_device_a_hundred_times_as_fast_gets_its_share)
+{
+    describe(5, 1);
+    job.ranks[2] = (band_peer){10 * usual_speed, INT32_MAX, .on_device = true};
+    job.speeds[2] = 100;
+    run(12);
+    cr_assert_gt(efficiency(), 0.97);
+    cr_assert_gt(rows_of(0), 200);
+    cr_assert_leq(job.moves, 3);
+}

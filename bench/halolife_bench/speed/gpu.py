@@ -48,5 +48,7 @@ def cases(m: Meters, peer_commands: list[str], asked: bool) -> list[Case]:
         beside_large("torus", life(LARGE, "--boundary", "torus")),
         beside_large("HighLife", life(LARGE, "--rule", "B36/S23")),
         beside_large("any other rule: B35678/S5678", life(LARGE, "--rule", "B35678/S5678")),
-        beside_large("stats of every generation", life(LARGE, "--stats", str(m.scratch / "gpu.csv"))),
+        beside_large(
+            "stats of every generation", life(LARGE, "--stats", str(m.scratch / "gpu.csv"))
+        ),
     ]

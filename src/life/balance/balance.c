@@ -20,7 +20,7 @@ struct band_balance {
     int64_t done;   // of them
     double seconds; // that they took
     double moving_seconds;
-    bool has_met;
+    bool meets;         // however little of the run is left
     int idle, refusals; // windows to sit out, which double with each move that can't be made
 
     band_move *home; // while the bands are away from where the caller expects them
@@ -53,13 +53,12 @@ static bool init_first_rank(band_balance *balance, const life_board *board)
     return balance->policy;
 }
 
-// Between unlike kernels, the run begins at a fraction of its speed.
-static int64_t first_window(const life_board *board)
+static bool are_alike(const life_board *board)
 {
     bool alike = true;
     for (int rank = 1; rank < board->facts.ranks; rank++)
         alike &= board->peers[rank].rows_per_second == board->peers[0].rows_per_second;
-    return divide_up(board->facts.halo_depth, alike ? 1 : 4);
+    return alike;
 }
 
 band_balance *balance_create(const life_board *board, halolife_error *error)
@@ -71,7 +70,10 @@ band_balance *balance_create(const life_board *board, halolife_error *error)
             .strips = calloc(first ? board->partition.strips : board->worker_count + 1,
                              sizeof(policy_strip)),
             .at_window = calloc(board->worker_count + 1U, sizeof(worker_effort)),
-            .window = first_window(board)};
+            // Between unlike kernels, the run begins at a fraction of its speed.
+            .window = divide_up(board->facts.halo_depth, are_alike(board) ? 1 : 4),
+            // And a device's speed can be too far from the guess to call a run short.
+            .meets = board->facts.devices && !are_alike(board)};
     const bool ok = balance && balance->strips && balance->at_window &&
                     partition_copy(&balance->proposal, &board->partition) &&
                     (!first || init_first_rank(balance, board));
@@ -110,7 +112,7 @@ static policy_verdict consult(life_board *board, int64_t generations, int64_t la
     }
     ranks_broadcast(facts->comm, &verdict, sizeof verdict, 0);
     balance->window = max64(verdict.window, 1);
-    balance->has_met = true;
+    balance->meets = true;
     balance->done = 0;
     balance->seconds = balance->moving_seconds = 0;
     return verdict;
@@ -179,7 +181,7 @@ int64_t balance_before_leg(life_board *board, int64_t generations, int64_t later
     const int64_t left = generations + later - length;
     const bool meets =
         left >= length / 2 &&
-        (balance->has_met || policy_wants_meeting((double)left / board->facts.nominal_pace));
+        (balance->meets || policy_wants_meeting((double)left / board->facts.nominal_pace));
     return meets ? min64(length, generations) : generations;
 }
 

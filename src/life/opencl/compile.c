@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { OPTIONS_SIZE = 256 };
 
@@ -29,10 +31,27 @@ static void refuse_program(device_session *session, cl_program program)
     const char *line = log ? log + strspn(log, " \n") : "", *error = strstr(line, "error");
     while (error && error > line && error[-1] != '\n') error--;
     if (error) line = error;
+    if (!*line) line = "no reason is given";
     error_set(&session->failure, HALOLIFE_FAILED, "%s can't compile the kernel: %.*s",
-              session->device.label, (int)strcspn(*line ? line : "no reason is given", "\n"),
-              *line ? line : "no reason is given");
+              session->device.label, (int)strcspn(line, "\n"), line);
     free(log);
+}
+
+// The compiler counts its errors on standard error, in every rank. So what comes there meanwhile is
+// held back, and passed on only if there were none.
+static cl_int build(device_session *session, cl_program program, const char *options)
+{
+    const int real = dup(STDERR_FILENO), held = memfd_create("halolife", 0);
+    const bool holds = real >= 0 && held >= 0 && dup2(held, STDERR_FILENO) >= 0;
+    cl_device_id id = session->device.info.handle;
+    const cl_int status = session->cl->clBuildProgram(program, 1, &id, options, NULL, NULL);
+    if (holds) dup2(real, STDERR_FILENO);
+    char text[4096];
+    const ssize_t length = holds && status == CL_SUCCESS ? pread(held, text, sizeof text, 0) : 0;
+    if (length > 0) fwrite(text, 1, length, stderr);
+    close(real);
+    close(held);
+    return status;
 }
 
 static void take_kernel(device_session *session, cl_program program, session_kernel which)
@@ -54,12 +73,11 @@ static bool compile(device_session *session, const char **sources, int count, co
 {
     char options[2 * OPTIONS_SIZE];
     snprintf(options, sizeof options, "-w -DWORDS=%d -DPAD=%d %s", SHAPE_WORDS, SHAPE_PAD, defines);
-    cl_device_id id = session->device.info.handle;
     cl_int status;
     cl_program program =
         session->cl->clCreateProgramWithSource(session->context, count, sources, NULL, &status);
     if (!session_note(session, "clCreateProgramWithSource", status)) return false;
-    status = session->cl->clBuildProgram(program, 1, &id, options, NULL, NULL);
+    status = build(session, program, options);
     if (status == CL_BUILD_PROGRAM_FAILURE) refuse_program(session, program);
     session_note(session, "clBuildProgram", status);
     for (session_kernel which = first; which < end && session_ok(session); which++)

@@ -15,7 +15,7 @@ typedef void rule_table; // a rule is compiled in
 #define GATE(a, b, c, table)                                                                       \
     ({                                                                                             \
         vec gate;                                                                                  \
-        __asm__("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(gate) : "r"(a), "r"(b), "r"(c), "n"(table));     \
+        __asm__("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(gate) : "r"(a), "r"(b), "r"(c), "n"(table)); \
         gate;                                                                                      \
     })
 #else

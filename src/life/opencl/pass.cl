@@ -163,7 +163,7 @@ __kernel void pass(PASS_ARGUMENTS)
     int taken = 0;
 #ifdef SEQ
     ROLLED_FOR (; taken < 2 * DEPTH; taken++) careful_step(&walk, first, taken, 0);
-    UNROLL_BY (; taken < total - DEPTH && generations == DEPTH; taken++) full_step(&walk);
+    UNROLL_BY(; taken < total - DEPTH && generations == DEPTH; taken++) full_step(&walk);
     ROLLED_FOR (; taken < total; taken++) careful_step(&walk, first, taken, 0);
     return;
 #endif

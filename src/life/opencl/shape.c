@@ -39,7 +39,7 @@ device_shape shape_plan(const backend_spec *spec)
         .window_bytes = max64(WINDOW_BYTES, plain_bytes),
         .rim_rows = 6 * spec->depth,
         .depth = pass_depth(device),
-        .group = cpu ? 1 : 128,
+        .group = cpu ? 4 : 128,
         .wave = (int64_t)device->units * (cpu ? 16 : 256),
     };
 }

@@ -1,0 +1,153 @@
+// A layer for OpenCL's loader, which makes the real driver's devices look or fail like others.
+//   PRETEND_RANK     the only rank that the next two apply to
+//   PRETEND_FAILURE  the number of the one command that fails; if there are fewer, their count is
+//   printed PRETEND_SOURCE   text to put before each program PRETEND_MEMORY, PRETEND_BUFFER  a
+//   device's memory, and the most in one piece PRETEND_MEGAHERTZ  its clock PRETEND_GPUS     a
+//   letter for each device: it is a GPU, with that as its name and UUID, unless it is -
+//   PRETEND_PEAK     if set, the most bytes that were in buffers are printed
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static cl_icd_dispatch real, layer;
+static long commands, bytes, peak;
+
+static const char *for_this_rank(const char *name)
+{
+    const char *rank = getenv("OMPI_COMM_WORLD_RANK"), *chosen = getenv("PRETEND_RANK");
+    return !rank || !chosen || strcmp(rank, chosen) == 0 ? getenv(name) : NULL;
+}
+
+static bool fails(void)
+{
+    const char *number = for_this_rank("PRETEND_FAILURE");
+    return number && ++commands == strtol(number, NULL, 10);
+}
+
+static cl_int answer(const void *value, size_t size, void *to)
+{
+    memcpy(to, value, size);
+    return CL_SUCCESS;
+}
+
+static char letter_of(cl_device_id device)
+{
+    static cl_device_id seen[8];
+    int i = 0;
+    while (seen[i] && seen[i] != device) i++;
+    seen[i] = device;
+    return getenv("PRETEND_GPUS")[i];
+}
+
+static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, void *value,
+                              size_t *size_out)
+{
+    const char *amount = name == CL_DEVICE_GLOBAL_MEM_SIZE      ? getenv("PRETEND_MEMORY")
+                         : name == CL_DEVICE_MAX_MEM_ALLOC_SIZE ? getenv("PRETEND_BUFFER")
+                                                                : NULL;
+    if (amount) return answer(&(cl_ulong){strtoull(amount, NULL, 10)}, sizeof(cl_ulong), value);
+    amount = name == CL_DEVICE_MAX_CLOCK_FREQUENCY ? getenv("PRETEND_MEGAHERTZ") : NULL;
+    if (amount) return answer(&(cl_uint){strtoul(amount, NULL, 10)}, sizeof(cl_uint), value);
+    if (getenv("PRETEND_GPUS") && letter_of(device) != '-') {
+        const char text[CL_UUID_SIZE_KHR] = {letter_of(device)};
+        if (name == CL_DEVICE_NAME || name == CL_DEVICE_UUID_KHR)
+            return answer(text, sizeof text, value);
+        if (name == CL_DEVICE_TYPE)
+            return answer(&(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_device_type), value);
+    }
+    return real.clGetDeviceInfo(device, name, size, value, size_out);
+}
+
+static cl_program create_program(cl_context context, cl_uint count, const char **texts,
+                                 const size_t *lengths, cl_int *status)
+{
+    const char *all[8] = {for_this_rank("PRETEND_SOURCE")};
+    if (!all[0]) return real.clCreateProgramWithSource(context, count, texts, lengths, status);
+    memcpy(all + 1, texts, count * sizeof *texts);
+    return real.clCreateProgramWithSource(context, count + 1, all, NULL, status);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                            cl_int *status)
+{
+    if (fails()) {
+        *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return NULL;
+    }
+    bytes += (long)size;
+    if (bytes > peak) peak = bytes;
+    return real.clCreateBuffer(context, flags, size, host, status);
+}
+
+static cl_int release_buffer(cl_mem buffer)
+{
+    size_t size;
+    real.clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    bytes -= (long)size;
+    return real.clReleaseMemObject(buffer);
+}
+
+static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                          size_t size, void *to, cl_uint count, const cl_event *events,
+                          cl_event *event)
+{
+    return fails() ? CL_OUT_OF_RESOURCES
+                   : real.clEnqueueReadBuffer(queue, buffer, blocks, offset, size, to, count,
+                                              events, event);
+}
+
+static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                           size_t size, const void *from, cl_uint count, const cl_event *events,
+                           cl_event *event)
+{
+    return fails() ? CL_OUT_OF_RESOURCES
+                   : real.clEnqueueWriteBuffer(queue, buffer, blocks, offset, size, from, count,
+                                               events, event);
+}
+
+static cl_int wait_for_events(cl_uint count, const cl_event *events)
+{
+    return fails() ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                   : real.clWaitForEvents(count, events);
+}
+
+static cl_int release_context(cl_context context)
+{
+    const char *failure = for_this_rank("PRETEND_FAILURE");
+    if (failure && commands < strtol(failure, NULL, 10))
+        fprintf(stderr, "commands %ld\n", commands);
+    if (getenv("PRETEND_PEAK")) fprintf(stderr, "peak %ld, left %ld\n", peak, bytes);
+    return real.clReleaseContext(context);
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cl_int clGetLayerInfo(cl_layer_info name, size_t size, void *value, size_t *size_out)
+{
+    const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+    if (size_out) *size_out = sizeof version;
+    if (name != CL_LAYER_API_VERSION || size < sizeof version) return CL_INVALID_VALUE;
+    return answer(&version, sizeof version, value);
+}
+
+cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_out,
+                   const cl_icd_dispatch **out)
+{
+    const size_t known = sizeof real / sizeof(void *);
+    *count_out = count < known ? count : known;
+    memcpy(&real, target, *count_out * sizeof(void *));
+    layer = real;
+    layer.clGetDeviceInfo = get_device_info;
+    layer.clCreateProgramWithSource = create_program;
+    layer.clCreateBuffer = create_buffer;
+    layer.clReleaseMemObject = release_buffer;
+    layer.clEnqueueReadBuffer = read_buffer;
+    layer.clEnqueueWriteBuffer = write_buffer;
+    layer.clWaitForEvents = wait_for_events;
+    layer.clReleaseContext = release_context;
+    *out = &layer;
+    return CL_SUCCESS;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
