@@ -67,6 +67,8 @@ cli_job launch_start(cli_needs needs)
         slurm_leave_step();
     const bool unlaunched = !first_set(task_counts) && !first_set(task_ranks);
     if (unlaunched) start_alone();
+    // Or MPI's survey of the node loads every OpenCL driver, which takes 60 MB or more.
+    setenv("HWLOC_COMPONENTS", "-opencl", 0);
 
     // Other MPIs have launchers whose variables we don't know.
     const bool one_rank =

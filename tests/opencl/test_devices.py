@@ -61,10 +61,11 @@ def test_a_cpu_device_in_a_job_with_gpus_gets_a_warning():
     assert halolife(*BOARD, *ON_DEVICE, "--device", 0, env=env).stderr == ""
 
 
-def test_opencl_is_loaded_only_when_asked_for():
+@pytest.mark.parametrize("variant", ["release", "mpich"])
+def test_a_driver_is_loaded_only_when_asked_for(variant):
     def loads(*options):
-        env = {"LD_DEBUG": "files", "HWLOC_PLUGINS_PATH": "/nowhere"}  # or MPI's hwloc loads it
-        return "libOpenCL" in halolife(*BOARD, *options, env=env).stderr
+        log = halolife(*BOARD, *options, variant=variant, env={"LD_DEBUG": "files"}).stderr
+        return "libpocl" in log
 
     assert (loads(), loads(*ON_DEVICE)) == (False, True)
     assert "OpenCL" not in execute(["ldd", build() / "libhalolife.so"]).stdout
