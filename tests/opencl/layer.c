@@ -39,7 +39,8 @@ static char letter_of(cl_device_id device)
     int i = 0;
     while (seen[i] && seen[i] != device) i++;
     seen[i] = device;
-    return getenv("PRETEND_GPUS")[i];
+    const char *letters = getenv("PRETEND_GPUS");
+    return *(letters ? letters + i : "-");
 }
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, void *value,
@@ -51,7 +52,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
     if (amount) return answer(&(cl_ulong){strtoull(amount, NULL, 10)}, sizeof(cl_ulong), value);
     amount = name == CL_DEVICE_MAX_CLOCK_FREQUENCY ? getenv("PRETEND_MEGAHERTZ") : NULL;
     if (amount) return answer(&(cl_uint){strtoul(amount, NULL, 10)}, sizeof(cl_uint), value);
-    if (getenv("PRETEND_GPUS") && letter_of(device) != '-') {
+    if (letter_of(device) != '-') {
         const char text[CL_UUID_SIZE_KHR] = {letter_of(device)};
         if (name == CL_DEVICE_NAME || name == CL_DEVICE_UUID_KHR)
             return answer(text, sizeof text, value);

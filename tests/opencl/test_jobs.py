@@ -155,7 +155,14 @@ def test_the_device_stays_within_its_bound_also_in_moves(cols, boundary):
     held = [int(band) for band in re.findall(r"band 0 (\d+)", done.stderr)]
     run, (peak,) = json.loads(done.stdout), re.findall(r"peak (\d+), left 0\n", done.stderr)
     assert run["moves"] >= 2
+    assert run["digest"] == result(rows, cols, 6, "--boundary", boundary)["digest"]
     assert run["device_memory_bytes"] == int(peak) <= 2.2 / 8 * max(*held, 0.6 * rows) * cols + 16e6
+
+
+@pytest.mark.slow
+def test_a_band_of_over_4_gb():
+    board = [130000, 270000, 3, "--boundary", "torus"]
+    assert result(*board, *ON_DEVICE, timeout=900)["digest"] == result(*board)["digest"]
 
 
 def test_the_host_holds_no_copy_of_the_band():

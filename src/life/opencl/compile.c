@@ -72,7 +72,8 @@ static bool compile(device_session *session, const char **sources, int count, co
                     session_kernel first, session_kernel end)
 {
     char options[2 * OPTIONS_SIZE];
-    snprintf(options, sizeof options, "-w -DWORDS=%d -DPAD=%d %s", SHAPE_WORDS, SHAPE_PAD, defines);
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DWORDS=%d -DPAD=%d %s", SHAPE_WORDS,
+             SHAPE_PAD, defines);
     cl_int status;
     cl_program program =
         session->cl->clCreateProgramWithSource(session->context, count, sources, NULL, &status);

@@ -18,10 +18,8 @@ static int64_t row_offset(const device_session *session, int64_t row)
 void field_copy(device_session *session, device_field to, int64_t first, device_field from,
                 row_range rows)
 {
-    if (!range_count(rows)) return;
-    SESSION_DO(session, clEnqueueCopyBuffer, session->queues[MAIN_QUEUE], from.buffer.handle,
-               to.buffer.handle, row_offset(session, rows.first), row_offset(session, first),
-               range_count(rows) * session->shape.row_bytes, 0, NULL, NULL);
+    session_copy(session, to.buffer, row_offset(session, first), from.buffer,
+                 row_offset(session, rows.first), range_count(rows) * session->shape.row_bytes);
 }
 
 void field_clear(device_session *session, session_queue queue, device_field field, row_range rows)

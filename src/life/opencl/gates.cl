@@ -12,12 +12,12 @@ typedef struct {
 typedef void rule_table; // a rule is compiled in
 
 #ifdef PTX // NVIDIA's compiler doesn't find the three-input instruction by itself
-#define GATE(a, b, c, table)                                                                       \
-    ({                                                                                             \
-        vec gate;                                                                                  \
-        __asm__("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(gate) : "r"(a), "r"(b), "r"(c), "n"(table)); \
-        gate;                                                                                      \
-    })
+INLINE vec GATE(vec a, vec b, vec c, uint table)
+{
+    vec gate;
+    asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(gate) : "r"(a), "r"(b), "r"(c), "i"(table));
+    return gate;
+}
 #else
 // Each step takes an input out of the table, and the compiler folds what is constant.
 #define GATE0(table) (-(vec)((table)&1))

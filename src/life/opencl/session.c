@@ -3,6 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+// In bytes. NVIDIA's driver is reported to hang or fail on a fill of 2^31.
+enum { MOST_AT_ONCE = 1 << 26 };
+
 bool session_note(device_session *session, const char *call, cl_int status)
 {
     if (status == CL_SUCCESS || !session_ok(session)) return session_ok(session);
@@ -88,8 +91,18 @@ void session_clear(device_session *session, session_queue queue, device_buffer b
 {
     const cl_uint zero = 0;
     const size_t pattern = (offset | bytes) % sizeof zero ? 1 : sizeof zero;
-    SESSION_DO(session, clEnqueueFillBuffer, session->queues[queue], buffer.handle, &zero, pattern,
-               offset, bytes, 0, NULL, NULL);
+    for (int64_t done = 0; done < bytes; done += MOST_AT_ONCE)
+        SESSION_DO(session, clEnqueueFillBuffer, session->queues[queue], buffer.handle, &zero,
+                   pattern, offset + done, min64(MOST_AT_ONCE, bytes - done), 0, NULL, NULL);
+}
+
+void session_copy(device_session *session, device_buffer to, int64_t to_offset, device_buffer from,
+                  int64_t from_offset, int64_t bytes)
+{
+    for (int64_t done = 0; done < bytes; done += MOST_AT_ONCE)
+        SESSION_DO(session, clEnqueueCopyBuffer, session->queues[MAIN_QUEUE], from.handle,
+                   to.handle, from_offset + done, to_offset + done,
+                   min64(MOST_AT_ONCE, bytes - done), 0, NULL, NULL);
 }
 
 void session_run(device_session *session, session_queue queue, const session_launch *launch)

@@ -70,6 +70,8 @@ void session_write(device_session *session, session_queue queue, device_buffer t
 
 void session_clear(device_session *session, session_queue queue, device_buffer buffer,
                    int64_t offset, int64_t bytes);
+void session_copy(device_session *session, device_buffer to, int64_t to_offset, device_buffer from,
+                  int64_t from_offset, int64_t bytes); // on the main queue
 
 typedef struct {
     session_kernel kernel;
