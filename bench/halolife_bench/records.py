@@ -33,7 +33,11 @@ LATER_COLUMNS = (
     *("nodes", "peak_memory_bytes", "rule", "boundary", "seed", "density", "input", "input_sha256"),
     *("options", "program", "asked_nodes", "asked_threads", "asked_kernel", "asked_balance"),
     *("jitter", "slow_ranks", "timing", "build", "environment", "caches"),
+    *("devices", "device", "device_memory_bytes"),
 )
+
+# Its worker is a rank of one thread with a GPU, or with another OpenCL device.
+DEVICE_KERNEL = "opencl"
 
 # A scheduler's time slice is a few milliseconds, and so a few percent of this.
 WELL_TIMED_SECONDS = 0.1
@@ -99,6 +103,10 @@ class LifePoint:
         return self.ranks * self.threads
 
     @property
+    def on_gpus(self) -> bool:
+        return self.asked_kernel == DEVICE_KERNEL
+
+    @property
     def workload(self) -> Workload:
         return Workload(*(getattr(self, name) for name in Workload._fields))
 
@@ -123,6 +131,9 @@ class LifeResult:
     # None from a halolife that doesn't tell. A simulation doesn't know its ranks' memory.
     nodes: int | None = None
     peak_memory_bytes: int | None = None  # the most that any rank took
+    devices: int | None = None  # how many distinct ones computed
+    device: str = ""  # their names, each once
+    device_memory_bytes: int | None = None  # the most that any rank took of one
 
 
 @dataclass(frozen=True)
@@ -169,7 +180,7 @@ class Run(Generic[P, R]):
     status: str  # ok or failed
     result: R | None  # None, and empty cells, if it failed
     cores: int  # that the run could use
-    oversubscribed: bool  # more workers than cores, or halolife found them crowded
+    oversubscribed: bool  # more workers than cores or devices, or halolife found them crowded
     too_short: bool  # to be timed well
     trace: str  # the directory of its trace, relative to DIR; empty for a timed run
     error: str  # why it failed
@@ -254,6 +265,11 @@ def disagreements(runs: Iterable[LifeRun]) -> dict[Workload, set[str]]:
         if run.result:
             digests.setdefault(run.point.workload, set()).add(run.result.digest)
     return {workload: found for workload, found in digests.items() if len(found) > 1}
+
+
+def device_names(runs: Iterable[AnyRun]) -> str:
+    """Of all that computed in these runs; empty for CPU kernels."""
+    return ", ".join(sorted({getattr(run.result, "device", "") for run in runs} - {""}))
 
 
 def _parts(study: str) -> dict[str, type]:

@@ -9,7 +9,7 @@ from halolife_bench.records import WELL_TIMED_SECONDS
 
 FLAGS = {
     "too_short": f"ran for under {WELL_TIMED_SECONDS} s, too short to time well",
-    "oversubscribed": "had more workers than cores",
+    "oversubscribed": "had more workers than cores or GPUs",
 }
 
 

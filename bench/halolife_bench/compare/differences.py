@@ -60,6 +60,9 @@ def _of_run(run: AnyRun) -> Iterator[tuple[str, object]]:
     if isinstance(run.result, LifeResult):
         for what in ("kernel", "halo_depth", "max_delay", "nodes"):
             yield f"{what.replace('_', ' ')} used", getattr(run.result, what)
+        if run.result.devices:
+            yield "device", run.result.device
+            yield "devices used", run.result.devices
 
 
 def _words(environment: str) -> list[str]:

@@ -13,15 +13,16 @@ from halolife_bench.report.content import counted
 @dataclass(frozen=True)
 class Baseline:
     count: int
-    unit: str  # core or node
+    unit: str  # core, GPU or node
 
     def __str__(self) -> str:
         return counted(self.count, self.unit)
 
     def among(self, sweep: LifeSweep, points: Sequence[LifePoint]) -> LifePoint | None:
         """Of several points on that many nodes, the one that fills them best."""
-        if self.unit == "core":
-            found = [point for point in points if point.workers == self.count]
+        if self.unit != "node":
+            on_gpus = self.unit == "GPU"
+            found = [p for p in points if p.workers == self.count and p.on_gpus == on_gpus]
         else:
             timed = sweep.timed()
             found = [point for point in points if names.nodes_of(timed[point]) == {self.count}]
@@ -31,7 +32,9 @@ class Baseline:
 
 def parse(text: str) -> Baseline:
     """The value of --baseline."""
-    match = re.fullmatch(r"([1-9][0-9]{0,9}) ?(?:(core|node)s?)?", text.strip().lower())
+    match = re.fullmatch(r"([1-9][0-9]{0,9}) ?(?:(core|gpu|node)s?)?", text.strip().lower())
     if not match:
-        raise argparse.ArgumentTypeError(f"{text!r} is neither cores like 48 nor nodes like 2nodes")
-    return Baseline(int(match[1]), match[2] or "core")
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is neither cores like 48, GPUs like 4gpus nor nodes like 2nodes"
+        )
+    return Baseline(int(match[1]), (match[2] or "core").replace("gpu", "GPU"))

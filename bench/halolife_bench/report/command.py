@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--baseline",
         type=baseline.parse,
         metavar="N",
-        help="the point that counts as 100%% efficient: cores such as 48, or nodes such as 2nodes "
-        "(default: each curve's smallest)",
+        help="the point that counts as 100%% efficient: cores such as 48, GPUs such as 4gpus, or "
+        "nodes such as 2nodes (default: each curve's smallest)",
     )
     parser.add_argument(
         "--no-published", action="store_true", help="leave out other projects' published curves"

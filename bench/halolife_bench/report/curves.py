@@ -16,7 +16,7 @@ from halolife_bench.records import P, R, Sweep
 OVERSUBSCRIBED = "oversubscribed"
 KEY = (
     "In the plots, a point is the median of its repeats and a bar spans them all. A hollow point "
-    "is oversubscribed: it had more workers than cores."
+    "is oversubscribed: it had more workers than cores or GPUs."
 )
 MARKERS = "osD^vPX"
 

@@ -47,6 +47,15 @@ class Curve(Scaling):
         return all(ran == {p.asked_nodes} for p, ran in zip(self.points, self.nodes, strict=True))
 
     @property
+    def on_gpus(self) -> bool:
+        return self.points[0].on_gpus
+
+    @property
+    def unit(self) -> str:
+        """What a worker has to itself."""
+        return "GPU" if self.on_gpus else "core"
+
+    @property
     def name(self) -> str:
         return names.joined(names.series(self.sweep, self.points), self.variant)
 
@@ -57,7 +66,7 @@ class Curve(Scaling):
             return counted(workers, "oversubscribed worker")
         nodes = self.nodes[index]
         on = f" on {counted(min(nodes), 'node')}" if len(nodes) == 1 and workers > 1 else ""
-        return counted(workers, "core") + on
+        return counted(workers, self.unit) + on
 
 
 def curves_of(sweeps: Sequence[LifeSweep], baseline: Baseline | None = None) -> list[Curve]:
@@ -106,7 +115,11 @@ def _on_offer(found: Sequence[Curve]) -> str:
     def some(counts: set[int]) -> str:
         return ", ".join([*map(str, sorted(counts)[:24]), *["..."] * (len(counts) > 24)])
 
-    cores = some({point.workers for curve in found for point in curve.points})
+    workers = [
+        f"{unit}s {some({point.workers for curve in alike for point in curve.points})}"
+        + " (as in 2gpus)" * (unit == "GPU")
+        for unit, alike in grouped(found, lambda curve: curve.unit).items()
+    ]
     nodes = some({min(ran) for curve in found for ran in curve.nodes if len(ran) == 1})
     on_nodes = f"nodes {nodes} (as in 2nodes)" if nodes else "the tables don't give their nodes"
-    return f"; the good runs have cores {cores}, and {on_nodes}" if found else ""
+    return f"; the good runs have {', '.join(workers)}, and {on_nodes}" if found else ""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from halolife_bench import variants
+from halolife_bench import records, variants
 from halolife_bench.figures import number, printable
 from halolife_bench.records import LifePoint, LifeSweep, Sweep, SyncPoint
 from halolife_bench.report.content import counted, grouped
@@ -144,6 +144,8 @@ def provenance(*sweeps: AnySweep) -> str:
         for sentence, kind in kinds.items()
         if kind
     ]
+    if devices := records.device_names(run for sweep in sweeps for run in sweep.runs):
+        sentences.append(f"The {records.DEVICE_KERNEL} kernel ran on {printable(devices)}.")
     if silent := [sweep for sweep in sweeps if not node_counts(sweep)]:
         some = " for some runs" * (len(silent) < len(sweeps))
         sentences.append(f"The number of nodes is {UNKNOWN}{some}.")

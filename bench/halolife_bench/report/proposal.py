@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from halolife_bench import spreadsheet
+from halolife_bench import records, spreadsheet
 from halolife_bench.errors import BenchError
 from halolife_bench.records import LifePoint
 from halolife_bench.report import latex, names, tables
@@ -18,10 +18,15 @@ from halolife_bench.values import show_size
 
 DIRECTORY = "tables"
 HEADER = ("Nodes", "Cores", "Time (s)", "Speed-up", "Efficiency", "Core-hours", "Peak memory")
+GPU_HEADER = (
+    *("Nodes", "GPUs", "Time (s)", "Speed-up", "Efficiency", "GPU-hours", "Peak memory"),
+    "GPU memory",
+)
 COLUMNS = (
     *("nodes", "cores", "time_s", "speed_up", "efficiency", "core_hours", "peak_memory_bytes"),
     *("ranks", "threads", "repeats", "fastest_s", "slowest_s", "baseline", "remarks"),
     *("study", "where", "variant", "workload"),
+    *("gpus", "gpu_hours", "device_memory_bytes", "device"),
 )
 BEGINNINGS = {".csv": ",".join(COLUMNS[:7]), ".tex": latex.FIRST_LINE}
 
@@ -36,10 +41,16 @@ class Row:
     efficiency: float
     peak_memory: int | None
     remarks: str
+    gpus: int | None  # None for a CPU kernel
+    device_memory: int | None
 
     @property
     def core_hours(self) -> float:
         return self.cores * self.time.median / 3600
+
+    @property
+    def gpu_hours(self) -> float | None:
+        return self.gpus and self.gpus * self.time.median / 3600
 
 
 class _Plain(float):
@@ -58,9 +69,10 @@ def rows(curve: Curve) -> list[Row]:
         peaks = [result.peak_memory_bytes or 0 for result in timed[point]]
         cores = min(point.workers, usable.get(point, point.workers))
         peak = max(peaks) if all(peaks) else None
-        found.append(
-            Row(point, nodes, cores, time, speed_up.median, efficiency.median, peak, remarks[point])
-        )
+        gpus = max(r.devices or point.ranks for r in timed[point]) if point.on_gpus else None
+        on_device = max(result.device_memory_bytes or 0 for result in timed[point]) or None
+        ratios = speed_up.median, efficiency.median
+        found.append(Row(point, nodes, cores, time, *ratios, peak, remarks[point], gpus, on_device))
     return found
 
 
@@ -69,12 +81,13 @@ def table(curve: Curve) -> Table:
     cells = [
         [
             names.span(row.nodes) if row.nodes else names.UNKNOWN,
-            _cores(row),
+            _gpus(row) if row.gpus else _cores(row),
             _digits(row.time.median),
             f"{row.speed_up:,.2f}",
             f"{row.efficiency:.1%}",
-            _digits(row.core_hours),
-            show_size(row.peak_memory) if row.peak_memory else names.UNKNOWN,
+            _digits(row.gpu_hours or row.core_hours),
+            _size(row.peak_memory),
+            *[_size(row.device_memory)] * curve.on_gpus,
         ]
         for row in found
     ]
@@ -82,17 +95,21 @@ def table(curve: Curve) -> Table:
     repeats = {len(row.time.values) for row in found}
     work = names.workload(curve.study, curve.sweep.timed())  # the title has the rest
     crowded = any(row.time.oversubscribed for row in found)
+    sharing = "Cores given as W on C were oversubscribed: W workers shared C cores."
+    if curve.on_gpus:
+        sharing = "GPUs given as W on G were oversubscribed: W ranks had G GPUs, or too few cores."
     caption = [
         work and f"{names.capital(work)}.",
         f"The baseline is {curve.size(curve.base.x)}.",
         f"A time is the median of {names.span(repeats)} runs." * (max(repeats) > 1),
-        "Times and core-hours leave out start-up and output. Memory is that of one rank.",
-        "Cores given as W on C were oversubscribed: W workers shared C cores." * crowded,
+        f"Times and {curve.unit}-hours leave out start-up and output. Memory is that of one rank.",
+        sharing * crowded,
         names.provenance(curve.sweep),
     ]
     title = f"{curve.study.title()} scaling: {where}"
     text = " ".join(filter(None, caption))
-    return Table(title, HEADER, cells, folded=False, caption=text, files=_files(curve))
+    header = GPU_HEADER if curve.on_gpus else HEADER
+    return Table(title, header, cells, folded=False, caption=text, files=_files(curve))
 
 
 def save(directory: Path, curves: Sequence[Curve]) -> None:
@@ -117,6 +134,14 @@ def _cores(row: Row) -> str:
     return f"{row.point.workers:,} on {cores}"
 
 
+def _gpus(row: Row) -> str:
+    return f"{row.point.workers:,} on " * row.time.oversubscribed + f"{row.gpus:,}"
+
+
+def _size(size: int | None) -> str:
+    return show_size(size) if size else names.UNKNOWN
+
+
 def _files(curve: Curve) -> list[str]:
     return [f"{DIRECTORY}/{curve.stem}{suffix}" for suffix in BEGINNINGS]
 
@@ -136,6 +161,10 @@ def _values(curve: Curve, row: Row) -> list[spreadsheet.Value]:
         names.series(curve.sweep, curve.points),
         curve.variant,
         names.workload(curve.study, curve.points),
+        row.gpus,
+        row.gpu_hours and _Plain(row.gpu_hours),
+        row.device_memory,
+        records.device_names(run for run in curve.sweep.runs if run.point == row.point),
     ]
 
 

@@ -36,7 +36,7 @@ def is_life_workload(study: str, point: LifePoint) -> bool:
     theirs = life_point(study)
     rows = theirs.rows * (point.workers if study == "weak" else 1)
     same = point.workload == theirs.workload._replace(rows=rows, seed=point.seed)
-    return same and not (point.jitter or point.slow_ranks)
+    return same and not (point.jitter or point.slow_ranks or point.on_gpus)
 
 
 def is_sync_workload(point: SyncPoint) -> bool:

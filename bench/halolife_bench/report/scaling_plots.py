@@ -36,11 +36,15 @@ class Chart:
         return [line.scaling for line in self.lines if isinstance(line.scaling, Curve)]
 
     @property
+    def units(self) -> list[str]:
+        return list(dict.fromkeys(f"{curve.unit}s" for curve in self.ours))
+
+    @property
     def axis(self) -> str:
         if self.by_nodes:
             return "nodes"
         shared = not self.brief and any(t.oversubscribed for c in self.ours for t in c.times)
-        return "workers (ranks x threads)" if shared else "cores"
+        return "workers (ranks x threads)" if shared else " or ".join(self.units)
 
     def placed(self, of: Scaling, samples: list[Sample]) -> list[Sample]:
         """One sample for each of a line's times, moved to its place on the axis."""
@@ -112,13 +116,13 @@ def _add_other_unit(chart: Chart, axes: Axes) -> None:
     }
     known = all(len(ran) == 1 for curve in chart.ours for ran in curve.nodes)
     nodes_of, fullest = dict(pairs), {nodes: workers for workers, nodes in sorted(pairs)}
-    if not known or len(nodes_of) < len(pairs) or len(fullest) < 2:
+    if not known or len(chart.units) > 1 or len(nodes_of) < len(pairs) or len(fullest) < 2:
         return
     if not chart.by_nodes:
         ours = " (halolife)" * (len(chart.lines) > len(chart.ours))
         curves.top_axis(axes, f"nodes{ours}", {w: f"{nodes:,}" for nodes, w in fullest.items()})
     elif len(fullest) == len(pairs):
-        curves.top_axis(axes, "cores", {nodes: f"{w:,}" for nodes, w in fullest.items()})
+        curves.top_axis(axes, chart.units[0], {nodes: f"{w:,}" for nodes, w in fullest.items()})
 
 
 def _label_ends(chart: Chart, axes: Axes, view: View, form: Callable[[float], str]) -> None:

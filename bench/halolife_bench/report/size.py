@@ -32,9 +32,9 @@ def bytes_per_worker(point: LifePoint) -> float:
 
 
 def _caches(sweep: LifeSweep) -> dict[str, int]:
-    """Those that all runs had. A model of the compute time has none."""
+    """Those that all runs had. A model of the compute time has none, and a GPU has others."""
     found = {run.machine.caches for run in sweep.runs if run.result}
-    if names.modelled(sweep) or len(found) != 1:
+    if names.modelled(sweep) or len(found) != 1 or all(p.on_gpus for p in sweep.timed()):
         return {}
     return {name: int(size) for name, size in re.findall(r"(L\d)=([1-9]\d{0,17})\b", min(found))}
 
@@ -45,6 +45,7 @@ def _note(sweep: LifeSweep) -> str:
     elif _caches(sweep):
         several = any(point.workers > 1 for point in sweep.timed())
         caches = "A cache that several workers share is full sooner. " * several
+        caches += "The caches are the CPU's. " * any(point.on_gpus for point in sweep.timed())
     else:
         caches = f"The sizes of the caches are {names.UNKNOWN}. "
     return caches + names.small_print(sweep, sweep.timed())

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Sequence
 from typing import Any
 
+from halolife_bench import records
 from halolife_bench.figures import number
 from halolife_bench.records import LIFE_STUDIES, LifeResult, LifeSweep, Sweep, SyncSweep
 from halolife_bench.report import names
@@ -85,6 +86,7 @@ def setup(sweeps: Sequence[Sweep[Any, Any]]) -> list[Section]:
             ["started", min(run.started for run in runs)],
             *([key, ", ".join(sorted({m[key] for m in machines}))] for key in machines[0]),
             ["kernel", ", ".join(sorted(kernels - {""}))],
+            ["device", records.device_names(runs)],
             ["last command", runs[-1].command],
         ]
         title = f"{sweep.path.name}: {names.series(sweep)}"
