@@ -43,6 +43,15 @@ def describe(halolife: Path) -> Machine:
     )
 
 
+def devices(halolife: Path) -> list[str]:
+    """The names of the OpenCL devices that the ranks on this node would take in turn."""
+    (here,) = program.result([halolife, "info", "--json"])["placement"]
+    for kind in "gpu", "accelerator", "cpu":
+        if names := [each["name"] for each in here.get("devices", []) if each["kind"] == kind]:
+            return names
+    return []
+
+
 def sha256(path: Path) -> str:
     found = hashlib.sha256()
     with path.open("rb") as file:

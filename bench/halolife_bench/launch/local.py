@@ -49,7 +49,10 @@ class Mpirun:
 
     def command(self, request: Request, arguments: list[str]) -> list[str]:
         crowded = request.ranks * request.cpus > self.cores(request)
-        placed = self.job and self.job.place(request, self.job.cpus_per_core)
+        placed = None
+        if self.job:
+            job, request = self.job.for_gpus(request)
+            placed = job.place(request, job.cpus_per_core)
         # mpirun counts cores from the machine's first, and would leave those that we are kept to.
         bind = not crowded and len(os.sched_getaffinity(0)) == os.cpu_count()
         if self.open_mpi:

@@ -12,6 +12,7 @@ class Request:
     uses_mpi: bool = True  # or else it is one process, kept to its CPUs
     wrapper: tuple[str, ...] = ()  # words before each rank's program; not for simulated ranks
     nodes: int | None = None  # None leaves it to the launcher, which takes the fewest that hold it
+    gpus: bool = False  # one for each rank
 
 
 class Launcher(Protocol):
@@ -28,7 +29,10 @@ class Placement(NamedTuple):
 
 
 def place(request: Request, node_cores: int) -> Placement:
-    """Every launcher's rule: evenly over the nodes asked for, or over the fewest that hold it."""
+    """Every launcher's rule: evenly over the nodes asked for, or over the fewest that hold it.
+
+    For ranks with GPUs, a node counts as having one core for each of its GPUs.
+    """
     nodes = request.nodes or math.ceil(request.ranks / max(1, node_cores // request.cpus))
     ranks_per_node = math.ceil(request.ranks / nodes)
     return Placement(math.ceil(request.ranks / ranks_per_node), ranks_per_node)

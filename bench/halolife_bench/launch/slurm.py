@@ -66,6 +66,8 @@ def script(site: Site, name: str, log: Path, request: Request | None, lines: lis
 
 def _size(request: Request, shared: bool) -> list[str]:
     size = [f"--ntasks={request.ranks}", f"--cpus-per-task={request.cpus}", "--threads-per-core=1"]
+    if request.gpus:
+        size += ["--gpus-per-task=1"]
     if request.nodes:
         nodes, ranks_per_node = place(request, 0)
         size += [f"--nodes={nodes}", f"--ntasks-per-node={ranks_per_node}"]

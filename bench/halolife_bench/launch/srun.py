@@ -3,11 +3,12 @@
 import math
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from halolife_bench import environment, machine
-from halolife_bench.launch import controller
+from halolife_bench.errors import BenchError
+from halolife_bench.launch import controller, gres
 from halolife_bench.launch.request import Placement, Request, place
 
 
@@ -17,6 +18,7 @@ class Allocation:
     cpus_per_core: int  # above 1 where Slurm's CPUs are hardware threads
     real_share: float  # below 1 where Slurm counts more cores than a node has
     in_step: bool
+    node_gpus: list[int] = field(default_factory=list)  # empty if Slurm wasn't asked
 
     @property
     def cores(self) -> int:
@@ -52,9 +54,29 @@ class Allocation:
                 return placed
         return None
 
+    def with_own_gpus(self, request: Request) -> "Allocation | None":
+        """The part that has a worker's CPUs for each GPU. None if it doesn't hold the request."""
+        for cpus_per_worker in self.cpus_per_core, 1:
+            cpus = [min(cpus, gpus * cpus_per_worker) for cpus, gpus in self._gpu_nodes()]
+            if (part := replace(self, node_cpus=cpus)).holds(request, cpus_per_worker):
+                return part
+        return None
 
-def allocation() -> Allocation | None:
-    """The one that this process is in."""
+    def for_gpus(self, request: Request) -> tuple["Allocation", Request]:
+        """What to place instead, so that the nodes follow the GPUs and not the cores."""
+        if not request.gpus or not any(self.node_gpus):
+            return self, request
+        if part := self.with_own_gpus(request):
+            return part, request
+        part = replace(self, node_cpus=[cpus for cpus, _ in self._gpu_nodes()])
+        return part, replace(request, nodes=len(part.offered(request)))
+
+    def _gpu_nodes(self) -> list[tuple[int, int]]:
+        return [node for node in zip(self.node_cpus, self.node_gpus, strict=True) if node[1]]
+
+
+def allocation(with_gpus: bool = False) -> Allocation | None:
+    """The one that this process is in. Its GPUs take one more question to Slurm."""
     groups = re.findall(r"(\d+)(?:\(x(\d+)\))?", os.environ.get("SLURM_JOB_CPUS_PER_NODE", ""))
     if not groups:
         return None
@@ -63,7 +85,12 @@ def allocation() -> Allocation | None:
     here = int(os.environ.get("SLURM_CPUS_ON_NODE", 0))  # salloc's shell is on none of the nodes
     # A step's shell is bound to the cores of one task.
     real = machine.node_cores() if in_step else len(machine.cores())
-    return Allocation(node_cpus, per_core, min(1, real * per_core / here) if here else 1, in_step)
+    real_share = min(1, real * per_core / here) if here else 1
+    job = os.environ.get("SLURM_JOB_ID")
+    gpus = gres.of_job(job) if job and with_gpus else []
+    if gpus and len(gpus) != len(node_cpus):
+        raise BenchError(f"job {job} has {len(node_cpus)} nodes, but scontrol lists {len(gpus)}")
+    return Allocation(node_cpus, per_core, real_share, in_step, gpus)
 
 
 def _cpus_per_core() -> int:
@@ -96,7 +123,8 @@ class Srun:
         default = "pmix" if "Open MPI" in self.mpi else "pmi2"
         plugin = self.plugin or environment.mpi_type() or default
         options = [f"--mpi={plugin}", f"--ntasks={tasks}", "--kill-on-bad-exit"]
-        job = self.allocation
+        options += _gpu_options(self.allocation, request)
+        job, request = self.allocation.for_gpus(request) if self.allocation else (None, request)
         if job and job.in_step:
             options += ["--overlap"]
         if not job or job.holds(request, job.cpus_per_core):
@@ -119,6 +147,19 @@ class Srun:
         # would put all such ranks on a node's first core.
         rank = ["env", *threads] if cpus > 1 and request.uses_mpi else []
         return ["srun", *options, *rank, *request.wrapper, str(self.halolife), *arguments]
+
+
+def _gpu_options(job: Allocation | None, request: Request) -> list[str]:
+    """A step that names no GPUs asks as its job did, which may be for one for each task."""
+    if not job:
+        return ["--gpus-per-task=1"] if request.gpus else []
+    if not any(job.node_gpus):
+        return []
+    if not request.gpus:
+        return ["--gres=none"]
+    if job.with_own_gpus(request):
+        return ["--gpus-per-task=1"]
+    return [f"--gpus-per-node={min(filter(None, job.node_gpus))}"]  # which the ranks take in turn
 
 
 def _distribution(tasks: int, placed: Placement) -> str:

@@ -16,7 +16,7 @@ from halolife_bench.launch import local
 from halolife_bench.launch.request import Request
 from halolife_bench.profile import likwid, logic, regions, roofline, store, stream
 from halolife_bench.profile.regions import COLUMNS, Row
-from halolife_bench.records import WELL_TIMED_SECONDS, LifePoint
+from halolife_bench.records import DEVICE_KERNEL, WELL_TIMED_SECONDS, LifePoint
 from halolife_bench.values import count, line
 
 SIDE, GENERATIONS = 12800, 1000
@@ -40,6 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the run is ended too
+    if args.kernel == DEVICE_KERNEL:
+        raise BenchError(
+            f"--kernel {DEVICE_KERNEL}: the counters and the roofline are a CPU's; a sweep tells "
+            "how long a GPU computes and waits"
+        )
     point = _point(args)
     halolife = program.find(args.halolife)
     here = machine.describe(halolife)

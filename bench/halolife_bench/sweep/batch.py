@@ -39,7 +39,7 @@ def scripts(store: Store, launchers: launching.Launchers) -> dict[str, Script]:
 def job_size(settings: Settings, point: Point) -> Request:
     """Variants of --threads share a job, and so their nodes, where they fill those alike."""
     size = launching.size(settings, point)
-    if len(settings.threads) > 1 and size.nodes and size.ranks % size.nodes == 0:
+    if len(settings.threads) > 1 and not size.gpus and size.nodes and size.ranks % size.nodes == 0:
         cores = Request(size.ranks * size.cpus, 1)
         if place(cores, settings.cores_per_node).nodes == size.nodes:
             return dataclasses.replace(cores, nodes=size.nodes)
@@ -47,7 +47,7 @@ def job_size(settings: Settings, point: Point) -> Request:
 
 
 def job_name(request: Request) -> str:
-    return f"{request.ranks}x{request.cpus}"
+    return f"{request.ranks}x{'gpu' if request.gpus else request.cpus}"
 
 
 def _script(store: Store, name: str, size: Request | None, lines: list[str]) -> Script:
@@ -60,5 +60,5 @@ def _script(store: Store, name: str, size: Request | None, lines: list[str]) -> 
         ]
     )
     lines = [f'job() {{ {helper} "$@"; }}', "", *lines]
-    site = launching.site(settings)
+    site = launching.site(settings, gpus=bool(size and size.gpus))
     return slurm.script(site, f"halolife-{settings.name}-{name}", store.jobs / name, size, lines)

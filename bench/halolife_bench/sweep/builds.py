@@ -7,6 +7,7 @@ from pathlib import Path
 from halolife_bench import program
 from halolife_bench.errors import BenchError
 from halolife_bench.machine import Machine
+from halolife_bench.records import DEVICE_KERNEL
 from halolife_bench.sweep.settings import Build, Settings
 
 
@@ -21,9 +22,11 @@ def run_options(halolife: Path) -> dict[str, bool]:
 
 def identify(settings: Settings, halolife: Path, here: Machine) -> Build:
     """Refuses one that can't do what is asked. A cluster's nodes may have other kernels."""
+    if settings.uses_gpus and "--device" not in run_options(halolife):
+        raise BenchError(f"--kernel {DEVICE_KERNEL}: {halolife} is too old to use GPUs")
     if settings.kernel and settings.launcher != "slurm":
         usable = ["auto", *program.result([halolife, "info", "--json"])["kernels"]]
-        if others := [kernel for kernel in settings.kernel if kernel not in ("", *usable)]:
+        if others := [k for k in settings.kernel if k not in ("", DEVICE_KERNEL, *usable)]:
             raise BenchError(f"--kernel {others[0]}: {halolife} can run {', '.join(usable)} here")
     balances = bool(settings.balance) and "--balance" in run_options(halolife)
     if "on" in settings.balance and not balances:

@@ -7,14 +7,16 @@ from dataclasses import replace
 
 from halolife_bench import environment, machine, program
 from halolife_bench.errors import notify
-from halolife_bench.launch import srun
+from halolife_bench.launch import gres, srun
 from halolife_bench.machine import Machine
+from halolife_bench.records import DEVICE_KERNEL
 from halolife_bench.sweep import (
     batch,
     builds,
     defaults,
     direct,
     estimate,
+    gpus,
     launching,
     measure,
     nodes,
@@ -33,7 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the run is ended too
-    allocation = srun.allocation() if args.launcher == "local" else None
+    with_gpus = DEVICE_KERNEL in (vars(args).get("kernel") or []) or gres.in_environment()
+    allocation = srun.allocation(with_gpus) if args.launcher == "local" else None
     settings, machines = _settings(args, allocation)
     store = Store(args.out.resolve(), settings)
     launchers = launching.launchers(store, allocation)
@@ -59,6 +62,7 @@ def _settings(
         cores = allocation.node_cores if args.study == "sync" else allocation.cores
     values = defaults.chosen(args)
     settings = defaults.settings(values, cores)
+    gpus.check(settings, given := {name for name, value in vars(args).items() if value})
 
     programs = [program.find(path) for path in (args.halolife or [[None]])[-1]]
     described = {path: machine.describe(path) for path in programs}
@@ -68,11 +72,19 @@ def _settings(
     machines = dict(zip(named, described.values(), strict=True))
 
     workloads.check_options(settings.options, programs)
-    given = {name for name, value in vars(args).items() if value}
+    patient = not args.dry_run
+    if settings.only_gpus and settings.launcher == "slurm":  # whatever cores the nodes have
+        cores_per_node = earlier.cores_per_node if earlier else 0
+    else:
+        cores_per_node = nodes.cores_per_node(settings, allocation, patient)
+    if settings.uses_gpus:
+        settings = gpus.settled(settings, given, allocation, programs[0], patient)
+    else:
+        settings = gpus.kept(settings, earlier)
     return replace(
         settings,
         boards=workloads.boards(values, given, programs),
-        cores_per_node=nodes.cores_per_node(settings, allocation, patient=not args.dry_run),
+        cores_per_node=cores_per_node,
         builds=known | named,
         programs=list(named),
         cpu="" if settings.launcher == "slurm" else machine.cpu_name(),

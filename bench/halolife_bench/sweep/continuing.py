@@ -18,14 +18,19 @@ ELSEWHERE = "use another --out or --label"
 
 
 def conflicts(
-    old: Settings, new: Settings, measured: Iterable[Point], planned: Iterable[Point]
+    old: Settings, new: Settings, measured: list[Point], planned: list[Point]
 ) -> Iterator[str]:
     """Each ends the sentence "the table was begun with"."""
     fixed = [*FIXED]
     if new.study == "sync":
         fixed.append("cores")
-    if old.nodes and new.nodes:
+    before_on, now_on = ({_on_gpus(point) for point in side} for side in (measured, planned))
+    if old.nodes and new.nodes and False in before_on & now_on:
         fixed.append("cores_per_node")
+    if True in before_on & now_on:
+        fixed.append("gpu_sbatch")
+        fixed += ["device"] if old.device and new.device else []
+        fixed += ["gpus_per_node"] if old.nodes and new.nodes else []
     for name in fixed:
         if (before := getattr(old, name)) != (now := getattr(new, name)):
             yield f"{name.replace('_', ' ')} {before!r}, not {now!r}: {ELSEWHERE}"
@@ -39,6 +44,10 @@ def conflicts(
         [point for point in measured if isinstance(point, LifePoint)],
         [point for point in planned if isinstance(point, LifePoint)],
     )
+
+
+def _on_gpus(point: Point) -> bool:
+    return isinstance(point, LifePoint) and point.on_gpus
 
 
 def changed(before: str, now: str, ignored: Iterable[str] = ()) -> str:

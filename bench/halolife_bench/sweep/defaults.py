@@ -15,6 +15,7 @@ PUBLISHED_CORES = 24
 RIVALS = [
     ("nodes", "workers"),
     ("nodes", "cores"),
+    ("nodes", "gpus"),
     ("sizes", "rows"),
     ("sizes", "cols"),
     ("input", "seed"),

@@ -11,13 +11,16 @@ from halolife_bench.launch import slurm
 from halolife_bench.launch.request import Request, place
 from halolife_bench.launch.srun import Allocation
 from halolife_bench.records import LifePoint, LifeResult, SyncPoint
-from halolife_bench.sweep import batch, measure
+from halolife_bench.sweep import batch, gpus, measure
 from halolife_bench.sweep.defaults import PUBLISHED_CORES
+from halolife_bench.sweep.settings import Settings
 from halolife_bench.sweep.store import Store
 from halolife_bench.sweep.tasks import Point, identity
 
 LAUNCH_SECONDS = 2  # for srun and MPI to start a run
 PROBE_SIDE, PROBE_GENERATIONS = 4096, 64
+# A login node has no GPU to try, and a short run would mostly time its start.
+GPU_UPDATES_PER_SECOND = 2e12
 
 
 @dataclass(frozen=True)
@@ -77,13 +80,18 @@ class Estimator:
         words = [halolife, "run", *map(str, [PROBE_SIDE, PROBE_SIDE, PROBE_GENERATIONS])]
         words += ["--rule", point.rule, "--threads=1", "--json"]
         try:
-            found = program.result([*words, f"--kernel={point.asked_kernel or 'auto'}"])
+            kernel = "auto" if point.on_gpus else point.asked_kernel or "auto"
+            found = program.result([*words, f"--kernel={kernel}"])
         except program.CommandError:  # a login node may lack the kernel
             found = program.result(words)
         seconds, cells = found["seconds"], PROBE_SIDE**2
+        rest = seconds["start"] + seconds["digest"]
+        if point.on_gpus:
+            rate = f"{GPU_UPDATES_PER_SECOND / 1e9:,.0f} Gcell/s"
+            self.bases.add(f"a guess of {rate} for each GPU, with perfect scaling")
+            return Pace(1 / GPU_UPDATES_PER_SECOND, rest / cells)
         scaling = "" if self.store.settings.series.simulated else ", with perfect scaling"
         self.bases.add(f"the rate of one core here in a short run{scaling}")
-        rest = seconds["start"] + seconds["digest"]
         return Pace(seconds["evolve"] / cells / PROBE_GENERATIONS, rest / cells)
 
 
@@ -91,6 +99,27 @@ def _sync_seconds(point: SyncPoint, cores: int) -> float:
     step = 0 if point.work == "none" else values.time(point.work.rpartition(":")[2]) / 1e6
     turns = math.ceil(point.assets / (point.cpu_limit or cores)) if "busy" in point.work else 1
     return point.duration_us / point.step_us * step * turns
+
+
+def _nodes(job: Request) -> int:
+    return place(job, gpus.USUAL_NODE if job.gpus else PUBLISHED_CORES).nodes
+
+
+def _gpus(settings: Settings, allocation: Allocation | None, job: Request) -> int:
+    """Those that are held while it runs, which are the ones that a site bills."""
+    if allocation and any(allocation.node_gpus):
+        return sum(allocation.node_gpus)
+    if not job.gpus:
+        return 0
+    if settings.launcher != "slurm":
+        nodes = len(allocation.node_cpus) if allocation else 1
+        return min(job.ranks, nodes * settings.gpus_per_node)
+    whole_nodes = _nodes(job) * (settings.gpus_per_node or gpus.USUAL_NODE)
+    return job.ranks if settings.shared else max(job.ranks, whole_nodes)
+
+
+def _hours(seconds: float) -> str:
+    return f"{seconds / 3600:,.0f}" if seconds >= 36_000 else f"{seconds / 3600:.2g}"
 
 
 def tell(store: Store, allocation: Allocation | None) -> None:
@@ -110,15 +139,21 @@ def tell(store: Store, allocation: Allocation | None) -> None:
         jobs[batch.job_size(settings, task.point)] += estimator.seconds(task.point)
     bases = [*sorted(estimator.bases), f"{LAUNCH_SECONDS} s to start each run"]
     if settings.launcher == "slurm":
-        cost = sum(seconds * place(job, PUBLISHED_CORES).nodes for job, seconds in jobs.items())
+        cost = sum(seconds * _nodes(job) for job, seconds in jobs.items())
         time = f"{len(jobs)} jobs, the longest of about {values.show_duration(max(jobs.values()))}"
-        if any(job.nodes is None and job.ranks > 1 for job in jobs):
+        if any(job.nodes is None and job.ranks > 1 and not job.gpus for job in jobs):
             bases.append(f"nodes of {PUBLISHED_CORES} cores (see --cores-per-node)")
+        if any(job.nodes is None and job.gpus for job in jobs):
+            bases.append(f"nodes of {gpus.USUAL_NODE} GPUs (see --gpus-per-node)")
+        if not settings.shared and any(job.gpus for job in jobs):
+            bases.append("all GPUs of a job's nodes, used or not (see --shared)")
     else:
         cost = sum(jobs.values()) * (len(allocation.node_cpus) if allocation else 1)
         time = f"about {values.show_duration(sum(jobs.values()))}"
-    hours = f"{cost / 3600:,.0f}" if cost >= 36_000 else f"{cost / 3600:.2g}"
-    notify(f"{len(tasks)} runs in {time}: about {hours} node-hours")
+    hours = f"{_hours(cost)} node-hours"
+    if held := sum(seconds * _gpus(settings, allocation, job) for job, seconds in jobs.items()):
+        hours += f" and {_hours(held)} GPU-hours"
+    notify(f"{len(tasks)} runs in {time}: about {hours}")
     notify(f"that is an estimate from {'; '.join(bases)}")
     too_long = max(jobs.values()) > 60 * int(slurm.DEFAULT_MINUTES)
     if settings.launcher == "slurm" and too_long and not settings.time:

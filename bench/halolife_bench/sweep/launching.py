@@ -21,9 +21,10 @@ def size(settings: Settings, point: Point) -> Request:
     """What the point needs of a job, which quiet and noisy runs share."""
     if isinstance(point, SyncPoint):
         return Request(1, point.cpu_limit or settings.cores[0], uses_mpi=False)
-    found = Request(point.ranks, point.threads, nodes=point.asked_nodes)
-    if settings.cores_per_node and not nodes.placed_by_user(settings):
-        return dataclasses.replace(found, nodes=place(found, settings.cores_per_node).nodes)
+    found = Request(point.ranks, point.threads, nodes=point.asked_nodes, gpus=point.on_gpus)
+    node = settings.gpus_per_node if found.gpus else settings.cores_per_node
+    if node and not nodes.placed_by_user(site(settings, found.gpus).sbatch):
+        return dataclasses.replace(found, nodes=place(found, node).nodes)
     return found
 
 
@@ -53,12 +54,12 @@ def _launcher(settings: Settings, name: str, allocation: srun.Allocation | None)
     return local.Mpirun(halolife, mpi, settings.mpirun, allocation)
 
 
-def site(settings: Settings) -> slurm.Site:
+def site(settings: Settings, gpus: bool) -> slurm.Site:
     return slurm.Site(
         partition=settings.partition,
         account=settings.account,
         time=settings.time,
         modules=settings.modules,
         shared=settings.shared,
-        sbatch=settings.sbatch,
+        sbatch=settings.sbatch + (settings.gpu_sbatch if gpus else []),
     )

@@ -95,7 +95,8 @@ class Attempt:
             )
             found = program.parse_result(output)
             result = _result(self.task.point, found, self.settings.series.simulated)
-            return self._row(result, "", started, found.get("oversubscribed", False))
+            shared = 0 < found.get("devices", 0) < self.task.point.workers
+            return self._row(result, "", started, shared or found.get("oversubscribed", False))
         except (program.CommandError, OSError) as error:
             return self._row(None, str(error), started)
         except KeyError as error:
@@ -165,9 +166,13 @@ def _result(point: Point, found: dict[str, Any], simulated: bool) -> LifeResult 
             raise program.CommandError(f"it ran with {name} {found[name]}")
     facts = "kernel", "halo_depth", "max_delay", "population", "digest", "cell_updates_per_second"
     times = "evolve", "interior", "edges", "wait", "halo_wait", "clock_wait", "setup", "total"
+    devices = {rank["device"] for rank in found.get("per_rank", []) if rank.get("device")}
     return LifeResult(
         **{name: found[name] for name in facts},
         **{f"{name}_s": found["seconds"][name] for name in times},
         nodes=found.get("nodes"),
         peak_memory_bytes=None if simulated else found.get("peak_memory_bytes"),
+        devices=found.get("devices"),
+        device=", ".join(sorted(devices)),
+        device_memory_bytes=found.get("device_memory_bytes"),
     )

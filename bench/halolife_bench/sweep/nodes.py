@@ -13,10 +13,15 @@ from halolife_bench.sweep.settings import Settings
 LARGE_NODE = 256
 
 
-def placed_by_user(settings: Settings) -> bool:
+def placed_by_user(options: list[str]) -> bool:
     """With an option of sbatch, which then stays in charge."""
     placing = r"(^| )(-N|-m|--(nodes|ntasks-per-(node|socket)|distribution)\b)"
-    return bool(re.search(placing, " ".join(settings.sbatch)))
+    return bool(re.search(placing, " ".join(options)))
+
+
+def check_placing(settings: Settings, options: list[str]) -> None:
+    if settings.nodes and placed_by_user(options):
+        raise BenchError("--nodes can't go with an --sbatch option that places the ranks too")
 
 
 def cores_per_node(settings: Settings, allocation: Allocation | None, patient: bool) -> int:
@@ -39,8 +44,7 @@ def cores_per_node(settings: Settings, allocation: Allocation | None, patient: b
 
 
 def _of_partition(settings: Settings, patient: bool) -> int:
-    if settings.nodes and placed_by_user(settings):
-        raise BenchError("--nodes can't go with an --sbatch option that places the ranks too")
+    check_placing(settings, settings.sbatch)
     if settings.cores_per_node:
         return settings.cores_per_node
     sizes = partition.node_cores(settings.partition, settings.sbatch, patient)

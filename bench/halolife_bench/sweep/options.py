@@ -40,7 +40,7 @@ BOARD = [
 ]
 GENERATIONS = Option("generations", counts, "LIST", "of each run", "100")
 NODES = [
-    Option("nodes", counts, "LIST", "whole nodes instead, with a worker on each core"),
+    Option("nodes", counts, "LIST", "whole nodes instead, with a worker on each core or GPU"),
     Option("cores_per_node", count, "N", "to use (default: all, where Slurm can tell)"),
 ]
 CORES = Option("cores", counts, "LIST", "to use (default: all here; 24 under slurm and smpi)")
@@ -51,7 +51,10 @@ ENGINE = [
     Option("threads", values.thread_counts, "LIST", "workers in each rank", "1"),
     Option("halo_depth", counts_or_auto, "LIST", f"{AS_FOR_RUN}, or auto"),
     Option("max_delay", counts_or_auto, "LIST", f"{AS_FOR_RUN}, or auto"),
-    *(KERNEL, BALANCE),
+    Option("kernel", several(line), "LIST", f"{AS_FOR_RUN}; with opencl, a worker is a GPU"),
+    BALANCE,
+    Option("gpus", counts, "LIST", "for opencl (default: --workers, or 1,2,4,... as there are)"),
+    Option("gpus_per_node", count, "N", "to use (default: all, where Slurm can tell)"),
 ]
 
 STUDIES = {
@@ -134,6 +137,7 @@ ONLY_FOR = {
     "mpirun": ["local"],
     "mpi": ["local", "slurm"],
     **{name: ["smpi"] for name in simulation.OPTIONS},
+    "gpu_sbatch": ["slurm"],
     **{
         name: ["slurm"]
         for name in ("partition", "account", "modules", "time", "shared", "sbatch", "wait")
@@ -197,6 +201,10 @@ def _add_launchers(parser: argparse.ArgumentParser) -> None:
     add("--time", type=line, metavar="LIMIT", help="of each job, as for sbatch (default: 30)")
     add("--shared", action="store_true", help="don't ask for whole nodes")
     add("--sbatch", type=line, action="append", metavar="OPTION", help="as in --sbatch=--qos=short")
+    add(
+        "--gpu-sbatch", type=line, action="append", metavar="OPTION",
+        help="the same for the jobs with GPUs alone, as in --gpu-sbatch=--partition=gpu",
+    )  # fmt: skip
     add(
         "--mpi", type=line, metavar="TYPE", help="for srun (default: $SLURM_MPI_TYPE, pmix or pmi2)"
     )

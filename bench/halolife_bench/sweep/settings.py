@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from halolife_bench.errors import BenchError
-from halolife_bench.records import Series
+from halolife_bench.records import DEVICE_KERNEL, Series
 
 FILE = "settings.json"
 
@@ -58,6 +58,8 @@ class Settings:
     cores: list[int] = field(default_factory=list)
     nodes: list[int] = field(default_factory=list)
     cores_per_node: int = 0  # 0 if unknown, or if the launcher knows it itself
+    gpus: list[int] = field(default_factory=list)  # the workers of the opencl kernel
+    gpus_per_node: int = 0  # as for the cores
     threads: list[int] = field(default_factory=list)
     kernel: list[str] = field(default_factory=list)
     balance: list[str] = field(default_factory=list)
@@ -80,6 +82,7 @@ class Settings:
     time: str = ""
     shared: bool = False
     sbatch: list[str] = field(default_factory=list)
+    gpu_sbatch: list[str] = field(default_factory=list)
 
     cluster: str = ""  # --platform as it was given; `platform` is its name
     timing: str = ""
@@ -90,12 +93,21 @@ class Settings:
     builds: dict[str, Build] = field(default_factory=dict)  # all so far, by the rows' `program`
     programs: list[str] = field(default_factory=list)  # those that this command runs
     cpu: str = ""  # empty if the runs are on other nodes
+    device: str = ""  # the names of the OpenCL devices here; empty if Slurm hands out GPUs
     environment: str | None = None  # of the command itself; version 1.0 didn't keep it
 
     @property
     def series(self) -> Series:
         simulated = self.launcher == "smpi"
         return Series(self.study, self.launcher, self.platform, simulated, self.label, self.timing)
+
+    @property
+    def uses_gpus(self) -> bool:
+        return DEVICE_KERNEL in self.kernel
+
+    @property
+    def only_gpus(self) -> bool:
+        return self.kernel == [DEVICE_KERNEL]
 
     @property
     def name(self) -> str:

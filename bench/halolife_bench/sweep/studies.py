@@ -1,5 +1,6 @@
 """The points of each study, and the order in which they are run."""
 
+import heapq
 import itertools
 import math
 import shlex
@@ -11,7 +12,7 @@ from typing import Any
 from halolife_bench.errors import BenchError
 from halolife_bench.launch import upsets
 from halolife_bench.launch.request import Request, place
-from halolife_bench.records import LifePoint
+from halolife_bench.records import DEVICE_KERNEL, LifePoint
 from halolife_bench.sweep import sync_study
 from halolife_bench.sweep.settings import Board, Settings
 from halolife_bench.sweep.tasks import Point, Task, check_count, identity
@@ -64,7 +65,8 @@ def _life_points(settings: Settings) -> list[LifePoint]:
         for values in itertools.product(*lists.values()):
             asked: dict[str, Any] = {f: v for f, v in zip(lists, values, strict=True) if v}
             variant = _checked(replace(point, **asked))
-            found.setdefault(identity(variant), variant)
+            if (asked.get("asked_kernel") == DEVICE_KERNEL) == point.on_gpus:
+                found.setdefault(identity(variant), variant)
     return list(found.values())
 
 
@@ -103,6 +105,21 @@ def _point(
 
 def _scaling(settings: Settings) -> Iterator[LifePoint]:
     varied = "size" if settings.study == "size" else "workers"
+    yield from heapq.merge(
+        [] if settings.only_gpus else _on_cores(settings, varied),
+        _on_gpus(settings, varied) if settings.uses_gpus else [],
+        key=lambda point: point.asked_nodes or point.workers,
+    )
+
+
+def _on_gpus(settings: Settings, varied: str) -> Iterator[LifePoint]:
+    scales: list[tuple[int, int | None]] = [(gpus, None) for gpus in settings.gpus]
+    scales += [(nodes * settings.gpus_per_node, nodes) for nodes in settings.nodes]
+    for (gpus, nodes), board in itertools.product(scales, settings.boards):
+        yield replace(_point(settings, board, varied, gpus, nodes), asked_kernel=DEVICE_KERNEL)
+
+
+def _on_cores(settings: Settings, varied: str) -> Iterator[LifePoint]:
     node = settings.cores_per_node
     steps = itertools.product(_scales(settings), settings.boards, settings.threads)
     for (workers, nodes), board, asked in steps:

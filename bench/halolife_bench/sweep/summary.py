@@ -5,7 +5,14 @@ import statistics
 
 from halolife_bench import records
 from halolife_bench.errors import notify
-from halolife_bench.records import WELL_TIMED_SECONDS, AnyRun, LifePoint, LifeResult, Workload
+from halolife_bench.records import (
+    DEVICE_KERNEL,
+    WELL_TIMED_SECONDS,
+    AnyRun,
+    LifePoint,
+    LifeResult,
+    Workload,
+)
 from halolife_bench.sweep import measure
 from halolife_bench.sweep.settings import Settings
 from halolife_bench.sweep.store import Store, variant_names
@@ -65,6 +72,8 @@ def _print_table(store: Store) -> None:
             print(f"{name}:")
         for point in points:
             print(f"  {describe(point):{width}}  {_figures(repeats[point])}")
+    if devices := records.device_names(store.runs):
+        print(f"The {DEVICE_KERNEL} kernel ran on {devices}.")
 
 
 def _order(point: Point) -> tuple[object, ...]:
