@@ -12,6 +12,7 @@ import pty
 import re
 import shlex
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
@@ -48,8 +49,8 @@ MailProg=/bin/true
 MessageTimeout=60
 {more}
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
-NodeName=node[1-4] NodeAddr=127.0.0.1,127.0.0.1,127.0.0.1,127.0.0.1 Port=[7001-7004] \
-Sockets=1 CoresPerSocket={cores} ThreadsPerCore={threads} RealMemory=16000
+NodeName=DEFAULT Sockets=1 CoresPerSocket={cores} ThreadsPerCore={threads} RealMemory=16000
+{nodes}
 PartitionName={partition} Nodes=ALL Default=YES State=UP
 """
 
@@ -168,9 +169,27 @@ class Slurm:
         return self.show(job)
 
 
-def configure(home, threads=1, mpi="pmix", more=""):
-    """Each node has 24 CPUs, of which `threads` share a core. `more` is lines of slurm.conf."""
+def pretend_gpus(home, gpus):
+    """Slurm wants a device file for each, which it never opens."""
+    for number in range(max(gpus.values())):
+        os.mknod(home / f"gpu{number}", stat.S_IFCHR | 0o600, Path(os.devnull).stat().st_rdev)
+    files = {node: ",".join(f"{home}/gpu{n}" for n in range(gpus[node])) for node in gpus}
+    lines = [f"NodeName={node} Name=gpu Type=pretend File={files[node]}\n" for node in gpus]
+    (home / "gres.conf").write_text("".join(lines))
+
+
+def configure(home, threads=1, mpi="pmix", more="", gpus=None):
+    """Each node has 24 CPUs, of which `threads` share a core. `more` is lines of slurm.conf.
+
+    `gpus` gives the number of GPUs of those nodes that have some.
+    """
+    nodes = {n: f"NodeName={n} NodeAddr=127.0.0.1 Port={7001 + i}" for i, n in enumerate(NODES)}
+    if gpus:
+        pretend_gpus(home, gpus)
+        more += "\nGresTypes=gpu"
+        nodes |= {node: f"{nodes[node]} Gres=gpu:pretend:{gpus[node]}" for node in gpus}
     settings = {"cores": 24 // threads, "threads": threads, "mpi": mpi, "more": more}
+    settings["nodes"] = "\n".join(nodes.values())
     (home / "slurm.conf").write_text(
         CONFIGURATION.format(home=home, partition=PARTITION, **settings)
     )
