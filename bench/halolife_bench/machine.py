@@ -44,12 +44,10 @@ def describe(halolife: Path) -> Machine:
 
 
 def devices(halolife: Path) -> list[str]:
-    """The names of the OpenCL devices that the ranks on this node would take in turn."""
+    """The names of the best OpenCL device here, and of all that are like it."""
     (here,) = program.result([halolife, "info", "--json"])["placement"]
-    for kind in "gpu", "accelerator", "cpu":
-        if names := [each["name"] for each in here.get("devices", []) if each["kind"] == kind]:
-            return names
-    return []
+    names = [device["name"] for device in here["devices"]]  # the best comes first
+    return [name for name in names if name == names[0]]
 
 
 def sha256(path: Path) -> str:

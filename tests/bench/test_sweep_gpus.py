@@ -1,5 +1,6 @@
 """Sweeps with --kernel opencl, on PoCL's devices and as plans for a cluster."""
 
+import os
 import re
 import sys
 
@@ -28,7 +29,7 @@ def bench(*arguments, **options):
 def login_node(tmp_path):
     """The variables of one that has no device, and whose Slurm has those partitions."""
     stand_in(tmp_path / "bin", "sinfo", f"echo '{PARTITIONS}'; exit")
-    return NO_DEVICE | {"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}
+    return NO_DEVICE | {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
 
 
 def jobs(tmp_path, env, *arguments):
@@ -63,8 +64,8 @@ def test_a_sweep_beside_a_cpu_kernel_and_its_continuation(tmp_path):
 
 
 def test_ranks_that_share_a_device_are_oversubscribed(tmp_path):
-    for label, env in ("one", {}), ("two", TWO_DEVICES):
-        sweep("strong", tmp_path, *BOARD, *OPENCL, "--workers", 2, "--label", label, env=env)
+    for label in ["one", "--", "--device", 1], ["two"]:
+        sweep("strong", tmp_path, *BOARD, *OPENCL, "--gpus", 2, "--label", *label, env=TWO_DEVICES)
     (one,), (two,) = (rows(tmp_path / f"strong-local-{label}.csv") for label in ("one", "two"))
     assert (one["devices"], one["oversubscribed"]) == ("1", "yes")
     assert (two["devices"], two["oversubscribed"]) == (

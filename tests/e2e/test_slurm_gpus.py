@@ -15,10 +15,9 @@ BOARD = ["--rows", 96, "--cols", 200, "--generations", 20]
 
 # PoCL doesn't heed Slurm's variable as a GPU's driver does.
 DRIVER = """
-export POCL_DEVICES="pthread pthread"
 case $CUDA_VISIBLE_DEVICES in
 '') export OCL_ICD_VENDORS=/nonexistent ;;
-[01]) [[ $* != *opencl* ]] || set -- "$@" --device "$CUDA_VISIBLE_DEVICES" ;;
+0,1) export POCL_DEVICES="pthread pthread" ;;
 esac
 """
 
@@ -37,7 +36,7 @@ def driver(tmp_path, monkeypatch):
 
 def shapes(table):
     found = rows(table)
-    assert {run["digest"].strip("'") for run in found} == {result(*BOARD)["digest"]}
+    assert {run["digest"].strip("'") for run in found} == {result("run", *BOARD)["digest"]}
     return [(run["asked_kernel"], run["ranks"], run["nodes"], run["devices"]) for run in found]
 
 
@@ -46,7 +45,7 @@ def test_the_script_gives_each_rank_a_gpu(submit):
     job.finish()
     (run,) = job.printed()
     assert (run["kernel"], run["nodes"], run["ranks"], run["devices"]) == ("opencl", 2, 4, 4)
-    assert run["digest"] == result(*BOARD)["digest"]
+    assert run["digest"] == result("run", *BOARD)["digest"]
 
 
 def test_a_long_run_takes_gpus(submit):

@@ -71,7 +71,7 @@ def _settings(
     named = builds.named([builds.identify(settings, *each) for each in described.items()], known)
     machines = dict(zip(named, described.values(), strict=True))
 
-    workloads.check_options(settings.options, programs)
+    workloads.check_options(settings.options, programs, settings.only_gpus)
     patient = not args.dry_run
     if settings.only_gpus and settings.launcher == "slurm":  # whatever cores the nodes have
         cores_per_node = earlier.cores_per_node if earlier else 0

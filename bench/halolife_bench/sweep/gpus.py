@@ -64,7 +64,7 @@ def settled(
         settings,
         gpus=[] if settings.nodes else settings.gpus or counts,
         gpus_per_node=per_node,
-        device=", ".join(sorted(set(found))),
+        device=found[0] if found else "",
     )
 
 

@@ -93,7 +93,7 @@ class Settings:
     builds: dict[str, Build] = field(default_factory=dict)  # all so far, by the rows' `program`
     programs: list[str] = field(default_factory=list)  # those that this command runs
     cpu: str = ""  # empty if the runs are on other nodes
-    device: str = ""  # the names of the OpenCL devices here; empty if Slurm hands out GPUs
+    device: str = ""  # the name of the OpenCL device here; empty if Slurm hands out GPUs
     environment: str | None = None  # of the command itself; version 1.0 didn't keep it
 
     @property

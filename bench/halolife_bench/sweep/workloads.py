@@ -8,6 +8,7 @@ from typing import Any
 
 from halolife_bench import machine, program
 from halolife_bench.errors import BenchError
+from halolife_bench.records import DEVICE_KERNEL
 from halolife_bench.sweep import builds
 from halolife_bench.sweep.settings import Board
 from halolife_bench.sweep.tasks import check_count
@@ -29,7 +30,7 @@ LEAST_COLS, LEAST_GENERATIONS = 1024, 64
 SMALL = {"rows": 64, "cols": 64, "generations": 0}
 
 
-def check_options(words: list[str], programs: list[Path]) -> None:
+def check_options(words: list[str], programs: list[Path], only_gpus: bool) -> None:
     """The further options, whose every word must be an option of each build, or its value."""
     for halolife in programs if words else []:
         known, rest = builds.run_options(halolife), iter(words)
@@ -43,7 +44,8 @@ def check_options(words: list[str], programs: list[Path]) -> None:
             if known[name] and not equals and next(rest, None) is None:
                 raise BenchError(f"{name} needs a value")
         if "--dry-run" in known:
-            _ask(halolife, (*_words(SMALL), *words))
+            kernel = {"kernel": DEVICE_KERNEL if only_gpus else None}  # which --device needs
+            _ask(halolife, (*_words(SMALL | kernel), *words))
 
 
 def boards(values: dict[str, Any], given: set[str], programs: list[Path]) -> list[Board]:
