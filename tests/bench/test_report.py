@@ -117,7 +117,7 @@ def test_a_profile_is_shown(tmp_path, capsys):
         (["missing"], "No such file"),
         (["."], "holds no results"),
         ([".", "--max-delay", "5x"], "'5x' is neither a time"),
-        ([".", "--baseline", "2 gpus"], "'2 gpus' is neither cores"),
+        ([".", "--baseline", "2 sockets"], "'2 sockets' is neither cores"),
         (["zero"], "weak-local.csv:2: evolve_s is '0'"),
     ],
 )
