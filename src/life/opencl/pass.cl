@@ -6,16 +6,12 @@
 //
 // The host defines WALL_WORD, the word with the place just past a dead border.
 
-#ifndef UNROLL_BY
-#define UNROLL_BY ROLLED_FOR
-#endif
 typedef struct {
     __global const uint4 *from;
     __global uint4 *to;
     int items, rows, generations;
     int left, right;                // how far away the items beside it are; 0 at the row's ends
     uint left_factor, right_factor; // that shift their outer bits to the margins, or 0
-    uint half_factor;
     vec owned, wall;
     item_row coming[3]; // the next row of the left, own and right item, on its way from memory
     item_row above[DEPTH], middle[DEPTH];
@@ -35,12 +31,7 @@ INLINE item_row next_row(const item_walk *walk, item_row above, item_row middle,
     UNROLLED_FOR (int j = 0; j < WORDS; j++)
         sums[j + 1] = add3(above.word[j], middle.word[j], below.word[j]);
     sums[0] = (column){sums[WORDS].lo << 1, sums[WORDS].hi << 1};
-#ifdef MULHI
-    sums[WORDS + 1] =
-        (column){mul_hi(sums[1].lo, walk->half_factor), mul_hi(sums[1].hi, walk->half_factor)};
-#else
     sums[WORDS + 1] = (column){sums[1].lo >> 1, sums[1].hi >> 1};
-#endif
     item_row next;
     UNROLLED_FOR (int j = 0; j < WORDS; j += 2) {
         const cell_pair pair = CIRCUIT(sums[j], sums[j + 1], sums[j + 2], sums[j + 3], 0);
@@ -99,21 +90,15 @@ INLINE void count_row(item_census *census, int g, int y, item_row row)
 
 // The same for the chunk's `taken`th row, but right in every case: before all generations have
 // rows to work on, at the field's ends, and for fewer generations. `census` may be 0.
+// Leaving its loop early, or unrolling those around it, takes more registers than NVIDIA has.
 INLINE void careful_step(item_walk *walk, int first, int taken, item_census *census)
 {
     item_row below = take_row(walk);
     UNROLLED_FOR (int g = 0; g < DEPTH; g++) {
         const int y = first - DEPTH + taken - g - 1;
-#ifndef SELECT
         item_row next = walk->middle[g];
         if (taken >= 2 * g + 2 && g < walk->generations && y >= 0 && y < walk->rows)
             next = next_row(walk, walk->above[g], walk->middle[g], below);
-#else
-        item_row next = next_row(walk, walk->above[g], walk->middle[g], below);
-        const bool changes = g < walk->generations && (uint)y < walk->rows;
-        UNROLLED_FOR (int j = 0; j < WORDS; j++)
-            next.word[j] = changes ? next.word[j] : walk->middle[g].word[j];
-#endif
         if (census) count_row(census, g, y, next);
         walk->above[g] = walk->middle[g], walk->middle[g] = below, below = next;
     }
@@ -144,7 +129,6 @@ INLINE item_walk start_walk(__global const uint4 *from, __global uint4 *to, int 
         has_right,
         has_left ? 4 : 0,
         has_right ? 1 << 30 : 0,
-        (uint)(generations > 0) << 31,
         owned_bits(item),
         wrap || wall >= 32 * WORDS ? ~0u : ~(1u << wall / WORDS),
     };
@@ -161,15 +145,9 @@ __kernel void pass(PASS_ARGUMENTS)
     // All chunks end with care, as the last must: work items that run together wait for each other.
     const int total = min(chunk, end - first) + 2 * DEPTH;
     int taken = 0;
-#ifdef SEQ
-    ROLLED_FOR (; taken < 2 * DEPTH; taken++) careful_step(&walk, first, taken, 0);
-    UNROLL_BY(; taken < total - DEPTH && generations == DEPTH; taken++) full_step(&walk);
-    ROLLED_FOR (; taken < total; taken++) careful_step(&walk, first, taken, 0);
-    return;
-#endif
     ROLLED_FOR (int until = generations < DEPTH ? total : 2 * DEPTH; taken < total; until = total) {
         ROLLED_FOR (; taken < until; taken++) careful_step(&walk, first, taken, 0);
-        UNROLL_BY(; taken < total - DEPTH; taken++) full_step(&walk);
+        ROLLED_FOR (; taken < total - DEPTH; taken++) full_step(&walk);
     }
 }
 

@@ -60,8 +60,7 @@ static bool describe(const opencl_driver *cl, cl_device_id id, device_info *info
         .units = (int)units,
         .megahertz = (int)megahertz,
         .memory_bytes = (double)memory,
-        // NVIDIA's driver states a quarter, and gives any size.
-        .buffer_bytes = (double)(vendor == NVIDIA_ID ? memory : buffer),
+        .buffer_bytes = (double)buffer,
         .shares_memory = unified,
         .handle = id,
     };
