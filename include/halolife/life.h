@@ -40,7 +40,7 @@ halolife_board *halolife_board_create(MPI_Comm comm, const halolife_board_config
 // lists them, or if it is negative, the node's devices in turn. The rank then has one thread. Other
 // ranks may call halolife_board_create instead, and stay on their CPUs.
 //
-// Once a device has failed, so does each call that needs its cells: the population is then -1 and
+// Once a device has failed, so does each call that depends on it. The population is then -1 and
 // the digest 0, and halolife_board_advance gives the cause, also for 0 generations.
 halolife_board *halolife_board_create_on_device(MPI_Comm comm, const halolife_board_config *config,
                                                 int device, halolife_error *error);

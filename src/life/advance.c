@@ -58,5 +58,8 @@ bool board_advance(life_board *board, const board_leg *leg, halolife_error *erro
     omp_set_dynamic(false);
     bool ok = leg->generations == 0 || advance(board, leg, error);
     omp_set_dynamic(dynamic);
-    return ok;
+    // A failed device's dead rows may have reached any rank, in halos or in the last move.
+    if (!board->facts.devices || board_check(board, &board->spoilt)) return ok;
+    *error = board->spoilt;
+    return false;
 }

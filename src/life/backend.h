@@ -22,6 +22,8 @@ typedef struct {
     const life_kernel *kernel;   // for the CPU
     int strips;                  // how many
     const device_choice *device; // or else NULL
+    bool alone;                  // the board is one strip, with no neighbour
+    bool owns_stderr;            // as in board_request
 } backend_spec;
 
 // What can be told before anything is made.

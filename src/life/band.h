@@ -40,6 +40,7 @@ struct halolife_board {
     int64_t generation, first_generation;
     int64_t step; // the halo depth, or the thinnest strip's rows while those are fewer
     double evolve_seconds;
+    halolife_error spoilt; // by a device that failed in an advance, in all ranks alike
 
     band_balance *balance; // NULL if there is only one strip
     bool balancing, keeps_bands;

@@ -40,6 +40,7 @@ typedef struct {
     int64_t generation;       // at which the board starts
     bool balance;             // rows move from slow workers to fast ones
     bool keeps_bands;         // if so, each board_advance ends with the bands where they were
+    bool owns_stderr; // no other thread writes to it, so a device's compiler may be kept from it
     // For the check of memory: what the caller needs in each rank besides, and NULL or what a
     // refusal should say about the size.
     int64_t other_bytes;

@@ -97,6 +97,10 @@ uint64_t board_digest(const life_board *board)
 
 bool board_check_band(const life_board *board, halolife_error *error)
 {
+    if (board->spoilt.status != HALOLIFE_OK) {
+        *error = board->spoilt;
+        return false;
+    }
     for (int i = 0; i < board->worker_count; i++) {
         const life_strip *strip = board->workers[i].strip;
         if (!strip->backend->check(strip, error)) return false;

@@ -31,13 +31,15 @@ typedef struct {
     partition_shape shape;
     int64_t rows; // of this rank
     int strips;   // likewise
+    bool alone;   // as in backend_spec
 } board_draft;
 
 static backend_spec spec_for(const board_draft *draft, const life_kernel *kernel, int64_t depth)
 {
     const board_request *request = draft->request;
-    return (backend_spec){request->cols, request->rule, request->torus, depth,
-                          kernel,        draft->strips, draft->device};
+    return (backend_spec){request->cols, request->rule, request->torus,
+                          depth,         kernel,        draft->strips,
+                          draft->device, draft->alone,  request->owns_stderr};
 }
 
 static backend_traits traits_for(const board_draft *draft, const life_kernel *kernel, int64_t depth)
@@ -156,6 +158,7 @@ static board_draft draft_for(const life_board *board, const board_request *reque
     draft.shape = partition_survey(&board->partition);
     draft.rows = range_count(partition_band(&board->partition, rank));
     draft.strips = partition_strips_in(&board->partition, rank);
+    draft.alone = board->partition.strips == 1 && !request->torus;
     return draft;
 }
 

@@ -1,10 +1,16 @@
 // A layer for OpenCL's loader, which makes the real driver's devices look or fail like others.
-//   PRETEND_RANK     the only rank that the next two apply to
-//   PRETEND_FAILURE  the number of the one command that fails; if there are fewer, their count is
-//   printed PRETEND_SOURCE   text to put before each program PRETEND_MEMORY, PRETEND_BUFFER  a
-//   device's memory, and the most in one piece PRETEND_MEGAHERTZ  its clock PRETEND_GPUS     a
-//   letter for each device: it is a GPU, with that as its name and UUID, unless it is -
-//   PRETEND_PEAK     if set, the most bytes that were in buffers are printed
+// It aborts if a queue waits for another that wasn't flushed, which could last for ever.
+//   PRETEND_RANK       the only rank that the next three apply to
+//   PRETEND_FAILURE    the number of the one command that fails; a smaller count is printed
+//   PRETEND_LATE       if set, a kernel fails only after it was queued, as the context is told
+//   PRETEND_SOURCE     text to put before each program
+//   PRETEND_MEMORY     a device's bytes
+//   PRETEND_BUFFER     the most of them in one piece
+//   PRETEND_MEGAHERTZ  its clock
+//   PRETEND_VENDOR     its maker's number on the PCI bus
+//   PRETEND_GPUS       a letter for each device but -: it is a GPU, with that as its name and UUID
+//   PRETEND_NAMELESS   if set, those have no UUID
+//   PRETEND_PEAK       if set, the most bytes that were in buffers are printed
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <stdbool.h>
@@ -14,6 +20,11 @@
 
 static cl_icd_dispatch real, layer;
 static long commands, bytes, peak;
+static cl_command_queue unflushed; // with a marker
+
+typedef void CL_CALLBACK listener(const char *text, const void *data, size_t size, void *context);
+static listener *tell;
+static void *told;
 
 static const char *for_this_rank(const char *name)
 {
@@ -50,11 +61,13 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
                          : name == CL_DEVICE_MAX_MEM_ALLOC_SIZE ? getenv("PRETEND_BUFFER")
                                                                 : NULL;
     if (amount) return answer(&(cl_ulong){strtoull(amount, NULL, 10)}, sizeof(cl_ulong), value);
-    amount = name == CL_DEVICE_MAX_CLOCK_FREQUENCY ? getenv("PRETEND_MEGAHERTZ") : NULL;
+    amount = name == CL_DEVICE_MAX_CLOCK_FREQUENCY ? getenv("PRETEND_MEGAHERTZ")
+             : name == CL_DEVICE_VENDOR_ID         ? getenv("PRETEND_VENDOR")
+                                                   : NULL;
     if (amount) return answer(&(cl_uint){strtoul(amount, NULL, 10)}, sizeof(cl_uint), value);
     if (letter_of(device) != '-') {
         const char text[CL_UUID_SIZE_KHR] = {letter_of(device)};
-        if (name == CL_DEVICE_NAME || name == CL_DEVICE_UUID_KHR)
+        if (name == CL_DEVICE_NAME || (name == CL_DEVICE_UUID_KHR && !getenv("PRETEND_NAMELESS")))
             return answer(text, sizeof text, value);
         if (name == CL_DEVICE_TYPE)
             return answer(&(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_device_type), value);
@@ -109,6 +122,53 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
                                                events, event);
 }
 
+static cl_context create_context(const cl_context_properties *properties, cl_uint count,
+                                 const cl_device_id *devices, listener *notify, void *context,
+                                 cl_int *status)
+{
+    tell = notify, told = context;
+    return real.clCreateContext(properties, count, devices, notify, context, status);
+}
+
+static cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                         const size_t *offset, const size_t *work, const size_t *group,
+                         cl_uint count, const cl_event *events, cl_event *event)
+{
+    if (!fails())
+        return real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, work, group, count,
+                                           events, event);
+    if (!getenv("PRETEND_LATE")) return CL_OUT_OF_RESOURCES;
+    if (tell) tell("clEnqueueNDRangeKernel gave CL_OUT_OF_RESOURCES later", NULL, 0, told);
+    return real.clEnqueueMarkerWithWaitList(queue, count, events, event);
+}
+
+static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
+                          size_t pattern_size, size_t offset, size_t size, cl_uint count,
+                          const cl_event *events, cl_event *event)
+{
+    return fails() ? CL_MEM_OBJECT_ALLOCATION_FAILURE
+                   : real.clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size,
+                                              count, events, event);
+}
+
+static cl_int mark(cl_command_queue queue, cl_uint count, const cl_event *events, cl_event *event)
+{
+    unflushed = queue;
+    return real.clEnqueueMarkerWithWaitList(queue, count, events, event);
+}
+
+static cl_int flush(cl_command_queue queue)
+{
+    if (queue == unflushed) unflushed = NULL;
+    return real.clFlush(queue);
+}
+
+static cl_int bar(cl_command_queue queue, cl_uint count, const cl_event *events, cl_event *event)
+{
+    if (unflushed) abort();
+    return real.clEnqueueBarrierWithWaitList(queue, count, events, event);
+}
+
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
     return fails() ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
@@ -146,6 +206,12 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_
     layer.clReleaseMemObject = release_buffer;
     layer.clEnqueueReadBuffer = read_buffer;
     layer.clEnqueueWriteBuffer = write_buffer;
+    layer.clCreateContext = create_context;
+    layer.clEnqueueNDRangeKernel = run_kernel;
+    layer.clEnqueueFillBuffer = fill_buffer;
+    layer.clEnqueueMarkerWithWaitList = mark;
+    layer.clFlush = flush;
+    layer.clEnqueueBarrierWithWaitList = bar;
     layer.clWaitForEvents = wait_for_events;
     layer.clReleaseContext = release_context;
     *out = &layer;

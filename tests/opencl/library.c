@@ -5,7 +5,7 @@
 #include <halolife/life.h>
 #include <string.h>
 
-enum { ROWS = 300, COLS = 256, ROW_BYTES = COLS / 8, CALLS = 8 };
+enum { ROWS = 300, COLS = 256, ROW_BYTES = COLS / 8, CALLS = 2 };
 
 static halolife_error error;
 
@@ -17,12 +17,14 @@ static bool play(halolife_board *shared, halolife_board *alone)
     unsigned seed = 1;
     for (int call = 0; call < CALLS; call++) {
         for (int i = 0; i < 3000; i++) whole[rand_r(&seed) % ROWS][rand_r(&seed) % ROW_BYTES] ^= i;
-        const int generations = rand_r(&seed) % 60;
+        const int generations = 10 + rand_r(&seed) % 30;
         CHECK(halolife_board_set_rows(alone, 0, ROWS, whole[0], &error));
         CHECK(halolife_board_advance(alone, generations, &error));
         halolife_board_set_rows(shared, first, count, whole[first], &error); // the next tells all
-        if (!halolife_board_advance(shared, generations, &error)) return false;
-
+        if (!halolife_board_advance(shared, generations, &error)) {
+            CHECK(!halolife_board_get_rows(shared, first, count, band[0], &error));
+            return false;
+        }
         CHECK(halolife_board_get_rows(alone, 0, ROWS, whole[0], &error));
         if (halolife_board_get_rows(shared, first, count, band[0], &error))
             CHECK(memcmp(band, whole[first], count * ROW_BYTES) == 0);

@@ -1,5 +1,6 @@
 """Which device a rank takes, what is said of it, and the refusals before any work."""
 
+import json
 import re
 
 import pytest
@@ -11,11 +12,11 @@ BOARD = [64, 256, 10]
 TWO = {"POCL_DEVICES": "pthread pthread", "HALOLIFE_PASS_DEPTH": "2"}
 
 
-def taken(*seen, options=None):
+def taken(*seen, options=None, **settings):
     """The GPU of each rank, where each sees two, and the number that the job used."""
     before = [["env", f"PRETEND_GPUS={letters}"] for letters in seen]
     ranks = options or [ON_DEVICE] * len(seen)
-    run = job_result(BOARD, *ranks, before=before, env=pretend() | TWO)
+    run = job_result(BOARD, *ranks, before=before, env=pretend(**settings) | TWO)
     assert run["digest"] == result(*BOARD)["digest"]
     return "".join(rank["device"] or "." for rank in run["per_rank"]), run["devices"]
 
@@ -23,6 +24,15 @@ def taken(*seen, options=None):
 def test_ranks_take_the_gpus_that_they_see_in_turn():
     assert taken("AB", "AB", "AB") == ("ABA", 2)
     assert taken("AB", "CD", "AB", "CD") == ("ACBD", 4)
+
+
+def test_gpus_that_their_driver_does_not_tell_apart():
+    assert taken("AA", "AA", "AA") == ("AAA", 2)
+    assert taken("AB", "AB", nameless=1) == ("AB", 2)
+    # Under cgroups, each task of Slurm sees its own as the first.
+    tasks = [["env", "SLURM_GPUS_PER_TASK=1", f"SLURM_LOCALID={task}"] for task in range(2)]
+    env = pretend(gpus="A", nameless=1, vendor=0x1002) | {"HALOLIFE_PASS_DEPTH": "2"}
+    assert job_result(BOARD, ON_DEVICE, ON_DEVICE, before=tasks, env=env)["devices"] == 2
 
 
 def test_a_gpu_comes_before_a_cpu_device():
@@ -124,6 +134,38 @@ def test_a_kernel_that_does_not_compile(ranks):
     assert re.search(
         rf"of rank {int(bool(ranks))} on \S+ can't compile the kernel: .*no luck", said
     )
+
+
+def test_a_kernel_that_computes_wrong_cells_is_refused():
+    env = pretend(source="#define mul_hi(a, b) 0\n")
+    assert "wrong cells in a trial" in refusal(*BOARD, *ON_DEVICE, env=env)
+
+
+def test_a_driver_for_nvidia_that_lacks_its_assembly_language():
+    env = pretend(vendor=0x10DE, source="#ifdef PTX\n#error no PTX\n#endif\n")
+    done = halolife(*BOARD, *ON_DEVICE, "--json", env=env)
+    assert (json.loads(done.stdout)["digest"], done.stderr) == (result(*BOARD)["digest"], "")
+
+
+@pytest.mark.parametrize(
+    ("circuit", "gates"),
+    [("conway", 13), ("any_rule -DONE_OR_THREE=1 -DTWO=2 -DZERO_OR_FOUR=3", 22)],
+    ids=["conway", "any rule"],
+)
+def test_the_gates_for_nvidia_compile(circuit, gates, tmp_path):
+    """`gates` is for a pair of words; the compiler does two-input ones its own way."""
+    files = [ROOT / f"src/life/opencl/{name}.cl" for name in ("field", "gates", "pass")]
+    files.insert(2, ROOT / "kernels/three_input.h")
+    (tmp_path / "pass.cl").write_text("".join(path.read_text() for path in files))
+    options = f"-DWORDS=8 -DPAD=9 -DDEPTH=8 -DWALL_WORD=0 -DPTX -DCIRCUIT={circuit}".split()
+    clang = ["clang", "-cl-std=CL1.2", "--target=nvptx64-nvidia-nvcl", "-O2", "-S", "-o", "-"]
+    ptx = execute([*clang, *options, tmp_path / "pass.cl"]).stdout
+    loops = 3  # the careful one, the fast one, and the one that counts
+    assert len(re.findall(r"lop3\.b32 (%r\d+, ){4}\d+;", ptx)) == loops * 8 * 4 * gates
+
+
+def test_a_device_with_no_neighbour_keeps_whole_passes_on_a_wide_board():
+    assert result(2000, 4000000, 1, *ON_DEVICE, "--dry-run")["halo_depth"] % 8 == 0
 
 
 def test_a_dry_run_gives_the_devices_memory_also_without_one(tmp_path):

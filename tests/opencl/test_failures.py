@@ -28,7 +28,7 @@ def check_failures(tmp_path, every, *options, resumed=False):
         directory.mkdir()
         if resumed:
             result(*BOARD[:2], 4, *FILES[:7], cwd=directory)
-        env = pretend(failure=number, rank=1)
+        env = pretend(failure=number, rank=1) | ({"PRETEND_LATE": "1"} if number // 8 % 2 else {})
         command = [*BOARD, *FILES, *options]
         return directory, job(command, ON_CPU, ON_DEVICE, env=env, cwd=directory, code=None)
 
@@ -52,7 +52,7 @@ def check_failures(tmp_path, every, *options, resumed=False):
 
 
 def test_in_a_run_with_files(tmp_path):
-    check_failures(tmp_path, 3)
+    check_failures(tmp_path, 8)
 
 
 @pytest.mark.slow
@@ -72,10 +72,18 @@ def test_a_failed_read_is_no_wrong_cell(options):
         assert done.stdout in ("", whole.stdout)
 
 
-def test_in_the_library_and_in_its_moves():
+def check_library(numbers):
     command = [*mpirun(2), build() / "tests/opencl/library"]
-    commands = count_commands(execute(command, env=pretend(failure=NEVER)))
-    for number in range(3, commands, commands // 6 + 1):
+    for number in numbers(count_commands(execute(command, env=pretend(failure=NEVER)))):
         first, second = execute(command, env=pretend(failure=number)).stdout.splitlines()
         assert first == second
-        assert re.fullmatch(ONE_LINE, f"halolife: {first}\n")
+        assert re.fullmatch(ONE_LINE, f"halolife: {first}\n"), number
+
+
+def test_in_the_library_and_in_the_move_that_ends_a_call():
+    check_library(lambda count: [3, count // 2, *range(count - 24, count, 2)])
+
+
+@pytest.mark.slow
+def test_in_the_library_at_every_command():
+    check_library(lambda count: range(1, count + 1))

@@ -39,7 +39,7 @@ def check_seed(seed, tmp_path):
         *ranks,
         program=SHUFFLED if seed % 4 else "halolife",
         variant="asan" if seed % 5 == 1 else "release",
-        env={"SHUFFLE_SEED": str(seed)},
+        env=pretend() | {"SHUFFLE_SEED": str(seed), "HALOLIFE_PASS_DEPTH": pick.choice("28")},
     )
     populations = [start.sum()]
     for _ in range(generations):
@@ -87,8 +87,9 @@ def test_windows_of_verify_on_a_large_board():
 
 
 def test_verify_finds_a_wrong_kernel():
-    wrong = pretend(source="#define mul_hi(a, b) 0\n")  # items lose their left margin
-    said = halolife(100, 512, 9, *ON_DEVICE, "--verify", env=wrong, code=1).stderr
+    # Items lose their left margin, but not in the trial before a run.
+    wrong = pretend(source="#define mul_hi(a, b) (walk->items > 3 ? 0 : (b) ? (a) >> 30 : 0)\n")
+    said = halolife(100, 1024, 9, *ON_DEVICE, "--verify", env=wrong, code=1).stderr
     assert "verification failed" in said
     assert "the opencl kernel" in said
 

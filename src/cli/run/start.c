@@ -57,6 +57,7 @@ static board_request request_board(life_run *run, const input_file *input)
         .max_round_seconds = options->checkpoint ? run_leg_seconds(options) : 0,
         .generation = run->first_generation,
         .balance = options->balance,
+        .owns_stderr = true,
         .other_bytes = input_bytes,
         .size_remark = size_remark(run, input_bytes),
         .planned_ranks = (int)options->ranks,

@@ -1,6 +1,7 @@
 // A device as a back end. A rank that has one has a single strip, and so a single thread here.
 #include "life/opencl/compile.h"
 #include "life/opencl/step.h"
+#include "life/opencl/trial.h"
 #include "life/opencl/window.h"
 
 #include <assert.h>
@@ -33,36 +34,36 @@ static void close_shared(void *opened)
     free(shared);
 }
 
-// Some drivers finish compiling a kernel only as it first runs.
-static void warm_up(opencl_shared *shared)
+static opencl_shared *try_to_open(const backend_spec *spec, bool ptx, halolife_error *error)
 {
-    device_session *session = &shared->session;
-    device_field pair[] = {field_create(session, 1), field_create(session, 1)};
-    const field_sweep sweep = {MAIN_QUEUE, {0, 1}, .tally = shared->stepper.tallies[MAIN_QUEUE]};
-    field_advance(session, pair, &sweep, &(strip_step){1});
-    for (int i = 0; i < 2; i++) session_release(session, &pair[i].buffer);
-}
-
-static void *open_shared(const backend_spec *spec, halolife_error *error)
-{
-    assert(spec->strips == 1);
     opencl_shared *shared = calloc(1, sizeof *shared);
     if (!shared) {
         error_set(error, HALOLIFE_FAILED, "out of memory");
         return NULL;
     }
     device_session *session = &shared->session;
-    driver_signals signals;
-    driver_save_signals(&signals);
-    if (session_open(session, spec)) compile_kernels(session, spec->rule);
+    if (session_open(session, spec)) compile_kernels(session, spec, ptx);
     stepper_init(&shared->stepper, session, shared->depth = spec->depth);
     shared->staging = session_allocate(session, session->shape.window_bytes);
-    warm_up(shared);
-    driver_restore_signals(&signals);
-    if (session_ok(session)) return shared;
+    if (trial_run(session, spec, shared->staging, shared->stepper.tallies[MAIN_QUEUE]))
+        return shared;
     error_set(error, HALOLIFE_INVALID, "%s", session->failure.message);
     close_shared(shared);
     return NULL;
+}
+
+// NVIDIA's cards have other drivers too, which may not take its assembly language.
+static void *open_shared(const backend_spec *spec, halolife_error *error)
+{
+    assert(spec->strips == 1);
+    driver_signals signals;
+    driver_save_signals(&signals);
+    opencl_shared *shared = NULL;
+    if (spec->device->info.vendor == VENDOR_NVIDIA)
+        shared = try_to_open(spec, true, &(halolife_error){HALOLIFE_OK});
+    if (!shared) shared = try_to_open(spec, false, error);
+    driver_restore_signals(&signals);
+    return shared;
 }
 
 // Reading a strip changes its window, and may be the first use of its memory.

@@ -37,12 +37,12 @@ static void refuse_program(device_session *session, cl_program program)
     free(log);
 }
 
-// The compiler counts its errors on standard error, in every rank. So what comes there meanwhile is
-// held back, and passed on only if there were none.
-static cl_int build(device_session *session, cl_program program, const char *options)
+// The compiler counts its errors on standard error, in every rank. So what comes there meanwhile
+// can be held back, and passed on only if there were none.
+static cl_int build(device_session *session, cl_program program, const char *options, bool hush)
 {
     const int real = dup(STDERR_FILENO), held = memfd_create("halolife", 0);
-    const bool holds = real >= 0 && held >= 0 && dup2(held, STDERR_FILENO) >= 0;
+    const bool holds = hush && real >= 0 && held >= 0 && dup2(held, STDERR_FILENO) >= 0;
     cl_device_id id = session->device.info.handle;
     const cl_int status = session->cl->clBuildProgram(program, 1, &id, options, NULL, NULL);
     if (holds) dup2(real, STDERR_FILENO);
@@ -69,7 +69,7 @@ static void take_kernel(device_session *session, cl_program program, session_ker
 }
 
 static bool compile(device_session *session, const char **sources, int count, const char *defines,
-                    session_kernel first, session_kernel end)
+                    session_kernel first, session_kernel end, bool hush)
 {
     char options[2 * OPTIONS_SIZE];
     snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DWORDS=%d -DPAD=%d %s", SHAPE_WORDS,
@@ -78,8 +78,8 @@ static bool compile(device_session *session, const char **sources, int count, co
     cl_program program =
         session->cl->clCreateProgramWithSource(session->context, count, sources, NULL, &status);
     if (!session_note(session, "clCreateProgramWithSource", status)) return false;
-    status = build(session, program, options);
-    if (status == CL_BUILD_PROGRAM_FAILURE) refuse_program(session, program);
+    status = build(session, program, options, hush);
+    if (status == CL_BUILD_PROGRAM_FAILURE && session_ok(session)) refuse_program(session, program);
     session_note(session, "clBuildProgram", status);
     for (session_kernel which = first; which < end && session_ok(session); which++)
         take_kernel(session, program, which);
@@ -101,16 +101,15 @@ static void define_rule(char defines[OPTIONS_SIZE], kernel_rule rule)
                 gates.one_or_three, gates.two, gates.zero_or_four);
 }
 
-bool compile_kernels(device_session *session, life_rule rule)
+bool compile_kernels(device_session *session, const backend_spec *spec, bool ptx)
 {
     const device_shape *shape = &session->shape;
     char defines[OPTIONS_SIZE];
-    define_rule(defines, (kernel_rule){rule.birth, rule.survival});
+    define_rule(defines, (kernel_rule){spec->rule.birth, spec->rule.survival});
     sprintf(strchr(defines, '\0'), " -DDEPTH=%d -DWALL_WORD=%d%s", shape->depth,
-            shape->wrap ? 0 : shape->cols % SHAPE_WORDS,
-            session->device.info.vendor == VENDOR_NVIDIA ? " -DPTX" : "");
+            shape->wrap ? 0 : shape->cols % SHAPE_WORDS, ptx ? " -DPTX" : "");
     const char *rows[] = {SOURCE_FIELD, SOURCE_ROWS};
     const char *passes[] = {SOURCE_FIELD, SOURCE_GATES, SOURCE_THREE_INPUT, SOURCE_PASS};
-    return compile(session, rows, 2, "", RUN_WRAP, RUNS) &&
-           compile(session, passes, 4, defines, RUN_PASS, RUN_WRAP);
+    return compile(session, rows, 2, "", RUN_WRAP, RUNS, spec->owns_stderr) &&
+           compile(session, passes, 4, defines, RUN_PASS, RUN_WRAP, spec->owns_stderr);
 }

@@ -3,5 +3,5 @@
 
 #include "life/opencl/session.h"
 
-// For a rule and the session's shape. The session keeps a failure.
-bool compile_kernels(device_session *session, life_rule rule);
+// With `ptx`, the gates are NVIDIA's own instruction. The session keeps a failure.
+bool compile_kernels(device_session *session, const backend_spec *spec, bool ptx);

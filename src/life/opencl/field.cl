@@ -33,9 +33,9 @@ INLINE item_row load_row(__global const uint4 *at, int items)
 {
     item_row row;
     UNROLLED_FOR (int q = 0; q < QUADS; q++) {
-        const uint4 quad = at[q * items];
-        row.word[4 * q] = quad.x, row.word[4 * q + 1] = quad.y;
-        row.word[4 * q + 2] = quad.z, row.word[4 * q + 3] = quad.w;
+        const uint4 four = at[q * items];
+        row.word[4 * q] = four.x, row.word[4 * q + 1] = four.y;
+        row.word[4 * q + 2] = four.z, row.word[4 * q + 3] = four.w;
     }
     return row;
 }

@@ -33,12 +33,6 @@ typedef struct {
 // Brings the cells of `count` runs in a buffer to life.
 void field_set_runs(device_session *session, device_field field, device_buffer runs, int64_t count);
 
-// A tally is a buffer for the populations of a step, or for a survey.
-static inline int64_t field_tally_bytes(int64_t depth)
-{
-    return (depth + 1) * (int64_t)sizeof(cl_ulong);
-}
-
 typedef struct {
     int64_t population;
     row_range occupied;

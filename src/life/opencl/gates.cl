@@ -15,7 +15,7 @@ typedef void rule_table; // a rule is compiled in
 INLINE vec GATE(vec a, vec b, vec c, uint table)
 {
     vec gate;
-    asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(gate) : "r"(a), "r"(b), "r"(c), "i"(table));
+    __asm__("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(gate) : "r"(a), "r"(b), "r"(c), "i"(table));
     return gate;
 }
 #else

@@ -87,7 +87,7 @@ __kernel void wrap_rows(__global uint *field, int items, int cols, int first, in
     if (get_global_id(0) / WORDS >= end - first) return;
     const int row = first + get_global_id(0) / WORDS, word = get_global_id(0) % WORDS;
     const int past = (word - cols % WORDS + WORDS) % WORDS; // how far beyond the last column
-    copy_cell(field, row, items, word, WORDS + cols - 1L - (WORDS - 1 - word) % cols);
+    copy_cell(field, row, items, word, cols + (WORDS - 1L) - (WORDS - 1 - word) % cols);
     copy_cell(field, row, items, (long)WORDS + cols + past, WORDS + past % cols);
 }
 

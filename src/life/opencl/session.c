@@ -8,7 +8,13 @@ enum { MOST_AT_ONCE = 1 << 26 };
 
 bool session_note(device_session *session, const char *call, cl_int status)
 {
-    if (status == CL_SUCCESS || !session_ok(session)) return session_ok(session);
+    if (!session_ok(session)) return false;
+    if (status == CL_SUCCESS) {
+        const int state = atomic_load_explicit(&session->report_state, memory_order_acquire);
+        return state == REPORT_NONE ||
+               error_failed(&session->failure, "%s failed: %s", session->device.label,
+                            state == REPORT_WRITTEN ? session->report : "its driver says so");
+    }
     char number[32];
     snprintf(number, sizeof number, "error %d", status);
     const char *name = driver_status_name(status);
@@ -18,13 +24,23 @@ bool session_note(device_session *session, const char *call, cl_int status)
                         full ? "; another program may be using its memory" : "");
 }
 
+static void CL_CALLBACK take_report(const char *text, const void *data, size_t size, void *context)
+{
+    (void)data, (void)size;
+    device_session *session = context;
+    int none = REPORT_NONE;
+    if (!atomic_compare_exchange_strong(&session->report_state, &none, REPORT_BEGUN)) return;
+    snprintf(session->report, sizeof session->report, "%s", text);
+    atomic_store_explicit(&session->report_state, REPORT_WRITTEN, memory_order_release);
+}
+
 bool session_open(device_session *session, const backend_spec *spec)
 {
     const char *reason; // there is none, as the device was found
     *session = (device_session){driver_load(&reason), *spec->device, shape_plan(spec)};
     cl_device_id id = spec->device->info.handle;
     cl_int status;
-    session->context = session->cl->clCreateContext(NULL, 1, &id, NULL, NULL, &status);
+    session->context = session->cl->clCreateContext(NULL, 1, &id, take_report, session, &status);
     session_note(session, "clCreateContext", status);
     for (int i = 0; i < QUEUES && session_ok(session); i++) {
         session->queues[i] = session->cl->clCreateCommandQueue(
@@ -54,7 +70,8 @@ device_buffer session_allocate(device_session *session, int64_t bytes)
     const device_buffer buffer = {
         session->cl->clCreateBuffer(session->context, CL_MEM_READ_WRITE, bytes, NULL, &status),
         bytes};
-    if (!session_note(session, "clCreateBuffer", status)) return (device_buffer){NULL};
+    session_note(session, "clCreateBuffer", status);
+    if (status != CL_SUCCESS) return (device_buffer){NULL};
     session->bytes += bytes;
     session->peak_bytes = max64(session->peak_bytes, session->bytes);
     session_clear(session, MAIN_QUEUE, buffer, 0, bytes);

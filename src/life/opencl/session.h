@@ -7,6 +7,10 @@
 #include "life/opencl/driver.h"
 #include "life/opencl/shape.h"
 
+#include <stdatomic.h>
+
+enum { REPORT_NONE, REPORT_BEGUN, REPORT_WRITTEN };
+
 // Each queue runs its commands in order, and the two run beside each other.
 typedef enum { MAIN_QUEUE, RIM_QUEUE, QUEUES } session_queue;
 
@@ -33,6 +37,10 @@ typedef struct {
         size_t group;
     } kernels[RUNS];
     halolife_error failure;
+    // What the driver reports of a command that failed after it was queued, from any thread. The
+    // store of REPORT_WRITTEN releases the text to the load in session_note.
+    atomic_int report_state;
+    char report[256];
     int64_t bytes, peak_bytes; // in buffers
 } device_session;
 

@@ -76,10 +76,11 @@ backend_traits opencl_traits(const backend_spec *spec)
     const bool conway =
         spec->rule.birth == RULE_CONWAY.birth && spec->rule.survival == RULE_CONWAY.survival;
     const double row_bytes = 2 * (double)shape.row_bytes;
-    // The pads, the rims, the edges each way, the two tallies and the window.
+    const int64_t rim_bytes =
+        2 * shape_field_bytes(&shape, shape.rim_rows) + 4 * spec->depth * shape.edge_bytes;
     const double fixed_bytes =
-        (double)(2 * shape_field_bytes(&shape, 0) + 2 * shape_field_bytes(&shape, shape.rim_rows) +
-                 4 * spec->depth * shape.edge_bytes + 16 * (spec->depth + 1) + shape.window_bytes);
+        (double)(2 * shape_field_bytes(&shape, 0) + 2 * shape_tally_bytes(spec->depth) +
+                 shape.window_bytes + (spec->alone ? 0 : rim_bytes));
     return (backend_traits){
         .row_bytes = device->shares_memory ? row_bytes : 0,
         .strip_bytes = 2 * (double)shape.window_bytes, // two strips, in a move

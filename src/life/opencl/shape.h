@@ -28,6 +28,12 @@ static inline int64_t shape_field_bytes(const device_shape *shape, int64_t rows)
     return (rows + 2 * (int64_t)SHAPE_PAD) * shape->row_bytes;
 }
 
+// A tally is a buffer for the populations of a step or a pass, or for a survey.
+static inline int64_t shape_tally_bytes(int64_t depth)
+{
+    return max64(depth, SHAPE_WORDS) * (int64_t)sizeof(uint64_t);
+}
+
 // The rows that one work item of a pass should take, out of so many.
 int64_t shape_chunk(const device_shape *shape, int64_t rows);
 

@@ -6,7 +6,7 @@ void stepper_init(device_stepper *stepper, device_session *session, int64_t dept
 {
     *stepper = (device_stepper){session};
     for (int i = 0; i < QUEUES; i++)
-        stepper->tallies[i] = session_allocate(session, field_tally_bytes(depth));
+        stepper->tallies[i] = session_allocate(session, shape_tally_bytes(depth));
 }
 
 void stepper_add_rim(device_stepper *stepper, int64_t depth)

@@ -16,23 +16,30 @@ enum { DEVICE_UUID_KHR = 0x106a, DEVICE_PCI_BUS_INFO_KHR = 0x410f, DEVICE_TOPOLO
 #define ASK(name, answer)                                                                          \
     (cl->clGetDeviceInfo(id, name, sizeof(answer), &(answer), NULL) == CL_SUCCESS)
 
+static uint64_t mix_in(uint64_t identity, const char *variable)
+{
+    const char *value = getenv(variable);
+    return value ? XXH3_64bits_withSeed(value, strlen(value), identity) : identity;
+}
+
 // Where a driver tells nothing better, a device is known by its number under what Slurm has set.
+// AMD's own query helps, but lacks the PCI domain, in which alone some nodes' cards differ.
 static uint64_t identify(const opencl_driver *cl, const device_info *info)
 {
     cl_device_id id = info->handle;
     uint8_t uuid[16], bus[16], topology[24]; // the last ends in the bus, device and function
+    uint64_t identity = info->number;
     if (info->kind != DEVICE_CPU) {
         if (ASK(DEVICE_UUID_KHR, uuid)) return XXH3_64bits(uuid, sizeof uuid);
         if (ASK(DEVICE_PCI_BUS_INFO_KHR, bus)) return XXH3_64bits(bus, sizeof bus);
-        if (ASK(DEVICE_TOPOLOGY_AMD, topology)) return XXH3_64bits(topology + 21, 3);
+        if (ASK(DEVICE_TOPOLOGY_AMD, topology))
+            identity = XXH3_64bits_withSeed(topology + 21, 3, identity);
+        if (getenv("SLURM_GPUS_PER_TASK")) identity = mix_in(identity, "SLURM_LOCALID");
     }
     static const char *const variables[] = {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
                                             "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"};
-    uint64_t identity = info->number;
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        const char *value = getenv(variables[i]);
-        if (value) identity = XXH3_64bits_withSeed(value, strlen(value), identity);
-    }
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+        identity = mix_in(identity, variables[i]);
     return identity;
 }
 
@@ -97,6 +104,8 @@ static void survey(const opencl_driver *cl, device_list *list)
         device_info *info = &list->of[i];
         info->number = i;
         info->identity = identify(cl, info);
+        for (const device_info *other = list->of; other < info; other++) // parts of one card
+            info->identity += other->sort == info->sort && other->identity == info->identity;
     }
 }
 
