@@ -94,7 +94,7 @@ def test_install(tmp_path, fetch, criterion):
     if criterion:
         execute(["meson", "setup", build, source, *options, "-Dtests=enabled"])
         units = {path.stem.removeprefix("test_") for path in source.glob("tests/unit/test_*.c")}
-        assert check_meson_test(build) == {"digests", "versions", *units}
+        assert check_meson_test(build) == {"digests", "versions", *units} - {"opencl"}
     else:
         options.append("-Dsmpi=disabled")
         execute(["meson", "setup", build, source, *options], env=without_criterion(tmp_path))

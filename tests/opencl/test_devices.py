@@ -74,8 +74,8 @@ def test_a_cpu_device_in_a_job_with_gpus_gets_a_warning():
 @pytest.mark.parametrize("variant", ["release", "mpich"])
 def test_a_driver_is_loaded_only_when_asked_for(variant):
     def loads(*options):
-        log = halolife(*BOARD, *options, variant=variant, env={"LD_DEBUG": "files"}).stderr
-        return "libpocl" in log
+        program = ["env", "-u", "HWLOC_COMPONENTS", "LD_DEBUG=files", build(variant) / "halolife"]
+        return "libpocl" in execute([*program, *BOARD, *options]).stderr
 
     assert (loads(), loads(*ON_DEVICE)) == (False, True)
     assert "OpenCL" not in execute(["ldd", build() / "libhalolife.so"]).stdout
