@@ -17,6 +17,7 @@ from devices import ON_CPU, ON_DEVICE, job, job_result, pretend
 from disturb import CHAOS, ENDLESS, background
 from harness import ROOT, build, execute, halolife, mpirun, result
 
+ACORN = ROOT / "examples/acorn.rle"
 SHUFFLED = "tests/balance/halolife-shuffled"
 
 
@@ -61,6 +62,20 @@ def test_many_more(seed, tmp_path):
     check_seed(seed, tmp_path)
 
 
+@pytest.mark.parametrize(
+    "start", [[50, 250, 19, "--boundary", "torus"], ["run", "--input", ACORN, "--generations", 9]]
+)
+def test_no_race_and_no_access_out_of_bounds(start, tmp_path):
+    """Oclgrind simulates a device, and tells of those on standard error."""
+    command = [*start, "--stats", tmp_path / "s.csv"]
+    (tmp_path / "oclgrind.icd").write_text("/usr/lib/oclgrind/liboclgrind-rt-icd.so\n")
+    env = {"OCL_ICD_VENDORS": str(tmp_path), "OCLGRIND_DATA_RACES": "1", "HALOLIFE_PASS_DEPTH": "8"}
+    done = job([*command, "--json"], ON_DEVICE, ON_DEVICE, env=env)
+    run = json.loads(done.stdout)
+    assert (run["per_rank"][0]["device"], done.stderr) == ("Oclgrind Simulator", "")
+    assert run["digest"] == result(*start)["digest"]
+
+
 def test_more_ranks_than_rows():
     board = [2, 8, 5, "--boundary", "torus"]
     run = result(*board, *ON_DEVICE, ranks=3)
@@ -71,7 +86,7 @@ def test_more_ranks_than_rows():
 def test_a_pattern_its_frames_and_every_output_come_out_the_same(tmp_path):
     def files(name, *ranks):
         (tmp_path / name).mkdir()
-        command = ["run", "--input", ROOT / "examples/acorn.rle", "--generations", 150]
+        command = ["run", "--input", ACORN, "--generations", 150]
         command += ["--rows", 200, "--cols", 200, "--frames", ".", "--frames-every", 50]
         command += [f"--output={end}" for end in ("o.pbm", "o.rle", "o.cells", "-")]
         printed = job(command, *ranks, cwd=tmp_path / name).stdout

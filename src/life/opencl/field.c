@@ -103,7 +103,7 @@ static void wrap_rows(device_session *session, session_queue queue, device_field
     const device_shape *shape = &session->shape;
     session_run(session, queue,
                 &(session_launch){RUN_WRAP,
-                                  range_count(rows) * SHAPE_WORDS,
+                                  range_count(rows),
                                   {field.buffer.handle},
                                   {shape->items, shape->cols, (int)rows.first, (int)rows.end}});
 }

@@ -158,7 +158,8 @@ __kernel void counting_pass(PASS_ARGUMENTS)
     first += id / items * chunk;
     end = min(first + chunk, end);
     item_walk walk = start_walk(from, to, id % items, items, cols, wrap, rows, first, generations);
-    item_census census = {clamp((int4)(first0, end0, first1, end1), first, end), wanted};
+    item_census census = {clamp((int4)(first0, end0, first1, end1), (int4)(first), (int4)(end)),
+                          wanted};
     UNROLLED_FOR (int j = 0; j < WORDS; j++)
         census.columns[j] = column_bits(id % items, j, cols, wrap);
     ROLLED_FOR (int taken = 0; taken < end - first + 2 * DEPTH; taken++)

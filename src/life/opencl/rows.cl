@@ -69,26 +69,34 @@ __kernel void set_runs(__global uint *field, __global const int *runs, int items
         }
 }
 
-INLINE void copy_cell(__global uint *field, int row, int items, long to, long from)
+INLINE int bit_of(long place)
 {
-    const int source = owner_of(from), target = owner_of(to);
-    const uint cell =
-        *word_at(field, row, source, from % WORDS, items) >> (from - (long)source * OWN) / WORDS &
-        1;
-    const int bit = (to - (long)target * OWN) / WORDS;
-    __global uint *word = word_at(field, row, target, to % WORDS, items);
-    *word = (*word & ~(1u << bit)) | cell << bit;
+    return (place - (long)owner_of(place) * OWN) / WORDS;
 }
 
-// Renews the places at a row's ends on a torus. Each work item has one word of one row, so no two
-// write the same; and none changes a bit that another reads.
+// Copies WORDS cells of a row, from the column `col` on and around, to the places from `to` on.
+// They lie in different words, so all loads can go before the first store.
+INLINE void copy_cells(__global uint *field, int row, int items, int cols, int col, long to)
+{
+    uint words[WORDS];
+    UNROLLED_FOR (int i = 0; i < WORDS; i++) {
+        const long from = WORDS + (long)(((uint)col + i) % (uint)cols), place = to + i;
+        const uint cell =
+            *word_at(field, row, owner_of(from), from % WORDS, items) >> bit_of(from) & 1;
+        const uint old = *word_at(field, row, owner_of(place), place % WORDS, items);
+        words[i] = (old & ~(1u << bit_of(place))) | cell << bit_of(place);
+    }
+    UNROLLED_FOR (int i = 0; i < WORDS; i++)
+        *word_at(field, row, owner_of(to + i), (to + i) % WORDS, items) = words[i];
+}
+
+// Renews the places at a row's ends on a torus. A work item for each row.
 __kernel void wrap_rows(__global uint *field, int items, int cols, int first, int end)
 {
-    if (get_global_id(0) / WORDS >= end - first) return;
-    const int row = first + get_global_id(0) / WORDS, word = get_global_id(0) % WORDS;
-    const int past = (word - cols % WORDS + WORDS) % WORDS; // how far beyond the last column
-    copy_cell(field, row, items, word, cols + (WORDS - 1L) - (WORDS - 1 - word) % cols);
-    copy_cell(field, row, items, (long)WORDS + cols + past, WORDS + past % cols);
+    if (get_global_id(0) >= end - first) return;
+    const int row = first + get_global_id(0);
+    copy_cells(field, row, items, cols, cols - 1 - (WORDS - 1) % cols, 0);
+    copy_cells(field, row, items, cols, 0, (long)WORDS + cols);
 }
 
 // `found` gets the population in two words, then how far the first live row is from the field's
