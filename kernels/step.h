@@ -7,18 +7,10 @@
 //   next_segments(v)      likewise, from the one after
 #pragma once
 
+#include "kernels/column.h"
 #include "kernels/kernel.h"
 
 #define INLINE static inline __attribute__((always_inline))
-
-typedef struct {
-    vec lo, hi; // the count of a cell and of those above and below it
-    vec cell;
-} column;
-
-typedef struct {
-    vec b, c;
-} cell_pair;
 
 // The next states of the inner two of four adjacent columns. Taking two at once lets them share
 // the gates that depend on b and c alone.

@@ -1,5 +1,5 @@
 // Template: circuits for hardware whose logic has three inputs. It is also OpenCL C. The including
-// file defines vec, column, cell_pair, rule_table and INLINE, as step.h has them, and:
+// file has column.h, defines rule_table and INLINE as step.h has them, and:
 //   GATE(a, b, c, table)  bit 4a + 2b + c of `table`, for every bit of the vectors
 //
 // These circuits were found by simulated annealing and have no meaning gate by gate; the tests try

@@ -2,7 +2,7 @@
 
 import json
 
-from harness import build, execute, mpirun
+from harness import build, execute, mpirun_each
 
 ON_DEVICE = ["--kernel", "opencl"]
 ON_CPU = ["--threads", 1]
@@ -16,11 +16,11 @@ def pretend(**settings):
 
 def job(arguments, *ranks, program="halolife", variant="release", before=None, **options):
     """Each of `ranks` is that rank's own options, and `before` has its words before the program."""
-    words = []
-    for rank, own in enumerate(ranks):
-        first = before[rank] if before else []
-        words += [":", "-np", 1, *first, build(variant) / program, *arguments, *own]
-    return execute([*mpirun(1), *words[3:]], **options)
+    common = [build(variant) / program, *arguments]
+    commands = [
+        [*(before[rank] if before else []), *common, *own] for rank, own in enumerate(ranks)
+    ]
+    return execute(mpirun_each(commands), **options)
 
 
 def job_result(arguments, *ranks, **options):

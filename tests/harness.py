@@ -110,6 +110,12 @@ def mpirun(ranks):
     return ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
 
 
+def mpirun_each(commands):
+    """The words that start one rank for each of these commands."""
+    words = [word for command in commands for word in (":", "-np", 1, *command)]
+    return [*mpirun(1), *words[3:]]
+
+
 def halolife(*arguments, ranks=None, variant="release", **options):
     return execute([*mpirun(ranks), build(variant) / "halolife", *arguments], **options)
 

@@ -104,7 +104,6 @@ bool halolife_board_advance(halolife_board *board, int64_t generations, halolife
         return error_invalid(error,
                              "this board can advance by 0 to %" PRId64 " generations, not %" PRId64,
                              most, generations);
-    if (generations == 0) return board_check(board, error);
     // A caller that has come this far is taken to go as far again.
     return board_advance(board, &(board_leg){generations, .later = board_generation(board)}, error);
 }

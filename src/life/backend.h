@@ -76,6 +76,12 @@ typedef struct {
     row_range rows;
 } life_strip;
 
+// Rows of the board, counted from the strip's first.
+static inline row_range backend_own_rows(const life_strip *strip, row_range rows)
+{
+    return (row_range){rows.first - strip->rows.first, rows.end - strip->rows.first};
+}
+
 struct strip_backend {
     backend_traits (*traits)(const backend_spec *spec);
 

@@ -137,6 +137,23 @@ static bool divide_board(life_board *board, const board_request *request, MPI_Co
            try_partition(board, request, node, workers, EQUALLY, error);
 }
 
+// Collective.
+static bool plan_bands(life_board *board, const board_request *request, MPI_Comm node,
+                       halolife_error *error)
+{
+    const board_facts *facts = &board->facts;
+    const job_workers workers = {calloc(ranks_planned(board, request), sizeof(int)),
+                                 calloc(facts->ranks, sizeof(double))};
+    board->peers = calloc(facts->ranks, sizeof *board->peers);
+    const bool allocated = workers.threads && workers.speeds && board->peers;
+    const bool ok =
+        error_agree(facts->comm, allocated || error_failed(error, "out of memory"), error) &&
+        divide_board(board, request, node, workers, error);
+    free(workers.threads);
+    free(workers.speeds);
+    return ok;
+}
+
 bool plan_board(life_board *board, const board_request *request, MPI_Comm node,
                 halolife_error *error)
 {
@@ -153,17 +170,11 @@ bool plan_board(life_board *board, const board_request *request, MPI_Comm node,
     facts->crowded = request->crowded;
 
     halolife_error lack;
-    const bool has_devices = plan_device_take(board, request, node, &lack);
-    const job_workers workers = {calloc(ranks_planned(board, request), sizeof(int)),
-                                 calloc(facts->ranks, sizeof(double))};
-    board->peers = calloc(facts->ranks, sizeof *board->peers);
-    const bool allocated = workers.threads && workers.speeds && board->peers;
-    const bool ok =
-        error_agree(facts->comm, allocated || error_failed(error, "out of memory"), error) &&
-        (has_devices || board->only_planned) && divide_board(board, request, node, workers, error);
-    free(workers.threads);
-    free(workers.speeds);
-    if (has_devices || (board->only_planned && !ok && !board->too_large)) return ok;
+    if (plan_device_take(board, request, node, &lack))
+        return plan_bands(board, request, node, error);
+    // A dry run gets its plan all the same, unless that has a fault of its own.
+    if (board->only_planned && !plan_bands(board, request, node, error) && !board->too_large)
+        return false;
     *error = lack;
     board->too_large = true;
     return false;

@@ -12,6 +12,11 @@ typedef struct {
 
 #define RULE_CONWAY ((life_rule){.birth = 1 << 3, .survival = 1 << 2 | 1 << 3})
 
+static inline bool rule_is_conway(life_rule rule)
+{
+    return rule.birth == RULE_CONWAY.birth && rule.survival == RULE_CONWAY.survival;
+}
+
 enum { RULE_NAME_SIZE = sizeof "B12345678/S012345678" };
 
 // Reads any of Golly's spellings, without a grid suffix. Other kinds of rule are refused by name.

@@ -10,7 +10,7 @@ import pytest
 
 import boards
 from disturb import CHAOS, fault
-from harness import build, execute, mpirun, result
+from harness import build, execute, mpirun, mpirun_each, result
 
 RULES = ["B3/S23", "B34/S34", "B36/S23", "B2/S"]
 
@@ -18,9 +18,8 @@ RULES = ["B3/S23", "B34/S34", "B36/S23", "B2/S"]
 def shuffled(seed, *arguments, ranks=([],), variant="release", before=(), env=None, **options):
     """Each of `ranks` is that rank's own options."""
     program = [*before, build(variant) / "tests/balance/halolife-shuffled", *arguments, "--json"]
-    words = [word for own in ranks for word in (":", "-np", 1, *program, *own)]
     settings = {"SHUFFLE_SEED": str(seed)} | (env or {})
-    return execute([*mpirun(1), *words[3:]], env=settings, **options)
+    return execute(mpirun_each([*program, *own] for own in ranks), env=settings, **options)
 
 
 def check_seed(seed, variant, tmp_path):

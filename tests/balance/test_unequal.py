@@ -7,7 +7,7 @@ import socket
 
 import pytest
 
-from harness import build, execute, mpirun, refusal, require, result
+from harness import build, execute, mpirun_each, refusal, require, result
 
 BOARD = [6000, 2000, 200, "--boundary", "torus"]
 HOST = re.escape(socket.gethostname().split(".")[0])
@@ -17,10 +17,9 @@ FAST_AND_SLOW = (["--threads", 1], ["--threads", 1, "--kernel", "reference"])
 
 def launch(common, *ranks, before=None, **options):
     """`before` has the words that some ranks have before the program."""
-    words = []
-    for rank, own in enumerate(ranks):
-        words += [":", "-np", 1, *(before or {}).get(rank, []), build() / "halolife", *common, *own]
-    return execute([*mpirun(1), *words[3:]], **options).stdout
+    program, before = [build() / "halolife", *common], before or {}
+    commands = [[*before.get(rank, []), *program, *own] for rank, own in enumerate(ranks)]
+    return execute(mpirun_each(commands), **options).stdout
 
 
 def launch_json(common, *ranks, **options):

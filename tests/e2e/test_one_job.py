@@ -6,7 +6,7 @@ import re
 import pytest
 
 from disturb import ENDLESS, cluster, contents
-from harness import build, execute, halolife, mpirun, result
+from harness import build, execute, halolife, mpirun, mpirun_each, result
 
 RUN = f"60 70 {ENDLESS}"
 FILES = f"{RUN} --stats s --frames f --checkpoint c"
@@ -14,8 +14,7 @@ FILES = f"{RUN} --stats s --frames f --checkpoint c"
 
 def launch(*jobs, **options):
     """Each job is the command of one rank."""
-    words = [word for job in jobs for word in (":", "-np", 1, *job)]
-    return execute([*mpirun(1), *words[3:]], timeout=90, **options)
+    return execute(mpirun_each(jobs), timeout=90, **options)
 
 
 def program(line):

@@ -156,6 +156,7 @@ def test_the_gates_for_nvidia_compile(circuit, gates, tmp_path):
     """`gates` is for a pair of words; the compiler does two-input ones its own way."""
     files = [ROOT / f"src/life/opencl/{name}.cl" for name in ("field", "gates", "pass")]
     files.insert(2, ROOT / "kernels/three_input.h")
+    files.insert(1, ROOT / "kernels/column.h")
     (tmp_path / "pass.cl").write_text("".join(path.read_text() for path in files))
     options = f"-DWORDS=8 -DPAD=9 -DDEPTH=8 -DWALL_WORD=0 -DPTX -DCIRCUIT={circuit}".split()
     clang = ["clang", "-cl-std=CL1.2", "--target=nvptx64-nvidia-nvcl", "-O2", "-S", "-o", "-"]

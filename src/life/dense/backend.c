@@ -36,8 +36,7 @@ static backend_traits traits(const backend_spec *spec)
 {
     const board_layout layout = layout_of(spec);
     const int64_t row_bytes = layout_row_bytes(&layout);
-    const life_rule conway = RULE_CONWAY;
-    const bool tuned = spec->rule.birth == conway.birth && spec->rule.survival == conway.survival;
+    const bool tuned = rule_is_conway(spec->rule);
     return (backend_traits){
         .row_bytes = (double)row_bytes,
         .strip_bytes = (double)(strip_bytes(&layout, 0, spec->depth) +
@@ -176,14 +175,9 @@ static double workload(const life_strip *strip)
     return (double)rows / cells->layout->panel_count;
 }
 
-static row_range counted_from(const life_strip *strip, row_range rows)
-{
-    return (row_range){rows.first - strip->rows.first, rows.end - strip->rows.first};
-}
-
 static void drop_rows(life_strip *strip, row_range rows)
 {
-    strip_drop(&state_of(strip)->cells, counted_from(strip, rows));
+    strip_drop(&state_of(strip)->cells, backend_own_rows(strip, rows));
 }
 
 static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
@@ -193,7 +187,7 @@ static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
     state->margin_age = old->margin_age;
     if (range_count(rows))
         strip_adopt(&state->cells, rows.first - strip->rows.first, &old->cells,
-                    counted_from(from, rows));
+                    backend_own_rows(from, rows));
 }
 
 static void export_edges(life_strip *strip, const strip_step *step, strip_edge edges[2])

@@ -13,7 +13,6 @@ typedef struct {
     device_session session;
     device_stepper stepper;
     device_buffer staging;
-    int64_t depth;
     opencl_strip *settled; // the one strip that has its second field, or NULL
 } opencl_shared;
 
@@ -43,7 +42,7 @@ static opencl_shared *try_to_open(const backend_spec *spec, bool ptx, halolife_e
     }
     device_session *session = &shared->session;
     if (session_open(session, spec)) compile_kernels(session, spec, ptx);
-    stepper_init(&shared->stepper, session, shared->depth = spec->depth);
+    stepper_init(&shared->stepper, session, spec);
     shared->staging = session_allocate(session, session->shape.window_bytes);
     if (trial_run(session, spec, shared->staging, shared->stepper.tallies[MAIN_QUEUE]))
         return shared;
@@ -133,8 +132,6 @@ static void settle(life_strip *strip)
     const int64_t rows = cells_of(strip).rows;
     if (shared->settled != state) state->cells.pair[1] = field_create(&shared->session, rows);
     shared->settled = state;
-    if (state->cells.open[TOP] || state->cells.open[BOTTOM])
-        stepper_add_rim(&shared->stepper, shared->depth);
     session_finish(&shared->session);
 }
 
@@ -145,19 +142,14 @@ static bool check(const life_strip *strip, halolife_error *error)
     return session_ok(session);
 }
 
-static row_range counted_from(const life_strip *strip, row_range rows)
-{
-    return (row_range){rows.first - strip->rows.first, rows.end - strip->rows.first};
-}
-
 static void set_rows(life_strip *strip, row_range rows, const uint8_t *plain)
 {
-    window_set_rows(&with_cells(strip)->window, counted_from(strip, rows), plain);
+    window_set_rows(&with_cells(strip)->window, backend_own_rows(strip, rows), plain);
 }
 
 static void get_rows(const life_strip *strip, row_range rows, uint8_t *plain)
 {
-    window_get_rows(&with_cells(strip)->window, counted_from(strip, rows), plain);
+    window_get_rows(&with_cells(strip)->window, backend_own_rows(strip, rows), plain);
 }
 
 static void set_cells(life_strip *strip, int64_t row, int64_t col, int64_t count)
@@ -203,7 +195,7 @@ static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
 {
     const device_field source = cells_of(from);
     field_copy(&state_of(strip)->shared->session, cells_of(strip), rows.first - strip->rows.first,
-               source, counted_from(from, rows));
+               source, backend_own_rows(from, rows));
 }
 
 static void export_edges(life_strip *strip, const strip_step *step, strip_edge edges[2])

@@ -109,7 +109,8 @@ bool compile_kernels(device_session *session, const backend_spec *spec, bool ptx
     sprintf(strchr(defines, '\0'), " -DDEPTH=%d -DWALL_WORD=%d%s", shape->depth,
             shape->wrap ? 0 : shape->cols % SHAPE_WORDS, ptx ? " -DPTX" : "");
     const char *rows[] = {SOURCE_FIELD, SOURCE_ROWS};
-    const char *passes[] = {SOURCE_FIELD, SOURCE_GATES, SOURCE_THREE_INPUT, SOURCE_PASS};
+    const char *passes[] = {SOURCE_FIELD, SOURCE_COLUMN, SOURCE_GATES, SOURCE_THREE_INPUT,
+                            SOURCE_PASS};
     return compile(session, rows, 2, "", RUN_WRAP, RUNS, spec->owns_stderr) &&
-           compile(session, passes, 4, defines, RUN_PASS, RUN_WRAP, spec->owns_stderr);
+           compile(session, passes, 5, defines, RUN_PASS, RUN_WRAP, spec->owns_stderr);
 }

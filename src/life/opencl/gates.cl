@@ -1,14 +1,5 @@
 // What kernels/three_input.h needs, and a circuit for any rule.
 
-typedef struct {
-    vec lo, hi; // the count of a cell and of those above and below it
-    vec cell;
-} column;
-
-typedef struct {
-    vec b, c;
-} cell_pair;
-
 typedef void rule_table; // a rule is compiled in
 
 #ifdef PTX // NVIDIA's compiler doesn't find the three-input instruction by itself

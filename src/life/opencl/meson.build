@@ -7,6 +7,7 @@ endif
 # The driver compiles these at run time, so the program holds them as strings.
 texts = configuration_data()
 foreach name, path : {'FIELD': 'field.cl', 'GATES': 'gates.cl', 'PASS': 'pass.cl', 'ROWS': 'rows.cl',
+                      'COLUMN': '../../../kernels/column.h',
                       'THREE_INPUT': '../../../kernels/three_input.h'}
   texts.set_quoted('SOURCE_' + name, import('fs').read(path).replace('\\', '\\\\').replace('\n', '\\n'))
 endforeach

@@ -73,8 +73,7 @@ backend_traits opencl_traits(const backend_spec *spec)
 {
     const device_info *device = &spec->device->info;
     const device_shape shape = shape_plan(spec);
-    const bool conway =
-        spec->rule.birth == RULE_CONWAY.birth && spec->rule.survival == RULE_CONWAY.survival;
+    const bool conway = rule_is_conway(spec->rule);
     const double row_bytes = 2 * (double)shape.row_bytes;
     const int64_t rim_bytes =
         2 * shape_field_bytes(&shape, shape.rim_rows) + 4 * spec->depth * shape.edge_bytes;

@@ -2,17 +2,13 @@
 
 #include <assert.h>
 
-void stepper_init(device_stepper *stepper, device_session *session, int64_t depth)
+void stepper_init(device_stepper *stepper, device_session *session, const backend_spec *spec)
 {
+    const int64_t depth = spec->depth;
     *stepper = (device_stepper){session};
     for (int i = 0; i < QUEUES; i++)
         stepper->tallies[i] = session_allocate(session, shape_tally_bytes(depth));
-}
-
-void stepper_add_rim(device_stepper *stepper, int64_t depth)
-{
-    device_session *session = stepper->session;
-    if (stepper->edges.handle) return;
+    if (spec->alone) return;
     stepper->edges = session_allocate(session, 2 * depth * session->shape.edge_bytes);
     stepper->halos = session_allocate(session, 2 * depth * session->shape.edge_bytes);
     for (int i = 0; i < 2; i++) stepper->rim[i] = field_create(session, session->shape.rim_rows);

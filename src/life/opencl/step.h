@@ -18,8 +18,7 @@ typedef struct {
     double busy_seconds;           // in the interiors before those
 } device_stepper;
 
-void stepper_init(device_stepper *stepper, device_session *session, int64_t depth);
-void stepper_add_rim(device_stepper *stepper, int64_t depth); // unless it has one
+void stepper_init(device_stepper *stepper, device_session *session, const backend_spec *spec);
 void stepper_free(device_stepper *stepper);
 
 typedef struct {
