@@ -67,9 +67,49 @@ static inline void cut_segments(vec lines[32], const uint8_t *plain, int vectors
     }
 }
 
+static inline vec widen_bytes(const uint8_t *p)
+{
+    return (vec)_mm512_cvtepu8_epi64(_mm_loadl_epi64((const __m128i *)p));
+}
+
+static inline vec widen_words(const uint32_t *p)
+{
+    return (vec)_mm512_cvtepu32_epi64(_mm256_loadu_si256((const __m256i *)p));
+}
+
+static inline void narrow_row(uint8_t *left, uint32_t *core, uint8_t *right, vec rows)
+{
+    _mm_storel_epi64((__m128i *)left, _mm512_cvtepi64_epi8((__m512i)(rows >> 48)));
+    _mm256_storeu_si256((__m256i *)core, _mm512_cvtepi64_epi32((__m512i)(rows >> 16)));
+    _mm_storel_epi64((__m128i *)right, _mm512_cvtepi64_epi8((__m512i)(rows >> 8)));
+}
+
+static inline void transpose_lanes(vec m[LANES])
+{
+    __m512i pairs[LANES], fours[LANES];
+    for (int i = 0; i < LANES; i += 2) {
+        pairs[i / 2] = _mm512_unpacklo_epi64((__m512i)m[i], (__m512i)m[i + 1]);
+        pairs[i / 2 + 4] = _mm512_unpackhi_epi64((__m512i)m[i], (__m512i)m[i + 1]);
+    }
+    for (int i = 0; i < LANES; i += 2) {
+        fours[i / 2] = _mm512_shuffle_i64x2(pairs[i], pairs[i + 1], 0x88);
+        fours[i / 2 + 4] = _mm512_shuffle_i64x2(pairs[i], pairs[i + 1], 0xdd);
+    }
+    for (int i = 0; i < LANES; i += 2) {
+        m[i / 2] = (vec)_mm512_shuffle_i64x2(fours[i], fours[i + 1], 0x88);
+        m[i / 2 + 4] = (vec)_mm512_shuffle_i64x2(fours[i], fours[i + 1], 0xdd);
+    }
+}
+
+static inline bool any_bit(vec v)
+{
+    return _mm512_test_epi64_mask((__m512i)v, (__m512i)v);
+}
+
 #include "kernels/convert.h"
 #include "kernels/step.h"
 #include "kernels/three_input.h"
+#include "kernels/tile_step.h"
 
 // GATE for a table that is known only at run time. The instruction has its table built in, so this
 // jumps to the right one of 256. The jump is always the same, and costs less than further logic.
@@ -120,4 +160,17 @@ static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, ke
         step_any_rule(rows, pitch, count, vectors, rule);
 }
 
-const life_kernel kernel_avx512 = {"avx512", LANES, 1.5e11, step, pack, unpack, count};
+static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
+                        kernel_rule rule)
+{
+    if (kernel_is_rule(rule, KERNEL_CONWAY)) return advance_tile(next, window, pass, conway, NULL);
+    if (kernel_is_rule(rule, KERNEL_HIGHLIFE))
+        return advance_tile(next, window, pass, highlife, NULL);
+    if (kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT))
+        return advance_tile(next, window, pass, day_and_night, NULL);
+    const rule_table table = rule_gates_of(rule);
+    return advance_tile(next, window, pass, any_rule, &table);
+}
+
+const life_kernel kernel_avx512 = {"avx512", LANES,  1.5e11, 3.3,    step,
+                                   pack,     unpack, count,  gather, advance};

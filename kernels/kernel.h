@@ -7,6 +7,8 @@
 // that shift two instructions.
 #pragma once
 
+#include "kernels/tile.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -57,14 +59,25 @@ typedef void kernel_unpack(uint8_t *plain, const uint64_t *row, int vectors);
 typedef int64_t kernel_count(const uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
                              const uint64_t *mask);
 
+// The window of the middle one of nine tiles, which are given column by column. False if it is
+// all dead.
+typedef bool kernel_gather(tile_window *window, const tile_cells *const around[9]);
+
+// One pass, as tile.h describes it.
+typedef unsigned kernel_advance(tile_cells *next, const tile_window *window, tile_pass *pass,
+                                kernel_rule rule);
+
 typedef struct {
     const char *name;
     int lanes;
     double nominal_rate; // cell updates/s that a slow core reaches with B3/S23; for planning only
+    double tile_cost;    // of a cell update in a tile, over that of one in a strided row
     kernel_step *step;
     kernel_pack *pack;
     kernel_unpack *unpack;
     kernel_count *count;
+    kernel_gather *gather;
+    kernel_advance *advance;
 } life_kernel;
 
 extern const life_kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_portable, kernel_reference;

@@ -21,6 +21,9 @@ static inline vec next_segments(vec v)
 }
 
 #include "kernels/convert.h"
+#include "kernels/two_lanes.h"
+// It needs what those define.
 #include "kernels/two_input.h"
 
-const life_kernel kernel_portable = {"portable", LANES, 2e10, step, pack, unpack, count};
+const life_kernel kernel_portable = {"portable", LANES,  2e10,  2,      step,
+                                     pack,       unpack, count, gather, advance};

@@ -75,4 +75,79 @@ static int64_t count(const uint64_t *rows, ptrdiff_t pitch, int64_t row_count, i
     return alive;
 }
 
-const life_kernel kernel_reference = {"reference", LANES, 1e8, step, pack, unpack, count};
+static bool gather(tile_window *window, const tile_cells *const around[9])
+{
+    enum { OFFSET = TILE_SIDE - TILE_MARGIN }; // of the window, among the nine tiles
+    bool alive = false;
+    *window = (tile_window){0};
+    for (int y = OFFSET; y < OFFSET + TILE_WINDOW; y++)
+        for (int x = OFFSET; x < OFFSET + TILE_WINDOW; x++) {
+            uint64_t row = tile_row(around[x / TILE_SIDE * 3 + y / TILE_SIDE], y % TILE_SIDE);
+            uint64_t cell = row >> (63 - TILE_MARGIN - x % TILE_SIDE) & 1;
+            window->rows[y - OFFSET] |= cell << (63 - (x - OFFSET));
+            alive |= cell;
+        }
+    return alive;
+}
+
+static bool within(tile_rows rows, int y)
+{
+    return rows.first <= y && y < rows.end;
+}
+
+static void step_window(tile_window *next, const tile_window *now, const tile_limits *limits,
+                        kernel_rule rule)
+{
+    uint8_t cells[1 + TILE_WINDOW + 1][1 + TILE_WINDOW + 1] = {0}, row[TILE_WINDOW];
+    for (int y = 0; y < TILE_WINDOW; y++)
+        for (int x = 0; x < TILE_WINDOW; x++) cells[1 + y][1 + x] = now->rows[y] >> (63 - x) & 1;
+    for (int y = 0; y < TILE_WINDOW; y++) {
+        reference_row(row, cells[y] + 1, cells[y + 1] + 1, cells[y + 2] + 1, TILE_WINDOW, rule);
+        next->rows[y] = 0;
+        for (int x = 0; x < TILE_WINDOW; x++) next->rows[y] |= (uint64_t)row[x] << (63 - x);
+        next->rows[y] &= within(limits->world_rows, y) ? limits->world_cols : 0;
+    }
+}
+
+// Whether neighbour 0, 1 or 2 has that row or column of our window in its own.
+static bool sees(int neighbour, int at)
+{
+    return within((tile_rows){0, TILE_WINDOW}, at - (neighbour - 1) * TILE_SIDE);
+}
+
+static unsigned find_stirs(int y, uint64_t stirring)
+{
+    unsigned stirs = 0;
+    for (int x = 0; stirring; x++, stirring <<= 1)
+        for (int bit = 0; stirring >> 63 && bit < 9; bit++)
+            stirs |= (unsigned)(sees(bit / 3, y) && sees(bit % 3, x)) << bit;
+    return stirs;
+}
+
+static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
+                        kernel_rule rule)
+{
+    const tile_limits none = {{0, TILE_WINDOW}, UINT64_MAX, {0, TILE_WINDOW}, TILE_OWN_COLS};
+    const tile_limits *limits = pass->limits ? pass->limits : &none;
+    const int last = pass->generations;
+    tile_window states[TILE_MARGIN + 1] = {*window};
+    for (int g = 1; g <= last; g++) step_window(&states[g], &states[g - 1], limits, rule);
+
+    unsigned outcome = 0;
+    memset(pass->counts, 0, sizeof pass->counts);
+    for (int y = TILE_MARGIN; y < TILE_MARGIN + TILE_SIDE; y++) {
+        for (int g = 0; g <= last && within(pass->counted_rows, y); g++)
+            if (pass->count_at >> g & 1)
+                pass->counts[g] += __builtin_popcountll(states[g].rows[y] & limits->own_cols);
+        const bool new = within(limits->new_rows, y);
+        const uint64_t row = states[new ? last : 0].rows[y] & limits->own_cols;
+        tile_set_row(next, y - TILE_MARGIN, row);
+        if (row) outcome |= TILE_ALIVE;
+        if (new &&last >= 2)
+            outcome |= find_stirs(y, row ^ (states[last - 2].rows[y] & limits->own_cols));
+    }
+    return outcome;
+}
+
+const life_kernel kernel_reference = {"reference", LANES,  1e8,   2,      step,
+                                      pack,        unpack, count, gather, advance};

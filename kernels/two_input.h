@@ -1,5 +1,6 @@
-// Template: kernel_step for instruction sets whose logic has two inputs. The including file defines
-// vec, previous_segments and next_segments, as step.h describes them, and:
+// Template: kernel_step and kernel_advance for instruction sets whose logic has two inputs. The
+// including file defines vec, previous_segments and next_segments, as step.h describes them, what
+// tile_step.h asks for, and:
 //   mux(pick, one, zero)  the bits of `one` where `pick` is set, and elsewhere those of `zero`
 #pragma once
 
@@ -24,6 +25,7 @@ static inline vec load(const vec *p)
 }
 
 #include "kernels/step.h"
+#include "kernels/tile_step.h"
 
 // Found by search, like the circuits in avx512.c. Six gates are shared and nine are each cell's
 // own, which with the column sums makes 17 operations a vector.
@@ -68,6 +70,14 @@ INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_tab
                        any_rule_cell(d, b, c, c.cell, table)};
 }
 
+INLINE void fill_table(rule_table *table, kernel_rule rule)
+{
+    for (int total = 0; total < 10; total++) {
+        table->if_alive[total] = (vec){0} - (uint64_t)(rule.survival << 1 >> total & 1);
+        table->if_dead[total] = (vec){0} - (uint64_t)(rule.birth >> total & 1);
+    }
+}
+
 static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)
 {
     if (kernel_is_rule(rule, KERNEL_CONWAY)) {
@@ -75,9 +85,15 @@ static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, ke
         return;
     }
     rule_table table;
-    for (int total = 0; total < 10; total++) {
-        table.if_alive[total] = (vec){0} - (uint64_t)(rule.survival << 1 >> total & 1);
-        table.if_dead[total] = (vec){0} - (uint64_t)(rule.birth >> total & 1);
-    }
+    fill_table(&table, rule);
     step_rows(rows, pitch, count, vectors, any_rule, &table);
+}
+
+static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
+                        kernel_rule rule)
+{
+    if (kernel_is_rule(rule, KERNEL_CONWAY)) return advance_tile(next, window, pass, conway, NULL);
+    rule_table table;
+    fill_table(&table, rule);
+    return advance_tile(next, window, pass, any_rule, &table);
 }

@@ -132,5 +132,5 @@ bool check_kernel(const life_kernel *kernel, check_fault *fault)
             check_step(&t, cells, ROWS);
         }
     }
-    return !fault->text[0];
+    return !fault->text[0] && check_tile_kernel(kernel, fault);
 }

@@ -10,3 +10,6 @@ typedef struct {
 
 // False if the kernel is wrong, with its first fault. One that strays from its rows crashes.
 bool check_kernel(const life_kernel *kernel, check_fault *fault);
+
+// The part of that which is for its tiles.
+bool check_tile_kernel(const life_kernel *kernel, check_fault *fault);

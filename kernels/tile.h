@@ -1,0 +1,63 @@
+// What the tile kernels take and give.
+//
+// A tile is 48 x 48 cells. Its window is the tile with a margin of 8 cells all round: 64 rows of
+// one word, whose top bit is the leftmost cell. The margin spoils from the outside by one cell a
+// generation, so a window yields its tile up to 8 generations later. That is one pass.
+#pragma once
+
+#include <stdint.h>
+
+enum { TILE_SIDE = 48, TILE_MARGIN = 8, TILE_WINDOW = TILE_SIDE + 2 * TILE_MARGIN };
+
+#define TILE_OWN_COLS UINT64_C(0x00ffffffffffff00) // of a window's row
+
+// The columns that neighbours read lie apart, so that a load can widen them to a row each.
+typedef struct {
+    uint32_t core[TILE_SIDE];
+    uint8_t left[TILE_SIDE], right[TILE_SIDE];
+} tile_cells;
+
+// Rows go in and out as they lie in the window.
+static inline uint64_t tile_row(const tile_cells *tile, int y)
+{
+    return (uint64_t)tile->left[y] << 48 | (uint64_t)tile->core[y] << 16 |
+           (uint64_t)tile->right[y] << 8;
+}
+
+static inline void tile_set_row(tile_cells *tile, int y, uint64_t row)
+{
+    tile->left[y] = (uint8_t)(row >> 48);
+    tile->core[y] = (uint32_t)(row >> 16);
+    tile->right[y] = (uint8_t)(row >> 8);
+}
+
+typedef struct {
+    _Alignas(64) uint64_t rows[TILE_WINDOW];
+} tile_window;
+
+// Rows of a window from `first` up to `end`. They may reach beyond it.
+typedef struct {
+    int first, end;
+} tile_rows;
+
+// For a tile at an edge of what is known.
+typedef struct {
+    tile_rows world_rows; // cells outside these rows and columns are dead, and stay so
+    uint64_t world_cols;
+    tile_rows new_rows; // the tile's other rows stay as they are, and stir nothing
+    uint64_t own_cols;  // of TILE_OWN_COLS; its other columns come out dead, and stir nothing
+} tile_limits;
+
+typedef struct {
+    int generations;           // from 1 to TILE_MARGIN
+    const tile_limits *limits; // or NULL
+    // Bit g asks for counts[g]: the tile's live cells in `counted_rows` after g generations.
+    unsigned count_at;
+    tile_rows counted_rows;
+    int counts[TILE_MARGIN + 1];
+} tile_pass;
+
+// A pass gives these bits. A cell stirs if it differs from two generations before. Bit 3y + x says
+// that one does in the window of neighbour x, y, where the tile itself is 1, 1. After a pass of one
+// generation, those nine bits mean nothing.
+enum { TILE_STIRS = 0x1ff, TILE_ALIVE = 0x200 };
