@@ -88,6 +88,7 @@ endforeach
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/halolife', strip_directory: true,
                exclude_files: 'halolife.1')
 subdir('examples')
+subdir('tools/circuits')
 
 # Sanitizers can't follow SimGrid's switches between stacks.
 simgrid = dependency('simgrid', required: get_option('smpi').disable_auto_if(
