@@ -29,6 +29,11 @@ void *pages_map(size_t bytes, int fronts, int blocks)
     return block;
 }
 
+void *pages_map_sparse(size_t bytes)
+{
+    return pages_map(bytes, INT32_MAX, 1);
+}
+
 void pages_unmap(void *block, size_t bytes)
 {
     munmap(block, bytes);

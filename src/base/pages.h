@@ -7,6 +7,7 @@
 // Takes only address space; NULL if there is none. The block is one of so many `blocks`, and may
 // be filled at so many `fronts` before pages_touch.
 void *pages_map(size_t bytes, int fronts, int blocks);
+void *pages_map_sparse(size_t bytes); // likewise, for one that may stay mostly untouched
 void pages_unmap(void *block, size_t bytes);
 
 // The most that filling that many blocks, of that many bytes in all, takes up ahead of time.

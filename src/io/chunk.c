@@ -55,11 +55,13 @@ static bool all_zero(const uint8_t *bytes, size_t count)
 
 bool chunk_next_live(row_chunk *chunk, const life_board *board)
 {
-    while (chunk_next(chunk)) {
+    for (;;) {
+        chunk->first = board_next_live_row(board, chunk->first + chunk->count);
+        chunk->count = 0;
+        if (!chunk_next(chunk)) return false;
         board_get_rows(board, chunk->first, chunk->count, chunk->bits);
         if (!all_zero(chunk->bits, chunk_bytes(chunk))) return true;
     }
-    return false;
 }
 
 bool chunk_row_is_empty(const row_chunk *chunk, int64_t row)

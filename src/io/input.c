@@ -7,6 +7,7 @@
 #include "io/pipe.h"
 #include "io/relay.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -120,6 +121,18 @@ input_warnings input_describe_warnings(const input_file *input)
 int64_t input_load_bytes(const input_file *input)
 {
     return input->survey.pattern.tree_bytes;
+}
+
+double input_count_tiles(const input_file *input)
+{
+    const pattern_facts *pattern = &input->survey.pattern;
+    const life_scene *scene = &input->survey.layout.scene;
+    const double rows = (double)(pattern->live.bottom - pattern->live.top);
+    const double cols = (double)(pattern->live.right - pattern->live.left);
+    // A picture that fills the board is most likely a soup.
+    if (pattern->is_pbm && 4 * rows * cols > (double)scene->rows * (double)scene->cols) return 0;
+    const double in_box = (2 + rows / TILE_SIDE) * (2 + cols / TILE_SIDE);
+    return pattern->run_tiles > 0 ? fmin(pattern->run_tiles, in_box) : in_box;
 }
 
 bool input_check(MPI_Comm comm, const input_file *input, halolife_error *error)

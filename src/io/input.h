@@ -27,6 +27,9 @@ input_warnings input_describe_warnings(const input_file *input);
 // The memory that input_load needs in each rank, beyond small buffers.
 int64_t input_load_bytes(const input_file *input);
 
+// For board_request's pattern_tiles.
+double input_count_tiles(const input_file *input);
+
 // Collective. Refuses what input_load would, as far as that shows without reading the cells again.
 bool input_check(MPI_Comm comm, const input_file *input, halolife_error *error);
 

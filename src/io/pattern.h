@@ -28,6 +28,7 @@ typedef struct {
     bool centred_by_cells; // as in MCell, whatever size is stated
     int64_t width, height; // as stated or drawn, dead cells included. May be wrong, or 0
     pattern_box live;      // the true extent, with sides of at most BOARD_MAX_SIDE
+    double run_tiles;      // the most tiles that its runs of cells can lie in; 0 if it has none
     bool is_pbm;
     snapshot_header snapshot; // of a PBM
     bool raster_skipped;      // so `live` is the whole picture

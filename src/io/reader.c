@@ -30,6 +30,7 @@ bool reader_include(pattern_reader *reader, pattern_box box)
 bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count)
 {
     if (!reader_include(reader, (pattern_box){x, y, x + count, y + 1})) return false;
+    reader->facts->run_tiles += 2 + (double)count / TILE_SIDE;
     const pattern_sink *sink = &reader->pass->sink;
     if (y >= sink->top && y < sink->bottom) sink->run(sink->context, x, y, count);
     return true;

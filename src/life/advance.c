@@ -59,7 +59,7 @@ bool board_advance(life_board *board, const board_leg *leg, halolife_error *erro
     bool ok = leg->generations == 0 || advance(board, leg, error);
     omp_set_dynamic(dynamic);
     // A failed device's dead rows may have reached any rank, in halos or in the last move.
-    if (!board->facts.devices || board_check(board, &board->spoilt)) return ok;
+    if ((ok && !board->facts.devices) || board_check(board, &board->spoilt)) return ok;
     *error = board->spoilt;
     return false;
 }

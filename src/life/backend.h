@@ -11,7 +11,11 @@
 #include "kernels/kernel.h"
 #include "life/device.h"
 #include "life/partition.h"
+#include "life/profile.h"
 #include "life/rule.h"
+
+// Whether the strips of backend_skipping may be tiled.
+typedef enum { TILES_NEVER, TILES_AT_WILL, TILES_ONLY } tile_use;
 
 // What all strips of a rank have in common.
 typedef struct {
@@ -23,7 +27,10 @@ typedef struct {
     int strips;                  // how many
     const device_choice *device; // or else NULL
     bool alone;                  // the board is one strip, with no neighbour
-    bool owns_stderr;            // as in board_request
+    bool owns_stderr, every_cell; // as in board_request
+    tile_use tiles;
+    bool sparse;         // the strips begin tiled, if they may
+    int64_t tile_budget; // with TILES_ONLY: the bytes that they have together
 } backend_spec;
 
 // What can be told before anything is made.
@@ -31,6 +38,7 @@ typedef struct {
     double row_bytes, strip_bytes, rank_bytes; // of memory, at most: for each of these
     double rows_per_second;                    // that a slow worker advances by a generation
     int64_t edge_row_bytes;                    // in the back end's own form; a multiple of 8
+    int64_t brief_bytes; // the most that an edge takes in brief, or 0
     int edge_form;     // strips with the same number can read each other's own form
     int64_t seam_cols; // it splits its work every so many columns, so --verify looks there
     struct {
@@ -52,7 +60,8 @@ static inline int64_t backend_plain_edge_bytes(int64_t cols)
 // The rows next to a side of a strip, as they travel to its neighbour.
 typedef struct {
     void *bytes;
-    int64_t rows; // the step's generations, or 0 if the edge has nothing to tell
+    int64_t rows; // the step's generations, or 0 if the edge is dead or in brief
+    int64_t brief_words; // if not 0, the edge is as life/tiled/brief.h has it
 } strip_edge;
 
 typedef struct {
@@ -82,6 +91,18 @@ static inline row_range backend_own_rows(const life_strip *strip, row_range rows
     return (row_range){rows.first - strip->rows.first, rows.end - strip->rows.first};
 }
 
+// What only backend_skipping has.
+typedef struct {
+    // As create, for a strip that is to replace `old`, and is dense or tiled as that is.
+    life_strip *(*create_like)(const life_strip *old, row_range rows, halolife_error *error);
+    // These are called through the functions of their names below.
+    byte_range (*get_stretch)(const life_strip *strip, int64_t row, int64_t from, uint8_t *plain);
+    bool (*is_tiled)(const life_strip *strip);
+    double (*cost)(const life_strip *strip);
+    // For a tiled strip: spreads an even profile's cost as it really lies, and sets the rest.
+    void (*shape_profile)(const life_strip *strip, strip_profile *profile);
+} skipping_calls;
+
 struct strip_backend {
     backend_traits (*traits)(const backend_spec *spec);
 
@@ -105,7 +126,7 @@ struct strip_backend {
     int64_t (*count)(const life_strip *strip);
     row_range (*live_rows)(const life_strip *strip);     // no cell outside them is alive
     row_range (*occupied_rows)(const life_strip *strip); // likewise, but may look at all cells
-    double (*workload)(const life_strip *strip); // what a generation computes, in whole rows
+    double (*workload)(const life_strip *strip); // that a generation computes, in whole rows
 
     // For a move. drop_rows gives back the memory of rows that will never be read again. adopt_rows
     // takes rows, perhaps none, from a strip of the same rank, drops them there, and goes on with
@@ -126,14 +147,38 @@ struct strip_backend {
 
     // For a device, and else NULL. Waits until its work is done, and tells of all of it so far.
     device_usage (*drain)(const life_strip *strip);
+
+    const skipping_calls *skips; // or NULL
 };
 
-// The wavefront over every cell, in life/dense.
+// The next stretch of a row in which cells may be alive, which it writes to its place in the plain
+// row. `from` is 0, or the end of the stretch before. Empty if there is no more.
+byte_range backend_get_stretch(const life_strip *strip, int64_t cols, int64_t row, int64_t from,
+                               uint8_t *plain);
+
+// A tiled strip has no interior: it does all of a step in finish_edges.
+static inline bool backend_is_tiled(const life_strip *strip)
+{
+    return strip->backend->skips && strip->backend->skips->is_tiled(strip);
+}
+
+// The time of a generation in the last step, as that of so many dense rows.
+double backend_cost(const life_strip *strip);
+strip_profile backend_profile(const life_strip *strip);
+
+// For the back ends. The first is NULL, and the second is apart from what other threads write.
+void *backend_refuse_memory(halolife_error *error);
+void *backend_allocate_apart(size_t bytes);
+
+// The wavefront, in life/dense.
 extern const strip_backend backend_dense;
+
+// That, and the tiles of life/tiled wherever they are faster, in life/skipping.
+extern const strip_backend backend_skipping;
 
 // A band on an OpenCL device, in life/opencl.
 extern const strip_backend backend_opencl;
 
-#ifndef BOARD_BACKEND // the module for SimGrid puts a meter on it
-#define BOARD_BACKEND (&backend_dense)
+#ifndef BOARD_BACKEND // the module for SimGrid has the dense one with a meter on it
+#define BOARD_BACKEND(every_cell) ((every_cell) ? &backend_dense : &backend_skipping)
 #endif

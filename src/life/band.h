@@ -13,8 +13,9 @@ typedef struct {
     life_strip *strip;
     uint8_t *plain; // room for a plain row, in whole words
     board_seconds seconds;
-    double work;           // live rows times generations, which is what the balance shares out
-    double computed;       // likewise, without the parts of those rows that were skipped
+    double work;           // its cost in dense rows times generations, which the balance shares out
+    double computed;       // the rows that it has really computed, times generations
+    bool was_tiled;        // at some time
     double device_seconds; // that its device was busy, up to the last leg
 } band_worker;
 
@@ -27,6 +28,7 @@ struct halolife_board {
     memory_room room; // without what a move itself takes
     bool too_large;   // plan_board refused it only for the memory or the device that it lacks here
     bool only_planned;
+    tile_use tiles;      // that the plan tries for, in all ranks alike
     double device_bytes; // that the plan needs on this rank's device
 
     const strip_backend *backend;

@@ -24,12 +24,8 @@ static strip_beyond link_side(life_board *board, int index, int side)
     const bool alike = board->peers[rank].edge_form == board->traits.edge_form;
     link->row_bytes =
         alike ? board->traits.edge_row_bytes : backend_plain_edge_bytes(board->facts.cols);
+    link->brief_bytes = alike ? board->traits.brief_bytes : 0;
     return alike ? BEYOND_ALIKE : BEYOND_UNLIKE;
-}
-
-static bool refuse_memory(halolife_error *error)
-{
-    return error_invalid(error, "the system refused the memory for the board");
 }
 
 static bool init_worker(life_board *board, int index, halolife_error *error)
@@ -42,7 +38,7 @@ static bool init_worker(life_board *board, int index, halolife_error *error)
         worker->beyond[side] = link_side(board, index, side);
     worker->plain = malloc(backend_plain_edge_bytes(facts->cols));
     if (!worker->plain || !halo_init(&worker->halos, facts->halo_depth))
-        return refuse_memory(error);
+        return backend_refuse_memory(error);
     const row_range rows = partition_strip(&board->partition, band_strip_number(board, index));
     worker->strip = board->backend->create(board->shared, rows, worker->beyond, error);
     return worker->strip;
@@ -53,7 +49,7 @@ static void settle_worker(band_worker *worker)
 {
     placement_pin_thread();
     worker->strip->backend->settle(worker->strip);
-    halo_touch(&worker->halos);
+    if (!backend_is_tiled(worker->strip)) halo_touch(&worker->halos);
 }
 
 static bool init_workers(life_board *board, halolife_error *error)
@@ -63,7 +59,7 @@ static bool init_workers(life_board *board, halolife_error *error)
     board->shared = board->backend->open(&board->spec, error);
     if (!board->shared) return false;
     board->workers = aligned_alloc(_Alignof(band_worker), count * sizeof(band_worker));
-    if (!board->workers) return refuse_memory(error);
+    if (!board->workers) return backend_refuse_memory(error);
     memset(board->workers, 0, count * sizeof(band_worker));
     board->worker_count = count;
 
@@ -100,7 +96,7 @@ life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_request *requ
         return NULL;
     }
     *board = (life_board){.facts = {.comm = ranks_duplicate(comm)},
-                          .backend = BOARD_BACKEND,
+                          .backend = BOARD_BACKEND(request->every_cell),
                           .generation = request->generation,
                           .first_generation = request->generation,
                           .balancing = request->balance,

@@ -39,6 +39,10 @@ typedef struct {
     double max_round_seconds; // if not 0, a chosen halo depth aims to take no longer than this
     int64_t generation;       // at which the board starts
     bool balance;             // rows move from slow workers to fast ones
+    bool every_cell;          // is computed; otherwise what is empty or has settled is skipped
+    // If not 0, the board will be filled with a pattern that lies in at most so many tiles. It then
+    // takes memory only for those, and may be larger than all its cells would allow.
+    double pattern_tiles;
     bool keeps_bands;         // if so, each board_advance ends with the bands where they were
     bool owns_stderr; // no other thread writes to it, so a device's compiler may be kept from it
     // For the check of memory: what the caller needs in each rank besides, and NULL or what a
@@ -63,6 +67,8 @@ typedef struct {
     bool on_device;
     device_choice device; // if so
     int devices;          // that the whole job uses
+    bool skips;           // the job's CPUs do
+    bool only_tiles;      // all cells wouldn't fit in memory, so the live ones may outgrow it
     int64_t halo_depth, max_delay;
     int64_t seam_cols;   // this rank's work is split every so many columns
     double nominal_pace; // a cautious guess at the generations per second
@@ -116,6 +122,13 @@ bool board_flush_trace(life_board *board, halolife_error *error);
 void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8_t *rows);
 void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8_t *rows);
 
+// The next stretch of such a row in which cells may be alive, which it writes to its place in the
+// plain row. `from` is 0, or the end of the stretch before. Empty if there is no more.
+byte_range board_get_stretch(const life_board *board, int64_t row, int64_t from, uint8_t *plain);
+
+// The first row of this rank's band from that one on that may have life, or else the band's end.
+int64_t board_next_live_row(const life_board *board, int64_t row);
+
 // Brings `count` cells of one row of this rank's band to life, from column `col` on.
 void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count);
 
@@ -155,6 +168,8 @@ typedef struct {
 typedef struct {
     board_seconds seconds;
     double slowest, fastest; // worker, in rows per second of computing; 0 if none had work
+    double updates;          // of cells, that they have really computed
+    bool lacks_tiles;        // they were to skip, but tiles would take too much memory
     double device_bytes;     // the most that it has had on its device
 } board_rank_work;
 
@@ -162,7 +177,7 @@ typedef struct {
 // trusted.
 bool board_advance(life_board *board, const board_leg *leg, halolife_error *error);
 
-// A device can fail in any call, and its cells then read as dead. So ask these before anything that
+// A device can fail in any call, and tiles can run out of memory. The cells then read as dead. So ask these before anything that
 // was read is stored or shown. The first is collective, and the second is for this rank's band.
 bool board_check(const life_board *board, halolife_error *error);
 bool board_check_band(const life_board *board, halolife_error *error);

@@ -38,6 +38,23 @@ void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8
     }
 }
 
+byte_range board_get_stretch(const life_board *board, int64_t row, int64_t from, uint8_t *plain)
+{
+    return backend_get_stretch(strip_of(board, row), board->facts.cols, row, from, plain);
+}
+
+int64_t board_next_live_row(const life_board *board, int64_t row)
+{
+    const row_range band = board_band(board);
+    while (row < band.end) {
+        const life_strip *strip = strip_of(board, row);
+        const row_range live = range_overlap(strip->backend->live_rows(strip), (row_range){row, band.end});
+        if (range_count(live)) return live.first;
+        row = strip->rows.end;
+    }
+    return band.end;
+}
+
 void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count)
 {
     life_strip *strip = strip_of(board, row);
@@ -78,6 +95,17 @@ int64_t board_population(const life_board *board)
     return alive;
 }
 
+static uint64_t digest_stretches(const life_strip *strip, const board_facts *facts, int64_t row,
+                                 uint8_t *plain)
+{
+    row_digest digest;
+    digest_begin(&digest, row, (int64_t)facts->row_bytes, plain);
+    for (byte_range got = {0, 0};
+         range_count(got = backend_get_stretch(strip, facts->cols, row, got.end, plain));)
+        digest_take(&digest, got);
+    return digest_end(&digest);
+}
+
 uint64_t board_digest(const life_board *board)
 {
     const board_facts *facts = &board->facts;
@@ -86,10 +114,8 @@ uint64_t board_digest(const life_board *board)
     for (int i = 0; i < board->worker_count; i++) {
         const band_worker *worker = &board->workers[i];
         const life_strip *strip = worker->strip;
-        for (int64_t row = strip->rows.first; row < strip->rows.end; row++) {
-            strip->backend->get_rows(strip, (row_range){row, row + 1}, worker->plain);
-            sum += digest_row(row, worker->plain, facts->row_bytes);
-        }
+        for (int64_t row = strip->rows.first; row < strip->rows.end; row++)
+            sum += digest_stretches(strip, facts, row, worker->plain);
     }
     ranks_reduce(facts->comm, &sum, 1, MPI_UINT64_T, MPI_SUM);
     return digest_finish(facts->rows, facts->cols, sum);

@@ -35,6 +35,7 @@ board_rank_work board_own_work(const life_board *board)
         (double)(board->generation - board->first_generation) * (double)board->facts.halo_depth / 2;
     board_rank_work own = {.seconds.evolve = board->evolve_seconds};
     const int count = board->worker_count;
+    own.lacks_tiles = count && board->backend->skips && board->spec.tiles == TILES_NEVER;
     for (int i = 0; i < count; i++) {
         const band_worker *worker = &board->workers[i];
         own.seconds.interior += worker->seconds.interior / count;
@@ -43,9 +44,11 @@ board_rank_work board_own_work(const life_board *board)
         own.seconds.clock_wait += worker->seconds.clock_wait / count;
         const life_strip *strip = worker->strip;
         if (strip->backend->drain) own.device_bytes = strip->backend->drain(strip).peak_bytes;
-        // The time of a strip with next to nothing to do says nothing of its worker.
+        own.updates += worker->computed * (double)board->facts.cols;
+        // The time of a strip with next to nothing to do says nothing of its worker, and that of
+        // tiles depends on how they lie.
         const double seconds = band_effort(worker).seconds;
-        if (worker->computed <= least_computed || seconds <= 0) continue;
+        if (worker->computed <= least_computed || seconds <= 0 || worker->was_tiled) continue;
         const double speed = worker->computed / seconds;
         own.slowest = own.slowest > 0 ? fmin(own.slowest, speed) : speed;
         own.fastest = fmax(own.fastest, speed);

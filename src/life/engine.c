@@ -10,6 +10,7 @@
 enum {
     // Deep enough that memory and a message's latency are a small part of a sweep.
     USUAL_DEPTH = 32,
+    SHALLOW_DEPTH = 8,
     // A strip redoes about one row of its neighbours' for each row of depth.
     ROWS_PER_DEPTH = 16,
     // Beside a device, the CPUs' strips matter little.
@@ -32,6 +33,8 @@ typedef struct {
     int64_t rows; // of this rank
     int strips;   // likewise
     bool alone;   // as in backend_spec
+    bool skips;   // as in board_facts
+    tile_use tiles;
 } board_draft;
 
 static backend_spec spec_for(const board_draft *draft, const life_kernel *kernel, int64_t depth)
@@ -39,7 +42,7 @@ static backend_spec spec_for(const board_draft *draft, const life_kernel *kernel
     const board_request *request = draft->request;
     return (backend_spec){request->cols, request->rule, request->torus,
                           depth,         kernel,        draft->strips,
-                          draft->device, draft->alone,  request->owns_stderr};
+                          draft->device, draft->alone,  request->owns_stderr, request->every_cell, draft->tiles, request->pattern_tiles > 0};
 }
 
 static backend_traits traits_for(const board_draft *draft, const life_kernel *kernel, int64_t depth)
@@ -50,7 +53,7 @@ static backend_traits traits_for(const board_draft *draft, const life_kernel *ke
 
 double engine_host_bytes(const backend_spec *spec, const backend_traits *traits, int64_t rows)
 {
-    const double buffers = (double)(halo_buffer_rows(spec->depth) * traits->edge_row_bytes +
+    const double buffers = (double)(halo_buffer_bytes(spec->depth, traits) +
                                     backend_plain_edge_bytes(spec->cols));
     return (double)rows * traits->row_bytes + spec->strips * (traits->strip_bytes + buffers) +
            traits->rank_bytes;
@@ -65,13 +68,18 @@ static double band_bytes(const board_draft *draft, const life_kernel *kernel, in
                          : engine_host_bytes(&spec, &traits, draft->rows);
 }
 
-// Where even `least` is over the memory bound, a few percent more are not worth a slower run.
-static bool is_frugal(const board_draft *draft, double bytes, double least)
+static double memory_bound(const board_draft *draft)
 {
     const double rows = (double)draft->rows;
     const int64_t cols = draft->request->cols;
-    const double allowed = draft->device ? 2.2 / 8 * rows * (double)cols + DEVICE_SPARE_BYTES
-                                         : rows * engine_row_bound(cols) + ENGINE_SPARE_BYTES;
+    return draft->device ? 2.2 / 8 * rows * (double)cols + DEVICE_SPARE_BYTES
+                         : rows * engine_row_bound(cols) + ENGINE_SPARE_BYTES;
+}
+
+// Where even `least` is over the memory bound, a few percent more are not worth a slower run.
+static bool is_frugal(const board_draft *draft, double bytes, double least)
+{
+    const double allowed = memory_bound(draft);
     return draft->strips == 0 || bytes <= (least <= allowed ? allowed : 1.1 * least);
 }
 
@@ -128,7 +136,7 @@ static int64_t usual_depth(const board_draft *draft)
     if (draft->device)
         return min64(DEVICE_DEPTH, max64(draft->rows / DEVICE_ROWS_PER_DEPTH, USUAL_DEPTH));
     const int64_t rows = draft->job_has_devices ? ROWS_PER_DEPTH_BESIDE_DEVICES : ROWS_PER_DEPTH;
-    return min64(USUAL_DEPTH, max64(draft->shape.thinnest_strip / rows, USUAL_DEPTH / 4));
+    return min64(USUAL_DEPTH, max64(draft->shape.thinnest_strip / rows, SHALLOW_DEPTH));
 }
 
 static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel, double pace)
@@ -142,14 +150,28 @@ static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel,
     while (!is_frugal(draft, band_bytes(draft, kernel, depth), least)) depth--;
     if (draft->job_has_devices && depth > ENGINE_DEVICE_DEPTHS)
         depth -= depth % ENGINE_DEVICE_DEPTHS;
-    return depth;
+    // Tiles sleep through an even number of generations only.
+    return draft->skips && depth > SHALLOW_DEPTH ? depth - depth % 2 : depth;
+}
+
+// A draft comes without tiles. It gets them unless they would break the memory bound, as in strips
+// that are thin and very wide, even at a shallow depth.
+static void allow_tiles(board_draft *draft, const life_kernel *kernel)
+{
+    const int64_t asked = draft->request->halo_depth;
+    const int64_t depth = min64(asked ? asked : SHALLOW_DEPTH, draft->shape.thinnest_strip);
+    const double dense = band_bytes(draft, kernel, depth), allowed = memory_bound(draft);
+    draft->tiles = TILES_AT_WILL;
+    if (band_bytes(draft, kernel, depth) > (dense <= allowed ? allowed : 1.25 * dense))
+        draft->tiles = TILES_NEVER;
 }
 
 static board_draft blank_draft(const life_board *board, const board_request *request)
 {
     const board_facts *facts = &board->facts;
     return (board_draft){request, board->backend, facts->on_device ? &facts->device : NULL,
-                         facts->devices > 0};
+                         facts->devices > 0, .skips = facts->skips,
+                         .tiles = board->tiles == TILES_ONLY ? TILES_ONLY : TILES_NEVER};
 }
 
 static board_draft draft_for(const life_board *board, const board_request *request, int rank)
@@ -173,13 +195,15 @@ double engine_guess_speed(const life_board *board, const board_request *request)
 bool engine_choose(life_board *board, const board_request *request, halolife_error *error)
 {
     board_facts *facts = &board->facts;
-    const board_draft draft = draft_for(board, request, facts->rank);
+    board_draft draft = draft_for(board, request, facts->rank);
     const life_kernel *kernel = kernel_for(&draft);
     if (!error_agree(facts->comm,
                      kernel || draft.device || refuse_kernel(request->kernel, facts->rank, error),
                      error))
         return false;
     facts->kernel = kernel ? kernel->name : DEVICE_KERNEL;
+    const bool tries_tiles = board->tiles == TILES_AT_WILL && !draft.device;
+    if (tries_tiles) allow_tiles(&draft, kernel);
 
     const double pace = nominal_pace(&draft, kernel);
     double least[] = {pace, (double)(request->halo_depth ? request->halo_depth
@@ -187,14 +211,15 @@ bool engine_choose(life_board *board, const board_request *request, halolife_err
     if (request->planned_ranks && !request->halo_depth) {
         // Planned bands come in two sizes, of which this rank has the larger and the last the
         // other.
-        const board_draft last = draft_for(board, request, request->planned_ranks - 1);
+        board_draft last = draft_for(board, request, request->planned_ranks - 1);
         const life_kernel *its = kernel_for(&last);
+        if (tries_tiles) allow_tiles(&last, its);
         least[1] = fmin(least[1], (double)choose_depth(&last, its, nominal_pace(&last, its)));
     }
     ranks_reduce(facts->comm, least, 2, MPI_DOUBLE, MPI_MIN);
     facts->nominal_pace = least[0];
-    const int64_t depth =
-        min64((int64_t)least[1], min64(draft.shape.thinnest_strip, BOARD_MAX_HALO_DEPTH));
+    const int64_t deepest = min64(BOARD_MAX_HALO_DEPTH, halo_most_depth(request->cols));
+    const int64_t depth = min64((int64_t)least[1], min64(draft.shape.thinnest_strip, deepest));
     board->step = facts->halo_depth = depth;
     facts->max_delay = request->max_delay ? request->max_delay : DELAY_IN_DEPTHS * depth;
     board->spec = spec_for(&draft, kernel, depth);

@@ -23,15 +23,11 @@ bool halo_init(strip_halos *halos, int64_t depth)
         halos->receives[side] = halos->sends[0][side] = halos->sends[1][side] = MPI_REQUEST_NULL;
         if (!link->local && !is_remote(link)) continue;
         assert(link->row_bytes % sizeof(uint64_t) == 0);
-        link->box_bytes = depth * link->row_bytes;
+        link->box_bytes = max64(depth * link->row_bytes, link->brief_bytes);
         link->boxes = malloc(link_bytes(link));
         if (!link->boxes) return false;
         halos->outgoing[0][side].bytes = link->boxes;
         halos->outgoing[1][side].bytes = link->boxes + link->box_bytes;
-        if (!is_remote(link)) continue;
-        // A count of rows fits an int where one of bytes might not.
-        MPI_Type_contiguous((int)(link->row_bytes / 8), MPI_UINT64_T, &link->row);
-        MPI_Type_commit(&link->row);
     }
     return true;
 }
@@ -44,14 +40,24 @@ void halo_touch(strip_halos *halos)
 
 void halo_free(strip_halos *halos)
 {
-    for (halo_link *link = halos->side; link < halos->side + 2; link++) {
-        if (link->boxes && is_remote(link)) MPI_Type_free(&link->row);
-        free(link->boxes);
-    }
+    for (halo_link *link = halos->side; link < halos->side + 2; link++) free(link->boxes);
+}
+
+static int words_of_rows(const halo_link *link, int64_t rows)
+{
+    return (int)(rows * link->row_bytes / (int64_t)sizeof(uint64_t));
+}
+
+// Its size alone tells a brief from rows, so one that is as large as those gets another word.
+static int words_to_send(const halo_link *link, const strip_edge *edge, int64_t depth)
+{
+    if (!edge->brief_words) return words_of_rows(link, edge->rows);
+    return (int)edge->brief_words + (edge->brief_words == words_of_rows(link, depth));
 }
 
 void halo_send(strip_halos *halos, int64_t depth, void *const places[2])
 {
+    halos->depth = depth;
     for (int side = TOP; side <= BOTTOM; side++) {
         halo_link *link = &halos->side[side];
         if (link->local) event_raise(&link->posted, halos->exchanges + 1);
@@ -61,11 +67,12 @@ void halo_send(strip_halos *halos, int64_t depth, void *const places[2])
         assert(*send == MPI_REQUEST_NULL && edge->rows <= depth);
         halos->incoming[side].bytes =
             places[side] ? places[side] : link->boxes + 2 * link->box_bytes;
+        const int room = places[side] ? words_of_rows(link, depth) : (int)(link->box_bytes / sizeof(uint64_t));
         // The tag is the sender's side: on a torus of two ranks, both halos come from the same one.
         wait_take_turn();
-        MPI_Irecv(halos->incoming[side].bytes, (int)depth, link->row, link->rank, !side,
+        MPI_Irecv(halos->incoming[side].bytes, room, MPI_UINT64_T, link->rank, !side,
                   halos->comm, &halos->receives[side]);
-        MPI_Isend(edge->bytes, (int)edge->rows, link->row, link->rank, side, halos->comm, send);
+        MPI_Isend(edge->bytes, words_to_send(link, edge, depth), MPI_UINT64_T, link->rank, side, halos->comm, send);
         wait_end_turn();
     }
 }
@@ -73,9 +80,11 @@ void halo_send(strip_halos *halos, int64_t depth, void *const places[2])
 // Within a turn.
 static void note_arrival(strip_halos *halos, int side, MPI_Status *status)
 {
-    int rows;
-    MPI_Get_count(status, halos->side[side].row, &rows);
-    halos->incoming[side].rows = rows;
+    int words;
+    MPI_Get_count(status, MPI_UINT64_T, &words);
+    const bool rows = words == words_of_rows(&halos->side[side], halos->depth);
+    halos->incoming[side].rows = rows ? halos->depth : 0;
+    halos->incoming[side].brief_words = rows ? 0 : words;
 }
 
 void halo_poll(void *context)

@@ -15,8 +15,8 @@ typedef struct {
     strip_halos *local;                      // the neighbour, if it is in this rank
     int rank;                                // otherwise its rank, or MPI_PROC_NULL
     int64_t row_bytes;                       // a multiple of 8
+    int64_t brief_bytes; // likewise, as in backend_traits
     // halo_init sets the rest.
-    MPI_Datatype row;
     size_t box_bytes;
     uint8_t *boxes; // two outboxes, and an inbox if the neighbour is on another rank
 } halo_link;
@@ -31,6 +31,7 @@ struct strip_halos {
     strip_edge outgoing[2][2], incoming[2];
     MPI_Request receives[2], sends[2][2];
     int64_t exchanges; // finished so far
+    int64_t depth;     // of the one under way
 };
 
 static inline bool halo_is_remote(const strip_halos *halos)
@@ -38,10 +39,16 @@ static inline bool halo_is_remote(const strip_halos *halos)
     return halos->side[TOP].rank != MPI_PROC_NULL || halos->side[BOTTOM].rank != MPI_PROC_NULL;
 }
 
-// Rows of buffer for a strip with two neighbours, at most.
-static inline int64_t halo_buffer_rows(int64_t depth)
+// The buffers of a strip with two neighbours, at most.
+static inline int64_t halo_buffer_bytes(int64_t depth, const backend_traits *traits)
 {
-    return 6 * depth;
+    return 6 * max64(depth * traits->edge_row_bytes, traits->brief_bytes);
+}
+
+// A message counts its words in an int, which allows 16 GB. No form has over a word for 32 cells.
+static inline int64_t halo_most_depth(int64_t cols)
+{
+    return INT32_MAX / divide_up(cols, 32) - 1;
 }
 
 // For edges of up to `depth` rows. False if memory runs out; halo_free is due either way, and also

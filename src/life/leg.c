@@ -63,6 +63,17 @@ static void wait_for_device(band_worker *worker, board_seconds before)
     }
 }
 
+// Tiles need the halos first. Our own edges must have left, or a neighbour would wait for our work.
+static void advance_tiles(band_worker *worker, const strip_step *step)
+{
+    life_strip *strip = worker->strip;
+    strip_halos *halos = &worker->halos;
+    TIMED(MARKER_HALO_WAIT, worker->seconds.halo_wait, (halo_receive(halos), halo_flush(halos)));
+    TIMED(MARKER_INTERIOR, worker->seconds.interior,
+          strip->backend->finish_edges(strip, step, halos->incoming));
+    worker->was_tiled = true;
+}
+
 static void advance_strip(const life_board *board, int index, const board_leg *leg)
 {
     band_worker *worker = &board->workers[index];
@@ -88,21 +99,25 @@ static void advance_strip(const life_board *board, int index, const board_leg *l
         void *const places[] = {backend->halo_place(strip, &step, TOP),
                                 backend->halo_place(strip, &step, BOTTOM)};
         TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_send(halos, step.generations, places));
-        // 3. Sweep the interior.
-        TIMED(MARKER_INTERIOR, spent->interior, backend->sweep_interior(strip, &step));
-        // 4. Receive the halos, and finish the edges.
-        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_receive(halos));
-        TIMED(MARKER_EDGES, spent->edges, backend->finish_edges(strip, &step, halos->incoming));
+        if (backend_is_tiled(strip)) {
+            advance_tiles(worker, &step);
+        } else {
+            // 3. Sweep the interior.
+            TIMED(MARKER_INTERIOR, spent->interior, backend->sweep_interior(strip, &step));
+            // 4. Receive the halos, and finish the edges.
+            TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_receive(halos));
+            TIMED(MARKER_EDGES, spent->edges, backend->finish_edges(strip, &step, halos->incoming));
+        }
         // 5. Publish the time.
         clock_publish(board->clock, index, target);
 
         hand_in_census(&step, leg, done);
+        worker->work += backend_cost(strip) * (double)step.generations;
+        worker->computed += backend->workload(strip) * (double)step.generations;
     }
     clock_leave(board->clock, index);
     TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_flush(halos));
     if (backend->drain) wait_for_device(worker, before);
-    worker->work += (double)range_count(backend->live_rows(strip)) * (double)leg->generations;
-    worker->computed += backend->workload(strip) * (double)leg->generations;
 }
 
 static bool prepare_strips(life_board *board, halolife_error *error)

@@ -29,6 +29,15 @@ static inline row_range range_overlap(row_range a, row_range b)
     return (row_range){max64(a.first, b.first), min64(a.end, b.end)};
 }
 
+// The least that has both.
+static inline row_range range_hull(row_range a, row_range b)
+{
+    if (!range_count(a) || !range_count(b)) return range_count(a) ? a : b;
+    return (row_range){min64(a.first, b.first), max64(a.end, b.end)};
+}
+
+typedef row_range byte_range; // of a plain row
+
 enum { TOP, BOTTOM }; // the sides of a strip
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "base/ranks.h"
 #include "life/engine.h"
 #include "life/plan_device.h"
+#include "life/plan_tiles.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -66,7 +67,8 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
     const int64_t rows = range_count(partition_band(&board->partition, facts->rank));
     const int strips = board->spec.strips;
     const double bytes = engine_host_bytes(&board->spec, &board->traits, rows);
-    memory_demand demand = {what, bytes + (double)request->other_bytes, strips};
+    const double tile_bytes = plan_tiles_bytes(board, request, bytes);
+    memory_demand demand = {what, bytes + tile_bytes + (double)request->other_bytes, strips};
     if (request->planned_ranks)
         demand.absent_ranks = (int)divide_up(request->planned_ranks, request->planned_nodes) - 1;
     bool fits = memory_check(node, demand, &board->room, error);
@@ -75,6 +77,10 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
     if (board->too_large) return false;
     board->room.spare_bytes -=
         pages_filling_bytes(bytes, strips) + BOARD_PARCELS_BYTES; // a move's own
+    if (board->spec.tiles == TILES_ONLY)
+        board->spec.tile_budget = (int64_t)fmin(tile_bytes + fmax(0, board->room.spare_bytes), 1e18);
+    else
+        board->room.spare_bytes += tile_bytes; // which is part of that
     const band_peer own = {board->traits.rows_per_second, most_rows(board, rows, bytes),
                            board->traits.edge_form, facts->on_device};
     ranks_gather(facts->comm, &own, sizeof own, board->peers);
@@ -137,6 +143,23 @@ static bool divide_board(life_board *board, const board_request *request, MPI_Co
            try_partition(board, request, node, workers, EQUALLY, error);
 }
 
+// Collective. A board that doesn't fit with room to change its form may fit in one of them.
+static bool try_forms(life_board *board, const board_request *request, MPI_Comm node,
+                      job_workers workers, halolife_error *error)
+{
+    const tile_use best = board->facts.skips ? TILES_AT_WILL : TILES_NEVER;
+    // The last is for the refusal, and for what a dry run tells.
+    const tile_use forms[] = {best, TILES_NEVER, TILES_ONLY, best};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        if (forms[i] == TILES_ONLY && !plan_tiles_suffice(board, request)) continue;
+        board->tiles = forms[i];
+        board->facts.only_tiles = forms[i] == TILES_ONLY;
+        if (divide_board(board, request, node, workers, error)) return true;
+        if (!board->too_large || !board->facts.skips) break;
+    }
+    return false;
+}
+
 // Collective.
 static bool plan_bands(life_board *board, const board_request *request, MPI_Comm node,
                        halolife_error *error)
@@ -148,7 +171,7 @@ static bool plan_bands(life_board *board, const board_request *request, MPI_Comm
     const bool allocated = workers.threads && workers.speeds && board->peers;
     const bool ok =
         error_agree(facts->comm, allocated || error_failed(error, "out of memory"), error) &&
-        divide_board(board, request, node, workers, error);
+        try_forms(board, request, node, workers, error);
     free(workers.threads);
     free(workers.speeds);
     return ok;
@@ -168,6 +191,7 @@ bool plan_board(life_board *board, const board_request *request, MPI_Comm node,
     facts->torus = request->torus;
     facts->threads = request->threads;
     facts->crowded = request->crowded;
+    facts->skips = board->backend->skips;
 
     halolife_error lack;
     if (plan_device_take(board, request, node, &lack))

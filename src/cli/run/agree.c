@@ -61,6 +61,8 @@ bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error
         {"--halo-depth", if_given(options->halo_depth)},
         {"--max-delay", if_given(options->max_delay)},
         {"--balance", agree_text(options->balance ? "on" : "off")},
+        {"--skip", agree_text(options->skip ? "on" : "off")},
+        {"--stop-when-settled", agree_flag(options->stop_when_settled)},
         {"--verify", agree_flag(options->verify)},
         {"--output", outputs_of(options)},
         {"--stats", agree_text(options->stats)},

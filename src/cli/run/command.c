@@ -48,8 +48,9 @@ static void announce(const life_run *run, const board_facts *facts)
     if (facts->halo_depth < run->options.halo_depth)
         print_message(run->job,
                       "--halo-depth %" PRId64 " is cut down to %" PRId64
-                      ", because a halo can't be deeper than the thinnest strip",
-                      run->options.halo_depth, facts->halo_depth);
+                      ", because a halo can't be deeper than the thinnest strip%s",
+                      run->options.halo_depth, facts->halo_depth,
+                      facts->cols > INT32_MAX / 64 ? ", or larger than 16 GB" : "");
     if (run->resumed && !run->options.dry_run)
         print_message(run->job, "resuming from %s at generation %" PRId64 " of %" PRId64,
                       run->options.checkpoint, run->first_generation, run->last_generation);

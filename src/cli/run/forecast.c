@@ -60,6 +60,7 @@ static void print_text(const life_run *run, const run_setting *setting)
            number_of_bytes(forecast->node_bytes + further).text);
     if (setting->device_bytes > 0)
         printf(", and %s for a rank on its device", number_of_bytes(setting->device_bytes).text);
+    if (forecast->facts.only_tiles) fputs(", and more as the pattern grows", stdout);
     printf("\nfits here   %s%s\n",
            forecast->fits ? "yes" : "no: ", forecast->fits ? "" : forecast->misfit.message);
 

@@ -12,12 +12,14 @@ enum {
     KEY_INPUT,
     KEY_RULE,
     KEY_BOUNDARY,
+    KEY_STOP_WHEN_SETTLED,
     KEY_THREADS,
     KEY_KERNEL,
     KEY_DEVICE,
     KEY_HALO_DEPTH,
     KEY_MAX_DELAY,
     KEY_BALANCE,
+    KEY_SKIP,
     KEY_VERIFY,
     KEY_OUTPUT,
     KEY_STATS,
@@ -45,6 +47,8 @@ static const struct argp_option table[] = {
     {"input", KEY_INPUT, "FILE", .doc = "Start from a pattern or snapshot; - is standard input"},
     {"rule", KEY_RULE, "RULE", .doc = "A Life-like rule (default: the input's, else B3/S23)"},
     {"boundary", KEY_BOUNDARY, "dead|torus", .doc = "Default: the input's, else dead"},
+    {"stop-when-settled", KEY_STOP_WHEN_SETTLED,
+     .doc = "End once the whole board repeats, and give its period"},
 
     {.doc = "The engine; none of these changes a cell:", .group = 2},
     {"threads", KEY_THREADS, "T",
@@ -56,6 +60,8 @@ static const struct argp_option table[] = {
     {"max-delay", KEY_MAX_DELAY, "G", .doc = "Generations that a strip may get ahead of another"},
     {"balance", KEY_BALANCE, "on|off",
      .doc = "Move rows from slow workers to fast ones (default: on)"},
+    {"skip", KEY_SKIP, "on|off",
+     .doc = "Skip what is empty or has settled; off computes every cell (default: on)"},
     {"verify", KEY_VERIFY, .doc = "Check the result against the cell-by-cell reference"},
 
     {.doc = "Results:", .group = 3},
@@ -140,6 +146,7 @@ static bool take_option(run_options *o, int key, const char *name, const char *v
     case KEY_DEVICE: return args_integer(name, value, 0, DEVICE_MOST - 1, &o->device, error);
     case KEY_MAX_DELAY: return take_interval(name, value, &o->max_delay, error);
     case KEY_BALANCE: return args_switch(name, value, &o->balance, error);
+    case KEY_SKIP: return args_switch(name, value, &o->skip, error);
     case KEY_OUTPUT: return take_output(o, name, value, error);
     case KEY_STATS: return take_path(name, value, &o->stats, error);
     case KEY_STATS_EVERY: return take_interval(name, value, &o->stats_every, error);
@@ -154,6 +161,7 @@ static bool take_option(run_options *o, int key, const char *name, const char *v
     case KEY_BOUNDARY: request->boundary = value; break;
     case KEY_KERNEL: o->kernel = value; break;
     case KEY_VERIFY: o->verify = true; break;
+    case KEY_STOP_WHEN_SETTLED: o->stop_when_settled = true; break;
     case KEY_JSON: o->json = true; break;
     case KEY_RESUME: o->resume = true; break;
     case KEY_DRY_RUN: o->dry_run = true; break;
@@ -230,6 +238,7 @@ bool run_options_parse(int argc, char **argv, run_options *options, halolife_err
                              .density = 0.5,
                              .device = DEVICE_IN_TURN,
                              .balance = true,
+.skip = true,
                              .stats_every = 1,
                              .frames_every = 1,
                              .nodes = 1};

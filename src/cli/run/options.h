@@ -19,8 +19,8 @@ typedef struct {
     int64_t threads, halo_depth, max_delay;
     int64_t device; // DEVICE_IN_TURN
     const char *kernel, *trace;
-    bool balance; // true
-    bool verify;
+    bool balance, skip; // true
+    bool verify, stop_when_settled;
 
     const char *checkpoint;
     int64_t checkpoint_every, checkpoint_microseconds; // at most one of the two

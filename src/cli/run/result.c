@@ -25,6 +25,9 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
         result->verify_seconds = fmax(0, run->seconds.legs - result->engine.evolve);
     const bool ok =
         run_setting_gather(run, facts, board_own_work(run->board), &result->setting, error);
+    for (int rank = 0; ok && updates > 0 && rank < run->job->ranks; rank++)
+        result->computed_share += result->setting.of_rank[rank].work.updates;
+    if (updates > 0) result->computed_share /= updates;
     result->total_seconds = wall_now() - run->job->started;
     return ok;
 }
@@ -88,6 +91,7 @@ json_t *run_result_as_json(const life_run *run, const run_result *result)
     json_object_set_new(o, "moves", json_integer(result->moves.count));
     json_object_set_new(o, "rows_moved", json_integer(result->moves.rows));
     json_object_set_new(o, "cell_updates_per_second", json_real(result->rate));
+    json_object_set_new(o, "computed_share", json_real(result->computed_share));
     json_object_set_new(o, "seconds", seconds_as_json(run, result));
     json_object_set_new(o, "per_rank", ranks_as_json(run, result));
     return o;

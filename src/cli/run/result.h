@@ -7,7 +7,8 @@ typedef struct {
     run_setting setting;
     int64_t population, advanced;
     char digest[17];
-    double rate;
+    double rate;           // which counts skipped cells
+    double computed_share; // of the cell updates, or 0 if there were none
     board_seconds engine;
     board_moves moves;
     double verify_seconds, digest_seconds, total_seconds;

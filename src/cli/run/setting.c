@@ -115,6 +115,7 @@ void run_setting_print_json(const run_setting *setting, json_t *more)
     json_object_set_new(o, "kernel", json_string(board_kernel_name(setting->slowest_kernel)));
     json_object_set_new(o, "halo_depth", json_integer(setting->facts->halo_depth));
     json_object_set_new(o, "max_delay", json_integer(setting->facts->max_delay));
+    json_object_set_new(o, "skip", json_boolean(options->skip));
     json_object_set_new(o, "devices", json_integer(setting->facts->devices));
     const json_int_t device_bytes = (json_int_t)fmin(setting->device_bytes, 9e18);
     json_object_set_new(o, "device_memory_bytes",

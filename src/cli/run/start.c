@@ -57,6 +57,8 @@ static board_request request_board(life_run *run, const input_file *input)
         .max_round_seconds = options->checkpoint ? run_leg_seconds(options) : 0,
         .generation = run->first_generation,
         .balance = options->balance,
+        .every_cell = !options->skip,
+        .pattern_tiles = input ? input_count_tiles(input) : 0,
         .owns_stderr = true,
         .other_bytes = input_bytes,
         .size_remark = size_remark(run, input_bytes),
@@ -84,7 +86,7 @@ static bool fill_board(life_run *run, input_file *input, const snapshot_header *
     marker_start(MARKER_IO);
     bool ok = !input || input_load(input, run->board, error);
     marker_stop(MARKER_IO);
-    if (!ok) return false;
+    if (!ok || !board_check(run->board, error)) return false;
 
     if (options->checkpoint) run->origin.digest = board_digest(run->board);
     if (options->stats) run->origin_population = board_population(run->board);

@@ -21,6 +21,21 @@ static void print_outcome(FILE *out, const life_run *run, const run_result *resu
                     : "windows at the corners, the seams, live cells and random places");
 }
 
+// A rate that counts skipped cells must never pass for the dense one.
+static void print_rate(FILE *out, const life_run *run, const run_result *result)
+{
+    const double percent = 100 * result->computed_share;
+    const bool skipped = percent < 99.95;
+    fprintf(out, "rate        %s cell updates/s%s\n", number_rounded(result->rate).text,
+            skipped ? ", counting those that were skipped" : "");
+    const int decimals = percent > 0 ? (int)fmax(0, 2 - floor(log10(percent))) : 0;
+    fprintf(out, "computed    %.*f%% of the cell updates", skipped ? decimals : 0, percent);
+    bool lacks_tiles = false;
+    for (int rank = 0; rank < run->job->ranks; rank++)
+        lacks_tiles |= result->setting.of_rank[rank].work.lacks_tiles;
+    fputs(lacks_tiles ? "; there was no room for tiles, so only empty rows could be skipped\n" : "\n", out);
+}
+
 static void print_speed(FILE *out, const life_run *run, const run_result *result)
 {
     const board_seconds *engine = &result->engine;
@@ -34,7 +49,7 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
     fprintf(out, "evolve      interior %.0f%%, edges %.0f%%, halo wait %.0f%%, clock wait %.0f%%\n",
             percent * engine->interior, percent * engine->edges, percent * engine->halo_wait,
             percent * engine->clock_wait);
-    fprintf(out, "rate        %s cell updates/s\n", number_rounded(result->rate).text);
+    print_rate(out, run, result);
 }
 
 // Says nothing of workers that differ by no more than noise does.

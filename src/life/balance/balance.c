@@ -12,7 +12,8 @@ enum { MOST_WINDOWS_IDLE = 64 };
 struct band_balance {
     balance_policy *policy;   // on rank 0
     policy_strip *strips;     // on rank 0 the job's, and elsewhere this rank's
-    int *counts, *offsets;    // on rank 0: of each rank's part of those, in bytes
+    strip_profile *profiles;  // likewise
+    int *counts, *offsets;    // on rank 0: room for each rank's part of those, in bytes
     worker_effort *at_window; // of this rank's workers, when the window began
     row_partition proposal;
 
@@ -31,6 +32,7 @@ void balance_destroy(band_balance *balance)
     if (!balance) return;
     policy_destroy(balance->policy);
     free(balance->strips);
+    free(balance->profiles);
     free(balance->counts);
     free(balance->offsets);
     free(balance->at_window);
@@ -44,10 +46,6 @@ static bool init_first_rank(band_balance *balance, const life_board *board)
     balance->counts = calloc(table->ranks, sizeof(int));
     balance->offsets = calloc(table->ranks, sizeof(int));
     if (!balance->counts || !balance->offsets) return false;
-    for (int rank = 0; rank < table->ranks; rank++) {
-        balance->counts[rank] = partition_strips_in(table, rank) * (int)sizeof(policy_strip);
-        balance->offsets[rank] = table->first_strip[rank] * (int)sizeof(policy_strip);
-    }
     balance->policy =
         policy_create(table, board->peers, board->facts.halo_depth, board->facts.cols);
     return balance->policy;
@@ -64,23 +62,37 @@ static bool are_alike(const life_board *board)
 band_balance *balance_create(const life_board *board, halolife_error *error)
 {
     const bool first = board->facts.rank == 0;
+    const int strips = first ? board->partition.strips : board->worker_count + 1;
     band_balance *balance = malloc(sizeof *balance);
     if (balance)
         *balance = (band_balance){
-            .strips = calloc(first ? board->partition.strips : board->worker_count + 1,
-                             sizeof(policy_strip)),
+            .strips = calloc(strips, sizeof(policy_strip)),
+            .profiles = calloc(strips, sizeof(strip_profile)),
             .at_window = calloc(board->worker_count + 1U, sizeof(worker_effort)),
             // Between unlike kernels, the run begins at a fraction of its speed.
             .window = divide_up(board->facts.halo_depth, are_alike(board) ? 1 : 4),
             // And a device's speed can be too far from the guess to call a run short.
             .meets = board->facts.devices && !are_alike(board)};
-    const bool ok = balance && balance->strips && balance->at_window &&
+    const bool ok = balance && balance->strips && balance->profiles && balance->at_window &&
                     partition_copy(&balance->proposal, &board->partition) &&
                     (!first || init_first_rank(balance, board));
     if (error_agree(board->facts.comm, ok || error_failed(error, "out of memory"), error))
         return balance;
     balance_destroy(balance);
     return NULL;
+}
+
+// Collective. Gathers something of each strip on rank 0.
+static void collect(const life_board *board, void *of_strips, int bytes_each)
+{
+    const band_balance *balance = board->balance;
+    const row_partition *table = &board->partition;
+    for (int rank = 0; board->facts.rank == 0 && rank < table->ranks; rank++) {
+        balance->counts[rank] = partition_strips_in(table, rank) * bytes_each;
+        balance->offsets[rank] = table->first_strip[rank] * bytes_each;
+    }
+    ranks_collect(board->facts.comm, of_strips, board->worker_count * bytes_each, balance->counts,
+                  balance->offsets);
 }
 
 // Ends the window.
@@ -93,10 +105,11 @@ static policy_verdict consult(life_board *board, int64_t generations, int64_t la
         const worker_effort now = band_effort(&board->workers[i]), then = balance->at_window[i];
         balance->strips[i] = (policy_strip){now.work - then.work, now.seconds - then.seconds,
                                             strip->backend->live_rows(strip)};
+        balance->profiles[i] = backend_profile(strip);
         balance->at_window[i] = now;
     }
-    ranks_collect(facts->comm, balance->strips, board->worker_count * (int)sizeof(policy_strip),
-                  balance->counts, balance->offsets);
+    collect(board, balance->strips, sizeof(policy_strip));
+    if (facts->skips) collect(board, balance->profiles, sizeof(strip_profile));
 
     policy_verdict verdict = {0};
     if (facts->rank == 0) {
@@ -107,7 +120,8 @@ static policy_verdict consult(life_board *board, int64_t generations, int64_t la
                                       .remaining = generations + later,
                                       .until_return =
                                           board->keeps_bands && facts->ranks > 1 ? generations : 0,
-                                      .moving_seconds = balance->moving_seconds};
+                                      .moving_seconds = balance->moving_seconds,
+ .profiles = facts->skips ? balance->profiles : NULL};
         verdict = policy_decide(balance->policy, &window, &balance->proposal);
     }
     ranks_broadcast(facts->comm, &verdict, sizeof verdict, 0);

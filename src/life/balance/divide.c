@@ -6,13 +6,35 @@
 
 enum { BISECTIONS = 48 };
 
-int64_t divide_count_work(work_map *map)
+// The work in a strip's rows before that one.
+static double work_within(const work_map *map, int strip, int64_t row)
 {
-    map->live_before[0] = 0;
+    const row_range live = map->strips[strip].live;
+    const double rows = (double)range_count(range_overlap(live, (row_range){0, row}));
+    if (!map->profiles || rows == 0) return rows;
+    const double parts = rows * PROFILE_PARTS / (double)range_count(live);
+    double work = 0;
+    for (int i = 0; i < parts; i++) work += map->profiles[strip].parts[i] * fmin(1, parts - i);
+    return work;
+}
+
+// The other way round: how many of its live rows have no more than that work.
+static int64_t rows_within(const work_map *map, int strip, double work)
+{
+    if (!map->profiles) return (int64_t)work;
+    const float *parts = map->profiles[strip].parts;
+    int whole = 0;
+    for (; whole < PROFILE_PARTS && parts[whole] <= work; whole++) work -= parts[whole];
+    const double through = whole + (whole < PROFILE_PARTS ? work / parts[whole] : 0);
+    return (int64_t)(through * (double)range_count(map->strips[strip].live) / PROFILE_PARTS);
+}
+
+double divide_count_work(work_map *map)
+{
+    map->work_before[0] = 0;
     for (int strip = 0; strip < map->table->strips; strip++)
-        map->live_before[strip + 1] =
-            map->live_before[strip] + range_count(map->strips[strip].live);
-    return map->live_before[map->table->strips];
+        map->work_before[strip + 1] = map->work_before[strip] + work_within(map, strip, INT64_MAX);
+    return map->work_before[map->table->strips];
 }
 
 // Walks down the board; `strip` is the table's that it has got to.
@@ -21,23 +43,22 @@ typedef struct {
     int strip;
 } work_walk;
 
-static int64_t live_before_row(work_walk *walk, int64_t row)
+static double work_before_row(work_walk *walk, int64_t row)
 {
     const work_map *map = walk->map;
     while (walk->strip + 1 < map->table->strips && map->table->first_row[walk->strip + 1] <= row)
         walk->strip++;
-    const row_range live = map->strips[walk->strip].live;
-    return map->live_before[walk->strip] + range_count(range_overlap(live, (row_range){0, row}));
+    return map->work_before[walk->strip] + work_within(map, walk->strip, row);
 }
 
-// The last row, up to `most`, that has no more than `live` live rows before it.
-static int64_t row_after_live(work_walk walk, int64_t live, int64_t most)
+// The last row, up to `most`, that has no more than that work before it.
+static int64_t row_after_work(work_walk walk, double work, int64_t most)
 {
     const work_map *map = walk.map;
     for (int strip = walk.strip; strip < map->table->strips && map->table->first_row[strip] < most;
          strip++)
-        if (map->live_before[strip + 1] > live)
-            return min64(most, map->strips[strip].live.first + live - map->live_before[strip]);
+        if (map->work_before[strip + 1] > work)
+            return min64(most, map->strips[strip].live.first + rows_within(map, strip, work - map->work_before[strip]));
     return most;
 }
 
@@ -45,10 +66,10 @@ double divide_seconds(const work_map *map, const row_partition *division, const 
 {
     work_walk walk = {map};
     double seconds = 0;
-    int64_t before = 0;
+    double before = 0;
     for (int strip = 0; strip < division->strips; strip++) {
-        const int64_t through = live_before_row(&walk, division->first_row[strip + 1]);
-        seconds = fmax(seconds, (double)(through - before) / speeds[strip]);
+        const double through = work_before_row(&walk, division->first_row[strip + 1]);
+        seconds = fmax(seconds, (through - before) / speeds[strip]);
         before = through;
     }
     return seconds;
@@ -79,9 +100,8 @@ static bool deal_within(const row_deal *deal, double seconds)
             deal->division->first_row[strip] = row;
             const int64_t most = min64(band_end - (last - strip) * map->least_rows,
                                        end - (end_strip - 1 - strip) * map->least_rows);
-            const int64_t share = (int64_t)fmin(seconds * deal->speeds[strip], (double)end);
-            const int64_t live = live_before_row(&walk, row) + share;
-            row = max64(row + map->least_rows, row_after_live(walk, live, most));
+            const double work = work_before_row(&walk, row) + seconds * deal->speeds[strip];
+            row = max64(row + map->least_rows, row_after_work(walk, work, most));
         }
     }
     return row == end;

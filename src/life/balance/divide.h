@@ -7,15 +7,16 @@
 typedef struct {
     const row_partition *table;
     const policy_strip *strips; // with the live rows of the table's
-    int64_t *live_before;       // room for one more than the strips
+    const strip_profile *profiles; // as in policy_window
+    double *work_before;       // room for one more than the strips
     const band_peer *ranks;
     int64_t least_rows; // of a strip
 } work_map;
 
-// Fills in `live_before`, which the others need. Returns all live rows.
-int64_t divide_count_work(work_map *map);
+// Fills in `work_before`, which the others need. Returns all work.
+double divide_count_work(work_map *map);
 
-// How long a generation would take, given each strip's live rows per second.
+// How long a generation would take, given each strip's rows of work per second.
 double divide_seconds(const work_map *map, const row_partition *division, const double *speeds);
 
 // The fastest division. With `within_bands`, no row changes its rank.

@@ -26,7 +26,7 @@ struct balance_policy {
     int64_t depth;
     double row_bytes;
     band_peer *ranks;
-    int64_t *live_before;
+    double *work_before;
     double *earlier, *latest; // the strips' speeds in the last two windows
     double *planned;          // room for as many
     double last_seconds;      // of the last window, or 0
@@ -45,12 +45,12 @@ balance_policy *policy_create(const row_partition *table, const band_peer *ranks
     *policy = (balance_policy){.depth = depth,
                                .row_bytes = (double)cols / 8,
                                .ranks = malloc(table->ranks * sizeof *ranks),
-                               .live_before = calloc(table->strips + 1U, sizeof(int64_t)),
+                               .work_before = calloc(table->strips + 1U, sizeof(double)),
                                .earlier = calloc(table->strips, sizeof(double)),
                                .latest = calloc(table->strips, sizeof(double)),
                                .planned = calloc(table->strips, sizeof(double)),
                                .correction = 1};
-    if (!policy->ranks || !policy->live_before || !policy->earlier || !policy->latest ||
+    if (!policy->ranks || !policy->work_before || !policy->earlier || !policy->latest ||
         !policy->planned) {
         policy_destroy(policy);
         return NULL;
@@ -65,7 +65,7 @@ void policy_destroy(balance_policy *policy)
 {
     if (!policy) return;
     free(policy->ranks);
-    free(policy->live_before);
+    free(policy->work_before);
     free(policy->earlier);
     free(policy->latest);
     free(policy->planned);
@@ -98,21 +98,27 @@ static void take_speeds(balance_policy *policy, const policy_window *window)
             policy->latest[i] = policy->earlier[i] * (now > 0 ? now / before : 1);
 }
 
-// A strip that changes is built anew, and rows between ranks go as plain ones.
-static double estimate_cost(const balance_policy *policy, const row_partition *from,
+// A strip that changes is built anew, and live rows between ranks go as plain ones.
+static double estimate_cost(const balance_policy *policy, const policy_window *window,
                             const row_partition *to)
 {
+    const row_partition *from = window->table;
+    row_range live = {0, 0};
+    for (int strip = 0; strip < from->strips; strip++)
+        live = range_hull(live, window->strips[strip].live);
     const double sending = policy->row_bytes / send_bytes_per_second + send_seconds_per_row;
     double most = 0;
     for (int strip = 0; strip < from->strips; strip++) {
         const row_range old = partition_strip(from, strip), new = partition_strip(to, strip);
         if (range_equal(old, new)) continue;
         const int rank = partition_rank_of(from, strip);
+        const row_range had = range_overlap(old, live), gets = range_overlap(new, live);
         const int64_t leaving =
-            range_count(old) - range_count(range_overlap(old, partition_band(to, rank)));
+            range_count(had) - range_count(range_overlap(had, partition_band(to, rank)));
         const int64_t coming =
-            range_count(new) - range_count(range_overlap(new, partition_band(from, rank)));
-        const double bytes = policy->row_bytes * (double)range_count(new);
+            range_count(gets) - range_count(range_overlap(gets, partition_band(from, rank)));
+        const double bytes = policy->row_bytes * (double)range_count(new) *
+                             (window->profiles ? window->profiles[strip].rebuilding : 1);
         const double building = policy->ranks[rank].on_device
                                     ? device_move_seconds + bytes / device_copy_bytes_per_second
                                     : bytes / copy_bytes_per_second;
@@ -149,7 +155,7 @@ static bool is_worth_moving(balance_policy *policy, const policy_window *window,
     const double earlier = policy->last_seconds < window->seconds ? policy->last_seconds : 0;
     propose(policy, map, window->seconds / (window->seconds + earlier), within_bands, proposal);
     const bool returns = window->until_return && !within_bands;
-    policy->expected_cost = estimate_cost(policy, window->table, proposal);
+    policy->expected_cost = estimate_cost(policy, window, proposal);
     const double cost = policy->correction * policy->expected_cost * (returns ? 2 : 1);
     const double won = proven * (double)(returns ? window->until_return : window->remaining);
     return won > least_return * cost &&
@@ -158,11 +164,11 @@ static bool is_worth_moving(balance_policy *policy, const policy_window *window,
 }
 
 // The share of the time that the best division could win, were there no limits to it.
-static double room_for_gain(const balance_policy *policy, const work_map *map, int64_t live)
+static double room_for_gain(const balance_policy *policy, const work_map *map, double work)
 {
     double speed = 0;
     for (int i = 0; i < map->table->strips; i++) speed += policy->latest[i];
-    return live ? 1 - (double)live / speed / divide_seconds(map, map->table, policy->latest) : 0;
+    return work > 0 ? 1 - work / speed / divide_seconds(map, map->table, policy->latest) : 0;
 }
 
 // A shorter window could not prove the gain that is in sight, and its meeting would be wasted.
@@ -201,7 +207,7 @@ policy_verdict policy_decide(balance_policy *policy, const policy_window *window
     }
     take_speeds(policy, window);
 
-    work_map map = {window->table, window->strips, policy->live_before, policy->ranks,
+    work_map map = {window->table, window->strips, window->profiles, policy->work_before, policy->ranks,
                     policy->depth};
     const double room = room_for_gain(policy, &map, divide_count_work(&map));
     const bool move =

@@ -1,14 +1,15 @@
 // When rows should move, and where to. Calls no MPI; rank 0 decides for the job.
 //
-// The run is measured in windows of whole legs. A strip's work is its live rows, since the dead
-// ones above and below them are skipped, and its speed is that work for a second of computing.
+// The run is measured in windows of whole legs. A strip's work is counted in dense rows, and its
+// speed is that work for a second of computing.
 #pragma once
 
 #include "life/partition.h"
 #include "life/peer.h"
+#include "life/profile.h"
 
 typedef struct {
-    double work, seconds; // in the window: live rows times generations, and computing them
+    double work, seconds; // in the window: rows times generations, and computing them
     row_range live;       // at its end
 } policy_strip;
 
@@ -21,6 +22,7 @@ typedef struct {
     // If not 0, the bands must be back where they were after this many generations.
     int64_t until_return;
     double moving_seconds; // that the move after the last verdict took, or 0
+    const strip_profile *profiles; // at its end; NULL if each live row is a row of work
 } policy_window;
 
 typedef struct {

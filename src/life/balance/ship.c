@@ -70,6 +70,7 @@ static void tick_off(row_range waiting[2], row_parcel parcel)
 typedef struct {
     band_shipment *shipment;
     life_strip *old, *new;
+    row_range live; // of the old
     uint8_t *buffers[2];
     row_range leaving[2], coming[2]; // by their way
     row_range undropped[2];          // `leaving`, as it was when memory was last given back
@@ -77,7 +78,8 @@ typedef struct {
     MPI_Request requests[2];
 } strip_port;
 
-// In pieces large enough to free whole pages. Each covers the one before, for the pages they share.
+// In pieces large enough to free whole pages. Each covers the one before, for the pages and tiles
+// that they share.
 static void drop_sent_rows(strip_port *port, int way)
 {
     const row_range left = port->leaving[way], before = port->undropped[way];
@@ -85,8 +87,9 @@ static void drop_sent_rows(strip_port *port, int way)
     if (range_count(left) &&
         (sent < DROP_ROWS || sent * (int64_t)port->shipment->facts->row_bytes < DROP_BYTES))
         return;
-    const row_range gone = way == DOWN ? (row_range){left.end, before.end + sent}
-                                       : (row_range){before.first - sent, left.first};
+    const int64_t again = max64(sent, TILE_SIDE);
+    const row_range gone = way == DOWN ? (row_range){left.end, before.end + again}
+                                       : (row_range){before.first - again, left.first};
     port->old->backend->drop_rows(port->old, range_overlap(gone, port->old->rows));
     port->undropped[way] = left;
 }
@@ -100,9 +103,11 @@ static void start_send(strip_port *port)
 {
     const row_parcel parcel = port->parcels[SEND] = first_parcel(port->shipment, port->leaving);
     if (!range_count(parcel.rows)) return;
-    port->old->backend->get_rows(port->old, parcel.rows, port->buffers[SEND]);
+    // Dead rows go as an empty message.
+    const bool live = range_count(range_overlap(parcel.rows, port->live));
+    if (live) port->old->backend->get_rows(port->old, parcel.rows, port->buffers[SEND]);
     wait_take_turn();
-    MPI_Isend(port->buffers[SEND], parcel_bytes(port, parcel), MPI_BYTE, parcel.to_rank, parcel.tag,
+    MPI_Isend(port->buffers[SEND], live ? parcel_bytes(port, parcel) : 0, MPI_BYTE, parcel.to_rank, parcel.tag,
               port->shipment->facts->comm, &port->requests[SEND]);
     wait_end_turn();
     tick_off(port->leaving, parcel);
@@ -130,6 +135,15 @@ static void start_receive(strip_port *port)
     tick_off(port->coming, parcel);
 }
 
+static bool has_rows(MPI_Status *status)
+{
+    int bytes;
+    wait_take_turn();
+    MPI_Get_count(status, MPI_BYTE, &bytes);
+    wait_end_turn();
+    return bytes > 0;
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): the port writes to it
 void ship_rows(band_shipment *shipment, life_strip *old, life_strip *new, uint8_t *buffer)
 {
@@ -142,6 +156,7 @@ void ship_rows(band_shipment *shipment, life_strip *old, life_strip *new, uint8_
         shipment,
         old,
         new,
+        old->backend->live_rows(old),
         .buffers = {buffer, buffer + shipment->parcel_rows * facts->row_bytes},
         .leaving = {down, up},
         .coming = {range_overlap(new->rows, (row_range){0, was.first}),
@@ -149,16 +164,16 @@ void ship_rows(band_shipment *shipment, life_strip *old, life_strip *new, uint8_
         .undropped = {down, up},
         .requests = {MPI_REQUEST_NULL, MPI_REQUEST_NULL},
     };
-    for (;;) {
+    for (MPI_Status status;;) {
         if (port.requests[SEND] == MPI_REQUEST_NULL) start_send(&port);
         if (port.requests[RECEIVE] == MPI_REQUEST_NULL) start_receive(&port);
         if (port.requests[SEND] == MPI_REQUEST_NULL && port.requests[RECEIVE] == MPI_REQUEST_NULL) {
             if (!range_count(port.parcels[RECEIVE].rows)) return;
             sched_yield(); // until another thread has made room
-        } else if (wait_for_any(port.requests, 2, MPI_STATUS_IGNORE, facts->crowded) == SEND) {
+        } else if (wait_for_any(port.requests, 2, &status, facts->crowded) == SEND) {
             atomic_fetch_add_explicit(&shipment->room, range_count(port.parcels[SEND].rows),
                                       memory_order_relaxed);
-        } else {
+        } else if (has_rows(&status)) {
             new->backend->set_rows(new, port.parcels[RECEIVE].rows, port.buffers[RECEIVE]);
         }
     }

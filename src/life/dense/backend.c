@@ -1,5 +1,5 @@
 // The wavefront as a back end.
-#include "life/backend.h"
+#include "life/dense/dense.h"
 
 #include "base/pages.h"
 #include "life/dense/edges.h"
@@ -22,9 +22,7 @@ typedef struct {
     uint64_t *saved;       // for its sweeps; mapped, since malloc would hold on to it after a move
     uint64_t *unpacked[2]; // a halo from an unlike neighbour, in our own form
     bool touched;
-    // Generations since the margins were due for renewal. Edges travel with their margins, so this
-    // is the same in all strips that are alike.
-    int64_t margin_age;
+    int64_t margin_age; // see dense.h
 } dense_state;
 
 static board_layout layout_of(const backend_spec *spec)
@@ -49,12 +47,6 @@ static backend_traits traits(const backend_spec *spec)
     };
 }
 
-static void *refuse_memory(halolife_error *error)
-{
-    error_set(error, HALOLIFE_INVALID, "the system refused the memory for the board");
-    return NULL;
-}
-
 static void close_shared(void *shared)
 {
     if (shared) layout_free(&((dense_shared *)shared)->layout);
@@ -67,7 +59,7 @@ static void *open_shared(const backend_spec *spec, halolife_error *error)
     if (shared) *shared = (dense_shared){*spec, layout_of(spec)};
     if (shared && layout_build(&shared->layout)) return shared;
     close_shared(shared);
-    return refuse_memory(error);
+    return backend_refuse_memory(error);
 }
 
 static dense_state *state_of(life_strip *strip)
@@ -98,10 +90,9 @@ static void destroy(life_strip *strip)
 static life_strip *create(void *opened, row_range rows, const strip_beyond beyond[2],
                           halolife_error *error)
 {
-    enum { APART = 128 }; // from what other threads write
     const dense_shared *shared = opened;
-    dense_state *state = aligned_alloc(APART, APART * divide_up(sizeof *state, APART));
-    if (!state) return refuse_memory(error);
+    dense_state *state = backend_allocate_apart(sizeof *state);
+    if (!state) return backend_refuse_memory(error);
     *state = (dense_state){{&backend_dense, rows},
                            shared,
                            {beyond[TOP], beyond[BOTTOM]},
@@ -112,10 +103,12 @@ static life_strip *create(void *opened, row_range rows, const strip_beyond beyon
         if (beyond[side] == BEYOND_UNLIKE)
             ok = (state->unpacked[side] = edges_allocate(&shared->layout, depth)) != NULL;
     if (ok &&
-        strip_init(&state->cells, &shared->layout, range_count(rows), depth, shared->spec.strips))
+        strip_init(&state->cells, &shared->layout, range_count(rows), depth, shared->spec.strips)) {
+        if (shared->spec.every_cell) strip_pin(&state->cells);
         return &state->base;
+    }
     destroy(&state->base);
-    return refuse_memory(error);
+    return backend_refuse_memory(error);
 }
 
 static void settle(life_strip *strip)
@@ -166,6 +159,12 @@ static row_range live_rows(const life_strip *strip)
     return (row_range){strip->rows.first + live.first, strip->rows.first + live.end};
 }
 
+static row_range occupied_rows(const life_strip *strip)
+{
+    const row_range rows = strip_occupied_rows(cells_of(strip));
+    return (row_range){strip->rows.first + rows.first, strip->rows.first + rows.end};
+}
+
 static double workload(const life_strip *strip)
 {
     const dense_strip *cells = cells_of(strip);
@@ -194,11 +193,9 @@ static void export_edges(life_strip *strip, const strip_step *step, strip_edge e
 {
     dense_state *state = state_of(strip);
     assert(!state->cells.edited);
-    if (state->margin_age + step->generations > state->shared->layout.margin) {
-        strip_renew_margins(&state->cells);
-        state->margin_age = 0;
-    }
-    state->margin_age += step->generations;
+    const int64_t age = dense_age_margins(state->shared, state->margin_age, step->generations);
+    if (age < state->margin_age + step->generations) strip_renew_margins(&state->cells);
+    state->margin_age = age;
     assert(state->margin_age <= state->shared->layout.margin);
     for (int side = TOP; side <= BOTTOM; side++)
         if (state->beyond[side] != BEYOND_BORDER)
@@ -249,6 +246,51 @@ static void *halo_place(const life_strip *strip, const strip_step *step, int sid
     return strip_row(cells, 0, side == TOP ? -step->generations : cells->rows);
 }
 
+double dense_row_cells(const void *shared, int64_t first_col, int64_t end_col)
+{
+    const board_layout *layout = &((const dense_shared *)shared)->layout;
+    const int64_t panels = divide_up(end_col, layout->panel_cols) - first_col / layout->panel_cols;
+    return 64.0 * layout->words * (double)panels;
+}
+
+int64_t dense_margin_age(const life_strip *strip)
+{
+    return ((const dense_state *)strip)->margin_age;
+}
+
+void dense_set_margin_age(life_strip *strip, int64_t age)
+{
+    state_of(strip)->margin_age = age;
+}
+
+int64_t dense_age_margins(const void *shared, int64_t age, int64_t generations)
+{
+    return (age + generations > ((const dense_shared *)shared)->layout.margin ? 0 : age) + generations;
+}
+
+void dense_resume(life_strip *strip, int64_t margin_age)
+{
+    state_of(strip)->touched = true;
+    settle(strip);
+    dense_set_margin_age(strip, margin_age);
+}
+
+uint64_t *dense_allocate_edge(const void *opened)
+{
+    const dense_shared *shared = opened;
+    return edges_allocate(&shared->layout, shared->spec.depth);
+}
+
+void dense_edge_from_plain(const void *shared, strip_edge plain, uint64_t *edge)
+{
+    edges_from_plain(&((const dense_shared *)shared)->layout, plain, edge);
+}
+
+void dense_edge_to_plain(const void *shared, strip_edge edge, uint64_t *room, uint8_t *plain)
+{
+    edges_to_plain(&((const dense_shared *)shared)->layout, edge, room, plain);
+}
+
 const strip_backend backend_dense = {
     .traits = traits,
     .open = open_shared,
@@ -262,7 +304,7 @@ const strip_backend backend_dense = {
     .set_cells = set_cells,
     .count = count,
     .live_rows = live_rows,
-    .occupied_rows = live_rows,
+    .occupied_rows = occupied_rows,
     .workload = workload,
     .drop_rows = drop_rows,
     .adopt_rows = adopt_rows,

@@ -33,6 +33,13 @@ void strip_free(dense_strip *strip)
     free(strip->live);
 }
 
+void strip_pin(dense_strip *strip)
+{
+    strip->pinned = true;
+    for (int panel = 0; panel < strip->layout->panel_count; panel++)
+        strip->live[panel] = (row_range){0, strip->rows};
+}
+
 void strip_touch(dense_strip *strip)
 {
     pages_touch(strip->memory, strip_bytes(strip->layout, strip->rows, strip->depth),
@@ -157,14 +164,27 @@ void strip_renew_margins(dense_strip *strip)
     for (int panel = 0; panel < layout->panel_count; panel++) strip_trim(strip, panel, live);
 }
 
-void strip_trim(dense_strip *strip, int panel, row_range range)
+static row_range trimmed(const dense_strip *strip, int panel, row_range range)
 {
     const int words = strip->layout->words;
     while (range.first < range.end && words_are_dead(strip_row(strip, panel, range.first), words))
         range.first++;
     while (range.first < range.end && words_are_dead(strip_row(strip, panel, range.end - 1), words))
         range.end--;
-    strip->live[panel] = range.first < range.end ? range : (row_range){strip->rows, 0};
+    return range.first < range.end ? range : (row_range){strip->rows, 0};
+}
+
+void strip_trim(dense_strip *strip, int panel, row_range range)
+{
+    strip->live[panel] = strip->pinned ? (row_range){0, strip->rows} : trimmed(strip, panel, range);
+}
+
+row_range strip_occupied_rows(const dense_strip *strip)
+{
+    row_range occupied = {strip->rows, 0};
+    for (int panel = 0; panel < strip->layout->panel_count; panel++)
+        widen(&occupied, trimmed(strip, panel, strip->live[panel]));
+    return occupied;
 }
 
 bool words_are_dead(const uint64_t *words, int64_t count)

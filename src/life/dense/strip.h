@@ -14,6 +14,7 @@ typedef struct {
     int64_t origin;  // where row 0 now lies among a panel's rows, from depth to 3 * depth
     row_range *live; // of each panel; {rows, 0} when it is empty
     bool edited;     // cells were set since the margins were last renewed
+    bool pinned;     // the live ranges are all rows, dead or not
 } dense_strip;
 
 int64_t strip_bytes(const board_layout *layout, int64_t rows, int64_t depth);
@@ -23,6 +24,9 @@ int64_t strip_bytes(const board_layout *layout, int64_t rows, int64_t depth);
 bool strip_init(dense_strip *strip, const board_layout *layout, int64_t rows, int64_t depth,
                 int strips);
 void strip_free(dense_strip *strip);
+
+// From now on, sweeps compute every row.
+void strip_pin(dense_strip *strip);
 
 // Has the calling thread touch the memory first, which puts it on that thread's NUMA node.
 void strip_touch(dense_strip *strip);
@@ -48,6 +52,7 @@ void strip_get_row(const dense_strip *strip, int64_t row, uint8_t *plain);
 void strip_set_cells(dense_strip *strip, int64_t row, int64_t col, int64_t count);
 int64_t strip_population(const dense_strip *strip);
 row_range strip_live_rows(const dense_strip *strip); // of all panels together
+row_range strip_occupied_rows(const dense_strip *strip); // likewise, even if it is pinned
 
 // Gives back the memory of rows that will never be read again.
 void strip_drop(dense_strip *strip, row_range rows);

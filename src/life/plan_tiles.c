@@ -1,0 +1,30 @@
+#include "life/plan_tiles.h"
+
+#include "base/pages.h"
+
+#include <math.h>
+
+// A tile with its share of its line, in one that has few.
+static const double tile_bytes = 400;
+// The digest takes a step for every 8192 cells, dead or not. These take a thread some minutes.
+static const double most_cells_per_strip = 1e15;
+
+double plan_tiles_bytes(const life_board *board, const board_request *request, double bytes)
+{
+    const double rows = (double)range_count(partition_band(&board->partition, board->facts.rank));
+    const double all_tiles = ceil(rows / TILE_SIDE) * ceil((double)request->cols / TILE_SIDE);
+    switch (board->spec.tiles) {
+    case TILES_ONLY: return tile_bytes * fmin(request->pattern_tiles, all_tiles);
+    // A strip that becomes dense fills at half as many fronts as in a move.
+    case TILES_AT_WILL: return fmin(bytes, pages_filling_bytes(bytes, board->spec.strips) / 2);
+    default: return 0;
+    }
+}
+
+bool plan_tiles_suffice(const life_board *board, const board_request *request)
+{
+    const double cells = (double)request->rows * (double)request->cols;
+    return request->pattern_tiles > 0 && !board->facts.devices &&
+           (!request->torus || request->cols >= TILE_MARGIN) &&
+           cells <= most_cells_per_strip * board->partition.strips;
+}
