@@ -31,10 +31,12 @@ def test_what_a_file_may_include():
         own = path.relative_to(ROOT / "src").as_posix()
         for header in re.findall(r'#include "(?!kernels/)(.*)"', path.read_text()):
             assert LAYERS.index(header.split("/")[0]) <= LAYERS.index(own.split("/")[0]), own
-            if backend := re.match("life/(dense|opencl)/", header):
-                assert own.startswith(backend[0]), "only a back end reads its memory"
+            if backend := re.match("life/(dense|opencl|skipping|tiled)/", header):
+                serves_skipping = header == "life/dense/dense.h" or backend[1] == "tiled"
+                readers = (backend[0], *["life/skipping/"] * serves_skipping)
+                assert own.startswith(readers), "only a back end reads its memory"
             if header == "life/band.h":
-                assert re.match("life/(?!verify|dense|opencl)", own)
+                assert re.match("life/(?!verify|repeat|dense|opencl|skipping|tiled)", own)
 
 
 def test_no_run_pays_for_likwid_unasked():

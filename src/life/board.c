@@ -124,6 +124,11 @@ bool board_flush_trace(life_board *board, halolife_error *error)
     return clock_flush_trace(board->clock, error);
 }
 
+void board_end_trace(life_board *board)
+{
+    clock_end_trace(board->clock);
+}
+
 void board_destroy(life_board *board)
 {
     if (!board) return;

@@ -22,7 +22,7 @@ enum { BOARD_MAX_THREADS = 1024, BOARD_MAX_HALO_DEPTH = 1024 };
 enum { BOARD_PARCELS_BYTES = 4 << 20 }; // of a rank's buffers for rows that move, or two rows each
 
 // Tags on the board's communicator: 0 and 1 are the halos', and moves take all from theirs on.
-enum { BOARD_VERIFY_TAG = 2, BOARD_FILE_TAG, BOARD_MOVE_TAG };
+enum { BOARD_VERIFY_TAG = 2, BOARD_FILE_TAG, BOARD_COPY_TAG, BOARD_MOVE_TAG };
 
 typedef struct halolife_board life_board;
 
@@ -113,10 +113,11 @@ row_range board_band(const life_board *board); // this rank's, which may be empt
 // No cell of one of this rank's strips is alive outside these rows.
 row_range board_live_rows(const life_board *board, int strip);
 
-// Collective. As clock_check_trace, clock_trace and clock_flush_trace, for the strips' clocks.
+// Collective. As the clock's functions of these names, for the strips' clocks.
 bool board_check_trace(const life_board *board, const char *directory, halolife_error *error);
 bool board_trace(life_board *board, const char *directory, halolife_error *error);
 bool board_flush_trace(life_board *board, halolife_error *error);
+void board_end_trace(life_board *board);
 
 // Rows of this rank's band, row_bytes apart. Calls for different strips' rows may run at once.
 void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8_t *rows);

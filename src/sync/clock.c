@@ -114,6 +114,12 @@ void clock_end(sync_clock *clock)
     if (clock->ranks > 1 && !clock->config.supervised) rounds_finish(clock);
 }
 
+void clock_end_trace(sync_clock *clock)
+{
+    trace_destroy(clock->trace);
+    clock->trace = NULL;
+}
+
 bool clock_flush_trace(sync_clock *clock, halolife_error *error)
 {
     return !clock->trace ||

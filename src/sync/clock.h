@@ -69,6 +69,7 @@ void clock_end(sync_clock *clock);
 
 // Collective, between runs. Fails if there is a trace and it could not be written whole.
 bool clock_flush_trace(sync_clock *clock, halolife_error *error);
+void clock_end_trace(sync_clock *clock); // between runs; the later ones leave no trace
 
 // What the asset last published. For its own thread, or between runs.
 int64_t clock_time(const sync_clock *clock, int asset);

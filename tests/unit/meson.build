@@ -4,7 +4,7 @@ unit_tests = [
   'number',
 
   # Engine
-  'board', 'kernels', 'life_api', 'partition', 'policy',
+  'board', 'choice', 'digest', 'kernels', 'life_api', 'partition', 'policy', 'tiles',
 
   # Time sync
   'sync',
@@ -19,7 +19,8 @@ unit_tests = [
 ]
 check_board = static_library('check_board', 'check_board.c', dependencies: [engine_dep, criterion])
 foreach name : unit_tests + ['opencl']
-  program = executable('test_' + name, 'test_' + name + '.c', link_with: [kernel_check, check_board],
+  sources = ['test_' + name + '.c', name == 'tiles' ? '../skipping/random_choice.c' : []]
+  program = executable('test_' + name, sources, link_with: [kernel_check, check_board],
                        dependencies: [io_dep, criterion])
   if name != 'opencl'  # which needs a device
     test(name, alone, args: program, suite: 'unit', timeout: 300)

@@ -68,8 +68,8 @@ static void check_all_kernels(int64_t rows, int64_t cols, int64_t depth, int64_t
                                     torus,
                                     (int)pick(&seed, 1, 4),
                                     .kernel = kernel_name(k),
-                                    .halo_depth = depth};
-            check_board(config, generations, seed, guard_halo_places);
+                                    .halo_depth = depth, .every_cell = pick(&seed, 0, 1)};
+            check_board(config, generations, seed, config.every_cell ? guard_halo_places : NULL);
             cr_assert_not(guard.touched, "%s, seed %u", config.kernel, seed);
         }
 }
@@ -112,7 +112,7 @@ Test(board, a_back_end_that_fails_ends_the_advance)
     const board_request request = {
         100, 100, RULE_CONWAY, .threads = 2, .crowded = true, .balance = true};
     life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
-    strip_backend faulty = backend_dense;
+    strip_backend faulty = *board->backend;
     faulty.check = report_a_fault;
     board->workers[1].strip->backend = &faulty;
     const int64_t generations = 100000000; // long enough for the balance to split it into legs
@@ -132,7 +132,7 @@ Test(board, skipped_panels_are_no_part_of_a_workers_speed)
         board_set_cells(board, row + 1, 9, 2);
     }
     cr_assert(board_advance(board, &(board_leg){30}, &error));
-    cr_assert_float_eq(board->workers[0].work, 3000, 1e-6);
+    cr_assert_float_eq(board->workers[0].work, 3000.0 / 15, 1e-6);
     cr_assert_float_eq(board->workers[0].computed, 3000.0 / 15, 1e-6);
     board_destroy(board);
 }

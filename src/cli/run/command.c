@@ -77,7 +77,7 @@ static bool carry_out(life_run *run, halolife_error *error)
     run_records_sync(run);
     ok = run_records_check(run, ok ? error : &later) && ok;
     // Whatever else has failed, the outputs can still save the result.
-    if (!run->spoilt && run_generation(run) == run->last_generation)
+    if (!run->spoilt && run_is_finished(run))
         ok = run_files_write(run, run_files_write_outputs, ok ? error : &later) && ok;
     if (!ok) return false;
     if (run->stop_signal)
@@ -110,6 +110,7 @@ static int evolve(const cli_job *job, int argc, char **argv, halolife_error *err
               (run.options.dry_run ? rehearse : carry_out)(&run, error);
     run_records_close(&run);
     run_files_release(&run);
+    watch_destroy(run.watch);
     board_destroy(run.board);
     free(run.pins);
     if (!ok) return error->status;

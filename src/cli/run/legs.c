@@ -57,6 +57,7 @@ static void plan_leg(life_run *run, double reach)
     if (run->records.keeps.frames) limit = min64(limit, run_until_due(run, options->frames_every));
     if (options->checkpoint_every)
         limit = min64(limit, run_until_due(run, options->checkpoint_every));
+    if (run->watch) limit = min64(limit, watch_until_due(run->watch));
 
     if (length > depth && length < limit) length -= length % depth;
     run->leg = (board_leg){.generations = min64(length, limit)};
@@ -79,12 +80,21 @@ static bool advance(life_run *run, double *took, halolife_error *error)
     return ok;
 }
 
+static bool look(life_run *run, halolife_error *error)
+{
+    const double began = wall_now();
+    if (!run->watch) run->watch = watch_create(run->board, run->origin.generation, error);
+    const bool ok = run->watch && watch_look(run->watch, error);
+    run->seconds.watch += wall_now() - began;
+    return ok;
+}
+
 static bool checkpoint_is_due(const life_run *run, job_news news)
 {
     const run_options *options = &run->options;
     int64_t generation = run_generation(run);
     if (!options->checkpoint || generation == run->saved_generation) return false;
-    if (news.signal != 0 || generation == run->last_generation) return true;
+    if (news.signal != 0 || run_is_finished(run)) return true;
     if (generation == run->first_generation) return false;
     if (run_records_stop_it(run)) return true;
     if (options->checkpoint_every) return run_since_due(run, options->checkpoint_every) == 0;
@@ -105,7 +115,7 @@ static bool run_to_the_end(life_run *run, run_progress *progress, halolife_error
             if (!run_files_write(run, run_checkpoint_write, error)) return false;
             news = share_news(run, took); // it also serves a signal that came while it was written
         }
-        if (run_generation(run) == run->last_generation || run_records_stop_it(run)) return true;
+        if (run_is_finished(run) || run_records_stop_it(run)) return true;
         run->stop_signal = (int)news.signal;
         if (run->stop_signal) return true;
 
@@ -113,6 +123,7 @@ static bool run_to_the_end(life_run *run, run_progress *progress, halolife_error
         plan_leg(run, reach);
         if (!advance(run, &took, error)) return false;
         run_records_add_leg(run);
+        if (run->watch && !look(run, error)) return false;
         run_progress_show(progress, run);
     }
 }
@@ -124,6 +135,7 @@ bool run_legs(life_run *run, halolife_error *error)
                                          run->last_generation - run->first_generation);
         run->verification = whole ? RUN_VERIFY_BOARD : RUN_VERIFY_WINDOWS;
     }
+    if (run->options.stop_when_settled && !look(run, error)) return false;
     run->saved_at = wall_now();
     run_progress progress = run_progress_begin();
     bool ok = run_to_the_end(run, &progress, error);

@@ -113,7 +113,7 @@ static void keep(life_run *run, bool *kept, run_writer *writer)
     *kept = false;
     if (run->records.failure.status == HALOLIFE_OK) run->records.failure = cause;
     if (board_check(run->board, &(halolife_error){HALOLIFE_OK}) && !run_records_stop_it(run) &&
-        run_generation(run) < run->last_generation)
+        !run_is_finished(run))
         print_message(run->job, "warning: %s; going on without it, for the output", cause.message);
 }
 

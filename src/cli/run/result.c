@@ -2,14 +2,41 @@
 
 #include "base/wall.h"
 #include "cli/print.h"
+#include "io/gather.h"
 
 #include <inttypes.h>
 #include <math.h>
 
+// The board of an infinite plane is sized for the run alone. Beyond that it stands for the plane only
+// until life can have crossed its border.
+static bool holds_on_the_plane(const life_run *run, int64_t period, bool *holds, halolife_error *error)
+{
+    cell_box box;
+    if (!gather_live_box(run->board, &box, error)) return false;
+    const int64_t to_far_sides =
+        min64(run->scene.rows - box.top - box.rows, run->scene.cols - box.left - box.cols);
+    *holds = box.rows == 0 || period <= min64(min64(box.top, box.left), to_far_sides);
+    return true;
+}
+
+static bool find_period(const life_run *run, run_result *result, halolife_error *error)
+{
+    const double began = wall_now();
+    const bool repeated = watch_has_repeated(run->watch);
+    bool holds = true;
+    if (!run->stop_signal && !watch_look_ahead(run->watch, error)) return false;
+    if (!repeated && run_period(run) && run->scene.unbounded &&
+        !holds_on_the_plane(run, run_period(run), &holds, error))
+        return false;
+    result->period = holds ? run_period(run) : 0;
+    result->watch_seconds = run->seconds.watch + wall_now() - began;
+    return true;
+}
+
 bool run_result_gather(const life_run *run, run_result *result, halolife_error *error)
 {
     const board_facts *facts = board_describe(run->board);
-    *result = (run_result){.advanced = run_generation(run) - run->first_generation,
+    *result = (run_result){.generation = run_generation(run), .advanced = run_generation(run) - run->first_generation,
                            .moves = board_count_moves(run->board)};
 
     double began = wall_now();
@@ -23,11 +50,12 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
     if (result->engine.evolve > 0) result->rate = updates / result->engine.evolve;
     if (run->verification != RUN_UNVERIFIED)
         result->verify_seconds = fmax(0, run->seconds.legs - result->engine.evolve);
-    const bool ok =
+    bool ok =
         run_setting_gather(run, facts, board_own_work(run->board), &result->setting, error);
     for (int rank = 0; ok && updates > 0 && rank < run->job->ranks; rank++)
         result->computed_share += result->setting.of_rank[rank].work.updates;
     if (updates > 0) result->computed_share /= updates;
+    ok = ok && (!run->watch || find_period(run, result, error));
     result->total_seconds = wall_now() - run->job->started;
     return ok;
 }
@@ -45,7 +73,7 @@ static json_t *seconds_as_json(const life_run *run, const run_result *result)
         {"halo_wait", engine->halo_wait},   {"clock_wait", engine->clock_wait},
         {"balance", result->moves.seconds}, {"verify", result->verify_seconds},
         {"output", run->seconds.output},    {"digest", result->digest_seconds},
-        {"total", result->total_seconds},
+        {"settling", result->watch_seconds}, {"total", result->total_seconds},
     };
     json_t *object = json_object();
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
@@ -80,9 +108,10 @@ json_t *run_result_as_json(const life_run *run, const run_result *result)
         [RUN_VERIFY_WINDOWS] = "windows", [RUN_VERIFY_BOARD] = "board"};
     const json_int_t peak = (json_int_t)result->setting.peak_bytes;
     json_t *o = json_object();
-    json_object_set_new(o, "generation", json_integer(run_generation(run)));
+    json_object_set_new(o, "generation", json_integer(result->generation));
     json_object_set_new(o, "generations_advanced", json_integer(result->advanced));
     json_object_set_new(o, "finished", json_boolean(!run->stop_signal));
+    json_object_set_new(o, "period", result->period ? json_integer(result->period) : json_null());
     json_object_set_new(o, "population", json_integer(result->population));
     json_object_set_new(o, "digest", json_string(result->digest));
     json_object_set_new(o, "verified", json_pack("s?", verified[run->verification]));

@@ -5,16 +5,17 @@
 
 typedef struct {
     run_setting setting;
-    int64_t population, advanced;
+    int64_t generation, population, advanced;
+    int64_t period; // or 0
     char digest[17];
     double rate;           // which counts skipped cells
     double computed_share; // of the cell updates, or 0 if there were none
     board_seconds engine;
     board_moves moves;
-    double verify_seconds, digest_seconds, total_seconds;
+    double verify_seconds, watch_seconds, digest_seconds, total_seconds;
 } run_result;
 
-// Collective. Fails only if memory runs out.
+// Collective. With --stop-when-settled, it may leave the board at a later generation.
 bool run_result_gather(const life_run *run, run_result *result, halolife_error *error);
 
 // The fields that follow the setting's.

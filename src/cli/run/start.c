@@ -9,6 +9,7 @@
 #include "io/pipe.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static bool check_scene(life_run *run, halolife_error *error)
 {
@@ -22,21 +23,34 @@ static bool check_scene(life_run *run, halolife_error *error)
     return !run->options.print_board || output_check_print(&run->scene, error);
 }
 
+static int64_t count_ranks(const life_run *run)
+{
+    return run->options.ranks ? run->options.ranks : run->job->ranks;
+}
+
 // What a user who is refused the memory can't tell from the board's size.
 static const char *size_remark(const life_run *run, int64_t input_bytes)
 {
-    const int64_t ranks = run->options.ranks ? run->options.ranks : run->job->ranks;
-    const int64_t band_bytes = run->scene.rows * run->scene.cols / 8 / ranks;
+    const int64_t band_bytes = run->scene.rows * run->scene.cols / 8 / count_ranks(run);
     if (input_bytes > band_bytes) return " (with the macrocell's nodes, which every rank holds)";
     if (run->scene.unbounded && run->options.request.generations)
         return " (sized by --generations for the infinite plane; --rows and --cols bound it)";
     return NULL;
 }
 
+// For --stop-when-settled. A pattern's copy has only its live cells.
+static double copy_bytes_of(const life_run *run, double pattern_tiles)
+{
+    if (!run->options.stop_when_settled) return 0;
+    const double band = watch_bytes(divide_up(run->scene.rows, count_ranks(run)), run->scene.cols);
+    return pattern_tiles > 0 ? fmin(band, pattern_tiles * watch_bytes(TILE_SIDE, TILE_SIDE)) : band;
+}
+
 static board_request request_board(life_run *run, const input_file *input)
 {
     const run_options *options = &run->options;
     const int64_t input_bytes = input ? input_load_bytes(input) : 0;
+    const double pattern_tiles = input ? input_count_tiles(input) : 0;
     const int asked = run_on_device(options) ? 1 : (int)options->threads;
     int threads = team_size_elsewhere(asked);
     if (!options->ranks) {
@@ -58,9 +72,9 @@ static board_request request_board(life_run *run, const input_file *input)
         .generation = run->first_generation,
         .balance = options->balance,
         .every_cell = !options->skip,
-        .pattern_tiles = input ? input_count_tiles(input) : 0,
+        .pattern_tiles = pattern_tiles,
         .owns_stderr = true,
-        .other_bytes = input_bytes,
+        .other_bytes = input_bytes + (int64_t)copy_bytes_of(run, pattern_tiles),
         .size_remark = size_remark(run, input_bytes),
         .planned_ranks = (int)options->ranks,
         .planned_nodes = (int)options->nodes,

@@ -8,6 +8,7 @@
 #include "cli/run/options.h"
 #include "io/claim.h"
 #include "io/stats.h"
+#include "life/repeat/watch.h"
 
 typedef enum { RUN_UNVERIFIED, RUN_VERIFY_WINDOWS, RUN_VERIFY_BOARD } run_verification;
 
@@ -32,6 +33,7 @@ typedef struct {
     life_scene scene;        // at the origin
     board_leg leg;           // the latest
     run_verification verification;
+    repeat_watch *watch; // with --stop-when-settled
     bool spoilt; // a leg has failed, so the board must not be stored
 
     input_warnings warnings;
@@ -51,13 +53,24 @@ typedef struct {
     } claims;
 
     struct {
-        double setup, start, legs, output;
+        double setup, start, legs, watch, output;
     } seconds;
 } life_run;
 
 static inline int64_t run_generation(const life_run *run)
 {
     return board_generation(run->board);
+}
+
+// The board's least period, or 0 while it isn't known to repeat.
+static inline int64_t run_period(const life_run *run)
+{
+    return run->watch ? watch_period(run->watch) : 0;
+}
+
+static inline bool run_is_finished(const life_run *run)
+{
+    return run_generation(run) == run->last_generation || run_period(run);
 }
 
 static inline check_means run_check_means(const life_run *run)

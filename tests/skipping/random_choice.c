@@ -1,0 +1,29 @@
+// Linked in place of src/life/skipping/choice.c, this changes a strip's form at random. A strip
+// stays tiled for about TILED_STEPS steps, or for ever without that variable.
+#include "life/skipping/choice.h"
+
+#include <stdlib.h>
+
+// The costs make it differ from strip to strip.
+static bool once_in(skip_choice *choice, double cost, long times)
+{
+    unsigned seed = (unsigned)choice->probes + (unsigned)((long long)cost % 1000003);
+    choice->probes = rand_r(&seed);
+    return (choice->probes >> 8) % times == 0;
+}
+
+bool choice_wants_probe(skip_choice *choice, double dense_cost, double probe_cost)
+{
+    return once_in(choice, dense_cost + probe_cost, 2);
+}
+
+bool choice_wants_tiles(skip_choice *choice, double dense_cost, double tile_cost)
+{
+    return once_in(choice, dense_cost + tile_cost, 2);
+}
+
+bool choice_wants_dense(skip_choice *choice, double dense_cost, double tile_cost)
+{
+    const char *steps = getenv("TILED_STEPS");
+    return steps && once_in(choice, dense_cost + tile_cost, strtol(steps, NULL, 10));
+}
