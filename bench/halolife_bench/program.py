@@ -2,7 +2,9 @@
 
 import argparse
 import contextlib
+import functools
 import json
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
@@ -86,6 +88,20 @@ def parse_result(text: str) -> dict[str, Any]:
 def result(command: Command, env: Environment = None) -> dict[str, Any]:
     """The result of a command that has --json among its words."""
     return parse_result(output(command, env))
+
+
+@functools.cache
+def run_options(halolife: Path) -> dict[str, bool]:
+    """Each option of this build's `halolife run`, and whether it takes a value."""
+    listed = re.findall(
+        r"^ {2,6}(?:-., )?(--[a-z-]+)(=?)", output([halolife, "run", "--help"]), re.M
+    )
+    return {name: bool(value) for name, value in listed}
+
+
+def every_cell(halolife: Path) -> list[str]:
+    """The options with which this build computes every cell, as far as it can."""
+    return ["--skip", "off"] if "--skip" in run_options(halolife) else []
 
 
 def _cause(messages: str) -> str:

@@ -33,7 +33,7 @@ LATER_COLUMNS = (
     *("nodes", "peak_memory_bytes", "rule", "boundary", "seed", "density", "input", "input_sha256"),
     *("options", "program", "asked_nodes", "asked_threads", "asked_kernel", "asked_balance"),
     *("jitter", "slow_ranks", "timing", "build", "environment", "caches"),
-    *("devices", "device", "device_memory_bytes"),
+    *("devices", "device", "device_memory_bytes", "computed_share"),
 )
 
 # Its worker is a rank of one thread with a GPU, or with another OpenCL device.
@@ -134,6 +134,7 @@ class LifeResult:
     devices: int | None = None  # how many distinct ones computed
     device: str = ""  # their names, each once
     device_memory_bytes: int | None = None  # the most that any rank took of one
+    computed_share: float | None = None  # of the cell updates; the rate counts the others too
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ double backend_cost(const life_strip *strip)
 strip_profile backend_profile(const life_strip *strip)
 {
     strip_profile profile = {.rebuilding = 1};
-    for (int i = 0; i < PROFILE_PARTS; i++) profile.parts[i] = (float)(backend_cost(strip) / PROFILE_PARTS);
+    for (int i = 0; i < PROFILE_PARTS; i++)
+        profile.parts[i] = (float)(backend_cost(strip) / PROFILE_PARTS);
     if (backend_is_tiled(strip)) strip->backend->skips->shape_profile(strip, &profile);
     return profile;
 }

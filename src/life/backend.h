@@ -22,11 +22,11 @@ typedef struct {
     int64_t cols;
     life_rule rule;
     bool torus;
-    int64_t depth;               // the most generations in a step
-    const life_kernel *kernel;   // for the CPU
-    int strips;                  // how many
-    const device_choice *device; // or else NULL
-    bool alone;                  // the board is one strip, with no neighbour
+    int64_t depth;                // the most generations in a step
+    const life_kernel *kernel;    // for the CPU
+    int strips;                   // how many
+    const device_choice *device;  // or else NULL
+    bool alone;                   // the board is one strip, with no neighbour
     bool owns_stderr, every_cell; // as in board_request
     tile_use tiles;
     bool sparse;         // the strips begin tiled, if they may
@@ -38,7 +38,7 @@ typedef struct {
     double row_bytes, strip_bytes, rank_bytes; // of memory, at most: for each of these
     double rows_per_second;                    // that a slow worker advances by a generation
     int64_t edge_row_bytes;                    // in the back end's own form; a multiple of 8
-    int64_t brief_bytes; // the most that an edge takes in brief, or 0
+    int64_t brief_bytes;                       // the most that an edge takes in brief, or 0
     int edge_form;     // strips with the same number can read each other's own form
     int64_t seam_cols; // it splits its work every so many columns, so --verify looks there
     struct {
@@ -60,7 +60,7 @@ static inline int64_t backend_plain_edge_bytes(int64_t cols)
 // The rows next to a side of a strip, as they travel to its neighbour.
 typedef struct {
     void *bytes;
-    int64_t rows; // the step's generations, or 0 if the edge is dead or in brief
+    int64_t rows;        // the step's generations, or 0 if the edge is dead or in brief
     int64_t brief_words; // if not 0, the edge is as life/tiled/brief.h has it
 } strip_edge;
 

@@ -43,7 +43,7 @@ typedef struct {
     // If not 0, the board will be filled with a pattern that lies in at most so many tiles. It then
     // takes memory only for those, and may be larger than all its cells would allow.
     double pattern_tiles;
-    bool keeps_bands;         // if so, each board_advance ends with the bands where they were
+    bool keeps_bands; // if so, each board_advance ends with the bands where they were
     bool owns_stderr; // no other thread writes to it, so a device's compiler may be kept from it
     // For the check of memory: what the caller needs in each rank besides, and NULL or what a
     // refusal should say about the size.
@@ -178,8 +178,9 @@ typedef struct {
 // trusted.
 bool board_advance(life_board *board, const board_leg *leg, halolife_error *error);
 
-// A device can fail in any call, and tiles can run out of memory. The cells then read as dead. So ask these before anything that
-// was read is stored or shown. The first is collective, and the second is for this rank's band.
+// A device can fail in any call, and tiles can run out of memory. The cells then read as dead. So
+// ask these before anything that was read is stored or shown. The first is collective, and the
+// second is for this rank's band.
 bool board_check(const life_board *board, halolife_error *error);
 bool board_check_band(const life_board *board, halolife_error *error);
 

@@ -48,7 +48,8 @@ int64_t board_next_live_row(const life_board *board, int64_t row)
     const row_range band = board_band(board);
     while (row < band.end) {
         const life_strip *strip = strip_of(board, row);
-        const row_range live = range_overlap(strip->backend->live_rows(strip), (row_range){row, band.end});
+        const row_range live =
+            range_overlap(strip->backend->live_rows(strip), (row_range){row, band.end});
         if (range_count(live)) return live.first;
         row = strip->rows.end;
     }

@@ -23,11 +23,13 @@ static uint64_t word_at(const uint8_t *bytes, int64_t index)
     return le64toh(word);
 }
 
-static void add_stripes(uint64_t lanes[LANES], const uint8_t *bytes, const uint8_t *secret, int64_t count)
+static void add_stripes(uint64_t lanes[LANES], const uint8_t *bytes, const uint8_t *secret,
+                        int64_t count)
 {
     for (int64_t stripe = 0; stripe < count; stripe++)
         for (int i = 0; i < LANES; i++) {
-            const uint64_t word = word_at(bytes, stripe * LANES + i), key = word ^ word_at(secret, stripe + i);
+            const uint64_t word = word_at(bytes, stripe * LANES + i),
+                           key = word ^ word_at(secret, stripe + i);
             lanes[i ^ 1] += word;
             lanes[i] += (key & UINT32_MAX) * (key >> 32);
         }
@@ -40,7 +42,8 @@ static void scramble(row_digest *digest, const uint64_t block[LANES], int64_t ti
     for (; times > 0; times--)
         for (int i = 0; i < LANES; i++) {
             const uint64_t sum = lanes[i] + block[i];
-            lanes[i] = (sum ^ sum >> 47 ^ word_at(digest->secret + SECRET - STRIPE, i)) * XXH_PRIME32_1;
+            lanes[i] =
+                (sum ^ sum >> 47 ^ word_at(digest->secret + SECRET - STRIPE, i)) * XXH_PRIME32_1;
         }
     memcpy(digest->lanes, lanes, sizeof lanes);
 }
@@ -57,7 +60,8 @@ static void begin_lanes(row_digest *digest)
 {
     static const uint8_t dead[BLOCK];
     for (int64_t i = 0; i < SECRET / 8; i++) {
-        const uint64_t word = htole64(word_at(XXH3_kSecret, i) + (uint64_t)(i % 2 ? -digest->row : digest->row));
+        const uint64_t word =
+            htole64(word_at(XXH3_kSecret, i) + (uint64_t)(i % 2 ? -digest->row : digest->row));
         memcpy(digest->secret + 8 * i, &word, sizeof word);
     }
     memcpy(digest->lanes, (uint64_t[])XXH3_INIT_ACC, sizeof digest->lanes);
@@ -74,7 +78,8 @@ static void pass_dead_bytes(row_digest *digest, int64_t end)
     if (digest->bytes >= LEAST_SPARSE && blocks_end > digest->hashed) {
         if (!digest->begun) begin_lanes(digest);
         while (digest->hashed < min64(digest->known, blocks_end)) {
-            memset(digest->plain + digest->known, 0, max64(0, digest->hashed + BLOCK - digest->known));
+            memset(digest->plain + digest->known, 0,
+                   max64(0, digest->hashed + BLOCK - digest->known));
             hash_block(digest);
         }
         scramble(digest, digest->dead_block, (blocks_end - digest->hashed) / BLOCK);
@@ -106,8 +111,10 @@ uint64_t digest_end(row_digest *digest)
     if (!digest->begun) return digest_row(digest->row, digest->plain, bytes);
 
     while (bytes - digest->hashed > BLOCK) hash_block(digest);
-    add_stripes(digest->lanes, digest->plain + digest->hashed, digest->secret, (bytes - 1 - digest->hashed) / STRIPE);
-    add_stripes(digest->lanes, digest->plain + bytes - STRIPE, digest->secret + SECRET - STRIPE - 7, 1);
+    add_stripes(digest->lanes, digest->plain + digest->hashed, digest->secret,
+                (bytes - 1 - digest->hashed) / STRIPE);
+    add_stripes(digest->lanes, digest->plain + bytes - STRIPE, digest->secret + SECRET - STRIPE - 7,
+                1);
     uint64_t hash = (uint64_t)bytes * XXH_PRIME64_1;
     for (int i = 0; i < LANES; i += 2) {
         const unsigned __int128 product =

@@ -40,9 +40,18 @@ typedef struct {
 static backend_spec spec_for(const board_draft *draft, const life_kernel *kernel, int64_t depth)
 {
     const board_request *request = draft->request;
-    return (backend_spec){request->cols, request->rule, request->torus,
-                          depth,         kernel,        draft->strips,
-                          draft->device, draft->alone,  request->owns_stderr, request->every_cell, draft->tiles, request->pattern_tiles > 0};
+    return (backend_spec){request->cols,
+                          request->rule,
+                          request->torus,
+                          depth,
+                          kernel,
+                          draft->strips,
+                          draft->device,
+                          draft->alone,
+                          request->owns_stderr,
+                          request->every_cell,
+                          draft->tiles,
+                          request->pattern_tiles > 0};
 }
 
 static backend_traits traits_for(const board_draft *draft, const life_kernel *kernel, int64_t depth)
@@ -53,8 +62,8 @@ static backend_traits traits_for(const board_draft *draft, const life_kernel *ke
 
 double engine_host_bytes(const backend_spec *spec, const backend_traits *traits, int64_t rows)
 {
-    const double buffers = (double)(halo_buffer_bytes(spec->depth, traits) +
-                                    backend_plain_edge_bytes(spec->cols));
+    const double buffers =
+        (double)(halo_buffer_bytes(spec->depth, traits) + backend_plain_edge_bytes(spec->cols));
     return (double)rows * traits->row_bytes + spec->strips * (traits->strip_bytes + buffers) +
            traits->rank_bytes;
 }
@@ -169,8 +178,11 @@ static void allow_tiles(board_draft *draft, const life_kernel *kernel)
 static board_draft blank_draft(const life_board *board, const board_request *request)
 {
     const board_facts *facts = &board->facts;
-    return (board_draft){request, board->backend, facts->on_device ? &facts->device : NULL,
-                         facts->devices > 0, .skips = facts->skips,
+    return (board_draft){request,
+                         board->backend,
+                         facts->on_device ? &facts->device : NULL,
+                         facts->devices > 0,
+                         .skips = facts->skips,
                          .tiles = board->tiles == TILES_ONLY ? TILES_ONLY : TILES_NEVER};
 }
 

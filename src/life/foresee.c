@@ -29,7 +29,8 @@ static void describe(const life_board *board, bool planned_ranks, board_forecast
 bool board_foresee(MPI_Comm comm, MPI_Comm node, const board_request *request,
                    board_forecast *forecast, halolife_error *error)
 {
-    life_board board = {.facts.comm = comm, .backend = BOARD_BACKEND(request->every_cell), .only_planned = true};
+    life_board board = {
+        .facts.comm = comm, .backend = BOARD_BACKEND(request->every_cell), .only_planned = true};
     *forecast = (board_forecast){0};
     forecast->fits = plan_board(&board, request, node, &forecast->misfit);
     const bool ok = forecast->fits || board.too_large;

@@ -67,12 +67,14 @@ void halo_send(strip_halos *halos, int64_t depth, void *const places[2])
         assert(*send == MPI_REQUEST_NULL && edge->rows <= depth);
         halos->incoming[side].bytes =
             places[side] ? places[side] : link->boxes + 2 * link->box_bytes;
-        const int room = places[side] ? words_of_rows(link, depth) : (int)(link->box_bytes / sizeof(uint64_t));
+        const int room =
+            places[side] ? words_of_rows(link, depth) : (int)(link->box_bytes / sizeof(uint64_t));
         // The tag is the sender's side: on a torus of two ranks, both halos come from the same one.
         wait_take_turn();
-        MPI_Irecv(halos->incoming[side].bytes, room, MPI_UINT64_T, link->rank, !side,
-                  halos->comm, &halos->receives[side]);
-        MPI_Isend(edge->bytes, words_to_send(link, edge, depth), MPI_UINT64_T, link->rank, side, halos->comm, send);
+        MPI_Irecv(halos->incoming[side].bytes, room, MPI_UINT64_T, link->rank, !side, halos->comm,
+                  &halos->receives[side]);
+        MPI_Isend(edge->bytes, words_to_send(link, edge, depth), MPI_UINT64_T, link->rank, side,
+                  halos->comm, send);
         wait_end_turn();
     }
 }

@@ -15,7 +15,7 @@ typedef struct {
     strip_halos *local;                      // the neighbour, if it is in this rank
     int rank;                                // otherwise its rank, or MPI_PROC_NULL
     int64_t row_bytes;                       // a multiple of 8
-    int64_t brief_bytes; // likewise, as in backend_traits
+    int64_t brief_bytes;                     // likewise, as in backend_traits
     // halo_init sets the rest.
     size_t box_bytes;
     uint8_t *boxes; // two outboxes, and an inbox if the neighbour is on another rank

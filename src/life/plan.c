@@ -78,7 +78,8 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
     board->room.spare_bytes -=
         pages_filling_bytes(bytes, strips) + BOARD_PARCELS_BYTES; // a move's own
     if (board->spec.tiles == TILES_ONLY)
-        board->spec.tile_budget = (int64_t)fmin(tile_bytes + fmax(0, board->room.spare_bytes), 1e18);
+        board->spec.tile_budget =
+            (int64_t)fmin(tile_bytes + fmax(0, board->room.spare_bytes), 1e18);
     else
         board->room.spare_bytes += tile_bytes; // which is part of that
     const band_peer own = {board->traits.rows_per_second, most_rows(board, rows, bytes),

@@ -6,5 +6,6 @@
 // What this rank needs for them, beyond the `bytes` that its spec and traits come to.
 double plan_tiles_bytes(const life_board *board, const board_request *request, double bytes);
 
-// Whether a board that is too large for the wavefront may run in tiles alone. The same in all ranks.
+// Whether a board that is too large for the wavefront may run in tiles alone. The same in all
+// ranks.
 bool plan_tiles_suffice(const life_board *board, const board_request *request);

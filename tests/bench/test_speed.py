@@ -49,6 +49,8 @@ def test_whole_table_with_a_peer(tmp_path):
     assert {
         "baseline",
         "bgolly",
+        "QuickLife",
+        "--skip off",
         "dd with fsync",
         "barrier omp 2",
         "1.5 cores",
@@ -60,6 +62,13 @@ def test_whole_table_with_a_peer(tmp_path):
         for r in rows
     )
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_peer_for_the_plane_gets_each_pattern(tmp_path):
+    peer = """copy=sh -c 'head -1 "$0" >>seen; echo $1 >>seen' {pattern} {generations}"""
+    assert "| copy, " in run_speed(tmp_path, "--only", "plane", "--plane-peer", peer).stdout
+    seen = (tmp_path / "seen").read_text().splitlines()
+    assert seen == ["x = 36, y = 9", "10", "x = 256, y = 256, rule = B3/S23", "10"]
 
 
 def test_a_peer_without_a_rate_fails_its_row(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 from halolife_bench import records
 from halolife_bench import values as option_values
+from halolife_bench.report import names
 from harness import ROOT, build, execute, result
 from sweeping import ONCE, TINY, column, planned, refusal, rows, sweep, values, wrapper
 
@@ -15,9 +16,9 @@ ONE = [*ONCE, "--workers", 1]
 
 # A halolife of version 1.0 has neither these options nor these fields.
 OLD = """
-[[ $* == *--balance* || $* == *--dry-run* ]] && exit 2
+[[ $* == *--balance* || $* == *--dry-run* || $* == *--skip* ]] && exit 2
 set -o pipefail
-$real "$@" | sed -E '/^ +--(balance|dry-run)/d; s/"(nodes|peak_memory_bytes)"/"later_\\1"/g'
+$real "$@" | sed -E '/^ +--(balance|dry-run|skip)/d; s/"(nodes|peak_memory_bytes)"/"later_\\1"/g'
 """
 
 
@@ -57,6 +58,19 @@ def test_an_input_brings_its_own_board(tmp_path):
     assert "which has changed since" in refusal("strong", tmp_path, *arguments, cwd=tmp_path)
     torus.write_text("x = 3, y = 1, rule = Wireworld\n3o!\n")
     assert "Wireworld" in refusal("strong", tmp_path / "new", *arguments, cwd=tmp_path)
+
+
+def test_a_sweep_computes_every_cell_or_says_that_it_did_not(tmp_path):
+    acorn = [*ONE, "--generations", 300, "--input", ROOT / "examples/acorn.rle"]
+    sweep("strong", tmp_path / "dense", *acorn)
+    sweep("strong", tmp_path / "skipping", *acorn, "--", "--skip", "on")
+    ((dense,), _), ((skipping,), _) = (records.load(tmp_path / n) for n in ("dense", "skipping"))
+    assert dense.runs[0].result.computed_share == 1
+    assert skipping.runs[0].result.computed_share < 0.5
+    assert [names.series(s) for s in (dense, skipping)] == [
+        "measured on 1 node",
+        "measured on 1 node, counting skipped cells",
+    ]
 
 
 def test_a_rules_grid_gives_the_board(tmp_path):

@@ -38,6 +38,7 @@ def check_refusal(done, pattern):
         (RUN, "--density 0.5000000000000001", "0.5", "0.5000000000000001"),
         (RUN, "--input a.rle", "none", "a.rle"),
         (RUN, "--balance off", "on", "off"),
+        (RUN, "--skip off", "on", "off"),
         (RUN, "--halo-depth 2", "none", "2"),
         (RUN, "--max-delay 64", "none", "64"),
         (RUN, "--verify", "it off", "it on"),

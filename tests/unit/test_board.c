@@ -68,7 +68,8 @@ static void check_all_kernels(int64_t rows, int64_t cols, int64_t depth, int64_t
                                     torus,
                                     (int)pick(&seed, 1, 4),
                                     .kernel = kernel_name(k),
-                                    .halo_depth = depth, .every_cell = pick(&seed, 0, 1)};
+                                    .halo_depth = depth,
+                                    .every_cell = pick(&seed, 0, 1)};
             check_board(config, generations, seed, config.every_cell ? guard_halo_places : NULL);
             cr_assert_not(guard.touched, "%s, seed %u", config.kernel, seed);
         }

@@ -13,7 +13,8 @@ Test(digest, stretches_give_the_digest_of_the_whole_row)
     for (unsigned number = 0; number < 20000; number++) {
         unsigned seed = number;
         // Half of the lengths are within two stripes of a block's end.
-        const int64_t bytes = number % 2 ? pick(&seed, 1, MOST) : 1024 * pick(&seed, 1, 11) + pick(&seed, -130, 130);
+        const int64_t bytes =
+            number % 2 ? pick(&seed, 1, MOST) : 1024 * pick(&seed, 1, 11) + pick(&seed, -130, 130);
         const int64_t row = number % 7 ? pick(&seed, 0, BOARD_MAX_SIDE - 1) : 0;
         memset(whole, 0, bytes);
         memset(plain, 0xa5, bytes);

@@ -47,8 +47,9 @@ static void advance(life_board *board, board_leg leg)
 
 static void scatter(life_board *board, unsigned seed)
 {
-    const char *const shapes[] = {glider, glider, spaceship, blinker, block, block, pulsar_seed,
-                                  "oo../o.../...o/..oo", ".oo/oo./.o."};
+    const char *const shapes[] = {glider,       glider, spaceship,   blinker,
+                                  block,        block,  pulsar_seed, "oo../o.../...o/..oo",
+                                  ".oo/oo./.o."};
     const board_facts *facts = board_describe(board);
     for (int64_t count = pick(&seed, 1, 2 + facts->rows * facts->cols / 6000); count > 0; count--)
         draw(board, shapes[pick(&seed, 0, 8)], pick(&seed, 0, facts->rows - 1),
@@ -101,13 +102,14 @@ Test(tiles, ships_and_oscillators_cross_every_seam)
     for (unsigned number = 0; number < (getenv("HALOLIFE_SLOW") ? 30000 : 500); number++) {
         unsigned seed = number;
         stay_tiled_for((const char *[]){NULL, NULL, "3", "20"}[pick(&seed, 0, 3)]);
-        compare_with_every_cell(
-            (board_request){pick(&seed, 1, pick(&seed, 0, 3) ? 300 : 20), widths[pick(&seed, 0, 13)],
-                            rules[pick(&seed, 0, 3) ? 0 : pick(&seed, 1, 2)], pick(&seed, 0, 2),
-                            (int)pick(&seed, 1, 3), .kernel = some_kernel(&seed),
-                            .halo_depth = depths[pick(&seed, 0, 10)],
-                            .pattern_tiles = (double)pick(&seed, 0, 1)},
-            number);
+        compare_with_every_cell((board_request){pick(&seed, 1, pick(&seed, 0, 3) ? 300 : 20),
+                                                widths[pick(&seed, 0, 13)],
+                                                rules[pick(&seed, 0, 3) ? 0 : pick(&seed, 1, 2)],
+                                                pick(&seed, 0, 2), (int)pick(&seed, 1, 3),
+                                                .kernel = some_kernel(&seed),
+                                                .halo_depth = depths[pick(&seed, 0, 10)],
+                                                .pattern_tiles = (double)pick(&seed, 0, 1)},
+                                number);
     }
 }
 
@@ -116,7 +118,8 @@ Test(tiles, panels_keep_their_margins_through_changes_of_form)
     stay_tiled_for("3");
     for (unsigned seed = 0; seed < 8; seed++)
         compare_with_every_cell(
-            (board_request){60, 17000 + seed, RULE_CONWAY, seed % 2, 3, .halo_depth = 5 + seed}, seed);
+            (board_request){60, 17000 + seed, RULE_CONWAY, seed % 2, 3, .halo_depth = 5 + seed},
+            seed);
 }
 
 Test(tiles, soups_of_any_rule_against_the_definition)
@@ -125,8 +128,8 @@ Test(tiles, soups_of_any_rule_against_the_definition)
         unsigned seed = number;
         stay_tiled_for(number % 2 ? "2" : NULL);
         const life_rule rule = {pick(&seed, 0, 255) << 1, pick(&seed, 0, 511)};
-        check_board((board_request){pick(&seed, 1, 110), pick(&seed, 1, 150), rule, pick(&seed, 0, 1),
-                                    (int)pick(&seed, 1, 4),
+        check_board((board_request){pick(&seed, 1, 110), pick(&seed, 1, 150), rule,
+                                    pick(&seed, 0, 1), (int)pick(&seed, 1, 4),
                                     .kernel = number % 10 ? some_kernel(&seed) : "reference",
                                     .halo_depth = pick(&seed, 0, 12), .pattern_tiles = 1},
                     30, seed, NULL);
@@ -146,7 +149,8 @@ Test(tiles, what_has_settled_is_not_computed_and_its_halo_is_one_word)
     life_board *board = make_board(
         (board_request){480, 960, RULE_CONWAY, true, 3, .halo_depth = 16, .pattern_tiles = 1});
     for (int64_t row = 0; row < 480; row += 8)
-        for (int64_t col = 0; col < 960; col += 8) draw(board, col % 3 ? blinker : block, row, col, 0);
+        for (int64_t col = 0; col < 960; col += 8)
+            draw(board, col % 3 ? blinker : block, row, col, 0);
     int64_t census[1600];
     advance(board, (board_leg){16, 1, 1, census});
     // A leg begins with whole halos, which wake the tiles beside them once.
@@ -166,10 +170,11 @@ Test(tiles, a_glider_leaves_no_memory_behind_and_a_budget_holds)
     const backend_spec spec = {1000000, RULE_CONWAY, .depth = 32, .kernel = &kernel_portable};
     const int64_t bytes = 8000;
     field_budget budget = bytes;
-    tiled_strip *strip =
-        tiled_create(&spec, (row_range){0, 1000000}, (strip_beyond[]){BEYOND_BORDER, BEYOND_BORDER}, &budget);
+    tiled_strip *strip = tiled_create(&spec, (row_range){0, 1000000},
+                                      (strip_beyond[]){BEYOND_BORDER, BEYOND_BORDER}, &budget);
     const int cells[][3] = {{0, 1, 1}, {1, 2, 1}, {2, 0, 3}};
-    for (int i = 0; i < 3; i++) rows_set_cells(tiled_edit(strip), cells[i][0], cells[i][1], cells[i][2]);
+    for (int i = 0; i < 3; i++)
+        rows_set_cells(tiled_edit(strip), cells[i][0], cells[i][1], cells[i][2]);
     int64_t census[32];
     memset(census, 0xff, sizeof census);
     for (int step = 0; step < 1000; step++) pass_through_step(strip, &(strip_step){32, census});

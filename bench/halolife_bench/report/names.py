@@ -73,6 +73,9 @@ def series(sweep: AnySweep, points: Collection[Any] = ()) -> str:
             where += " in Slurm jobs"
         elif any(re.match(r"(env (\S+=\S* )*)?srun ", run.command) for run in sweep.runs):
             where += " in a Slurm allocation"
+    shares = (getattr(run.result, "computed_share", None) for run in sweep.runs)
+    if any(share is not None and share < 0.9995 for share in shares):
+        where += ", counting skipped cells"
     return f"{where} ({short(of.label)})" if of.label else where
 
 

@@ -30,7 +30,15 @@ class TwoCores:
         """One rank, with a thread on each of these CPUs."""
         size = map(str, self.meters.sized(board))
         pinned = ["taskset", "-c", ",".join(map(str, cpus)), str(self.meters.halolife)]
-        return [*pinned, *size, "--threads", str(len(cpus)), *options, "--json"]
+        return [
+            *pinned,
+            *size,
+            "--threads",
+            str(len(cpus)),
+            *self.meters.every_cell,
+            *options,
+            "--json",
+        ]
 
     def threads(self, *options: str, board: Board = BOARD) -> list[str]:
         return self._program(self.cpus, board, list(options))

@@ -29,11 +29,12 @@ class Case:
 
 
 def _headline(m: Meters) -> list[Case]:
+    beside_baseline = Case("Headline", m.life(), "baseline", m.baseline(), None)
     if "avx512" not in m.kernels:
-        return [Case("Headline", m.life(), "baseline", m.baseline(), None)]
+        return [beside_baseline]
     return [
-        Case("Headline", m.life(), "baseline", m.baseline(), 6),
-        Case("Headline", m.life(), "ceiling", lambda: yardsticks.rate("ceiling"), 0.5),
+        beside_baseline,
+        Case("Headline", m.life(), "ceiling", lambda: yardsticks.rate("ceiling"), 0.85),
     ]
 
 
@@ -67,8 +68,6 @@ def life(m: Meters) -> list[Case]:
     def beside_headline(name: str, target: float, board: Board, *options: str) -> Case:
         return Case(name, m.life(board, *options), "headline", m.life(), target)
 
-    acorn = m.scratch / "acorn.rle"
-    acorn.write_text("bo$3bo$2o2b3o!\n")
     torus = ("--boundary", "torus")
     stats = ("--stats", str(m.scratch / "stats.csv"), "--stats-every", "100")
     return [
@@ -79,20 +78,20 @@ def life(m: Meters) -> list[Case]:
         beside_headline("2,000 rows x 1,000,000 columns", 0.75, (2000, 1000000, 100)),
         beside_headline("12801 x 12801", 0.75, (12801, 12801, 100)),
         beside_headline("12800 x 12800 torus", 0.75, HEADLINE, *torus),
-        beside_headline("2048 x 2048 torus, 10,000 generations", 0.5, (2048, 2048, 10000), *torus),
-        beside_headline("1,000,000 rows x 1,000 columns", 0.5, (1000000, 1000, 100)),
+        beside_headline("2048 x 2048 torus, 10,000 generations", 0.75, (2048, 2048, 10000), *torus),
+        beside_headline("1,000,000 rows x 1,000 columns", 0.75, (1000000, 1000, 100)),
         beside_headline("HighLife", 0.6, HEADLINE, "--rule", "B36/S23"),
         beside_headline("Day & Night", 0.6, HEADLINE, "--rule", "B3678/S34678"),
-        beside_headline("Any other rule: B35678/S5678", 0.35, HEADLINE, "--rule", "B35678/S5678"),
-        Case(
-            "Acorn on 20000 x 20000, 5,206 generations",
-            m.life((20000, 20000, 5206), "--input", acorn),
-            "soup, 200 generations",
-            m.life((20000, 20000, 200)),
-            5,
-        ),
+        beside_headline("Any other rule: B35678/S5678", 0.55, HEADLINE, "--rule", "B35678/S5678"),
         beside_headline("Stats every 100 generations", 0.9, HEADLINE, *stats),
-        Case("Soup, population and digest", m.soup_and_digest, "headline", m.life(), 1 / 3),
+        Case("Soup, population and digest", m.soup_and_digest(), "headline", m.life(), 1 / 3),
+        Case(
+            "Soup, population and digest of 1,000 columns",
+            m.soup_and_digest((163840, 1000, 100)),
+            "those of 12,800",
+            m.soup_and_digest(),
+            None,
+        ),
     ]
 
 

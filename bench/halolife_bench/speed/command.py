@@ -8,7 +8,7 @@ from pathlib import Path
 
 from halolife_bench import machine, program, spreadsheet
 from halolife_bench.errors import BenchError, notify
-from halolife_bench.speed import balance, cases, gpu, model, peers
+from halolife_bench.speed import balance, cases, gpu, model, peers, skipping
 from halolife_bench.speed.cases import Case
 from halolife_bench.speed.meters import Meters
 from halolife_bench.speed.outcome import Outcome, measure
@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--only",
         action="append",
         metavar="WORDS",
-        help="rows with these words in their name, or life, balance, files, sync, model, "
-        "peers or gpu; may repeat",
+        help="rows with these words in their name, or life, skipping, balance, files, sync, "
+        "model, peers or gpu; may repeat",
     )
     parser.add_argument(
         "--peer",
@@ -37,6 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="NAME=COMMAND",
         help="likewise, beside the rows of a GPU",
+    )
+    parser.add_argument(
+        "--plane-peer",
+        action="append",
+        default=[],
+        metavar="NAME=COMMAND",
+        help="an engine for the infinite plane. COMMAND gets {pattern} and {generations} filled "
+        "in, and its CPU time is taken; may repeat",
     )
     parser.add_argument("--quick", action="store_true", help="tiny sizes, to try the command")
     parser.add_argument("--out", type=Path, metavar="DIR", help="also write DIR/speed.csv")
@@ -68,6 +76,7 @@ def run(args: argparse.Namespace) -> int:
         meters = Meters(halolife, about.mpi, Path(scratch), args.quick)
         groups = {
             "life": cases.life(meters),
+            "skipping": skipping.cases(meters, args.plane_peer),
             "balance": balance.cases(meters),
             "files": cases.files(meters),
             "sync": cases.sync(meters),

@@ -13,7 +13,7 @@ CELLS = Unit("Tcell/s", 1e12)
 
 
 def _beside_cpus(m: Meters, ranks: int) -> Meter:
-    job = [str(m.halolife), *map(str, m.sized(LONG)), "--threads", "1", "--json"]
+    job = [str(m.halolife), *map(str, m.sized(LONG)), "--threads", "1", *m.every_cell, "--json"]
     command = [*m.launcher(1), *job, *ON_DEVICE, ":", "-np", str(ranks), *job]
     return lambda: float(program.result(command)["cell_updates_per_second"])
 

@@ -1,5 +1,6 @@
 """Single measurements, each a rate: more is better."""
 
+import math
 import os
 import resource
 import time
@@ -24,6 +25,10 @@ def seconds_of(command: program.Command) -> float:
     return time.perf_counter() - began
 
 
+def cpu_seconds_of_children() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def _drop_from_cache(path: Path) -> None:
     with path.open("rb") as file:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
@@ -33,6 +38,7 @@ class Meters:
     def __init__(self, halolife: Path, mpi: str, scratch: Path, quick: bool) -> None:
         self.halolife, self.mpi, self.scratch, self.quick = halolife, mpi, scratch, quick
         info = program.result([halolife, "info", "--json"])
+        self.every_cell = program.every_cell(halolife)
         self.kernels: list[str] = info["kernels"]
         self.devices: list[dict[str, Any]] = info["placement"][0].get("devices", [])
 
@@ -45,11 +51,20 @@ class Meters:
         return [mpirun_of(self.mpi), *as_root, "-np", str(ranks)]
 
     def run(self, board: Board, *options: str | Path, ranks: int = 1) -> dict[str, Any]:
-        """The result of a run, on one thread unless the options say otherwise."""
+        """The result of a run, on one thread and of every cell unless the options say otherwise."""
         launcher = self.launcher(ranks) if ranks > 1 else []
         size = map(str, self.sized(board))
         return program.result(
-            [*launcher, self.halolife, *size, "--threads", "1", *options, "--json"]
+            [
+                *launcher,
+                self.halolife,
+                *size,
+                "--threads",
+                "1",
+                *self.every_cell,
+                *options,
+                "--json",
+            ]
         )
 
     def life(self, board: Board = HEADLINE, *options: str | Path, ranks: int = 1) -> Meter:
@@ -58,11 +73,14 @@ class Meters:
     def baseline(self, name: str = "baseline", threads: int = 1) -> Meter:
         return lambda: yardsticks.rate(name, *self.sized(HEADLINE), threads=threads)
 
-    def soup_and_digest(self) -> float:
+    def soup_and_digest(self, board: Board = HEADLINE) -> Meter:
         """As the rate of an evolution that would take as long."""
-        seconds = self.run(HEADLINE)["seconds"]
-        rows, cols, generations = self.sized(HEADLINE)
-        return rows * cols * generations / float(seconds["start"] + seconds["digest"])
+
+        def meter() -> float:
+            seconds = self.run(board)["seconds"]
+            return math.prod(self.sized(board)) / float(seconds["start"] + seconds["digest"])
+
+        return meter
 
     def _snapshot(self) -> Path:
         path = self.scratch / "board.pbm"
@@ -126,9 +144,9 @@ class Meters:
         """The share of one core that ten assets leave free when they sleep 10 ms a step."""
 
         def cpu_and_wall(steps: int) -> tuple[float, float]:
-            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            before = cpu_seconds_of_children()
             wall = self._sync(10, 10, steps, "--work", "sleep:10ms")["seconds"]
-            return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, wall
+            return cpu_seconds_of_children() - before, wall
 
         (start_up, _), (cpu, wall) = cpu_and_wall(1), cpu_and_wall(200)
         return 1 - (cpu - start_up) / wall

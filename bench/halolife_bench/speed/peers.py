@@ -28,15 +28,29 @@ def _bgolly(m: Meters) -> float:
     return rows * cols * generations / max(whole - reading, 1e-3)
 
 
-def _command(m: Meters, text: str, board: Board) -> Meter:
-    for name, value in zip(("rows", "cols", "generations"), m.sized(board), strict=True):
-        text = text.replace(f"{{{name}}}", str(value))
+def named(peers: list[str]) -> dict[str, str]:
+    """Each one's command."""
+    for peer in peers:
+        if "=" not in peer:
+            raise BenchError(f"the peer {peer}: give it as NAME=COMMAND")
+    return {name: command for name, _, command in (peer.partition("=") for peer in peers)}
+
+
+def words_of(command: str, **values: object) -> list[str]:
     try:
-        words = shlex.split(text)
+        words = shlex.split(command)
     except ValueError as error:
-        raise BenchError(f"the peer {text}: {error}") from None
+        raise BenchError(f"the peer {command}: {error}") from None
+    for name, value in values.items():
+        words = [word.replace(f"{{{name}}}", str(value)) for word in words]
     if not words or not shutil.which(words[0]):
-        raise BenchError(f"the peer {text}: no such program")
+        raise BenchError(f"the peer {command}: no such program")
+    return words
+
+
+def _command(m: Meters, command: str, board: Board) -> Meter:
+    rows, cols, generations = m.sized(board)
+    words = words_of(command, rows=rows, cols=cols, generations=generations)
 
     def meter() -> float:
         last = ["", *program.output(words, {"OMP_NUM_THREADS": "1"}).split()][-1]
@@ -51,13 +65,7 @@ def _command(m: Meters, text: str, board: Board) -> Meter:
 
 
 def commands(m: Meters, peers: list[str], board: Board) -> dict[str, Meter]:
-    meters = {}
-    for peer in peers:
-        name, equals, command = peer.partition("=")
-        if not equals:
-            raise BenchError(f"the peer {peer}: give it as NAME=COMMAND")
-        meters[name] = _command(m, command, board)
-    return meters
+    return {name: _command(m, command, board) for name, command in named(peers).items()}
 
 
 def cases(m: Meters, peers: list[str]) -> list[Case]:

@@ -1,7 +1,5 @@
 """The halolife programs that a sweep runs: their names in its rows, and the options they know."""
 
-import functools
-import re
 from pathlib import Path
 
 from halolife_bench import program
@@ -11,27 +9,19 @@ from halolife_bench.records import DEVICE_KERNEL
 from halolife_bench.sweep.settings import Build, Settings
 
 
-@functools.cache
-def run_options(halolife: Path) -> dict[str, bool]:
-    """Each option of this build's `halolife run`, and whether it takes a value."""
-    listed = re.findall(
-        r"^ {2,6}(?:-., )?(--[a-z-]+)(=?)", program.output([halolife, "run", "--help"]), re.M
-    )
-    return {name: bool(value) for name, value in listed}
-
-
 def identify(settings: Settings, halolife: Path, here: Machine) -> Build:
     """Refuses one that can't do what is asked. A cluster's nodes may have other kernels."""
-    if settings.uses_gpus and "--device" not in run_options(halolife):
+    if settings.uses_gpus and "--device" not in program.run_options(halolife):
         raise BenchError(f"--kernel {DEVICE_KERNEL}: {halolife} is too old to use GPUs")
     if settings.kernel and settings.launcher != "slurm":
         usable = ["auto", *program.result([halolife, "info", "--json"])["kernels"]]
         if others := [k for k in settings.kernel if k not in ("", DEVICE_KERNEL, *usable)]:
             raise BenchError(f"--kernel {others[0]}: {halolife} can run {', '.join(usable)} here")
-    balances = bool(settings.balance) and "--balance" in run_options(halolife)
+    balances = bool(settings.balance) and "--balance" in program.run_options(halolife)
     if "on" in settings.balance and not balances:
         raise BenchError(f"--balance on: {halolife} is too old to balance")
-    return Build(str(halolife), here.build, here.mpi, balances)
+    skips = "--skip" in program.run_options(halolife)
+    return Build(str(halolife), here.build, here.mpi, balances, skips)
 
 
 def named(builds: list[Build], earlier: dict[str, Build]) -> dict[str, Build]:

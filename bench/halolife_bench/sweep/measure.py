@@ -68,6 +68,8 @@ def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:
         start["input"] = boards[0].input
     else:
         start = {name: value for name, value in start.items() if value != getattr(Board, name)}
+    build = settings.builds[point.program]
+    asked_to_skip = any(word.partition("=")[0] == "--skip" for word in settings.options)
     return found | {
         "generations": point.generations,
         **start,
@@ -75,7 +77,8 @@ def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:
         "kernel": point.asked_kernel,
         "halo-depth": point.asked_halo_depth,
         "max-delay": point.asked_max_delay,
-        "balance": point.asked_balance if settings.builds[point.program].balances else None,
+        "balance": point.asked_balance if build.balances else None,
+        "skip": "off" if build.skips and not asked_to_skip else None,
     }
 
 
@@ -175,4 +178,5 @@ def _result(point: Point, found: dict[str, Any], simulated: bool) -> LifeResult 
         devices=found.get("devices"),
         device=", ".join(sorted(devices)),
         device_memory_bytes=found.get("device_memory_bytes"),
+        computed_share=found.get("computed_share"),
     )

@@ -21,6 +21,7 @@ class Build:
     checksum: str
     mpi: str = ""
     balances: bool = False  # it has --balance
+    skips: bool = False  # it has --skip
 
 
 @dataclass(frozen=True)

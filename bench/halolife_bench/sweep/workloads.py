@@ -9,7 +9,6 @@ from typing import Any
 from halolife_bench import machine, program
 from halolife_bench.errors import BenchError
 from halolife_bench.records import DEVICE_KERNEL
-from halolife_bench.sweep import builds
 from halolife_bench.sweep.settings import Board
 from halolife_bench.sweep.tasks import check_count
 
@@ -33,7 +32,7 @@ SMALL = {"rows": 64, "cols": 64, "generations": 0}
 def check_options(words: list[str], programs: list[Path], only_gpus: bool) -> None:
     """The further options, whose every word must be an option of each build, or its value."""
     for halolife in programs if words else []:
-        known, rest = builds.run_options(halolife), iter(words)
+        known, rest = program.run_options(halolife), iter(words)
         for word in rest:
             name, equals, _ = word.partition("=")
             for reason, names in REFUSED.items():
@@ -101,7 +100,7 @@ def _inputs(paths: list[str]) -> dict[str, str]:
 
 def _read(programs: list[Path], asked: dict[str, Any], *fields: str) -> dict[str, Any]:
     """What halolife makes of these options."""
-    able = [halolife for halolife in programs if "--dry-run" in builds.run_options(halolife)]
+    able = [halolife for halolife in programs if "--dry-run" in program.run_options(halolife)]
     if not able:
         if asked.get("input") and not {"rows", "cols"} <= asked.keys():
             raise BenchError(
@@ -118,7 +117,7 @@ def _words(options: dict[str, Any]) -> tuple[str, ...]:
 
 @functools.cache
 def _ask(halolife: Path, words: tuple[str, ...]) -> dict[str, Any]:
-    dry = ["--dry-run"] if "--dry-run" in builds.run_options(halolife) else []
+    dry = ["--dry-run"] if "--dry-run" in program.run_options(halolife) else []
     try:
         return program.result([halolife, "run", *words, "--threads=1", *dry, "--json"])
     except program.CommandError as error:

@@ -238,7 +238,7 @@ bool run_options_parse(int argc, char **argv, run_options *options, halolife_err
                              .density = 0.5,
                              .device = DEVICE_IN_TURN,
                              .balance = true,
-.skip = true,
+                             .skip = true,
                              .stats_every = 1,
                              .frames_every = 1,
                              .nodes = 1};

@@ -7,9 +7,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-// The board of an infinite plane is sized for the run alone. Beyond that it stands for the plane only
-// until life can have crossed its border.
-static bool holds_on_the_plane(const life_run *run, int64_t period, bool *holds, halolife_error *error)
+// The board of an infinite plane is sized for the run alone. Beyond that it stands for the plane
+// only until life can have crossed its border.
+static bool holds_on_the_plane(const life_run *run, int64_t period, bool *holds,
+                               halolife_error *error)
 {
     cell_box box;
     if (!gather_live_box(run->board, &box, error)) return false;
@@ -36,7 +37,8 @@ static bool find_period(const life_run *run, run_result *result, halolife_error 
 bool run_result_gather(const life_run *run, run_result *result, halolife_error *error)
 {
     const board_facts *facts = board_describe(run->board);
-    *result = (run_result){.generation = run_generation(run), .advanced = run_generation(run) - run->first_generation,
+    *result = (run_result){.generation = run_generation(run),
+                           .advanced = run_generation(run) - run->first_generation,
                            .moves = board_count_moves(run->board)};
 
     double began = wall_now();
@@ -50,8 +52,7 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
     if (result->engine.evolve > 0) result->rate = updates / result->engine.evolve;
     if (run->verification != RUN_UNVERIFIED)
         result->verify_seconds = fmax(0, run->seconds.legs - result->engine.evolve);
-    bool ok =
-        run_setting_gather(run, facts, board_own_work(run->board), &result->setting, error);
+    bool ok = run_setting_gather(run, facts, board_own_work(run->board), &result->setting, error);
     for (int rank = 0; ok && updates > 0 && rank < run->job->ranks; rank++)
         result->computed_share += result->setting.of_rank[rank].work.updates;
     if (updates > 0) result->computed_share /= updates;
@@ -67,13 +68,20 @@ static json_t *seconds_as_json(const life_run *run, const run_result *result)
         const char *name;
         double seconds;
     } parts[] = {
-        {"setup", run->seconds.setup},      {"start", run->seconds.start},
-        {"evolve", engine->evolve},         {"interior", engine->interior},
-        {"edges", engine->edges},           {"wait", engine->halo_wait + engine->clock_wait},
-        {"halo_wait", engine->halo_wait},   {"clock_wait", engine->clock_wait},
-        {"balance", result->moves.seconds}, {"verify", result->verify_seconds},
-        {"output", run->seconds.output},    {"digest", result->digest_seconds},
-        {"settling", result->watch_seconds}, {"total", result->total_seconds},
+        {"setup", run->seconds.setup},
+        {"start", run->seconds.start},
+        {"evolve", engine->evolve},
+        {"interior", engine->interior},
+        {"edges", engine->edges},
+        {"wait", engine->halo_wait + engine->clock_wait},
+        {"halo_wait", engine->halo_wait},
+        {"clock_wait", engine->clock_wait},
+        {"balance", result->moves.seconds},
+        {"verify", result->verify_seconds},
+        {"output", run->seconds.output},
+        {"digest", result->digest_seconds},
+        {"settling", result->watch_seconds},
+        {"total", result->total_seconds},
     };
     json_t *object = json_object();
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)

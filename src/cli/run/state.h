@@ -34,7 +34,7 @@ typedef struct {
     board_leg leg;           // the latest
     run_verification verification;
     repeat_watch *watch; // with --stop-when-settled
-    bool spoilt; // a leg has failed, so the board must not be stored
+    bool spoilt;         // a leg has failed, so the board must not be stored
 
     input_warnings warnings;
     snapshot_origin origin; // what the command starts from, also when it is resumed

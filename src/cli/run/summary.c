@@ -11,7 +11,8 @@
 static void print_outcome(FILE *out, const life_run *run, const run_result *result)
 {
     fprintf(out, "generation  %" PRId64, result->generation);
-    if (result->generation < run->last_generation) fprintf(out, " of %" PRId64, run->last_generation);
+    if (result->generation < run->last_generation)
+        fprintf(out, " of %" PRId64, run->last_generation);
     if (run->first_generation) fprintf(out, ", from %" PRId64, run->first_generation);
     fprintf(out, "\npopulation  %" PRId64 "\ndigest      %s\n", result->population, result->digest);
     if (result->period)
@@ -37,7 +38,9 @@ static void print_rate(FILE *out, const life_run *run, const run_result *result)
     bool lacks_tiles = false;
     for (int rank = 0; rank < run->job->ranks; rank++)
         lacks_tiles |= result->setting.of_rank[rank].work.lacks_tiles;
-    fputs(lacks_tiles ? "; there was no room for tiles, so only empty rows could be skipped\n" : "\n", out);
+    fputs(lacks_tiles ? "; there was no room for tiles, so only empty rows could be skipped\n"
+                      : "\n",
+          out);
 }
 
 static void print_speed(FILE *out, const life_run *run, const run_result *result)

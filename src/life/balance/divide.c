@@ -58,7 +58,8 @@ static int64_t row_after_work(work_walk walk, double work, int64_t most)
     for (int strip = walk.strip; strip < map->table->strips && map->table->first_row[strip] < most;
          strip++)
         if (map->work_before[strip + 1] > work)
-            return min64(most, map->strips[strip].live.first + rows_within(map, strip, work - map->work_before[strip]));
+            return min64(most, map->strips[strip].live.first +
+                                   rows_within(map, strip, work - map->work_before[strip]));
     return most;
 }
 

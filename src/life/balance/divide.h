@@ -6,9 +6,9 @@
 // Where the work is, and the limits on any division of it.
 typedef struct {
     const row_partition *table;
-    const policy_strip *strips; // with the live rows of the table's
+    const policy_strip *strips;    // with the live rows of the table's
     const strip_profile *profiles; // as in policy_window
-    double *work_before;       // room for one more than the strips
+    double *work_before;           // room for one more than the strips
     const band_peer *ranks;
     int64_t least_rows; // of a strip
 } work_map;

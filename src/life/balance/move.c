@@ -47,8 +47,9 @@ static bool make_strips(life_board *board, band_move *move)
         const strip_backend *backend = board->backend;
         const row_range rows = partition_strip(&move->table, band_strip_number(board, i));
         halolife_error ignored;
-        each->strip = backend->skips ? backend->skips->create_like(worker->strip, rows, &ignored)
-                                     : backend->create(board->shared, rows, worker->beyond, &ignored);
+        each->strip = backend->skips
+                          ? backend->skips->create_like(worker->strip, rows, &ignored)
+                          : backend->create(board->shared, rows, worker->beyond, &ignored);
         each->parcels = malloc(ship_buffer_bytes(&board->facts, &move->table));
         if (!each->strip || !each->parcels) return false;
     }

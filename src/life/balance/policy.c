@@ -207,8 +207,8 @@ policy_verdict policy_decide(balance_policy *policy, const policy_window *window
     }
     take_speeds(policy, window);
 
-    work_map map = {window->table, window->strips, window->profiles, policy->work_before, policy->ranks,
-                    policy->depth};
+    work_map map = {window->table,       window->strips, window->profiles,
+                    policy->work_before, policy->ranks,  policy->depth};
     const double room = room_for_gain(policy, &map, divide_count_work(&map));
     const bool move =
         room > least_gain &&

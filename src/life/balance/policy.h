@@ -21,7 +21,7 @@ typedef struct {
     int64_t remaining;   // generations that are expected to come
     // If not 0, the bands must be back where they were after this many generations.
     int64_t until_return;
-    double moving_seconds; // that the move after the last verdict took, or 0
+    double moving_seconds;         // that the move after the last verdict took, or 0
     const strip_profile *profiles; // at its end; NULL if each live row is a row of work
 } policy_window;
 

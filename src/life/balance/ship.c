@@ -107,8 +107,8 @@ static void start_send(strip_port *port)
     const bool live = range_count(range_overlap(parcel.rows, port->live));
     if (live) port->old->backend->get_rows(port->old, parcel.rows, port->buffers[SEND]);
     wait_take_turn();
-    MPI_Isend(port->buffers[SEND], live ? parcel_bytes(port, parcel) : 0, MPI_BYTE, parcel.to_rank, parcel.tag,
-              port->shipment->facts->comm, &port->requests[SEND]);
+    MPI_Isend(port->buffers[SEND], live ? parcel_bytes(port, parcel) : 0, MPI_BYTE, parcel.to_rank,
+              parcel.tag, port->shipment->facts->comm, &port->requests[SEND]);
     wait_end_turn();
     tick_off(port->leaving, parcel);
     drop_sent_rows(port, parcel.way);

@@ -265,7 +265,8 @@ void dense_set_margin_age(life_strip *strip, int64_t age)
 
 int64_t dense_age_margins(const void *shared, int64_t age, int64_t generations)
 {
-    return (age + generations > ((const dense_shared *)shared)->layout.margin ? 0 : age) + generations;
+    return (age + generations > ((const dense_shared *)shared)->layout.margin ? 0 : age) +
+           generations;
 }
 
 void dense_resume(life_strip *strip, int64_t margin_age)

@@ -48,5 +48,6 @@ void edges_to_plain(const board_layout *layout, strip_edge edge, uint64_t *align
     memcpy(aligned, edge.bytes, edge.rows * layout_row_bytes(layout));
     for (int panel = 0; panel < layout->panel_count; panel++)
         for (int64_t row = 0; row < edge.rows; row++, aligned += layout->words)
-            layout_unpack(layout, panel, plain + row * backend_plain_edge_bytes(layout->cols), aligned);
+            layout_unpack(layout, panel, plain + row * backend_plain_edge_bytes(layout->cols),
+                          aligned);
 }

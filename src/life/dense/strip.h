@@ -51,7 +51,7 @@ void strip_set_row(dense_strip *strip, int64_t row, const uint8_t *plain);
 void strip_get_row(const dense_strip *strip, int64_t row, uint8_t *plain);
 void strip_set_cells(dense_strip *strip, int64_t row, int64_t col, int64_t count);
 int64_t strip_population(const dense_strip *strip);
-row_range strip_live_rows(const dense_strip *strip); // of all panels together
+row_range strip_live_rows(const dense_strip *strip);     // of all panels together
 row_range strip_occupied_rows(const dense_strip *strip); // likewise, even if it is pinned
 
 // Gives back the memory of rows that will never be read again.

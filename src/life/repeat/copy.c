@@ -20,7 +20,8 @@ static int64_t length_of(uint64_t head)
 double copy_bytes(int64_t rows, int64_t cols)
 {
     const int64_t words = divide_up(cols, 64);
-    return (double)rows * (double)sizeof(uint64_t) * (double)(words + divide_up(words, LONGEST_RUN));
+    return (double)rows * (double)sizeof(uint64_t) *
+           (double)(words + divide_up(words, LONGEST_RUN));
 }
 
 // Room that isn't used takes only addresses.
@@ -46,7 +47,8 @@ static void append_row(word_runs *runs, const band_copy *copy, int64_t row)
             memcpy(&word, copy->plain + 8 * place, sizeof word);
             if (!word) continue;
             if (place != next_place || length_of(runs->words[head]) == LONGEST_RUN)
-                runs->words[head = runs->count++] = ((uint64_t)row << PLACE_BITS | place) << LENGTH_BITS;
+                runs->words[head = runs->count++] = ((uint64_t)row << PLACE_BITS | place)
+                                                    << LENGTH_BITS;
             runs->words[head]++;
             runs->words[runs->count++] = word;
             next_place = place + 1;
@@ -110,7 +112,8 @@ bool copy_take(band_copy *copy, halolife_error *error)
     free(copy->runs.words);
     copy->runs = (word_runs){0};
     const row_range band = board_band(copy->board);
-    for (int64_t row = band.first; (row = board_next_live_row(copy->board, row)) < band.end; row++) {
+    for (int64_t row = band.first; (row = board_next_live_row(copy->board, row)) < band.end;
+         row++) {
         append_row(&copy->runs, copy, row);
         if (row % ROWS_PER_ATTENDANCE == 0) wait_attend();
     }
@@ -177,7 +180,8 @@ static bool differs(band_copy *copy, struct copy_witness place)
     append_row(&copy->row, copy, place.row);
     const int64_t count = skip_to(&copy->runs, place.at, place.row + 1) - place.at;
     return count != copy->row.count ||
-           (count && memcmp(copy->runs.words + place.at, copy->row.words, count * sizeof(uint64_t)) != 0);
+           (count &&
+            memcmp(copy->runs.words + place.at, copy->row.words, count * sizeof(uint64_t)) != 0);
 }
 
 static void put_first(band_copy *copy, int place, struct copy_witness witness)
@@ -213,12 +217,14 @@ static bool any_row_differs(band_copy *copy)
     struct copy_witness found = {-1}, place = {band.first, 0};
     for (;; place.row++) {
         place.at = skip_to(&copy->runs, place.at, place.row);
-        place.row = min64(board_next_live_row(copy->board, place.row), row_at(&copy->runs, place.at));
+        place.row =
+            min64(board_next_live_row(copy->board, place.row), row_at(&copy->runs, place.at));
         if (place.row == band.end) break;
         if (place.row % ROWS_PER_ATTENDANCE == 0) wait_attend();
         if (!differs(copy, place)) continue;
         found = place;
-        if (count_alive(&copy->runs, place.at, place.row) > count_alive(&copy->row, 0, place.row)) break;
+        if (count_alive(&copy->runs, place.at, place.row) > count_alive(&copy->row, 0, place.row))
+            break;
     }
     if (found.row < 0) return false;
     if (copy->witness_count < COPY_WITNESSES) copy->witness_count++;

@@ -41,7 +41,8 @@ repeat_watch *watch_create(life_board *board, int64_t origin, halolife_error *er
 {
     repeat_watch *watch = malloc(sizeof *watch);
     if (watch) *watch = (repeat_watch){board, .origin = origin};
-    if (error_agree(board_describe(board)->comm, watch || error_failed(error, "out of memory"), error) &&
+    if (error_agree(board_describe(board)->comm, watch || error_failed(error, "out of memory"),
+                    error) &&
         copy_init(&watch->copy, board, error) && renew(watch, false, error))
         return watch;
     watch_destroy(watch);

@@ -27,10 +27,12 @@ static backend_traits traits(const backend_spec *spec)
         own.edge_row_bytes = 0;
         own.edge_form = ONLY_BRIEFS;
     } else if (spec->tiles == TILES_AT_WILL) {
-        own.row_bytes = tiled_serves(spec) ? fmax(own.row_bytes, tiled_row_bytes(spec->cols)) : INFINITY;
+        own.row_bytes =
+            tiled_serves(spec) ? fmax(own.row_bytes, tiled_row_bytes(spec->cols)) : INFINITY;
         own.strip_bytes = fmax(own.strip_bytes, tiled_strip_bytes(spec));
     }
-    own.strip_bytes += (double)(plain_bytes(spec) + (spec->alone ? 0 : 2 * spec->depth * own.edge_row_bytes));
+    own.strip_bytes +=
+        (double)(plain_bytes(spec) + (spec->alone ? 0 : 2 * spec->depth * own.edge_row_bytes));
     return own;
 }
 
@@ -89,7 +91,9 @@ static life_strip *create_in_form(skipping_shared *shared, row_range rows,
 {
     skipping_strip *strip = backend_allocate_apart(sizeof *strip);
     if (!strip) return backend_refuse_memory(error);
-    *strip = (skipping_strip){{&backend_skipping, rows}, shared, {beyond[TOP], beyond[BOTTOM]},
+    *strip = (skipping_strip){{&backend_skipping, rows},
+                              shared,
+                              {beyond[TOP], beyond[BOTTOM]},
                               .plain = malloc(plain_bytes(&shared->spec))};
     if (tiled)
         strip->tiled = tiled_create(&shared->spec, rows, beyond, &shared->budget);
@@ -147,7 +151,8 @@ static void set_rows(life_strip *base, row_range rows, const uint8_t *plain)
     skipping_strip *strip = state_of(base);
     if (strip->dense) backend_dense.set_rows(strip->dense, rows, plain);
     for (int64_t i = 0; strip->tiled && i < range_count(rows); i++)
-        rows_set(tiled_edit(strip->tiled), rows.first + i, plain + i * divide_up(spec_of(base)->cols, 8));
+        rows_set(tiled_edit(strip->tiled), rows.first + i,
+                 plain + i * divide_up(spec_of(base)->cols, 8));
 }
 
 static void get_rows(const life_strip *strip, row_range rows, uint8_t *plain)
@@ -177,7 +182,8 @@ static void set_cells(life_strip *base, int64_t row, int64_t col, int64_t count)
 static int64_t count(const life_strip *strip)
 {
     const tiled_strip *tiled = tiled_of(strip);
-    return tiled ? rows_count_alive(&tiled->field, strip->rows) : backend_dense.count(dense_of(strip));
+    return tiled ? rows_count_alive(&tiled->field, strip->rows)
+                 : backend_dense.count(dense_of(strip));
 }
 
 static row_range live_rows(const life_strip *strip)

@@ -44,7 +44,8 @@ void change_drop(skipping_strip *strip, row_range rows)
     drop((either_strip){strip->dense, strip->tiled}, rows, &(int64_t){0});
 }
 
-static void move_rows(either_strip to, either_strip from, row_range rows, const skipping_strip *strip)
+static void move_rows(either_strip to, either_strip from, row_range rows,
+                      const skipping_strip *strip)
 {
     rows = range_overlap(rows, from.tiled ? tiled_live_rows(from.tiled)
                                           : backend_dense.live_rows(from.dense));
@@ -64,7 +65,8 @@ void change_to_tiles(skipping_strip *strip)
     skipping_shared *shared = strip->shared;
     strip->tiled = tiled_create(&shared->spec, strip->base.rows, strip->beyond, &shared->budget);
     if (!strip->tiled) return;
-    move_rows((either_strip){.tiled = strip->tiled}, (either_strip){strip->dense}, strip->base.rows, strip);
+    move_rows((either_strip){.tiled = strip->tiled}, (either_strip){strip->dense}, strip->base.rows,
+              strip);
     strip->margin_age = dense_margin_age(strip->dense);
     backend_dense.destroy(strip->dense);
     strip->dense = NULL;
@@ -76,7 +78,8 @@ void change_to_dense(skipping_strip *strip)
     strip->dense = backend_dense.create(strip->shared->dense, strip->base.rows, strip->beyond,
                                         &(halolife_error){HALOLIFE_OK});
     if (!strip->dense) return;
-    move_rows((either_strip){strip->dense}, (either_strip){.tiled = strip->tiled}, strip->base.rows, strip);
+    move_rows((either_strip){strip->dense}, (either_strip){.tiled = strip->tiled}, strip->base.rows,
+              strip);
     dense_resume(strip->dense, strip->margin_age);
     tiled_destroy(strip->tiled);
     strip->tiled = NULL;
@@ -88,9 +91,11 @@ void change_adopt(skipping_strip *strip, skipping_strip *from, row_range rows)
         backend_dense.adopt_rows(strip->dense, from->dense, rows);
         return;
     }
-    move_rows((either_strip){strip->dense, strip->tiled}, (either_strip){from->dense, from->tiled}, rows, strip);
+    move_rows((either_strip){strip->dense, strip->tiled}, (either_strip){from->dense, from->tiled},
+              rows, strip);
     strip->margin_age = from->dense ? dense_margin_age(from->dense) : from->margin_age;
     if (strip->dense) dense_set_margin_age(strip->dense, strip->margin_age);
     // A loss must not go away with the strip that had it. A strip keeps its form in a move.
-    if (strip->tiled && from->tiled && !tiled_is_whole(from->tiled)) strip->tiled->out_of_memory = true;
+    if (strip->tiled && from->tiled && !tiled_is_whole(from->tiled))
+        strip->tiled->out_of_memory = true;
 }

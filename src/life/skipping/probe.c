@@ -40,8 +40,10 @@ double probe_tile_cost(const life_strip *strip, const backend_spec *spec, int64_
 {
     const row_range live = strip->backend->live_rows(strip);
     if (!range_count(live)) return 0;
-    const double down = spread(number, 0x9e3779b97f4a7c15), across = spread(number, 0x6a09e667f3bcc909);
-    const int64_t first = live.first + (int64_t)(down * (double)max64(0, range_count(live) - TILE_SIDE));
+    const double down = spread(number, 0x9e3779b97f4a7c15),
+                 across = spread(number, 0x6a09e667f3bcc909);
+    const int64_t first =
+        live.first + (int64_t)(down * (double)max64(0, range_count(live) - TILE_SIDE));
     const int64_t top = first - TILE_MARGIN, bytes = divide_up(spec->cols, 8);
     const row_range rows =
         range_overlap((row_range){first - GENERATIONS, first - GENERATIONS + ROWS}, strip->rows);
@@ -56,9 +58,11 @@ double probe_tile_cost(const life_strip *strip, const backend_spec *spec, int64_
             windows[i].rows[row - top] = read_word(plain, bytes, (int64_t)((i + across) * spacing));
     }
 
-    const tile_limits limits = {{0, TILE_WINDOW}, UINT64_MAX,
-                                {(int)(rows.first - top) + GENERATIONS, (int)(rows.end - top) - GENERATIONS},
-                                TILE_OWN_COLS};
+    const tile_limits limits = {
+        {0, TILE_WINDOW},
+        UINT64_MAX,
+        {(int)(rows.first - top) + GENERATIONS, (int)(rows.end - top) - GENERATIONS},
+        TILE_OWN_COLS};
     double stirring = 0, alive = 0;
     for (int i = 0; i < count; i++) {
         const unsigned outcome =
@@ -70,7 +74,8 @@ double probe_tile_cost(const life_strip *strip, const backend_spec *spec, int64_
     // A tile also wakes for what stirs in its margin. That is 1.78 times the area, but partly the
     // same objects.
     const double awake = 1 - pow(fmax(0, 1 - stirring), 1.5);
-    const double tiles = (double)(divide_up(range_count(live) + 2 * spec->depth * !spec->alone, TILE_SIDE) *
-                                  divide_up(spec->cols, TILE_SIDE));
+    const double tiles =
+        (double)(divide_up(range_count(live) + 2 * spec->depth * !spec->alone, TILE_SIDE) *
+                 divide_up(spec->cols, TILE_SIDE));
     return pass_guess_cost(spec->kernel, generations, awake * tiles, fmax(alive, awake) * tiles);
 }

@@ -56,7 +56,8 @@ void step_export_edges(life_strip *base, const strip_step *step, strip_edge edge
         return;
     }
     if (strip->shared->dense)
-        strip->margin_age = dense_age_margins(strip->shared->dense, strip->margin_age, step->generations);
+        strip->margin_age =
+            dense_age_margins(strip->shared->dense, strip->margin_age, step->generations);
     for (int side = TOP; side <= BOTTOM; side++)
         brief_export(strip->tiled, side, step->generations, strip->leaving, &edges[side]);
 }
@@ -71,7 +72,8 @@ static strip_edge for_dense(skipping_strip *strip, int side, int64_t rows, strip
 {
     if (!halo.brief_words) return halo;
     if (!brief_to_plain(halo, rows, strip->shared->spec.cols, strip->plain)) return (strip_edge){0};
-    dense_edge_from_plain(strip->shared->dense, (strip_edge){strip->plain, rows}, strip->strided[side]);
+    dense_edge_from_plain(strip->shared->dense, (strip_edge){strip->plain, rows},
+                          strip->strided[side]);
     return (strip_edge){strip->strided[side], rows};
 }
 

@@ -104,7 +104,8 @@ static void import_columns(tiled_strip *strip, row_range ghosts, const uint64_t 
     for (uint32_t i = 0; i < (uint32_t)*head; i++) {
         const int32_t col = (int32_t)*next;
         if (*next++ & stirs_flag)
-            add_columns(strip, &strip->columns, col / GROUP_TILES, UINT32_C(1) << col % GROUP_TILES);
+            add_columns(strip, &strip->columns, col / GROUP_TILES,
+                        UINT32_C(1) << col % GROUP_TILES);
         for (int64_t row = ghosts.first; row < ghosts.end; row++)
             rows_set_word(&strip->field, row, col, *next++);
     }

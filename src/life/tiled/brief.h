@@ -20,5 +20,6 @@ void brief_import(tiled_strip *strip, int side, int64_t rows, strip_edge halo);
 // The next edges rely on nothing before them.
 void brief_start_anew(tiled_strip *strip);
 
-// For a dense strip: the brief as so many plain rows. False if all are dead; it then writes nothing.
+// For a dense strip: the brief as so many plain rows. False if all are dead; it then writes
+// nothing.
 bool brief_to_plain(strip_edge halo, int64_t rows, int64_t cols, uint8_t *plain);

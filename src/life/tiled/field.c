@@ -45,7 +45,8 @@ static void *resize(tile_field *field, void *block, size_t had, size_t bytes)
 {
     const int64_t more =
         (int64_t)(bytes ? bytes + MALLOC_BYTES : 0) - (int64_t)(had ? had + MALLOC_BYTES : 0);
-    const int64_t left = atomic_fetch_sub_explicit(field->budget, more, memory_order_relaxed) - more;
+    const int64_t left =
+        atomic_fetch_sub_explicit(field->budget, more, memory_order_relaxed) - more;
     if (bytes == 0) {
         free(block);
         return NULL;
@@ -108,7 +109,8 @@ static bool fit_tiles(tile_field *field, field_line *line, int32_t count)
 static field_line *fit_groups(tile_field *field, field_line *line)
 {
     const int32_t count = line ? line->group_count + 1 : 1;
-    const int32_t room = (int32_t)min64(count + count / 4, divide_up(field->tile_cols, GROUP_TILES));
+    const int32_t room =
+        (int32_t)min64(count + count / 4, divide_up(field->tile_cols, GROUP_TILES));
     field_line *resized =
         resize(field, line, line ? head_bytes(line->group_room) : 0, head_bytes(room));
     if (!resized) return NULL;

@@ -175,7 +175,8 @@ static unsigned compute(strip_pass *pass, int64_t line, const tile_cells *const 
     }
     pass->tiles++;
     pass->own_cells += pass->own_rows * min64(TILE_SIDE, board_end - TILE_MARGIN);
-    const unsigned outcome = pass->kernel->advance(&next->cells, &window, &pass->request, pass->rule);
+    const unsigned outcome =
+        pass->kernel->advance(&next->cells, &window, &pass->request, pass->rule);
     if (pass->strip->counting) {
         const int *counts = pass->request.counts, last = pass->request.generations;
         for (int g = 0; g <= last; g++) pass->gains[g] += counts[g];
@@ -215,12 +216,14 @@ static bool compute_group(strip_pass *pass, set_entry awake, int64_t replaced[2]
         field_tile *next = &result->tile;
         next->col = group * GROUP_TILES + x;
         next->alive[0] = next->alive[1] = 0;
-        const unsigned outcome = compute(pass, line, (const tile_cells **)near + 3 * (ptrdiff_t)x, next);
+        const unsigned outcome =
+            compute(pass, line, (const tile_cells **)near + 3 * (ptrdiff_t)x, next);
         for (int y = 0; y < 3; y++) stirs[y] |= (uint64_t)(outcome >> 3 * y & 7) << x;
 
         const bool had = near[x + 1][1] != &field_dead_tile;
         if (had && strip->counting)
-            for (int i = 0; i < 2; i++) replaced[i] += ((const field_tile *)near[x + 1][1])->alive[i];
+            for (int i = 0; i < 2; i++)
+                replaced[i] += ((const field_tile *)near[x + 1][1])->alive[i];
         result->kept = outcome & TILE_ALIVE;
         pending->count += had || result->kept;
         touched |= (uint32_t)(had || result->kept) << x;
@@ -282,9 +285,10 @@ static void run_pass(tiled_strip *strip, const strip_step *step, int64_t done, i
 
     if (strip->counting) keep_count(&pass, replaced, step->census + done);
     strip->updates += (double)pass.own_cells * length;
-    strip->cost += full_cost(pass.kernel) *
-                   (gather_share * (double)(pass.windows - pass.tiles) +
-                    tile_share(length) * ((double)pass.tiles + limits_share * (double)pass.limited_tiles));
+    strip->cost +=
+        full_cost(pass.kernel) *
+        (gather_share * (double)(pass.windows - pass.tiles) +
+         tile_share(length) * ((double)pass.tiles + limits_share * (double)pass.limited_tiles));
 }
 
 void pass_through_step(tiled_strip *strip, const strip_step *step)

@@ -81,7 +81,8 @@ byte_range rows_get_stretch(const tile_field *field, int64_t row, int64_t from, 
     // From the left, since each word ends in two dead bytes of the next tile's.
     for (uint32_t left = group->present; left; left &= left - 1) {
         const ptrdiff_t i = __builtin_ctz(left);
-        const uint64_t word = htobe64(tile_row(&line->tiles[group->slot[i]].cells, y) << TILE_MARGIN);
+        const uint64_t word =
+            htobe64(tile_row(&line->tiles[group->slot[i]].cells, y) << TILE_MARGIN);
         memcpy(&cells[i * TILE_BYTES], &word, sizeof word);
     }
     const byte_range bytes = bytes_of_group(field, group->index);

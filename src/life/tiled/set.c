@@ -69,7 +69,8 @@ bool set_unite(tile_set *all, tile_set parts[4])
     }
     if (!reserve(all, most)) return false;
     for (all->count = 0;; all->count++) {
-        set_entry entry = {min64(min64(next[0]->key, next[1]->key), min64(next[2]->key, next[3]->key))};
+        set_entry entry = {
+            min64(min64(next[0]->key, next[1]->key), min64(next[2]->key, next[3]->key))};
         if (entry.key == INT64_MAX) return true;
         for (int i = 0; i < 4; i++) {
             const uint32_t has = next[i]->key == entry.key;

@@ -20,8 +20,11 @@ tiled_strip *tiled_create(const backend_spec *spec, row_range rows, const strip_
 {
     tiled_strip *strip = backend_allocate_apart(sizeof *strip);
     if (!strip) return NULL;
-    *strip = (tiled_strip){spec, rows, {beyond[TOP], beyond[BOTTOM]},
-                           .wakes = {&strip->field, spec->torus}, .stale = true};
+    *strip = (tiled_strip){spec,
+                           rows,
+                           {beyond[TOP], beyond[BOTTOM]},
+                           .wakes = {&strip->field, spec->torus},
+                           .stale = true};
     const row_range with_ghosts = {rows.first - (beyond[TOP] == BEYOND_BORDER ? 0 : spec->depth),
                                    rows.end + (beyond[BOTTOM] == BEYOND_BORDER ? 0 : spec->depth)};
     if (field_init(&strip->field, with_ghosts, spec->cols, budget)) return strip;
@@ -67,7 +70,8 @@ void tiled_shape_profile(const tiled_strip *strip, strip_profile *profile)
     for (int64_t line = field->used_lines.first; line < field->used_lines.end; line++)
         tiles += field->lines[line] ? field->lines[line]->tile_count : 0;
     const double slower_than_copying = 8;
-    profile->rebuilding = (float)(slower_than_copying * tiles / field->line_count / field->tile_cols);
+    profile->rebuilding =
+        (float)(slower_than_copying * tiles / field->line_count / field->tile_cols);
 
     const row_range live = tiled_live_rows(strip);
     const tile_set *awake = wake_collected(&strip->wakes);
@@ -80,5 +84,6 @@ void tiled_shape_profile(const tiled_strip *strip, strip_profile *profile)
         parts[(row - live.first) * PROFILE_PARTS / range_count(live)] += count;
         all += count;
     }
-    for (int i = 0; all > 0 && i < PROFILE_PARTS; i++) profile->parts[i] *= (float)(parts[i] / all * PROFILE_PARTS);
+    for (int i = 0; all > 0 && i < PROFILE_PARTS; i++)
+        profile->parts[i] *= (float)(parts[i] / all * PROFILE_PARTS);
 }

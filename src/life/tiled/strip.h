@@ -13,7 +13,7 @@ typedef struct {
     struct tile_result {
         field_tile tile;
         bool kept;
-    } *results;
+    } * results;
     int64_t count, room;
 } line_results;
 

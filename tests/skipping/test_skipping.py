@@ -1,0 +1,167 @@
+"""Skipping changes no cell, takes no memory for empty space, and never passes for the dense rate."""
+
+import json
+import random
+import re
+
+import numpy as np
+import pytest
+
+import boards
+import golly
+import shapes
+from devices import ON_DEVICE
+from harness import ROOT, build, execute, halolife, mpirun, mpirun_each, refusal, result
+
+GUN = ROOT / "examples/gosper-gun.rle"
+
+
+def restless(*arguments, ranks, variant="release", env=None):
+    """Strips change their form at random. Each of `ranks` is that rank's own options."""
+    program = [build(variant) / "tests/skipping/halolife-restless", *arguments, "--json"]
+    return json.loads(execute(mpirun_each([*program, *own] for own in ranks), env=env).stdout)
+
+
+def check_seed(seed, variant, tmp_path):
+    pick = random.Random(seed)
+    rows, cols = pick.choice([30, 150, 260]), pick.choice([49, 100, 250, 1540])
+    start, generations = shapes.scattered(pick, rows, cols), pick.randint(200, 400)
+    torus, every = pick.random() < 0.6, pick.choice([1, 7, 50])
+    # Strips with the same kernel exchange briefs, and the others plain rows.
+    kernels = pick.choice([["auto"], ["auto"], result("info")["kernels"][:-1]])
+    run = restless(
+        *("run", "--input", boards.write(tmp_path / "start.pbm", start)),
+        *("--generations", generations, "--boundary", ["dead", "torus"][torus]),
+        *("--halo-depth", pick.choice([1, 3, 4, 8, 16]), "--output", tmp_path / "end.pbm"),
+        *("--stats", tmp_path / "stats.csv", "--stats-every", every),
+        *("--balance", ["off", "on"][seed % 2], *["--verify"] * (seed % 5 == 0)),
+        ranks=[
+            ["--threads", pick.randint(1, 2), "--kernel", pick.choice(kernels)]
+            for _ in range(pick.randint(2, 4))
+        ],
+        variant=variant,
+        env={"SHUFFLE_SEED": str(seed)} | pick.choice([{}, {"TILED_STEPS": "6"}]),
+    )
+    stats = []
+    for generation in range(generations + 1):
+        start = boards.stepped(start, int(generation > 0), torus=torus)
+        stats += [f"{generation},{start.sum()}"] * (generation % every == 0)
+    assert np.array_equal(boards.read(tmp_path / "end.pbm"), start)
+    assert (tmp_path / "stats.csv").read_text().split()[1:] == stats
+    assert run["population"] == start.sum()
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_changes_of_form_and_moves_against_the_reference(seed, tmp_path):
+    check_seed(seed, ["release", "asan", "tsan"][seed % 3], tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(100, 500))
+def test_many_more(seed, tmp_path):
+    check_seed(seed, "tsan" if seed % 7 == 0 else "release", tmp_path)
+
+
+def test_tiles_beside_a_device(tmp_path):
+    start = shapes.scattered(random.Random(1), 200, 200)
+    run = ["run", "--input", boards.write(tmp_path / "start.pbm", start), "--generations", 300]
+    run += ["--boundary", "torus", "--balance", "off"]
+    mixed = restless(*run, ranks=[ON_DEVICE, ["--threads", 2]])
+    assert mixed["digest"] == result(*run, "--skip", "off")["digest"]
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_soup_settles_and_the_summary_says_so(ranks):
+    soup = [1200, 1500, 20001, "--boundary", "torus", "--threads", 1]
+    on, off = result(*soup, ranks=ranks), result(*soup, "--skip", "off", ranks=ranks)
+    assert (on["digest"], on["population"]) == (off["digest"], off["population"])
+    assert (on["skip"], off["skip"], off["computed_share"]) == (True, False, 1)
+    assert 0.05 < on["computed_share"] < 0.5
+    summary = halolife(*soup, ranks=ranks).stdout
+    assert re.search(r"updates/s, counting those that were skipped\ncomputed +\d+\.\d+% ", summary)
+    assert "updates/s\ncomputed    100% " in halolife(99, 99, 5, "--skip", "off").stdout
+
+
+def test_off_computes_even_an_empty_board():
+    empty = [500, 20000, 100, "--density", 0]
+    assert result(*empty, "--skip", "off")["computed_share"] == 1
+    assert result(*empty)["computed_share"] == 0
+    assert "--skip" in refusal(*empty, "--skip", "sometimes")
+
+
+def test_a_strip_returns_to_the_wavefront_when_it_wakes(tmp_path):
+    """Tiles would compute only where there is life, and the wavefront computes whole rows."""
+    (tmp_path / "band.rle").write_text("x = 10000, y = 400, rule = B2/S\n" + "2o2b" * 1500 + "!\n")
+    run = ["run", "--input", tmp_path / "band.rle", "--rows", 400, "--cols", 10000, "--threads", 1]
+    on, off = (result(*run, "--generations", 1000, "--skip", skip) for skip in ("on", "off"))
+    assert on["digest"] == off["digest"]
+    assert 0.78 < on["computed_share"] < 0.9
+
+
+def test_checkpoints_and_frames_are_those_of_every_cell(tmp_path):
+    def files(skip, *stops):
+        (tmp_path / skip).mkdir()
+        run = ["run", "--input", GUN, "--rows", 700, "--cols", 900, "--skip", skip, "--resume"]
+        run += ["--checkpoint", "saved.pbm", "--frames", ".", "--frames-every", 333]
+        for stop, ranks in stops:
+            result(
+                *run, "--generations", stop, "--stats", "s.csv", ranks=ranks, cwd=tmp_path / skip
+            )
+        return {path.name: path.read_bytes() for path in (tmp_path / skip).iterdir()}
+
+    assert files("on", (401, None), (1000, 3)) == files("off", (1000, None))
+
+
+@pytest.mark.parametrize("ranks", [None, 3])
+def test_a_plane_far_beyond_the_memory_costs_what_its_cells_cost(tmp_path, ranks):
+    (tmp_path / "glider.rle").write_text("x = 3, y = 3\nbo$2bo$3o!\n")
+    run = ["run", "--input", tmp_path / "glider.rle", "--generations", 1_000_000, "--threads", 1]
+    limited = ["bash", "-c", 'ulimit -v 4000000; exec "$@"', "bash", build() / "halolife", *run]
+    done = execute([*mpirun(ranks), *limited, "--output", tmp_path / "end.rle", "--json"])
+    reply = json.loads(done.stdout)
+    assert reply["rows"] * reply["cols"] > 1e12
+    assert reply["peak_memory_bytes"] < 64e6
+    start = golly.cells(tmp_path / "glider.rle")
+    assert golly.cells(tmp_path / "end.rle") == {(x + 250_000, y + 250_000) for x, y in start}
+    assert "and more as the pattern grows" in execute([*limited, "--dry-run"]).stdout
+    assert "of memory" in execute([*limited, "--skip", "off"], code=2).stderr
+
+
+def test_a_wide_plane_has_the_digest_of_all_its_rows():
+    run = ["run", "--input", GUN, "--rows", 300, "--cols", 70001, "--generations", 301]
+    assert result(*run)["digest"] == result(*run, "--skip", "off")["digest"]
+
+
+def test_a_pattern_that_outgrows_its_memory_ends_with_a_message(tmp_path):
+    (tmp_path / "line.rle").write_text("x = 1, y = 1, rule = B1/S012345678\no!\n")
+    run = ["run", "--input", tmp_path / "line.rle", "--generations", 100000, "--threads", 1]
+    run += ["--output", tmp_path / "end.rle"]
+    message = refusal(*run, code=1, env={"SLURM_MEM_PER_NODE": "48"})
+    assert re.search(r"the live cells have outgrown the [\d.]+ MB of memory", message)
+    assert not (tmp_path / "end.rle").exists()
+
+
+def test_a_board_with_no_memory_to_spare_stays_dense():
+    board = [30000, 30000, 1, "--threads", 1]
+    dense = result(*board, "--skip", "off", "--dry-run")["memory_per_node_bytes"] - 12e6
+    summary = halolife(*board, env={"SLURM_MEM_PER_NODE": str(int(dense / 2**20) + 2)}).stdout
+    assert "there was no room for tiles" in summary
+
+
+def test_a_full_board_keeps_to_the_memory_bound_while_it_changes_form():
+    side = 50000
+    run = [side, side, 24, "--halo-depth", 2, "--balance", "off", "--rule", "B/S012345678"]
+    reply = restless(*run, ranks=[["--threads", 2]], env={"TILED_STEPS": "1"})
+    assert reply["computed_share"] < 0.95
+    assert reply["peak_memory_bytes"] < 1.25 * side**2 / 8 + 16e6
+
+
+def test_the_balance_follows_the_work_and_not_the_rows(tmp_path):
+    """All rows have life, but only the top eighth keeps changing."""
+    start = np.tile(shapes.board(8, 8, (shapes.BLOCK, 0, 0)), (1000, 500))
+    start[:1000] = np.tile(shapes.board(20, 20, (shapes.PULSAR_SEED, 7, 8)), (50, 200))
+    start[1000:1020] = False
+    run = ["run", "--input", boards.write(tmp_path / "start.pbm", start), "--generations", 40000]
+    reply = result(*run, "--threads", 1, ranks=2)
+    assert reply["per_rank"][0]["rows"] < 1000
+    assert reply["computed_share"] < 0.3
