@@ -42,6 +42,7 @@ def check_refusal(done, pattern):
         (RUN, "--halo-depth 2", "none", "2"),
         (RUN, "--max-delay 64", "none", "64"),
         (RUN, "--verify", "it off", "it on"),
+        (RUN, "--stop-when-settled", "it off", "it on"),
         (f"{RUN} --output a.rle", "--output -", "a.rle", "a.rle,-"),
         (RUN, "--stats s", "none", "s"),
         (FILES, "--stats-every 2", "1", "2"),
