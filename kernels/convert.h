@@ -1,10 +1,12 @@
 // Template: kernel_pack, kernel_unpack and kernel_count. The including file defines vec and LANES.
 //
 // A segment has at most 32 cells. With two segments to a word, a row is a stack of 32 x 32 bit
-// matrices, one in each half of each lane, and transposing them turns segments into vectors.
+// matrices, one in each half of each lane, and transposing them turns segments into vectors. That
+// takes as long for a short row as for a long one, so narrow.h serves where it is faster.
 #pragma once
 
 #include "kernels/kernel.h"
+#include "kernels/narrow.h"
 
 #include <endian.h>
 #include <string.h>
@@ -51,6 +53,10 @@ static inline void cut_segments(vec lines[32], const uint8_t *plain, int vectors
 
 static void pack(uint64_t *row, const uint8_t *plain, int vectors)
 {
+    if (LANES * vectors <= 2 * PIECE) {
+        pack_pieces(row, plain, vectors);
+        return;
+    }
     bit_matrices m;
     cut_segments(m.line, plain, vectors);
     transpose(&m);
@@ -59,6 +65,10 @@ static void pack(uint64_t *row, const uint8_t *plain, int vectors)
 
 static void unpack(uint8_t *plain, const uint64_t *row, int vectors)
 {
+    if (can_unpack_pieces(vectors)) {
+        unpack_pieces(plain, row, vectors);
+        return;
+    }
     bit_matrices m;
     for (int j = 0; j < 32; j++) m.line[31 - j] = j < vectors ? ((const vec *)row)[j] : (vec){0};
     transpose(&m);

@@ -148,8 +148,9 @@ bool layout_pack(const board_layout *layout, int panel, uint64_t *row, const uin
 {
     static const uint8_t dead[PLAIN_BYTES];
     const board_panel *p = &layout->panels[panel];
-    uint8_t cells[PLAIN_BYTES] = {0}, *own = cells + p->lead / 8;
+    uint8_t cells[PLAIN_BYTES], *own = cells + p->lead / 8;
     size_t bytes = divide_up(p->cols, 8);
+    memset(cells, 0, layout->words * sizeof *row + KERNEL_PLAIN_SLACK);
     memcpy(own, plain + p->first_col / 8, bytes);
     own[bytes - 1] &= last_byte_mask(p);
     if (memcmp(own, dead, bytes) == 0) return false;
