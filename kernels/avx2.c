@@ -11,14 +11,18 @@ static inline vec mux(vec pick, vec one, vec zero)
     return zero ^ (pick & (one ^ zero));
 }
 
-static inline vec previous_segments(vec v)
+static inline vec previous_segments(vec v, bool wraps)
 {
-    return (vec)_mm256_permute4x64_epi64((__m256i)v, _MM_SHUFFLE(2, 1, 0, 3)) << (vec){1, 0, 0, 0};
+    const __m256i moved = _mm256_permute4x64_epi64((__m256i)v, _MM_SHUFFLE(2, 1, 0, 3));
+    const vec around = (vec)_mm256_srlv_epi64(moved, (__m256i){63, 64, 64, 64});
+    return (vec)moved << (vec){1, 0, 0, 0} | (wraps ? around : (vec){0});
 }
 
-static inline vec next_segments(vec v)
+static inline vec next_segments(vec v, bool wraps)
 {
-    return (vec)_mm256_permute4x64_epi64((__m256i)v, _MM_SHUFFLE(0, 3, 2, 1)) >> (vec){0, 0, 0, 1};
+    const __m256i moved = _mm256_permute4x64_epi64((__m256i)v, _MM_SHUFFLE(0, 3, 2, 1));
+    const vec around = (vec)_mm256_sllv_epi64(moved, (__m256i){64, 64, 64, 63});
+    return (vec)moved >> (vec){0, 0, 0, 1} | (wraps ? around : (vec){0});
 }
 
 static inline vec widen_bytes(const uint8_t *p)

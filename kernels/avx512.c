@@ -1,29 +1,4 @@
-// Needs AVX-512F alone, which every AVX-512 CPU has.
-#include "kernels/rule_gates.h"
-
-#include <immintrin.h>
-#include <stddef.h>
-#include <stdint.h>
-
-enum { LANES = 8 };
-typedef uint64_t vec __attribute__((vector_size(8 * LANES), may_alias));
-typedef struct {
-    vec lo, hi;
-} sum;
-
-typedef rule_gates rule_table;
-
-// Bit 4a + 2b + c of `table`, for every bit of the vectors. The instruction overwrites a.
-#define GATE(a, b, c, table)                                                                       \
-    ((vec)_mm512_ternarylogic_epi64((__m512i)(a), (__m512i)(b), (__m512i)(c), table))
-
-// Compilers would rather load a vector again for each use, but loads are as scarce as logic here.
-static inline vec load(const vec *p)
-{
-    vec v = *p;
-    __asm__("" : "+v"(v));
-    return v;
-}
+#include "kernels/avx512.h"
 
 static inline vec mux(vec pick, vec one, vec zero)
 {
@@ -34,16 +9,6 @@ static inline sum add3(vec a, vec b, vec c)
 {
     vec lo = GATE(a, b, c, 0x96);
     return (sum){lo, GATE(c, b, lo, 0xd4)}; // the majority, without the a that lo replaced
-}
-
-static inline vec previous_segments(vec v)
-{
-    return (vec)_mm512_alignr_epi64((__m512i)v, (__m512i)v, 7) << (vec){1, 0, 0, 0, 0, 0, 0, 0};
-}
-
-static inline vec next_segments(vec v)
-{
-    return (vec)_mm512_alignr_epi64((__m512i)v, (__m512i)v, 1) >> (vec){0, 0, 0, 0, 0, 0, 0, 1};
 }
 
 // A line's two sets of eight segments each fill `vectors` whole bytes of the plain row.
@@ -110,54 +75,31 @@ static inline bool any_bit(vec v)
 #include "kernels/step.h"
 #include "kernels/three_input.h"
 #include "kernels/tile_step.h"
+// It needs what those define.
+#include "kernels/chosen_gates.h"
 
-// GATE for a table that is known only at run time. The instruction has its table built in, so this
-// jumps to the right one of 256. The jump is always the same, and costs less than further logic.
-INLINE cell_pair chosen_gate(cell_pair x, cell_pair y, cell_pair z, uint8_t table)
-{
-#define CASE1(n)                                                                                   \
-    case n:                                                                                        \
-        return (cell_pair){GATE(x.b, y.b, z.b, n), GATE(x.c, y.c, z.c, n)};
-#define CASE4(n) CASE1(4 * (n)) CASE1(4 * (n) + 1) CASE1(4 * (n) + 2) CASE1(4 * (n) + 3)
-#define CASE16(n) CASE4(4 * (n)) CASE4(4 * (n) + 1) CASE4(4 * (n) + 2) CASE4(4 * (n) + 3)
-#define CASE64(n) CASE16(4 * (n)) CASE16(4 * (n) + 1) CASE16(4 * (n) + 2) CASE16(4 * (n) + 3)
-    switch (table) {
-        CASE64(0) CASE64(1) CASE64(2) CASE64(3)
-    }
-    __builtin_unreachable();
-}
-
-INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_table *table)
-{
-    // A block's total, centre included, is ones.lo + 2 * (ones.hi + twos.lo + 2 * twos.hi).
-    sum ones_b = add3(a.lo, c.lo, b.lo), twos_b = add3(a.hi, c.hi, b.hi);
-    sum ones_c = add3(b.lo, c.lo, d.lo), twos_c = add3(b.hi, c.hi, d.hi);
-    cell_pair cell = {b.cell, c.cell}, odd = {ones_b.lo, ones_c.lo}, high = {twos_b.hi, twos_c.hi};
-    cell_pair ends = chosen_gate(high, odd, cell, table->zero_or_four);
-    cell_pair two = chosen_gate(high, odd, cell, table->two);
-    cell_pair sides = chosen_gate(high, odd, cell, table->one_or_three);
-    return (cell_pair){
-        mux(ones_b.hi ^ twos_b.lo, sides.b, mux(ones_b.hi ^ twos_b.hi, two.b, ends.b)),
-        mux(ones_c.hi ^ twos_c.lo, sides.c, mux(ones_c.hi ^ twos_c.hi, two.c, ends.c))};
-}
-
-static void step_any_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
+void avx512_step_any_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
                           kernel_rule rule)
 {
-    const rule_table table = rule_gates_of(rule);
-    step_rows(rows, pitch, count, vectors, any_rule, &table);
+    step_rows_any_rule(rows, pitch, count, shape, rule_gates_of(rule));
 }
 
-static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)
+INLINE void step_row_conway(const row_walk *walk)
+{
+    step_row_unrolled(walk, conway);
+}
+
+static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
+                 kernel_rule rule)
 {
     if (kernel_is_rule(rule, KERNEL_CONWAY))
-        step_rows_by_length(rows, pitch, count, vectors, conway);
+        step_rows_by_length(rows, pitch, count, shape, step_row_conway);
     else if (kernel_is_rule(rule, KERNEL_HIGHLIFE))
-        step_rows(rows, pitch, count, vectors, highlife, NULL);
+        step_rows(rows, pitch, count, shape, highlife, NULL);
     else if (kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT))
-        step_rows(rows, pitch, count, vectors, day_and_night, NULL);
+        step_rows(rows, pitch, count, shape, day_and_night, NULL);
     else
-        step_any_rule(rows, pitch, count, vectors, rule);
+        avx512_step_any_rule(rows, pitch, count, shape, rule);
 }
 
 static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
@@ -174,3 +116,5 @@ static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *
 
 const life_kernel kernel_avx512 = {"avx512", LANES,  1.5e11, 3.3,    step,
                                    pack,     unpack, count,  gather, advance};
+const life_kernel kernel_avx512_zen5 = {"avx512", LANES,  1.5e11, 3.3,    avx512_step_zen5,
+                                        pack,     unpack, count,  gather, advance};

@@ -6,6 +6,8 @@
 #if defined(__x86_64__)
 // This also asks whether the operating system saves the wide registers.
 #define ON_X86(feature, kernel) (__builtin_cpu_supports(feature) ? (kernel) : NULL)
+// No earlier core of AMD has this extension, and older compilers don't know the core's name.
+#define IS_ZEN5 (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx512vp2intersect"))
 #else
 #define ON_X86(feature, kernel) NULL
 #endif
@@ -24,7 +26,7 @@ typedef struct {
 static kernel_entry entry(int kind)
 {
     const kernel_entry list[] = {
-        {"avx512", ON_X86("avx512f", &kernel_avx512)},
+        {"avx512", ON_X86("avx512f", IS_ZEN5 ? &kernel_avx512_zen5 : &kernel_avx512)},
         {"avx2", ON_X86("avx2", &kernel_avx2)},
         {"neon", ON_ARM(&kernel_neon)},
         {"portable", &kernel_portable},

@@ -46,9 +46,15 @@ static inline bool kernel_is_rule(kernel_rule rule, kernel_rule other)
     return rule.birth == other.birth && rule.survival == other.survival;
 }
 
+typedef struct {
+    int vectors;
+    bool wraps;        // a row's two ends are neighbours; otherwise the cells beyond them are dead
+    kernel_place wall; // a cell that is dead in every new row; word -1 if there is none
+} kernel_shape;
+
 // For i from 0 to count - 1, in that order, overwrites row i with the next state of row i + 1.
-// Row i starts at rows + i * pitch; the pitch may be negative. Cells beyond both ends are dead.
-typedef void kernel_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
+// Row i starts at rows + i * pitch; the pitch may be negative.
+typedef void kernel_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
                          kernel_rule rule);
 
 // Between a strided row and the same cells as a plain row, which starts at a byte's top bit.
@@ -81,6 +87,7 @@ typedef struct {
 } life_kernel;
 
 extern const life_kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_portable, kernel_reference;
+extern const life_kernel kernel_avx512_zen5; // right on any AVX-512 CPU, and "avx512" on that one
 
 // The kernels' names, fastest first, whether or not they run here.
 enum { KERNEL_KINDS = 5 };

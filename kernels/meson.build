@@ -13,7 +13,8 @@ endif
 
 kernel_libraries = []
 foreach name, flags : instruction_sets + {'portable': []}
-  kernel_libraries += static_library(name, name + '.c', c_args: flags + unchecked,
+  sources = [name + '.c'] + (name == 'avx512' ? ['avx512_zen5.c'] : [])
+  kernel_libraries += static_library(name, sources, c_args: flags + unchecked,
                                      include_directories: includes, pic: true)
 endforeach
 kernels = static_library('kernels', 'dispatch.c', 'reference.c', link_whole: kernel_libraries,

@@ -1,4 +1,5 @@
 #include <arm_neon.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { LANES = 2 };
@@ -9,14 +10,16 @@ static inline vec mux(vec pick, vec one, vec zero)
     return vbslq_u64(pick, one, zero);
 }
 
-static inline vec previous_segments(vec v)
+static inline vec previous_segments(vec v, bool wraps)
 {
-    return vshlq_u64(vextq_u64(v, v, 1), (int64x2_t){1, 0});
+    const vec moved = vextq_u64(v, v, 1), around = vshlq_u64(moved, (int64x2_t){-63, 64});
+    return vshlq_u64(moved, (int64x2_t){1, 0}) | (wraps ? around : (vec){0});
 }
 
-static inline vec next_segments(vec v)
+static inline vec next_segments(vec v, bool wraps)
 {
-    return vshlq_u64(vextq_u64(v, v, 1), (int64x2_t){0, -1});
+    const vec moved = vextq_u64(v, v, 1), around = vshlq_u64(moved, (int64x2_t){64, 63});
+    return vshlq_u64(moved, (int64x2_t){0, -1}) | (wraps ? around : (vec){0});
 }
 
 #include "kernels/convert.h"

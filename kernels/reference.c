@@ -35,17 +35,21 @@ static void write_cells(uint64_t *row, const uint8_t *cells, int vectors)
             row[j * LANES + segment % LANES] |= (uint64_t)*cells++ << segment / LANES;
 }
 
-static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)
+static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
+                 kernel_rule rule)
 {
     uint8_t window[3][1 + MAX_CELLS + 1], next[MAX_CELLS];
-    int cells = SEGMENTS * vectors;
+    const int vectors = shape.vectors, cells = SEGMENTS * vectors;
     for (int64_t i = 0; i < count + 2; i++) {
         uint8_t *below = window[i % 3] + 1;
         read_cells(below, rows + i * pitch, vectors);
-        below[-1] = below[cells] = 0;
+        below[-1] = shape.wraps && below[cells - 1];
+        below[cells] = shape.wraps && below[0];
         if (i < 2) continue;
         reference_row(next, window[(i - 2) % 3] + 1, window[(i - 1) % 3] + 1, below, cells, rule);
-        write_cells(rows + (i - 2) * pitch, next, vectors);
+        uint64_t *row = rows + (i - 2) * pitch;
+        write_cells(row, next, vectors);
+        if (shape.wall.word >= 0) row[shape.wall.word] &= ~(UINT64_C(1) << shape.wall.bit);
     }
 }
 

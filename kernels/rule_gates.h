@@ -1,12 +1,11 @@
-// Any rule as the truth tables of three gates, of which half a block's total picks one. The block
-// is a cell and its neighbours. A gate's inputs say whether that half is 3 or more, whether the
-// total is odd, and whether the cell is alive.
+// Any rule as the truth tables of three gates, each for two values of half a block's total. Their
+// inputs are `high` and `odd` of three_input.h's block_total, and the cell.
 #pragma once
 
 #include "kernels/kernel.h"
 
 typedef struct {
-    uint8_t one_or_three, two, zero_or_four;
+    uint8_t one_or_three, zero_or_two, two_or_four;
 } rule_gates;
 
 // Four entries of a truth table: by whether the total is 2 * half or one more, then by the cell.
@@ -19,6 +18,6 @@ static inline unsigned rule_half_table(kernel_rule rule, int half)
 static inline rule_gates rule_gates_of(kernel_rule rule)
 {
     return (rule_gates){rule_half_table(rule, 1) | rule_half_table(rule, 3) << 4,
-                        rule_half_table(rule, 2) * 0x11,
-                        rule_half_table(rule, 0) | rule_half_table(rule, 4) << 4};
+                        rule_half_table(rule, 0) | rule_half_table(rule, 2) << 4,
+                        rule_half_table(rule, 2) | rule_half_table(rule, 4) << 4};
 }

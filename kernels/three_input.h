@@ -2,8 +2,8 @@
 // file has column.h, defines rule_table and INLINE as step.h has them, and:
 //   GATE(a, b, c, table)  bit 4a + 2b + c of `table`, for every bit of the vectors
 //
-// These circuits were found by simulated annealing and have no meaning gate by gate; the tests try
-// each on every input.
+// The named rules' circuits come from a search, and have no meaning gate by gate. See
+// docs/circuits.md.
 INLINE cell_pair conway(column a, column b, column c, column d, const rule_table *table)
 {
     (void)table;
@@ -60,3 +60,45 @@ INLINE cell_pair day_and_night(column a, column b, column c, column d, const rul
     vec g13 = GATE(g10, g11, g12, 0x5c);
     return (cell_pair){g8, g13};
 }
+
+// For any rule. A block is a cell and its neighbours. Half its total, rounded down, is odd where
+// odd_half is set, and then 1 + 2 * high. Elsewhere it is 2 * (carry + high).
+typedef struct {
+    vec odd, carry, high, odd_half;
+} block_total;
+
+// The cell is in column b. What depends on b and c alone serves a pair.
+INLINE block_total total_of_block(column outer, column b, column c)
+{
+    const vec ones = b.lo ^ c.lo, twos = b.hi ^ c.hi;
+    const vec carry = GATE(b.lo, outer.lo, ones, 0xd8);
+    return (block_total){ones ^ outer.lo, carry, GATE(b.hi, outer.hi, twos, 0xd8),
+                         GATE(twos, outer.hi, carry, 0x96)};
+}
+
+// These two pick the next state from the three gates of rule_gates.h.
+INLINE vec if_even_half(block_total total, vec zero_or_two, vec two_or_four)
+{
+    return GATE(zero_or_two, two_or_four, total.carry, 0xd8);
+}
+
+INLINE vec by_half(block_total total, vec even, vec one_or_three)
+{
+    return GATE(even, one_or_three, total.odd_half, 0xd8);
+}
+
+#ifdef ONE_OR_THREE // and ZERO_OR_TWO and TWO_OR_FOUR, where a rule's tables are compiled in
+INLINE vec any_rule_cell(block_total total, vec cell)
+{
+    const vec even = if_even_half(total, GATE(total.high, total.odd, cell, ZERO_OR_TWO),
+                                  GATE(total.high, total.odd, cell, TWO_OR_FOUR));
+    return by_half(total, even, GATE(total.high, total.odd, cell, ONE_OR_THREE));
+}
+
+INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_table *table)
+{
+    (void)table;
+    return (cell_pair){any_rule_cell(total_of_block(a, b, c), b.cell),
+                       any_rule_cell(total_of_block(d, c, b), c.cell)};
+}
+#endif

@@ -96,8 +96,8 @@ INLINE column sum_across(vec row)
 INLINE void step_window(vec rows[VECTORS], circuit *next, const rule_table *table)
 {
     const column first = sum_across(rows[0]), last = sum_across(rows[VECTORS - 1]);
-    const column beyond = {next_segments(first.lo), next_segments(first.hi)};
-    column a = {previous_segments(last.lo), previous_segments(last.hi)}, b = first;
+    const column beyond = {next_segments(first.lo, false), next_segments(first.hi, false)};
+    column a = {previous_segments(last.lo, false), previous_segments(last.hi, false)}, b = first;
     UNROLLED
     for (int j = 0; j < VECTORS; j += 2) {
         const column c = j + 2 < VECTORS ? sum_across(rows[j + 1]) : last;

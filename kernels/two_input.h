@@ -78,15 +78,16 @@ INLINE void fill_table(rule_table *table, kernel_rule rule)
     }
 }
 
-static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors, kernel_rule rule)
+static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
+                 kernel_rule rule)
 {
     if (kernel_is_rule(rule, KERNEL_CONWAY)) {
-        step_rows(rows, pitch, count, vectors, conway, NULL);
+        step_rows(rows, pitch, count, shape, conway, NULL);
         return;
     }
     rule_table table;
     fill_table(&table, rule);
-    step_rows(rows, pitch, count, vectors, any_rule, &table);
+    step_rows(rows, pitch, count, shape, any_rule, &table);
 }
 
 static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,

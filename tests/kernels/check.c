@@ -20,6 +20,8 @@ typedef struct {
     ptrdiff_t pitch;
     uint64_t *rows;
     check_fault *fault;
+    bool wraps;
+    int wall; // a cell, or -1
 } trial;
 
 static void require(bool right, const trial *t, const char *what)
@@ -65,13 +67,17 @@ static void check_step(const trial *t, cell_row *cells, int rows)
 {
     uint8_t plain[MAX_CELLS / 8 + KERNEL_PLAIN_SLACK] = {0}, next[MAX_CELLS];
     for (int y = 0; y < rows; y++) {
-        cells[y][0] = cells[y][t->cells + 1] = 0;
+        cells[y][0] = t->wraps && cells[y][t->cells];
+        cells[y][t->cells + 1] = t->wraps && cells[y][1];
         to_plain(t, plain, cells[y] + 1);
         t->kernel->pack(t->rows + y * t->pitch, plain, t->vectors);
     }
-    t->kernel->step(t->rows, t->pitch, rows - 2, t->vectors, t->rule);
+    kernel_shape shape = {t->vectors, t->wraps, {.word = -1}};
+    if (t->wall >= 0) shape.wall = kernel_locate(t->kernel->lanes, t->vectors, t->wall);
+    t->kernel->step(t->rows, t->pitch, rows - 2, shape, t->rule);
     for (int y = 0; y < rows - 2; y++) {
         reference_row(next, cells[y] + 1, cells[y + 1] + 1, cells[y + 2] + 1, t->cells, t->rule);
+        if (t->wall >= 0) next[t->wall] = 0;
         check_row(t, t->rows + y * t->pitch, next, "step");
     }
     for (int y = rows - 2; y < rows; y++)
@@ -93,6 +99,18 @@ static void check_all_blocks(const trial *t, cell_row *cells)
     }
 }
 
+// Rows that wrap, and rows with a wall, on several kinds of cells at the ends.
+static void check_ends(trial *t, cell_row *cells, unsigned *seed)
+{
+    for (int round = 0; round < 4; round++) {
+        for (int y = 0; y < ROWS; y++)
+            cells[y][1] = rand_r(seed) >> 8 & 1, cells[y][t->cells] = rand_r(seed) >> 8 & 1;
+        t->wraps = round % 2;
+        t->wall = t->wraps ? -1 : rand_r(seed) % t->cells;
+        check_step(t, cells, ROWS);
+    }
+}
+
 // The rows touch a forbidden page: the first if the pitch is positive, and otherwise the last.
 static trial make_trial(const life_kernel *kernel, int vectors, kernel_rule rule, bool down,
                         check_fault *fault)
@@ -108,7 +126,8 @@ static trial make_trial(const life_kernel *kernel, int vectors, kernel_rule rule
                    rule,
                    down ? words : -words,
                    down ? memory : memory + WORDS - words,
-                   fault};
+                   fault,
+                   .wall = -1};
 }
 
 bool check_kernel(const life_kernel *kernel, check_fault *fault)
@@ -130,6 +149,7 @@ bool check_kernel(const life_kernel *kernel, check_fault *fault)
             for (int y = 0; y < ROWS; y++)
                 for (int x = 1; x <= t.cells; x++) cells[y][x] = rand_r(&seed) >> 8 & 1;
             check_step(&t, cells, ROWS);
+            check_ends(&t, cells, &seed);
         }
     }
     return !fault->text[0] && check_tile_kernel(kernel, fault);

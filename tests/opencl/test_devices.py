@@ -149,7 +149,7 @@ def test_a_driver_for_nvidia_that_lacks_its_assembly_language():
 
 @pytest.mark.parametrize(
     ("circuit", "gates"),
-    [("conway", 13), ("any_rule -DONE_OR_THREE=1 -DTWO=2 -DZERO_OR_FOUR=3", 22)],
+    [("conway", 13), ("any_rule -DONE_OR_THREE=1 -DZERO_OR_TWO=2 -DTWO_OR_FOUR=3", 20)],
     ids=["conway", "any rule"],
 )
 def test_the_gates_for_nvidia_compile(circuit, gates, tmp_path):

@@ -16,11 +16,23 @@ Test(kernels, agree_with_the_reference)
     }
 }
 
-static void step_with_a_flaw(uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,
+#ifdef __x86_64__
+// kernel_find gives only one of them.
+Test(kernels, both_for_avx512_agree_with_the_reference)
+{
+    const life_kernel *both[] = {&kernel_avx512, &kernel_avx512_zen5};
+    for (int i = 0; i < 2 && kernel_find("avx512"); i++) {
+        check_fault fault;
+        cr_expect(check_kernel(both[i], &fault), "%d: %s", i, fault.text);
+    }
+}
+#endif
+
+static void step_with_a_flaw(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
                              kernel_rule rule)
 {
-    kernel_portable.step(rows, pitch, count, vectors, rule);
-    if (vectors == 31) rows[0] ^= 1;
+    kernel_portable.step(rows, pitch, count, shape, rule);
+    if (shape.vectors == 31) rows[0] ^= 1;
 }
 
 Test(kernels, one_wrong_cell_is_noticed)

@@ -22,10 +22,12 @@ board_layout layout_plan(const life_kernel *kernel, int64_t cols, bool torus, in
 {
     board_layout layout = {kernel, cols, torus, .panel_count = 1, .panel_cols = whole_bytes(cols)};
     int64_t segments = INT64_C(64) * kernel->lanes, capacity = segments * KERNEL_MAX_VECTORS;
-    int64_t needed = cols + (torus ? 2 * whole_bytes(max64(depth, TORUS_MARGIN)) : 0);
+    layout.wraps = torus && cols % segments == 0 && cols <= capacity;
+    const bool has_margin = torus && !layout.wraps;
+    int64_t needed = cols + (has_margin ? 2 * whole_bytes(max64(depth, TORUS_MARGIN)) : 0);
     if (needed <= capacity) {
         layout.vectors = (int)divide_up(needed, segments);
-        layout.margin = torus ? (layout.vectors * segments - cols) / 16 * 8 : LAYOUT_NO_MARGIN;
+        layout.margin = has_margin ? (layout.vectors * segments - cols) / 16 * 8 : LAYOUT_NO_MARGIN;
     } else {
         layout.margin = whole_bytes(max64(depth, PANEL_MARGIN * kernel->lanes / KERNEL_MAX_LANES));
         layout.panel_cols =
@@ -83,7 +85,7 @@ static void place_panel(const board_layout *layout, int index)
     board_panel *panel = &layout->panels[index];
     panel->first_col = index * layout->panel_cols;
     panel->cols = (int)min64(layout->panel_cols, layout->cols - panel->first_col);
-    panel->lead = layout->torus || index > 0 ? (int)layout->margin : 0;
+    panel->lead = (layout->torus && !layout->wraps) || index > 0 ? (int)layout->margin : 0;
 
     int64_t to_border = layout->cols - panel->first_col + panel->lead;
     bool walled = !layout->torus && to_border < INT64_C(64) * layout->words;

@@ -4,7 +4,7 @@
 // first-level cache however wide the board is. Where a panel meets another, or itself on a torus,
 // it also holds a margin of copied columns. The margin spoils from the outside by one cell a
 // generation, so a panel needs nothing from the others for as many generations as the margin is
-// wide.
+// wide. A torus whose rows fill whole vectors of one panel needs no margin: the kernel wraps it.
 #pragma once
 
 #include "kernels/kernel.h"
@@ -33,6 +33,7 @@ typedef struct {
     bool torus;
     int vectors, words; // in a row of one panel
     int64_t margin;     // LAYOUT_NO_MARGIN if the board needs none
+    bool wraps;         // the kernel joins the ends of each row
     int panel_count;
     int64_t panel_cols; // of every panel but the last
     board_panel *panels;

@@ -91,14 +91,8 @@ static void step(const panel_view *view, int64_t g, int64_t from, int64_t to)
     assert(from >= -view->depth && to + 2 <= view->rows + view->depth);
     const life_kernel *kernel = view->layout->kernel;
     const int vectors = view->layout->vectors;
-    kernel->step(at(view, from), view->pitch, to - from, vectors, view->sweep->rule);
-
-    const kernel_place wall = view->panel->wall;
-    if (wall.word >= 0) {
-        const ptrdiff_t pitch = view->pitch;
-        uint64_t *word = at(view, from) + wall.word;
-        for (int64_t i = 0; i < to - from; i++) word[i * pitch] &= ~(UINT64_C(1) << wall.bit);
-    }
+    const kernel_shape shape = {vectors, view->layout->wraps, view->panel->wall};
+    kernel->step(at(view, from), view->pitch, to - from, shape, view->sweep->rule);
 
     int64_t *census = &view->sweep->step.census[g - 1];
     if (*census < 0) return;

@@ -97,8 +97,8 @@ static void define_rule(char defines[OPTIONS_SIZE], kernel_rule rule)
     if (circuit)
         sprintf(defines, "-DCIRCUIT=%s", circuit);
     else
-        sprintf(defines, "-DCIRCUIT=any_rule -DONE_OR_THREE=%d -DTWO=%d -DZERO_OR_FOUR=%d",
-                gates.one_or_three, gates.two, gates.zero_or_four);
+        sprintf(defines, "-DCIRCUIT=any_rule -DONE_OR_THREE=%d -DZERO_OR_TWO=%d -DTWO_OR_FOUR=%d",
+                gates.one_or_three, gates.zero_or_two, gates.two_or_four);
 }
 
 bool compile_kernels(device_session *session, const backend_spec *spec, bool ptx)

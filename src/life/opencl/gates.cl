@@ -1,4 +1,4 @@
-// What kernels/three_input.h needs, and a circuit for any rule.
+// What kernels/three_input.h needs.
 
 typedef void rule_table; // a rule is compiled in
 
@@ -21,20 +21,3 @@ INLINE column add3(vec a, vec b, vec c)
 {
     return (column){GATE(a, b, c, 0x96), GATE(a, b, c, 0xe8), b};
 }
-
-#ifdef ONE_OR_THREE // and TWO and ZERO_OR_FOUR: the tables of kernels/rule_gates.h
-INLINE vec any_rule_cell(column outer, column b, column c, vec cell)
-{
-    const column ones = add3(outer.lo, b.lo, c.lo), twos = add3(outer.hi, b.hi, c.hi);
-    const vec sides = GATE(twos.hi, ones.lo, cell, ONE_OR_THREE);
-    const vec two = GATE(twos.hi, ones.lo, cell, TWO);
-    const vec ends = GATE(twos.hi, ones.lo, cell, ZERO_OR_FOUR);
-    const vec even = GATE(ones.hi ^ twos.hi, two, ends, 0xca);
-    return GATE(ones.hi ^ twos.lo, sides, even, 0xca);
-}
-
-INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_table *table)
-{
-    return (cell_pair){any_rule_cell(a, b, c, b.cell), any_rule_cell(d, b, c, c.cell)};
-}
-#endif
