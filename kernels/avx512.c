@@ -7,6 +7,7 @@ static inline vec mux(vec pick, vec one, vec zero)
 
 static inline sum add3(vec a, vec b, vec c)
 {
+    c = load(&c); // it is used twice
     vec lo = GATE(a, b, c, 0x96);
     return (sum){lo, GATE(c, b, lo, 0xd4)}; // the majority, without the a that lo replaced
 }

@@ -28,7 +28,7 @@ typedef struct {
 INLINE column read_column(const row_walk *walk, int j)
 {
     vec cell = load(&walk->row[j]);
-    sum count = add3(walk->above[j], cell, load(&walk->below[j]));
+    sum count = add3(walk->above[j], cell, walk->below[j]);
     return (column){count.lo, count.hi, cell};
 }
 

@@ -25,20 +25,19 @@ INLINE cell_pair conway(column a, column b, column c, column d, const rule_table
 INLINE cell_pair highlife(column a, column b, column c, column d, const rule_table *table)
 {
     (void)table;
-    vec g0 = GATE(b.hi, b.lo, c.hi, 0x96);
-    vec g1 = GATE(g0, b.lo, c.lo, 0x4b);
-    vec g2 = GATE(b.hi, g1, c.hi, 0x24);
-    vec g3 = GATE(b.lo, c.lo, g2, 0xbc);
-    vec g4 = GATE(a.lo, b.cell, g3, 0xda);
-    vec g5 = GATE(g1, a.hi, g2, 0x7e);
-    vec g6 = GATE(g2, g1, d.hi, 0x7e);
-    vec g7 = GATE(g1, c.hi, g3, 0x85);
-    vec g8 = GATE(a.hi, b.cell, g7, 0x96);
-    vec g9 = GATE(g4, g5, g8, 0x38);
-    vec g10 = GATE(g3, d.lo, c.cell, 0xbc);
-    vec g11 = GATE(g7, c.cell, d.hi, 0x96);
-    vec g12 = GATE(g10, g6, g11, 0x38);
-    return (cell_pair){g9, g12};
+    vec g0 = GATE(b.hi, c.lo, b.lo, 0x1e);
+    vec g1 = GATE(b.hi, g0, c.hi, 0xde);
+    vec g2 = GATE(g0, g1, c.hi, 0xa6);
+    vec g3 = GATE(b.lo, g1, c.lo, 0x85);
+    vec g4 = GATE(c.cell, g3, d.lo, 0x06);
+    vec g5 = GATE(b.cell, g3, a.lo, 0x06);
+    vec g6 = GATE(a.lo, g1, g3, 0x6e);
+    vec g7 = GATE(g5, a.hi, g2, 0x4a);
+    vec g8 = GATE(g1, d.lo, g3, 0x7a);
+    vec g9 = GATE(g2, d.hi, g4, 0x58);
+    vec g10 = GATE(g6, g7, a.hi, 0x61);
+    vec g11 = GATE(g8, g9, d.hi, 0x61);
+    return (cell_pair){g10, g11};
 }
 
 INLINE cell_pair day_and_night(column a, column b, column c, column d, const rule_table *table)
