@@ -5,6 +5,7 @@
 // generation, so a window yields its tile up to 8 generations later. That is one pass.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { TILE_SIDE = 48, TILE_MARGIN = 8, TILE_WINDOW = TILE_SIDE + 2 * TILE_MARGIN };
@@ -61,3 +62,9 @@ typedef struct {
 // that one does in the window of neighbour x, y, where the tile itself is 1, 1. After a pass of one
 // generation, those nine bits mean nothing.
 enum { TILE_STIRS = 0x1ff, TILE_ALIVE = 0x200 };
+
+// A torus has to be at least a margin wide.
+static inline bool tiles_can_cover(bool torus, int64_t cols)
+{
+    return !torus || cols >= TILE_MARGIN;
+}

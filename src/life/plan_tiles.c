@@ -25,6 +25,6 @@ bool plan_tiles_suffice(const life_board *board, const board_request *request)
 {
     const double cells = (double)request->rows * (double)request->cols;
     return request->pattern_tiles > 0 && !board->facts.devices &&
-           (!request->torus || request->cols >= TILE_MARGIN) &&
+           tiles_can_cover(request->torus, request->cols) &&
            cells <= most_cells_per_strip * board->partition.strips;
 }

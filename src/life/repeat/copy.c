@@ -7,67 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A run begins with a word that has its row, its first word's place in that row, and its length.
-enum { LENGTH_BITS = 8, PLACE_BITS = 25, LONGEST_RUN = (1 << LENGTH_BITS) - 1 };
 enum { MESSAGE_WORDS = 1 << 15, ROWS_PER_ATTENDANCE = 1024 };
-_Static_assert(BOARD_MAX_SIDE / 64 < 1 << PLACE_BITS, "a row's words can be numbered");
-
-static int64_t length_of(uint64_t head)
-{
-    return (int64_t)(head & LONGEST_RUN);
-}
-
-double copy_bytes(int64_t rows, int64_t cols)
-{
-    const int64_t words = divide_up(cols, 64);
-    return (double)rows * (double)sizeof(uint64_t) *
-           (double)(words + divide_up(words, LONGEST_RUN));
-}
-
-// Room that isn't used takes only addresses.
-static bool make_room(word_runs *runs, int64_t more)
-{
-    if (runs->count + more <= runs->room) return true;
-    const int64_t room = runs->count + runs->count / 8 + more + 1024;
-    uint64_t *words = realloc(runs->words, room * sizeof *words);
-    runs->out_of_memory |= !words;
-    if (words) runs->words = words, runs->room = room;
-    return words;
-}
-
-static void append_row(word_runs *runs, const band_copy *copy, int64_t row)
-{
-    int64_t head = 0, next_place = -1; // that would go on with the open run
-    for (byte_range got = {0, 0};
-         range_count(got = board_get_stretch(copy->board, row, got.end, copy->plain)) &&
-         make_room(runs, range_count(got) / 4 + 2);) {
-        memset(copy->plain + got.end, 0, -got.end & 7);
-        for (int64_t place = got.first / 8; place < divide_up(got.end, 8); place++) {
-            uint64_t word;
-            memcpy(&word, copy->plain + 8 * place, sizeof word);
-            if (!word) continue;
-            if (place != next_place || length_of(runs->words[head]) == LONGEST_RUN)
-                runs->words[head = runs->count++] = ((uint64_t)row << PLACE_BITS | place)
-                                                    << LENGTH_BITS;
-            runs->words[head]++;
-            runs->words[runs->count++] = word;
-            next_place = place + 1;
-        }
-    }
-}
-
-// The row of the run that begins there.
-static int64_t row_at(const word_runs *runs, int64_t at)
-{
-    return at < runs->count ? (int64_t)(runs->words[at] >> (PLACE_BITS + LENGTH_BITS)) : INT64_MAX;
-}
-
-// From a run on, to the first of that row or a later one.
-static int64_t skip_to(const word_runs *runs, int64_t at, int64_t row)
-{
-    while (row_at(runs, at) < row) at += 1 + length_of(runs->words[at]);
-    return at;
-}
 
 static bool agree_on_memory(const band_copy *copy, bool ok, halolife_error *error)
 {
@@ -114,7 +54,7 @@ bool copy_take(band_copy *copy, halolife_error *error)
     const row_range band = board_band(copy->board);
     for (int64_t row = band.first; (row = board_next_live_row(copy->board, row)) < band.end;
          row++) {
-        append_row(&copy->runs, copy, row);
+        runs_append_row(&copy->runs, copy->board, row, copy->plain);
         if (row % ROWS_PER_ATTENDANCE == 0) wait_attend();
     }
     note_bands(copy);
@@ -131,7 +71,7 @@ static void hand_over(MPI_Comm comm, int rank, int from, int to, uint64_t *words
     for (int64_t done = 0, part; done < count; done += part) {
         part = min64(count - done, MESSAGE_WORDS);
         const int bytes = (int)(part * sizeof *words);
-        if (rank == to && !make_room(kept, part)) kept->count = 0;
+        if (rank == to && !runs_make_room(kept, part)) kept->count = 0;
         if (from == to)
             memcpy(kept->words + kept->count, words + done, bytes);
         else if (rank == from)
@@ -152,7 +92,7 @@ static bool follow_moves(band_copy *copy, halolife_error *error)
         moved |= copy->band_starts[rank] != band_start(copy->board, rank);
     if (!moved) return true;
     word_runs kept = {0};
-    if (!agree_on_memory(copy, make_room(&kept, MESSAGE_WORDS), error)) {
+    if (!agree_on_memory(copy, runs_make_room(&kept, MESSAGE_WORDS), error)) {
         free(kept.words);
         return false;
     }
@@ -161,7 +101,7 @@ static bool follow_moves(band_copy *copy, halolife_error *error)
         while (copy->band_starts[from + 1] <= row) from++;
         while (band_start(copy->board, (int)to + 1) <= row) to++;
         row = min64(copy->band_starts[from + 1], band_start(copy->board, (int)to + 1));
-        const int64_t end = from == facts->rank ? skip_to(&copy->runs, at, row) : at;
+        const int64_t end = from == facts->rank ? runs_skip_to(&copy->runs, at, row) : at;
         if (from == facts->rank || to == facts->rank)
             hand_over(facts->comm, facts->rank, (int)from, (int)to,
                       end > at ? copy->runs.words + at : NULL, end - at, &kept);
@@ -177,8 +117,8 @@ static bool follow_moves(band_copy *copy, halolife_error *error)
 static bool differs(band_copy *copy, struct copy_witness place)
 {
     copy->row.count = 0;
-    append_row(&copy->row, copy, place.row);
-    const int64_t count = skip_to(&copy->runs, place.at, place.row + 1) - place.at;
+    runs_append_row(&copy->row, copy->board, place.row, copy->plain);
+    const int64_t count = runs_skip_to(&copy->runs, place.at, place.row + 1) - place.at;
     return count != copy->row.count ||
            (count &&
             memcmp(copy->runs.words + place.at, copy->row.words, count * sizeof(uint64_t)) != 0);
@@ -200,15 +140,6 @@ static bool a_witness_differs(band_copy *copy)
     return false;
 }
 
-static int64_t count_alive(const word_runs *runs, int64_t at, int64_t row)
-{
-    int64_t alive = 0;
-    for (; row_at(runs, at) == row; at += 1 + length_of(runs->words[at]))
-        for (int64_t i = 1; i <= length_of(runs->words[at]); i++)
-            alive += __builtin_popcountll(runs->words[at + i]);
-    return alive;
-}
-
 // A row that a glider is passing is soon the same again, and the one that it has left is not. So
 // the search goes on until it finds a row that has lost cells.
 static bool any_row_differs(band_copy *copy)
@@ -216,14 +147,15 @@ static bool any_row_differs(band_copy *copy)
     const row_range band = board_band(copy->board);
     struct copy_witness found = {-1}, place = {band.first, 0};
     for (;; place.row++) {
-        place.at = skip_to(&copy->runs, place.at, place.row);
+        place.at = runs_skip_to(&copy->runs, place.at, place.row);
         place.row =
-            min64(board_next_live_row(copy->board, place.row), row_at(&copy->runs, place.at));
+            min64(board_next_live_row(copy->board, place.row), runs_row_at(&copy->runs, place.at));
         if (place.row == band.end) break;
         if (place.row % ROWS_PER_ATTENDANCE == 0) wait_attend();
         if (!differs(copy, place)) continue;
         found = place;
-        if (count_alive(&copy->runs, place.at, place.row) > count_alive(&copy->row, 0, place.row))
+        if (runs_count_alive(&copy->runs, place.at, place.row) >
+            runs_count_alive(&copy->row, 0, place.row))
             break;
     }
     if (found.row < 0) return false;

@@ -1,14 +1,7 @@
 // A copy of this rank's band, without its dead words, to compare the board with later.
 #pragma once
 
-#include "life/board.h"
-
-// Runs of words with life, in the board's order. Equal rows give equal runs.
-typedef struct {
-    uint64_t *words;
-    int64_t count, room;
-    bool out_of_memory;
-} word_runs;
+#include "life/repeat/runs.h"
 
 enum { COPY_WITNESSES = 8 };
 
@@ -24,9 +17,6 @@ typedef struct {
     word_runs row; // these two are room for one
     uint8_t *plain;
 } band_copy;
-
-// The most memory for a copy of so many rows.
-double copy_bytes(int64_t rows, int64_t cols);
 
 // All but copy_free are collective, and fail if memory runs out. copy_free is due either way.
 bool copy_init(band_copy *copy, const life_board *board, halolife_error *error);

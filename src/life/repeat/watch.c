@@ -22,7 +22,7 @@ struct repeat_watch {
 
 double watch_bytes(int64_t rows, int64_t cols)
 {
-    return copy_bytes(rows, cols);
+    return runs_bytes(rows, cols);
 }
 
 static bool renew(repeat_watch *watch, bool closely, halolife_error *error)

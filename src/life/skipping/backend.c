@@ -27,8 +27,9 @@ static backend_traits traits(const backend_spec *spec)
         own.edge_row_bytes = 0;
         own.edge_form = ONLY_BRIEFS;
     } else if (spec->tiles == TILES_AT_WILL) {
-        own.row_bytes =
-            tiled_serves(spec) ? fmax(own.row_bytes, tiled_row_bytes(spec->cols)) : INFINITY;
+        own.row_bytes = tiles_can_cover(spec->torus, spec->cols)
+                            ? fmax(own.row_bytes, tiled_row_bytes(spec->cols))
+                            : INFINITY;
         own.strip_bytes = fmax(own.strip_bytes, tiled_strip_bytes(spec));
     }
     own.strip_bytes +=

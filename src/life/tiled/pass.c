@@ -1,5 +1,7 @@
 #include "life/tiled/pass.h"
 
+#include "life/tiled/near.h"
+
 #include <stdlib.h>
 
 enum { POLL_GROUPS = 256 };
@@ -98,58 +100,6 @@ static void enter_line(strip_pass *pass, int64_t line)
             range_count(range_overlap(rows, tiled_rows_at(strip, side, strip->spec->depth)));
 }
 
-static const tile_cells *cells_at(const tile_field *field, int64_t line, int32_t col)
-{
-    const field_tile *tile = col >= 0 ? field_find(field, line, col) : NULL;
-    return tile ? &tile->cells : &field_dead_tile;
-}
-
-// near[x + 1] gets the three tiles of column x of a group, wherever one of `tiles` is beside it.
-static void find_near(const tile_field *field, int64_t line, int32_t index, uint32_t tiles,
-                      const tile_cells *near[GROUP_TILES + 2][3])
-{
-    for (int y = 0; y < 3; y++) {
-        field_line *there = field->lines[line + y - 1];
-        const field_group *group = field_find_group(there, index);
-        const uint32_t present = group ? group->present : 0;
-        for (uint32_t left = tiles | tiles << 1 | tiles >> 1; left; left &= left - 1) {
-            const int x = __builtin_ctz(left);
-            near[x + 1][y] =
-                present >> x & 1 ? &there->tiles[group->slot[x]].cells : &field_dead_tile;
-        }
-        if (tiles & 1) near[0][y] = cells_at(field, line + y - 1, index * GROUP_TILES - 1);
-        if (tiles >> (GROUP_TILES - 1))
-            near[GROUP_TILES + 1][y] = cells_at(field, line + y - 1, (index + 1) * GROUP_TILES);
-    }
-}
-
-static bool gather_at(const strip_pass *pass, int64_t line, int32_t col, tile_window *window)
-{
-    const tile_cells *around[9];
-    for (int i = 0; i < 9; i++)
-        around[i] = cells_at(&pass->strip->field, line + i % 3 - 1, col + i / 3 - 1);
-    return pass->kernel->gather(window, around);
-}
-
-// Adds what lies across the seam of a torus. `board_end` is where the board ends in the window.
-static bool wrap(const strip_pass *pass, int64_t line, int32_t col, int64_t board_end,
-                 tile_window *window)
-{
-    const tile_field *field = &pass->strip->field;
-    const uint64_t margin = ~(UINT64_MAX >> TILE_MARGIN);
-    const int32_t last = field->tile_cols - 1;
-    const int64_t last_width = field->cols - (int64_t)last * TILE_SIDE;
-    tile_window other;
-    uint64_t alive = 0;
-    if (col == 0 && gather_at(pass, line, last, &other))
-        for (int y = 0; y < TILE_WINDOW; y++)
-            alive |= window->rows[y] |= other.rows[y] << last_width & margin;
-    if (board_end < TILE_WINDOW && gather_at(pass, line, 0, &other))
-        for (int y = 0; y < TILE_WINDOW; y++)
-            alive |= window->rows[y] |= (other.rows[y] << TILE_MARGIN & margin) >> board_end;
-    return alive;
-}
-
 // Returns what the kernel does, for a window without life too.
 static unsigned compute(strip_pass *pass, int64_t line, const tile_cells *const around[9],
                         field_tile *next)
@@ -160,7 +110,7 @@ static unsigned compute(strip_pass *pass, int64_t line, const tile_cells *const 
     const bool at_border = next->col == 0 || board_end < TILE_WINDOW;
     tile_window window;
     bool alive = pass->kernel->gather(&window, around);
-    if (at_border && torus) alive |= wrap(pass, line, next->col, board_end, &window);
+    if (at_border && torus) alive |= near_wrap(pass->strip, line, next->col, board_end, &window);
     pass->windows++;
     if (!alive) return 0;
 
@@ -206,7 +156,7 @@ static bool compute_group(strip_pass *pass, set_entry awake, int64_t replaced[2]
     if (!make_room(pending, strip->field.tile_cols)) return false;
     const int32_t line = set_line(awake), group = set_group(awake);
     const tile_cells *near[GROUP_TILES + 2][3];
-    find_near(&strip->field, line, group, awake.tiles, near);
+    near_find(&strip->field, line, group, awake.tiles, near);
 
     uint64_t stirs[3] = {0};
     uint32_t touched = 0;

@@ -41,12 +41,6 @@ typedef struct {
     double updates, cost;
 } tiled_strip;
 
-// A torus has to be at least a margin wide.
-static inline bool tiled_serves(const backend_spec *spec)
-{
-    return !spec->torus || spec->cols >= TILE_MARGIN;
-}
-
 // The memory of a row that is full of life, and the rest of a strip's: at most.
 double tiled_row_bytes(int64_t cols);
 double tiled_strip_bytes(const backend_spec *spec);
