@@ -140,8 +140,8 @@ bool memory_check(MPI_Comm node, memory_demand demand, memory_room *room, haloli
     MPI_Comm_size(node, &room->node_ranks);
     room->spare_bytes = USABLE_SHARE * (limit.bytes - room->node_bytes) / room->node_ranks;
     return fits(room->node_bytes, "on one node", limit, demand.what, error) &&
-           fits(address_space(room->rank_bytes, demand.threads), "in one rank", address_limit(),
-                demand.what, error);
+           fits(address_space(room->rank_bytes + demand.more_addresses, demand.threads),
+                "in one rank", address_limit(), demand.what, error);
 }
 
 bool memory_can_take(const memory_room *room, double bytes, double addresses)

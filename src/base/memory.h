@@ -7,7 +7,8 @@ typedef struct {
     const char *what; // for a refusal
     double bytes;     // in this rank, besides the program and MPI
     int threads;
-    int absent_ranks; // more of its kind on its node, which are only planned
+    double more_addresses; // that it may map without using them
+    int absent_ranks;      // more of its kind on its node, which are only planned
 } memory_demand;
 
 typedef struct {

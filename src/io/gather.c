@@ -2,40 +2,93 @@
 
 #include "base/integer.h"
 #include "base/ranks.h"
-#include "io/chunk.h"
+#include "base/wait.h"
 
-// The far edges are negated, so that one minimum over the ranks finds all four.
-enum { LEAST_ROW, LEAST_COL, MINUS_LAST_ROW, MINUS_LAST_COL, EDGES };
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
 
-static void widen_to_row(int64_t edges[EDGES], const row_chunk *chunk, int64_t row, int64_t cols)
+enum { BATCH_WORDS = 1 << 14, ROWS_PER_ATTENDANCE = 64 };
+
+// 64 cells of which some are alive. The first is the top bit.
+typedef struct {
+    int64_t row, col;
+    uint64_t cells;
+} live_word;
+
+// Goes through this rank's band, and spends nothing on the empty space of a tiled strip.
+typedef struct {
+    const life_board *board;
+    int64_t row, end;
+    byte_range rest; // of the row's latest stretch
+    int64_t count;   // in the batch
+    live_word batch[BATCH_WORDS];
+    uint8_t plain[];
+} word_cursor;
+
+// Collective.
+static word_cursor *open_cursor(const life_board *board, halolife_error *error)
 {
-    edges[LEAST_ROW] = min64(edges[LEAST_ROW], row);
-    edges[MINUS_LAST_ROW] = -row;
-    for (int64_t col = 0; col < edges[LEAST_COL]; col += 64) {
-        uint64_t cells = chunk_cells(chunk, row, col);
-        if (cells) edges[LEAST_COL] = min64(edges[LEAST_COL], col + __builtin_clzll(cells));
+    const board_facts *facts = board_describe(board);
+    word_cursor *cursor = calloc(1, sizeof *cursor + facts->row_bytes + sizeof(uint64_t));
+    if (!error_agree(facts->comm, cursor || error_failed(error, "out of memory for a file's rows"),
+                     error)) {
+        free(cursor);
+        return NULL;
     }
-    for (int64_t col = (cols - 1) / 64 * 64; col >= 0 && col + 63 > -edges[MINUS_LAST_COL];
-         col -= 64) {
-        uint64_t cells = chunk_cells(chunk, row, col);
-        if (cells)
-            edges[MINUS_LAST_COL] =
-                min64(edges[MINUS_LAST_COL], -(col + 63 - __builtin_ctzll(cells)));
+    cursor->board = board;
+    cursor->row = board_next_live_row(board, board_band(board).first);
+    cursor->end = board_band(board).end;
+    return cursor;
+}
+
+static bool next_stretch(word_cursor *at)
+{
+    for (; at->row < at->end; at->row = board_next_live_row(at->board, at->row + 1)) {
+        at->rest = board_get_stretch(at->board, at->row, at->rest.end, at->plain);
+        if (range_count(at->rest)) {
+            memset(at->plain + at->rest.end, 0, -at->rest.end & 7);
+            return true;
+        }
+        if (at->row % ROWS_PER_ATTENDANCE == 0) wait_attend();
     }
+    return false;
+}
+
+// False at the end.
+static bool next_batch(word_cursor *at)
+{
+    wait_attend();
+    at->count = 0;
+    while (at->count < BATCH_WORDS && (range_count(at->rest) || next_stretch(at))) {
+        uint64_t cells;
+        memcpy(&cells, at->plain + at->rest.first, sizeof cells);
+        at->batch[at->count] = (live_word){at->row, 8 * at->rest.first, be64toh(cells)};
+        at->count += cells != 0;
+        at->rest.first += sizeof cells;
+    }
+    return at->count > 0;
 }
 
 bool gather_live_box(const life_board *board, cell_box *box, halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
-    row_chunk chunk;
-    if (!chunk_create(&chunk, board, error)) return false;
+    word_cursor *cursor = open_cursor(board, error);
+    if (!cursor) return false;
+    // The far edges are negated, so that one minimum over the ranks finds all four.
+    enum { LEAST_ROW, LEAST_COL, MINUS_LAST_ROW, MINUS_LAST_COL, EDGES };
     int64_t edges[EDGES] = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
-    while (chunk_next_live(&chunk, board))
-        for (int64_t row = chunk.first; row < chunk.first + chunk.count; row++)
-            if (!chunk_row_is_empty(&chunk, row)) widen_to_row(edges, &chunk, row, facts->cols);
-    chunk_destroy(&chunk);
+    while (next_batch(cursor))
+        for (int64_t i = 0; i < cursor->count; i++) {
+            const live_word word = cursor->batch[i];
+            edges[LEAST_ROW] = min64(edges[LEAST_ROW], word.row);
+            edges[MINUS_LAST_ROW] = -word.row;
+            edges[LEAST_COL] = min64(edges[LEAST_COL], word.col + __builtin_clzll(word.cells));
+            edges[MINUS_LAST_COL] =
+                min64(edges[MINUS_LAST_COL], -(word.col + 63 - __builtin_ctzll(word.cells)));
+        }
+    free(cursor);
 
-    ranks_reduce(facts->comm, edges, EDGES, MPI_INT64_T, MPI_MIN);
+    ranks_reduce(board_describe(board)->comm, edges, EDGES, MPI_INT64_T, MPI_MIN);
     *box = (cell_box){0};
     if (edges[LEAST_ROW] != INT64_MAX)
         *box = (cell_box){edges[LEAST_ROW], edges[LEAST_COL],
@@ -49,56 +102,56 @@ typedef struct {
     gather_visitor *visit;
     void *context;
     bool wanted;
+    int64_t row, first, end; // of the latest run, which the next word may go on with
 } run_walk;
 
-static bool visit_row(const run_walk *walk, const row_chunk *chunk, int64_t row)
+static void close_run(run_walk *walk)
 {
-    const cell_box *box = &walk->box;
-    uint64_t previous = 0; // the cell before this word, as the top bit
-    int64_t start = -1;    // of the run that is open
-    // This goes one cell past the box, so that every run ends.
-    for (int64_t col = 0; col <= box->cols; col += 64) {
-        uint64_t cells = chunk_cells(chunk, row, box->left + col);
-        uint64_t changes = cells ^ (cells >> 1 | previous);
-        previous = cells << 63;
-        while (changes) {
-            int bit = __builtin_clzll(changes);
-            changes ^= UINT64_C(1) << (63 - bit);
-            int64_t here = col + bit;
-            if (start >= 0 && !walk->visit(walk->context, row - box->top, start, here - start))
-                return false;
-            start = start < 0 ? here : -1;
+    if (walk->wanted && walk->end > walk->first)
+        walk->wanted = walk->visit(walk->context, walk->row - walk->box.top,
+                                   walk->first - walk->box.left, walk->end - walk->first);
+}
+
+static void visit_batch(run_walk *walk, const word_cursor *cursor)
+{
+    for (int64_t i = 0; walk->wanted && i < cursor->count; i++) {
+        const live_word word = cursor->batch[i];
+        uint64_t firsts = word.cells & ~(word.cells >> 1), lasts = word.cells & ~(word.cells << 1);
+        while (firsts) {
+            const int first = __builtin_clzll(firsts), last = __builtin_clzll(lasts);
+            firsts ^= UINT64_C(1) << (63 - first);
+            lasts ^= UINT64_C(1) << (63 - last);
+            if (word.row != walk->row || word.col + first != walk->end) {
+                close_run(walk);
+                walk->row = word.row;
+                walk->first = word.col + first;
+            }
+            walk->end = word.col + last + 1;
         }
     }
-    return true;
 }
 
-static void visit_chunk(run_walk *walk, const row_chunk *chunk)
+static int batch_bytes(const word_cursor *cursor)
 {
-    for (int64_t row = chunk->first; walk->wanted && row < chunk->first + chunk->count; row++)
-        if (!chunk_row_is_empty(chunk, row)) walk->wanted = visit_row(walk, chunk, row);
+    return (int)(cursor->count * sizeof(live_word));
 }
 
-// No rows means the end.
-static void send_band(row_chunk *chunk, const life_board *board, MPI_Comm comm)
+// An empty batch means the end.
+static void send_band(word_cursor *cursor, MPI_Comm comm)
 {
     bool more;
     do {
-        more = chunk_next_live(chunk, board);
-        int64_t rows[] = {chunk->first, chunk->count};
-        ranks_hand_over(comm, rows, sizeof rows, 0, BOARD_FILE_TAG);
-        if (more) ranks_send(comm, chunk->bits, (int)chunk_bytes(chunk), 0, BOARD_FILE_TAG);
+        more = next_batch(cursor);
+        ranks_hand_over(comm, &cursor->count, sizeof cursor->count, 0, BOARD_FILE_TAG);
+        if (more) ranks_send(comm, cursor->batch, batch_bytes(cursor), 0, BOARD_FILE_TAG);
     } while (more);
 }
 
-static bool receive_chunk(row_chunk *chunk, int rank, MPI_Comm comm)
+static bool receive_batch(word_cursor *cursor, int rank, MPI_Comm comm)
 {
-    int64_t rows[2];
-    ranks_receive(comm, rows, sizeof rows, rank, BOARD_FILE_TAG);
-    chunk->first = rows[0];
-    chunk->count = rows[1];
-    if (chunk->count == 0) return false;
-    ranks_receive(comm, chunk->bits, (int)chunk_bytes(chunk), rank, BOARD_FILE_TAG);
+    ranks_receive(comm, &cursor->count, sizeof cursor->count, rank, BOARD_FILE_TAG);
+    if (cursor->count == 0) return false;
+    ranks_receive(comm, cursor->batch, batch_bytes(cursor), rank, BOARD_FILE_TAG);
     return true;
 }
 
@@ -106,18 +159,17 @@ bool gather_runs(const life_board *board, cell_box box, gather_visitor *visit, v
                  halolife_error *error)
 {
     const board_facts *facts = board_describe(board);
-    row_chunk chunk;
-    if (!chunk_create(&chunk, board, error)) return false;
-    chunk.first = max64(chunk.first, box.top);
-    chunk.end = min64(chunk.end, box.top + box.rows);
+    word_cursor *cursor = open_cursor(board, error);
+    if (!cursor) return false;
     if (facts->rank == 0) {
         run_walk walk = {box, visit, context, .wanted = true};
-        while (chunk_next_live(&chunk, board)) visit_chunk(&walk, &chunk);
+        while (next_batch(cursor)) visit_batch(&walk, cursor);
         for (int rank = 1; rank < facts->ranks; rank++)
-            while (receive_chunk(&chunk, rank, facts->comm)) visit_chunk(&walk, &chunk);
+            while (receive_batch(cursor, rank, facts->comm)) visit_batch(&walk, cursor);
+        close_run(&walk);
     } else {
-        send_band(&chunk, board, facts->comm);
+        send_band(cursor, facts->comm);
     }
-    chunk_destroy(&chunk);
+    free(cursor);
     return true;
 }

@@ -1,4 +1,4 @@
-// Bringing a board's live cells to rank 0 in reading order, a few rows at a time.
+// Bringing a board's live cells to rank 0 in reading order, a few at a time.
 #pragma once
 
 #include "life/board.h"

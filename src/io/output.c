@@ -49,6 +49,12 @@ bool output_check(MPI_Comm comm, const char *path, check_means means, halolife_e
     return error_agree(comm, rank != 0 || replace_check(MPI_COMM_SELF, path, means, error), error);
 }
 
+bool output_is_snapshot(const char *path)
+{
+    const output_format *format = find_format(path, &(halolife_error){HALOLIFE_OK});
+    return format && !format->write;
+}
+
 double output_bytes(const char *path, const life_scene *scene)
 {
     const output_format *format = find_format(path, &(halolife_error){HALOLIFE_OK});

@@ -10,6 +10,9 @@
 // Collective. Refuses an unknown ending, or a path that can't be written. Leaves no file behind.
 bool output_check(MPI_Comm comm, const char *path, check_means means, halolife_error *error);
 
+// Whether the file has a bit for every cell, dead or alive.
+bool output_is_snapshot(const char *path);
+
 // The memory that output_write needs on rank 0, beyond small buffers.
 double output_bytes(const char *path, const life_scene *scene);
 

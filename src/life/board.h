@@ -43,8 +43,9 @@ typedef struct {
     // If not 0, the board will be filled with a pattern that lies in at most so many tiles. It then
     // takes memory only for those, and may be larger than all its cells would allow.
     double pattern_tiles;
-    bool keeps_bands; // if so, each board_advance ends with the bands where they were
-    bool owns_stderr; // no other thread writes to it, so a device's compiler may be kept from it
+    bool stays_sparse; // that pattern can't fill the board, so tiles are the safer form
+    bool keeps_bands;  // if so, each board_advance ends with the bands where they were
+    bool owns_stderr;  // no other thread writes to it, so a device's compiler may be kept from it
     // For the check of memory: what the caller needs in each rank besides, and NULL or what a
     // refusal should say about the size.
     int64_t other_bytes;
@@ -124,7 +125,8 @@ void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8
 void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8_t *rows);
 
 // The next stretch of such a row in which cells may be alive, which it writes to its place in the
-// plain row. `from` is 0, or the end of the stretch before. Empty if there is no more.
+// plain row. It begins at a multiple of 8 bytes. `from` is 0, or the end of the stretch before.
+// It is {0, 0} if there is no more.
 byte_range board_get_stretch(const life_board *board, int64_t row, int64_t from, uint8_t *plain);
 
 // The first row of this rank's band from that one on that may have life, or else the band's end.

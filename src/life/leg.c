@@ -99,6 +99,8 @@ static void advance_strip(const life_board *board, int index, const board_leg *l
         void *const places[] = {backend->halo_place(strip, &step, TOP),
                                 backend->halo_place(strip, &step, BOTTOM)};
         TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_send(halos, step.generations, places));
+        // Rows that die in this sweep are computed all the same.
+        const double rows_before = backend_is_tiled(strip) ? 0 : backend->workload(strip);
         if (backend_is_tiled(strip)) {
             advance_tiles(worker, &step);
         } else {
@@ -113,7 +115,7 @@ static void advance_strip(const life_board *board, int index, const board_leg *l
 
         hand_in_census(&step, leg, done);
         worker->work += backend_cost(strip) * (double)step.generations;
-        worker->computed += backend->workload(strip) * (double)step.generations;
+        worker->computed += fmax(rows_before, backend->workload(strip)) * (double)step.generations;
     }
     clock_leave(board->clock, index);
     TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_flush(halos));

@@ -68,7 +68,8 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
     const int strips = board->spec.strips;
     const double bytes = engine_host_bytes(&board->spec, &board->traits, rows);
     const double tile_bytes = plan_tiles_bytes(board, request, bytes);
-    memory_demand demand = {what, bytes + tile_bytes + (double)request->other_bytes, strips};
+    memory_demand demand = {what, bytes + tile_bytes + (double)request->other_bytes, strips,
+                            plan_tiles_addresses(&board->spec, bytes)};
     if (request->planned_ranks)
         demand.absent_ranks = (int)divide_up(request->planned_ranks, request->planned_nodes) - 1;
     bool fits = memory_check(node, demand, &board->room, error);
@@ -150,14 +151,16 @@ static bool try_forms(life_board *board, const board_request *request, MPI_Comm 
 {
     const tile_use best = board->facts.skips ? TILES_AT_WILL : TILES_NEVER;
     // The last is for the refusal, and for what a dry run tells.
-    const tile_use forms[] = {best, TILES_NEVER, TILES_ONLY, best};
+    const tile_use forms[] = {best, request->stays_sparse ? TILES_ONLY : TILES_NEVER,
+                              request->stays_sparse ? TILES_NEVER : TILES_ONLY, best};
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         if (forms[i] == TILES_ONLY && !plan_tiles_suffice(board, request)) continue;
         board->tiles = forms[i];
         board->facts.only_tiles = forms[i] == TILES_ONLY;
         if (divide_board(board, request, node, workers, error)) return true;
-        if (!board->too_large || !board->facts.skips) break;
+        if (!board->too_large || !board->facts.skips) return false;
     }
+    plan_tiles_explain(board, request, error);
     return false;
 }
 

@@ -21,10 +21,30 @@ double plan_tiles_bytes(const life_board *board, const board_request *request, d
     }
 }
 
+double plan_tiles_addresses(const backend_spec *spec, double bytes)
+{
+    const double arena_bytes = 128 << 20; // that malloc maps at once for a further thread
+    return spec->tiles == TILES_AT_WILL ? bytes + arena_bytes * fmax(0, spec->strips - 1) : 0;
+}
+
+static bool is_too_vast(const life_board *board, const board_request *request)
+{
+    return (double)request->rows * (double)request->cols >
+           most_cells_per_strip * board->partition.strips;
+}
+
+void plan_tiles_explain(const life_board *board, const board_request *request,
+                        halolife_error *error)
+{
+    if (request->pattern_tiles == 0 || !is_too_vast(board, request)) return;
+    const halolife_error refusal = *error;
+    error_set(error, refusal.status,
+              "%s. Empty space is free only up to 10^%.0f cells for each thread", refusal.message,
+              log10(most_cells_per_strip));
+}
+
 bool plan_tiles_suffice(const life_board *board, const board_request *request)
 {
-    const double cells = (double)request->rows * (double)request->cols;
     return request->pattern_tiles > 0 && !board->facts.devices &&
-           tiles_can_cover(request->torus, request->cols) &&
-           cells <= most_cells_per_strip * board->partition.strips;
+           tiles_can_cover(request->torus, request->cols) && !is_too_vast(board, request);
 }

@@ -22,6 +22,11 @@ def restless(*arguments, ranks, variant="release", env=None):
     return json.loads(execute(mpirun_each([*program, *own] for own in ranks), env=env).stdout)
 
 
+def with_addresses(kilobytes, *arguments):
+    command = [build() / "halolife", *arguments]
+    return ["bash", "-c", f'ulimit -v {kilobytes}; exec "$@"', "bash", *command]
+
+
 def check_seed(seed, variant, tmp_path):
     pick = random.Random(seed)
     rows, cols = pick.choice([30, 150, 260]), pick.choice([49, 100, 250, 1540])
@@ -86,6 +91,7 @@ def test_off_computes_even_an_empty_board():
     empty = [500, 20000, 100, "--density", 0]
     assert result(*empty, "--skip", "off")["computed_share"] == 1
     assert result(*empty)["computed_share"] == 0
+    assert result(1000, 1000, 32, "--rule", "B/S", "--threads", 1)["computed_share"] == 1
     assert "--skip" in refusal(*empty, "--skip", "sometimes")
 
 
@@ -116,7 +122,7 @@ def test_checkpoints_and_frames_are_those_of_every_cell(tmp_path):
 def test_a_plane_far_beyond_the_memory_costs_what_its_cells_cost(tmp_path, ranks):
     (tmp_path / "glider.rle").write_text("x = 3, y = 3\nbo$2bo$3o!\n")
     run = ["run", "--input", tmp_path / "glider.rle", "--generations", 1_000_000, "--threads", 1]
-    limited = ["bash", "-c", 'ulimit -v 4000000; exec "$@"', "bash", build() / "halolife", *run]
+    limited = with_addresses(4_000_000, *run)
     done = execute([*mpirun(ranks), *limited, "--output", tmp_path / "end.rle", "--json"])
     reply = json.loads(done.stdout)
     assert reply["rows"] * reply["cols"] > 1e12
@@ -125,6 +131,48 @@ def test_a_plane_far_beyond_the_memory_costs_what_its_cells_cost(tmp_path, ranks
     assert golly.cells(tmp_path / "end.rle") == {(x + 250_000, y + 250_000) for x, y in start}
     assert "and more as the pattern grows" in execute([*limited, "--dry-run"]).stdout
     assert "of memory" in execute([*limited, "--skip", "off"], code=2).stderr
+
+
+@pytest.mark.parametrize("ranks", [None, 3])
+def test_text_formats_spend_nothing_on_the_space_between_cells(tmp_path, ranks):
+    """Row by row, this board would take hours. The runs cross words and stretches of tiles."""
+    body = "1500o3b200o9998000b3o$o3000000$9999705bo!\n"
+    (tmp_path / "far.rle").write_text("x = 9999706, y = 3000002\n" + body)
+    run = ["run", "--input", tmp_path / "far.rle", "--generations", 0, "--threads", 1]
+    result(*run, "--output", tmp_path / "end.rle", ranks=ranks, env={"SLURM_MEM_PER_NODE": "2000"})
+    assert (tmp_path / "end.rle").read_text().endswith(body)
+
+
+def test_a_plane_that_would_just_fit_densely_has_tiles():
+    run = ["run", "--input", GUN, "--generations", 30000, "--threads", 1]
+    dense = result(*run, "--skip", "off", "--dry-run")["memory_per_node_bytes"]
+    reply = result(*run, env={"SLURM_MEM_PER_NODE": str(int(dense / 2**20) + 1)})
+    assert reply["computed_share"] < 0.01
+
+
+@pytest.mark.parametrize("option", ["--checkpoint", "--output"])
+@pytest.mark.parametrize("rehearsal", [[], ["--dry-run"]])
+def test_a_snapshot_beyond_the_disk_is_refused_at_once(tmp_path, option, rehearsal):
+    run = ["run", "--input", GUN, "--generations", 30_000_000, option, tmp_path / "vast.pbm"]
+    assert "vast.pbm would take 113 TB" in refusal(*run, *rehearsal, "--threads", 1)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_plane_beyond_the_limit_is_told_of_it():
+    run = ["run", "--input", GUN, "--generations", 10**8, "--threads", 1]
+    assert "up to 10^15 cells for each thread" in refusal(*run)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_run_that_ulimit_lets_start_has_the_addresses_to_change_form(threads):
+    run = [32000, 32000, 400, "--rule", "B/S012345678", "--threads", threads, "--json"]
+    shares = []
+    for megabytes in range(300, 900, 70):
+        done = execute(with_addresses(megabytes * 1000, *run), code=None)
+        if shares or done.returncode == 0:
+            assert done.returncode == 0, done.stderr
+            shares.append(json.loads(done.stdout)["computed_share"])
+    assert shares[0] == 1 > shares[-1]
 
 
 def test_a_wide_plane_has_the_digest_of_all_its_rows():

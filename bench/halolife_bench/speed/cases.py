@@ -79,6 +79,7 @@ def life(m: Meters) -> list[Case]:
         beside_headline("12801 x 12801", 0.75, (12801, 12801, 100)),
         beside_headline("12800 x 12800 torus", 0.75, HEADLINE, *torus),
         beside_headline("2048 x 2048 torus, 10,000 generations", 0.75, (2048, 2048, 10000), *torus),
+        beside_headline("2000 x 2000 torus, 10,000 generations", 0.75, (2000, 2000, 10000), *torus),
         beside_headline("1,000,000 rows x 1,000 columns", 0.75, (1000000, 1000, 100)),
         beside_headline("HighLife", 0.6, HEADLINE, "--rule", "B36/S23"),
         beside_headline("Day & Night", 0.6, HEADLINE, "--rule", "B3678/S34678"),

@@ -13,6 +13,7 @@
 #include "cli/signals.h"
 #include "cli/team.h"
 #include "io/pipe.h"
+#include "life/halo.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -50,7 +51,8 @@ static void announce(const life_run *run, const board_facts *facts)
                       "--halo-depth %" PRId64 " is cut down to %" PRId64
                       ", because a halo can't be deeper than the thinnest strip%s",
                       run->options.halo_depth, facts->halo_depth,
-                      facts->cols > INT32_MAX / 64 ? ", or larger than 16 GB" : "");
+                      facts->halo_depth == halo_most_depth(facts->cols) ? ", or larger than 16 GB"
+                                                                        : "");
     if (run->resumed && !run->options.dry_run)
         print_message(run->job, "resuming from %s at generation %" PRId64 " of %" PRId64,
                       run->options.checkpoint, run->first_generation, run->last_generation);

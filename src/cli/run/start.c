@@ -3,6 +3,7 @@
 #include "base/marker.h"
 #include "base/wall.h"
 #include "cli/run/checkpoint.h"
+#include "cli/run/files.h"
 #include "cli/signals.h"
 #include "cli/team.h"
 #include "io/output.h"
@@ -46,6 +47,14 @@ static double copy_bytes_of(const life_run *run, double pattern_tiles)
     return pattern_tiles > 0 ? fmin(band, pattern_tiles * watch_bytes(TILE_SIDE, TILE_SIDE)) : band;
 }
 
+// A small pattern on the plane. Only B1 or B2 let it spread fast enough to fill the board.
+static bool stays_sparse(const life_scene *scene, double pattern_tiles)
+{
+    const double cells = (double)scene->rows * (double)scene->cols;
+    return scene->unbounded && !(scene->rule.birth & (1 << 1 | 1 << 2)) &&
+           pattern_tiles * TILE_SIDE * TILE_SIDE < cells / 16;
+}
+
 static board_request request_board(life_run *run, const input_file *input)
 {
     const run_options *options = &run->options;
@@ -73,6 +82,7 @@ static board_request request_board(life_run *run, const input_file *input)
         .balance = options->balance,
         .every_cell = !options->skip,
         .pattern_tiles = pattern_tiles,
+        .stays_sparse = stays_sparse(&run->scene, pattern_tiles),
         .owns_stderr = true,
         .other_bytes = input_bytes + (int64_t)copy_bytes_of(run, pattern_tiles),
         .size_remark = size_remark(run, input_bytes),
@@ -124,6 +134,7 @@ static bool foresee_board(life_run *run, const input_file *input, const snapshot
         return error_invalid(error, "a plan has at most %d threads in all, not %d ranks x %d",
                              RUN_MAX_PLANNED_THREADS, request.planned_ranks, request.threads);
     return board_foresee(job->comm, job->node, &request, &run->forecast, error) &&
+           run_files_check_room(run, &run->forecast.facts, error) &&
            (!input || input_check(job->comm, input, error)) &&
            (!run->resumed || run_checkpoint_foresee(run, checkpoint, error));
 }
@@ -136,7 +147,9 @@ static bool start_scene(life_run *run, input_file *input, halolife_error *error)
     run->first_generation = run->resumed ? checkpoint.scene.generation : run->scene.generation;
     run->origin.generation = run->scene.generation;
     if (run->options.dry_run) return foresee_board(run, input, &checkpoint, error);
-    return create_board(run, input, error) && fill_board(run, input, &checkpoint, error);
+    return create_board(run, input, error) &&
+           run_files_check_room(run, board_describe(run->board), error) &&
+           fill_board(run, input, &checkpoint, error);
 }
 
 bool run_start(life_run *run, halolife_error *error)

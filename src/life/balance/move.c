@@ -1,6 +1,7 @@
 #include "life/balance/move.h"
 
 #include "life/balance/ship.h"
+#include "life/plan_tiles.h"
 
 #include <assert.h>
 #include <omp.h>
@@ -33,10 +34,11 @@ static bool has_memory(const life_board *board, const row_partition *table)
     const int64_t rows = range_count(partition_band(table, board->facts.rank));
     const int64_t more = rows - range_count(board_band(board));
     const backend_traits *traits = &board->traits;
+    const double bytes =
+        (double)rows * traits->row_bytes + board->worker_count * traits->strip_bytes;
     return board->room.spare_bytes >= 0 &&
            memory_can_take(&board->room, (double)more * traits->row_bytes,
-                           (double)rows * traits->row_bytes +
-                               board->worker_count * traits->strip_bytes);
+                           bytes + (more > 0 ? plan_tiles_addresses(&board->spec, bytes) : 0));
 }
 
 static bool make_strips(life_board *board, band_move *move)

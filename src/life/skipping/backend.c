@@ -27,6 +27,7 @@ static backend_traits traits(const backend_spec *spec)
         own.edge_row_bytes = 0;
         own.edge_form = ONLY_BRIEFS;
     } else if (spec->tiles == TILES_AT_WILL) {
+        // The plan leaves out tiles that cost too much, and so those that can't be had.
         own.row_bytes = tiles_can_cover(spec->torus, spec->cols)
                             ? fmax(own.row_bytes, tiled_row_bytes(spec->cols))
                             : INFINITY;
@@ -252,7 +253,7 @@ const strip_backend backend_skipping = {
     .set_cells = set_cells,
     .count = count,
     .live_rows = live_rows,
-    .occupied_rows = live_rows,
+    .occupied_rows = live_rows, // to whole tiles
     .workload = workload,
     .drop_rows = drop_rows,
     .adopt_rows = adopt_rows,
