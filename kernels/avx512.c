@@ -5,13 +5,6 @@ static inline vec mux(vec pick, vec one, vec zero)
     return GATE(zero, one, pick, 0xd8);
 }
 
-static inline sum add3(vec a, vec b, vec c)
-{
-    c = load(&c); // it is used twice
-    vec lo = GATE(a, b, c, 0x96);
-    return (sum){lo, GATE(c, b, lo, 0xd4)}; // the majority, without the a that lo replaced
-}
-
 // A line's two sets of eight segments each fill `vectors` whole bytes of the plain row.
 #define HAS_CUT_SEGMENTS
 static inline void cut_segments(vec lines[32], const uint8_t *plain, int vectors)
@@ -79,30 +72,6 @@ static inline bool any_bit(vec v)
 // It needs what those define.
 #include "kernels/chosen_gates.h"
 
-void avx512_step_any_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                          kernel_rule rule)
-{
-    step_rows_any_rule(rows, pitch, count, shape, rule_gates_of(rule));
-}
-
-INLINE void step_row_conway(const row_walk *walk)
-{
-    step_row_unrolled(walk, conway);
-}
-
-static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                 kernel_rule rule)
-{
-    if (kernel_is_rule(rule, KERNEL_CONWAY))
-        step_rows_by_length(rows, pitch, count, shape, step_row_conway);
-    else if (kernel_is_rule(rule, KERNEL_HIGHLIFE))
-        step_rows(rows, pitch, count, shape, highlife, NULL);
-    else if (kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT))
-        step_rows(rows, pitch, count, shape, day_and_night, NULL);
-    else
-        avx512_step_any_rule(rows, pitch, count, shape, rule);
-}
-
 static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
                         kernel_rule rule)
 {
@@ -115,7 +84,7 @@ static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *
     return advance_tile(next, window, pass, any_rule, &table);
 }
 
-const life_kernel kernel_avx512 = {"avx512", LANES,  1.5e11, 3.3,    step,
+const life_kernel kernel_avx512 = {"avx512", LANES,  1.5e11, 3.3,    avx512_step,
                                    pack,     unpack, count,  gather, advance};
 const life_kernel kernel_avx512_zen5 = {"avx512", LANES,  1.5e11, 3.3,    avx512_step_zen5,
                                         pack,     unpack, count,  gather, advance};

@@ -30,6 +30,16 @@ static inline vec load(const vec *p)
     return v;
 }
 
+// The including file may define its own, and HAS_ADD3 first.
+#ifndef HAS_ADD3
+static inline sum add3(vec a, vec b, vec c)
+{
+    c = load(&c); // it is used twice
+    vec lo = GATE(a, b, c, 0x96);
+    return (sum){lo, GATE(c, b, lo, 0xd4)}; // the majority, without the a that lo replaced
+}
+#endif
+
 static inline vec previous_segments(vec v, bool wraps)
 {
     const __m512i moved = _mm512_alignr_epi64((__m512i)v, (__m512i)v, 7);
@@ -44,8 +54,5 @@ static inline vec next_segments(vec v, bool wraps)
     return (vec)(wraps ? _mm512_rorv_epi64(moved, by) : _mm512_srlv_epi64(moved, by));
 }
 
-// For the rules that have no circuit of their own.
-kernel_step avx512_step_any_rule;
-
-// As kernel_avx512's, and faster on that core.
-kernel_step avx512_step_zen5;
+// All are right on any AVX-512 CPU. The last is for rules that have no circuit of their own.
+kernel_step avx512_step, avx512_step_zen5, avx512_step_any_rule;

@@ -1,5 +1,7 @@
 // On AMD's Zen 5, a 512-bit store holds up logic of three inputs, while that of two runs on. So
-// these steps spend more operations than those of avx512.c, and fewer of them have three inputs.
+// these steps spend more operations than those of avx512_step.c, and fewer of them have three
+// inputs.
+#define HAS_ADD3
 #include "kernels/avx512.h"
 
 static inline sum add3(vec a, vec b, vec c)

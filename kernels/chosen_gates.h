@@ -2,7 +2,7 @@
 // and three_input.h, with rule_gates as its rule_table.
 //
 // A gate whose table is known only at run time is a jump to the right one of 256 instructions. The
-// jump is always the same, and costs less than further logic.
+// jump is always the same, and costs less than further logic. See meson.build before using clang.
 #pragma once
 
 #include "kernels/rule_gates.h"
@@ -40,7 +40,7 @@ typedef struct {
 // The cells are read again each time, since there are no registers left for them.
 INLINE cell_four chosen_four(const block_total total[4], const vec *cells, uint8_t table)
 {
-    __asm__ volatile("" : "+r"(cells));
+    __asm__ volatile("" ::: "memory");
 #define ONE(i, n) GATE(total[i].high, total[i].odd, cells[i], n)
 #define CASE(n)                                                                                    \
     case n: return (cell_four){{ONE(0, n), ONE(1, n), ONE(2, n), ONE(3, n)}};

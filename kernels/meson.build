@@ -4,6 +4,13 @@ instruction_sets = {
   'aarch64': {'neon': []},
 }.get(host_machine.cpu_family(), {})
 
+# LLVM 14 copies one jump of chosen_gates.h into all the cases of the one before, and mixes up their
+# registers. That gives wrong cells, which circuit-check finds. Link-time code would lose the flag.
+no_copied_jumps = ['-mllvm', '-disable-early-taildup', '-fno-lto']
+if not cc.get_define('__clang__').startswith('1')
+  no_copied_jumps = []
+endif
+
 # These checks take clang minutes in the unrolled code, and ASan and guard pages cover their faults.
 if get_option('b_sanitize').contains('undefined')
   unchecked = ['-fno-sanitize=alignment,null,pointer-overflow,object-size,signed-integer-overflow']
@@ -13,10 +20,18 @@ endif
 
 kernel_libraries = []
 foreach name, flags : instruction_sets + {'portable': []}
-  sources = [name + '.c'] + (name == 'avx512' ? ['avx512_zen5.c'] : [])
-  kernel_libraries += static_library(name, sources, c_args: flags + unchecked,
+  kernel_libraries += static_library(name, name + '.c',
+                                     c_args: flags + unchecked + no_copied_jumps,
                                      include_directories: includes, pic: true)
 endforeach
+if 'avx512' in instruction_sets
+  # Sanitizers would take minutes over this unrolled code. Its rows are mapped memory, which they
+  # don't watch, and tests/kernels/check.c puts guard pages around them.
+  kernel_libraries += static_library('avx512_steps', 'avx512_step.c', 'avx512_zen5.c',
+                                     c_args: [instruction_sets['avx512'], no_copied_jumps,
+                                              '-fno-sanitize=all'],
+                                     include_directories: includes, pic: true)
+endif
 kernels = static_library('kernels', 'dispatch.c', 'reference.c', link_whole: kernel_libraries,
                          include_directories: includes, pic: true)
 kernels_dep = declare_dependency(link_with: kernels, include_directories: includes)

@@ -27,7 +27,7 @@ static inline vec load(const vec *p)
 #include "kernels/step.h"
 #include "kernels/tile_step.h"
 
-// Found by search, like the circuits in avx512.c. Six gates are shared and nine are each cell's
+// Found by search, as docs/circuits.md tells. Six gates are shared and nine are each cell's
 // own, which with the column sums makes 17 operations a vector.
 INLINE vec conway_cell(column outer, column b, column c, vec cell)
 {

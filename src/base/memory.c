@@ -15,8 +15,6 @@
 
 // What a rank needs besides: the program, MPI, and buffers for files.
 static const double RANK_OVERHEAD = 24e6;
-// Of what is left over, a rank may grow into this much.
-static const double USABLE_SHARE = 0.8;
 
 typedef struct {
     double bytes;
@@ -138,7 +136,7 @@ bool memory_check(MPI_Comm node, memory_demand demand, memory_room *room, haloli
     room->node_bytes = room->rank_bytes * (1 + demand.absent_ranks);
     ranks_reduce(node, &room->node_bytes, 1, MPI_DOUBLE, MPI_SUM);
     MPI_Comm_size(node, &room->node_ranks);
-    room->spare_bytes = USABLE_SHARE * (limit.bytes - room->node_bytes) / room->node_ranks;
+    room->spare_bytes = MEMORY_USABLE_SHARE * (limit.bytes - room->node_bytes) / room->node_ranks;
     return fits(room->node_bytes, "on one node", limit, demand.what, error) &&
            fits(address_space(room->rank_bytes + demand.more_addresses, demand.threads),
                 "in one rank", address_limit(), demand.what, error);
@@ -146,7 +144,7 @@ bool memory_check(MPI_Comm node, memory_demand demand, memory_room *room, haloli
 
 bool memory_can_take(const memory_room *room, double bytes, double addresses)
 {
-    return (bytes <= 0 || bytes * room->node_ranks <= USABLE_SHARE * available_bytes()) &&
+    return (bytes <= 0 || bytes * room->node_ranks <= MEMORY_USABLE_SHARE * available_bytes()) &&
            address_space(addresses + RANK_OVERHEAD, 1) <= address_limit().bytes;
 }
 

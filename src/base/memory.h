@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#define MEMORY_USABLE_SHARE 0.8 // of what is left over, a rank may grow into this much
+
 typedef struct {
     const char *what; // for a refusal
     double bytes;     // in this rank, besides the program and MPI

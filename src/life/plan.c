@@ -82,7 +82,7 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
         board->spec.tile_budget =
             (int64_t)fmin(tile_bytes + fmax(0, board->room.spare_bytes), 1e18);
     else
-        board->room.spare_bytes += tile_bytes; // which is part of that
+        board->room.spare_bytes += MEMORY_USABLE_SHARE * tile_bytes; // which is part of that
     const band_peer own = {board->traits.rows_per_second, most_rows(board, rows, bytes),
                            board->traits.edge_form, facts->on_device};
     ranks_gather(facts->comm, &own, sizeof own, board->peers);

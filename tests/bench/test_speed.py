@@ -50,7 +50,7 @@ def test_whole_table_with_a_peer(tmp_path):
         "baseline",
         "bgolly",
         "QuickLife",
-        "--skip off",
+        "'--skip off",  # so that a spreadsheet takes it as text
         "dd with fsync",
         "barrier omp 2",
         "1.5 cores",

@@ -59,11 +59,14 @@ def test_the_plan_is_what_then_runs(line, ranks, tmp_path):
         ("8192 8192 1 --output a.png --output a.pbm", 2),
     ],
 )
-def test_the_planned_memory_is_that_of_a_real_run(line, ranks, tmp_path):
+@pytest.mark.parametrize("skip", ["on", "off"])
+def test_the_planned_memory_is_that_of_a_real_run(line, ranks, skip, tmp_path):
+    """With skipping, the plan has room for a change of form, which these soups don't come to."""
     words, options = [*shlex.split(line), "--balance", "off"], {"ranks": ranks, "cwd": tmp_path}
+    words += ["--skip", skip]
     planned = plan(*words, **options)["memory_per_rank_bytes"]
     peak = result(*words, **options)["peak_memory_bytes"]
-    assert 0.9 * planned - 25e6 < peak < planned + 3e6
+    assert (0.9 * planned - 25e6 if skip == "off" else 0.8 * planned - 35e6) < peak < planned + 3e6
 
 
 @pytest.mark.parametrize("ranks", [None, 2])

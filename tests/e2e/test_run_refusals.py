@@ -151,7 +151,7 @@ def test_a_refused_sync_keeps_the_old_trace(ranks, folder):
 
 def test_a_size_has_the_unit_that_people_would_use():
     assert " needs 130 TB of memory on one node" in refusal(
-        32000000, 32000000, 1, "--threads", 1, "--halo-depth", 1, "--kernel", "portable"
+        32000000, 32000000, 1, "--threads", 1, "--halo-depth", 1, "--kernel=portable", "--skip=off"
     )
 
 

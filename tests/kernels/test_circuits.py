@@ -9,16 +9,17 @@ import pytest
 from harness import ROOT, build, exclusive, execute, result
 
 
-def tool(name):
-    directory = build()
+def tool(name, variant="release"):
+    directory = build(variant)
     with exclusive(directory.name):
         execute(["ninja", "-C", directory, f"tools/circuits/{name}"], timeout=600)
     return directory / "tools/circuits" / name
 
 
-def test_every_circuit_is_right_on_all_its_inputs():
+@pytest.mark.parametrize("variant", ["release", "mpich"], ids=["gcc", "clang"])
+def test_every_circuit_is_right_on_all_its_inputs(variant):
     native = [name for name in result("info")["kernels"] if name != "reference"]
-    assert execute([tool("circuit-check")]).stdout.splitlines() == [
+    assert execute([tool("circuit-check", variant)]).stdout.splitlines() == [
         *(f"{name}: right for all 131072 rules" for name in [*native, "three-input gates"]),
         "Zen 5's order: right for B3/S23",
     ]

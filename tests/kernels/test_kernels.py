@@ -50,6 +50,7 @@ def test_one_binary_runs_on_older_cpus(cpu, kernel, lacking):
 def test_avx512_kernel_needs_only_the_foundation():
     require(X86, "not an x86-64 machine")
     commands = json.loads((build() / "compile_commands.json").read_text())
-    (command,) = (c["command"] for c in commands if c["file"].endswith("kernels/avx512.c"))
-    assert [word for word in command.split() if word.startswith("-m")] == ["-mavx512f", "-mpopcnt"]
+    ours = [c["command"].split() for c in commands if "kernels/avx512" in c["file"]]
+    flags = {tuple(word for word in words if word.startswith("-m")) for words in ours}
+    assert flags == {("-mavx512f", "-mpopcnt")}
     assert not any("-march" in c["command"] for c in commands)

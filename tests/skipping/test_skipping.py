@@ -1,4 +1,4 @@
-"""Skipping changes no cell, takes no memory for empty space, and never passes for the dense rate."""
+"""Skipping changes no cell, takes no memory for empty space, and is never taken for dense speed."""
 
 import json
 import random
