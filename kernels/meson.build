@@ -7,7 +7,7 @@ instruction_sets = {
 # LLVM 14 copies one jump of chosen_gates.h into all the cases of the one before, and mixes up their
 # registers. That gives wrong cells, which circuit-check finds. Link-time code would lose the flag.
 no_copied_jumps = ['-mllvm', '-disable-early-taildup', '-fno-lto']
-if not cc.get_define('__clang__').startswith('1')
+if cc.get_define('__clang__') == ''
   no_copied_jumps = []
 endif
 

@@ -41,8 +41,8 @@ static const char *try_tile(const life_kernel *kernel, kernel_rule rule, unsigne
         memcmp(&window, &wanted, sizeof window) != 0)
         return "the window";
 
-    const tile_limits limits = {random_rows(seed), random_word(seed) | random_word(seed),
-                                random_rows(seed),
+    const uint64_t some = random_word(seed);
+    const tile_limits limits = {random_rows(seed), some | random_word(seed), random_rows(seed),
                                 TILE_OWN_COLS << rand_r(seed) % 48 & TILE_OWN_COLS};
     tile_pass pass = {1 + rand_r(seed) % TILE_MARGIN, rand_r(seed) % 2 ? &limits : NULL,
                       rand_r(seed) & 0x1ff, random_rows(seed)};

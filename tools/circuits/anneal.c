@@ -100,8 +100,8 @@ INLINE void sort_cases(const annealer *an, influence *of, int words, int outputs
                 an->value[of->signal].word[w] ^ now ^ net->problem->outputs[i].word[w];
             const uint64_t a = an->value[in[0]].word[w], b = an->value[in[1]].word[w];
             for (uint64_t k = 0; k < 8; k++)
-                of->wants[w][8 * i + k] = matters & (wanted ^ ((k >> 2) - 1)) &
-                                          (a ^ ((k >> 1 & 1) - 1)) & (b ^ ((k & 1) - 1));
+                of->wants[w][UINT64_C(8) * i + k] = matters & (wanted ^ ((k >> 2) - 1)) &
+                                                    (a ^ ((k >> 1 & 1) - 1)) & (b ^ ((k & 1) - 1));
         }
     }
 }

@@ -18,7 +18,7 @@ int64_t dense_age_margins(const void *shared, int64_t age, int64_t generations);
 void dense_resume(life_strip *strip, int64_t margin_age);
 
 // Room for an edge in the dense form, for free. NULL if there is none.
-uint64_t *dense_allocate_edge(const void *shared);
+uint64_t *dense_allocate_edge(const void *opened);
 
 // Between that form and plain rows. The second overwrites `room`, which is for such an edge.
 void dense_edge_from_plain(const void *shared, strip_edge plain, uint64_t *edge);

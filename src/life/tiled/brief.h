@@ -12,10 +12,10 @@ int64_t brief_bytes(int64_t rows, int64_t cols);
 
 // Fills in the edge at a side. With `leaving`, the strip may be dense by its next step, and so
 // asks for a halo that relies on nothing before it.
-void brief_export(tiled_strip *strip, int side, int64_t rows, bool leaving, strip_edge *edge);
+void brief_export(tiled_strip *strip, int side, int64_t count, bool leaving, strip_edge *edge);
 
 // Makes the ghost rows at a side those of a halo of so many rows: a brief, plain rows, or none.
-void brief_import(tiled_strip *strip, int side, int64_t rows, strip_edge halo);
+void brief_import(tiled_strip *strip, int side, int64_t count, strip_edge halo);
 
 // The next edges rely on nothing before them.
 void brief_start_anew(tiled_strip *strip);

@@ -97,8 +97,8 @@ static inline field_tile *field_find(const tile_field *field, int64_t line, int3
 }
 
 // A dead tile where there was none. NULL if memory runs out, which `loss` then tells.
-field_tile *field_add(tile_field *field, int64_t line, int32_t col);
-void field_remove(tile_field *field, int64_t line, int32_t col);
+field_tile *field_add(tile_field *field, int64_t index, int32_t col);
+void field_remove(tile_field *field, int64_t index, int32_t col);
 
 // Frees the lines that lie wholly within these rows. Other threads may read or drop other rows.
 // Returns about how many bytes that was.
