@@ -96,7 +96,7 @@ static inline field_tile *field_find(const tile_field *field, int64_t line, int3
     return &field->lines[line]->tiles[group->slot[col % GROUP_TILES]];
 }
 
-// A dead tile where there was none. NULL if memory runs out, which `loss` then tells.
+// A dead tile where line `index` had none. NULL if memory runs out, which `loss` then tells.
 field_tile *field_add(tile_field *field, int64_t index, int32_t col);
 void field_remove(tile_field *field, int64_t index, int32_t col);
 
