@@ -122,17 +122,18 @@ def test_a_signal_in_the_middle_of_a_move(number, tmp_path):
         (8192, 100000, [64, 64]),
     ],
 )
-def test_no_rank_holds_its_rows_twice(rows, cols, threads):
-    before = ["sh", "-c", 'exec time -f "peak $OMPI_COMM_WORLD_RANK %M" "$0" "$@"']
+def test_no_rank_holds_its_rows_twice(rows, cols, threads, tmp_path):
+    # Into files, since `time` writes its line in pieces that mpirun mixes with the others'.
+    before = ["sh", "-c", 'exec time -f %M -o "$PEAKS/$OMPI_COMM_WORLD_RANK" "$0" "$@"']
     log = shuffled(
         *(5, rows, cols, *([60] if threads[0] > 9 else [10, "--halo-depth", 1])),
         ranks=[["--threads", count] for count in threads],
         before=before,
-        env={"SHUFFLE_TELL": "1"},
+        env={"SHUFFLE_TELL": "1", "PEAKS": str(tmp_path)},
     ).stderr
     for rank, count in enumerate(threads):
         held = [int(band) for band in re.findall(rf"band {rank} (\d+)", log)]
-        (peak,) = re.findall(rf"peak {rank} (\d+)", log)
+        peak = (tmp_path / str(rank)).read_text()
         assert len(held) >= 3
         most = max(*held, rows * count / sum(threads))
         assert int(peak) * 1024 <= 1.25 * most * cols / 8 + 64e6

@@ -48,7 +48,7 @@ def test_a_sweep_beside_a_cpu_kernel_and_its_continuation(tmp_path):
         ("1", "2", "0"),
         ("2", "1", "2"),
     ]
-    assert list(gpu)[-6:-2] == ["caches", "devices", "device", "device_memory_bytes"]
+    assert list(gpu)[-5:-1] == ["caches", "devices", "device", "device_memory_bytes"]
     assert (gpu["kernel"], gpu["digest"]) == ("opencl", cpu["digest"])
     assert gpu["device"] == result(96, 200, 1, *OPENCL)["per_rank"][0]["device"]
     assert f"ran on {gpu['device']}" in done.stdout
