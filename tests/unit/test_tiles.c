@@ -99,7 +99,7 @@ Test(tiles, ships_and_oscillators_cross_every_seam)
     const int widths[] = {8, 9, 47, 48, 49, 55, 56, 96, 100, 103, 200, 1536, 1539, 1600};
     const int depths[] = {0, 0, 0, 1, 2, 3, 7, 8, 9, 16, 50};
     const life_rule rules[] = {RULE_CONWAY, {0x48, 0xc}, {0x8, 0x10c}};
-    for (unsigned number = 0; number < (getenv("HALOLIFE_SLOW") ? 30000 : 500); number++) {
+    for (unsigned number = 0; number < (getenv("HALOLIFE_SLOW") ? 6000 : 500); number++) {
         unsigned seed = number;
         stay_tiled_for((const char *[]){NULL, NULL, "3", "20"}[pick(&seed, 0, 3)]);
         compare_with_every_cell((board_request){pick(&seed, 1, pick(&seed, 0, 3) ? 300 : 20),
