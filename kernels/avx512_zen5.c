@@ -15,16 +15,11 @@ static inline sum add3(vec a, vec b, vec c)
 #include "kernels/step.h"
 #include "kernels/three_input.h"
 #include "kernels/zen5.h"
+// It needs what those define.
+#include "kernels/avx512_rules.h"
 
 void avx512_step_zen5(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
                       kernel_rule rule)
 {
-    if (kernel_is_rule(rule, KERNEL_CONWAY))
-        step_rows_by_length(rows, pitch, count, shape, step_row_zen5);
-    else if (kernel_is_rule(rule, KERNEL_HIGHLIFE))
-        step_rows(rows, pitch, count, shape, highlife, NULL);
-    else if (kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT))
-        step_rows(rows, pitch, count, shape, day_and_night, NULL);
-    else
-        avx512_step_any_rule(rows, pitch, count, shape, rule);
+    step_by_rule(rows, pitch, count, shape, rule, step_row_zen5);
 }

@@ -1,0 +1,18 @@
+// Template: which circuit a rule takes in AVX-512's steps. The including file has avx512.h, step.h
+// and three_input.h.
+#pragma once
+
+#include "kernels/step.h"
+
+INLINE void step_by_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
+                         kernel_rule rule, row_step *conway_row)
+{
+    if (kernel_is_rule(rule, KERNEL_CONWAY))
+        step_rows_by_length(rows, pitch, count, shape, conway_row);
+    else if (kernel_is_rule(rule, KERNEL_HIGHLIFE))
+        step_rows(rows, pitch, count, shape, highlife, NULL);
+    else if (kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT))
+        step_rows(rows, pitch, count, shape, day_and_night, NULL);
+    else
+        avx512_step_any_rule(rows, pitch, count, shape, rule);
+}
