@@ -79,7 +79,7 @@ library = shared_library('halolife', link_whole: engine, dependencies: [engine_d
 import('pkgconfig').generate(name: 'halolife', libraries: ['-L${libdir}', '-lhalolife'],
                              description: 'Life boards and time sync on MPI; compile with mpicc')
 install_headers('include/halolife/error.h', 'include/halolife/life.h', 'include/halolife/sync.h',
-                'include/halolife/version.h', subdir: 'halolife')
+                'include/halolife/version.h', 'include/halolife/world.h', subdir: 'halolife')
 install_man('docs/halolife.1')
 foreach directory : ['slurm', 'examples']
   install_subdir(directory, install_dir: get_option('datadir') / 'halolife',

@@ -1,88 +1,103 @@
-// A heated tank and its thermostat, as two simulators with different steps under one clock.
+// A heated tank and its thermostat, as two simulators with different steps, joined by ports.
 //
-//     mpicc plant_controller.c $(pkg-config --cflags --libs halolife) && ./a.out
+//     mpicc plant_controller.c $(pkg-config --cflags --libs halolife)
+//     ./a.out 5          # the max delay in ms
+//     mpirun -np 2 ./a.out 2000
 //
-// When an asset steps to time t, every other has got to t - MAX_DELAY at least. Each reads only
-// what the other wrote that long ago, so they need no lock, and every run gives the same result.
+// The sensor's delay is part of the model. The max delay and the ranks only change the speed.
 #include <halolife/sync.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { // microseconds
     PLANT_STEP = 2000,
     CONTROLLER_STEP = 5000,
-    MAX_DELAY = 20000,
-    DURATION = 10000000,
+    SENSOR_DELAY = 10000,
+    CORE_STEP = 1000,
+    SECOND = 1000000,
 };
 
 static const double ambient = 20, wanted = 60; // degrees Celsius
 
-// Each has one value per step of its writer.
 typedef struct {
-    double temperature[DURATION / PLANT_STEP + 1];
-    double heating[DURATION / CONTROLLER_STEP + 1]; // degrees per second
-    double integral;                                // the controller's own state
-} tank;
+    double heating;     // input, in degrees per second
+    double temperature; // output
+} plant;
 
-// The newest value of an asset with this step that is sure to be there at `time`.
-static double delayed(const double *values, int64_t step, int64_t time)
-{
-    return values[time > MAX_DELAY ? (time - MAX_DELAY) / step : 0];
-}
-
-static bool plant_initialise(void *context, halolife_error *error)
-{
-    (void)error;
-    ((tank *)context)->temperature[0] = ambient;
-    return true;
-}
+typedef struct {
+    double measured; // input
+    double heating;  // output
+    double integral;
+} controller;
 
 static halolife_sync_outcome plant_step(void *context, int64_t time, halolife_error *error)
 {
-    tank *t = context;
-    double *now = &t->temperature[time / PLANT_STEP];
-    double loss = 0.5 * (now[-1] - ambient);
-    *now = now[-1] + (delayed(t->heating, CONTROLLER_STEP, time) - loss) * PLANT_STEP * 1e-6;
-    if (*now < 100) return HALOLIFE_SYNC_CONTINUE;
+    plant *p = context;
+    p->temperature += (p->heating - 0.5 * (p->temperature - ambient)) * PLANT_STEP / SECOND;
+    if (time % SECOND == 0) printf("%2d s  %.17g C\n", (int)(time / SECOND), p->temperature);
+    if (p->temperature < 100) return HALOLIFE_SYNC_CONTINUE;
     snprintf(error->message, sizeof error->message, "the tank boils");
     return HALOLIFE_SYNC_FAILED;
 }
 
 static halolife_sync_outcome controller_step(void *context, int64_t time, halolife_error *error)
 {
-    (void)error;
-    tank *t = context;
-    double shortfall = wanted - delayed(t->temperature, PLANT_STEP, time);
-    t->integral += shortfall * CONTROLLER_STEP * 1e-6;
-    t->heating[time / CONTROLLER_STEP] = 2 * shortfall + 1.5 * t->integral;
+    (void)time, (void)error;
+    controller *c = context;
+    const double shortfall = wanted - c->measured;
+    c->integral += shortfall * CONTROLLER_STEP / SECOND;
+    c->heating = 2 * shortfall + 1.5 * c->integral;
     return HALOLIFE_SYNC_CONTINUE;
+}
+
+static bool simulate(int64_t max_delay, int rank, int ranks, halolife_error *error)
+{
+    static plant tank = {.temperature = ambient};
+    static controller thermostat;
+    const bool has_tank = rank == 0, has_thermostat = rank == ranks - 1;
+
+    halolife_sync_asset assets[2];
+    int count = 0;
+    if (has_tank)
+        assets[count++] = (halolife_sync_asset){"tank", PLANT_STEP, &tank, .on_step = plant_step};
+    if (has_thermostat)
+        assets[count++] = (halolife_sync_asset){"thermostat", CONTROLLER_STEP, &thermostat,
+                                                .on_step = controller_step};
+    const halolife_sync_config config = {.max_delay = max_delay, .core_step = CORE_STEP};
+    halolife_sync *sync = halolife_sync_create(MPI_COMM_WORLD, &config, assets, count, error);
+    if (!sync) return false;
+
+    const size_t size = sizeof(double);
+    if (has_tank) {
+        halolife_sync_input(sync, 0, "tank.heating", "double", &tank.heating, size);
+        halolife_sync_output(sync, 0, "tank.temperature", "double", &tank.temperature, size);
+    }
+    if (has_thermostat) {
+        const int last = count - 1;
+        halolife_sync_input(sync, last, "thermostat.measured", "double", &thermostat.measured,
+                            size);
+        halolife_sync_output(sync, last, "thermostat.heating", "double", &thermostat.heating, size);
+    }
+    halolife_sync_connect(sync, "tank.temperature", "thermostat.measured", SENSOR_DELAY);
+    halolife_sync_connect(sync, "thermostat.heating", "tank.heating", 0);
+
+    const bool ok =
+        halolife_sync_start(sync, INT64_C(10) * SECOND, error) && halolife_sync_wait(sync, error);
+    halolife_sync_destroy(sync);
+    return ok;
 }
 
 int main(int argc, char **argv)
 {
-    int thread_level;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_level);
-
-    static tank state;
-    const halolife_sync_asset assets[] = {
-        {"plant", PLANT_STEP, &state, .on_initialise = plant_initialise, .on_step = plant_step},
-        {"controller", CONTROLLER_STEP, &state, .on_step = controller_step},
-    };
-    const halolife_sync_config config = {.max_delay = MAX_DELAY};
+    int thread_level, rank, ranks;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &thread_level);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
     halolife_error error;
-    halolife_sync *sync = halolife_sync_create(MPI_COMM_SELF, &config, assets, 2, &error);
-    bool ok =
-        sync && halolife_sync_start(sync, DURATION, &error) && halolife_sync_wait(sync, &error);
-    if (ok) {
-        for (int second = 0; second <= DURATION / 1000000; second++)
-            printf("%2d s  %.6f C\n", second, state.temperature[second * 1000000 / PLANT_STEP]);
-        halolife_sync_stats stats = halolife_sync_measure(sync);
-        printf("%lld steps, %lld violations\n", (long long)stats.steps,
-               (long long)stats.violations);
-    } else {
-        fprintf(stderr, "%s\n", error.message);
-    }
-    halolife_sync_destroy(sync);
+    const bool ok =
+        simulate(1000 * (argc > 1 ? strtol(argv[1], NULL, 10) : 20), rank, ranks, &error);
+    if (!ok && rank == 0) fprintf(stderr, "%s\n", error.message);
     MPI_Finalize();
     return ok ? 0 : 1;
 }

@@ -1,11 +1,13 @@
 // Bounded-delay time sync: simulators, called assets, each run freely on a thread of their own,
 // but never more than a chosen delay apart, in one process or across the ranks of an MPI job.
+// Ports carry data between them, with the same result at any delay and on any ranks.
 //
 // Simulated times are in microseconds, from 0 to HALOLIFE_SYNC_MAX_TIME.
 // A function that fails returns false or NULL and fills in `error`. A collective one must be called
 // by all ranks of the communicator, by one thread at a time, and gives them all the same outcome.
-// With several ranks, a thread of the library calls MPI from halolife_sync_start until
-// halolife_sync_wait. That needs MPI_THREAD_SERIALIZED, or MPI_THREAD_MULTIPLE if you call MPI too.
+// With several ranks, the library calls MPI from halolife_sync_start until halolife_sync_wait, on
+// one thread at a time. That needs MPI_THREAD_SERIALIZED, or MPI_THREAD_MULTIPLE if you call MPI
+// too.
 #ifndef HALOLIFE_SYNC_H
 #define HALOLIFE_SYNC_H
 
@@ -13,6 +15,7 @@
 #include <halolife/version.h>
 #include <mpi.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -21,6 +24,8 @@ extern "C" {
 
 #define HALOLIFE_SYNC_MAX_ASSETS 4096 // per rank
 #define HALOLIFE_SYNC_MAX_TIME INT64_C(1000000000000000000)
+#define HALOLIFE_SYNC_MAX_NAME 127            // bytes in a port's name, and in its type
+#define HALOLIFE_SYNC_MAX_PORT_SIZE (1 << 30) // bytes
 
 typedef struct halolife_sync halolife_sync;
 
@@ -70,6 +75,28 @@ halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *c
                                     const halolife_sync_asset *assets, int count,
                                     halolife_error *error);
 
+// Ports are declared before the first start, by one thread. The next three functions are not
+// collective and report nothing: halolife_sync_start refuses any mistake, by name and on all ranks.
+//
+// A port is `size` bytes of your memory at `value`, which only its asset may use during a run.
+// `asset` is that asset's index on this rank. `name`, such as "tank.temperature", is the port's own
+// among the job's outputs, or among its inputs. `type` is any text, such as "double[3]", or NULL;
+// two ports that both have one connect only if it is the same. The texts are copied.
+
+// The library samples an output after each step, and stamps it with the time reached. The sample
+// stamped 0 is taken in the first start, and the first after each reset, after on_initialise.
+void halolife_sync_output(halolife_sync *sync, int asset, const char *name, const char *type,
+                          const void *value, size_t size);
+
+// The library fills in an input before each step. One with no connection is left as it is.
+void halolife_sync_input(halolife_sync *sync, int asset, const char *name, const char *type,
+                         void *value, size_t size);
+
+// From any rank, or from several alike. A step from time t gets the newest sample stamped at or
+// before max(t - delay, 0), and waits for it if need be. A finished asset holds its last sample.
+void halolife_sync_connect(halolife_sync *sync, const char *output, const char *input,
+                           int64_t delay);
+
 // Collective. Initialises the assets if they need it, and returns while they run. Each goes on from
 // where it is, and steps while it stays within `until`, which is the same on all ranks.
 bool halolife_sync_start(halolife_sync *sync, int64_t until, halolife_error *error);
@@ -96,7 +123,8 @@ bool halolife_sync_destroy(halolife_sync *sync);
 
 // For an asset with no callbacks, by its index on this rank, from one thread of yours at a time,
 // after halolife_sync_start has returned. Reports the previous step as done, and blocks until the
-// next may be taken, to `*time`. Call it until it is false: the run is then over for this asset.
+// next may be taken, to `*time`, with its inputs filled in. Call it until it is false: the run is
+// then over for this asset.
 bool halolife_sync_advance(halolife_sync *sync, int asset, int64_t *time);
 
 // In place of a further halolife_sync_advance. With NULL, acts as HALOLIFE_SYNC_FINISHED from

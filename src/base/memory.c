@@ -99,14 +99,14 @@ static memory_limit node_limit(void)
     return limit;
 }
 
-static bool fits(double bytes, const char *where, memory_limit limit, const char *what,
+static bool fits(double bytes, const char *where, memory_limit limit, memory_demand demand,
                  halolife_error *error)
 {
     return bytes <= limit.bytes ||
-           error_invalid(error,
-                         "%s needs %s of memory %s, and %s %s; use more nodes or a smaller board",
-                         what, number_of_bytes(bytes).text, where, limit.source,
-                         number_of_bytes(limit.bytes).text);
+           error_invalid(error, "%s needs %s of memory %s, and %s %s; use %s", demand.what,
+                         number_of_bytes(bytes).text, where, limit.source,
+                         number_of_bytes(limit.bytes).text,
+                         demand.remedy ? demand.remedy : "more nodes or a smaller board");
 }
 
 static double address_space(double bytes, int threads)
@@ -137,9 +137,9 @@ bool memory_check(MPI_Comm node, memory_demand demand, memory_room *room, haloli
     ranks_reduce(node, &room->node_bytes, 1, MPI_DOUBLE, MPI_SUM);
     MPI_Comm_size(node, &room->node_ranks);
     room->spare_bytes = MEMORY_USABLE_SHARE * (limit.bytes - room->node_bytes) / room->node_ranks;
-    return fits(room->node_bytes, "on one node", limit, demand.what, error) &&
+    return fits(room->node_bytes, "on one node", limit, demand, error) &&
            fits(address_space(room->rank_bytes + demand.more_addresses, demand.threads),
-                "in one rank", address_limit(), demand.what, error);
+                "in one rank", address_limit(), demand, error);
 }
 
 bool memory_can_take(const memory_room *room, double bytes, double addresses)

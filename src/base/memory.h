@@ -11,6 +11,7 @@ typedef struct {
     int threads;
     double more_addresses; // that it may map without using them
     int absent_ranks;      // more of its kind on its node, which are only planned
+    const char *remedy;    // what a refusal says to use; by default, that for a board
 } memory_demand;
 
 typedef struct {

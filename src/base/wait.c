@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 enum { SPINS_BEFORE_YIELD = 256 };
-static const double spin_seconds = 1, nap_seconds = 1e-3;
+static const double spin_seconds = 1, nap_seconds = 1e-3, shortest_nap = 10e-6;
 
 static struct {
     // Turns go by ticket, or a thread that polls would keep out the one that has something to send.
@@ -75,6 +75,20 @@ int wait_for_any(MPI_Request *requests, int count, MPI_Status *status, bool crow
             sched_yield();
     }
     return index;
+}
+
+double wait_nap_length(double quiet_since)
+{
+    return fmin((wall_now() - quiet_since) / 4, nap_seconds);
+}
+
+void wait_ease_off(double quiet_since)
+{
+    const double nap = wait_nap_length(quiet_since);
+    if (nap < shortest_nap)
+        sched_yield();
+    else
+        wall_nap(nap);
 }
 
 void wait_set_watcher(wait_watcher *watcher, void *context)

@@ -30,6 +30,11 @@ static inline void wait_for_request(MPI_Request *request, bool crowded)
     wait_for_any(request, 1, MPI_STATUS_IGNORE, crowded);
 }
 
+// For a thread that polls and shouldn't spin: how long to nap when nothing has happened since that
+// wall time. Naps grow with the quiet, so they add a fraction to a wait of any length.
+double wait_nap_length(double quiet_since);
+void wait_ease_off(double quiet_since); // takes that nap, or only yields if it is very short
+
 // Called within a turn, so it may use MPI. `since` is as for wait_test.
 typedef void wait_watcher(void *context, double since);
 

@@ -33,25 +33,35 @@ static void advance(sync_clock *clock)
     }
 }
 
-static bool settled(const sync_clock *clock, int64_t tick)
+// What an asset waits for: a count of the core's ticks, or of some other event.
+typedef struct {
+    sync_event *event;
+    int64_t count;
+    bool by_courier;
+} wait_goal;
+
+static bool settled(const sync_clock *clock, const wait_goal *goal)
 {
-    return event_count(&clock->ticks) >= tick || stopped(clock);
+    return event_count(goal->event) >= goal->count || stopped(clock);
 }
 
 // Does what a waiter can do for itself. True if its wait is over.
-static bool try_to_pass(sync_clock *clock, int64_t tick)
+static bool try_to_pass(sync_clock *clock, const wait_goal *goal)
 {
-    if (clock->ranks == 1)
+    if (goal->event != &clock->ticks) {
+        if (goal->by_courier) courier_try(clock->courier);
+    } else if (clock->ranks == 1) {
         advance(clock);
-    else if (!clock->config.supervised)
-        while (!settled(clock, tick) && rounds_take_turn(clock, tick)) continue;
-    return settled(clock, tick);
+    } else if (!clock->config.supervised) {
+        while (!settled(clock, goal) && rounds_take_turn(clock, goal->count)) continue;
+    }
+    return settled(clock, goal);
 }
 
 // A short wait is cheaper awake: spinning, or giving the CPU to the other assets if they need it.
 // Each try that proves long doubles the number of waits that go straight to sleep after it, so
 // slow assets cost no CPU, and few time slices are given away to other programs.
-static bool linger(sync_clock *clock, clock_asset *self, int64_t tick)
+static bool linger(sync_clock *clock, clock_asset *self, const wait_goal *goal)
 {
     if (self->sleeps_due > 0) {
         self->sleeps_due--;
@@ -63,11 +73,11 @@ static bool linger(sync_clock *clock, clock_asset *self, int64_t tick)
     while (!passed && !late) {
         for (int spin = 0; spin < SPINS_PER_YIELD && !clock->config.crowded && !passed; spin++) {
             wait_relax();
-            passed = try_to_pass(clock, tick);
+            passed = try_to_pass(clock, goal);
         }
         if (passed) break;
         sched_yield(); // even with CPUs enough, the kernel may have put the holder on this one
-        passed = try_to_pass(clock, tick);
+        passed = try_to_pass(clock, goal);
         now = wall_now();
         late = now > due + self->credit;
     }
@@ -87,15 +97,25 @@ static void set_free_since(clock_asset *self, double when)
     atomic_store_explicit(&self->free_since, when, memory_order_relaxed);
 }
 
-static void await_core(sync_clock *clock, clock_asset *self, int64_t tick)
+static void await(sync_clock *clock, int asset, const wait_goal *goal)
 {
-    if (try_to_pass(clock, tick) || linger(clock, self, tick)) return;
+    clock_asset *self = &clock->assets[asset];
+    if (try_to_pass(clock, goal) || linger(clock, self, goal)) return;
+    const bool foreign = goal->event != &clock->ticks;
+    if (foreign) atomic_store(&clock->awaited[asset], goal->event);
     set_free_since(self, INFINITY);
     do {
-        uint32_t ticket = event_enlist(&clock->ticks, tick);
-        if (!try_to_pass(clock, tick)) event_sleep(&clock->ticks, tick, ticket, INFINITY);
-    } while (!settled(clock, tick));
+        uint32_t ticket = event_enlist(goal->event, goal->count);
+        if (!try_to_pass(clock, goal)) event_sleep(goal->event, goal->count, ticket, INFINITY);
+    } while (!settled(clock, goal));
     set_free_since(self, wall_now());
+    if (foreign) atomic_store(&clock->awaited[asset], NULL);
+}
+
+bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_courier)
+{
+    if (event_count(event) < count) await(clock, asset, &(wait_goal){event, count, by_courier});
+    return event_count(event) >= count;
 }
 
 // Each deadline counts from the start of the run, so lateness doesn't add up.
@@ -123,7 +143,8 @@ bool clock_wait(sync_clock *clock, int asset, int64_t time)
     clock_asset *self = &clock->assets[asset];
     if (clock->config.pace > 0) await_wall_clock(clock, self, tick_covering(clock, time));
     int64_t needed = clock->config.classic ? self->time + 1 : time;
-    if (needed > clock_core(clock)) await_core(clock, self, tick_covering(clock, needed));
+    if (needed > clock_core(clock))
+        await(clock, asset, &(wait_goal){&clock->ticks, tick_covering(clock, needed)});
     return !stopped(clock);
 }
 

@@ -25,18 +25,34 @@ sync_clock *clock_create(const clock_config *config, halolife_error *error)
     MPI_Comm_size(config->comm, &ranks);
     sync_clock *clock = aligned_alloc(CACHE_LINES, sizeof *clock);
     clock_asset *assets = aligned_alloc(CACHE_LINES, (config->assets + 1U) * sizeof *assets);
-    bool ok = ((clock && assets) || error_failed(error, "no memory for the clock")) &&
+    _Atomic(sync_event *) *awaited = calloc(config->assets + 1U, sizeof *awaited);
+    bool ok = ((clock && assets && awaited) || error_failed(error, "no memory for the clock")) &&
               check_thread_level(config, ranks, error);
     if (!error_agree(config->comm, ok, error)) {
+        free(awaited);
         free(assets);
         free(clock);
         return NULL;
     }
-    *clock = (sync_clock){
-        .config = *config, .ranks = ranks, .assets = assets, .round = MPI_REQUEST_NULL};
+    *clock = (sync_clock){.config = *config,
+                          .ranks = ranks,
+                          .assets = assets,
+                          .awaited = awaited,
+                          .stall_timeout = config->stall_timeout,
+                          .round = MPI_REQUEST_NULL};
     for (int i = 0; i < config->assets; i++) assets[i] = (clock_asset){0};
     clock->config.comm = ranks_duplicate(config->comm);
     return clock;
+}
+
+const clock_config *clock_settings(const sync_clock *clock)
+{
+    return &clock->config;
+}
+
+void clock_employ(sync_clock *clock, sync_courier *courier)
+{
+    clock->courier = courier;
 }
 
 bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_error *error)
@@ -59,6 +75,7 @@ void clock_destroy(sync_clock *clock)
     if (!clock) return;
     trace_destroy(clock->trace);
     MPI_Comm_free(&clock->config.comm);
+    free(clock->awaited);
     free(clock->assets);
     free(clock);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "sync/event.h"
 
 #include <stdint.h>
 
@@ -29,6 +30,13 @@ typedef struct {
 sync_clock *clock_create(const clock_config *config, halolife_error *error);
 void clock_destroy(sync_clock *clock); // collective; takes NULL
 
+const clock_config *clock_settings(const sync_clock *clock);
+
+// Between runs, on all ranks or none. The supervisor keeps the courier going, and lets no round
+// report a time before that time's samples have left their rings. Takes NULL.
+struct sync_courier;
+void clock_employ(sync_clock *clock, struct sync_courier *courier);
+
 // Collective, before the first run. The first refuses a directory for the trace and changes no
 // file. The second replaces the trace that is there by a CSV file for each asset.
 bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_error *error);
@@ -47,6 +55,10 @@ void clock_limit(sync_clock *clock, int64_t end);
 // Blocks until the asset may step to `time`. False if the run was stopped instead.
 bool clock_wait(sync_clock *clock, int asset, int64_t time);
 
+// Blocks until the event has that count, which is no stall. False if the run was stopped instead.
+// `by_courier` says that the courier raises it. The event must last as long as clock_stop may come.
+bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_courier);
+
 // The asset has reached `time`.
 void clock_publish(sync_clock *clock, int asset, int64_t time);
 
@@ -58,6 +70,9 @@ void clock_retire(sync_clock *clock, int asset);
 
 // From any thread, or a signal handler. Makes clock_wait false on this rank, and soon on all.
 void clock_stop(sync_clock *clock);
+
+// From any thread. Lowers the stall timeout to this, for good.
+void clock_lose_patience(sync_clock *clock, double seconds);
 
 // Collective. Serves the other ranks until all assets of the job have left, and returns true, or
 // until one stalls. That stops the run and gives false on all ranks, and on the asset's own rank

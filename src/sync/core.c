@@ -50,4 +50,13 @@ void clock_stop(sync_clock *clock)
     event_raise(&clock->stopped, 1);
     event_wake(&clock->ticks);
     event_wake(&clock->news);
+    for (int i = 0; i < clock->config.assets; i++) {
+        sync_event *awaited = atomic_load(&clock->awaited[i]);
+        if (awaited) event_wake(awaited);
+    }
+}
+
+void clock_lose_patience(sync_clock *clock, double seconds)
+{
+    atomic_store(&clock->stall_timeout, fmin(seconds, clock->config.stall_timeout));
 }

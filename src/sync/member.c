@@ -17,7 +17,9 @@ static void fail(sync_member *member, const char *when, const char *cause)
 
 static void publish_step(sync_member *member)
 {
-    if (member->target) clock_publish(member->crew->clock, member->index, member->target);
+    if (!member->target) return;
+    if (member->crew->ports) ports_write(member->crew->ports, member->index);
+    clock_publish(member->crew->clock, member->index, member->target);
     member->target = 0;
 }
 
@@ -26,8 +28,10 @@ bool member_advance(sync_member *member, int64_t *time)
     if (!atomic_load(&member->in_run)) return false;
     sync_clock *clock = member->crew->clock;
     publish_step(member);
-    int64_t next = clock_time(clock, member->index) + member->asset.step;
-    if (next <= member->crew->until && clock_wait(clock, member->index, next)) {
+    sync_ports *ports = member->crew->ports;
+    const int64_t now = clock_time(clock, member->index), next = now + member->asset.step;
+    if (next <= member->crew->until && clock_wait(clock, member->index, next) &&
+        (!ports || ports_read(ports, member->index, now))) {
         *time = member->target = next;
         return true;
     }
@@ -46,6 +50,8 @@ void member_finish(sync_member *member, const char *failure)
         member->target = 0;
     }
     publish_step(member);
+    // No reader may go on with the last sample of an asset that failed: the stop ends its wait.
+    if (!failure && member->crew->ports) ports_close(member->crew->ports, member->index);
     member->finished = true;
     clock_retire(member->crew->clock, member->index);
 }
@@ -78,6 +84,10 @@ static void *obey(void *argument)
         case TASK_INITIALISE: call(member, member->asset.on_initialise, "to initialise"); break;
         case TASK_RUN: run(member); break;
         case TASK_RESET: call(member, member->asset.on_reset, "to reset"); break;
+        case TASK_ERRAND:
+            member->crew->errand(member->asset.context);
+            clock_leave(member->crew->clock, member->index);
+            break;
         case TASK_QUIT: return NULL;
         }
     }

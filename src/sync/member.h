@@ -3,16 +3,19 @@
 
 #include "sync/event.h"
 #include "sync/plan.h"
+#include "sync/ports/ports.h"
 
 #include <pthread.h>
 #include <stdalign.h>
 
-typedef enum { TASK_INITIALISE, TASK_RUN, TASK_RESET, TASK_QUIT } member_task;
+typedef enum { TASK_INITIALISE, TASK_RUN, TASK_RESET, TASK_ERRAND, TASK_QUIT } member_task;
 
 // What the members of a rank share.
 typedef struct {
     sync_clock *clock;
+    sync_ports *ports; // or NULL
     int64_t until;
+    void (*errand)(void *context);
     pthread_mutex_t lock;   // guards `failure`
     halolife_error failure; // the first
 } member_crew;

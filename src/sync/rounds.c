@@ -22,6 +22,7 @@ void rounds_start(sync_clock *clock, bool stalled)
         memcpy(clock->outcome, clock->offer, sizeof clock->outcome);
         return;
     }
+    if (clock->courier) courier_flush(clock->courier);
     wait_take_turn();
     MPI_Iallreduce(clock->offer, clock->outcome, ROUND_VALUES, MPI_INT64_T, MPI_MIN,
                    clock->config.comm, &clock->round);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sync/clock.h"
-#include "sync/event.h"
+#include "sync/ports/courier.h"
 #include "sync/trace.h"
 
 #include <stdalign.h>
@@ -44,10 +44,16 @@ struct sync_clock {
     int ranks;
     clock_asset *assets;
     sync_trace *trace;
+    sync_courier *courier;
+    _Atomic double stall_timeout; // in place of the config's
     int64_t origin, end;
     int64_t paced_from; // the time at which the wall clock showed paced_at
     double paced_at;
     sync_event stopped; // 1 or 0
+
+    // For each asset, the event of clock_await that it sleeps on, for clock_stop to wake. These are
+    // apart from the assets, which clock_begin overwrites while a stop may come.
+    _Atomic(sync_event *) *awaited;
 
     alignas(CACHE_LINES) sync_event ticks; // core steps since the origin
 

@@ -1,13 +1,12 @@
-// The thread beside the assets: it runs the rounds between ranks and watches for stalls.
+// The thread beside the assets: it runs the rounds between ranks, keeps the ports' courier going,
+// and watches for stalls.
 #include "sync/state.h"
 
 #include "base/wait.h"
 #include "base/wall.h"
 
 #include <math.h>
-#include <sched.h>
 
-static const double shortest_nap = 10e-6, longest_nap = 1e-3;
 static const double longest_pause = 0.05; // between rounds, so that a stop gets through
 static const double shortest_standstill = 0.02;
 
@@ -36,7 +35,7 @@ static void excuse_standstill(sync_clock *clock, job_progress *progress, double 
 }
 
 // Sleeps until this rank has something new to offer, and says so, or until the deadline.
-static bool await_news(sync_clock *clock, double deadline)
+static bool await_news(sync_clock *clock, double deadline, double quiet_since)
 {
     int64_t offered = clock->offer[ROUND_TIME];
     bool can_move = clock->ranks > 1 && offered < CLOCK_GONE;
@@ -48,19 +47,21 @@ static bool await_news(sync_clock *clock, double deadline)
             (clock->offer[ROUND_UNSTOPPED] && event_count(&clock->stopped)))
             return true;
         if (wall_now() >= deadline) return false;
-        event_sleep(&clock->news, 1, ticket, deadline);
+        double wake_at = deadline;
+        if (clock->courier) {
+            if (courier_serve(clock->courier)) quiet_since = wall_now();
+            wake_at = fmin(deadline, wall_now() + wait_nap_length(quiet_since));
+        }
+        event_sleep(&clock->news, 1, ticket, wake_at);
     }
 }
 
-// MPI_Wait would spin. Naps grow with the quiet, so they add a fraction to a wait of any length.
+// MPI_Wait would spin.
 static void poll_round(sync_clock *clock, job_progress *progress, double quiet_since)
 {
     for (const double since = wall_now(); !wait_test(&clock->round, since);) {
-        double nap = fmin((wall_now() - quiet_since) / 4, longest_nap);
-        if (nap < shortest_nap)
-            sched_yield();
-        else
-            wall_nap(nap);
+        if (clock->courier && courier_serve(clock->courier)) quiet_since = wall_now();
+        wait_ease_off(quiet_since);
         excuse_standstill(clock, progress, 0);
     }
 }
@@ -68,8 +69,9 @@ static void poll_round(sync_clock *clock, job_progress *progress, double quiet_s
 // After a stop, the run is held up by every asset that hasn't left, wherever it stands.
 static int find_stalled(const sync_clock *clock, const job_progress *progress)
 {
-    double cutoff = progress->awake_at - clock->config.stall_timeout;
-    if (clock->config.stall_timeout <= 0 || progress->since > cutoff) return -1;
+    const double timeout = atomic_load(&clock->stall_timeout),
+                 cutoff = progress->awake_at - timeout;
+    if (timeout <= 0 || progress->since > cutoff) return -1;
     for (int i = 0; i < clock->config.assets; i++) {
         const clock_asset *asset = &clock->assets[i];
         if ((progress->stopped || atomic_load(&asset->held) == progress->minimum) &&
@@ -79,7 +81,7 @@ static int find_stalled(const sync_clock *clock, const job_progress *progress)
     return -1;
 }
 
-bool clock_supervise(sync_clock *clock, int *stalled)
+static bool supervise(sync_clock *clock, int *stalled)
 {
     double timeout = clock->config.stall_timeout, quiet_since = wall_now(), due = 0;
     job_progress progress = {atomic_load(&clock->known_minimum), false, quiet_since, quiet_since};
@@ -103,6 +105,14 @@ bool clock_supervise(sync_clock *clock, int *stalled)
         bool holding = !clock->offer[ROUND_ALL_LEFT] &&
                        (progress.stopped || clock->offer[ROUND_TIME] == progress.minimum);
         due = holding ? progress.awake_at + look_every : 0;
-        if (holding && await_news(clock, now + look_every)) quiet_since = wall_now();
+        if (holding && await_news(clock, now + look_every, quiet_since)) quiet_since = wall_now();
     }
+}
+
+bool clock_supervise(sync_clock *clock, int *stalled)
+{
+    if (clock->courier) courier_open(clock->courier);
+    const bool unstalled = supervise(clock, stalled);
+    if (clock->courier) courier_close(clock->courier);
+    return unstalled;
 }

@@ -19,6 +19,9 @@ struct halolife_sync {
     double stall_timeout;
     halolife_sync_stats stats;
 
+    wiring_book book; // emptied by the first start that accepts it
+    bool wired;
+
     // A stop may come while the clock is being set for a run. It sets this and then stops the
     // clock; the start sets the clock and then reads this.
     _Atomic bool stop_asked;
@@ -49,11 +52,16 @@ static void *supervise(void *argument)
     }
 }
 
-static void launch(halolife_sync *sync, member_task task)
+// `chosen` is NULL for all members.
+static void launch(halolife_sync *sync, member_task task, const bool *chosen)
 {
     sync->state = RUNNING;
     sync->started = wall_now();
-    for (int i = 0; i < sync->count; i++) member_order(&sync->members[i], task);
+    for (int i = 0; i < sync->count; i++)
+        if (!chosen || chosen[i])
+            member_order(&sync->members[i], task);
+        else
+            clock_leave(sync->crew.clock, i);
     event_raise(&sync->runs, event_count(&sync->runs) + 1);
 }
 
@@ -87,10 +95,11 @@ static bool conclude(halolife_sync *sync, halolife_error *error)
 }
 
 // A run without steps, so that the stall timeout covers these callbacks too.
-static bool call_all(halolife_sync *sync, member_task task, halolife_error *error)
+static bool call_all(halolife_sync *sync, member_task task, const bool *chosen,
+                     halolife_error *error)
 {
     clock_begin(sync->crew.clock, 0);
-    launch(sync, task);
+    launch(sync, task, chosen);
     if (!conclude(sync, error)) return false;
     clock_begin(sync->crew.clock, 0);
     return true;
@@ -150,6 +159,56 @@ sync_clock *sync_own_clock(const halolife_sync *sync)
     return sync->crew.clock;
 }
 
+bool sync_run_errand(halolife_sync *sync, void (*errand)(void *context), const bool *chosen,
+                     halolife_error *error)
+{
+    if (!check_idle(sync, error)) return false;
+    sync->crew.errand = errand;
+    if (!call_all(sync, TASK_ERRAND, chosen, error)) return false;
+    sync->state = FRESH;
+    return true;
+}
+
+static void declare(halolife_sync *sync, wiring_kind kind, int asset, const char *name,
+                    const char *type, void *value, size_t size)
+{
+    const int64_t step = asset >= 0 && asset < sync->count ? sync->members[asset].asset.step : 0;
+    wiring_add_port(&sync->book, kind, asset, step, name, type, value, size);
+}
+
+void halolife_sync_output(halolife_sync *sync, int asset, const char *name, const char *type,
+                          const void *value, size_t size)
+{
+    declare(sync, WIRING_OUTPUT, asset, name, type, (void *)value, size);
+}
+
+void halolife_sync_input(halolife_sync *sync, int asset, const char *name, const char *type,
+                         void *value, size_t size)
+{
+    declare(sync, WIRING_INPUT, asset, name, type, value, size);
+}
+
+void halolife_sync_connect(halolife_sync *sync, const char *output, const char *input,
+                           int64_t delay)
+{
+    wiring_add_connection(&sync->book, output, input, delay);
+}
+
+bool sync_wire(halolife_sync *sync, int64_t horizon, halolife_error *error)
+{
+    if (sync->wired) return error_agree(sync->comm, wiring_check_empty(&sync->book, error), error);
+    sync->wired = ports_create(sync->crew.clock, &sync->book, horizon, &sync->crew.ports, error);
+    if (sync->wired) wiring_clear(&sync->book);
+    return sync->wired;
+}
+
+static bool initialise(halolife_sync *sync, halolife_error *error)
+{
+    if (!call_all(sync, TASK_INITIALISE, NULL, error)) return false;
+    if (sync->crew.ports) ports_rewind(sync->crew.ports);
+    return true;
+}
+
 bool halolife_sync_start(halolife_sync *sync, int64_t until, halolife_error *error)
 {
     if (!check_idle(sync, error)) return false;
@@ -157,12 +216,13 @@ bool halolife_sync_start(halolife_sync *sync, int64_t until, halolife_error *err
         return error_invalid(error, "an asset has failed; call halolife_sync_reset first");
     atomic_store(&sync->stop_asked, false);
     if (!plan_check_until(sync->comm, until, error) ||
-        (sync->state == FRESH && !call_all(sync, TASK_INITIALISE, error)))
+        !sync_wire(sync, HALOLIFE_SYNC_MAX_TIME, error) ||
+        (sync->state == FRESH && !initialise(sync, error)))
         return false;
     sync->crew.until = until;
     clock_resume(sync->crew.clock);
     if (atomic_load(&sync->stop_asked)) clock_stop(sync->crew.clock);
-    launch(sync, TASK_RUN);
+    launch(sync, TASK_RUN, NULL);
     return true;
 }
 
@@ -170,6 +230,15 @@ void halolife_sync_stop(halolife_sync *sync)
 {
     atomic_store(&sync->stop_asked, true);
     clock_stop(sync->crew.clock);
+}
+
+bool sync_is_over(halolife_sync *sync, double patience)
+{
+    const int64_t run = event_count(&sync->runs);
+    const uint32_t ticket = event_enlist(&sync->runs_over, run);
+    if (patience > 0 && event_count(&sync->runs_over) < run)
+        event_sleep(&sync->runs_over, run, ticket, wall_now() + patience);
+    return event_count(&sync->runs_over) >= run;
 }
 
 bool halolife_sync_wait(halolife_sync *sync, halolife_error *error)
@@ -193,7 +262,7 @@ bool halolife_sync_reset(halolife_sync *sync, halolife_error *error)
     if (!check_idle(sync, error)) return false;
     sync->crew.failure.status = HALOLIFE_OK;
     sync->stats = (halolife_sync_stats){0};
-    if (!call_all(sync, TASK_RESET, error)) return false;
+    if (!call_all(sync, TASK_RESET, NULL, error)) return false;
     sync->state = FRESH;
     return true;
 }
@@ -217,7 +286,9 @@ bool halolife_sync_destroy(halolife_sync *sync)
     }
     MPI_Comm_free(&sync->comm);
     for (int i = 0; i < sync->count; i++) member_dismiss(&sync->members[i], sync->state == STALLED);
+    wiring_clear(&sync->book);
     if (sync->state == STALLED) return false;
+    ports_destroy(sync->crew.ports);
     clock_destroy(sync->crew.clock);
     free(sync);
     return true;

@@ -5,3 +5,6 @@ foreach name : ['library', 'random']
   endif
 endforeach
 executable('unlike_ranks', 'unlike_ranks.c', dependencies: engine_dep)
+foreach name : ['ports_cases', 'ports_random']
+  executable(name, name + '.c', dependencies: engine_dep)
+endforeach

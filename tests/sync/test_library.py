@@ -1,4 +1,4 @@
-"""The time-sync library from C: its life cycle, random configurations and the example."""
+"""The time-sync library from C: its life cycle, and random configurations."""
 
 import json
 
@@ -41,27 +41,3 @@ def test_many_random_configurations(kind, ranks):
 def test_the_same_check_catches_the_classic_rules():
     found = json.loads(program("sync_random", "classic", 1, 10, ranks=2, variant="asan"))
     assert found["overshoots"] > 0
-
-
-def tank_in_one_thread():
-    """The example's equations, stepped in order of time."""
-    temperature, heating, integral = [20.0], [0.0], 0.0
-    for ms in range(1, 10001):
-        seen = max(ms - 20, 0)
-        if ms % 2 == 0:
-            loss = 0.5 * (temperature[-1] - 20)
-            temperature.append(temperature[-1] + (heating[seen // 5] - loss) * 0.002)
-        if ms % 5 == 0:
-            shortfall = 60 - temperature[seen // 2]
-            integral += shortfall * 0.005
-            heating.append(2 * shortfall + 1.5 * integral)
-    return temperature[::500]
-
-
-@pytest.mark.parametrize("variant", ["release", "tsan"])
-def test_example_gives_the_result_of_a_serial_simulation(variant):
-    *rows, last = execute([build(variant) / "examples/plant_controller"]).stdout.splitlines()
-    temperatures = [float(row.split()[2]) for row in rows]
-    assert temperatures == pytest.approx(tank_in_one_thread(), abs=1e-6)
-    assert temperatures[-1] == pytest.approx(60, abs=0.1)
-    assert last == "7000 steps, 0 violations"

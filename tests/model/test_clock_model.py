@@ -1,29 +1,15 @@
 """Checks clock.pml with SPIN, in every reachable state."""
 
-import re
-from pathlib import Path
-
 import pytest
 
-from harness import execute
-
-MODEL = Path(__file__).with_name("clock.pml")
+from spin import first_finding
 
 
 def search(directory, steps, core, delay, end, *, endless=False, **switches):
-    """SPIN's first finding, or None. With `endless` it looks for a fair run that never ends."""
     defines = {f"STEP{i}": step for i, step in enumerate([*steps, 0, 0][:3])}
     defines |= {"ASSETS": len(steps), "CORE_STEP": core, "MAX_DELAY": delay, "END": end}
     defines |= {"FAR_STEP": 0, "SUPERVISED": 0, "CLASSIC": 0, "CARELESS": 0, **switches}
-    execute(["spin", *(f"-D{k}={v}" for k, v in defines.items()), "-a", MODEL], cwd=directory)
-    mode, flags = ("-DNP", ["-l", "-f"]) if endless else ("-DSAFETY", [])
-    execute(["cc", "-w", mode, "-o", "pan", "pan.c"], cwd=directory)
-    report = execute([directory / "pan", "-n", "-w22", *flags], cwd=directory, timeout=600).stdout
-    if finding := re.search(r"^pan:1: (.*)", report, re.MULTILINE):
-        return finding[1]
-    assert "errors: 0" in report
-    assert not re.search("too small|not completed", report), report
-    return None
+    return first_finding(directory, "clock.pml", defines, endless)
 
 
 @pytest.mark.parametrize(

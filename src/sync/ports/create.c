@@ -1,0 +1,184 @@
+// Turning the job's wiring into this rank's rings and routes.
+#include "base/integer.h"
+#include "base/memory.h"
+#include "base/ranks.h"
+#include "sync/plan.h"
+#include "sync/ports/state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { NEGLIGIBLE_BYTES = 1 << 20 }; // a rank with less is not why its node lacks memory
+
+typedef struct {
+    sync_ports *ports;
+    const clock_config *clock;
+    int rank;
+    int64_t horizon;
+    courier_route *routes;
+    int route_count;
+    double bytes, largest_bytes;
+    char largest[HALOLIFE_SYNC_MAX_NAME + 200]; // in words, for a refusal
+} port_layout;
+
+// `lead` is how far past a reader's time its writer's step can end. A classic step only has to
+// begin before the core, and a reader that has no step left in this run stays up to one behind.
+int64_t ports_slots(const clock_config *clock, int64_t writer_step, int64_t reader_step,
+                    int64_t delay, int64_t horizon)
+{
+    const int64_t lead = clock->classic
+                             ? max64(clock->max_delay + clock->core_step + writer_step, reader_step)
+                             : clock->max_delay;
+    return min64(divide_up(lead + delay, writer_step), horizon / writer_step) + 1;
+}
+
+static void add_input(sync_ports *ports, const wire *link, sample_ring *ring)
+{
+    asset_ports *reader = &ports->assets[link->input->asset];
+    port_input *input = &ports->inputs[ports->input_count++];
+    *input = (port_input){reader->inputs, ring, link->input->value, link->delay,
+                          .from_afar = link->output->rank != link->input->rank};
+    reader->inputs = input;
+}
+
+static void add_output(sync_ports *ports, const wiring_entry *port, sample_ring *ring)
+{
+    asset_ports *writer = &ports->assets[port->asset];
+    port_output *output = &ports->outputs[ports->output_count++];
+    *output = (port_output){writer->outputs, ring, port->value};
+    writer->outputs = output;
+}
+
+static void count_memory(port_layout *layout, const sample_ring *ring, const char *name)
+{
+    const double bytes = (double)ring->slots * (double)ring->size;
+    layout->bytes += bytes;
+    if (bytes <= layout->largest_bytes) return;
+    layout->largest_bytes = bytes;
+    snprintf(layout->largest, sizeof layout->largest,
+             "keeping %" PRId64 " samples of %s, for its delay and a max delay of %.24s,",
+             ring->slots, name, plan_time(layout->clock->max_delay).text);
+}
+
+// For the wires of one output. It gets a ring on its own rank, and on each that reads it.
+static void lay_output(port_layout *layout, const wire *first, const wire *end)
+{
+    sync_ports *ports = layout->ports;
+    const wiring_entry *output = first->output;
+    const bool own = output->rank == layout->rank;
+    sample_ring *ring = &ports->rings[ports->ring_count];
+    int64_t slots = 0;
+    for (const wire *link = first; link < end; link++) {
+        const int reader = link->input->rank;
+        const bool read_here = reader == layout->rank;
+        if (!own && !read_here) continue;
+        // The courier is a reader with no delay.
+        slots = max64(slots, ports_slots(layout->clock, output->step, link->input->step,
+                                         read_here ? link->delay : 0, layout->horizon));
+        if (read_here) add_input(ports, link, ring);
+        if (reader == output->rank || (link > first && link[-1].input->rank == reader)) continue;
+        layout->routes[layout->route_count++] =
+            (courier_route){ring, own ? reader : output->rank, own};
+        if (own) ports->assets[output->asset].read_afar = true;
+    }
+    if (slots == 0) return;
+    *ring = (sample_ring){.slots = slots, .step = output->step, .size = output->size};
+    ports->ring_count++;
+    if (own) add_output(ports, output, ring);
+    count_memory(layout, ring, output->name);
+}
+
+static sync_ports *allocate(sync_clock *clock, const wiring *job, port_layout *layout)
+{
+    size_t most = 1;
+    for (const wire *link = job->wires; link < job->wires + job->count; link++)
+        most += link->output->rank == layout->rank || link->input->rank == layout->rank;
+    sync_ports *ports = calloc(1, sizeof *ports);
+    if (!ports) return NULL;
+    ports->clock = clock;
+    ports->assets = calloc(layout->clock->assets + 1, sizeof *ports->assets);
+    ports->rings = aligned_alloc(CACHE_LINES, most * sizeof *ports->rings);
+    ports->inputs = aligned_alloc(CACHE_LINES, most * sizeof *ports->inputs);
+    ports->outputs = calloc(most, sizeof *ports->outputs);
+    layout->routes = calloc(most, sizeof *layout->routes);
+    if (ports->assets && ports->rings && ports->inputs && ports->outputs && layout->routes)
+        return ports;
+    ports_destroy(ports);
+    return NULL;
+}
+
+static bool make_rings(const port_layout *layout, halolife_error *error)
+{
+    MPI_Comm comm = layout->clock->comm, node = ranks_of_node(comm);
+    const memory_demand demand = {layout->largest, layout->bytes, .remedy = "smaller delays"};
+    const bool fits = memory_check(node, demand, &(memory_room){0}, error);
+    MPI_Comm_free(&node);
+    if (!error_agree(comm, fits || layout->bytes < NEGLIGIBLE_BYTES, error)) return false;
+
+    bool ok = true;
+    for (int i = 0; ok && i < layout->ports->ring_count; i++) {
+        sample_ring *ring = &layout->ports->rings[i];
+        const int64_t lines = divide_up(ring->slots * (int64_t)ring->size, CACHE_LINES);
+        ring->memory = aligned_alloc(CACHE_LINES, lines * CACHE_LINES);
+        ok = ring->memory || error_failed(error, "%s found no memory", layout->largest);
+    }
+    return error_agree(comm, ok, error);
+}
+
+static bool hire_courier(const wiring *job, const port_layout *layout, halolife_error *error)
+{
+    bool needed = false;
+    for (int i = 0; i < job->count; i++)
+        needed |= job->wires[i].output->rank != job->wires[i].input->rank;
+    if (!needed) return true;
+    MPI_Comm comm = ranks_duplicate(layout->clock->comm);
+    sync_courier *courier = courier_create(comm, layout->routes, layout->route_count);
+    layout->ports->courier = courier;
+    if (!courier) MPI_Comm_free(&comm);
+    return error_agree(layout->clock->comm,
+                       courier || error_failed(error, "no memory for the ports' messages"), error);
+}
+
+static sync_ports *build(sync_clock *clock, const wiring *job, int64_t horizon,
+                         halolife_error *error)
+{
+    port_layout layout = {.clock = clock_settings(clock), .horizon = horizon};
+    MPI_Comm_rank(layout.clock->comm, &layout.rank);
+    layout.ports = allocate(clock, job, &layout);
+    bool ok = error_agree(layout.clock->comm,
+                          layout.ports || error_failed(error, "no memory for the ports"), error);
+    for (const wire *first = job->wires, *end = first; ok && end < job->wires + job->count;) {
+        while (end < job->wires + job->count && end->output == first->output) end++;
+        lay_output(&layout, first, end);
+        first = end;
+    }
+    ok = ok && make_rings(&layout, error) && hire_courier(job, &layout, error);
+    free(layout.routes);
+    if (ok) return layout.ports;
+    ports_destroy(layout.ports);
+    return NULL;
+}
+
+bool ports_create(sync_clock *clock, const wiring_book *book, int64_t horizon, sync_ports **ports,
+                  halolife_error *error)
+{
+    wiring job;
+    bool ok = wiring_join(clock_settings(clock)->comm, book, &job, error);
+    *ports = ok && job.count > 0 ? build(clock, &job, horizon, error) : NULL;
+    wiring_free(&job);
+    if (*ports) clock_employ(clock, (*ports)->courier);
+    return ok && (*ports || job.count == 0);
+}
+
+void ports_destroy(sync_ports *ports)
+{
+    if (!ports) return;
+    courier_destroy(ports->courier);
+    for (int i = 0; i < ports->ring_count; i++) free(ports->rings[i].memory);
+    free(ports->assets);
+    free(ports->rings);
+    free(ports->inputs);
+    free(ports->outputs);
+    free(ports);
+}

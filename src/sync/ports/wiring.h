@@ -1,0 +1,58 @@
+// The ports and connections that each rank declares, joined into one checked list for the job.
+#pragma once
+
+#include "base/error.h"
+
+#include <halolife/sync.h>
+
+typedef enum { WIRING_OUTPUT, WIRING_INPUT, WIRING_CONNECTION } wiring_kind;
+
+typedef char wiring_name[HALOLIFE_SYNC_MAX_NAME + 1];
+
+typedef struct {
+    wiring_kind kind;
+    wiring_name name; // of a connection: its input's
+
+    // Of a port. The index and the pointer hold on its own rank.
+    int rank, asset;
+    void *value;
+    size_t size;
+    int64_t step;
+    wiring_name type;
+
+    // Of a connection.
+    wiring_name from;
+    int64_t delay;
+} wiring_entry;
+
+// Starts zeroed.
+typedef struct {
+    wiring_entry *entries;
+    int count, room;
+    halolife_error mistake; // the first
+} wiring_book;
+
+// Each notes a mistake in place of the entry. `step` is 0 if there is no such asset.
+void wiring_add_port(wiring_book *book, wiring_kind kind, int asset, int64_t step, const char *name,
+                     const char *type, void *value, size_t size);
+void wiring_add_connection(wiring_book *book, const char *from, const char *to, int64_t delay);
+
+// Refuses whatever has been added since the book was cleared.
+bool wiring_check_empty(const wiring_book *book, halolife_error *error);
+void wiring_clear(wiring_book *book);
+
+typedef struct {
+    const wiring_entry *output, *input;
+    int64_t delay;
+} wire;
+
+// The same on all ranks. The wires of one output are next to each other, by their inputs' ranks.
+typedef struct {
+    wiring_entry *entries;
+    wire *wires;
+    int count; // of wires
+} wiring;
+
+// Collective. Fails on all ranks or none; wiring_free must follow either way.
+bool wiring_join(MPI_Comm comm, const wiring_book *book, wiring *job, halolife_error *error);
+void wiring_free(wiring *job);

@@ -1,0 +1,27 @@
+#include <halolife/world.h>
+
+#include <stddef.h>
+
+bool halolife_world_join(int *rank, int *ranks)
+{
+    int started, level;
+    MPI_Initialized(&started);
+    if (!started) MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
+    MPI_Comm_rank(MPI_COMM_WORLD, rank);
+    MPI_Comm_size(MPI_COMM_WORLD, ranks);
+    return !started;
+}
+
+void halolife_world_leave(void)
+{
+    int ended;
+    MPI_Finalized(&ended);
+    if (!ended) MPI_Finalize();
+}
+
+halolife_sync *halolife_world_create_sync(const halolife_sync_config *config,
+                                          const halolife_sync_asset *assets, int count,
+                                          halolife_error *error)
+{
+    return halolife_sync_create(MPI_COMM_WORLD, config, assets, count, error);
+}
