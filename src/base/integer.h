@@ -24,3 +24,10 @@ static inline int64_t share_start(int64_t total, int64_t shares, int64_t index)
 {
     return index * (total / shares) + min64(index, total % shares);
 }
+
+// For qsort and bsearch, of int64_t or of structs that begin with one.
+static inline int compare_int64(const void *left, const void *right)
+{
+    const int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}

@@ -1,0 +1,60 @@
+// Looking things up in a description. parse.c reads it.
+#include "fmi/description.h"
+
+#include "base/integer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const fmi_type_facts fmi_types[FMI_TYPES] = {
+    [FMI_FLOAT32] = {"Float32", 4},
+    [FMI_FLOAT64] = {"Float64", 8},
+    [FMI_INT8] = {"Int8", 1},
+    [FMI_UINT8] = {"UInt8", 1},
+    [FMI_INT16] = {"Int16", 2},
+    [FMI_UINT16] = {"UInt16", 2},
+    [FMI_INT32] = {"Int32", 4},
+    [FMI_UINT32] = {"UInt32", 4},
+    [FMI_INT64] = {"Int64", 8},
+    [FMI_UINT64] = {"UInt64", 8},
+    [FMI_BOOLEAN] = {"Boolean", sizeof(bool)},
+    [FMI_ENUMERATION] = {"Enumeration", 8},
+    [FMI_STRING] = {"String", sizeof(char *)},
+    [FMI_BINARY] = {"Binary", 0},
+    [FMI_CLOCK] = {"Clock", 0},
+};
+
+void description_free(fmi_description *description)
+{
+    for (size_t i = 0; i < description->count; i++) {
+        free(description->variables[i].dimensions);
+        free(description->variables[i].needs);
+    }
+    for (size_t i = 0; i < description->name_count; i++) free(description->names[i].name);
+    free(description->variables);
+    free(description->names);
+    free(description->by_name);
+    free(description->token);
+    free(description->identifier);
+}
+
+static int name_against(const void *name, const void *entry)
+{
+    return strcmp(name, (*(const fmi_name *const *)entry)->name);
+}
+
+const fmi_variable *description_find(const fmi_description *description, const char *name)
+{
+    const fmi_name *const *found = bsearch(name, description->by_name, description->name_count,
+                                           sizeof *description->by_name, name_against);
+    return found ? &description->variables[(*found)->variable] : NULL;
+}
+
+bool description_needs(const fmi_description *description, const fmi_variable *output,
+                       const fmi_variable *input)
+{
+    const int64_t index = input - description->variables;
+    return output->needs_all ||
+           (output->need_count > 0 &&
+            bsearch(&index, output->needs, output->need_count, sizeof index, compare_int64));
+}

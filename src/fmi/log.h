@@ -1,0 +1,29 @@
+// An instance's log. Reports of errors are held back to become part of the failure's message.
+#pragma once
+
+#include "fmi/binary.h"
+
+#include <pthread.h>
+
+// Gets one line, on whichever thread the FMU logs from.
+typedef void fmi_listener(const char *instance, const char *line);
+
+typedef struct {
+    const char *instance;
+    const fmi_description *description;
+    fmi_listener *listener;
+    pthread_mutex_t lock; // guards `held`
+    char held[700];
+    atomic_bool holds; // relaxed: only a hint that the lock is worth taking
+} fmi_log;
+
+// The callbacks of each version. Their environment is an fmi_log.
+void log_for_fmi2(void *environment, const char *instance, fmi_status status, const char *category,
+                  const char *format, ...);
+fmi3_logger log_for_fmi3;
+
+// After a call that succeeded: passes on what is held.
+void log_release(fmi_log *log);
+
+// After one that failed: takes it. Empty if the FMU gave no cause.
+void log_take(fmi_log *log, char cause[sizeof log->held]);
