@@ -53,12 +53,20 @@ endif
 has_opencl = cc.has_header('CL/cl.h', args: '-DCL_TARGET_OPENCL_VERSION=120',
                            required: get_option('opencl'))
 
+# Without these, the program lacks `halolife cosim`, and nothing else.
+fmi_deps = [dependency('libzip', version: '>=1.1', required: get_option('cosim')),
+            dependency('expat', required: get_option('cosim'))]
+has_cosim = fmi_deps[0].found() and fmi_deps[1].found()
+summary('halolife cosim', has_cosim ? 'built' : 'left out: it needs libzip and expat')
+
 # Each sets NAME_sources.
 subdir('src/base')
 subdir('src/sync')
 subdir('src/life')
 subdir('src/life/opencl')
 subdir('src/io')
+subdir('src/fmi')
+subdir('src/cosim')
 subdir('src/cli')
 
 engine = static_library('engine', base_sources, sync_sources, life_sources, opencl_sources,
@@ -69,7 +77,10 @@ engine_dep = declare_dependency(link_with: engine, include_directories: includes
 io = static_library('io', io_sources, dependencies: [engine_dep, io_deps])
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 
-halolife = executable('halolife', cli_sources, dependencies: [io_dep, cli_deps], install: true)
+program_deps = [io_dep, cli_deps, has_cosim ? fmi_deps : []]
+halolife = executable('halolife', cli_sources,
+                      has_cosim ? [fmi_sources, cosim_sources, cosim_command] : cosim_absent,
+                      dependencies: program_deps, install: true)
 
 # The version script exports the halolife_* functions and nothing else.
 exports = meson.current_source_dir() / 'src/exports.map'
@@ -83,7 +94,7 @@ install_headers('include/halolife/error.h', 'include/halolife/life.h', 'include/
 install_man('docs/halolife.1')
 foreach directory : ['slurm', 'examples']
   install_subdir(directory, install_dir: get_option('datadir') / 'halolife',
-                 exclude_files: 'meson.build')
+                 exclude_files: ['meson.build', 'cosim/meson.build'])
 endforeach
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/halolife', strip_directory: true,
                exclude_files: 'halolife.1')

@@ -3,3 +3,6 @@ foreach name : ['plant_controller', 'r_pentomino']
   executable(name, name + '.c', include_directories: '../include', link_with: library,
              dependencies: mpi)
 endforeach
+if has_cosim
+  subdir('cosim')
+endif

@@ -2,7 +2,8 @@
 # halolife-bench finds both from the path of halolife.
 # meson doesn't take smpicc as a compiler, so this does what smpicc would.
 shared_module('halolife-smpi', base_sources, sync_sources, life_sources, io_sources, cli_sources,
-              opencl_absent, 'arguments.c', 'backend.c', 'model.c', 'setup.c', 'tree.c',
+              opencl_absent, cosim_absent,
+              'arguments.c', 'backend.c', 'model.c', 'setup.c', 'tree.c',
               name_prefix: '', include_directories: includes,
               c_args: ['-isystem', simgrid.get_variable('includedir') / 'smpi',
                        '-include', meson.current_source_dir() / 'prelude.h'],

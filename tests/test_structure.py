@@ -5,7 +5,7 @@ import re
 
 from harness import ROOT, build, execute
 
-LAYERS = ["base", "sync", "life", "io", "cli"]
+LAYERS = ["base", "sync", "life", "io", "fmi", "cosim", "cli"]
 
 
 def symbols(path, *options):
@@ -14,7 +14,7 @@ def symbols(path, *options):
 
 def test_no_files_call_each_other_in_a_circle():
     names = {"_".join(path.relative_to(ROOT).parts) + ".o" for path in ROOT.glob("src/**/*.c")}
-    names.remove("src_life_opencl_absent.c.o")
+    names -= {"src_life_opencl_absent.c.o", "src_cli_cosim_absent.c.o"}
     objects = [path for path in build().glob("*.p/src_*.o") if path.name in names]
     assert {path.name for path in objects} == names
     homes = {symbol: path.name for path in objects for symbol in symbols(path, "--defined-only")}

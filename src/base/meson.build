@@ -1,2 +1,2 @@
-base_sources = files('agree.c', 'directory.c', 'error.c', 'marker.c', 'memory.c', 'nearest.c',
-                     'number.c', 'pages.c', 'placement.c', 'ranks.c', 'version.c', 'wait.c')
+base_sources = files('agree.c', 'directory.c', 'duration.c', 'error.c', 'marker.c', 'memory.c',
+                     'nearest.c', 'number.c', 'pages.c', 'placement.c', 'ranks.c', 'version.c', 'wait.c')

@@ -91,6 +91,11 @@ void wait_ease_off(double quiet_since)
         wall_nap(nap);
 }
 
+void wait_gently(MPI_Request *request)
+{
+    for (const double since = wall_now(); !wait_test(request, since);) wait_ease_off(since);
+}
+
 void wait_set_watcher(wait_watcher *watcher, void *context)
 {
     process.watcher = watcher;

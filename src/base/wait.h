@@ -35,6 +35,9 @@ static inline void wait_for_request(MPI_Request *request, bool crowded)
 double wait_nap_length(double quiet_since);
 void wait_ease_off(double quiet_since); // takes that nap, or only yields if it is very short
 
+// Waits with such naps, for a thread that must leave the CPU to others.
+void wait_gently(MPI_Request *request);
+
 // Called within a turn, so it may use MPI. `since` is as for wait_test.
 typedef void wait_watcher(void *context, double since);
 

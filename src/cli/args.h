@@ -31,6 +31,5 @@ bool args_real(const char *name, const char *text, double low, double high, doub
                halolife_error *error);
 bool args_switch(const char *name, const char *text, bool *on, halolife_error *error);
 
-// A time such as 250us, 1.5ms, 30s, 10m or 2h, in whole microseconds, from `low` up.
-bool args_time(const char *name, const char *text, int64_t low, int64_t *microseconds,
-               halolife_error *error);
+// A time such as 250ms or 10m, above 0.
+bool args_seconds(const char *name, const char *text, double *seconds, halolife_error *error);

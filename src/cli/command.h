@@ -18,7 +18,7 @@ typedef struct {
     bool team;           // the work may have more than one thread
     bool team_calls_mpi; // if there are several ranks
     bool helper_thread;  // that calls no MPI
-    bool saves;          // has a checkpoint to write when a signal comes
+    bool saves;          // has a checkpoint or rows to write when a signal comes
 } cli_needs;
 
 // In both functions, argv[0] is the command's name.
@@ -33,4 +33,4 @@ typedef struct {
     int (*run)(const cli_job *job, int argc, char **argv, halolife_error *error);
 } cli_command;
 
-extern const cli_command command_run, command_sync, command_info;
+extern const cli_command command_run, command_sync, command_cosim, command_info;

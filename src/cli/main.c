@@ -21,6 +21,7 @@ static const char usage[] =
     "Conway's Game of Life and bounded-delay time sync, on MPI ranks and threads.\n\n"
     "  run    evolve a soup, a pattern or a snapshot\n"
     "  sync   measure assets that run under a shared clock\n"
+    "  cosim  run FMUs that are connected, from a scenario\n"
     "  info   show the build, the kernels, and the CPUs and devices of each rank\n\n"
     "'halolife COMMAND --help' lists a command's options.\n";
 
@@ -33,7 +34,7 @@ typedef struct {
 
 static invocation find_command(int argc, char **argv)
 {
-    static const cli_command *const commands[] = {&command_run, &command_sync, &command_info};
+    static const cli_command *const commands[] = {&command_run, &command_sync, &command_cosim, &command_info};
     if (argc < 2) return (invocation){NULL};
     const char *word = argv[1];
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
@@ -64,7 +65,7 @@ static bool check_command(const invocation *call, halolife_error *error)
     if (!call->word)
         return error_invalid(error, "give a command or a board size; see 'halolife --help'");
     return call->command ||
-           error_invalid(error, "unknown command '%s'; begin with run, sync, info or a board size",
+           error_invalid(error, "unknown command '%s'; begin with run, sync, cosim, info or a board size",
                          call->word);
 }
 

@@ -1,10 +1,13 @@
 cli_sources = files(
-  'args.c', 'info.c', 'launch.c', 'main.c', 'print.c', 'roll_call.c', 'signals.c', 'slurm.c',
-  'team.c',
+  'args.c', 'info.c', 'launch.c', 'main.c', 'print.c', 'progress.c', 'roll_call.c', 'signals.c',
+  'slurm.c', 'team.c',
 
   'run/agree.c', 'run/checkpoint.c', 'run/command.c', 'run/files.c', 'run/forecast.c', 'run/legs.c',
-  'run/options.c', 'run/progress.c', 'run/records.c', 'run/result.c', 'run/setting.c',
+  'run/options.c', 'run/records.c', 'run/result.c', 'run/setting.c',
   'run/start.c', 'run/summary.c',
 
   'sync/command.c', 'sync/options.c', 'sync/work.c',
 )
+
+cosim_command = files('cosim/command.c', 'cosim/files.c', 'cosim/options.c', 'cosim/summary.c')
+cosim_absent = files('cosim/absent.c', 'cosim/options.c')

@@ -1,4 +1,4 @@
-// The signals that ask a run to write its checkpoint and stop.
+// The signals that ask a run to save what it has and stop.
 #pragma once
 
 #include <stdbool.h>

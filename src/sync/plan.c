@@ -105,8 +105,7 @@ static int64_t gcd(int64_t a, int64_t b)
     return b == 0 ? a : gcd(b, a % b);
 }
 
-// The smallest max delay at which an asset with this step can always go on when it is the last.
-static int64_t least_delay(const clock_config *clock, int64_t step)
+int64_t plan_least_delay(const clock_config *clock, int64_t step)
 {
     return clock->classic ? 1 : clock->core_step + step - gcd(clock->core_step, step);
 }
@@ -116,10 +115,10 @@ static bool check_deadlock(const clock_config *clock, const halolife_sync_asset 
 {
     int64_t needed = 0;
     for (int i = 0; i < clock->assets; i++)
-        needed = max64(needed, least_delay(clock, assets[i].step));
+        needed = max64(needed, plan_least_delay(clock, assets[i].step));
     needed = reduce(clock->comm, needed, MPI_MAX);
     for (int i = 0; i < clock->assets && clock->max_delay < needed; i++)
-        if (least_delay(clock, assets[i].step) == needed)
+        if (plan_least_delay(clock, assets[i].step) == needed)
             return error_invalid(error,
                                  "a max delay of %s could deadlock %s, with its step of %s and a "
                                  "core step of %s; the smallest max delay that works is %s",

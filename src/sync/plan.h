@@ -12,6 +12,9 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
                 const halolife_sync_asset *assets, int count, clock_config *clock,
                 halolife_error *error);
 
+// The smallest max delay at which an asset with this step can always go on when it is the last.
+int64_t plan_least_delay(const clock_config *clock, int64_t step);
+
 // Collective.
 bool plan_check_until(MPI_Comm comm, int64_t until, halolife_error *error);
 

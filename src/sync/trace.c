@@ -158,6 +158,7 @@ static bool open_directory(sync_trace *trace, halolife_error *error)
 
 static bool remove_surplus(sync_trace *trace, int surplus, halolife_error *error)
 {
+    if (surplus < INT_MAX) unlinkat(dirfd(trace->directory), TRACE_LEGEND, 0);
     char name[NAME_BYTES];
     for (int asset; surplus < INT_MAX && (asset = next_old_trace(trace->directory, name)) >= 0;)
         if (asset >= surplus && unlinkat(dirfd(trace->directory), name, 0) != 0)

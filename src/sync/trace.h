@@ -6,6 +6,9 @@
 
 #include <stdint.h>
 
+// What a co-simulation leaves beside the files, to say whose they are. It goes when they do.
+#define TRACE_LEGEND "halolife-cosim.json"
+
 typedef struct sync_trace sync_trace;
 
 // Collective. Refuses what trace_create could be seen to fail on, and changes no file.

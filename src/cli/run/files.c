@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/wall.h"
 #include "cli/slurm.h"
+#include "io/identity.h"
 #include "io/output.h"
 #include "io/replace.h"
 
@@ -11,39 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-
-typedef struct {
-    const char *option, *path;
-} named_file;
-
-// What a path means however it is spelled: the nearest thing on it that exists, and the rest.
-typedef struct {
-    struct stat existing;
-    const char *rest;
-} file_identity;
-
-static file_identity identify(const char *path)
-{
-    file_identity identity = {.rest = ""};
-    if (stat(path, &identity.existing) == 0) return identity;
-    const char *slash = strrchr(path, '/');
-    identity.rest = slash ? slash + 1 : path;
-    char directory[PATH_MAX];
-    snprintf(directory, sizeof directory, "%.*s.", (int)(identity.rest - path), path);
-    if (stat(directory, &identity.existing) != 0) identity = (file_identity){.rest = path};
-    return identity;
-}
-
-static bool check_distinct(named_file a, named_file b, halolife_error *error)
-{
-    if (!a.path || !b.path) return true;
-    file_identity first = identify(a.path), second = identify(b.path);
-    return first.existing.st_dev != second.existing.st_dev ||
-           first.existing.st_ino != second.existing.st_ino ||
-           strcmp(first.rest, second.rest) != 0 ||
-           error_invalid(error, "%s and %s both name %s; give each its own", a.option, b.option,
-                         b.path);
-}
 
 static bool check_purposes(const run_options *options, halolife_error *error)
 {
@@ -58,15 +26,15 @@ static bool check_purposes(const run_options *options, halolife_error *error)
     const size_t streams = 2, files = 4; // streams can be shared, and so can directories
     bool ok = true;
     for (size_t i = streams; i < count; i++) {
-        ok = ok && check_distinct(input, written[i], error);
+        ok = ok && identity_check_distinct(input, written[i], error);
         for (size_t j = 0; j < i && j < files; j++)
-            ok = ok && check_distinct(written[j], written[i], error);
+            ok = ok && identity_check_distinct(written[j], written[i], error);
     }
     for (int i = 0; i < options->output_count; i++) {
         const named_file output = {"--output", options->outputs[i]};
-        for (size_t j = 0; j < count; j++) ok = ok && check_distinct(written[j], output, error);
+        for (size_t j = 0; j < count; j++) ok = ok && identity_check_distinct(written[j], output, error);
         // A file may be advanced in place, but not while a resume could still need it.
-        if (options->checkpoint) ok = ok && check_distinct(input, output, error);
+        if (options->checkpoint) ok = ok && identity_check_distinct(input, output, error);
     }
     return ok;
 }

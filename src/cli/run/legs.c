@@ -1,3 +1,4 @@
+#include "cli/progress.h"
 #include "cli/run/legs.h"
 
 #include "base/integer.h"
@@ -5,11 +6,11 @@
 #include "base/wall.h"
 #include "cli/run/checkpoint.h"
 #include "cli/run/files.h"
-#include "cli/run/progress.h"
 #include "cli/run/records.h"
 #include "cli/signals.h"
 #include "life/verify/verify.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 // A small board is bound by latency and not by the nominal rate, so the first leg is kept short.
@@ -104,7 +105,18 @@ static bool checkpoint_is_due(const life_run *run, job_news news)
 
 // A generation's stats and frame are stored before its checkpoint, so a resume leaves no gap.
 // A frame that fails is the first thing that the resumed run writes.
-static bool run_to_the_end(life_run *run, run_progress *progress, halolife_error *error)
+static void show_progress(cli_progress *progress, const life_run *run)
+{
+    const int64_t origin = run->origin.generation, reached = run_generation(run);
+    if (!progress_is_due(progress) || reached == run->last_generation) return;
+    const double all = (double)(run->last_generation - origin);
+    char place[64];
+    snprintf(place, sizeof place, "generation %" PRId64 " of %" PRId64, reached, run->last_generation);
+    progress_show(progress, (double)(reached - origin) / all,
+                  (double)(run->first_generation - origin) / all, place);
+}
+
+static bool run_to_the_end(life_run *run, cli_progress *progress, halolife_error *error)
 {
     double reach = first_reach(run), took = 0;
     for (;;) {
@@ -124,7 +136,7 @@ static bool run_to_the_end(life_run *run, run_progress *progress, halolife_error
         if (!advance(run, &took, error)) return false;
         run_records_add_leg(run);
         if (run->watch && !look(run, error)) return false;
-        run_progress_show(progress, run);
+        show_progress(progress, run);
     }
 }
 
@@ -137,8 +149,8 @@ bool run_legs(life_run *run, halolife_error *error)
     }
     if (run->options.stop_when_settled && !look(run, error)) return false;
     run->saved_at = wall_now();
-    run_progress progress = run_progress_begin();
+    cli_progress progress = progress_begin(run->job);
     bool ok = run_to_the_end(run, &progress, error);
-    run_progress_end(&progress);
+    progress_end(&progress);
     return ok;
 }

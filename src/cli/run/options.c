@@ -1,5 +1,6 @@
 #include "cli/run/options.h"
 
+#include "base/duration.h"
 #include <ctype.h>
 #include <string.h>
 
@@ -122,7 +123,7 @@ static bool take_checkpoint_interval(run_options *o, const char *name, const cha
     o->checkpoint_every = o->checkpoint_microseconds = 0;
     // Slurm's 00:30:00 is meant as a time too, and so is told about the units.
     if (strchr(value, ':') || (*value && isalpha((unsigned char)value[strlen(value) - 1])))
-        return args_time(name, value, 1, &o->checkpoint_microseconds, error);
+        return duration_parse(name, value, 1, &o->checkpoint_microseconds, error);
     return take_interval(name, value, &o->checkpoint_every, error);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/sync/options.h"
 
 #include "base/agree.h"
+#include "base/duration.h"
 #include "base/integer.h"
 #include "sync/plan.h"
 
@@ -49,7 +50,7 @@ static bool take_list(sync_options *options, int key, const char *name, const ch
         size_t length = strcspn(text, ",");
         char item[128]; // no valid item is this long, and a cut one has lost its unit
         snprintf(item, sizeof item, "%.*s", (int)length, text);
-        if (key == STEP ? !args_time(name, item, 1, &options->steps[i], error)
+        if (key == STEP ? !duration_parse(name, item, 1, &options->steps[i], error)
                         : !work_parse(name, item, &options->works[i], error))
             return false;
         *(key == STEP ? &options->step_count : &options->work_count) = i + 1;
@@ -64,24 +65,20 @@ static bool take(void *settings, int key, const char *name, const char *value,
 {
     sync_options *options = settings;
     halolife_sync_config *config = &options->config;
-    int64_t timeout;
     switch (key) {
     case ASSETS: return args_integer(name, value, 1, INT32_MAX, &options->assets, error);
     case STEP:
     case WORK: return take_list(options, key, name, value, error);
-    case CORE_STEP: return args_time(name, value, 1, &config->core_step, error);
-    case MAX_DELAY: return args_time(name, value, 0, &config->max_delay, error);
-    case DURATION: return args_time(name, value, 1, &options->duration, error);
+    case CORE_STEP: return duration_parse(name, value, 1, &config->core_step, error);
+    case MAX_DELAY: return duration_parse(name, value, 0, &config->max_delay, error);
+    case DURATION: return duration_parse(name, value, 1, &options->duration, error);
     case SEED: return args_seed(name, value, &options->seed, error);
     case REALTIME: return args_real(name, value, 1e-9, 1e9, &config->realtime, error);
     case ADVANCE:
         config->classic = strcmp(value, "classic") == 0;
         return config->classic || strcmp(value, "look-ahead") == 0 ||
                error_invalid(error, "%s must be look-ahead or classic, not '%s'", name, value);
-    case STALL_TIMEOUT:
-        if (!args_time(name, value, 1, &timeout, error)) return false;
-        config->stall_timeout = 1e-6 * (double)timeout;
-        return true;
+    case STALL_TIMEOUT: return args_seconds(name, value, &config->stall_timeout, error);
     case TRACE: config->trace = value; return true;
     case JSON: options->json = true; return true;
     default: return error_invalid(error, "unexpected '%s'; see 'halolife sync --help'", value);

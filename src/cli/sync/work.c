@@ -1,9 +1,10 @@
 #include "cli/sync/work.h"
 
-#include "cli/args.h"
+#include "base/duration.h"
 
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <xxhash.h>
@@ -28,7 +29,7 @@ bool work_parse(const char *name, const char *text, sync_work *work, halolife_er
             error, "%s must be none, busy:T, sleep:T, busy:exp:T or sleep:exp:T, not '%s'", name,
             text);
     work->random = skip(&text, "exp:");
-    return args_time(name, text, 0, &work->microseconds, error);
+    return duration_parse(name, text, 0, &work->microseconds, error);
 }
 
 plan_words work_name(const sync_work *work)

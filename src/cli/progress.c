@@ -1,9 +1,8 @@
-#include "cli/run/progress.h"
+#include "cli/progress.h"
 
 #include "base/wall.h"
 #include "cli/print.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -12,11 +11,16 @@ enum { BAR_WIDTH = 20 };
 // The gaps between a log's lines double, so that it answers soon and stays short over a week.
 static const double first_log_gap = 5, longest_log_gap = 600, bar_gap = 0.25;
 
-run_progress run_progress_begin(void)
+cli_progress progress_begin(const cli_job *job)
 {
     bool terminal = isatty(STDERR_FILENO);
     double now = wall_now(), gap = terminal ? bar_gap : first_log_gap;
-    return (run_progress){.terminal = terminal, .began = now, .next = now + gap, .gap = gap};
+    return (cli_progress){job->rank == 0, terminal, .began = now, .next = now + gap, .gap = gap};
+}
+
+bool progress_is_due(const cli_progress *progress)
+{
+    return progress->speaks && wall_now() >= progress->next;
 }
 
 static void format_duration(double seconds, char *text, size_t size)
@@ -31,19 +35,13 @@ static void format_duration(double seconds, char *text, size_t size)
         snprintf(text, size, "%.1f days", seconds / 86400);
 }
 
-void run_progress_show(run_progress *progress, const life_run *run)
+void progress_show(cli_progress *progress, double done, double earlier, const char *place)
 {
-    double now = wall_now();
-    int64_t reached = run_generation(run), last = run->last_generation;
-    if (run->job->rank != 0 || now < progress->next || reached == last) return;
-
-    double done =
-        (double)(reached - run->origin.generation) / (double)(last - run->origin.generation);
-    double pace = (now - progress->began) / (double)(reached - run->first_generation);
-    char left[32], text[128];
-    format_duration(pace * (double)(last - reached), left, sizeof left);
-    snprintf(text, sizeof text, "%d%%, generation %" PRId64 " of %" PRId64 ", %s left",
-             (int)(100 * done), reached, last, left);
+    const double now = wall_now();
+    char left[32] = "", text[320];
+    if (done > earlier)
+        format_duration((now - progress->began) * (1 - done) / (done - earlier), left, sizeof left);
+    snprintf(text, sizeof text, *left ? "%d%%, %s, %s left" : "%d%%, %s%s", (int)(100 * done), place, left);
 
     if (progress->terminal) {
         char bar[BAR_WIDTH + 1] = "";
@@ -52,13 +50,13 @@ void run_progress_show(run_progress *progress, const life_run *run)
         fprintf(stderr, "\r\033[?7l[%s] %s\033[K\033[?7h", bar, text);
         progress->drawn = true;
     } else {
-        print_message(run->job, "%s", text);
+        print_own_message("%s", text);
         progress->gap = fmin(2 * progress->gap, longest_log_gap);
     }
     progress->next = now + progress->gap;
 }
 
-void run_progress_end(const run_progress *progress)
+void progress_end(const cli_progress *progress)
 {
     if (progress->drawn) fputs("\r\033[K", stderr);
 }

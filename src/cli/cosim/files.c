@@ -1,0 +1,103 @@
+#include "cli/cosim/files.h"
+
+#include "cli/print.h"
+#include "cli/slurm.h"
+#include "io/identity.h"
+#include "io/replace.h"
+#include "sync/trace.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool check_purposes(const cosim_options *options, const cosim_system *system,
+                           halolife_error *error)
+{
+    const named_file output = {"--output", options->output};
+    const named_file others[] = {{"the scenario", options->scenario},
+                                 {"standard output", "/dev/stdout"},
+                                 {"standard error", "/dev/stderr"},
+                                 {"--trace", options->config.trace}};
+    bool ok = true;
+    for (size_t i = 0; ok && i < sizeof others / sizeof *others; i++)
+        ok = identity_check_distinct(others[i], output, error);
+    for (int i = 0; ok && i < system->fmu_count; i++)
+        ok = identity_check_distinct((named_file){"an FMU", system->fmus[i].path}, output, error);
+    return ok;
+}
+
+static bool is_in_new_directory(const char *path, const char *directory)
+{
+    if (!directory || access(directory, F_OK) == 0) return false;
+    size_t length = strlen(directory);
+    while (length > 0 && directory[length - 1] == '/') length--;
+    return strncmp(path, directory, length) == 0 && strrchr(path, '/') == path + length &&
+           path[length + 1];
+}
+
+bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, halolife_error *error)
+{
+    const char *trace = options->config.trace;
+    const bool root = crew->rank == 0;
+    if (!error_agree(crew->comm, !root || check_purposes(options, crew->system, error), error) ||
+        (trace && !clock_check_trace(crew->common.clock, trace, error)))
+        return false;
+    return error_agree(crew->comm,
+                       !root || !options->output || is_in_new_directory(options->output, trace) ||
+                           replace_check(MPI_COMM_SELF, options->output, BY_TRYING, error),
+                       error);
+}
+
+static json_t *whole_path(const char *path)
+{
+    char whole[PATH_MAX];
+    return print_name_as_json(path ? realpath(path, whole) : NULL);
+}
+
+// The traces are numbered rank by rank.
+static bool write_legend(const cosim_options *options, const cosim_crew *crew, halolife_error *error)
+{
+    json_t *names = json_array();
+    for (int rank = 0; rank < crew->ranks; rank++)
+        for (int i = 0; i < crew->system->asset_count; i++)
+            if (crew->system->assets[i].rank == rank)
+                json_array_append_new(names, json_string(crew->system->assets[i].name));
+    json_t *legend = json_pack("{so sI so so}", "assets", names, "max_delay_us",
+                               (json_int_t)crew->settings.clock.max_delay, "directory",
+                               whole_path(options->config.trace), "output", whole_path(options->output));
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" TRACE_LEGEND, options->config.trace);
+    const bool ok = json_dump_file(legend, path, JSON_INDENT(2)) == 0 ||
+                    error_failed(error, "can't write %s: %s", path, strerror(errno));
+    json_decref(legend);
+    return ok;
+}
+
+bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_crew *crew,
+                      halolife_error *error)
+{
+    const char *trace = options->config.trace, *output = options->output;
+    files->output_claim.patience = files->trace_claim.patience = slurm_claim_patience();
+    // The output is claimed again, as its directory may be that of the trace, and new.
+    if (!claim_file(crew->comm, &files->output_claim, output, error) ||
+        (trace && !(claim_new_trace(crew->comm, &files->trace_claim, trace, error) &&
+                    claim_file(crew->comm, &files->output_claim, output, error) &&
+                    clock_trace(crew->common.clock, trace, error))))
+        return false;
+    bool ok = true;
+    if (crew->rank == 0 && output)
+        ok = files->has_csv = csv_open(&files->csv, output, crew->system, error);
+    if (crew->rank == 0 && trace) ok = ok && write_legend(options, crew, error);
+    return error_agree(crew->comm, ok, error);
+}
+
+bool cosim_files_close(cosim_files *files, MPI_Comm comm, bool ok, halolife_error *error)
+{
+    halolife_error cause;
+    const bool closed = error_agree(comm, !files->has_csv || csv_close(&files->csv, &cause), &cause);
+    claim_release(&files->output_claim);
+    claim_release(&files->trace_claim);
+    if (ok && !closed) *error = cause;
+    return ok && closed;
+}

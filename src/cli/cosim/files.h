@@ -1,0 +1,22 @@
+// The files that `halolife cosim` writes: the CSV, the trace and its legend.
+#pragma once
+
+#include "cli/cosim/options.h"
+#include "cosim/crew.h"
+#include "cosim/csv.h"
+#include "io/claim.h"
+
+// Starts zeroed.
+typedef struct {
+    file_claim output_claim, trace_claim;
+    csv_file csv;
+    bool has_csv; // on rank 0
+} cosim_files;
+
+// All three are collective. The first changes no file.
+bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, halolife_error *error);
+bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_crew *crew,
+                      halolife_error *error);
+
+// Leaves `error` alone unless `ok`.
+bool cosim_files_close(cosim_files *files, MPI_Comm comm, bool ok, halolife_error *error);

@@ -1,0 +1,21 @@
+// Some variables of one asset with their values in one block, which is got or set with one call
+// for each type. Two bundles of the same types and shapes, in the same order, have the same layout.
+#pragma once
+
+#include "cosim/system.h"
+#include "fmi/instance.h"
+
+typedef struct cosim_bundle {
+    struct cosim_bundle *next; // for its owner's use
+    unsigned char *bytes;
+    size_t size; // a multiple of 8, and not 0
+    int group_count;
+    fmi_values groups[FMI_ENUMERATION + 1];
+} cosim_bundle;
+
+// `offsets`, unless NULL, gets where each variable's values are in the block.
+cosim_bundle *bundle_make(cosim_pool *pool, const cosim_variable *const *variables, size_t count,
+                          size_t *offsets, halolife_error *error);
+
+bool bundle_get(const cosim_bundle *bundle, fmi_instance *instance);
+bool bundle_set(const cosim_bundle *bundle, fmi_instance *instance);

@@ -1,0 +1,101 @@
+#include "cosim/conduct.h"
+
+#include "base/integer.h"
+#include "base/ranks.h"
+#include "base/wait.h"
+#include "base/wall.h"
+#include "sync/plan.h"
+
+static const double look_gap = 0.005;
+static const double patience_after_signal = 2; // a launcher won't wait much longer before it kills
+
+// What each rank offers in a look, which finds the minimum of each over the job.
+enum { LOOK_OVER, LOOK_REACHED, LOOK_ENDING, LOOK_MINUS_SIGNAL, LOOK_WRITTEN, LOOK_VALUES };
+
+// In this order, so that a unit's time is never newer than what we know of its ending.
+static void look(cosim_crew *crew, bool over, int signal, bool written, int64_t job[LOOK_VALUES])
+{
+    job[LOOK_OVER] = over;
+    job[LOOK_REACHED] = crew->common.duration;
+    for (int i = 0; i < crew->count; i++)
+        job[LOOK_REACHED] = min64(job[LOOK_REACHED],
+                                  atomic_load_explicit(&crew->units[i].reached, memory_order_acquire));
+    job[LOOK_ENDING] = atomic_load(&crew->common.ending);
+    job[LOOK_MINUS_SIGNAL] = -signal;
+    job[LOOK_WRITTEN] = written;
+    if (crew->ranks == 1) return;
+    MPI_Request request;
+    wait_take_turn();
+    MPI_Iallreduce(MPI_IN_PLACE, job, LOOK_VALUES, MPI_INT64_T, MPI_MIN, crew->comm, &request);
+    wait_end_turn();
+    wait_gently(&request);
+    unit_offer_ending(&crew->common, job[LOOK_ENDING]);
+}
+
+// The asset whose ending it was. One that had a fatal error made the others of its FMU fail.
+static int find_ender(const cosim_crew *crew, int64_t ending)
+{
+    const int assets = crew->system->asset_count;
+    int first = INT_MAX;
+    for (const cosim_unit *unit = crew->units; unit < crew->units + crew->count; unit++)
+        if (ending_is_failure(ending) && unit->instance.was_fatal)
+            first = (int)min64(first, unit->number);
+        else if (unit->ending == ending)
+            first = (int)min64(first, assets + unit->number);
+    ranks_reduce(crew->comm, &first, 1, MPI_INT, MPI_MIN);
+    return first % assets;
+}
+
+static bool report_failure(const cosim_crew *crew, int asset, halolife_error *error)
+{
+    const cosim_unit *unit = crew->unit_of[asset];
+    return error_agree(crew->comm,
+                       !unit || error_failed(error, "%s failed in its step from %s: %s",
+                                             unit->asset->name,
+                                             plan_time(ending_time(unit->ending)).text,
+                                             unit->instance.cause.message),
+                       error);
+}
+
+static bool conclude(cosim_crew *crew, const int64_t job[LOOK_VALUES], cosim_outcome *outcome,
+                     halolife_error *error)
+{
+    const int64_t ending = job[LOOK_ENDING];
+    if (ending_is_failure(ending)) return report_failure(crew, find_ender(crew, ending), error);
+    if (outcome->end < min64(ending_time(ending), crew->common.duration))
+        outcome->signal = (int)-job[LOOK_MINUS_SIGNAL];
+    else if (ending != ENDING_NONE)
+        outcome->ended_by = find_ender(crew, ending);
+    for (int i = 0; i < crew->count; i++) outcome->steps += crew->units[i].steps;
+    ranks_reduce(crew->comm, &outcome->steps, 1, MPI_INT64_T, MPI_SUM);
+    ranks_reduce(crew->comm, &outcome->seconds, 1, MPI_DOUBLE, MPI_MAX);
+    outcome->clock = halolife_sync_measure(crew->sync);
+    return true;
+}
+
+bool conduct_run(cosim_crew *crew, cosim_recorder *recorder, conduct_attendant *attend,
+                 void *context, cosim_outcome *outcome, halolife_error *error)
+{
+    *outcome = (cosim_outcome){.ended_by = -1};
+    const double began = wall_now();
+    if (!halolife_sync_start(crew->sync, crew->common.duration, error)) return false;
+    halolife_error unwritten;
+    int64_t job[LOOK_VALUES];
+    bool written = true, behind = false;
+    do {
+        const bool over = sync_is_over(crew->sync, behind ? 0 : look_gap);
+        look(crew, over, attend(context, outcome->end), written, job);
+        outcome->end = min64(job[LOOK_REACHED], ending_time(job[LOOK_ENDING]));
+        const bool ended = ending_at(job[LOOK_REACHED], false) >= job[LOOK_ENDING];
+        if (job[LOOK_MINUS_SIGNAL]) clock_lose_patience(crew->common.clock, patience_after_signal);
+        if (ended || job[LOOK_MINUS_SIGNAL] || !job[LOOK_WRITTEN]) halolife_sync_stop(crew->sync);
+        const bool recording = recorder && job[LOOK_WRITTEN];
+        if (recording) written = recorder_write(recorder, outcome->end, &unwritten);
+        behind = recording && recorder_is_behind(recorder, outcome->end);
+    } while (!job[LOOK_OVER] || behind);
+    outcome->seconds = wall_now() - began;
+
+    const bool sound = halolife_sync_wait(crew->sync, error);
+    if (!written) *error = unwritten;
+    return error_agree(crew->comm, written, error) && sound && conclude(crew, job, outcome, error);
+}

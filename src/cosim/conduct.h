@@ -1,0 +1,21 @@
+// The run of a co-simulation, from the thread beside the units: it records, and decides the end.
+#pragma once
+
+#include "cosim/recorder.h"
+
+// Called now and then with the time that the job has reached. Returns a signal that asks the run to
+// stop, or 0.
+typedef int conduct_attendant(void *context, int64_t reached);
+
+typedef struct {
+    int64_t end;      // the time through which the result is complete
+    int signal;       // that stopped it there, or 0
+    int ended_by;     // the asset that asked to end there, or -1
+    int64_t steps;    // of FMUs
+    double seconds;   // until the last row was written
+    halolife_sync_stats clock;
+} cosim_outcome;
+
+// Collective, after initialise_all. The recorder may be NULL. A signal is no failure here.
+bool conduct_run(cosim_crew *crew, cosim_recorder *recorder, conduct_attendant *attend,
+                 void *context, cosim_outcome *outcome, halolife_error *error);

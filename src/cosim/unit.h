@@ -1,0 +1,80 @@
+// An FMU's instance as an asset of this rank: its step, and its samples for the recorder.
+#pragma once
+
+#include "cosim/bundle.h"
+#include "sync/sync.h"
+
+#include <stdalign.h>
+
+// The samples of an asset that rows of the output need. The row at time t needs number t / period.
+typedef struct {
+    const cosim_bundle *bundle;
+    unsigned char *memory;
+    int64_t slots, period, every;
+    int64_t next_row; // the time of the first that has no sample yet
+
+    // The recorder is done with the samples before this count.
+    alignas(CACHE_LINES) sync_event released;
+} sample_queue;
+
+static inline unsigned char *queue_slot(const sample_queue *queue, int64_t row_time)
+{
+    return queue->memory + (size_t)(row_time / queue->period % queue->slots) * queue->bundle->size;
+}
+
+// An FMU that asks to end, or fails, doesn't stop the others at once: they go on to its time, where
+// one of them may turn out to have ended earlier. So a run ends alike whatever the timing.
+// An ending is a time and whether it is a failure, as a number of which the least wins.
+#define ENDING_NONE INT64_MAX
+
+static inline int64_t ending_at(int64_t time, bool failed)
+{
+    return 2 * time + failed;
+}
+
+static inline int64_t ending_time(int64_t ending)
+{
+    return ending / 2;
+}
+
+static inline bool ending_is_failure(int64_t ending)
+{
+    return ending != ENDING_NONE && ending % 2;
+}
+
+typedef struct cosim_unit cosim_unit;
+
+// Work for a unit's thread between runs. If it fails, the instance has the cause.
+typedef bool unit_errand(cosim_unit *unit, void *argument);
+
+// What the units of a rank share.
+typedef struct {
+    sync_clock *clock;
+    int64_t duration;
+    _Atomic int64_t ending; // the least known; sequentially consistent
+    unit_errand *errand;
+    void *argument;
+} unit_common;
+
+void unit_offer_ending(unit_common *common, int64_t ending);
+
+struct cosim_unit {
+    unit_common *common;
+    const cosim_asset *asset;
+    int number, index; // in the system, and on this rank
+    fmi_instance instance;
+    cosim_bundle *inputs, *outputs;
+    sample_queue *queue; // or NULL
+    int64_t steps, ending;
+    bool failed; // in its last errand
+
+    // The time through which its samples are queued; the duration once it takes no more steps.
+    // Its release publishes those and the unit's ending to the recorder's acquire.
+    alignas(CACHE_LINES) _Atomic int64_t reached;
+};
+
+// Gets the outputs and the recorded variables, which are those of `time`.
+bool unit_sample(cosim_unit *unit, int64_t time);
+
+// An on_step, with a unit as its context.
+halolife_sync_outcome unit_step(void *context, int64_t time, halolife_error *error);
