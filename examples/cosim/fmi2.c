@@ -56,7 +56,8 @@ EXPORT void fmi2FreeInstance(instance *self)
 
 static int refuse(const instance *self, const char *flaw)
 {
-    self->master.log(self->master.environment, self->name, STATUS_ERROR, "logStatusError", "%s", flaw);
+    self->master.log(self->master.environment, self->name, STATUS_ERROR, "logStatusError", "%s",
+                     flaw);
     return STATUS_ERROR;
 }
 
@@ -75,7 +76,8 @@ EXPORT int fmi2GetReal(instance *self, const unsigned *references, size_t count,
     return STATUS_OK;
 }
 
-EXPORT int fmi2SetReal(instance *self, const unsigned *references, size_t count, const double *values)
+EXPORT int fmi2SetReal(instance *self, const unsigned *references, size_t count,
+                       const double *values)
 {
     if (!model_has(references, count)) return refuse(self, "there is no such variable");
     for (size_t i = 0; i < count; i++) self->variables[references[i]] = values[i];

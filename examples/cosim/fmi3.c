@@ -29,8 +29,9 @@ EXPORT int fmi3Reset(instance *self)
 EXPORT instance *fmi3InstantiateCoSimulation(const char *name, const char *token,
                                              const char *resources, bool visible, bool logging,
                                              bool event_mode, bool early_return,
-                                             const unsigned *intermediates, size_t intermediate_count,
-                                             void *environment, logger *log, void (*update)(void))
+                                             const unsigned *intermediates,
+                                             size_t intermediate_count, void *environment,
+                                             logger *log, void (*update)(void))
 {
     (void)name, (void)resources, (void)visible, (void)logging, (void)early_return;
     (void)intermediates, (void)intermediate_count, (void)update;
@@ -89,7 +90,8 @@ EXPORT int fmi3GetFloat64(instance *self, const unsigned *references, size_t cou
                           size_t value_count)
 {
     const int status = prepare(self, references, count, value_count);
-    for (size_t i = 0; status == STATUS_OK && i < count; i++) values[i] = self->variables[references[i]];
+    for (size_t i = 0; status == STATUS_OK && i < count; i++)
+        values[i] = self->variables[references[i]];
     return status;
 }
 
@@ -106,7 +108,8 @@ EXPORT int fmi3SetFloat64(instance *self, const unsigned *references, size_t cou
                           const double *values, size_t value_count)
 {
     const int status = prepare(self, references, count, value_count);
-    for (size_t i = 0; status == STATUS_OK && i < count; i++) self->variables[references[i]] = values[i];
+    for (size_t i = 0; status == STATUS_OK && i < count; i++)
+        self->variables[references[i]] = values[i];
     return status;
 }
 

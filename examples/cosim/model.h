@@ -23,10 +23,10 @@ enum { STATUS_OK = 0, STATUS_ERROR = 3 };
 #define EXPORT __attribute__((visibility("default")))
 
 // An FMU must have all of the standard's functions, even those that it has no use for.
-#define ANSWER(name, status) \
-    EXPORT int name(void) \
-    { \
-        return status; \
+#define ANSWER(name, status)                                                                       \
+    EXPORT int name(void)                                                                          \
+    {                                                                                              \
+        return status;                                                                             \
     }
 #define NOTHING_TO_DO(name) ANSWER(name, STATUS_OK)
 #define UNSUPPORTED(name) ANSWER(name, STATUS_ERROR)

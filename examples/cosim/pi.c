@@ -26,4 +26,5 @@ static void step(double *v, double time, double seconds)
         v[INTEGRAL] += v[GAIN] * (v[SETPOINT] - v[MEASURED]) * seconds / v[INTEGRAL_TIME];
 }
 
-const fmu_model model = {"halolife-pi-1", COUNT, {0, 0, 0, 0, 60, 400, 4, 2000, 0}, initialise, step};
+const fmu_model model = {
+    "halolife-pi-1", COUNT, {0, 0, 0, 0, 60, 400, 4, 2000, 0}, initialise, step};

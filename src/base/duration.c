@@ -5,7 +5,7 @@
 #include <string.h>
 
 bool duration_parse(const char *name, const char *text, int64_t low, int64_t *microseconds,
-               halolife_error *error)
+                    halolife_error *error)
 {
     static const struct {
         const char *name;

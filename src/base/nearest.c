@@ -9,24 +9,26 @@
 
 enum { MOST_COMPARED = 200 }; // bytes of a name
 
-// The fewest insertions, deletions and changes of a byte. A change of case alone costs half.
+// The fewest insertions, deletions and changes of a byte, and swaps of two neighbours. Each costs
+// 2, and a change of case alone 1.
 static int edit_distance(const char *a, const char *b)
 {
     const int rows = (int)strnlen(a, MOST_COMPARED), cols = (int)strnlen(b, MOST_COMPARED);
-    int row[MOST_COMPARED + 1];
-    for (int j = 0; j <= cols; j++) row[j] = 2 * j;
+    int costs[3][MOST_COMPARED + 1];
+    for (int j = 0; j <= cols; j++) costs[0][j] = 2 * j;
     for (int i = 0; i < rows; i++) {
-        int diagonal = row[0];
-        row[0] += 2;
+        const int *older = costs[(i + 2) % 3], *old = costs[i % 3];
+        int *row = costs[(i + 1) % 3];
+        row[0] = old[0] + 2;
         for (int j = 0; j < cols; j++) {
             const int change =
                 (a[i] != b[j]) + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
-            const int least = (int)min64(diagonal + change, min64(row[j], row[j + 1]) + 2);
-            diagonal = row[j + 1];
-            row[j + 1] = least;
+            row[j + 1] = (int)min64(old[j] + change, min64(row[j], old[j + 1]) + 2);
+            if (i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j])
+                row[j + 1] = (int)min64(row[j + 1], older[j - 1] + 2);
         }
     }
-    return row[cols];
+    return costs[rows % 3][cols];
 }
 
 void nearest_consider(nearest_name *nearest, const char *name)

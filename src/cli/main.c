@@ -34,7 +34,8 @@ typedef struct {
 
 static invocation find_command(int argc, char **argv)
 {
-    static const cli_command *const commands[] = {&command_run, &command_sync, &command_cosim, &command_info};
+    static const cli_command *const commands[] = {&command_run, &command_sync, &command_cosim,
+                                                  &command_info};
     if (argc < 2) return (invocation){NULL};
     const char *word = argv[1];
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
@@ -65,7 +66,8 @@ static bool check_command(const invocation *call, halolife_error *error)
     if (!call->word)
         return error_invalid(error, "give a command or a board size; see 'halolife --help'");
     return call->command ||
-           error_invalid(error, "unknown command '%s'; begin with run, sync, cosim, info or a board size",
+           error_invalid(error,
+                         "unknown command '%s'; begin with run, sync, cosim, info or a board size",
                          call->word);
 }
 

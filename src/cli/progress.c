@@ -41,7 +41,8 @@ void progress_show(cli_progress *progress, double done, double earlier, const ch
     char left[32] = "", text[320];
     if (done > earlier)
         format_duration((now - progress->began) * (1 - done) / (done - earlier), left, sizeof left);
-    snprintf(text, sizeof text, *left ? "%d%%, %s, %s left" : "%d%%, %s%s", (int)(100 * done), place, left);
+    snprintf(text, sizeof text, *left ? "%d%%, %s, %s left" : "%d%%, %s%s", (int)(100 * done),
+             place, left);
 
     if (progress->terminal) {
         char bar[BAR_WIDTH + 1] = "";

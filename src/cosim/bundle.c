@@ -12,7 +12,8 @@ cosim_bundle *bundle_make(cosim_pool *pool, const cosim_variable *const *variabl
 {
     cosim_bundle *bundle;
     uint32_t *references;
-    if (!pool_fill(pool, bundle, 1, error) || !pool_fill(pool, references, count, error)) return NULL;
+    if (!pool_fill(pool, bundle, 1, error) || !pool_fill(pool, references, count, error))
+        return NULL;
     for (fmi_type type = 0; fmi_is_number(type); type++) {
         fmi_values group = {type, references};
         for (size_t i = 0; i < count; i++) {

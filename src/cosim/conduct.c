@@ -18,8 +18,8 @@ static void look(cosim_crew *crew, bool over, int signal, bool written, int64_t 
     job[LOOK_OVER] = over;
     job[LOOK_REACHED] = crew->common.duration;
     for (int i = 0; i < crew->count; i++)
-        job[LOOK_REACHED] = min64(job[LOOK_REACHED],
-                                  atomic_load_explicit(&crew->units[i].reached, memory_order_acquire));
+        job[LOOK_REACHED] = min64(
+            job[LOOK_REACHED], atomic_load_explicit(&crew->units[i].reached, memory_order_acquire));
     job[LOOK_ENDING] = atomic_load(&crew->common.ending);
     job[LOOK_MINUS_SIGNAL] = -signal;
     job[LOOK_WRITTEN] = written;

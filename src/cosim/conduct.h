@@ -8,11 +8,11 @@
 typedef int conduct_attendant(void *context, int64_t reached);
 
 typedef struct {
-    int64_t end;      // the time through which the result is complete
-    int signal;       // that stopped it there, or 0
-    int ended_by;     // the asset that asked to end there, or -1
-    int64_t steps;    // of FMUs
-    double seconds;   // until the last row was written
+    int64_t end;    // the time through which the result is complete
+    int signal;     // that stopped it there, or 0
+    int ended_by;   // the asset that asked to end there, or -1
+    int64_t steps;  // of FMUs
+    double seconds; // until the last row was written
     halolife_sync_stats clock;
 } cosim_outcome;
 

@@ -27,8 +27,8 @@ static bool make_units(cosim_crew *crew, halolife_sync_asset **assets, halolife_
     return true;
 }
 
-bool crew_create(cosim_crew *crew, MPI_Comm comm, const cosim_system *system, crew_settings settings,
-                 halolife_error *error)
+bool crew_create(cosim_crew *crew, MPI_Comm comm, const cosim_system *system,
+                 crew_settings settings, halolife_error *error)
 {
     halolife_sync_config *clock = &settings.clock;
     clock->trace = NULL;
@@ -79,7 +79,8 @@ static bool check_units(const cosim_crew *crew, const char *what, halolife_error
 {
     const cosim_unit *failed = NULL;
     for (int i = 0; i < crew->count; i++)
-        if (crew->chosen[i] && crew->units[i].failed && (!failed || crew->units[i].instance.was_fatal))
+        if (crew->chosen[i] && crew->units[i].failed &&
+            (!failed || crew->units[i].instance.was_fatal))
             failed = &crew->units[i];
     return error_agree(crew->comm,
                        !failed || error_failed(error, "%s failed %s: %s", failed->asset->name, what,

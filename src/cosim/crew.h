@@ -29,8 +29,8 @@ typedef struct {
 
 // Collective. The first runs no code of an FMU, and the second only loads it. crew_destroy must
 // follow either way.
-bool crew_create(cosim_crew *crew, MPI_Comm comm, const cosim_system *system, crew_settings settings,
-                 halolife_error *error);
+bool crew_create(cosim_crew *crew, MPI_Comm comm, const cosim_system *system,
+                 crew_settings settings, halolife_error *error);
 bool crew_load(cosim_crew *crew, halolife_error *error);
 
 // Collective. Runs an errand on the thread of each unit that is `chosen`. If one fails, the message
@@ -48,6 +48,7 @@ void crew_choose_all(cosim_crew *crew, bool chosen);
 // Collective. Terminates and frees the instances.
 bool crew_end_instances(cosim_crew *crew, halolife_error *error);
 
-// Collective; takes one that was only zeroed. Removes the unpacked files. False after a stall: an FMU may then still be in a call,
-// and the crew, the system and the scenario must stay where they are.
+// Collective; takes one that was only zeroed. Removes the unpacked files. False after a stall: an
+// FMU may then still be in a call, and the crew, the system and the scenario must stay where they
+// are.
 bool crew_destroy(cosim_crew *crew);

@@ -28,8 +28,8 @@ static void print_name(FILE *stream, const char *asset, const cosim_variable *of
 {
     const char *numeric = "0123456789 .,:/eE%$()+-", *special = ",;\"\t\r\n";
     const char first = asset[strspn(asset, " ")];
-    const bool guarded =
-        (first && strchr("=+-@'", first)) || (is_only(asset, numeric) && is_only(of->name, numeric));
+    const bool guarded = (first && strchr("=+-@'", first)) ||
+                         (is_only(asset, numeric) && is_only(of->name, numeric));
     const bool quoted =
         of->shape.dimensions > 1 || strpbrk(asset, special) || strpbrk(of->name, special);
     fprintf(stream, ",%s%s", quoted ? "\"" : "", guarded ? "'" : "");
@@ -94,7 +94,8 @@ static char *print_time(char *end, int64_t time)
 static char *print_value(char *end, fmi_type type, const void *values, size_t index)
 {
     *end++ = ',';
-    if (type == FMI_UINT64) return end + sprintf(end, "%" PRIu64, ((const uint64_t *)values)[index]);
+    if (type == FMI_UINT64)
+        return end + sprintf(end, "%" PRIu64, ((const uint64_t *)values)[index]);
     const long double value = values_at(type, values, index);
     if (type > FMI_FLOAT64) return end + sprintf(end, "%" PRId64, (int64_t)value);
     return isnan(value) ? stpcpy(end, "nan") : end + sprintf(end, "%.17g", (double)value);

@@ -1,6 +1,6 @@
 // In each round, some connected outputs are due. Their units set the inputs that have news and get
-// those outputs, and then all ranks learn the values. An output is due once the inputs that it needs
-// are known. What is left over is in a loop or behind one, and is iterated.
+// those outputs, and then all ranks learn the values. An output is due once the inputs that it
+// needs are known. What is left over is in a loop or behind one, and is iterated.
 #include "cosim/initialise.h"
 
 #include "base/integer.h"
@@ -85,8 +85,9 @@ static bool begin(cosim_unit *unit, void *argument)
     bool structural = false;
     for (int i = 0; i < unit->asset->start_count; i++)
         structural |= unit->asset->starts[i].of.variable->causality == FMI_STRUCTURAL;
-    return (!structural || (instance_configure(instance, true) && set_starts(unit, FMI_STRUCTURAL) &&
-                            instance_configure(instance, false))) &&
+    return (!structural ||
+            (instance_configure(instance, true) && set_starts(unit, FMI_STRUCTURAL) &&
+             instance_configure(instance, false))) &&
            set_starts(unit, FMI_OTHER) && instance_begin_initialisation(instance) &&
            set_starts(unit, FMI_INPUT);
 }
@@ -95,8 +96,9 @@ static bool set_news(cosim_unit *unit, const initial_state *state)
 {
     for (int i = unit->asset->first_input, n = unit->asset->input_count; n > 0; i++, n--) {
         initial_link *link = &state->links[i];
-        if (link->news && !instance_set(&unit->instance, system_access(&state->connections[i].to,
-                                                                       state->values + link->offset)))
+        if (link->news &&
+            !instance_set(&unit->instance,
+                          system_access(&state->connections[i].to, state->values + link->offset)))
             return false;
         link->news = false;
     }
@@ -109,8 +111,9 @@ static bool evaluate(cosim_unit *unit, void *argument)
     bool ok = set_news(unit, state);
     for (int i = state->first_output[unit->number]; ok && i >= 0; i = state->links[i].next_alike)
         ok = !state->links[i].due ||
-             instance_get(&unit->instance, system_access(&state->connections[i].from,
-                                                         state->fresh + state->links[i].fresh_offset));
+             instance_get(&unit->instance,
+                          system_access(&state->connections[i].from,
+                                        state->fresh + state->links[i].fresh_offset));
     return ok;
 }
 

@@ -1,4 +1,5 @@
-// Takes the FMUs from nothing to their samples at time 0, with values passed through the connections.
+// Takes the FMUs from nothing to their samples at time 0, with values passed through the
+// connections.
 #pragma once
 
 #include "cosim/crew.h"

@@ -51,8 +51,9 @@ bool links_declare(const cosim_system *system, cosim_unit *const *unit_of, halol
         const cosim_connection *link = &system->connections[first];
         count = length_of_link(system, first);
         char name[HALOLIFE_SYNC_MAX_NAME + 1];
-        snprintf(name, sizeof name, "%.45s to %.45s (link %d)", system->assets[link->from.asset].name,
-                 system->assets[link->to.asset].name, first + 1);
+        snprintf(name, sizeof name, "%.45s to %.45s (link %d)",
+                 system->assets[link->from.asset].name, system->assets[link->to.asset].name,
+                 first + 1);
         for (int reading = 0; reading < 2; reading++) {
             cosim_unit *unit = unit_of[reading ? link->to.asset : link->from.asset];
             if (!unit) continue;

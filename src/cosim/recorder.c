@@ -71,7 +71,8 @@ bool recorder_create(cosim_recorder *recorder, cosim_crew *crew, halolife_error 
               pool_fill(pool, recorder->offsets, crew->ranks, error) &&
               pool_fill(pool, recorder->places, system->recorded_count, error) &&
               pool_fill(pool, recorder->values, system->recorded_count, error);
-    for (int i = 0; ok && i < system->asset_count; i++) ok = lay_out(recorder, crew, &order, i, error);
+    for (int i = 0; ok && i < system->asset_count; i++)
+        ok = lay_out(recorder, crew, &order, i, error);
     if (!ok) return false;
 
     int64_t row_bytes = 0;
@@ -81,7 +82,8 @@ bool recorder_create(cosim_recorder *recorder, cosim_crew *crew, halolife_error 
         sample_queue *queue = crew->units[i].queue;
         if (!queue) continue;
         queue->slots = QUEUED_BLOCKS * recorder->block_rows;
-        if (!pool_fill(pool, queue->memory, queue->slots * queue->bundle->size, error)) return false;
+        if (!pool_fill(pool, queue->memory, queue->slots * queue->bundle->size, error))
+            return false;
     }
     if (crew->rank != 0) row_bytes = recorder->row_bytes[crew->rank];
     return pool_fill(pool, recorder->block, recorder->block_rows * row_bytes, error);
@@ -101,7 +103,8 @@ static void pack(const cosim_recorder *recorder, int64_t rows)
         if (!queue) continue;
         for (int64_t row = 0; row < rows; row++)
             memcpy(place + row * recorder->row_bytes[crew->rank],
-                   queue_slot(queue, (recorder->rows + row) * recorder->every), queue->bundle->size);
+                   queue_slot(queue, (recorder->rows + row) * recorder->every),
+                   queue->bundle->size);
         place += queue->bundle->size;
         event_raise(&queue->released, (recorder->rows + rows) * recorder->every / queue->period);
     }

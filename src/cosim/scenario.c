@@ -23,7 +23,8 @@ typedef struct {
 static bool check_keys(const entry *e, const char *const *known)
 {
     if (!json_is_object(e->object))
-        return error_invalid(e->error, "%s must be an object, as in {\"%s\": ...}", e->place, *known);
+        return error_invalid(e->error, "%s must be an object, as in {\"%s\": ...}", e->place,
+                             *known);
     const char *key;
     json_t *value;
     json_object_foreach(e->object, key, value)
@@ -58,11 +59,13 @@ static bool take_text(const entry *e, const char *key, const char **text)
 static bool take_time(const entry *e, const char *key, int64_t least, int64_t *time)
 {
     const json_t *value = member(e, key);
-    if (!value || (least == 0 && json_is_number(value) && json_number_value(value) == 0)) return true;
+    if (!value || (least == 0 && json_is_number(value) && json_number_value(value) == 0))
+        return true;
     char name[sizeof e->place + 32];
     snprintf(name, sizeof name, "\"%s\" of %s", key, e->place);
     if (!json_is_string(value))
-        return error_invalid(e->error, "%s needs a time with a unit, in quotes, such as \"10ms\"", name);
+        return error_invalid(e->error, "%s needs a time with a unit, in quotes, such as \"10ms\"",
+                             name);
     return duration_parse(name, json_string_value(value), least, time, e->error);
 }
 
@@ -80,10 +83,11 @@ static bool take_name(cosim_scenario *scenario, entry *e, int index)
     bool plain = strlen(name) <= MOST_NAME_BYTES;
     for (const char *c = name; *c; c++) plain = plain && *c != '.' && !iscntrl((unsigned char)*c);
     if (!plain)
-        return error_invalid(e->error,
-                             "the name \"%.120s\" must have no dot and no control character, and at "
-                             "most %d bytes",
-                             name, MOST_NAME_BYTES);
+        return error_invalid(
+            e->error,
+            "the name \"%.120s\" must have no dot and no control character, and at "
+            "most %d bytes",
+            name, MOST_NAME_BYTES);
     if (json_object_get(scenario->numbers, name))
         return error_invalid(e->error, "two assets are named %s", name);
     scenario->assets[index].name = name;
@@ -122,7 +126,8 @@ static bool take_asset(cosim_scenario *scenario, json_t *object, int index, halo
         return error_invalid(error, "\"rank\" of %s must be a whole number from 0 up", e.place);
     asset->values = member(&e, "values");
     return !asset->values || json_is_object(asset->values) ||
-           error_invalid(error, "\"values\" of %s must be an object, as in {\"volume\": 0.2}", e.place);
+           error_invalid(error, "\"values\" of %s must be an object, as in {\"volume\": 0.2}",
+                         e.place);
 }
 
 static bool take_connection(scenario_connection *connection, json_t *object, int index,
@@ -181,16 +186,16 @@ static bool parse(cosim_scenario *scenario, const char *text, int size, halolife
 {
     const char *path = scenario->path;
     if (begins(text, size, "PK\3\4"))
-        return error_invalid(error, "%s is a zip archive; an FMU needs a JSON scenario that names it",
-                             path);
+        return error_invalid(
+            error, "%s is a zip archive; an FMU needs a JSON scenario that names it", path);
     if (begins(text, size, "\xff\xfe") || begins(text, size, "\xfe\xff") || memchr(text, 0, size))
         return error_invalid(error, "%s is UTF-16, or not text; save it as UTF-8", path);
     const int mark = begins(text, size, "\xef\xbb\xbf") ? 3 : 0;
     json_error_t cause;
     scenario->root = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &cause);
     if (!scenario->root)
-        return error_invalid(error, "%s:%d:%d: not JSON in UTF-8: %s", path, cause.line, cause.column,
-                             cause.text);
+        return error_invalid(error, "%s:%d:%d: not JSON in UTF-8: %s", path, cause.line,
+                             cause.column, cause.text);
     return take_all(scenario, error) || scenario_blame(scenario, error);
 }
 

@@ -31,7 +31,8 @@ typedef struct {
 } cosim_scenario;
 
 // Collective; rank 0 reads the file. scenario_free must follow either way.
-bool scenario_read(MPI_Comm comm, const char *path, cosim_scenario *scenario, halolife_error *error);
+bool scenario_read(MPI_Comm comm, const char *path, cosim_scenario *scenario,
+                   halolife_error *error);
 void scenario_free(cosim_scenario *scenario);
 
 // Puts the file's name before the message of a refusal, and returns false.

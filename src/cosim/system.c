@@ -53,11 +53,11 @@ static bool check_instances(const cosim_system *system, halolife_error *error)
             const cosim_asset *first = &system->assets[j], *second = &system->assets[i];
             if (first->rank == second->rank && strcmp(own->token, other->token) == 0 &&
                 strcmp(own->identifier, other->identifier) == 0)
-                return error_invalid(error,
-                                     "%s allows one instance in a process, and both %s and %s use it "
-                                     "on rank %d; start more ranks, and give each its own \"rank\"",
-                                     system->fmus[second->fmu].path, first->name, second->name,
-                                     second->rank);
+                return error_invalid(
+                    error,
+                    "%s allows one instance in a process, and both %s and %s use it "
+                    "on rank %d; start more ranks, and give each its own \"rank\"",
+                    system->fmus[second->fmu].path, first->name, second->name, second->rank);
         }
     }
     return true;

@@ -8,7 +8,8 @@
 void unit_offer_ending(unit_common *common, int64_t ending)
 {
     int64_t known = atomic_load(&common->ending);
-    while (ending < known && !atomic_compare_exchange_weak(&common->ending, &known, ending)) continue;
+    while (ending < known && !atomic_compare_exchange_weak(&common->ending, &known, ending))
+        continue;
 }
 
 // False if the run was stopped first. With two slots or more, the hindmost unit finds room as soon
@@ -78,7 +79,8 @@ halolife_sync_outcome unit_step(void *context, int64_t time, halolife_error *err
     unit->steps += ok;
     if (outcome == FMI_STEPPED && unit_sample(unit, time)) return HALOLIFE_SYNC_CONTINUE;
     if (outcome == FMI_WANTS_TO_END) {
-        const int64_t end = from + llround(fmin(fmax(seconds * 1e6 - (double)from, 0), (double)step));
+        const int64_t end =
+            from + llround(fmin(fmax(seconds * 1e6 - (double)from, 0), (double)step));
         if (end < time) return finish(unit, from, ending_at(end, false));
         if (get_all(unit, time)) return finish(unit, time, ending_at(time, false));
     }

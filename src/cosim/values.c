@@ -72,11 +72,12 @@ static bool want(const value_taker *taker, const char *what)
 static bool take_number(const value_taker *taker, const json_t *given, void *value)
 {
     fmi_type type = taker->type;
-    const long double number = json_is_integer(given) ? (long double)json_integer_value(given)
-                                                      : json_number_value(given);
+    const long double number =
+        json_is_integer(given) ? (long double)json_integer_value(given) : json_number_value(given);
     if (type == FMI_FLOAT32 || type == FMI_FLOAT64) {
         if (!json_is_number(given)) return want(taker, "a number, without quotes");
-        if (type == FMI_FLOAT32 && isinf((float)number)) return want(taker, "a number up to 3.4e38");
+        if (type == FMI_FLOAT32 && isinf((float)number))
+            return want(taker, "a number up to 3.4e38");
     } else {
         if (type == FMI_ENUMERATION) type = taker->version == 2 ? FMI_INT32 : FMI_INT64;
         const long double span = ldexpl(1, 8 * (int)fmi_types[type].size);

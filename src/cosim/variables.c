@@ -65,9 +65,9 @@ static bool find_in_asset(const cosim_system *system, int asset, const char *nam
     const char *owner = system->assets[asset].name;
     *found = (cosim_variable){asset, name, description_find(description, name)};
     if (found->variable)
-        return serves(found->variable, use)
-                   ? find_shape(system, found, error)
-                   : error_invalid(error, "%s.%.200s %s", owner, name, why_not(found->variable, use));
+        return serves(found->variable, use) ? find_shape(system, found, error)
+                                            : error_invalid(error, "%s.%.200s %s", owner, name,
+                                                            why_not(found->variable, use));
     nearest_name nearest = {name};
     for (size_t i = 0; i < description->name_count; i++)
         if (serves(&description->variables[description->names[i].variable], use))
@@ -88,7 +88,8 @@ static bool find(const cosim_system *system, const char *name, variable_use use,
     if (number)
         return find_in_asset(system, (int)json_integer_value(number), dot + 1, use, found, error);
     nearest_name nearest = {owner};
-    for (int i = 0; i < system->asset_count; i++) nearest_consider(&nearest, system->assets[i].name);
+    for (int i = 0; i < system->asset_count; i++)
+        nearest_consider(&nearest, system->assets[i].name);
     return error_invalid(error, "there is no asset \"%s\" for %.200s%s", owner, name,
                          nearest_hint(&nearest).text);
 }
@@ -124,10 +125,12 @@ static bool take_starts(cosim_system *system, int asset, halolife_error *error)
     const char *name;
     for (int pass = 0; pass < 2; pass++) json_object_foreach(values, name, given)
         {
-            const fmi_variable *variable = description_find(system_description(system, asset), name);
+            const fmi_variable *variable =
+                description_find(system_description(system, asset), name);
             const bool early =
                 variable && variable->causality == FMI_STRUCTURAL && variable->dimension_count == 0;
-            if (early == (pass == 0) && !take_start(system, asset, name, given, error)) return false;
+            if (early == (pass == 0) && !take_start(system, asset, name, given, error))
+                return false;
         }
     return true;
 }
@@ -173,7 +176,8 @@ static bool check_sources(cosim_system *system, int given, halolife_error *error
     cosim_connection *all = system->connections;
     qsort(all, given, sizeof *all, by_input);
     for (int i = 0; i < given; i++) {
-        const cosim_connection *last = i ? &all[system->connection_count - 1] : NULL, *next = &all[i];
+        const cosim_connection *last = i ? &all[system->connection_count - 1] : NULL,
+                               *next = &all[i];
         if (!last || by_input(last, next) != 0)
             all[system->connection_count++] = *next;
         else if (by_link(last, next) != 0 || last->from.variable != next->from.variable)
@@ -191,7 +195,8 @@ static bool take_connections(cosim_system *system, halolife_error *error)
     const int given = system->scenario->connection_count;
     if (!pool_fill(&system->pool, system->connections, given, error)) return false;
     for (int i = 0; i < given; i++)
-        if (!take_connection(system, &system->scenario->connections[i], &system->connections[i], error))
+        if (!take_connection(system, &system->scenario->connections[i], &system->connections[i],
+                             error))
             return false;
     if (!check_sources(system, given, error)) return false;
     qsort(system->connections, system->connection_count, sizeof *system->connections, by_link);

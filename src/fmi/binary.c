@@ -24,7 +24,8 @@ const char *binary_type_word(int version, fmi_type type)
 static void find(symbol_search *search, void *function, const char *name, const char *ending)
 {
     char symbol[sizeof search->missing];
-    snprintf(symbol, sizeof symbol, "fmi%d%s%s", search->binary->description->version, name, ending);
+    snprintf(symbol, sizeof symbol, "fmi%d%s%s", search->binary->description->version, name,
+             ending);
     void *address = dlsym(search->binary->library, symbol);
     memcpy(function, &address, sizeof address);
     if (!address && !*search->missing) memcpy(search->missing, symbol, sizeof symbol);
@@ -76,8 +77,8 @@ static bool locate_resources(fmi_binary *binary, const char *directory)
     if (binary->description->version == 2) {
         char *end = stpcpy(place, "file://");
         for (const unsigned char *c = (const unsigned char *)directory; *c; c++)
-            end += sprintf(end, (isascii(*c) && isalnum(*c)) || strchr("/-._~", *c) ? "%c" : "%%%02X",
-                           *c);
+            end += sprintf(
+                end, (isascii(*c) && isalnum(*c)) || strchr("/-._~", *c) ? "%c" : "%%%02X", *c);
         stpcpy(end, "/resources");
     } else {
         stpcpy(stpcpy(place, directory), "/resources/");

@@ -30,8 +30,8 @@ typedef fmi_status fmi3_access(void *instance, const uint32_t *references, size_
 typedef struct {
     void *(*instantiate)(const char *name, int interface, const char *guid, const char *resources,
                          const fmi2_callbacks *callbacks, int visible, int logging);
-    fmi_status (*setup_experiment)(void *instance, int has_tolerance, double tolerance, double start,
-                                   int has_stop, double stop);
+    fmi_status (*setup_experiment)(void *instance, int has_tolerance, double tolerance,
+                                   double start, int has_stop, double stop);
     fmi_transition *enter_initialisation;
     fmi_status (*do_step)(void *instance, double time, double step, int no_going_back);
     fmi_status (*get_real_status)(void *instance, int kind, double *value);
@@ -42,13 +42,14 @@ typedef struct {
 typedef struct {
     void *(*instantiate)(const char *name, const char *token, const char *resources, bool visible,
                          bool logging, bool event_mode, bool early_return,
-                         const uint32_t *intermediates, size_t intermediate_count, void *environment,
-                         fmi3_logger *log, void (*intermediate_update)(void));
+                         const uint32_t *intermediates, size_t intermediate_count,
+                         void *environment, fmi3_logger *log, void (*intermediate_update)(void));
     fmi_transition *enter_configuration, *exit_configuration;
     fmi_status (*enter_initialisation)(void *instance, bool has_tolerance, double tolerance,
                                        double start, bool has_stop, double stop);
     fmi_status (*do_step)(void *instance, double time, double step, bool no_going_back,
-                          bool *has_event, bool *wants_to_end, bool *returned_early, double *reached);
+                          bool *has_event, bool *wants_to_end, bool *returned_early,
+                          double *reached);
     fmi3_access *get[FMI_TYPES], *set[FMI_TYPES];
 } fmi3_functions;
 

@@ -75,8 +75,8 @@ typedef struct {
     char *token, *identifier;
     bool once_per_process;
     fmi_variable *variables;
-    fmi_name *names;           // in the file's order
-    const fmi_name **by_name;  // sorted
+    fmi_name *names;          // in the file's order
+    const fmi_name **by_name; // sorted
     size_t count, name_count;
 } fmi_description;
 

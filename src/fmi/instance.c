@@ -65,10 +65,11 @@ bool instance_create(fmi_instance *instance, fmi_binary *binary, const char *nam
     if (!callable(instance)) return false;
     const char *token = binary->description->token;
     instance->component =
-        is_v2(instance) ? binary->v2.instantiate(name, FMI2_CO_SIMULATION, token, binary->resources,
-                                                 &instance->callbacks, false, logging)
-                        : binary->v3.instantiate(name, token, binary->resources, false, logging, false,
-                                                 false, NULL, 0, &instance->log, log_for_fmi3, NULL);
+        is_v2(instance)
+            ? binary->v2.instantiate(name, FMI2_CO_SIMULATION, token, binary->resources,
+                                     &instance->callbacks, false, logging)
+            : binary->v3.instantiate(name, token, binary->resources, false, logging, false, false,
+                                     NULL, 0, &instance->log, log_for_fmi3, NULL);
     return check(instance, instance->component ? FMI_OK : FMI_ERROR, "Instantiate",
                  is_v2(instance) ? "" : "CoSimulation");
 }
@@ -87,7 +88,8 @@ static fmi_status access_as_ints(void *component, fmi2_access *function, const f
     bool *truths = all->values;
     int64_t *numbers = all->values;
     fmi_status status = FMI_OK;
-    for (size_t first = 0; first < all->count && status <= FMI_WARNING; first += CONVERTED_AT_ONCE) {
+    for (size_t first = 0; first < all->count && status <= FMI_WARNING;
+         first += CONVERTED_AT_ONCE) {
         const size_t count = min64((int64_t)(all->count - first), CONVERTED_AT_ONCE);
         int ints[CONVERTED_AT_ONCE];
         for (size_t i = 0; i < count; i++)
@@ -175,8 +177,8 @@ fmi_step_outcome instance_step(fmi_instance *instance, double time, double step,
         ends = status == FMI_DISCARD && v2_wants_to_end(instance, reached);
     } else {
         *reached = time + step;
-        status = binary->v3.do_step(instance->component, time, step, true, &has_event, &ends, &early,
-                                    reached);
+        status = binary->v3.do_step(instance->component, time, step, true, &has_event, &ends,
+                                    &early, reached);
         if (status == FMI_DISCARD) *reached = time;
     }
     if (!check(instance, ends && status == FMI_DISCARD ? FMI_OK : status, "DoStep", "") ||

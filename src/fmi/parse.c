@@ -133,7 +133,8 @@ static bool read_variable(parser *p, const char *element, attributes all)
     if (!p->in_variable) return true;
     if (p->references) return refuse(p, "the variables come in two lists");
     if (type == FMI_CLOCK)
-        return refuse(p, "the FMU has clocks, and so needs FMI 3's event mode, which isn't supported");
+        return refuse(p,
+                      "the FMU has clocks, and so needs FMI 3's event mode, which isn't supported");
     uint64_t reference;
     if (!number_attribute(p, all, "valueReference", UINT32_MAX, &reference) ||
         !grow(p, &d->variables, d->count, &p->variable_room, sizeof *d->variables))
@@ -150,7 +151,9 @@ static bool read_variable(parser *p, const char *element, attributes all)
                                : constant || kind == FMI_INPUT || kind == FMI_STRUCTURAL ||
                                      is(causality, "parameter");
     d->variables[d->count++] = (fmi_variable){
-        (uint32_t)reference, type, kind,
+        (uint32_t)reference,
+        type,
+        kind,
         .takes_start = !constant && (exact || is(initial, "approx")),
         .start = start ? strtoull(start, NULL, 10) : 0,
         .needs_all = !exact, // until the model structure says more

@@ -9,4 +9,4 @@ print_versions = executable('print_versions', 'print_versions.c',
 test('versions', alone, suite: 'smoke', timeout: 120,
      args: [files('versions.sh'), meson.project_version(), print_versions, halolife,
             meson.project_build_root() / 'meson-uninstalled/halolife-uninstalled.pc',
-            files('../../bench/halolife_bench/__init__.py')])
+            files('../../bench/halolife_bench/__init__.py', '../../python/halolife/__init__.py')])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from halolife_bench.records import Sweep, SyncPoint
-from halolife_bench.report import names, traces
+from halolife_bench.report import legend, names, signals, traces
 from halolife_bench.report.traces import Clock, Trace
 
 MICROSECONDS = {"us": 1, "ms": 1000, "s": 1_000_000}
@@ -51,8 +51,17 @@ def other_traces(root: Path, known: Sequence[Sweep[Any, Any]], given: Clock | No
     for directory in traces.directories(root):
         if owned.isdisjoint(directory.parents):
             name = root.resolve().name if directory == root else str(directory.relative_to(root))
-            hakoniwa = HAKONIWA_RUN.fullmatch(directory.resolve().name)
-            bound = given or (Clock("ms", 1000 * int(hakoniwa[1])) if hakoniwa else Clock())
-            assets = traces.read(directory, bound.max_delay)
-            found.append(Trace(name, f"Trace: {names.short(name, 80)}", False, bound, assets))
+            found.append(_other_trace(directory, name, given))
     return found
+
+
+def _other_trace(directory: Path, name: str, given: Clock | None) -> Trace:
+    hakoniwa = HAKONIWA_RUN.fullmatch(directory.resolve().name)
+    known = Clock("ms", 1000 * int(hakoniwa[1])) if hakoniwa else Clock()
+    cosim = legend.read(directory)
+    bound = given or (Clock("ms", cosim.max_delay_us) if cosim else known)
+    assets = traces.read(directory, bound.max_delay)
+    for asset in assets:
+        asset.name = cosim.names.get(asset.name, asset.name) if cosim else asset.name
+    recorded = signals.read(cosim.output) if cosim and cosim.output else None
+    return Trace(name, f"Trace: {names.short(name, 80)}", False, bound, assets, recorded)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from halolife_bench import figures
-from halolife_bench.report import names
+from halolife_bench.report import names, signal_plots
 from halolife_bench.report.content import Plot, Section, T, Table, counted
 from halolife_bench.report.traces import OUTLINE_SLICES, Trace, is_outside, lags
 
@@ -29,10 +29,10 @@ def section(traces: Sequence[Trace]) -> Section:
         name = "-".join(["trace", *re.findall(r"[\w.]+", trace.name, re.ASCII)])[:120]
         draw = _draw_lanes if len(trace.assets) <= MOST_LANES else _draw_map
         note = f"{trace.title}."
+        caption = "How far each asset is behind the core."
+        lag = Plot(f"{name}-lag", caption, partial(draw, trace), note)
         plots += [
-            Plot(
-                f"{name}-lag", "How far each asset is behind the core.", partial(draw, trace), note
-            ),
+            signal_plots.beside(lag, trace.signals) if trace.signals else lag,
             Plot(
                 f"{name}-phase",
                 "The first steps. On the diagonal, an asset is level with the core.",

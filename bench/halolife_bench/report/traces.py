@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from halolife_bench import spreadsheet
 from halolife_bench.errors import BenchError, notify
+from halolife_bench.report.signals import Signals
 
 Rows = NDArray[np.int64]  # real time, core time and asset time
 
@@ -77,6 +78,7 @@ class Trace:
     simulated: bool
     clock: Clock
     assets: list[Asset]  # those that took a step
+    signals: Signals | None = None  # that a co-simulation recorded
 
     @property
     def steps(self) -> int:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from halolife_bench import machine, program, spreadsheet
 from halolife_bench.errors import BenchError, notify
-from halolife_bench.speed import balance, cases, gpu, model, peers, skipping
+from halolife_bench.speed import balance, cases, gpu, model, peers, ports, skipping
 from halolife_bench.speed.cases import Case
 from halolife_bench.speed.meters import Meters
 from halolife_bench.speed.outcome import Outcome, measure
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="WORDS",
         help="rows with these words in their name, or life, skipping, balance, files, sync, "
-        "model, peers or gpu; may repeat",
+        "ports, model, peers or gpu; may repeat",
     )
     parser.add_argument(
         "--peer",
@@ -80,6 +80,7 @@ def run(args: argparse.Namespace) -> int:
             "balance": balance.cases(meters),
             "files": cases.files(meters),
             "sync": cases.sync(meters),
+            "ports": ports.cases(meters, asked="ports" in (args.only or [])),
             "model": model.cases(meters),
             "peers": peers.cases(meters, args.peer),
             "gpu": gpu.cases(meters, args.gpu_peer, asked="gpu" in (args.only or [])),

@@ -117,7 +117,7 @@ class Meters:
 
         return meter
 
-    def _steps(self, steps: int) -> int:
+    def steps(self, steps: int) -> int:
         return min(steps, 20) if self.quick else steps
 
     def _sync(self, assets: int, delay: int, steps: int, *options: str) -> dict[str, Any]:
@@ -127,18 +127,18 @@ class Meters:
             "--max-delay",
             f"{delay}ms",
             "--duration",
-            f"{self._steps(steps)}ms",
+            f"{self.steps(steps)}ms",
         ]
         return program.result(
             [self.halolife, "sync", "--assets", str(assets), *times, *options, "--json"]
         )
 
-    def sync(self, assets: int, delay: int, steps: int) -> Meter:
+    def sync(self, assets: int, delay: int, steps: int, *options: str) -> Meter:
         """Idle assets, with the max delay in steps."""
-        return lambda: float(self._sync(assets, delay, steps)["asset_steps_per_second"])
+        return lambda: float(self._sync(assets, delay, steps, *options)["asset_steps_per_second"])
 
     def barrier(self, kind: str, threads: int, steps: int) -> Meter:
-        return lambda: yardsticks.rate("barrier", kind, threads, self._steps(steps))
+        return lambda: yardsticks.rate("barrier", kind, threads, self.steps(steps))
 
     def idle_share_of_sleepers(self) -> float:
         """The share of one core that ten assets leave free when they sleep 10 ms a step."""

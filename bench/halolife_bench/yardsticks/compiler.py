@@ -12,6 +12,6 @@ def build(source: Path, flags: list[str], target: Path, what: str) -> None:
     """Compiles with OpenMP. An error calls the program `what`."""
     compiler = shlex.split(os.environ.get("CC", "cc"))
     try:
-        program.output([*compiler, *flags, "-fopenmp", source, "-o", target])
+        program.output([*compiler, source, *flags, "-fopenmp", "-o", target])
     except (program.CommandError, FileNotFoundError) as error:
         raise BenchError(f"can't compile {what} with {compiler[0]}: {error}") from None

@@ -1,6 +1,7 @@
 """Each yardstick's source and flags, and the rate that it measures."""
 
 import functools
+import importlib.util
 import platform
 import tempfile
 from pathlib import Path
@@ -26,6 +27,11 @@ def _recipes() -> dict[str, tuple[str, list[str]]]:
         recipes["baseline-avx2"] = ("baseline.c", ["-O3", "-march=haswell"])
     if _has("avx512f"):
         recipes["ceiling"] = ("ceiling.c", ["-O2", "-mavx512f"])
+    if (helics := importlib.util.find_spec("helics")) and helics.origin:
+        home = Path(helics.origin).with_name("install")
+        for library in home.glob("lib*/libhelics.so"):
+            link = [str(library), f"-Wl,-rpath,{library.parent}"]
+            recipes["helics"] = ("helics_ring.c", ["-O2", f"-I{home / 'include'}", *link])
     return recipes
 
 

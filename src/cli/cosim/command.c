@@ -63,9 +63,10 @@ static void warn_of_placement(const cosim_run *run)
     const scenario_asset *moved = run->system.moved;
     const int ranks = run->job->ranks;
     if (moved && ranks > 1)
-        print_message(run->job,
-                      "%s asks for rank %lld, and the job has %d ranks, so such numbers wrap around",
-                      moved->name, (long long)moved->rank, ranks);
+        print_message(
+            run->job,
+            "%s asks for rank %lld, and the job has %d ranks, so such numbers wrap around",
+            moved->name, (long long)moved->rank, ranks);
     team_warn_of_binding(run->job, placement_survey(run->job->node), run->crew.count);
 }
 
@@ -75,8 +76,9 @@ static bool start_fmus(cosim_run *run, halolife_error *error)
     const int here = open(".", O_PATH | O_CLOEXEC);
     const cosim_variable *unsettled = NULL;
     const bool ok = crew_load(&run->crew, error) && initialise_all(&run->crew, &unsettled, error);
-    const bool back = here < 0 || fchdir(here) == 0 ||
-                      error_failed(error, "can't return to the working directory: %s", strerror(errno));
+    const bool back =
+        here < 0 || fchdir(here) == 0 ||
+        error_failed(error, "can't return to the working directory: %s", strerror(errno));
     if (here >= 0) close(here);
     if (ok && unsettled)
         print_message(run->job,
@@ -95,8 +97,8 @@ static bool step_fmus(cosim_run *run, halolife_error *error)
                                 &run->outcome, error);
     progress_end(&run->progress);
     return ok && (!run->outcome.signal ||
-                  error_failed(error, "stopped by %s at %s of %s%s%s", signals_name(run->outcome.signal),
-                               plan_time(run->outcome.end).text,
+                  error_failed(error, "stopped by %s at %s of %s%s%s",
+                               signals_name(run->outcome.signal), plan_time(run->outcome.end).text,
                                plan_time(run->crew.settings.duration).text,
                                options->output ? "; the rows so far are in " : "",
                                options->output ? options->output : ""));
@@ -107,7 +109,8 @@ static bool simulate(cosim_run *run, halolife_error *error)
 {
     bool ok = start_fmus(run, error);
     signals_arrange(true);
-    ok = ok && cosim_files_open(&run->files, &run->options, &run->crew, error) && step_fmus(run, error);
+    ok = ok && cosim_files_open(&run->files, &run->options, &run->crew, error) &&
+         step_fmus(run, error);
     ok = cosim_files_close(&run->files, run->job->comm, ok, error);
     if (ok && !signals_pending()) signals_let_through();
     return crew_end_instances(&run->crew, ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;

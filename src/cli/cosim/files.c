@@ -56,16 +56,18 @@ static json_t *whole_path(const char *path)
 }
 
 // The traces are numbered rank by rank.
-static bool write_legend(const cosim_options *options, const cosim_crew *crew, halolife_error *error)
+static bool write_legend(const cosim_options *options, const cosim_crew *crew,
+                         halolife_error *error)
 {
     json_t *names = json_array();
     for (int rank = 0; rank < crew->ranks; rank++)
         for (int i = 0; i < crew->system->asset_count; i++)
             if (crew->system->assets[i].rank == rank)
                 json_array_append_new(names, json_string(crew->system->assets[i].name));
-    json_t *legend = json_pack("{so sI so so}", "assets", names, "max_delay_us",
-                               (json_int_t)crew->settings.clock.max_delay, "directory",
-                               whole_path(options->config.trace), "output", whole_path(options->output));
+    json_t *legend =
+        json_pack("{so sI so so}", "assets", names, "max_delay_us",
+                  (json_int_t)crew->settings.clock.max_delay, "directory",
+                  whole_path(options->config.trace), "output", whole_path(options->output));
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" TRACE_LEGEND, options->config.trace);
     const bool ok = json_dump_file(legend, path, JSON_INDENT(2)) == 0 ||
@@ -95,7 +97,8 @@ bool cosim_files_open(cosim_files *files, const cosim_options *options, const co
 bool cosim_files_close(cosim_files *files, MPI_Comm comm, bool ok, halolife_error *error)
 {
     halolife_error cause;
-    const bool closed = error_agree(comm, !files->has_csv || csv_close(&files->csv, &cause), &cause);
+    const bool closed =
+        error_agree(comm, !files->has_csv || csv_close(&files->csv, &cause), &cause);
     claim_release(&files->output_claim);
     claim_release(&files->trace_claim);
     if (ok && !closed) *error = cause;

@@ -48,8 +48,8 @@ static bool take(void *settings, int key, const char *name, const char *value,
     case JSON: options->json = true; return true;
     default:
         if (options->scenario)
-            return error_invalid(error, "unexpected '%s'; give one scenario, and --output for the CSV",
-                                 value);
+            return error_invalid(
+                error, "unexpected '%s'; give one scenario, and --output for the CSV", value);
         options->scenario = value;
         return true;
     }
@@ -58,9 +58,10 @@ static bool take(void *settings, int key, const char *name, const char *value,
 const args_syntax cosim_syntax = {
     .name = "halolife cosim",
     .operands = "SCENARIO",
-    .doc = "Runs the FMI 2.0 and 3.0 co-simulation FMUs of a JSON scenario, each on a thread of its "
-           "own. An FMU is code, and runs with your rights.\v"
-           "A time T has a unit: us, ms, s, m or h.",
+    .doc =
+        "Runs the FMI 2.0 and 3.0 co-simulation FMUs of a JSON scenario, each on a thread of its "
+        "own. An FMU is code, and runs with your rights.\v"
+        "A time T has a unit: us, ms, s, m or h.",
     .options = known,
     .take = take,
 };

@@ -32,7 +32,8 @@ static bool check_purposes(const run_options *options, halolife_error *error)
     }
     for (int i = 0; i < options->output_count; i++) {
         const named_file output = {"--output", options->outputs[i]};
-        for (size_t j = 0; j < count; j++) ok = ok && identity_check_distinct(written[j], output, error);
+        for (size_t j = 0; j < count; j++)
+            ok = ok && identity_check_distinct(written[j], output, error);
         // A file may be advanced in place, but not while a resume could still need it.
         if (options->checkpoint) ok = ok && identity_check_distinct(input, output, error);
     }

@@ -1,5 +1,5 @@
-#include "cli/progress.h"
 #include "cli/run/legs.h"
+#include "cli/progress.h"
 
 #include "base/integer.h"
 #include "base/ranks.h"
@@ -111,7 +111,8 @@ static void show_progress(cli_progress *progress, const life_run *run)
     if (!progress_is_due(progress) || reached == run->last_generation) return;
     const double all = (double)(run->last_generation - origin);
     char place[64];
-    snprintf(place, sizeof place, "generation %" PRId64 " of %" PRId64, reached, run->last_generation);
+    snprintf(place, sizeof place, "generation %" PRId64 " of %" PRId64, reached,
+             run->last_generation);
     progress_show(progress, (double)(reached - origin) / all,
                   (double)(run->first_generation - origin) / all, place);
 }

@@ -1,9 +1,9 @@
-// halolife sync: assets that don't communicate, run through the public interface and measured.
+// halolife sync: assets that only take time, run through the public interface and measured.
 #include "base/integer.h"
 #include "base/ranks.h"
 #include "cli/print.h"
 #include "cli/slurm.h"
-#include "cli/sync/options.h"
+#include "cli/sync/ring.h"
 #include "cli/team.h"
 #include "io/claim.h"
 #include "sync/plan.h"
@@ -59,6 +59,8 @@ static void summarise(const cli_job *job, const sync_options *options, halolife_
     printf("clock       max delay %s, core step %s, %s rules\n",
            plan_time(options->config.max_delay).text, plan_time(options->config.core_step).text,
            rules(options));
+    if (options->ring >= 0)
+        printf("ports       a ring with a delay of %s\n", plan_time(options->ring).text);
     printf("lag         mean %.3f ms, stddev %.3f ms, max %.3f ms\n", stats.lag_mean / 1e3,
            stats.lag_stddev / 1e3, (double)stats.lag_max / 1e3);
     printf("violations  %" PRId64 "\n", stats.violations);
@@ -66,22 +68,25 @@ static void summarise(const cli_job *job, const sync_options *options, halolife_
            stats.steps, rate(stats));
 }
 
-static halolife_sync *create(const cli_job *job, const sync_options *options, sync_work *works,
+static halolife_sync *create(const cli_job *job, const sync_options *options, ring_asset *works,
                              int count, halolife_error *error)
 {
     halolife_sync_asset assets[HALOLIFE_SYNC_MAX_ASSETS];
     int64_t first = share_start(options->assets, job->ranks, job->rank);
     for (int i = 0; i < count; i++) {
-        works[i] = options->works[(first + i) % options->work_count];
-        works[i].seed = options->seed;
-        works[i].asset = first + i;
-        assets[i] = (halolife_sync_asset){.step = options->steps[(first + i) % options->step_count],
+        works[i] = ring_place(options, first + i);
+        assets[i] = (halolife_sync_asset){.step = works[i].step,
                                           .context = &works[i],
-                                          .on_step = work_step};
+                                          .on_step = options->ring < 0 ? work_step : ring_step};
     }
     halolife_sync_config untraced = options->config;
     untraced.trace = NULL;
-    return halolife_sync_create(job->comm, &untraced, assets, count, error);
+    halolife_sync *sync = halolife_sync_create(job->comm, &untraced, assets, count, error);
+    if (!sync || options->ring < 0) return sync;
+    for (int i = 0; i < count; i++) ring_connect(sync, i, &works[i]);
+    if (sync_wire(sync, options->duration, error)) return sync;
+    halolife_sync_destroy(sync);
+    return NULL;
 }
 
 // Apart from the rest, so that the claim comes between the checks and the first change.
@@ -117,7 +122,7 @@ static int measure(const cli_job *job, int argc, char **argv, halolife_error *er
     if (!sync_options_parse(job, argc, argv, &options, error)) return error->status;
     int count = (int)(share_start(options.assets, job->ranks, job->rank + 1) -
                       share_start(options.assets, job->ranks, job->rank));
-    sync_work *works = calloc(count + 1, sizeof *works);
+    ring_asset *works = aligned_alloc(CACHE_LINES, (count + 1) * sizeof *works);
     bool ok = error_agree(job->comm, works || error_failed(error, "out of memory"), error);
     halolife_sync *sync = ok ? create(job, &options, works, count, error) : NULL;
     file_claim claim = {slurm_claim_patience()};

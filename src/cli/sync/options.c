@@ -17,6 +17,7 @@ enum {
     DURATION,
     WORK,
     SEED,
+    RING,
     ADVANCE,
     REALTIME,
     STALL_TIMEOUT,
@@ -34,6 +35,8 @@ static const struct argp_option known[] = {
      "Cost of a step, cycled over the assets: none, busy:T, sleep:T, or random with that mean, "
      "busy:exp:T, sleep:exp:T (none)"},
     {"seed", SEED, "S", 0, "For random work (1)"},
+    {"ring", RING, "T", 0,
+     "Each asset sends a double to the next, over a port with this delay (off)"},
     {"advance", ADVANCE, "RULES", 0, "look-ahead, or classic, which can overshoot (look-ahead)"},
     {"realtime", REALTIME, "F", 0, "Run at most F times as fast as the wall clock (off)"},
     {"stall-timeout", STALL_TIMEOUT, "T", 0, "Fail if an asset holds the clock this long (60s)"},
@@ -73,6 +76,7 @@ static bool take(void *settings, int key, const char *name, const char *value,
     case MAX_DELAY: return duration_parse(name, value, 0, &config->max_delay, error);
     case DURATION: return duration_parse(name, value, 1, &options->duration, error);
     case SEED: return args_seed(name, value, &options->seed, error);
+    case RING: return duration_parse(name, value, 0, &options->ring, error);
     case REALTIME: return args_real(name, value, 1e-9, 1e9, &config->realtime, error);
     case ADVANCE:
         config->classic = strcmp(value, "classic") == 0;
@@ -87,7 +91,7 @@ static bool take(void *settings, int key, const char *name, const char *value,
 
 const args_syntax sync_syntax = {
     .name = "halolife sync",
-    .doc = "Runs assets that don't communicate under the core clock, and measures their lag.\v"
+    .doc = "Runs assets that only take time under the core clock, and measures their lag.\v"
            "A time T has a unit: us, ms, s, m or h.",
     .options = known,
     .take = take,
@@ -102,6 +106,7 @@ static bool parse(const cli_job *job, int argc, char **argv, sync_options *optio
                               .steps = {10000},
                               .step_count = 1,
                               .work_count = 1,
+                              .ring = -1,
                               .seed = 1};
     if (!args_parse(&sync_syntax, argc, argv, options, error)) return false;
     if (divide_up(options->assets, job->ranks) > HALOLIFE_SYNC_MAX_ASSETS)
@@ -131,6 +136,7 @@ static bool agree(MPI_Comm comm, const sync_options *options, halolife_error *er
         {"--step", steps},
         {"--work", works},
         {"--seed", agree_unsigned(options->seed)},
+        {"--ring", agree_text(options->ring < 0 ? NULL : plan_time(options->ring).text)},
         {"--core-step", agree_text(plan_time(config->core_step).text)},
         {"--max-delay", agree_text(plan_time(config->max_delay).text)},
         {"--advance", agree_text(config->classic ? "classic" : "look-ahead")},

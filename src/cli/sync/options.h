@@ -9,6 +9,7 @@ enum { SYNC_MAX_LIST = 1024 };
 typedef struct {
     halolife_sync_config config; // with its core step filled in
     int64_t assets, duration;
+    int64_t ring; // the connections' delay, or -1 for no ports
     int64_t steps[SYNC_MAX_LIST];
     sync_work works[SYNC_MAX_LIST];
     int step_count, work_count; // neither is more than the assets

@@ -1,0 +1,49 @@
+"""This process in its MPI job."""
+
+import atexit
+import ctypes
+import functools
+import os
+import sys
+from typing import NamedTuple
+
+from halolife import _library
+
+TASK_COUNTS = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
+
+_shared: list[BaseException] = []
+
+
+class World(NamedTuple):
+    rank: int
+    ranks: int
+
+
+@functools.cache
+def world() -> World:
+    """Starts MPI, unless something such as mpi4py has."""
+    rank, ranks = ctypes.c_int(), ctypes.c_int()
+    if _library.load().halolife_world_join(rank, ranks):
+        atexit.register(_leave, ranks.value)
+    tasks = next((os.environ[name] for name in TASK_COUNTS if name in os.environ), "1")
+    if ranks.value == 1 and tasks != "1":
+        raise _library.Error(
+            f"the launcher started {tasks} tasks but MPI sees one; use the mpirun of the MPI that "
+            "halolife was built with, or srun --mpi=pmix"
+        )
+    return World(rank.value, ranks.value)
+
+
+def on_all_ranks(error: BaseException) -> BaseException:
+    """Notes that the other ranks are raising one too."""
+    _shared[:] = [error]
+    return error
+
+
+def _leave(ranks: int) -> None:
+    # Ending MPI waits for the other ranks. A rank that dies alone must not, so that the launcher
+    # ends the job. Ranks that fail together must, so that none is killed before its traceback.
+    uncaught = getattr(sys, "last_value", None)
+    if ranks == 1 or uncaught is None or any(uncaught is error for error in _shared):
+        sys.stdout.flush()
+        _library.load().halolife_world_leave()

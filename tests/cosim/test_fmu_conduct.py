@@ -1,0 +1,216 @@
+"""The standard's calling sequence, and runs that end early. The probe aborts at any wrong call."""
+
+import itertools
+import json
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+from fmus import link, probe
+from harness import ENVIRONMENT, build, execute, mpirun, require
+
+versions = pytest.mark.parametrize("version", [2, 3])
+
+
+def calls(done):
+    words = [line.removeprefix("halolife: a: ") for line in done.stderr.splitlines()]
+    return [word for word, _ in itertools.groupby(words)]
+
+
+@versions
+def test_the_calling_sequence(folder, version):
+    asset = probe("a", version, gain=2, **{"rows": 1} if version == 3 else {})
+    folder.write([asset], [link("a.int32_out", "a.int32_in")], "20ms", record=["a.resource"])
+    start = ["EnterConfigurationMode", "Set", "ExitConfigurationMode", "Set"]
+    assert calls(folder.run("--fmu-log")) == [
+        *(start if version == 3 else ["Set", "SetupExperiment"]),
+        *["EnterInitializationMode", "Get", "Set", "Get", "Set", "ExitInitializationMode", "Get"],
+        *["Set", "DoStep", "Get"] * 2,
+        *["Terminate", "FreeInstance"],
+    ]
+    assert folder.columns()["a.resource"] == [4.5] * 3
+
+
+def loop(folder, version, act, at, duration="10s", **other):
+    assets = [
+        probe("a", version, "10ms", act=act, at=at),
+        probe("b", version, "1ms", offset=1, keep=1, gain=0, **other),
+        probe("c", version, "3ms", nap=1e-4),
+    ]
+    links = [link("a.out", "b.in", "1s"), link("b.out", "a.in")]
+    folder.write(assets, links, duration, record=["b.out", "a.out"])
+
+
+@versions
+@pytest.mark.parametrize(("at", "last"), [(0.05, 41), (0.0455, 31)])
+def test_an_fmu_may_end_the_run(folder, version, at, last):
+    loop(folder, version, "end", at)
+    for ranks, delay in [(None, "10ms"), (None, "1h"), (3, "1h")]:
+        answer = json.loads(folder.run("--json", "--max-delay", delay, ranks=ranks).stdout)
+        assert (answer["ended_by"], answer["end_us"]) == ("a", at * 1e6)
+        assert folder.columns()["b.out"] == list(range(1, int(at * 1000) + 2))
+        assert folder.columns()["a.out"][-1] == last
+
+
+def test_what_goes_wrong_after_the_end_does_not_count(folder):
+    loop(folder, 3, "end", 0.05, nap=1e-3)
+    scenario = json.loads(folder.scenario.read_text())
+    scenario["assets"][2]["values"] = {"act": "error", "at": 0.06}
+    folder.write(**scenario)
+    assert "as a asked to end there" in folder.run("--max-delay", "1h", variant="tsan").stdout
+
+
+@versions
+@pytest.mark.parametrize(
+    ("act", "words"), [("error", "gave an error"), ("discard", "was discarded")]
+)
+def test_a_failed_step_leaves_the_same_rows_on_any_ranks(folder, version, act, words):
+    loop(folder, version, act, 0.05)
+    for ranks in (None, 3):
+        assert folder.failure("--max-delay", "1h", ranks=ranks) == (
+            f"a failed in its step from 40ms: fmi{version}DoStep {words}: gain is no good"
+        )
+        assert folder.columns()["b.out"] == list(range(1, 42))
+
+
+@versions
+def test_a_fatal_error_is_named_before_those_that_it_causes(folder, version):
+    loop(folder, version, "fatal", 0.05)
+    assert f"a failed in its step from 40ms: fmi{version}DoStep gave a fatal" in folder.failure()
+
+
+@versions
+def test_failures_before_the_first_step_leave_the_old_output(folder, version):
+    folder.output.write_text("earlier")
+    folder.write([probe("a", version), probe("unborn", version)])
+    assert folder.failure().startswith(f"unborn failed to initialise: fmi{version}Instantiate")
+    folder.write([probe("a", version, act="init-error"), probe("b", version)])
+    assert folder.failure(variant="asan") == (
+        f"a failed to initialise: fmi{version}ExitInitializationMode gave an error: gain is no good"
+    )
+    assert folder.output.read_text() == "earlier"
+
+
+def test_a_failure_to_terminate(folder):
+    folder.write([probe("a", act="terminate-error"), probe("b")])
+    assert folder.failure().startswith("a failed to end: fmi3Terminate gave an error")
+    assert len(folder.columns()["time"]) == 11
+
+
+@versions
+def test_what_an_fmu_says_and_does_to_the_process(folder, version):
+    acts = ["warning", "print", "chdir"]
+    folder.write([probe(act, version, act=act, at=0.05) for act in acts])
+    folder.output = "relative.csv"
+    done = folder.run("--json", cwd=folder.path)
+    assert done.stderr == "halolife: warning: warning: 100% warm\nchatter\n"
+    assert json.loads(done.stdout)["rows"] == 11
+    assert (folder.path / "relative.csv").exists()
+
+
+def test_an_fmu_that_sets_a_locale_with_decimal_commas(folder):
+    source = folder.path / "commas.txt"
+    source.write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
+    )
+    characters = folder.path / "characters.txt"
+    listed = "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
+    characters.write_text(f"<code_set_name> ANSI_X3.4-1968\nCHARMAP\n{listed}END CHARMAP\n")
+    execute(["localedef", "-c", "-f", characters, "-i", source, folder.path / "commas"], code=None)
+    require((folder.path / "commas" / "LC_NUMERIC").exists(), "localedef makes no locale")
+    folder.write([probe("a", act="locale", offset=0.5)], record=["a.out"])
+    env = {"LOCPATH": str(folder.path), "LC_NUMERIC": "commas", "LANG": "C", "LC_ALL": ""}
+    assert json.loads(folder.run("--json", env=env).stdout)["rows"] == 11
+    assert folder.columns()["a.out"] == [0.5] * 11
+
+
+def test_a_stalled_fmu(folder):
+    loop(folder, 3, "hang", 0.05)
+    done = folder.run("--stall-timeout", "500ms", code=1)
+    assert "asset 0 (a) stalled" in done.stderr
+    assert folder.columns()["b.out"] == list(range(1, 42))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def start(folder, ranks=None):
+    command = [*mpirun(ranks), build() / "halolife", *folder.arguments()]
+    env = os.environ | ENVIRONMENT | folder.env
+    pipes = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, env=env, start_new_session=True, **pipes)
+
+
+def has_rows(folder):
+    return folder.output.exists() and folder.output.stat().st_size > 10_000
+
+
+@pytest.mark.parametrize(
+    ("number", "ranks"), [(signal.SIGINT, None), (signal.SIGTERM, None), (signal.SIGUSR1, 2)]
+)
+def test_a_signal_leaves_whole_rows(folder, number, ranks):
+    loop(folder, 3, "", 0, "1000h")
+    with start(folder, ranks) as run:
+        wait_until(lambda: has_rows(folder))
+        os.killpg(run.pid, number)
+        message = run.communicate(timeout=60)[1]
+    counted = folder.columns()["b.out"]
+    assert counted == list(range(1, len(counted) + 1))
+    assert run.returncode == 1
+    assert f"stopped by {number.name} at " in message
+    assert not folder.leftovers()
+
+
+@pytest.mark.parametrize(("act", "code"), [("hang", 1), ("init-hang", -signal.SIGINT)])
+def test_ctrl_c_does_not_wait_for_an_fmu_that_hangs(folder, act, code):
+    loop(folder, 3, act, 0.05)
+    with start(folder) as run:
+        assert "hanging" in run.stderr.readline()
+        os.killpg(run.pid, signal.SIGINT)
+        run.communicate(timeout=30)
+    assert run.returncode == code
+    assert not folder.leftovers()
+
+
+def test_a_crash_leaves_whole_rows_and_no_unpacked_files(folder):
+    loop(folder, 3, "crash", 0.5)
+    with start(folder) as run:
+        run.communicate(timeout=60)
+    assert run.returncode == -signal.SIGKILL
+    assert len(folder.columns()["time"]) <= 491
+    assert not list(folder.scratch.glob("halolife*"))
+    loop(folder, 3, "", 0, "10ms")
+    folder.run()
+
+
+def test_a_full_disk_leaves_whole_rows(folder):
+    loop(folder, 3, "", 0, "1000h")
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    assert folder.failure(preexec_fn=limit) == "can't write out.csv: File too large"
+    assert 99_900 < folder.output.stat().st_size <= 100_000
+    assert folder.columns()["b.out"][-1] == len(folder.columns()["time"])
+
+
+def test_a_long_run_shows_its_progress_and_keeps_its_output(folder):
+    loop(folder, 3, "", 0, "1000h")
+    with start(folder) as run:
+        wait_until(lambda: has_rows(folder))
+        second = execute([build() / "halolife", *folder.arguments()], code=2)
+        line = run.stderr.readline()
+        run.terminate()
+        run.communicate(timeout=60)
+    assert "out.csv is in use by another run" in second.stderr
+    assert line.startswith("halolife: 0%, time ")
+    assert "s of 3600000s, " in line
+    assert line.endswith(" left\n")
