@@ -54,7 +54,7 @@ has_opencl = cc.has_header('CL/cl.h', args: '-DCL_TARGET_OPENCL_VERSION=120',
                            required: get_option('opencl'))
 
 # Without these, the program lacks `halolife cosim`, and nothing else.
-fmi_deps = [dependency('libzip', version: '>=1.1', required: get_option('cosim')),
+fmi_deps = [dependency('libzip', version: '>=1.1', method: 'pkg-config', required: get_option('cosim')),
             dependency('expat', required: get_option('cosim'))]
 has_cosim = fmi_deps[0].found() and fmi_deps[1].found()
 summary('halolife cosim', has_cosim ? 'built' : 'left out: it needs libzip and expat')

@@ -26,10 +26,10 @@ def from_tarball(scratch):
     return scratch / tarball.name.removesuffix(".tar.gz")
 
 
-def without_criterion(scratch):
+def without_criterion_and_libzip(scratch):
     wrapper = scratch / "pkg-config"
     wrapper.write_text(
-        '#!/bin/sh\ncase "$*" in *criterion*) exit 1 ;; esac\nexec pkg-config "$@"\n'
+        '#!/bin/sh\ncase "$*" in *criterion* | *libzip*) exit 1 ;; esac\nexec pkg-config "$@"\n'
     )
     wrapper.chmod(0o755)
     return {"PKG_CONFIG": str(wrapper)}
@@ -59,6 +59,15 @@ def check_library(prefix, env, scratch):
         )
     assert "population 116," in execute([*mpirun(2), scratch / "r_pentomino"], env=env).stdout
     execute([scratch / "plant_controller"], env=env)
+
+
+def check_coupling(prefix, env, has_cosim):
+    examples = prefix / "share/halolife/examples"
+    python = [sys.executable, examples / "plant_controller.py"]
+    assert "10 s" in execute(python, env=env | {"LD_LIBRARY_PATH": ""}).stdout
+    cosim = ["halolife", "cosim", examples / "cosim/heating.json"]
+    done = execute(cosim, env=env, code=0 if has_cosim else 2)
+    assert ("simulated   60s" if has_cosim else "built without cosim") in done.stdout + done.stderr
 
 
 def check_bench(env, scratch, launchers):
@@ -97,12 +106,14 @@ def test_install(tmp_path, fetch, criterion):
         assert check_meson_test(build) == {"digests", "versions", *units} - {"opencl"}
     else:
         options.append("-Dsmpi=disabled")
-        execute(["meson", "setup", build, source, *options], env=without_criterion(tmp_path))
+        setup = ["meson", "setup", build, source, *options]
+        said = execute(setup, env=without_criterion_and_libzip(tmp_path)).stdout
+        assert "left out: it needs libzip and expat" in said
         assert check_meson_test(build) == {"digests", "versions", "kernels", "sync"}
     execute(["meson", "install", "-C", build], timeout=600)
     # matplotlib is in this environment already.
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "python"]
-    execute([*pip, source / "bench"], timeout=300)
+    execute([*pip, source / "bench", source / "python"], timeout=300)
     shutil.rmtree(source)
     shutil.rmtree(build)
 
@@ -114,10 +125,11 @@ def test_install(tmp_path, fetch, criterion):
     }
     check_program(prefix, env)
     check_library(prefix, env, tmp_path)
+    check_coupling(prefix, env, has_cosim=criterion)
     check_bench(env, tmp_path, ["local", "smpi"] if criterion else ["local"])
 
 
-@pytest.mark.parametrize("command", ["run", "sync", "info"])
+@pytest.mark.parametrize("command", ["run", "sync", "cosim", "info"])
 def test_man_page_has_every_option(command):
     options = set(re.findall(r"--[a-z-]+", halolife(command, "--help").stdout))
     page = (ROOT / "docs/halolife.1").read_text().replace("\\", "")

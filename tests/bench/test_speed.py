@@ -1,6 +1,7 @@
 """The speed table's arithmetic and command. No test asserts a speed."""
 
 import csv
+import platform
 import sys
 
 import pytest
@@ -56,6 +57,9 @@ def test_whole_table_with_a_peer(tmp_path):
         "1.5 cores",
         "both alone",
         "real",
+        "the bare clock",
+        "lockstep",
+        *["HELICS", "libcosim"] * (platform.machine() == "x86_64"),
     } <= {r["against"] for r in rows}
     assert all(
         float(r["ratio"]) == pytest.approx(float(r["rate"]) / float(r["against_rate"]))

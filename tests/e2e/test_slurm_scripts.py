@@ -8,8 +8,9 @@ import re
 
 import pytest
 
+from fmus import example
 from halolife_bench import machine
-from harness import require, result
+from harness import halolife, require, result
 from private_slurm import slurm, stand_in  # noqa: F401
 from slurm_jobs import submit  # noqa: F401
 
@@ -25,6 +26,14 @@ def test_hybrid(submit):
     (run,) = job.printed()
     assert (run["nodes"], run["ranks"], run["threads"]) == (2, 4, 6)
     assert run["digest"] == result(1000, 1000, 50, "--seed", 5)["digest"]
+
+
+def test_cosim(submit, tmp_path):
+    job = submit("cosim", options=["--nodes=2"])
+    job.finish()
+    assert "2 on 2 ranks" in job.log()
+    halolife("cosim", example("heating.json"), "--output", tmp_path / "alone.csv")
+    assert (tmp_path / f"heating-{job.id}.csv").read_text() == (tmp_path / "alone.csv").read_text()
 
 
 def table(directory):

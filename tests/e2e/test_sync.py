@@ -25,6 +25,14 @@ def test_defaults():
     assert found["asset_steps_per_second"] == pytest.approx(4000 / found["seconds"])
 
 
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_ring_of_ports(ranks):
+    """An asset that gets the wrong sample fails the run."""
+    done = halolife("sync", "--assets", 3, "--step", "30ms,7ms", "--ring", "11ms", ranks=ranks)
+    assert "a ring with a delay of 11ms" in done.stdout
+    assert "for 2094 asset steps" in done.stdout
+
+
 def test_summary_is_printed_once():
     done = halolife("sync", *UNEVEN, ranks=3, variant="asan")
     assert done.stdout.count("violations  0\n") == 1

@@ -1,0 +1,26 @@
+#!/bin/bash
+# A co-simulation of FMUs, spread over the ranks. The arguments go to halolife cosim:
+#   sbatch cosim.sbatch scenario.json --output signals.csv
+# In a job array, %a in an argument stands for the task's number.
+# Give each rank a CPU for each of its assets.
+#SBATCH --job-name=halolife-cosim
+#SBATCH --output=%x-%j.log
+#SBATCH --ntasks=2
+#SBATCH --cpus-per-task=2
+#SBATCH --threads-per-core=1
+#SBATCH --time=10
+
+# With no arguments, the example that was built or installed with halolife.
+home=$(dirname "$(readlink -f "$(command -v halolife)")")
+[[ -d $home/examples ]] || home+=/../share/halolife
+(($#)) || set -- "$home/examples/cosim/heating.json" --output "heating-$SLURM_JOB_ID.csv"
+set -- "${@//%a/${SLURM_ARRAY_TASK_ID:-%a}}"
+
+# Meant for other jobs: a site's defaults, and what is left of the job that submitted this one.
+unset SLURM_CLUSTERS SLURM_TIMELIMIT "${!SLURM_PTY_@}"
+[[ -z $SLURM_STEP_ID ]] || unset "${!SLURM_CPU_BIND@}" "${!SLURM_MEM_BIND@}"
+[[ -z $SLURM_MEM_PER_CPU || -z $SLURM_MEM_PER_NODE ]] || unset "${!SLURM_MEM_PER_@}"
+
+# Some versions of srun don't take --cpus-per-task over from sbatch.
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --export=ALL \
+    halolife cosim "$@"
