@@ -161,18 +161,20 @@ def test_rows_leave_a_device_that_is_slower_than_it_looks():
 @pytest.mark.parametrize(("cols", "boundary"), [(8000, "dead"), (7993, "torus"), (65536, "torus")])
 def test_the_device_stays_within_its_bound_also_in_moves(cols, boundary):
     rows = 800000000 // cols
+    options, env = ["--boundary", boundary, "--halo-depth", 1], pretend(peak=1, megahertz=10**5)
+    start = job_result([rows, cols, 0, *options], ON_DEVICE, ON_CPU, env=env)
     done = job(
-        [rows, cols, 6, "--boundary", boundary, "--halo-depth", 1, "--json"],
+        [rows, cols, 6, *options, "--json"],
         ON_DEVICE,
         ON_CPU,
         program=SHUFFLED,
-        env=pretend(peak=1, megahertz=10**5) | {"SHUFFLE_TELL": "1", "SHUFFLE_SEED": "1"},
+        env=env | {"SHUFFLE_TELL": "1", "SHUFFLE_SEED": "1"},
     )
-    held = [int(band) for band in re.findall(r"band 0 (\d+)", done.stderr)]
+    held = [start["per_rank"][0]["rows"], *map(int, re.findall(r"band 0 (\d+)", done.stderr))]
     run, (peak,) = json.loads(done.stdout), re.findall(r"peak (\d+), left 0\n", done.stderr)
     assert run["moves"] >= 2
     assert run["digest"] == result(rows, cols, 6, "--boundary", boundary)["digest"]
-    assert run["device_memory_bytes"] == int(peak) <= 2.2 / 8 * max(*held, 0.6 * rows) * cols + 16e6
+    assert run["device_memory_bytes"] == int(peak) <= 2.2 / 8 * max(held) * cols + 16e6
 
 
 @pytest.mark.slow

@@ -97,11 +97,14 @@ def test_off_computes_even_an_empty_board():
 
 def test_a_strip_returns_to_the_wavefront_when_it_wakes(tmp_path):
     """Tiles would compute only where there is life, and the wavefront computes whole rows."""
-    (tmp_path / "band.rle").write_text("x = 10000, y = 400, rule = B2/S\n" + "2o2b" * 1500 + "!\n")
+    line = "".join(random.Random(1).choices("bo", k=5000))
+    (tmp_path / "band.rle").write_text(f"x = 10000, y = 400, rule = B12/S1\n{line}!\n")
     run = ["run", "--input", tmp_path / "band.rle", "--rows", 400, "--cols", 10000, "--threads", 1]
-    on, off = (result(*run, "--generations", 1000, "--skip", skip) for skip in ("on", "off"))
+    run += ["--generations", 1000, "--kernel", "portable"]  # each kernel has its own costs
+    on, off = (result(*run, "--skip", skip) for skip in ("on", "off"))
+    tiles_for_ever = restless(*run, ranks=[[]])
     assert on["digest"] == off["digest"]
-    assert 0.78 < on["computed_share"] < 0.9
+    assert 1.1 * tiles_for_ever["computed_share"] < on["computed_share"] < 0.9
 
 
 def test_checkpoints_and_frames_are_those_of_every_cell(tmp_path):
