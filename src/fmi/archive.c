@@ -211,9 +211,19 @@ static bool create_file(const char *directory, const char *name, FILE **stream)
     return *stream;
 }
 
+// A tool that is given both a folder and a file in it packs that file twice.
+static bool is_repeat(const open_zip *file, zip_stat_t entry)
+{
+    const int64_t index = zip_name_locate(file->zip, zip_get_name(file->zip, entry.index, 0), 0);
+    if (index < 0 || (uint64_t)index == entry.index) return false;
+    const zip_stat_t other = entry_at(file, index);
+    return other.size == entry.size && other.crc == entry.crc;
+}
+
 static bool unpack_entry(const open_zip *file, zip_stat_t entry, const char *directory,
                          halolife_error *error)
 {
+    if (is_repeat(file, entry)) return true;
     FILE *stream = NULL;
     bool written = create_file(directory, entry.name, &stream), sound = true;
     if (stream) {

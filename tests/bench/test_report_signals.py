@@ -45,6 +45,7 @@ def test_signals_are_drawn_beside_the_lags_after_a_move(tmp_path, capsys):
         CLEAN,
         "\ufeffMy run\r\n" + CLEAN.replace("\n", ",,\r\n") + ",,\r\n",
         "Time;=a.x;b.y[1,2]\n0,25;-2E-07;3\n0;1,5;nan",
+        'note,=a.x,,"b.y[1,2]",time\nseen,1.5,,nan,0\n,-2e-07,,3,0.25\n',
     ],
 )
 def test_spellings(tmp_path, text):
@@ -57,7 +58,9 @@ def test_spellings(tmp_path, text):
     ("text", "words"),
     [
         (CLEAN + "1,2\n", "out.csv:4: 2 cells under 3 columns"),
-        (CLEAN + '1,"1,234",0\n', "out.csv:4: .*1,234"),
+        (CLEAN + '1,"1,234",0\n', "out.csv:4: numbers have points and commas"),
+        ("time;a.x\n0;2.000\n0,5;1\n", "out.csv:3: numbers have points and commas"),
+        (CLEAN + "nan,1,1\n", "the time is nan"),
         ("a,b\n1,2\n", "no header row"),
     ],
 )
@@ -69,6 +72,6 @@ def test_mistakes(tmp_path, text, words):
 def test_a_long_file_keeps_its_peaks(tmp_path):
     peaks = {7: "-5", 8: "nan", 33_333: "9"}
     rows = "".join(f"{time},{peaks.get(time, 0)}\n" for time in range(50_000))
-    kept = read(tmp_path, f"time,x\n{rows}").rows
+    kept = read(tmp_path, f"time,a.x\n{rows}").rows
     assert len(kept) < 2500
     assert {(0, 0), (7, -5), (33_333, 9), (49_999, 0)} <= set(map(tuple, kept))

@@ -294,8 +294,9 @@ static size_t cells(const probe *self, unsigned reference)
     }
 ACCESS(Float32)
 ACCESS(Float64)
-ACCESS(Int8) ACCESS(UInt8) ACCESS(Int16) ACCESS(UInt16) ACCESS(Int32) ACCESS(UInt32) ACCESS(Int64)
-    ACCESS(UInt64) ACCESS(Boolean)
+ACCESS(Int8)
+ACCESS(UInt8) ACCESS(Int16) ACCESS(UInt16) ACCESS(Int32) ACCESS(UInt32) ACCESS(Int64) ACCESS(UInt64)
+    ACCESS(Boolean)
 
         fmi3Instance
     fmi3InstantiateCoSimulation(fmi3String name, fmi3String token, fmi3String resources,

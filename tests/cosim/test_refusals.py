@@ -164,6 +164,18 @@ def test_damaged_and_oversized_archives(folder):
         assert words in folder.refusal(variant="asan")
 
 
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_file_may_be_in_an_archive_twice_only_if_it_is_the_same(folder):
+    folder.write([B], record=["b.resource"])
+    for number in ("4.5", "4.6"):
+        with zipfile.ZipFile(folder.path / "probe2.fmu", "a") as archive:
+            archive.writestr("resources/deep/number.txt", number)
+        if number == "4.5":
+            folder.run()
+            assert folder.columns()["b.resource"][0] == 4.5
+    assert "number.txt clashes with another" in folder.refusal()
+
+
 def test_one_instance_for_each_process(folder):
     once = edit("<CoSimulation", '<CoSimulation canBeInstantiatedOnlyOncePerProcess="true"')
     shutil.copy(pack(folder.path / "probe3.fmu", once(contents(3))), folder.path / "copy.fmu")

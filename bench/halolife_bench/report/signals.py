@@ -2,7 +2,7 @@
 
 import csv
 import itertools
-import re
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,6 @@ MOST_SIGNALS = 8
 OUTLINE_SLICES = 500
 CHUNK_ROWS = 20_000
 TITLE_LINES = 20
-HEADER = re.compile(r'\s*"?time"? *([,;\t|]|$)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,31 +38,45 @@ def read(path: Path) -> Signals | None:
         raise BenchError(f"{path}: not CSV: {error}") from None
 
 
+def _find_header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
+    """Its line, the delimiter and the names. Titles may precede it."""
+    for number, line in enumerate(itertools.islice(lines, TITLE_LINES), 1):
+        for delimiter in ",;\t|":
+            for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True):
+                names = [cell.strip().removeprefix("'") for cell in cells]
+                if "time" in map(str.lower, names):
+                    return number, delimiter, names
+    raise BenchError(f"{path}: no header row with the column time")
+
+
 def _read(path: Path, lines: Iterator[str]) -> Signals | None:
-    for before, line in enumerate(itertools.islice(lines, TITLE_LINES)):  # noqa: B007
-        if start := HEADER.match(line):
-            break
-    else:
-        raise BenchError(f"{path}: no header row that begins with time")
-    delimiter = start[1] or ","
-    reader = csv.reader(itertools.chain([line], lines), delimiter=delimiter, skipinitialspace=True)
-    header = [cell.strip().removeprefix("'") for cell in next(reader)]
-    while not header[-1]:
-        header.pop()
+    header_line, delimiter, header = _find_header(path, lines)
+    columns = [index for index, name in enumerate(header) if "." in name]  # asset.variable
+    shown = [[name.lower() for name in header].index("time"), *columns[:MOST_SIGNALS]]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    marks: set[str] = set()
 
     def parse(cells: list[str]) -> list[float]:
         try:
-            if len(cells) < len(header) or any(cells[len(header) :]):
+            if len(cells) <= max(shown) or any(cells[len(header) :]):
                 raise ValueError(f"{len(cells)} cells under {len(header)} columns")
-            shown = cells[: min(len(header), MOST_SIGNALS + 1)]
-            return [float(cell if delimiter == "," else cell.replace(",", ".")) for cell in shown]
+            texts = [cells[index] for index in shown]
+            marks.update(mark for mark in ".," if mark in "".join(texts))
+            if len(marks) > 1:
+                raise ValueError(
+                    "numbers have points and commas: save it with no thousands separator"
+                )
+            numbers = [float(text.replace(",", ".")) for text in texts]
+            if not math.isfinite(numbers[0]):
+                raise ValueError(f"the time is {texts[0]}")
+            return numbers
         except ValueError as error:
-            raise BenchError(f"{path}:{before + reader.line_num}: {error}") from None
+            raise BenchError(f"{path}:{header_line + reader.line_num}: {error}") from None
 
     rows = _outline_of(parse(cells) for cells in reader if any(map(str.strip, cells)))
-    if rows is None or len(header) == 1:
+    if rows is None or not columns:
         return None
-    return Signals(header[1 : MOST_SIGNALS + 1], len(header) - 1, rows)
+    return Signals([header[index] for index in shown[1:]], len(columns), rows)
 
 
 def _outline_of(rows: Iterable[list[float]]) -> Rows | None:
