@@ -10,10 +10,11 @@ extern "C" {
 #endif
 
 // Gives this process's place in MPI_COMM_WORLD. If MPI hasn't been started, starts it with
-// MPI_THREAD_SERIALIZED and returns true: halolife_world_leave is then yours to call.
+// MPI_THREAD_SERIALIZED and returns true. MPI then ends when the process exits, so don't unload the
+// library. A rank that exits with a failure doesn't wait for the others: the launcher ends them.
 bool halolife_world_join(int *rank, int *ranks);
 
-// Collective, from the thread that joined. Ends MPI, unless that has been done.
+// Collective, from the thread that joined. Ends MPI now, unless that has been done.
 void halolife_world_leave(void);
 
 // halolife_sync_create on MPI_COMM_WORLD.

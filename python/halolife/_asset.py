@@ -25,7 +25,10 @@ class Ports(Mapping[str, Any]):
         return self.buffers[name][()]
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
-        np.copyto(self.buffers[name], value)
+        buffer = self.buffers[name]
+        if buffer.dtype.kind in "iu" and np.any(np.asarray(value).astype(buffer.dtype) != value):
+            raise ValueError(f"the port {name} holds {buffer.dtype}, and so can't take {value}")
+        np.copyto(buffer, value)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.buffers)
@@ -56,8 +59,16 @@ class Asset(abc.ABC):
         outputs: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         self.name, self.step_size = name, step_size
-        self.inputs, self.outputs = Inputs(inputs or {}), Ports(outputs or {})
+        self._inputs, self._outputs = Inputs(inputs or {}), Ports(outputs or {})
         self._finished = False
+
+    @property
+    def inputs(self) -> Ports:
+        return self._inputs
+
+    @property
+    def outputs(self) -> Ports:
+        return self._outputs
 
     @abc.abstractmethod
     def step(self, time: float) -> None:

@@ -17,6 +17,7 @@ class Run:
         self._in_step = [False] * len(assets)
         self._errors: list[BaseException] = []  # a step's own comes before the library's
         self.over = threading.Event()
+        self.failed = False  # after it had started
 
     def complete(self) -> None:
         """A second Ctrl-C doesn't wait for the steps to end, and leaves `over` unset."""
@@ -47,6 +48,7 @@ class Run:
                 self._fail(index, error)
         if not (ok and self._library.halolife_sync_wait(self._handle, cause)):
             self._errors.append(cause.error())
+            self.failed = ok
         for index, thread in threads.items():
             if not self._in_step[index]:  # or it has stalled
                 thread.join()

@@ -59,9 +59,10 @@ class Sync:
             stall_timeout=stall_timeout,
             trace=None if trace is None else os.fsencode(trace),
         )
-        structs = (_library.AssetStruct * len(self._assets))(
-            *((text(a.name), microseconds(f"{a.name}'s step", a.step_size)) for a in self._assets)
-        )
+        structs = (_library.AssetStruct * len(self._assets))()
+        for struct, asset in zip(structs, self._assets, strict=True):
+            struct.name = text(asset.name)
+            struct.step = microseconds(f"the step of {asset.name}", asset.step_size)
         _world.world()
         self._library, cause = _library.load(), _library.Cause()
         self._handle = self._library.halolife_world_create_sync(
@@ -69,8 +70,8 @@ class Sync:
         )
         if not self._handle:
             raise _world.on_all_ranks(cause.error())
-        self._buffers: list[NDArray[Any]] = []
         for index, asset in enumerate(self._assets):
+            asset._finished = False
             for declare, ports in [
                 (self._library.halolife_sync_input, asset.inputs),
                 (self._library.halolife_sync_output, asset.outputs),
@@ -78,7 +79,6 @@ class Sync:
                 for port, buffer in ports.buffers.items():
                     name, address = text(f"{asset.name}.{port}"), buffer.ctypes.data
                     declare(self._handle, index, name, _type_of(buffer), address, buffer.nbytes)
-                    self._buffers.append(buffer)
 
     def _is_running(self) -> bool:
         return self._run is not None and not self._run.over.is_set()
@@ -86,10 +86,12 @@ class Sync:
     def _idle_handle(self) -> int:
         if not self._handle or self._is_running():
             raise _library.Error("a run is still on" if self._handle else "this Sync is closed")
+        if self._run and self._run.failed:
+            raise _library.Error("a run has failed; make a new Sync to start again")
         return int(self._handle)
 
     def connect(self, output: str, input: str, delay: float = 0) -> None:
-        """A step from time t gets the newest sample at or before t - delay. `run` checks the names."""
+        """A step from time t gets the newest sample up to t - delay. `run` checks the names."""
         ends = text(output), text(input)
         self._library.halolife_sync_connect(
             self._idle_handle(), *ends, microseconds("a delay", delay)

@@ -24,7 +24,7 @@ def world() -> World:
     """Starts MPI, unless something such as mpi4py has."""
     rank, ranks = ctypes.c_int(), ctypes.c_int()
     if _library.load().halolife_world_join(rank, ranks):
-        atexit.register(_leave, ranks.value)
+        atexit.register(_leave_together)
     tasks = next((os.environ[name] for name in TASK_COUNTS if name in os.environ), "1")
     if ranks.value == 1 and tasks != "1":
         raise _library.Error(
@@ -40,10 +40,7 @@ def on_all_ranks(error: BaseException) -> BaseException:
     return error
 
 
-def _leave(ranks: int) -> None:
-    # Ending MPI waits for the other ranks. A rank that dies alone must not, so that the launcher
-    # ends the job. Ranks that fail together must, so that none is killed before its traceback.
-    uncaught = getattr(sys, "last_value", None)
-    if ranks == 1 or uncaught is None or any(uncaught is error for error in _shared):
-        sys.stdout.flush()
+def _leave_together() -> None:
+    """Ranks that die of one error meet, so that none is killed before its traceback."""
+    if any(error is getattr(sys, "last_value", None) for error in _shared):
         _library.load().halolife_world_leave()

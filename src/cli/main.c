@@ -10,7 +10,6 @@
 #include "cli/signals.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <halolife/version.h>
 #include <omp.h>
 #include <string.h>
@@ -71,12 +70,6 @@ static bool check_command(const invocation *call, halolife_error *error)
                          call->word);
 }
 
-static bool flush_results(halolife_error *error)
-{
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           error_failed(error, "can't write standard output: %s", strerror(errno));
-}
-
 static int dispatch(const cli_job *job, const invocation *call, halolife_error *error)
 {
     if (!error_agree(job->comm, check_command(call, error), error)) return HALOLIFE_INVALID;
@@ -86,7 +79,7 @@ static int dispatch(const cli_job *job, const invocation *call, halolife_error *
     marker_init();
     int code = call->command->run(job, call->argc, call->argv, error);
     marker_close();
-    if (code == HALOLIFE_OK && !error_agree(job->comm, flush_results(error), error))
+    if (code == HALOLIFE_OK && !error_agree(job->comm, print_flush(error), error))
         return HALOLIFE_FAILED;
     return code;
 }
@@ -124,7 +117,7 @@ int main(int argc, char **argv)
     halolife_error error = {HALOLIFE_OK};
     launch_prepare();
     if (!show_help(&call)) return run_job(&call, &error);
-    if (flush_results(&error)) return HALOLIFE_OK;
+    if (print_flush(&error)) return HALOLIFE_OK;
     print_own_message("%s", error.message);
     return HALOLIFE_FAILED;
 }

@@ -9,5 +9,6 @@ cli_sources = files(
   'sync/command.c', 'sync/options.c', 'sync/ring.c', 'sync/work.c',
 )
 
-cosim_command = files('cosim/command.c', 'cosim/files.c', 'cosim/options.c', 'cosim/summary.c')
+cosim_command = files('cosim/command.c', 'cosim/files.c', 'cosim/guard.c', 'cosim/options.c',
+                      'cosim/summary.c')
 cosim_absent = files('cosim/absent.c', 'cosim/options.c')

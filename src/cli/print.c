@@ -1,6 +1,7 @@
 #include "cli/print.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -33,4 +34,10 @@ json_t *print_name_as_json(const char *name)
     for (size_t i = 0; name[i] && i < PATH_MAX; i++)
         end = isascii(name[i]) ? mempcpy(end, name + i, 1) : stpcpy(end, "\xef\xbf\xbd");
     return json_stringn(mended, end - mended);
+}
+
+bool print_flush(halolife_error *error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_failed(error, "can't write standard output: %s", strerror(errno));
 }

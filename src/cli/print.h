@@ -15,6 +15,9 @@ void print_own_message(const char *format, ...) __attribute__((format(printf, 1,
 void print_json_after(const cli_job *job, const char *members, json_t *object);
 #define print_json(job, object) print_json_after(job, "", object)
 
+// Fails if any of the results couldn't be written.
+bool print_flush(halolife_error *error);
+
 // A file's name, or null for NULL. JSON has only Unicode, so in a name that isn't UTF-8, each byte
 // beyond ASCII becomes U+FFFD.
 json_t *print_name_as_json(const char *name);

@@ -92,10 +92,14 @@ bool conduct_run(cosim_crew *crew, cosim_recorder *recorder, conduct_attendant *
         const bool recording = recorder && job[LOOK_WRITTEN];
         if (recording) written = recorder_write(recorder, outcome->end, &unwritten);
         behind = recording && recorder_is_behind(recorder, outcome->end);
-    } while (!job[LOOK_OVER] || behind);
+        if (behind) outcome->end = (recorder->rows - 1) * recorder->every;
+    } while (!job[LOOK_OVER] || (behind && !job[LOOK_MINUS_SIGNAL]));
     outcome->seconds = wall_now() - began;
 
     const bool sound = halolife_sync_wait(crew->sync, error);
     if (!written) *error = unwritten;
-    return error_agree(crew->comm, written, error) && sound && conclude(crew, job, outcome, error);
+    if (!error_agree(crew->comm, written, error)) return false;
+    if (sound) return conclude(crew, job, outcome, error);
+    outcome->signal = (int)-job[LOOK_MINUS_SIGNAL]; // after one, a long step counts as a stall
+    return outcome->signal;
 }

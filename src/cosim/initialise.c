@@ -9,8 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FREE_ROUNDS = 100, MOST_ROUNDS = 1000 };
-static const long double tolerance = 1e-13L;
+enum { FURTHER_PASSES = 1000, MOST_GROWTH = 1000 };
 static const char *const when = "to initialise";
 
 // For each connection.
@@ -18,8 +17,9 @@ typedef struct {
     size_t offset;       // of its value in `values`, and
     size_t fresh_offset; // in `fresh`, while it is due
     bool known, due;
-    bool news;      // its input has yet to be set to the value
-    int next_alike; // the next connection from the same asset, or -1
+    bool news;                // its input has yet to be set to the value
+    int next_alike;           // the next connection from the same asset, or -1
+    long double early_change; // the largest in the first passes through a loop
 } initial_link;
 
 typedef struct {
@@ -177,53 +177,64 @@ static bool choose_ready(initial_state *state)
     return any;
 }
 
-// The largest change of the round that is beyond the tolerance, and whose it is; otherwise 0.
-static long double measure_round(const initial_state *state, const cosim_variable **changed)
+// The largest among a link's values. Unless `exact`, one that rounding could explain counts as 0.
+static long double change_of(const initial_state *state, int index, bool exact)
 {
+    const initial_link *link = &state->links[index];
+    const cosim_variable *output = &state->connections[index].from;
+    const fmi_type type = output->variable->type;
+    const long double tolerance = exact || type > FMI_FLOAT64 ? 0
+                                  : type == FMI_FLOAT32       ? 1e-6L
+                                                              : 1e-13L;
     long double largest = 0;
-    for (int i = 0; i < state->count; i++) {
-        const initial_link *link = &state->links[i];
-        const cosim_variable *output = &state->connections[i].from;
-        const fmi_type type = output->variable->type;
-        for (size_t k = 0; link->due && k < output->shape.count; k++) {
-            const long double old = values_at(type, state->values + link->offset, k);
-            const long double new = values_at(type, state->fresh + link->fresh_offset, k);
-            if (new == old || (isnan(new) && isnan(old))) continue;
-            const long double change = isfinite(new - old) ? fabsl(new - old) : INFINITY;
-            const long double noise = type == FMI_FLOAT32   ? 1e7L * tolerance * fabsl(old)
-                                      : type == FMI_FLOAT64 ? tolerance * fabsl(old)
-                                                            : 0;
-            if (change <= largest || (change <= noise + tolerance && isfinite(change))) continue;
-            largest = change;
-            *changed = output;
-        }
+    for (size_t k = 0; k < output->shape.count; k++) {
+        const long double old = values_at(type, state->values + link->offset, k);
+        const long double new = values_at(type, state->fresh + link->fresh_offset, k);
+        if (new == old || (isnan(new) && isnan(old))) continue;
+        const long double change = fabsl(new - old);
+        if (!isfinite(change)) return INFINITY;
+        if (change > tolerance * fmaxl(fabsl(old), link->early_change))
+            largest = fmaxl(largest, change);
     }
     return largest;
 }
 
+// Gives up on a link that runs away, or that still moves when the passes are used up: it goes back
+// to its first value, and is due no more. False if no link has moved.
+static bool judge_pass(initial_state *state, int further, const cosim_variable **unsettled)
+{
+    bool moved = false;
+    for (int i = 0; i < state->count; i++) {
+        initial_link *link = &state->links[i];
+        const long double change = link->due ? change_of(state, i, further <= 0) : 0;
+        if (change == 0) continue;
+        moved = true;
+        if (further <= 0) {
+            if (isfinite(change)) link->early_change = fmaxl(link->early_change, change);
+        } else if (further > FURTHER_PASSES || isinf(change) ||
+                   (link->early_change > 0 && change > MOST_GROWTH * link->early_change)) {
+            memcpy(state->values + link->offset, state->first_guess + link->offset,
+                   room_for(&state->connections[i]));
+            link->due = false;
+            link->news = true;
+            if (!*unsettled) *unsettled = &state->connections[i].from;
+        }
+    }
+    return moved;
+}
+
 // Many loops are only apparent, as an FMU need not say what its outputs depend on. Those settle
-// exactly, within a round for each output. After that we go on while the changes shrink.
+// exactly, within a pass for each link. Real ones get further passes.
 static bool iterate(initial_state *state, const cosim_variable **unsettled, halolife_error *error)
 {
     int left = 0;
     for (int i = 0; i < state->count; i++) left += state->links[i].due = !state->links[i].known;
-    if (left == 0) return true;
-    if (!run_round(state, error)) return false;
-    accept_round(state);
-    memcpy(state->first_guess, state->values, state->bytes);
-    long double before = INFINITY;
-    for (int round = 1; round <= MOST_ROUNDS; round++) {
+    for (int pass = 0, moved = left > 0; moved; pass++) {
         if (!run_round(state, error)) return false;
-        *unsettled = NULL;
-        const long double change = measure_round(state, unsettled);
+        moved = pass == 0 || judge_pass(state, pass - left, unsettled);
         accept_round(state);
-        if (change == 0) return true;
-        // A change takes as many rounds to come back as the loop is long.
-        if (round % min64(left + 1, FREE_ROUNDS) != 0) continue;
-        if (change >= before) break;
-        before = change;
+        if (pass == 0) memcpy(state->first_guess, state->values, state->bytes);
     }
-    memcpy(state->values, state->first_guess, state->bytes);
     return true;
 }
 

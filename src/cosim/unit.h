@@ -7,6 +7,7 @@
 #include <stdalign.h>
 
 // The samples of an asset that rows of the output need. The row at time t needs number t / period.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps two threads' data apart
 typedef struct {
     const cosim_bundle *bundle;
     unsigned char *memory;
@@ -58,6 +59,7 @@ typedef struct {
 
 void unit_offer_ending(unit_common *common, int64_t ending);
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): likewise
 struct cosim_unit {
     unit_common *common;
     const cosim_asset *asset;

@@ -151,18 +151,20 @@ bool instance_end_initialisation(fmi_instance *instance)
                transit(instance, instance->binary->exit_initialisation, "ExitInitializationMode");
 }
 
-// FMI 2 asks to end by discarding a step. An FMU need not answer either question.
-static bool v2_wants_to_end(const fmi_instance *instance, double *reached)
+// FMI 2 asks to end by discarding a step. An FMU need not answer either question, but an error in
+// one becomes the step's.
+static fmi_status v2_ask_why(const fmi_instance *instance, bool *ends, double *reached)
 {
     const fmi2_functions *v2 = &instance->binary->v2;
     int terminated = false;
+    fmi_status status = v2->get_boolean_status(instance->component, FMI2_TERMINATED, &terminated);
+    *ends = status <= FMI_WARNING && terminated;
     double time;
-    if (v2->get_boolean_status(instance->component, FMI2_TERMINATED, &terminated) > FMI_WARNING ||
-        !terminated)
-        return false;
-    if (v2->get_real_status(instance->component, FMI2_LAST_SUCCESSFUL_TIME, &time) <= FMI_WARNING)
-        *reached = time;
-    return true;
+    if (*ends) {
+        status = v2->get_real_status(instance->component, FMI2_LAST_SUCCESSFUL_TIME, &time);
+        if (status <= FMI_WARNING) *reached = time;
+    }
+    return status > FMI_DISCARD ? status : FMI_DISCARD;
 }
 
 fmi_step_outcome instance_step(fmi_instance *instance, double time, double step, double *reached)
@@ -174,7 +176,7 @@ fmi_step_outcome instance_step(fmi_instance *instance, double time, double step,
     if (is_v2(instance)) {
         *reached = time;
         status = binary->v2.do_step(instance->component, time, step, true);
-        ends = status == FMI_DISCARD && v2_wants_to_end(instance, reached);
+        if (status == FMI_DISCARD) status = v2_ask_why(instance, &ends, reached);
     } else {
         *reached = time + step;
         status = binary->v3.do_step(instance->component, time, step, true, &has_event, &ends,

@@ -11,7 +11,7 @@ enum { LINE_BYTES = 1500 };
 // A message can refer to a variable as #12#. FMI 2 numbers each type apart, as in #r12#.
 static const char *variable_at(const fmi_description *description, const char **text)
 {
-    const char letter = description->version == 2 ? (*text)[1] : '\0';
+    const int letter = description->version == 2 ? (unsigned char)(*text)[1] : '\0';
     const char *digits = *text + 1 + (letter != '\0');
     if (!isdigit((unsigned char)*digits)) return NULL;
     char *end;

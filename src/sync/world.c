@@ -1,6 +1,12 @@
 #include <halolife/world.h>
 
-#include <stddef.h>
+#include <stdlib.h>
+
+// Ending MPI waits for the other ranks, which a rank that fails alone must not do.
+static void leave_at_exit(int status, void *alone)
+{
+    if (status == 0 || alone) halolife_world_leave();
+}
 
 bool halolife_world_join(int *rank, int *ranks)
 {
@@ -9,6 +15,8 @@ bool halolife_world_join(int *rank, int *ranks)
     if (!started) MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, rank);
     MPI_Comm_size(MPI_COMM_WORLD, ranks);
+    static char alone;
+    if (!started) on_exit(leave_at_exit, *ranks == 1 ? &alone : NULL);
     return !started;
 }
 

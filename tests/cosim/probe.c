@@ -44,7 +44,12 @@ typedef struct {
 #endif
 } probe;
 
-static atomic_bool in_creation, corrupt;
+static atomic_bool in_creation, corrupt, chatty;
+
+__attribute__((destructor)) static void unload(void)
+{
+    if (chatty) puts("farewell");
+}
 
 #define insist(condition)                                                                          \
     ((condition) ? (void)0 : (fprintf(stderr, "probe: not %s\n", #condition), abort()))
@@ -147,6 +152,7 @@ static int end_initialisation(probe *self)
     compute(self, false);
     if (acts(self, "chdir")) insist(chdir("/") == 0);
     if (acts(self, "locale")) insist(setlocale(LC_ALL, "") && *localeconv()->decimal_point == ',');
+    if (acts(self, "init-signal")) kill(getpid(), SIGUSR1);
     if (acts(self, "init-hang")) say(self, OK, "hanging"), sleep(600);
     return acts(self, "init-error") ? fail(self, ERROR) : OK;
 }
@@ -168,11 +174,13 @@ static int step(probe *self, double time, double seconds)
     if (self->v[AT] <= time + 1e-9 || self->v[AT] > time + seconds + 1e-9) return OK;
     if (acts(self, "crash")) raise(SIGKILL);
     if (acts(self, "hang")) say(self, OK, "hanging"), sleep(600);
-    if (acts(self, "print")) puts("chatter");
+    if (acts(self, "print")) puts("chatter"), chatty = true;
+    if (acts(self, "exit")) exit(0);
+    if (acts(self, "chdir")) insist(chdir("/") == 0);
     if (acts(self, "warning")) return say(self, WARNING, "100% warm");
     if (acts(self, "error")) return fail(self, ERROR);
     if (acts(self, "fatal")) return fail(self, FATAL);
-    if (acts(self, "discard")) return fail(self, DISCARD);
+    if (acts(self, "discard") || acts(self, "status-error")) return fail(self, DISCARD);
     if (!acts(self, "end")) return OK;
     self->wants_to_end = true;
     self->v[TIME] = self->v[AT];
@@ -186,8 +194,7 @@ static int set_text(probe *self, unsigned reference, const char *text)
     return OK;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name,
-// readability-non-const-parameter, misc-unused-parameters)
+// NOLINTBEGIN(misc-unused-parameters, clang-diagnostic-unused-parameter, readability-*)
 #if VERSION == 2
 
 #define ACCESS(Type)                                                                               \
@@ -204,9 +211,9 @@ static int set_text(probe *self, unsigned reference, const char *text)
         for (size_t i = 0; i < n; i++) check_set(c, vr[i]), ((probe *)c)->v[vr[i]] = value[i];     \
         return fmi2OK;                                                                             \
     }
-ACCESS(Real)
-ACCESS(Integer)
-ACCESS(Boolean)
+ACCESS(Real);
+ACCESS(Integer);
+ACCESS(Boolean);
 
 fmi2Component fmi2Instantiate(fmi2String name, fmi2Type type, fmi2String guid, fmi2String uri,
                               const fmi2CallbackFunctions *master, fmi2Boolean visible,
@@ -246,6 +253,7 @@ fmi2Status fmi2GetRealStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Rea
 
 fmi2Status fmi2GetBooleanStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Boolean *value)
 {
+    if (acts(c, "status-error")) return fail(c, ERROR);
     *value = ((probe *)c)->wants_to_end;
     return kind == fmi2Terminated ? fmi2OK : fmi2Discard;
 }
@@ -292,18 +300,25 @@ static size_t cells(const probe *self, unsigned reference)
         }                                                                                          \
         return count == 0 ? fmi3OK : fmi3Error;                                                    \
     }
-ACCESS(Float32)
-ACCESS(Float64)
-ACCESS(Int8)
-ACCESS(UInt8) ACCESS(Int16) ACCESS(UInt16) ACCESS(Int32) ACCESS(UInt32) ACCESS(Int64) ACCESS(UInt64)
-    ACCESS(Boolean)
+ACCESS(Float32);
+ACCESS(Float64);
+ACCESS(Int8);
+ACCESS(UInt8);
+ACCESS(Int16);
+ACCESS(UInt16);
+ACCESS(Int32);
+ACCESS(UInt32);
+ACCESS(Int64);
+ACCESS(UInt64);
+ACCESS(Boolean);
 
-        fmi3Instance
-    fmi3InstantiateCoSimulation(fmi3String name, fmi3String token, fmi3String resources,
-                                fmi3Boolean visible, fmi3Boolean logging, fmi3Boolean events,
-                                fmi3Boolean early, const fmi3ValueReference wanted[], size_t count,
-                                fmi3InstanceEnvironment environment, fmi3LogMessageCallback log,
-                                fmi3IntermediateUpdateCallback update)
+fmi3Instance fmi3InstantiateCoSimulation(fmi3String name, fmi3String token, fmi3String resources,
+                                         fmi3Boolean visible, fmi3Boolean logging,
+                                         fmi3Boolean events, fmi3Boolean early,
+                                         const fmi3ValueReference wanted[], size_t count,
+                                         fmi3InstanceEnvironment environment,
+                                         fmi3LogMessageCallback log,
+                                         fmi3IntermediateUpdateCallback update)
 {
     insist(!events && !early && count == 0 && (!resources || *resources == '/'));
     probe *self = create(name, token, resources, logging);
@@ -343,5 +358,4 @@ fmi3Status fmi3SetString(fmi3Instance c, const fmi3ValueReference vr[], size_t n
 // clang-format on
 
 #endif
-// NOLINTEND(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name,
-// readability-non-const-parameter, misc-unused-parameters)
+// NOLINTEND(misc-unused-parameters, clang-diagnostic-unused-parameter, readability-*)

@@ -92,7 +92,20 @@ def test_failures_before_the_first_step_leave_the_old_output(folder, version):
     assert folder.failure(variant="asan") == (
         f"a failed to initialise: fmi{version}ExitInitializationMode gave an error: gain is no good"
     )
+    folder.write([probe("a", version, act="init-signal")])
+    assert folder.failure() == "stopped by SIGUSR1 before the first step"
     assert folder.output.read_text() == "earlier"
+
+
+def test_an_error_in_the_question_why_a_step_was_discarded(folder):
+    folder.write([probe("a", 2, act="status-error", at=0.05)])
+    assert "fmi2DoStep gave an error" in folder.failure()
+
+
+def test_an_fmu_that_exits_is_no_success(folder):
+    folder.write([probe("a", act="exit", at=0.05)])
+    done = execute([build() / "halolife", *folder.arguments()], env=folder.env, code=1)
+    assert done.stderr == "halolife: an FMU has ended the process, by calling exit(0)\n"
 
 
 def test_a_failure_to_terminate(folder):
@@ -107,7 +120,7 @@ def test_what_an_fmu_says_and_does_to_the_process(folder, version):
     folder.write([probe(act, version, act=act, at=0.05) for act in acts])
     folder.output = "relative.csv"
     done = folder.run("--json", cwd=folder.path)
-    assert done.stderr == "halolife: warning: warning: 100% warm\nchatter\n"
+    assert done.stderr == "halolife: warning: warning: 100% warm\nchatter\nfarewell\n"
     assert json.loads(done.stdout)["rows"] == 11
     assert (folder.path / "relative.csv").exists()
 
@@ -175,9 +188,19 @@ def test_ctrl_c_does_not_wait_for_an_fmu_that_hangs(folder, act, code):
     with start(folder) as run:
         assert "hanging" in run.stderr.readline()
         os.killpg(run.pid, signal.SIGINT)
-        run.communicate(timeout=30)
+        message = run.communicate(timeout=30)[1]
     assert run.returncode == code
+    assert ("stopped by SIGINT at " in message) == (act == "hang")
     assert not folder.leftovers()
+
+
+def test_a_signal_does_not_wait_for_a_billion_rows(folder):
+    folder.write([probe("a", step="1s")], duration="1h", record=["a.out"], record_every="1us")
+    with start(folder) as run:
+        wait_until(lambda: has_rows(folder))
+        run.terminate()
+        message = run.communicate(timeout=30)[1]
+    assert f"stopped by SIGTERM at {len(folder.columns()['time']) - 1}us of" in message
 
 
 def test_a_crash_leaves_whole_rows_and_no_unpacked_files(folder):

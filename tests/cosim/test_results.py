@@ -121,16 +121,30 @@ def test_initial_values_go_along_a_chain(folder, dependencies):
     assert folder.columns()["a0.out"][0] == 63
 
 
-def test_a_loop_at_time_0_is_solved_or_named(folder):
-    links = [link("a.out", "b.in"), link("b.out", "a.in")]
-    folder.write([probe("a", gain=0.5, offset=1), probe("b", 2)], links, record=["a.out", "b.out"])
-    assert folder.run(ranks=2).stderr == ""
-    assert folder.columns()["b.out"][0] == pytest.approx(2, rel=1e-12)
+@pytest.mark.parametrize(("length", "offset"), [(6, 2.0**-60), (120, 1)])
+def test_a_loop_that_is_only_apparent_settles_exactly(folder, length, offset):
+    pack(folder.path / "probe3.fmu", contents(3, dependencies=False))
+    links = [link(f"a{i + 1}.out", f"a{i}.in") for i in range(length - 1)]
+    links.append(link("a0.int32_out", f"a{length - 1}.int32_in"))
+    assets = [probe(f"a{i}", offset=offset) for i in range(length)]
+    folder.write(assets, links, "10ms", record=["a0.out"])
+    assert folder.run().stderr == ""
+    assert folder.columns()["a0.out"][0] == length * offset
 
-    assets = [probe("a", gain=3, offset=1, **{"in": 2}), probe("b", 2)]
-    folder.write(assets, links, record=["a.in", "b.in"])
-    assert "is in or behind a loop that doesn't settle" in folder.run().stderr
-    assert [column[0] for column in folder.columns().values()] == [0, 0, 7]
+
+def test_a_loop_at_time_0_is_solved_or_named(folder):
+    assets = [probe("a", gain=0.9, offset=1e-20), probe("b", 2)]
+    links = [link("a.out", "b.in"), link("b.out", "a.in")]
+    folder.write(assets, links, record=["b.out"])
+    assert folder.run(ranks=2).stderr == ""
+    assert folder.columns()["b.out"][0] == pytest.approx(1e-19, rel=1e-10, abs=0)
+
+    assets += [probe("drifts", offset=1), probe("flees", gain=3, offset=1, **{"in": 2})]
+    links += [link(f"{name}.out", f"{name}.in") for name in ("drifts", "flees")]
+    folder.write(assets, links, record=["b.out", "drifts.in", "flees.in"])
+    assert "flees.out is in or behind a loop that doesn't settle" in folder.run().stderr
+    starts = [column[0] for column in folder.columns().values()]
+    assert starts == pytest.approx([0, 1e-19, 1, 7], rel=1e-10, abs=0)
 
 
 def test_the_default_max_delay_suits_any_steps(folder):

@@ -65,10 +65,10 @@ def test_arrays_cross_ranks_by_the_rule_over_two_runs():
             if time == 0.03:
                 self.finish()
 
-        grid = np.zeros((3, 2), np.int16).T
+        ports = {"grid": np.zeros((3, 2), np.int16).T}
         assets = [
-            Made("reader", 0.002, lambda s, _: seen.append(s.inputs["grid"]), inputs={"grid": grid}),
-            Made("writer", 0.003, write, outputs={"grid": grid}),
+            Made("reader", 0.002, lambda self, _: seen.append(self.inputs["grid"]), inputs=ports),
+            Made("writer", 0.003, write, outputs=ports),
         ]
         with halolife.Sync(assets[rank::ranks], 1) as sync:
             sync.connect("writer.grid", "reader.grid", 0.005)
@@ -99,12 +99,27 @@ def test_an_exception_comes_back_with_its_traceback():
     assert "asset 1 (broken) failed in its step to 500ms: ZeroDivisionError(" in together
 
 
-def test_a_rank_that_dies_alone_ends_the_job():
-    script = """
-        assert rank == 0, "alone"
+@pytest.mark.parametrize("death", ["raise OSError", "sys.exit"])
+def test_a_rank_that_dies_alone_ends_the_job(death):
+    script = f"""
+        if rank == 1:
+            {death}("al" + "one")
         halolife.Sync([Made("a", 1)], 1)
     """
-    assert "AssertionError: alone" in run(script, 2, code=1).stderr
+    assert "alone" in run(script, 2, code=1).stderr
+
+
+def test_a_new_sync_starts_again():
+    script = """
+        asset = Made("a", 1, lambda self, time: time == 3 and self.finish())
+        for _ in range(2):
+            with halolife.Sync([asset], 1) as sync:
+                print(sync.run(9).steps)
+        with halolife.Sync([Made("a", 1, lambda self, _: setattr(self, "outputs", {}))], 1) as sync:
+            assert refusal(lambda: sync.run(1), AttributeError)
+            print(refusal(lambda: sync.run(1)))
+    """
+    assert run(script).stdout == "3\n3\na run has failed; make a new Sync to start again\n"
 
 
 def test_mistakes_a_stop_and_a_stall(tmp_path):
@@ -120,13 +135,16 @@ def test_mistakes_a_stop_and_a_stall(tmp_path):
         print(refusal(lambda: halolife.Sync([Made("a", 1)], 0.5)))
         print(refusal(lambda: halolife.Sync([Made("a", 1 / 60)], 1), ValueError))
         print(refusal(lambda: Made("a", 1, outputs={{"y": None}}), TypeError))
-        print(refusal(lambda: Made("a", 1, outputs={{"y": 0}}).outputs.__setitem__("y", 0.5), TypeError))
+        whole = Made("a", 1, outputs={{"y": np.int8(0)}})
+        for value in 0.5, np.int64(300):
+            print(refusal(lambda: whole.outputs.__setitem__("y", value), ValueError))
 
         stopper = Made("a", 1, lambda _, time: time == 7 and sync.stop())
         with halolife.Sync([stopper], 1, trace={str(tmp_path)!r}) as sync:
             print(sync.run(1e9).steps)
         print(refusal(lambda: sync.run(1)))
-        with halolife.Sync([Made("a", 1, lambda *_: time.sleep(600))], 1, stall_timeout=0.2) as sync:
+        sleeper = Made("a", 1, lambda *_: time.sleep(600))
+        with halolife.Sync([sleeper], 1, stall_timeout=0.2) as sync:
             print(refusal(lambda: sync.run(1)))
     """
     wanted = [
@@ -135,7 +153,8 @@ def test_mistakes_a_stop_and_a_stall(tmp_path):
         "the smallest max delay that works is 1s",
         "is not a whole number of microseconds",
         "holds Python objects",
-        "cast",
+        "holds int8, and so can't take 0.5",
+        "holds int8, and so can't take 300",
         "7",
         "this Sync is closed",
         "asset 0 (a) stalled",

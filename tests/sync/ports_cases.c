@@ -72,7 +72,7 @@ static bool fails(fixture *f, halolife_status status, const char *words)
 #define REFUSED(words, mistake)                                                                    \
     do {                                                                                           \
         create(f, 8);                                                                              \
-        if (f->rank == 0) mistake;                                                                 \
+        if (f->rank == 0) (mistake);                                                               \
         CHECK(fails(f, HALOLIFE_INVALID, words) && f->reader_time == 0);                           \
     } while (0)
 

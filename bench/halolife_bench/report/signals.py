@@ -1,4 +1,4 @@
-"""Reading the CSV file of a co-simulation. It is kept only in outline, so its size doesn't matter."""
+"""Reading the CSV file of a co-simulation. Only an outline is kept, so any size will do."""
 
 import csv
 import itertools

@@ -1,5 +1,6 @@
 // halolife cosim: checks a scenario, runs its FMUs, and leaves only whole files behind.
 #include "cli/cosim/files.h"
+#include "cli/cosim/guard.h"
 #include "cli/cosim/summary.h"
 #include "cli/print.h"
 #include "cli/progress.h"
@@ -7,12 +8,6 @@
 #include "cli/team.h"
 #include "cosim/initialise.h"
 #include "sync/plan.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 typedef struct {
     const cli_job *job;
@@ -24,6 +19,7 @@ typedef struct {
     cosim_files files;
     cosim_outcome outcome;
     cli_progress progress;
+    process_guard guard;
 } cosim_run;
 
 static void print_log(const char *instance, const char *line)
@@ -70,22 +66,26 @@ static void warn_of_placement(const cosim_run *run)
     team_warn_of_binding(run->job, placement_survey(run->job->node), run->crew.count);
 }
 
-// An FMU may change the working directory, which the user's paths start from.
 static bool start_fmus(cosim_run *run, halolife_error *error)
 {
-    const int here = open(".", O_PATH | O_CLOEXEC);
     const cosim_variable *unsettled = NULL;
     const bool ok = crew_load(&run->crew, error) && initialise_all(&run->crew, &unsettled, error);
-    const bool back =
-        here < 0 || fchdir(here) == 0 ||
-        error_failed(error, "can't return to the working directory: %s", strerror(errno));
-    if (here >= 0) close(here);
     if (ok && unsettled)
         print_message(run->job,
                       "warning: %s.%s is in or behind a loop that doesn't settle at time 0, so the "
                       "inputs there start from one pass through it",
                       run->system.assets[unsettled->asset].name, unsettled->name);
-    return ok && error_agree(run->job->comm, back, error);
+    return ok;
+}
+
+static bool open_files(cosim_run *run, halolife_error *error)
+{
+    const int signal = signals_pending();
+    const bool ok = guard_return(&run->guard, error) &&
+                    (!signal || error_failed(error, "stopped by %s before the first step",
+                                             signals_name(signal)));
+    return error_agree(run->job->comm, ok, error) &&
+           cosim_files_open(&run->files, &run->options, &run->crew, error);
 }
 
 static bool step_fmus(cosim_run *run, halolife_error *error)
@@ -109,22 +109,18 @@ static bool simulate(cosim_run *run, halolife_error *error)
 {
     bool ok = start_fmus(run, error);
     signals_arrange(true);
-    ok = ok && cosim_files_open(&run->files, &run->options, &run->crew, error) &&
-         step_fmus(run, error);
+    ok = ok && open_files(run, error) && step_fmus(run, error);
+    guard_return(&run->guard, &(halolife_error){HALOLIFE_OK}); // or only the claims stay behind
     ok = cosim_files_close(&run->files, run->job->comm, ok, error);
     if (ok && !signals_pending()) signals_let_through();
     return crew_end_instances(&run->crew, ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;
 }
 
-// What FMUs print must not get into the JSON.
-static bool simulate_aside(cosim_run *run, halolife_error *error)
+static bool summarise(const cosim_run *run, halolife_error *error)
 {
-    const int results = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (results >= 0) dup2(STDERR_FILENO, STDOUT_FILENO);
-    const bool ok = simulate(run, error);
-    fflush(stdout);
-    if (results >= 0) dup2(results, STDOUT_FILENO), close(results);
-    return ok;
+    guard_open_results(&run->guard);
+    cosim_summarise(run->job, &run->options, &run->crew, &run->outcome);
+    return error_agree(run->job->comm, guard_close_results(error), error);
 }
 
 static bool resolve(cosim_run *run, int argc, char **argv, halolife_error *error)
@@ -146,12 +142,13 @@ static int command(const cli_job *job, int argc, char **argv, halolife_error *er
     signals_let_through();
     bool ok = resolve(&run, argc, argv, error) && prepare(&run, error);
     if (ok) warn_of_placement(&run);
-    ok = ok && simulate_aside(&run, error);
-    if (ok) cosim_summarise(job, &run.options, &run.crew, &run.outcome);
+    run.guard = guard_begin();
+    ok = ok && simulate(&run, error) && summarise(&run, error);
     if (crew_destroy(&run.crew)) {
         system_free(&run.system);
         scenario_free(&run.scenario);
     }
+    guard_end(&run.guard);
     return ok ? HALOLIFE_OK : (int)error->status;
 }
 
