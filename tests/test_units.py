@@ -14,5 +14,6 @@ PROGRAMS = sorted(path.stem for path in (ROOT / "tests/unit").glob("test_*.c"))
     "program", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in PROGRAMS]
 )
 def test_criterion(program, variant):
-    done = execute([build(variant) / "tests/unit" / program, "--jobs=1"], timeout=600)
+    env = {"SANITIZED": "1"} if variant == "asan" else {}
+    done = execute([build(variant) / "tests/unit" / program, "--jobs=1"], env=env, timeout=600)
     assert re.search(r"Tested: ([1-9]\d*) \| Passing: \1 ", done.stderr), done.stderr

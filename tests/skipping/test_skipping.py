@@ -168,7 +168,8 @@ def test_a_plane_beyond_the_limit_is_told_of_it():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_run_that_ulimit_lets_start_has_the_addresses_to_change_form(threads):
-    run = [32000, 32000, 400, "--rule", "B/S012345678", "--threads", threads, "--json"]
+    run = [32000, 32000, 200, "--rule", "B/S012345678", "--threads", threads, "--json"]
+    run += ["--halo-depth", 24]  # it takes four steps to choose tiles
     shares = []
     for megabytes in range(300, 900, 70):
         done = execute(with_addresses(megabytes * 1000, *run), code=None)

@@ -50,10 +50,11 @@ static life_rule some_rule(unsigned *seed)
 }
 
 // The reference kernel is slow, and adds to a long case only its layout, which avx512 has too.
+// Without avx512, the release build checks that layout, and the sanitized one need not.
 static bool is_worth_checking(const char *kernel, int64_t generations)
 {
-    const bool adds_nothing =
-        strcmp(kernel, "reference") == 0 && generations > 100 && kernel_find("avx512");
+    const bool adds_nothing = strcmp(kernel, "reference") == 0 && generations > 100 &&
+                              (kernel_find("avx512") || getenv("SANITIZED"));
     return kernel_find(kernel) && !adds_nothing;
 }
 
