@@ -27,7 +27,7 @@ class Ports(Mapping[str, Any]):
     def __setitem__(self, name: str, value: ArrayLike) -> None:
         buffer = self.buffers[name]
         if buffer.dtype.kind in "iu" and np.any(np.asarray(value).astype(buffer.dtype) != value):
-            raise ValueError(f"the port {name} holds {buffer.dtype}, and so can't take {value}")
+            raise ValueError(f"the port {name} holds {buffer.dtype}, and so can't take {value!s}")
         np.copyto(buffer, value)
 
     def __iter__(self) -> Iterator[str]:
