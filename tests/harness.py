@@ -35,7 +35,9 @@ ENVIRONMENT = {
     "OMPI_MCA_ess_singleton_isolated": "1",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # or a job that fails lingers for two seconds
-    "HWLOC_COMPONENTS": "-opencl",  # or mpirun loads PoCL, which takes its SIGUSR1
+    # PoCL would take mpirun's SIGUSR1, and the search for other devices doubles the start-up.
+    "HWLOC_COMPONENTS": "-opencl,-gl,-pci,-linuxio",
+    "HWLOC_PLUGINS_BLACKLIST": "hwloc_gl,hwloc_pci,hwloc_xml_libxml",
     "OMP_WAIT_POLICY": "passive",
     "XDG_CACHE_HOME": str(ROOT / "build" / "cache"),  # for the simulation's calibration, and PoCL
     "PYTHONDONTWRITEBYTECODE": "",  # or each start of halolife-bench compiles it again

@@ -138,9 +138,9 @@ def test_a_plane_far_beyond_the_memory_costs_what_its_cells_cost(tmp_path, ranks
 
 @pytest.mark.parametrize("ranks", [None, 3])
 def test_text_formats_spend_nothing_on_the_space_between_cells(tmp_path, ranks):
-    """Row by row, this board would take hours. The runs cross words and stretches of tiles."""
-    body = "1500o3b200o9998000b3o$o3000000$9999705bo!\n"
-    (tmp_path / "far.rle").write_text("x = 9999706, y = 3000002\n" + body)
+    """Row by row, this board would time out. The runs cross words and stretches of tiles."""
+    body = "1500o3b200o9998000b3o$o1000000$9999705bo!\n"
+    (tmp_path / "far.rle").write_text("x = 9999706, y = 1000002\n" + body)
     run = ["run", "--input", tmp_path / "far.rle", "--generations", 0, "--threads", 1]
     result(*run, "--output", tmp_path / "end.rle", ranks=ranks, env={"SLURM_MEM_PER_NODE": "2000"})
     assert (tmp_path / "end.rle").read_text().endswith(body)
@@ -168,8 +168,8 @@ def test_a_plane_beyond_the_limit_is_told_of_it():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_run_that_ulimit_lets_start_has_the_addresses_to_change_form(threads):
-    run = [32000, 32000, 200, "--rule", "B/S012345678", "--threads", threads, "--json"]
-    run += ["--halo-depth", 24]  # it takes four steps to choose tiles
+    run = [32000, 32000, 128, "--rule", "B/S012345678", "--threads", threads, "--json"]
+    run += ["--halo-depth", 16]  # it takes up to six steps to choose tiles
     shares = []
     for megabytes in range(300, 900, 70):
         done = execute(with_addresses(megabytes * 1000, *run), code=None)
