@@ -8,8 +8,10 @@ from harness import ROOT, build, execute
 LAYERS = ["base", "sync", "life", "io", "fmi", "cosim", "cli"]
 
 
-def symbols(path, *options):
-    return set(execute(["nm", "--extern-only", "-j", *options, path]).stdout.split())
+def symbols(objects, option):
+    """Pairs of an object's name and one of its symbols."""
+    listing = execute(["nm", "--extern-only", "--print-file-name", option, *objects]).stdout
+    return re.findall(r"([^/]+\.o):.* (\S+)$", listing, re.M)
 
 
 def test_no_files_call_each_other_in_a_circle():
@@ -17,11 +19,12 @@ def test_no_files_call_each_other_in_a_circle():
     names -= {"src_life_opencl_absent.c.o", "src_cli_cosim_absent.c.o"}
     objects = [path for path in build().glob("*.p/src_*.o") if path.name in names]
     assert {path.name for path in objects} == names
-    homes = {symbol: path.name for path in objects for symbol in symbols(path, "--defined-only")}
-    calls = {
-        path.name: {homes[symbol] for symbol in symbols(path, "--undefined-only") & homes.keys()}
-        for path in objects
-    }
+    homes = {symbol: name for name, symbol in symbols(objects, "--defined-only")}
+    assert set(homes.values()) == names
+    calls = {name: set() for name in names}
+    for name, symbol in symbols(objects, "--undefined-only"):
+        if symbol in homes:
+            calls[name].add(homes[symbol])
     assert "src_life_board.c.o" in calls["src_life_api.c.o"]
     graphlib.TopologicalSorter(calls).prepare()
 
