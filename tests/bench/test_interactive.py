@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from halolife_bench import machine
+from halolife_bench import environment, machine
 from harness import ROOT, build, require, result
 from private_slurm import running, stand_in
 from sweeping import TINY, column
@@ -36,6 +36,13 @@ def test_sweeps_run_with_srun_and_with_mpirun(name, tmp_path):
         table = tmp_path / out / "strong-local.csv"
         assert column(table, "digest") == [result(96, 200, 20)["digest"]]
     assert column(tmp_path / "srun/strong-local.csv", "command")[0].startswith("srun --mpi=pmix ")
+
+
+@pytest.mark.parametrize("command", ["srun", "sbatch"])
+def test_the_users_fence_outlasts_the_shells_step(command, monkeypatch):
+    for name in "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_PMIX_MAPPING_SERV", "SLURM_PMIX_FENCE":
+        monkeypatch.setenv(name, "1")
+    assert [name for name in environment.of(command) if "SLURM_PMI" in name] == ["SLURM_PMIX_FENCE"]
 
 
 def test_the_other_commands_and_launchers_run(tmp_path):
