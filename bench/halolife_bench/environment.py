@@ -13,7 +13,8 @@ from pathlib import Path
 
 Variables = dict[str, str]
 
-# All but those that lead to the controller. Since 23.11, Slurm also sets options of mpirun.
+# All but those that lead to the controller, and the fence, which users set: see docs/slurm.md.
+# Since 23.11, Slurm also sets options of mpirun.
 JOB = (
     r"SLURMD?_(?!CONF|JWT|SACK_|CLUSTERS$|PMIX_FENCE).*|SRUN_DEBUG|SBATCH_(CPU|MEM)_BIND.*"
     r"|(I_MPI_)?HYDRA_(BOOTSTRAP.*|LAUNCHER_EXTRA_ARGS)|(OMPI|PRTE)_MCA_plm_slurm_args"
