@@ -36,10 +36,9 @@ typedef struct {
     int device;         // with DEVICE_KERNEL: its number, or DEVICE_IN_TURN. It takes one thread
     int64_t halo_depth; // 0: chosen. Cut down to the thinnest strip
     int64_t max_delay;  // 0: chosen. Less than a given halo depth is refused
-    double max_round_seconds; // if not 0, a chosen halo depth aims to take no longer than this
-    int64_t generation;       // at which the board starts
-    bool balance;             // rows move from slow workers to fast ones
-    bool every_cell;          // is computed; otherwise what is empty or has settled is skipped
+    int64_t generation; // at which the board starts
+    bool balance;       // rows move from slow workers to fast ones
+    bool every_cell;    // is computed; otherwise what is empty or has settled is skipped
     // If not 0, the board will be filled with a pattern that lies in at most so many tiles. It then
     // takes memory only for those, and may be larger than all its cells would allow.
     double pattern_tiles;

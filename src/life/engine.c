@@ -21,6 +21,7 @@ enum {
     DEVICE_SPARE_BYTES = 16000000, // beyond 2.2 bits a cell
     // The minimum across ranks takes a few sweeps to go round, and no strip should wait for it.
     DELAY_IN_DEPTHS = 64,
+    NARROW_COLS = 512,
 };
 
 // What the choices depend on.
@@ -148,30 +149,45 @@ static int64_t usual_depth(const board_draft *draft)
     return min64(USUAL_DEPTH, max64(draft->shape.thinnest_strip / rows, SHALLOW_DEPTH));
 }
 
-static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel, double pace)
+// Such a board takes memory for its live cells, which is far from the most that it could.
+static bool is_mostly_empty(const board_request *request)
+{
+    const double cells = (double)request->rows * (double)request->cols;
+    return request->pattern_tiles > 0 &&
+           request->pattern_tiles * TILE_SIDE * TILE_SIDE < cells / 16;
+}
+
+// Tiles sleep only through an even number of generations, so they need a depth of 2 at least.
+static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel)
 {
     const board_request *request = draft->request;
     int64_t depth = min64(usual_depth(draft), draft->shape.thinnest_strip);
+    depth = min64(depth, halo_most_depth(request->cols));
     if (request->max_delay) depth = min64(depth, request->max_delay);
-    if (request->max_round_seconds > 0)
-        depth = (int64_t)fmax(1, fmin((double)depth, request->max_round_seconds * pace));
-    double least = band_bytes(draft, kernel, 1);
-    while (!is_frugal(draft, band_bytes(draft, kernel, depth), least)) depth--;
+    const int64_t least_depth = draft->tiles == TILES_NEVER ? 1
+                                : is_mostly_empty(request)  ? SHALLOW_DEPTH
+                                                            : 2;
+    const double least = band_bytes(draft, kernel, 1);
+    while (depth > least_depth && !is_frugal(draft, band_bytes(draft, kernel, depth), least))
+        depth--;
     if (draft->job_has_devices && depth > ENGINE_DEVICE_DEPTHS)
         depth -= depth % ENGINE_DEVICE_DEPTHS;
-    // Tiles sleep through an even number of generations only.
-    return draft->skips && depth > SHALLOW_DEPTH ? depth - depth % 2 : depth;
+    return draft->skips && depth > 1 ? depth - depth % 2 : depth;
 }
 
-// A draft comes without tiles. It gets them unless they would break the memory bound, as in strips
-// that are thin and very wide, even at a shallow depth.
+// A draft comes without tiles. It gets them unless a board full of them would break the memory
+// bound even at a shallow depth, as in strips that are thin and very wide. The bound doesn't hold
+// for narrow boards, where tiles take at most 11 bytes more for each row.
 static void allow_tiles(board_draft *draft, const life_kernel *kernel)
 {
-    const int64_t asked = draft->request->halo_depth;
+    const board_request *request = draft->request;
+    if (!tiles_can_cover(request->torus, request->cols)) return;
+    const int64_t asked = request->halo_depth;
     const int64_t depth = min64(asked ? asked : SHALLOW_DEPTH, draft->shape.thinnest_strip);
     const double dense = band_bytes(draft, kernel, depth), allowed = memory_bound(draft);
     draft->tiles = TILES_AT_WILL;
-    if (band_bytes(draft, kernel, depth) > (dense <= allowed ? allowed : 1.25 * dense))
+    if (request->cols >= NARROW_COLS && !is_mostly_empty(request) &&
+        band_bytes(draft, kernel, depth) > (dense <= allowed ? allowed : 1.25 * dense))
         draft->tiles = TILES_NEVER;
 }
 
@@ -217,16 +233,15 @@ bool engine_choose(life_board *board, const board_request *request, halolife_err
     const bool tries_tiles = board->tiles == TILES_AT_WILL && !draft.device;
     if (tries_tiles) allow_tiles(&draft, kernel);
 
-    const double pace = nominal_pace(&draft, kernel);
-    double least[] = {pace, (double)(request->halo_depth ? request->halo_depth
-                                                         : choose_depth(&draft, kernel, pace))};
+    const int64_t own = request->halo_depth ? request->halo_depth : choose_depth(&draft, kernel);
+    double least[] = {nominal_pace(&draft, kernel), (double)own};
     if (request->planned_ranks && !request->halo_depth) {
         // Planned bands come in two sizes, of which this rank has the larger and the last the
         // other.
         board_draft last = draft_for(board, request, request->planned_ranks - 1);
         const life_kernel *its = kernel_for(&last);
         if (tries_tiles) allow_tiles(&last, its);
-        least[1] = fmin(least[1], (double)choose_depth(&last, its, nominal_pace(&last, its)));
+        least[1] = fmin(least[1], (double)choose_depth(&last, its));
     }
     ranks_reduce(facts->comm, least, 2, MPI_DOUBLE, MPI_MIN);
     facts->nominal_pace = least[0];

@@ -21,47 +21,61 @@ typedef struct {
     double signal, seconds_unsaved, leg_seconds;
 } job_news;
 
-static job_news share_news(const life_run *run, double leg_seconds)
+static job_news share_news(const life_run *run, double took)
 {
     double news[] = {run->options.checkpoint ? signals_pending() : 0, wall_now() - run->saved_at,
-                     leg_seconds};
+                     took};
     ranks_reduce(run->job->comm, news, 3, MPI_DOUBLE, MPI_MAX);
     return (job_news){news[0], news[1], news[2]};
+}
+
+static double leg_seconds(const run_options *options)
+{
+    return options->checkpoint ? 0.3 : 1.5;
 }
 
 // A reach is the number of generations that are expected to fit into a leg's time.
 static double first_reach(const life_run *run)
 {
-    double reach = run_leg_seconds(&run->options) * board_describe(run->board)->nominal_pace;
     // A promise to answer signals can't rest on a guess.
-    reach = fmin(reach, run->options.checkpoint ? 1 : LONGEST_FIRST_LEG);
-    ranks_reduce(run->job->comm, &reach, 1, MPI_DOUBLE, MPI_MIN);
-    return reach;
+    if (run->options.checkpoint) return 1;
+    return fmin(leg_seconds(&run->options) * board_describe(run->board)->nominal_pace,
+                LONGEST_FIRST_LEG);
 }
 
 static double next_reach(const life_run *run, double reach, double took)
 {
     double generations = (double)run->leg.generations;
-    double seconds = run_leg_seconds(&run->options);
+    double seconds = leg_seconds(&run->options);
     if (run->options.checkpoint_microseconds)
         seconds = fmin(seconds, 1e-6 * (double)run->options.checkpoint_microseconds);
     return fmin(LEG_GROWTH * fmax(reach, 1), seconds * generations / fmax(took, 1e-9));
 }
 
+// Whole sweeps, since part of one costs a whole exchange and a whole pass over memory. Only a
+// checkpoint that would be late is worth that. The part is then of a length that suits tiles.
+static int64_t leg_length(const life_run *run, double reach)
+{
+    const double longest_in_reaches = 2.5;
+    const board_facts *facts = board_describe(run->board);
+    const int64_t depth = facts->halo_depth, longest = (int64_t)(longest_in_reaches * reach);
+    if (longest >= depth || !run->options.checkpoint)
+        return depth * max64(1, (int64_t)reach / depth);
+    const int64_t unit = longest >= TILE_MARGIN ? TILE_MARGIN : facts->skips ? 2 : 1;
+    return min64(depth, unit * max64(1, longest / unit));
+}
+
 static void plan_leg(life_run *run, double reach)
 {
     const run_options *options = &run->options;
-    int64_t depth = board_describe(run->board)->halo_depth;
-    // Part of a halo's depth costs a whole exchange, which only a prompt checkpoint is worth.
-    int64_t length = max64((int64_t)reach, options->checkpoint ? 1 : depth);
     int64_t limit = run->last_generation - run_generation(run);
     if (run->records.keeps.frames) limit = min64(limit, run_until_due(run, options->frames_every));
     if (options->checkpoint_every)
         limit = min64(limit, run_until_due(run, options->checkpoint_every));
     if (run->watch) limit = min64(limit, watch_until_due(run->watch));
 
-    if (length > depth && length < limit) length -= length % depth;
-    run->leg = (board_leg){.generations = min64(length, limit)};
+    const int64_t length = (double)limit <= reach ? limit : min64(leg_length(run, reach), limit);
+    run->leg = (board_leg){.generations = length};
     run_records_plan(run);
     run->leg.later = run->last_generation - run_generation(run) - run->leg.generations;
 }

@@ -47,12 +47,6 @@ static inline bool run_saves(const run_options *options)
     return options->checkpoint && !options->dry_run;
 }
 
-// How long a leg should take.
-static inline double run_leg_seconds(const run_options *options)
-{
-    return options->checkpoint ? 0.3 : 1.5;
-}
-
 extern const args_syntax run_syntax;
 
 // As args_parse. Refuses options that contradict each other, but looks at no file.

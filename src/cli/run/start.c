@@ -77,7 +77,6 @@ static board_request request_board(life_run *run, const input_file *input)
         .device = (int)options->device,
         .halo_depth = options->halo_depth,
         .max_delay = options->max_delay,
-        .max_round_seconds = options->checkpoint ? run_leg_seconds(options) : 0,
         .generation = run->first_generation,
         .balance = options->balance,
         .every_cell = !options->skip,

@@ -27,10 +27,7 @@ static backend_traits traits(const backend_spec *spec)
         own.edge_row_bytes = 0;
         own.edge_form = ONLY_BRIEFS;
     } else if (spec->tiles == TILES_AT_WILL) {
-        // The plan leaves out tiles that cost too much, and so those that can't be had.
-        own.row_bytes = tiles_can_cover(spec->torus, spec->cols)
-                            ? fmax(own.row_bytes, tiled_row_bytes(spec->cols))
-                            : INFINITY;
+        own.row_bytes = fmax(own.row_bytes, tiled_row_bytes(spec->cols));
         own.strip_bytes = fmax(own.strip_bytes, tiled_strip_bytes(spec));
     }
     own.strip_bytes +=
