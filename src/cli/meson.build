@@ -3,7 +3,7 @@ cli_sources = files(
   'slurm.c', 'team.c',
 
   'run/agree.c', 'run/checkpoint.c', 'run/command.c', 'run/files.c', 'run/forecast.c', 'run/legs.c',
-  'run/options.c', 'run/records.c', 'run/result.c', 'run/setting.c',
+  'run/options.c', 'run/plane.c', 'run/records.c', 'run/result.c', 'run/setting.c',
   'run/start.c', 'run/summary.c',
 
   'sync/command.c', 'sync/options.c', 'sync/ring.c', 'sync/work.c',

@@ -95,14 +95,16 @@ static bool plan_plane(const char *path, pattern_box live, int64_t generations, 
 {
     life_scene *scene = &layout->scene;
     const int64_t width = live.right - live.left, height = live.bottom - live.top;
-    const int64_t across = reach(scene->rule, height, generations);
-    const int64_t down = reach(scene->rule, width, generations);
-    if (across > (BOARD_MAX_SIDE - width) / 2 || down > (BOARD_MAX_SIDE - height) / 2)
+    const int64_t most_across = (BOARD_MAX_SIDE - width) / 2,
+                  most_down = (BOARD_MAX_SIDE - height) / 2;
+    if (generations > 0 && (most_across == 0 || most_down == 0))
         return error_invalid(error,
-                             "%s: in %" PRId64 " generations the pattern could grow past the limit "
-                             "of %" PRId64
+                             "%s: the pattern has no room to grow within the limit of %" PRId64
                              " cells for a board's side; bound it with --rows and --cols",
-                             path, generations, BOARD_MAX_SIDE);
+                             path, BOARD_MAX_SIDE);
+    // Few patterns come near these limits, so it is for the run to watch them.
+    const int64_t across = min64(reach(scene->rule, height, generations), most_across);
+    const int64_t down = min64(reach(scene->rule, width, generations), most_down);
     scene->unbounded = true;
     scene->cols = max64(width + 2 * across, 1);
     scene->rows = max64(height + 2 * down, 1);
@@ -113,7 +115,7 @@ static bool plan_plane(const char *path, pattern_box live, int64_t generations, 
     return check_position(path, scene, error);
 }
 
-static bool fits(pattern_box live, const arrangement *layout)
+bool arrange_fits(pattern_box live, const arrangement *layout)
 {
     return live.left == live.right ||
            (layout->col + live.left >= 0 && layout->col + live.right <= layout->scene.cols &&
@@ -161,11 +163,11 @@ static bool place_on_grid(const char *path, const pattern_facts *pattern, bool o
             place_by_cells(live, layout);
         else
             place_by_header(pattern, layout);
-        if (own_size && fits(live, layout)) return true;
+        if (own_size && arrange_fits(live, layout)) return true;
         layout->col = centre(scene->cols, pattern->width, live.right);
         layout->row = centre(scene->rows, pattern->height, live.bottom);
     }
-    if (fits(live, layout)) return true;
+    if (arrange_fits(live, layout)) return true;
     if (max64(least_rows, least_cols) > BOARD_MAX_SIDE)
         return error_invalid(error,
                              "%s: the pattern doesn't fit, and no board reaches the position that "
@@ -193,6 +195,7 @@ bool arrange_pattern(const char *path, const pattern_facts *pattern, const user_
         if (snapshot->unbounded && own_size && wishes->generations == 0) {
             *layout = (arrangement){*snapshot, .col = -snapshot->left, .row = -snapshot->top};
             layout->scene.rule = rule;
+            layout->scene.has_origin = false;
             return check_position(path, snapshot, error);
         }
         if (!wishes->grid.rows && !wishes->grid.cols)

@@ -23,6 +23,9 @@ bool arrange_wishes(const input_request *request, user_wishes *wishes, halolife_
 // The scene of a grid that has a size.
 life_scene arrange_grid(life_grid grid, life_rule rule, int64_t generation);
 
+// Whether the board has all cells of a pattern's box.
+bool arrange_fits(pattern_box live, const arrangement *layout);
+
 // `path` is for messages.
 bool arrange_pattern(const char *path, const pattern_facts *pattern, const user_wishes *wishes,
                      arrangement *layout, halolife_error *error);

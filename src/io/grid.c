@@ -60,12 +60,12 @@ bool grid_parse_rule(const char *text, life_rule *rule, life_grid *grid, halolif
                          suffix, BOARD_MAX_SIDE);
 }
 
-void grid_print_rule(FILE *stream, const life_scene *scene)
+rule_text grid_rule_text(const life_scene *scene)
 {
-    char rule[RULE_NAME_SIZE];
-    rule_name(scene->rule, rule);
-    fputs(rule, stream);
+    rule_text rule;
+    rule_name(scene->rule, rule.text);
     if (!scene->unbounded)
-        fprintf(stream, ":%s%" PRId64 ",%" PRId64,
+        sprintf(strchr(rule.text, '\0'), ":%s%" PRId64 ",%" PRId64,
                 SHAPES[scene->torus ? GRID_TORUS : GRID_PLANE].letter, scene->cols, scene->rows);
+    return rule;
 }

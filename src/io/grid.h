@@ -24,8 +24,12 @@ typedef struct {
 // Reads a rule and its suffix, if it has one. With `rule` NULL, any rule will do.
 bool grid_parse_rule(const char *text, life_rule *rule, life_grid *grid, halolife_error *error);
 
+typedef struct {
+    char text[RULE_NAME_SIZE + sizeof ":T2147483647,2147483647"];
+} rule_text;
+
 // The reverse. The infinite plane has no suffix.
-void grid_print_rule(FILE *stream, const life_scene *scene);
+rule_text grid_rule_text(const life_scene *scene);
 
 // Such as "a Klein bottle".
 const char *grid_shape_name(grid_shape shape);

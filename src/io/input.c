@@ -7,7 +7,6 @@
 #include "io/pipe.h"
 #include "io/relay.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -131,8 +130,7 @@ double input_count_tiles(const input_file *input)
     const double cols = (double)(pattern->live.right - pattern->live.left);
     // A picture that fills the board is most likely a soup.
     if (pattern->is_pbm && 4 * rows * cols > (double)scene->rows * (double)scene->cols) return 0;
-    const double in_box = (2 + rows / TILE_SIDE) * (2 + cols / TILE_SIDE);
-    return pattern->run_tiles > 0 ? fmin(pattern->run_tiles, in_box) : in_box;
+    return pattern_count_tiles(pattern);
 }
 
 bool input_check(MPI_Comm comm, const input_file *input, halolife_error *error)
@@ -168,19 +166,4 @@ void input_close(input_file *input)
     stream_close(input->stream);
     free(input->path);
     free(input);
-}
-
-bool input_snapshot_header(MPI_Comm comm, const char *path, snapshot_header *header,
-                           halolife_error *error)
-{
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    pattern_facts pattern = {0};
-    bool ok =
-        rank != 0 || pattern_read(path, &(pattern_pass){.skip_raster = true}, &pattern, error);
-    if (ok && pattern.snapshot.version && !pattern.raster_skipped)
-        ok = error_invalid(error, "it is gzipped or converted to text, which must be undone first");
-    *header = pattern.snapshot;
-    ranks_broadcast(comm, header, sizeof *header, 0);
-    return error_agree(comm, ok, error);
 }

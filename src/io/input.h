@@ -37,7 +37,3 @@ bool input_check(MPI_Comm comm, const input_file *input, halolife_error *error);
 bool input_load(input_file *input, life_board *board, halolife_error *error);
 
 void input_close(input_file *input); // takes NULL
-
-// Collective. A file's header for snapshot_read; all zero if it isn't a PBM.
-bool input_snapshot_header(MPI_Comm comm, const char *path, snapshot_header *header,
-                           halolife_error *error);

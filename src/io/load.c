@@ -3,6 +3,7 @@
 #include "base/integer.h"
 #include "base/wait.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +25,20 @@ static void load_run(void *context, int64_t x, int64_t y, int64_t count)
     const arrangement *layout = loader->layout;
     if (layout->col + x >= 0 && layout->col + x + count <= layout->scene.cols)
         board_set_cells(loader->board, layout->row + y, layout->col + x, count);
+}
+
+// For a board whose whole rows may be far longer than the picture's.
+static void load_row_in_runs(void *context, int64_t x, int64_t y, const uint8_t *bits,
+                             int64_t bytes)
+{
+    for (int64_t at = 0, col; at < bytes; at += sizeof(uint64_t)) {
+        uint64_t cells = 0;
+        memcpy(&cells, bits + at, min64(sizeof cells, bytes - at));
+        for (live_word word = {.cells = be64toh(cells)}; word.cells;) {
+            const int length = live_take_run(&word, &col);
+            load_run(context, x + 8 * at + col, y, length);
+        }
+    }
 }
 
 static void load_row(void *context, int64_t x, int64_t y, const uint8_t *bits, int64_t bytes)
@@ -48,7 +63,8 @@ bool load_band(const char *path, pattern_pass pass, const pattern_facts *surveye
 
     band_loader loader = {board, layout, malloc(row_bytes), (int64_t)row_bytes};
     if (!loader.row) return error_failed(error, "out of memory");
-    pass.sink = (pattern_sink){top, bottom, &loader, load_run, load_row};
+    pass.sink = (pattern_sink){top, bottom, &loader, load_run,
+                               board_describe(board)->only_tiles ? load_row_in_runs : load_row};
     pattern_facts pattern;
     const bool ok = pattern_read(path, &pass, &pattern, error);
     free(loader.row);

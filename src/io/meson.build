@@ -12,6 +12,7 @@ reader_sources = files(
   'read_rle.c',
   'reader.c',
   'recognise.c',
+  'rle_header.c',
   'source.c',
   'xlife.c',
 )
@@ -21,7 +22,7 @@ io_sources = reader_sources + files(
   'input.c', 'load.c', 'pipe.c', 'relay.c', 'stream.c',
 
   # Writing
-  'chunk.c', 'claim.c', 'gather.c', 'identity.c', 'output.c', 'raster.c', 'replace.c', 'sibling.c',
+  'checkpoint.c', 'chunk.c', 'claim.c', 'identity.c', 'output.c', 'raster.c', 'replace.c', 'sibling.c',
   'snapshot.c', 'snapshot_header.c', 'stats.c', 'stats_text.c',
   'write_cells.c', 'write_png.c', 'write_rle.c',
 )

@@ -55,6 +55,12 @@ bool output_is_snapshot(const char *path)
     return format && !format->write;
 }
 
+bool output_is_rle(const char *path)
+{
+    const output_format *format = find_format(path, &(halolife_error){HALOLIFE_OK});
+    return format && format->write == write_rle;
+}
+
 double output_bytes(const char *path, const life_scene *scene)
 {
     const output_format *format = find_format(path, &(halolife_error){HALOLIFE_OK});
@@ -112,7 +118,7 @@ bool output_write(const char *path, const life_board *board, const life_scene *s
 {
     const output_format *format = find_format(path, error);
     if (!format) return false;
-    if (!format->write) return snapshot_write(path, board, scene, NULL, error);
+    if (!format->write) return snapshot_write(path, board, scene, error);
 
     const board_facts *facts = board_describe(board);
     output_sink sink = {0};

@@ -12,6 +12,7 @@ bool output_check(MPI_Comm comm, const char *path, check_means means, halolife_e
 
 // Whether the file has a bit for every cell, dead or alive.
 bool output_is_snapshot(const char *path);
+bool output_is_rle(const char *path);
 
 // The memory that output_write needs on rank 0, beyond small buffers.
 double output_bytes(const char *path, const life_scene *scene);

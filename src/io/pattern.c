@@ -3,6 +3,7 @@
 #include "io/recognise.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 static bool read_any(pattern_reader *reader)
@@ -41,4 +42,12 @@ bool pattern_read(const char *path, const pattern_pass *pass, pattern_facts *fac
     if (ok && !facts->raster_skipped) source_skip_rest(&reader.source);
     facts->checksum = reader.source.checksum;
     return source_close(&reader.source, ok);
+}
+
+double pattern_count_tiles(const pattern_facts *facts)
+{
+    const double rows = (double)(facts->live.bottom - facts->live.top);
+    const double cols = (double)(facts->live.right - facts->live.left);
+    const double in_box = (2 + rows / TILE_SIDE) * (2 + cols / TILE_SIDE);
+    return facts->run_tiles > 0 ? fmin(facts->run_tiles, in_box) : in_box;
 }

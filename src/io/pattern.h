@@ -5,6 +5,7 @@
 #pragma once
 
 #include "io/grid.h"
+#include "io/rle_header.h"
 #include "io/snapshot.h"
 #include "io/source.h"
 #include "io/warnings.h"
@@ -31,6 +32,8 @@ typedef struct {
     double run_tiles;      // the most tiles that its runs of cells can lie in; 0 if it has none
     bool is_pbm;
     snapshot_header snapshot; // of a PBM
+    rle_header rle;           // of RLE
+    uint64_t live_digest;     // if that is a checkpoint
     bool raster_skipped;      // so `live` is the whole picture
     int64_t tree_bytes;       // that a pass holds in memory, for a macrocell's nodes
     uint32_t checksum;        // of the file's bytes, to tell that two passes read the same
@@ -56,3 +59,6 @@ typedef struct {
 
 bool pattern_read(const char *path, const pattern_pass *pass, pattern_facts *facts,
                   halolife_error *error);
+
+// The most tiles that its live cells can lie in.
+double pattern_count_tiles(const pattern_facts *facts);

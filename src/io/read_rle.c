@@ -35,7 +35,14 @@ static bool read_comment(rle_state *rle, bool *at_top)
     source_line(&rle->reader->source, line);
     const char *text = line;
     *at_top = *at_top && scan_word(&text, "#CXRLE");
-    if (*at_top) return read_extension(rle, text);
+    rle_header *header = &rle->reader->facts->rle;
+    if (*at_top) {
+        rle_header_add_line(header, line);
+        return read_extension(rle, text);
+    }
+    halolife_error cause;
+    if (!rle_header_add_comment(header, line, &cause))
+        return source_invalid(&rle->reader->source, "%s", cause.message);
     // Xlife puts the header in a comment: #M x = 3 y = 3 rule = 23/3
     text = line;
     if (scan_word(&text, "#M x") && (text = strstr(text, "rule")) && scan_word(&text, "rule") &&
@@ -58,6 +65,7 @@ static bool read_header(rle_state *rle)
     char line[SOURCE_LINE_SIZE];
     if (!reader_line(reader, line)) return false;
     rle->has_header = true;
+    rle_header_add_line(&reader->facts->rle, line);
 
     size_t length = strcspn(line, "#");
     while (length > 0 && strchr(", \t", line[length - 1])) length--;
@@ -134,6 +142,9 @@ bool read_rle(pattern_reader *reader)
         if (!(is_header ? read_header(&rle) : read_body_line(&rle))) return false;
     }
     if (!rle.ended && !runs_finish(&rle.runs)) return false;
+    halolife_error cause;
+    if (!rle_header_check(&reader->facts->rle, reader->facts->live_digest, &cause))
+        return error_invalid(source->error, "%s: %s", source->path, cause.message);
     if (!rle.has_header && !rle.has_body)
         return error_invalid(source->error, "%s is empty, or holds only comments", source->path);
     const int64_t rows = rle.runs.y + (rle.runs.x > 0);

@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "io/scan.h"
+#include "life/digest.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -31,6 +32,7 @@ bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count)
 {
     if (!reader_include(reader, (pattern_box){x, y, x + count, y + 1})) return false;
     reader->facts->run_tiles += 2 + (double)count / TILE_SIDE;
+    if (reader->facts->rle.is_checkpoint) reader->facts->live_digest += digest_run(x, y, count);
     const pattern_sink *sink = &reader->pass->sink;
     if (y >= sink->top && y < sink->bottom) sink->run(sink->context, x, y, count);
     return true;

@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,7 +32,7 @@ static bool transfer_strip(raster_file *raster, life_board *filled, row_range ro
                            uint64_t *sum, halolife_error *error)
 {
     row_chunk chunk;
-    bool ok = chunk_create_share(&chunk, raster->board, rows, strips, error);
+    bool ok = chunk_create(&chunk, raster->board, rows, strips, error);
     while (ok && chunk_next(&chunk)) {
         if (filled) {
             ok = raster_read(raster, chunk.first, chunk.count, chunk.bits, error);
@@ -135,11 +136,10 @@ static bool write_contents(raster_file *raster, snapshot_header *header, halolif
 }
 
 bool snapshot_write(const char *path, const life_board *board, const life_scene *scene,
-                    const snapshot_origin *origin, halolife_error *error)
+                    halolife_error *error)
 {
     MPI_Comm comm = board_describe(board)->comm;
-    snapshot_header header = {.version = SNAPSHOT_VERSION, .scene = *scene, .has_origin = origin};
-    if (origin) header.origin = *origin;
+    snapshot_header header = {.version = SNAPSHOT_VERSION, .scene = *scene};
     replacement file;
     if (!replace_begin_shared(comm, &file, path, error)) return false;
     raster_file raster = {.path = path, .board = board, .fd = file.fd};

@@ -6,18 +6,10 @@
 
 enum { SNAPSHOT_VERSION = 1 };
 
-// The run that wrote a checkpoint, so that no other run resumes from it.
-typedef struct {
-    uint64_t digest;    // of the board that the run began with
-    int64_t generation; // at which it began
-} snapshot_origin;
-
 typedef struct {
     int version; // 0: a PBM without our comments, of which only the size is known
     life_scene scene;
     uint64_t digest;
-    bool has_origin;
-    snapshot_origin origin;
     int64_t raster_offset; // in the file
     unsigned fields_seen;  // for snapshot_header_finish
     uint64_t check;        // likewise
@@ -48,6 +40,6 @@ bool snapshot_check_length(MPI_Comm comm, const char *path, const snapshot_heade
 bool snapshot_read(const char *path, const snapshot_header *header, life_board *board,
                    halolife_error *error);
 
-// Collective. Replaces `path` as output_write does. `origin` is NULL except in a checkpoint.
+// Collective. Replaces `path` as output_write does.
 bool snapshot_write(const char *path, const life_board *board, const life_scene *scene,
-                    const snapshot_origin *origin, halolife_error *error);
+                    halolife_error *error);

@@ -41,8 +41,8 @@ static void format_value(const snapshot_header *header, header_field field, char
         break;
     case FIELD_DIGEST: snprintf(text, VALUE_SIZE, "%016" PRIx64, header->digest); break;
     case FIELD_ORIGIN:
-        snprintf(text, VALUE_SIZE, "%" PRId64 " %016" PRIx64, header->origin.generation,
-                 header->origin.digest);
+        snprintf(text, VALUE_SIZE, "%" PRId64 " %016" PRIx64, scene->origin.generation,
+                 scene->origin.digest);
         break;
     default: snprintf(text, VALUE_SIZE, "%016" PRIx64, header->check);
     }
@@ -54,7 +54,7 @@ static int format_header(const snapshot_header *header, header_field end,
 {
     int length = snprintf(text, SNAPSHOT_HEADER_SIZE, "P4\n");
     for (header_field field = 0; field < end; field++) {
-        if (field == FIELD_ORIGIN && !header->has_origin) continue;
+        if (field == FIELD_ORIGIN && !header->scene.has_origin) continue;
         char value[VALUE_SIZE];
         format_value(header, field, value);
         length += snprintf(text + length, SNAPSHOT_HEADER_SIZE - length, "# halolife %s %s\n",
@@ -96,8 +96,8 @@ static bool parse_value(snapshot_header *header, header_field field, const char 
         return true;
     case FIELD_DIGEST: header->digest = strtoull(text, NULL, 16); return true;
     case FIELD_ORIGIN:
-        header->has_origin = true;
-        header->origin = (snapshot_origin){strtoull(rest, NULL, 16), number};
+        scene->has_origin = true;
+        scene->origin = (run_origin){strtoull(rest, NULL, 16), number};
         return number >= 0;
     default: header->check = strtoull(text, NULL, 16); return true;
     }

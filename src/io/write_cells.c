@@ -1,7 +1,7 @@
 // One character per cell: .cells files, and boards in the terminal.
-#include "io/gather.h"
 #include "io/grid.h"
 #include "io/writer.h"
+#include "life/gather.h"
 
 #include <inttypes.h>
 
@@ -48,10 +48,10 @@ static bool put_box(FILE *stream, const life_board *board, cell_box box, bool ra
 // The format has no place for these, so they go into a comment that only read_cells heeds.
 static void put_scene(FILE *stream, const life_scene *scene, cell_box box)
 {
-    fprintf(stream, "!halolife-board position %" PRId64 ",%" PRId64 " generation %" PRId64 " rule ",
-            scene->left + box.left, scene->top + box.top, scene->generation);
-    grid_print_rule(stream, scene);
-    fputc('\n', stream);
+    fprintf(stream,
+            "!halolife-board position %" PRId64 ",%" PRId64 " generation %" PRId64 " rule %s\n",
+            scene->left + box.left, scene->top + box.top, scene->generation,
+            grid_rule_text(scene).text);
 }
 
 // Other programs know no position, so a bounded board is written from its corner.
@@ -67,7 +67,5 @@ bool write_cells(FILE *stream, const life_board *board, const life_scene *scene,
 
 bool write_grid(FILE *stream, const life_board *board, halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
-    return put_box(stream, board, (cell_box){.rows = facts->rows, .cols = facts->cols}, false,
-                   error);
+    return put_box(stream, board, gather_whole_box(board), false, error);
 }

@@ -1,13 +1,13 @@
 // A picture of the board: its cells, or on a large board their density in square blocks.
 #include "base/integer.h"
 #include "base/ranks.h"
-#include "io/chunk.h"
-#include "io/gather.h"
 #include "io/writer.h"
+#include "life/gather.h"
 
 #include <math.h>
 #include <png.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_PIXELS = 2048, MAGNIFIED_PIXELS = 512, SHADES = 256 };
 
@@ -60,35 +60,40 @@ static block_rows band_blocks(const picture_layout *layout, const life_board *bo
     return (block_rows){first, end > start ? ((end - 1) >> layout->shift) + 1 - first : 0};
 }
 
+typedef struct {
+    const picture_layout *layout;
+    int64_t first; // row of blocks
+    uint32_t *counts;
+} band_counts;
+
 // A count stops at its maximum, which takes a band of a terabyte to reach.
-static void count_row(const picture_layout *layout, const row_chunk *chunk, int64_t row,
-                      uint32_t *counts)
+static void count_words(void *context, const live_word *words, int64_t count)
 {
-    int step = layout->shift < 6 ? 1 << layout->shift : 64;
-    for (int64_t word = 0; word < layout->view.cols; word += 64) {
-        uint64_t cells = chunk_cells(chunk, row, layout->view.left + word);
-        for (int64_t col = word; cells; col += step, cells = cells << (step - 1) << 1) {
-            uint32_t *count = &counts[col >> layout->shift];
-            *count =
-                min64(UINT32_MAX, (int64_t)*count + __builtin_popcountll(cells >> (64 - step)));
+    const band_counts *band = context;
+    const picture_layout layout = *band->layout;
+    const int64_t side = INT64_C(1) << layout.shift;
+    for (const live_word *word = words; word < words + count; word++) {
+        const int64_t y = (word->row - layout.view.top) >> layout.shift;
+        uint32_t *counts = band->counts + (y - band->first) * layout.width;
+        const int64_t left = word->col - layout.view.left;
+        uint64_t cells = word->cells << max64(0, -left);
+        for (int64_t col = max64(0, left), step; cells; col += step) {
+            step = min64(64, side - (col & (side - 1)));
+            uint32_t *alive = &counts[col >> layout.shift];
+            *alive =
+                min64(UINT32_MAX, (int64_t)*alive + __builtin_popcountll(cells >> (64 - step)));
+            cells = cells << (step - 1) << 1;
         }
     }
 }
 
-// Collective. The live cells of this rank's band in each block of its rows of blocks.
-static bool count_band(const picture_layout *layout, const life_board *board, uint32_t *counts,
-                       halolife_error *error)
+// Collective. Counts the live cells of this rank's band in each block of its rows of blocks.
+static bool count_band(const life_board *board, band_counts band, halolife_error *error)
 {
-    row_chunk chunk;
-    if (!chunk_create(&chunk, board, error)) return false;
-    int64_t first = band_blocks(layout, board, board_describe(board)->rank).first;
-    while (chunk_next_live(&chunk, board))
-        for (int64_t row = chunk.first; row < chunk.first + chunk.count; row++) {
-            if (chunk_row_is_empty(&chunk, row)) continue;
-            int64_t y = (row - layout->view.top) >> layout->shift;
-            count_row(layout, &chunk, row, counts + (y - first) * layout->width);
-        }
-    chunk_destroy(&chunk);
+    live_reader *reader = gather_open(board, error);
+    if (!reader) return false;
+    gather_own_words(reader, band.layout->view, count_words, &band);
+    free(reader);
     return true;
 }
 
@@ -184,7 +189,8 @@ bool write_png(FILE *stream, const life_board *board, const life_scene *scene,
     uint8_t *pixels =
         paints ? malloc(layout.height * layout.width * layout.zoom * layout.zoom) : NULL;
     bool ok = (counts && (pixels || !paints)) || error_failed(error, "out of memory for a picture");
-    ok = error_agree(facts->comm, ok, error) && count_band(&layout, board, counts, error);
+    ok = error_agree(facts->comm, ok, error) &&
+         count_band(board, (band_counts){&layout, band.first, counts}, error);
     if (ok && paints)
         paint(&layout, board, counts, pixels);
     else if (ok)

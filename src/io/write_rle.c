@@ -1,9 +1,7 @@
 // Golly's extended RLE: the live cells' box, with its position, generation, rule and grid.
-#include "io/gather.h"
-#include "io/grid.h"
+#include "io/rle_header.h"
 #include "io/writer.h"
-
-#include <inttypes.h>
+#include "life/gather.h"
 
 enum { LINE_COLUMNS = 70, TOKEN_SIZE = sizeof "2147483647b" };
 
@@ -49,22 +47,19 @@ static bool put_run(void *context, int64_t row, int64_t col, int64_t count)
     return !text->failed;
 }
 
-static void put_header(FILE *stream, const life_scene *scene, cell_box box)
-{
-    fprintf(stream, "#CXRLE Pos=%" PRId64 ",%" PRId64 " Gen=%" PRId64 "\n", scene->left + box.left,
-            scene->top + box.top, scene->generation);
-    fprintf(stream, "x = %" PRId64 ", y = %" PRId64 ", rule = ", box.cols, box.rows);
-    grid_print_rule(stream, scene);
-    fputc('\n', stream);
-}
-
 bool write_rle(FILE *stream, const life_board *board, const life_scene *scene,
                halolife_error *error)
 {
     bool writes = board_describe(board)->rank == 0;
     cell_box box;
-    if (!gather_live_box(board, &box, error)) return false;
-    if (writes) put_header(stream, scene, box);
+    uint64_t digest = 0;
+    if (!gather_live_box(board, &box, error) ||
+        (scene->has_origin && !gather_live_digest(board, scene->left, scene->top, &digest, error)))
+        return false;
+    char header[RLE_HEADER_SIZE];
+    rle_header_text(scene, scene->left + box.left, scene->top + box.top, box.cols, box.rows, digest,
+                    header);
+    if (writes) fputs(header, stream);
     rle_text text = {.stream = stream};
     if (!gather_runs(board, box, put_run, &text, error)) return false;
     if (writes) {

@@ -38,7 +38,8 @@ typedef struct {
     double row_bytes, strip_bytes, rank_bytes; // of memory, at most: for each of these
     double rows_per_second;                    // that a slow worker advances by a generation
     int64_t edge_row_bytes;                    // in the back end's own form; a multiple of 8
-    int64_t brief_bytes;                       // the most that an edge takes in brief, or 0
+    // The most that an edge takes in brief, or 0. With no edge_row_bytes, only its room at first.
+    int64_t brief_bytes;
     int edge_form;     // strips with the same number can read each other's own form
     int64_t seam_cols; // it splits its work every so many columns, so --verify looks there
     struct {
@@ -62,7 +63,11 @@ typedef struct {
     void *bytes;
     int64_t rows;        // the step's generations, or 0 if the edge is dead or in brief
     int64_t brief_words; // if not 0, the edge is as life/tiled/brief.h has it
+    int64_t room;        // of `bytes`, in an edge that is to be filled in
 } strip_edge;
+
+// Lets such an edge take that many bytes, and keeps those that it has. False if memory runs out.
+bool backend_grow_edge(strip_edge *edge, int64_t bytes);
 
 typedef struct {
     int64_t generations; // at most the spec's depth, and the rows of any strip
@@ -97,6 +102,7 @@ typedef struct {
     life_strip *(*create_like)(const life_strip *old, row_range rows, halolife_error *error);
     // These are called through the functions of their names below.
     byte_range (*get_stretch)(const life_strip *strip, int64_t row, int64_t from, uint8_t *plain);
+    int64_t (*next_live_row)(const life_strip *strip, row_range rows);
     bool (*is_tiled)(const life_strip *strip);
     double (*cost)(const life_strip *strip);
     // For a tiled strip: spreads an even profile's cost as it really lies, and sets the rest.
@@ -151,8 +157,10 @@ struct strip_backend {
     const skipping_calls *skips; // or NULL
 };
 
-// The next stretch of a row in which cells may be alive, which it writes to its place in the plain
-// row. `from` is 0, or the end of the stretch before. Empty if there is no more.
+// The first of these rows that may have life, or else their end.
+int64_t backend_next_live_row(const life_strip *strip, row_range rows);
+
+// As board_get_stretch.
 byte_range backend_get_stretch(const life_strip *strip, int64_t cols, int64_t row, int64_t from,
                                uint8_t *plain);
 

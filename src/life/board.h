@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "kernels/kernel.h"
 #include "life/device.h"
+#include "life/live.h"
 #include "life/partition.h"
 #include "life/rule.h"
 
@@ -22,7 +23,7 @@ enum { BOARD_MAX_THREADS = 1024, BOARD_MAX_HALO_DEPTH = 1024 };
 enum { BOARD_PARCELS_BYTES = 4 << 20 }; // of a rank's buffers for rows that move, or two rows each
 
 // Tags on the board's communicator: 0 and 1 are the halos', and moves take all from theirs on.
-enum { BOARD_VERIFY_TAG = 2, BOARD_FILE_TAG, BOARD_COPY_TAG, BOARD_MOVE_TAG };
+enum { BOARD_GATHER_TAG = 2, BOARD_FILE_TAG, BOARD_COPY_TAG, BOARD_MOVE_TAG };
 
 typedef struct halolife_board life_board;
 
@@ -42,6 +43,7 @@ typedef struct {
     // If not 0, the board will be filled with a pattern that lies in at most so many tiles. It then
     // takes memory only for those, and may be larger than all its cells would allow.
     double pattern_tiles;
+    bool unbounded;    // it stands for the infinite plane, and may be too vast for board_digest
     bool stays_sparse; // that pattern can't fill the board, so tiles are the safer form
     bool keeps_bands;  // if so, each board_advance ends with the bands where they were
     bool owns_stderr;  // no other thread writes to it, so a device's compiler may be kept from it
@@ -123,13 +125,16 @@ void board_end_trace(life_board *board);
 void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8_t *rows);
 void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8_t *rows);
 
-// The next stretch of such a row in which cells may be alive, which it writes to its place in the
-// plain row. It begins at a multiple of 8 bytes. `from` is 0, or the end of the stretch before.
-// It is {0, 0} if there is no more.
+// The first stretch of such a row in which cells may be alive and that ends after byte `from`, or
+// {0, 0}. It begins at a multiple of 8 bytes, and is written to its place in the plain row.
 byte_range board_get_stretch(const life_board *board, int64_t row, int64_t from, uint8_t *plain);
 
 // The first row of this rank's band from that one on that may have life, or else the band's end.
 int64_t board_next_live_row(const life_board *board, int64_t row);
+
+// As live_read, for a cursor whose rows are in this rank's band. Less than `room` means the end.
+int64_t board_read_live(const life_board *board, live_cursor *cursor, live_word *words,
+                        int64_t room);
 
 // Brings `count` cells of one row of this rank's band to life, from column `col` on.
 void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count);

@@ -48,12 +48,20 @@ int64_t board_next_live_row(const life_board *board, int64_t row)
     const row_range band = board_band(board);
     while (row < band.end) {
         const life_strip *strip = strip_of(board, row);
-        const row_range live =
-            range_overlap(strip->backend->live_rows(strip), (row_range){row, band.end});
-        if (range_count(live)) return live.first;
-        row = strip->rows.end;
+        row = backend_next_live_row(strip, (row_range){row, strip->rows.end});
+        if (row < strip->rows.end) return row;
     }
     return band.end;
+}
+
+int64_t board_read_live(const life_board *board, live_cursor *cursor, live_word *words,
+                        int64_t room)
+{
+    int64_t count = 0;
+    while (count < room && range_count(cursor->rows))
+        count += live_read(strip_of(board, cursor->rows.first), board->facts.cols, cursor,
+                           words + count, room - count);
+    return count;
 }
 
 void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count)
@@ -131,6 +139,8 @@ bool board_check_band(const life_board *board, halolife_error *error)
     for (int i = 0; i < board->worker_count; i++) {
         const life_strip *strip = board->workers[i].strip;
         if (!strip->backend->check(strip, error)) return false;
+        if (board->workers[i].halos.lost)
+            return error_failed(error, "the system refused more memory for the live cells");
     }
     return true;
 }

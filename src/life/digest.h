@@ -28,3 +28,7 @@ uint64_t digest_end(row_digest *digest);
 
 // The digest, which is shown as 16 hex digits, from that sum.
 uint64_t digest_finish(int64_t rows, int64_t cols, uint64_t sum);
+
+// The digest of the live cells alone is the sum of this over their runs, modulo 2^64. It doesn't
+// depend on the board, nor on how the runs are cut. x and y are Golly's.
+uint64_t digest_run(int64_t x, int64_t y, int64_t count);

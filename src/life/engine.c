@@ -63,8 +63,9 @@ static backend_traits traits_for(const board_draft *draft, const life_kernel *ke
 
 double engine_host_bytes(const backend_spec *spec, const backend_traits *traits, int64_t rows)
 {
-    const double buffers =
-        (double)(halo_buffer_bytes(spec->depth, traits) + backend_plain_edge_bytes(spec->cols));
+    // Tiles touch a worker's plain row only where there is life.
+    const int64_t plain = spec->tiles == TILES_ONLY ? 0 : backend_plain_edge_bytes(spec->cols);
+    const double buffers = (double)(halo_buffer_bytes(spec->depth, traits) + plain);
     return (double)rows * traits->row_bytes + spec->strips * (traits->strip_bytes + buffers) +
            traits->rank_bytes;
 }

@@ -17,8 +17,8 @@ typedef struct {
     int64_t row_bytes;                       // a multiple of 8
     int64_t brief_bytes;                     // likewise, as in backend_traits
     // halo_init sets the rest.
-    size_t box_bytes;
-    uint8_t *boxes; // two outboxes, and an inbox if the neighbour is on another rank
+    int64_t box_bytes; // of a message, at most
+    strip_edge inbox;  // if the neighbour is on another rank
 } halo_link;
 
 struct strip_halos {
@@ -32,6 +32,7 @@ struct strip_halos {
     MPI_Request receives[2], sends[2][2];
     int64_t exchanges; // finished so far
     int64_t depth;     // of the one under way
+    bool lost;         // a halo, for want of memory
 };
 
 static inline bool halo_is_remote(const strip_halos *halos)
@@ -39,7 +40,7 @@ static inline bool halo_is_remote(const strip_halos *halos)
     return halos->side[TOP].rank != MPI_PROC_NULL || halos->side[BOTTOM].rank != MPI_PROC_NULL;
 }
 
-// The buffers of a strip with two neighbours, at most.
+// The buffers of a strip with two neighbours, at most; or at first, where they grow.
 static inline int64_t halo_buffer_bytes(int64_t depth, const backend_traits *traits)
 {
     return 6 * max64(depth * traits->edge_row_bytes, traits->brief_bytes);

@@ -1,7 +1,7 @@
 life_sources = files(
   'advance.c', 'api.c', 'backend.c', 'board.c', 'cells.c', 'describe.c', 'device.c', 'digest.c',
-  'engine.c', 'foresee.c', 'halo.c', 'leg.c', 'partition.c', 'plan.c', 'plan_device.c',
-  'plan_tiles.c', 'rule.c', 'soup.c',
+  'engine.c', 'foresee.c', 'gather.c', 'halo.c', 'leg.c', 'live.c', 'partition.c', 'plan.c',
+  'plan_device.c', 'plan_tiles.c', 'rule.c', 'soup.c',
   'balance/balance.c', 'balance/divide.c', 'balance/move.c', 'balance/policy.c', 'balance/ship.c',
   'dense/backend.c', 'dense/edges.c', 'dense/layout.c', 'dense/strip.c', 'dense/sweep.c',
   'repeat/copy.c', 'repeat/runs.c', 'repeat/watch.c',
@@ -9,5 +9,5 @@ life_sources = files(
   'skipping/step.c',
   'tiled/brief.c', 'tiled/field.c', 'tiled/near.c', 'tiled/pass.c', 'tiled/rows.c', 'tiled/set.c',
   'tiled/strip.c', 'tiled/wake.c',
-  'verify/patch.c', 'verify/verify.c', 'verify/windows.c',
+  'verify/blocks.c', 'verify/patch.c', 'verify/verify.c', 'verify/windows.c',
 )

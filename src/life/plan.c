@@ -150,10 +150,11 @@ static bool try_forms(life_board *board, const board_request *request, MPI_Comm 
                       job_workers workers, halolife_error *error)
 {
     const tile_use best = board->facts.skips ? TILES_AT_WILL : TILES_NEVER;
-    // The last is for the refusal, and for what a dry run tells.
-    const tile_use forms[] = {best, request->stays_sparse ? TILES_ONLY : TILES_NEVER,
+    // The first is only for some patterns. The last is for the refusal, and for what a dry run
+    // tells.
+    const tile_use forms[] = {TILES_ONLY, best, request->stays_sparse ? TILES_ONLY : TILES_NEVER,
                               request->stays_sparse ? TILES_NEVER : TILES_ONLY, best};
-    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+    for (size_t i = !plan_tiles_are_best(board, request); i < sizeof forms / sizeof *forms; i++) {
         if (forms[i] == TILES_ONLY && !plan_tiles_suffice(board, request)) continue;
         board->tiles = forms[i];
         board->facts.only_tiles = forms[i] == TILES_ONLY;

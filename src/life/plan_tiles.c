@@ -29,8 +29,8 @@ double plan_tiles_addresses(const backend_spec *spec, double bytes)
 
 static bool is_too_vast(const life_board *board, const board_request *request)
 {
-    return (double)request->rows * (double)request->cols >
-           most_cells_per_strip * board->partition.strips;
+    return !request->unbounded && (double)request->rows * (double)request->cols >
+                                      most_cells_per_strip * board->partition.strips;
 }
 
 void plan_tiles_explain(const life_board *board, const board_request *request,
@@ -38,13 +38,23 @@ void plan_tiles_explain(const life_board *board, const board_request *request,
 {
     if (request->pattern_tiles == 0 || !is_too_vast(board, request)) return;
     const halolife_error refusal = *error;
-    error_set(error, refusal.status,
-              "%s. Empty space is free only up to 10^%.0f cells for each thread", refusal.message,
-              log10(most_cells_per_strip));
+    error_set(
+        error, refusal.status,
+        "%s. On a bounded board, empty space is free only up to 10^%.0f cells for each thread",
+        refusal.message, log10(most_cells_per_strip));
 }
 
 bool plan_tiles_suffice(const life_board *board, const board_request *request)
 {
     return request->pattern_tiles > 0 && !board->facts.devices &&
            tiles_can_cover(request->torus, request->cols) && !is_too_vast(board, request);
+}
+
+// Under Conway's rule, the wavefront is faster only on a soup that is thousands of cells wide.
+bool plan_tiles_are_best(const life_board *board, const board_request *request)
+{
+    const double most_tiles = 1e4, least_cells = 1 << 28;
+    return board->facts.skips && request->stays_sparse && rule_is_conway(request->rule) &&
+           request->pattern_tiles <= most_tiles &&
+           (double)request->rows * (double)request->cols >= least_cells;
 }

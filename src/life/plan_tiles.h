@@ -10,6 +10,9 @@ double plan_tiles_bytes(const life_board *board, const board_request *request, d
 // ranks.
 bool plan_tiles_suffice(const life_board *board, const board_request *request);
 
+// Whether it is not worth a bit for every cell that strips could change to the wavefront.
+bool plan_tiles_are_best(const life_board *board, const board_request *request);
+
 // Adds to a refusal for want of memory, if the board is beyond the limit of tiles alone.
 void plan_tiles_explain(const life_board *board, const board_request *request,
                         halolife_error *error);

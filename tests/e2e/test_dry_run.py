@@ -54,7 +54,7 @@ def test_the_plan_is_what_then_runs(line, ranks, tmp_path):
         ("40000 40000 33 --threads 2", None),
         ("40000 40000 33 --threads 1", 2),
         ("200 4000000 33 --threads 2", None),
-        ("8000000 100 33", None),
+        ("8000000 90 33", None),
         ("2800 2800 1 --verify", 2),
         ("8192 8192 1 --output a.png --output a.pbm", 2),
     ],

@@ -154,24 +154,9 @@ def test_strips_keep_within_the_max_delay(tmp_path, ranks, max_delay):
 
 
 def test_max_delay_and_halo_depth():
-    assert result(200, 64, 5, "--max-delay", 3, "--threads", 1)["halo_depth"] == 3
+    assert result(200, 64, 5, "--max-delay", 3, "--skip", "off")["halo_depth"] == 3
     message = refusal(200, 64, 5, "--max-delay", 3, "--halo-depth", 8, "--threads", 1)
     assert "the smallest that works is 8" in message
-
-
-def test_verify_looks_where_a_sparse_board_is_alive(tmp_path):
-    """The fault erases a halo, and with it half of a blinker that no corner or seam window sees."""
-    pattern = tmp_path / "blinker.rle"
-    pattern.write_text("#CXRLE Pos=3000,-1\nx = 1, y = 3, rule = B3/S23:P16000,2000\no$o$o!\n")
-    run = ["run", "--input", pattern, "--generations", 10, "--threads", 1, "--verify"]
-    assert result(*run, ranks=2)["verified"] == "windows"
-    assert "verification failed" in refusal(*run, ranks=2, env=fault("halo", rank=1), code=1)
-
-
-def test_verify_keeps_a_deep_halo(tmp_path):
-    result(3000, 3000, 300, "--threads", 2, "--halo-depth", 150, "--verify", "--trace", tmp_path)
-    rows = (tmp_path / "asset-0-measure.csv").read_text().splitlines()[1:]
-    assert [int(row.split(",")[2]) for row in rows] == [150, 300]
 
 
 def test_spare_rows_are_no_reason_for_a_narrower_kernel():

@@ -1,4 +1,4 @@
-"""The run command: its forms, results, progress and verification."""
+"""The run command: its forms, results and progress."""
 
 import json
 import os
@@ -168,22 +168,3 @@ def test_a_log_gets_a_line():
         assert select.select([job.process.stderr], [], [], 60)[0]
         line = job.process.stderr.readline()
     assert re.fullmatch(r"halolife: 0%, generation \d+ of 10{15}, [\d.]+ days left\n", line)
-
-
-VERIFIED = [([120, 130, 20], "board"), ([12000, 12000, 20], "windows")]
-
-
-@pytest.mark.parametrize(("size", "how"), VERIFIED)
-def test_verify_passes_a_right_board(size, how):
-    run = result(*size, "--verify", "--threads", 1, ranks=2)
-    assert (run["verified"], run["digest"]) == (how, result(*size)["digest"])
-    assert run["seconds"]["verify"] > 0
-
-
-@pytest.mark.parametrize("size", [size for size, _ in VERIFIED])
-def test_verify_fails_a_lost_halo_and_keeps_nothing_of_it(size, tmp_path):
-    options = {"ranks": 2, "env": fault("halo", rank=1), "cwd": tmp_path}
-    assert result(*size, "--threads", 1, **options)["digest"] != result(*size)["digest"]
-    files = ["--output", "out.pbm", "--checkpoint", "saved.pbm"]
-    assert "verif" in refusal(*size, "--threads", 1, "--verify", *files, code=1, **options)
-    assert list(tmp_path.iterdir()) == []

@@ -64,7 +64,7 @@ SITUATIONS = [
     (f"{SOUP} --input oldest.rle", "would pass the limit"),
     (f"{SOUP} --input cut.pbm", "cut.pbm"),
     (f"2000000000 2000000000 {ENDLESS}", "memory"),
-    ("--input glider.rle --generations 1000000000", "sized by --generations for the infinite"),
+    ("--input glider.rle --generations 1000000000 --skip off", "sized by --generations for the"),
     ("--input glider.rle --generations 4000 --output -", "bound it with --rows and --cols"),
     (f"2000 20 {ENDLESS} --output -", "too large to print"),
     (f"{SOUP} --output out.gif", "out.gif"),

@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 
 import boards
-import golly
 import shapes
 from devices import ON_DEVICE
-from harness import ROOT, build, execute, halolife, mpirun, mpirun_each, refusal, result
+from harness import ROOT, build, execute, halolife, mpirun_each, refusal, result
 
 GUN = ROOT / "examples/gosper-gun.rle"
 
@@ -122,21 +121,6 @@ def test_checkpoints_and_frames_are_those_of_every_cell(tmp_path):
 
 
 @pytest.mark.parametrize("ranks", [None, 3])
-def test_a_plane_far_beyond_the_memory_costs_what_its_cells_cost(tmp_path, ranks):
-    (tmp_path / "glider.rle").write_text("x = 3, y = 3\nbo$2bo$3o!\n")
-    run = ["run", "--input", tmp_path / "glider.rle", "--generations", 1_000_000, "--threads", 1]
-    limited = with_addresses(4_000_000, *run)
-    done = execute([*mpirun(ranks), *limited, "--output", tmp_path / "end.rle", "--json"])
-    reply = json.loads(done.stdout)
-    assert reply["rows"] * reply["cols"] > 1e12
-    assert reply["peak_memory_bytes"] < 64e6
-    start = golly.cells(tmp_path / "glider.rle")
-    assert golly.cells(tmp_path / "end.rle") == {(x + 250_000, y + 250_000) for x, y in start}
-    assert "and more as the pattern grows" in execute([*limited, "--dry-run"]).stdout
-    assert "of memory" in execute([*limited, "--skip", "off"], code=2).stderr
-
-
-@pytest.mark.parametrize("ranks", [None, 3])
 def test_text_formats_spend_nothing_on_the_space_between_cells(tmp_path, ranks):
     """Row by row, this board would time out. The runs cross words and stretches of tiles."""
     body = "1500o3b200o9998000b3o$o1000000$9999705bo!\n"
@@ -153,17 +137,41 @@ def test_a_plane_that_would_just_fit_densely_has_tiles():
     assert reply["computed_share"] < 0.01
 
 
-@pytest.mark.parametrize("option", ["--checkpoint", "--output"])
-@pytest.mark.parametrize("rehearsal", [[], ["--dry-run"]])
-def test_a_snapshot_beyond_the_disk_is_refused_at_once(tmp_path, option, rehearsal):
-    run = ["run", "--input", GUN, "--generations", 30_000_000, option, tmp_path / "vast.pbm"]
-    assert "vast.pbm would take 113 TB" in refusal(*run, *rehearsal, "--threads", 1)
-    assert not list(tmp_path.iterdir())
+def test_a_bounded_board_beyond_the_limit_is_told_of_it():
+    run = ["run", "--input", GUN, "--rows", 10**8, "--cols", 10**8, "--generations", 1]
+    assert "up to 10^15 cells for each thread" in refusal(*run, "--threads", 1)
 
 
-def test_a_plane_beyond_the_limit_is_told_of_it():
-    run = ["run", "--input", GUN, "--generations", 10**8, "--threads", 1]
-    assert "up to 10^15 cells for each thread" in refusal(*run)
+@pytest.mark.parametrize(
+    "board",
+    [
+        [50000, 50000, 10**6, "--checkpoint", "saved.pbm"],
+        [10**6, 10**6, 10**6, "--checkpoint", "saved.rle", "--kernel", "portable"],
+        [7, 1000, 100],
+        [200, 64, 100, "--max-delay", 5],
+        [100, 4 * 10**6, 100],
+    ],
+    ids=str,
+)
+def test_the_default_depth_lets_tiles_sleep(board, tmp_path):
+    depth = result(*board, "--threads", 1, "--dry-run", cwd=tmp_path)["halo_depth"]
+    assert depth == 32 if "--checkpoint" in board else depth % 2 == 0
+
+
+@pytest.mark.parametrize("kernel", ["auto", "reference"])
+def test_a_checkpoint_costs_no_skipping(kernel, tmp_path):
+    run = ["run", "--input", GUN, "--generations", 2000, "--kernel", kernel, "--threads", 1]
+    plain = result(*run)
+    saving = result(*run, "--checkpoint", tmp_path / "saved.pbm", "--trace", tmp_path)
+    assert saving["computed_share"] == pytest.approx(plain["computed_share"], rel=0.05)
+    rows = (tmp_path / "asset-0-measure.csv").read_text().splitlines()[1:]
+    assert {int(row.split(",")[2]) % 2 for row in rows} == {0}
+
+
+@pytest.mark.parametrize("size", [(12_000_000, 203), (40_000_000, 97), (203, 12_000_000)])
+def test_a_pattern_has_tiles_on_a_board_of_any_shape(size):
+    run = ["run", "--input", GUN, "--rows", size[0], "--cols", size[1], "--generations", 99]
+    assert result(*run, "--threads", 1)["peak_memory_bytes"] < 40e6
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -96,8 +96,9 @@ void check_board(board_request config, int64_t generations, unsigned seed,
         board_leg leg = {min64(pick(&seed, 1, generations), generations - done), pick(&seed, 1, 3),
                          pick(&seed, 1, 4), census};
         int how = (int)pick(&seed, 0, 15);
-        bool ok =
-            how < 2 ? verify_advance(board, &leg, how, &error) : board_advance(board, &leg, &error);
+        verify_scope scope = {.most_alive = how ? INT64_MAX : -1};
+        bool ok = how < 2 ? verify_advance(board, &leg, &scope, &error)
+                          : board_advance(board, &leg, &error);
         cr_assert(ok, "%s: %s", name, error.message);
         for (int64_t g = 1, i = 0; g <= leg.generations; g++) {
             population = naive_step(&config, next, now);

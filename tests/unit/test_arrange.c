@@ -56,6 +56,9 @@ Test(arrange, boards)
 {
     static const layout_case cases[] = {
         {GLIDER, {0}, "B3/S23 plane 3x3 at 0,0"},
+        {GLIDER,
+         {.generations = INT64_MAX, .rule = "B1"},
+         "B1/S plane 2147483647x2147483647 at 1073741822,1073741822"},
         {GLIDER, {.generations = 100, .boundary = "dead"}, "B3/S23 plane 105x105 at 51,51"},
         {GLIDER, {.generations = 100, .rule = "B2"}, "B2/S plane 203x203 at 100,100"},
         {WITH_RULE("B3/S234"), {.generations = 100}, "B3/S234 plane 203x203 at 100,100"},
@@ -109,8 +112,7 @@ Test(arrange, refusals)
         {GLIDER, {.cols = 9, .rule = "Life:T8"}, "--cols contradicts"},
         {GLIDER, {.boundary = "dead", .rule = "Life:T8"}, "--boundary contradicts"},
         {GLIDER, {.rule = "Life:S8"}, "sphere"},
-        {GLIDER, {.generations = 3000000000}, "bound it with --rows and --cols"},
-        {GLIDER, {.generations = INT64_MAX, .rule = "B1"}, "bound it with --rows and --cols"},
+        {"o2147483644bo!", {.generations = 1}, "bound it with --rows and --cols"},
 
         {GLIDER, {2, 9}, "needs at least --rows 3 --cols 3"},
         {WITH_RULE("B3/S23:P2,9"), {0}, "needs at least --rows 3 --cols 3"},

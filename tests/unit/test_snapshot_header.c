@@ -14,10 +14,10 @@ static const snapshot_header longest = {
               .unbounded = true,
               .left = INT64_MIN / 2,
               .top = INT64_MIN / 3,
-              .generation = INT64_MAX},
+              .generation = INT64_MAX,
+              .has_origin = true,
+              .origin = {.digest = 0xfedcba9876543210, .generation = INT64_MAX - 1}},
     .digest = 0x0123456789abcdef,
-    .has_origin = true,
-    .origin = {.digest = 0xfedcba9876543210, .generation = INT64_MAX - 1},
 };
 
 static bool parse(const char *text, snapshot_header *header)
@@ -38,7 +38,7 @@ Test(snapshot_header, reads_back_what_it_wrote)
     snapshot_header header;
     cr_assert(parse(text, &header));
     cr_expect_eq(header.scene.top, longest.scene.top);
-    cr_expect_eq(header.origin.digest, longest.origin.digest);
+    cr_expect_eq(header.scene.origin.digest, longest.scene.origin.digest);
     snapshot_header_text(&header, again);
     cr_expect_str_eq(again, text);
 }

@@ -33,11 +33,23 @@ static bool refuse(const life_run *run, halolife_error *error)
                          cause.message, remedy);
 }
 
-static bool read_header(const life_run *run, snapshot_header *header, halolife_error *error)
+static bool check_size(const life_run *run, const checkpoint_file *file, halolife_error *error)
 {
-    if (!input_snapshot_header(run->job->comm, run->options.checkpoint, header, error))
-        return false;
-    return header->has_origin || error_invalid(error, "it is not a checkpoint");
+    const life_scene *saved = &file->scene, *ours = &run->scene;
+    if (file->format == CHECKPOINT_RLE && (saved->unbounded || ours->unbounded))
+        return saved->unbounded == ours->unbounded ||
+               error_invalid(error, "it is from a different run, on %s",
+                             saved->unbounded ? "the infinite plane" : "a bounded board");
+    return (saved->rows == ours->rows && saved->cols == ours->cols) ||
+           error_invalid(error,
+                         "it is from a different run, of size %" PRId64 " x %" PRId64
+                         " and not %" PRId64 " x %" PRId64 "%s",
+                         saved->rows, saved->cols, ours->rows, ours->cols,
+                         ours->unbounded
+                             ? " (--generations sets the size of a .pbm; to go further, "
+                               "give it as the --input of a new run, with an .rle "
+                               "checkpoint)"
+                             : "");
 }
 
 static bool check_scene(const life_run *run, const life_scene *saved, halolife_error *error)
@@ -46,14 +58,6 @@ static bool check_scene(const life_run *run, const life_scene *saved, halolife_e
     char saved_rule[RULE_NAME_SIZE], our_rule[RULE_NAME_SIZE];
     rule_name(saved->rule, saved_rule);
     rule_name(ours->rule, our_rule);
-    if (saved->rows != ours->rows || saved->cols != ours->cols)
-        return error_invalid(error,
-                             "it is from a different run, of size %" PRId64 " x %" PRId64
-                             " and not %" PRId64 " x %" PRId64 "%s",
-                             saved->rows, saved->cols, ours->rows, ours->cols,
-                             ours->unbounded ? " (here --generations sets the size; to go further, "
-                                               "give it as the --input of a new run)"
-                                             : "");
     if (strcmp(saved_rule, our_rule) != 0)
         return error_invalid(error, "it is from a different run, with the rule %s and not %s",
                              saved_rule, our_rule);
@@ -68,45 +72,49 @@ static bool check_scene(const life_run *run, const life_scene *saved, halolife_e
     return true;
 }
 
-bool run_checkpoint_find(life_run *run, snapshot_header *header, halolife_error *error)
+bool run_checkpoint_find(life_run *run, checkpoint_file *file, halolife_error *error)
 {
     const cli_job *job = run->job;
     bool ok = job->rank != 0 || look(&run->options, &run->resumed, error);
     if (!error_agree(job->comm, ok, error)) return false;
     ranks_broadcast(job->comm, &run->resumed, sizeof run->resumed, 0);
     if (!run->resumed) return true;
-    return (read_header(run, header, error) && check_scene(run, &header->scene, error)) ||
+    return (checkpoint_open(job->comm, run->options.checkpoint, file, error) &&
+            check_size(run, file, error) && check_scene(run, &file->scene, error)) ||
            refuse(run, error);
 }
 
-bool run_checkpoint_foresee(const life_run *run, const snapshot_header *header,
-                            halolife_error *error)
+bool run_checkpoint_note_origin(life_run *run, const checkpoint_file *file, halolife_error *error)
 {
-    return snapshot_check_length(run->job->comm, run->options.checkpoint, header, error) ||
+    const checkpoint_format format = checkpoint_format_for(run->options.checkpoint);
+    if (!checkpoint_digest_origin(format, run->board, &run->scene, &run->origin.digest, error))
+        return false;
+    if (!run->resumed) return true;
+    uint64_t digest = run->origin.digest;
+    if (file->format != format &&
+        !checkpoint_digest_origin(file->format, run->board, &run->scene, &digest, error))
+        return false;
+    const run_origin saved = file->scene.origin;
+    return (saved.digest == digest && saved.generation == run->origin.generation) ||
+           error_invalid(error,
+                         "it is from a different run, with another seed, density or input") ||
            refuse(run, error);
 }
 
-static bool check_origin(const life_run *run, snapshot_origin saved, halolife_error *error)
+bool run_checkpoint_load(life_run *run, const checkpoint_file *file, halolife_error *error)
 {
-    if (saved.digest == run->origin.digest && saved.generation == run->origin.generation)
-        return true;
-    return error_invalid(error, "it is from a different run, with another seed, density or input");
-}
-
-bool run_checkpoint_load(life_run *run, const snapshot_header *header, halolife_error *error)
-{
-    if (!check_origin(run, header->origin, error) ||
-        !snapshot_read(run->options.checkpoint, header, run->board, error))
+    if (!checkpoint_load(run->options.checkpoint, file, &run->scene, run->board, error))
         return board_check(run->board, error) && refuse(run, error); // the file may be sound
-    run->saved_generation = header->scene.generation;
+    run->saved_generation = file->scene.generation;
     return true;
 }
 
 bool run_checkpoint_write(life_run *run, halolife_error *error)
 {
-    const life_scene scene = run_scene(run);
-    if (!snapshot_write(run->options.checkpoint, run->board, &scene, &run->origin, error))
-        return false;
+    life_scene scene = run_scene(run);
+    scene.has_origin = true;
+    scene.origin = run->origin;
+    if (!checkpoint_write(run->options.checkpoint, run->board, &scene, error)) return false;
     run->saved_generation = scene.generation;
     run->saved_at = wall_now();
     return true;

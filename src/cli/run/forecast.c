@@ -4,7 +4,6 @@
 #include "cli/print.h"
 #include "cli/run/setting.h"
 #include "io/output.h"
-#include "life/verify/verify.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,9 +21,7 @@ static double further_bytes(const life_run *run)
     double picture = options->frames ? output_bytes("frame.png", &run->scene) : 0;
     for (int i = 0; i < options->output_count; i++)
         picture = fmax(picture, output_bytes(options->outputs[i], &run->scene));
-    const int64_t generations = run->last_generation - run->first_generation;
-    return SHARED_CODE_BYTES + picture +
-           (options->verify ? verify_bytes(&run->forecast.facts, generations) : 0);
+    return SHARED_CODE_BYTES + picture + (options->verify ? verify_bytes(&run->forecast.facts) : 0);
 }
 
 typedef struct {

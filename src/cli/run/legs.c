@@ -6,9 +6,9 @@
 #include "base/wall.h"
 #include "cli/run/checkpoint.h"
 #include "cli/run/files.h"
+#include "cli/run/plane.h"
 #include "cli/run/records.h"
 #include "cli/signals.h"
-#include "life/verify/verify.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -68,7 +68,7 @@ static int64_t leg_length(const life_run *run, double reach)
 static void plan_leg(life_run *run, double reach)
 {
     const run_options *options = &run->options;
-    int64_t limit = run->last_generation - run_generation(run);
+    int64_t limit = run->safe_generation - run_generation(run);
     if (run->records.keeps.frames) limit = min64(limit, run_until_due(run, options->frames_every));
     if (options->checkpoint_every)
         limit = min64(limit, run_until_due(run, options->checkpoint_every));
@@ -85,9 +85,8 @@ static bool advance(life_run *run, double *took, halolife_error *error)
     const board_leg *leg = &run->leg;
     double began = wall_now();
     placement_hold_first(run->pins, true);
-    bool ok = run->verification == RUN_UNVERIFIED
-                  ? board_advance(run->board, leg, error)
-                  : verify_advance(run->board, leg, run->verification == RUN_VERIFY_BOARD, error);
+    bool ok = run->options.verify ? verify_advance(run->board, leg, &run->verification, error)
+                                  : board_advance(run->board, leg, error);
     placement_hold_first(run->pins, false);
     *took = wall_now() - began;
     run->seconds.legs += *took;
@@ -109,7 +108,7 @@ static bool checkpoint_is_due(const life_run *run, job_news news)
     const run_options *options = &run->options;
     int64_t generation = run_generation(run);
     if (!options->checkpoint || generation == run->saved_generation) return false;
-    if (news.signal != 0 || run_is_finished(run)) return true;
+    if (news.signal != 0 || run_is_finished(run) || run_is_at_edge(run)) return true;
     if (generation == run->first_generation) return false;
     if (run_records_stop_it(run)) return true;
     if (options->checkpoint_every) return run_since_due(run, options->checkpoint_every) == 0;
@@ -117,8 +116,6 @@ static bool checkpoint_is_due(const life_run *run, job_news news)
            1e6 * news.seconds_unsaved >= (double)options->checkpoint_microseconds;
 }
 
-// A generation's stats and frame are stored before its checkpoint, so a resume leaves no gap.
-// A frame that fails is the first thing that the resumed run writes.
 static void show_progress(cli_progress *progress, const life_run *run)
 {
     const int64_t origin = run->origin.generation, reached = run_generation(run);
@@ -131,10 +128,13 @@ static void show_progress(cli_progress *progress, const life_run *run)
                   (double)(run->first_generation - origin) / all, place);
 }
 
+// A generation's stats and frame are stored before its checkpoint, so a resume leaves no gap.
+// A frame that fails is the first thing that the resumed run writes.
 static bool run_to_the_end(life_run *run, cli_progress *progress, halolife_error *error)
 {
     double reach = first_reach(run), took = 0;
     for (;;) {
+        if (!run_plane_extend(run, error)) return false;
         run_records_add_frame(run);
         job_news news = share_news(run, took);
         if (checkpoint_is_due(run, news)) {
@@ -143,6 +143,7 @@ static bool run_to_the_end(life_run *run, cli_progress *progress, halolife_error
             news = share_news(run, took); // it also serves a signal that came while it was written
         }
         if (run_is_finished(run) || run_records_stop_it(run)) return true;
+        if (run_is_at_edge(run)) return run_plane_refuse(run, error);
         run->stop_signal = (int)news.signal;
         if (run->stop_signal) return true;
 
@@ -157,11 +158,8 @@ static bool run_to_the_end(life_run *run, cli_progress *progress, halolife_error
 
 bool run_legs(life_run *run, halolife_error *error)
 {
-    if (run->options.verify && run->first_generation < run->last_generation) {
-        bool whole = verify_covers_board(board_describe(run->board),
-                                         run->last_generation - run->first_generation);
-        run->verification = whole ? RUN_VERIFY_BOARD : RUN_VERIFY_WINDOWS;
-    }
+    run->verification =
+        verify_begin(board_describe(run->board), run->last_generation - run->first_generation);
     if (run->options.stop_when_settled && !look(run, error)) return false;
     run->saved_at = wall_now();
     cli_progress progress = progress_begin(run->job);

@@ -77,7 +77,8 @@ static const struct argp_option table[] = {
 
     {.doc = "Long runs:", .group = 4},
     {"checkpoint", KEY_CHECKPOINT, "FILE",
-     .doc = "Save the run at its end, and on SIGUSR1, SIGTERM, SIGINT or SIGHUP, which stop it"},
+     .doc = "Save the run at its end, and on SIGUSR1, SIGTERM, SIGINT or SIGHUP, which stop it; "
+            ".pbm holds every cell, and .rle or .rle.gz the live ones"},
     {"checkpoint-every", KEY_CHECKPOINT_EVERY, "N|TIME",
      .doc = "Also save it every N generations, or after each TIME such as 30s, 10m or 2h"},
     {"resume", KEY_RESUME, .doc = "Go on from the checkpoint, if there is one"},

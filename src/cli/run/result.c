@@ -2,34 +2,21 @@
 
 #include "base/wall.h"
 #include "cli/print.h"
-#include "io/gather.h"
+#include "cli/run/plane.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 // The board of an infinite plane is sized for the run alone. Beyond that it stands for the plane
 // only until life can have crossed its border.
-static bool holds_on_the_plane(const life_run *run, int64_t period, bool *holds,
-                               halolife_error *error)
-{
-    cell_box box;
-    if (!gather_live_box(run->board, &box, error)) return false;
-    const int64_t to_far_sides =
-        min64(run->scene.rows - box.top - box.rows, run->scene.cols - box.left - box.cols);
-    *holds = box.rows == 0 || period <= min64(min64(box.top, box.left), to_far_sides);
-    return true;
-}
-
 static bool find_period(const life_run *run, run_result *result, halolife_error *error)
 {
     const double began = wall_now();
     const bool repeated = watch_has_repeated(run->watch);
-    bool holds = true;
+    int64_t room = INT64_MAX;
     if (!run->stop_signal && !watch_look_ahead(run->watch, error)) return false;
-    if (!repeated && run_period(run) && run->scene.unbounded &&
-        !holds_on_the_plane(run, run_period(run), &holds, error))
-        return false;
-    result->period = holds ? run_period(run) : 0;
+    if (!repeated && run_period(run) && !run_plane_room(run, &room, error)) return false;
+    result->period = run_period(run) <= room ? run_period(run) : 0;
     result->watch_seconds = run->seconds.watch + wall_now() - began;
     return true;
 }
@@ -43,14 +30,15 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
 
     double began = wall_now();
     result->population = board_population(run->board);
-    snprintf(result->digest, sizeof result->digest, "%016" PRIx64, board_digest(run->board));
+    if (run_plane_has_digest(&run->scene, result->population))
+        snprintf(result->digest, sizeof result->digest, "%016" PRIx64, board_digest(run->board));
     result->digest_seconds = wall_now() - began;
     if (!board_check(run->board, error)) return false;
 
     result->engine = board_time_spent(run->board);
     double updates = (double)facts->rows * (double)facts->cols * (double)result->advanced;
     if (result->engine.evolve > 0) result->rate = updates / result->engine.evolve;
-    if (run->verification != RUN_UNVERIFIED)
+    if (run_is_verified(run))
         result->verify_seconds = fmax(0, run->seconds.legs - result->engine.evolve);
     bool ok = run_setting_gather(run, facts, board_own_work(run->board), &result->setting, error);
     for (int rank = 0; ok && updates > 0 && rank < run->job->ranks; rank++)
@@ -112,8 +100,7 @@ static json_t *ranks_as_json(const life_run *run, const run_result *result)
 
 json_t *run_result_as_json(const life_run *run, const run_result *result)
 {
-    static const char *const verified[] = {
-        [RUN_VERIFY_WINDOWS] = "windows", [RUN_VERIFY_BOARD] = "board"};
+    const char *verified = run->verification.used_windows ? "windows" : "board";
     const json_int_t peak = (json_int_t)result->setting.peak_bytes;
     json_t *o = json_object();
     json_object_set_new(o, "generation", json_integer(result->generation));
@@ -121,8 +108,8 @@ json_t *run_result_as_json(const life_run *run, const run_result *result)
     json_object_set_new(o, "finished", json_boolean(!run->stop_signal));
     json_object_set_new(o, "period", result->period ? json_integer(result->period) : json_null());
     json_object_set_new(o, "population", json_integer(result->population));
-    json_object_set_new(o, "digest", json_string(result->digest));
-    json_object_set_new(o, "verified", json_pack("s?", verified[run->verification]));
+    json_object_set_new(o, "digest", *result->digest ? json_string(result->digest) : json_null());
+    json_object_set_new(o, "verified", json_pack("s?", run_is_verified(run) ? verified : NULL));
     json_object_set_new(o, "oversubscribed", json_boolean(result->setting.crowded));
     json_object_set_new(o, "peak_memory_bytes", peak ? json_integer(peak) : json_null());
     json_object_set_new(o, "moves", json_integer(result->moves.count));

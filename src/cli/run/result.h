@@ -6,8 +6,8 @@
 typedef struct {
     run_setting setting;
     int64_t generation, population, advanced;
-    int64_t period; // or 0
-    char digest[17];
+    int64_t period;        // or 0
+    char digest[17];       // or empty
     double rate;           // which counts skipped cells
     double computed_share; // of the cell updates, or 0 if there were none
     board_seconds engine;

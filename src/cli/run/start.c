@@ -55,11 +55,21 @@ static bool stays_sparse(const life_scene *scene, double pattern_tiles)
            pattern_tiles * TILE_SIDE * TILE_SIDE < cells / 16;
 }
 
-static board_request request_board(life_run *run, const input_file *input)
+// A soup's checkpoint is as full as the soup.
+static double count_tiles(const input_file *input, const checkpoint_file *checkpoint)
+{
+    const double tiles = input ? input_count_tiles(input) : 0;
+    return tiles > 0 && checkpoint->format == CHECKPOINT_RLE
+               ? fmax(tiles, pattern_count_tiles(&checkpoint->pattern))
+               : tiles;
+}
+
+static board_request request_board(life_run *run, const input_file *input,
+                                   const checkpoint_file *checkpoint)
 {
     const run_options *options = &run->options;
     const int64_t input_bytes = input ? input_load_bytes(input) : 0;
-    const double pattern_tiles = input ? input_count_tiles(input) : 0;
+    const double pattern_tiles = count_tiles(input, checkpoint);
     const int asked = run_on_device(options) ? 1 : (int)options->threads;
     int threads = team_size_elsewhere(asked);
     if (!options->ranks) {
@@ -81,6 +91,7 @@ static board_request request_board(life_run *run, const input_file *input)
         .balance = options->balance,
         .every_cell = !options->skip,
         .pattern_tiles = pattern_tiles,
+        .unbounded = run->scene.unbounded,
         .stays_sparse = stays_sparse(&run->scene, pattern_tiles),
         .owns_stderr = true,
         .other_bytes = input_bytes + (int64_t)copy_bytes_of(run, pattern_tiles),
@@ -90,65 +101,78 @@ static board_request request_board(life_run *run, const input_file *input)
     };
 }
 
-static bool create_board(life_run *run, const input_file *input, halolife_error *error)
+static bool create_board(life_run *run, const board_request *request, halolife_error *error)
 {
-    const board_request request = request_board(run, input);
-    run->pins = placement_pin_team(run->placement, request.threads);
-    run->board = board_create(run->job->comm, run->job->node, &request, error);
+    placement_hold_first(run->pins, true);
+    board_destroy(run->board);
+    run->board = board_create(run->job->comm, run->job->node, request, error);
     placement_hold_first(run->pins, false);
     return run->board != NULL;
 }
 
-// A resumed run makes its origin too: only that tells whether the checkpoint is its own.
-static bool fill_board(life_run *run, input_file *input, const snapshot_header *checkpoint,
-                       halolife_error *error)
+static bool fill_origin(life_run *run, input_file *input, halolife_error *error)
 {
     const run_options *options = &run->options;
-    double began = wall_now();
     if (!input) board_fill_soup(run->board, options->seed, options->density);
     marker_start(MARKER_IO);
-    bool ok = !input || input_load(input, run->board, error);
+    const bool ok = !input || input_load(input, run->board, error);
     marker_stop(MARKER_IO);
-    if (!ok || !board_check(run->board, error)) return false;
+    if (ok && options->stats) run->origin_population = board_population(run->board);
+    return ok && board_check(run->board, error);
+}
 
-    if (options->checkpoint) run->origin.digest = board_digest(run->board);
-    if (options->stats) run->origin_population = board_population(run->board);
-    if (!board_check(run->board, error)) return false;
+static bool fill_from_checkpoint(life_run *run, const board_request *request,
+                                 const checkpoint_file *checkpoint, halolife_error *error)
+{
+    if (checkpoint->format == CHECKPOINT_RLE && !create_board(run, request, error)) return false;
     marker_start(MARKER_IO);
-    ok = !run->resumed || run_checkpoint_load(run, checkpoint, error);
+    const bool ok = run_checkpoint_load(run, checkpoint, error);
     marker_stop(MARKER_IO);
+    return ok;
+}
+
+// A resumed run makes its origin too: only that tells whether the checkpoint is its own.
+static bool start_board(life_run *run, const board_request *request, input_file *input,
+                        const checkpoint_file *checkpoint, halolife_error *error)
+{
+    run->pins = placement_pin_team(run->placement, request->threads);
+    if (!create_board(run, request, error) ||
+        !run_files_check_room(run, board_describe(run->board), error))
+        return false;
+    const double began = wall_now();
+    const bool ok =
+        fill_origin(run, input, error) &&
+        (!run->options.checkpoint || run_checkpoint_note_origin(run, checkpoint, error)) &&
+        (!run->resumed || fill_from_checkpoint(run, request, checkpoint, error));
     run->seconds.start = wall_now() - began;
     return ok;
 }
 
-static bool foresee_board(life_run *run, const input_file *input, const snapshot_header *checkpoint,
+static bool foresee_board(life_run *run, const board_request *request, const input_file *input,
                           halolife_error *error)
 {
     const cli_job *job = run->job;
-    const board_request request = request_board(run, input);
-    if (request.planned_ranks && job->ranks > 1)
+    if (request->planned_ranks && job->ranks > 1)
         return error_invalid(
             error, "--ranks plans a job without starting it; leave out the launcher, or --ranks");
-    if ((int64_t)request.planned_ranks * request.threads > RUN_MAX_PLANNED_THREADS)
+    if ((int64_t)request->planned_ranks * request->threads > RUN_MAX_PLANNED_THREADS)
         return error_invalid(error, "a plan has at most %d threads in all, not %d ranks x %d",
-                             RUN_MAX_PLANNED_THREADS, request.planned_ranks, request.threads);
-    return board_foresee(job->comm, job->node, &request, &run->forecast, error) &&
+                             RUN_MAX_PLANNED_THREADS, request->planned_ranks, request->threads);
+    return board_foresee(job->comm, job->node, request, &run->forecast, error) &&
            run_files_check_room(run, &run->forecast.facts, error) &&
-           (!input || input_check(job->comm, input, error)) &&
-           (!run->resumed || run_checkpoint_foresee(run, checkpoint, error));
+           (!input || input_check(job->comm, input, error));
 }
 
 static bool start_scene(life_run *run, input_file *input, halolife_error *error)
 {
-    snapshot_header checkpoint = {0};
+    checkpoint_file checkpoint = {CHECKPOINT_SNAPSHOT};
     if (!check_scene(run, error)) return false;
     if (run->options.checkpoint && !run_checkpoint_find(run, &checkpoint, error)) return false;
     run->first_generation = run->resumed ? checkpoint.scene.generation : run->scene.generation;
     run->origin.generation = run->scene.generation;
-    if (run->options.dry_run) return foresee_board(run, input, &checkpoint, error);
-    return create_board(run, input, error) &&
-           run_files_check_room(run, board_describe(run->board), error) &&
-           fill_board(run, input, &checkpoint, error);
+    const board_request request = request_board(run, input, &checkpoint);
+    return run->options.dry_run ? foresee_board(run, &request, input, error)
+                                : start_board(run, &request, input, &checkpoint, error);
 }
 
 bool run_start(life_run *run, halolife_error *error)

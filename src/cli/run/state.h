@@ -9,8 +9,7 @@
 #include "io/claim.h"
 #include "io/stats.h"
 #include "life/repeat/watch.h"
-
-typedef enum { RUN_UNVERIFIED, RUN_VERIFY_WINDOWS, RUN_VERIFY_BOARD } run_verification;
+#include "life/verify/verify.h"
 
 typedef struct {
     bool stats, frames, trace;
@@ -29,18 +28,19 @@ typedef struct {
     cpu_placement placement;
     team_pins *pins;
     life_board *board;
-    board_forecast forecast; // in its place, in a dry run
-    life_scene scene;        // at the origin
-    board_leg leg;           // the latest
-    run_verification verification;
-    repeat_watch *watch; // with --stop-when-settled
-    bool spoilt;         // a leg has failed, so the board must not be stored
+    board_forecast forecast;   // in its place, in a dry run
+    life_scene scene;          // at the origin
+    board_leg leg;             // the latest
+    verify_scope verification; // with --verify
+    repeat_watch *watch;       // with --stop-when-settled
+    bool spoilt;               // a leg has failed, so the board must not be stored
 
     input_warnings warnings;
-    snapshot_origin origin; // what the command starts from, also when it is resumed
+    run_origin origin; // what the command starts from, also when it is resumed
     bool resumed;
     int64_t first_generation; // of this process: the checkpoint's or else the origin's
     int64_t last_generation;
+    int64_t safe_generation; // up to which a pattern on the plane can't leave the board
 
     int64_t saved_generation; // that the checkpoint holds, or -1
     double saved_at;          // wall_now
@@ -71,6 +71,16 @@ static inline int64_t run_period(const life_run *run)
 static inline bool run_is_finished(const life_run *run)
 {
     return run_generation(run) == run->last_generation || run_period(run);
+}
+
+static inline bool run_is_at_edge(const life_run *run)
+{
+    return run_generation(run) == run->safe_generation && !run_is_finished(run);
+}
+
+static inline bool run_is_verified(const life_run *run)
+{
+    return run->options.verify && run->first_generation < run->last_generation;
 }
 
 static inline check_means run_check_means(const life_run *run)

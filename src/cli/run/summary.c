@@ -14,16 +14,17 @@ static void print_outcome(FILE *out, const life_run *run, const run_result *resu
     if (result->generation < run->last_generation)
         fprintf(out, " of %" PRId64, run->last_generation);
     if (run->first_generation) fprintf(out, ", from %" PRId64, run->first_generation);
-    fprintf(out, "\npopulation  %" PRId64 "\ndigest      %s\n", result->population, result->digest);
+    fprintf(out, "\npopulation  %" PRId64 "\ndigest      %s\n", result->population,
+            *result->digest ? result->digest : "none, as the board is nearly all empty space");
     if (result->period)
         fprintf(out, "settled     yes, with period %" PRId64 "\n", result->period);
     else if (run->watch)
         fputs("settled     no repeat was found\n", out);
-    if (run->verification != RUN_UNVERIFIED)
+    if (run_is_verified(run))
         fprintf(out, "verified    %s, against the reference\n",
-                run->verification == RUN_VERIFY_BOARD
-                    ? "every cell"
-                    : "windows at the corners, the seams, live cells and random places");
+                run->verification.used_windows
+                    ? "windows at the corners, the seams, live cells and random places"
+                    : "every cell");
 }
 
 // A rate that counts skipped cells must never pass for the dense one.
@@ -48,7 +49,7 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
     const board_seconds *engine = &result->engine;
     fprintf(out, "seconds     %.3f: setup %.3f, evolve %.3f, ", result->total_seconds,
             run->seconds.setup, engine->evolve);
-    if (run->verification != RUN_UNVERIFIED) fprintf(out, "verify %.3f, ", result->verify_seconds);
+    if (run_is_verified(run)) fprintf(out, "verify %.3f, ", result->verify_seconds);
     if (run->watch) fprintf(out, "settling %.3f, ", result->watch_seconds);
     fprintf(out, "output %.3f, digest %.3f\n", run->seconds.output, result->digest_seconds);
     if (result->rate == 0) return;

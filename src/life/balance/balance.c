@@ -121,7 +121,8 @@ static policy_verdict consult(life_board *board, int64_t generations, int64_t la
                                       .until_return =
                                           board->keeps_bands && facts->ranks > 1 ? generations : 0,
                                       .moving_seconds = balance->moving_seconds,
-                                      .profiles = facts->skips ? balance->profiles : NULL};
+                                      .profiles = facts->skips ? balance->profiles : NULL,
+                                      .only_tiles = facts->only_tiles};
         verdict = policy_decide(balance->policy, &window, &balance->proposal);
     }
     ranks_broadcast(facts->comm, &verdict, sizeof verdict, 0);

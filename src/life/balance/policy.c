@@ -98,7 +98,8 @@ static void take_speeds(balance_policy *policy, const policy_window *window)
             policy->latest[i] = policy->earlier[i] * (now > 0 ? now / before : 1);
 }
 
-// A strip that changes is built anew, and live rows between ranks go as plain ones.
+// A strip that changes is built anew, and live rows between ranks go as plain ones. Live words
+// cost about as much as building their tiles.
 static double estimate_cost(const balance_policy *policy, const policy_window *window,
                             const row_partition *to)
 {
@@ -106,7 +107,8 @@ static double estimate_cost(const balance_policy *policy, const policy_window *w
     row_range live = {0, 0};
     for (int strip = 0; strip < from->strips; strip++)
         live = range_hull(live, window->strips[strip].live);
-    const double sending = policy->row_bytes / send_bytes_per_second + send_seconds_per_row;
+    const double sending =
+        window->only_tiles ? 0 : policy->row_bytes / send_bytes_per_second + send_seconds_per_row;
     double most = 0;
     for (int strip = 0; strip < from->strips; strip++) {
         const row_range old = partition_strip(from, strip), new = partition_strip(to, strip);

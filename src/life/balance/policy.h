@@ -23,6 +23,7 @@ typedef struct {
     int64_t until_return;
     double moving_seconds;         // that the move after the last verdict took, or 0
     const strip_profile *profiles; // at its end; NULL if each live row is a row of work
+    bool only_tiles;               // so only live cells go between ranks
 } policy_window;
 
 typedef struct {

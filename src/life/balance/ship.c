@@ -17,18 +17,20 @@ typedef struct {
     int way, from_rank, to_rank, tag;
 } row_parcel;
 
-// The same on all ranks.
-static int64_t parcel_rows(const board_facts *facts, const row_partition *table)
+// The most in a message, which is whole rows or live words. The same on all ranks.
+static int64_t message_bytes(const board_facts *facts, const row_partition *table)
 {
     int64_t bytes = PARCEL_BYTES;
     for (int rank = 0; rank < table->ranks; rank++)
         bytes = min64(bytes, BOARD_PARCELS_BYTES / 2 / max64(1, partition_strips_in(table, rank)));
-    return divide_up(bytes, (int64_t)facts->row_bytes);
+    const int64_t unit = (int64_t)(facts->only_tiles ? sizeof(live_word) : facts->row_bytes);
+    return unit * divide_up(bytes, unit);
 }
 
 size_t ship_buffer_bytes(const board_facts *facts, const row_partition *table)
 {
-    return 2 * parcel_rows(facts, table) * facts->row_bytes;
+    return 2 * message_bytes(facts, table) +
+           (facts->only_tiles ? backend_plain_edge_bytes(facts->cols) : 0);
 }
 
 void ship_begin(band_shipment *shipment, const board_facts *facts, const row_partition *from,
@@ -36,8 +38,11 @@ void ship_begin(band_shipment *shipment, const board_facts *facts, const row_par
 {
     const int64_t growth = range_count(partition_band(to, facts->rank)) -
                            range_count(partition_band(from, facts->rank));
-    const int64_t rows = parcel_rows(facts, to);
-    *shipment = (band_shipment){facts, from, to, rows, max64(growth, 0) + 2 * rows};
+    const int64_t bytes = message_bytes(facts, to), rows = bytes / (int64_t)facts->row_bytes;
+    if (facts->only_tiles) // where memory doesn't go by rows
+        *shipment = (band_shipment){facts, from, to, bytes, facts->rows, INT64_MAX / 2};
+    else
+        *shipment = (band_shipment){facts, from, to, bytes, rows, max64(growth, 0) + 2 * rows};
 }
 
 // The first parcel of the rows that are still to go each way; its rows are empty if there are none.
@@ -76,6 +81,7 @@ typedef struct {
     row_range undropped[2];          // `leaving`, as it was when memory was last given back
     row_parcel parcels[2];
     MPI_Request requests[2];
+    live_cursor cursor; // in the parcel that is being sent as live words
 } strip_port;
 
 // In pieces large enough to free whole pages. Each covers the one before, for the pages and tiles
@@ -94,22 +100,45 @@ static void drop_sent_rows(strip_port *port, int way)
     port->undropped[way] = left;
 }
 
-static int parcel_bytes(const strip_port *port, row_parcel parcel)
+// These two fill the next message of a parcel, and return its bytes. Dead rows go as an empty one.
+
+static int pack_rows(const strip_port *port, row_range rows)
 {
-    return (int)(range_count(parcel.rows) * port->shipment->facts->row_bytes);
+    if (!range_count(range_overlap(rows, port->live))) return 0;
+    port->old->backend->get_rows(port->old, rows, port->buffers[SEND]);
+    return (int)(range_count(rows) * port->shipment->facts->row_bytes);
+}
+
+static int pack_words(strip_port *port)
+{
+    const int64_t room = port->shipment->message_bytes / (int64_t)sizeof(live_word);
+    return (int)sizeof(live_word) * (int)live_read(port->old, port->shipment->facts->cols,
+                                                   &port->cursor, (live_word *)port->buffers[SEND],
+                                                   room);
+}
+
+// Live words go in as many messages as they need, of which the last isn't full.
+static bool ends_parcel(const band_shipment *shipment, int bytes)
+{
+    return !shipment->facts->only_tiles || bytes < shipment->message_bytes;
 }
 
 static void start_send(strip_port *port)
 {
-    const row_parcel parcel = port->parcels[SEND] = first_parcel(port->shipment, port->leaving);
+    const band_shipment *shipment = port->shipment;
+    const row_parcel parcel = first_parcel(shipment, port->leaving);
     if (!range_count(parcel.rows)) return;
-    // Dead rows go as an empty message.
-    const bool live = range_count(range_overlap(parcel.rows, port->live));
-    if (live) port->old->backend->get_rows(port->old, parcel.rows, port->buffers[SEND]);
+    if (!range_equal(parcel.rows, port->parcels[SEND].rows))
+        port->cursor = (live_cursor){parcel.rows,
+                                     {0, shipment->facts->cols},
+                                     port->buffers[RECEIVE] + shipment->message_bytes};
+    port->parcels[SEND] = parcel;
+    const int bytes = shipment->facts->only_tiles ? pack_words(port) : pack_rows(port, parcel.rows);
     wait_take_turn();
-    MPI_Isend(port->buffers[SEND], live ? parcel_bytes(port, parcel) : 0, MPI_BYTE, parcel.to_rank,
-              parcel.tag, port->shipment->facts->comm, &port->requests[SEND]);
+    MPI_Isend(port->buffers[SEND], bytes, MPI_BYTE, parcel.to_rank, parcel.tag,
+              shipment->facts->comm, &port->requests[SEND]);
     wait_end_turn();
+    if (!ends_parcel(shipment, bytes)) return;
     tick_off(port->leaving, parcel);
     drop_sent_rows(port, parcel.way);
 }
@@ -129,19 +158,33 @@ static void start_receive(strip_port *port)
     const row_parcel parcel = port->parcels[RECEIVE] = first_parcel(port->shipment, port->coming);
     if (!range_count(parcel.rows) || !take_room(port->shipment, range_count(parcel.rows))) return;
     wait_take_turn();
-    MPI_Irecv(port->buffers[RECEIVE], parcel_bytes(port, parcel), MPI_BYTE, parcel.from_rank,
-              parcel.tag, port->shipment->facts->comm, &port->requests[RECEIVE]);
+    MPI_Irecv(port->buffers[RECEIVE], (int)port->shipment->message_bytes, MPI_BYTE,
+              parcel.from_rank, parcel.tag, port->shipment->facts->comm, &port->requests[RECEIVE]);
     wait_end_turn();
-    tick_off(port->coming, parcel);
 }
 
-static bool has_rows(MPI_Status *status)
+static void unpack_words(life_strip *strip, const live_word *words, int64_t count)
+{
+    for (int64_t i = 0, col; i < count; i++)
+        for (live_word word = words[i]; word.cells;) {
+            const int length = live_take_run(&word, &col);
+            strip->backend->set_cells(strip, word.row, col, length);
+        }
+}
+
+static void finish_receive(strip_port *port, MPI_Status *status)
 {
     int bytes;
     wait_take_turn();
     MPI_Get_count(status, MPI_BYTE, &bytes);
     wait_end_turn();
-    return bytes > 0;
+    const row_parcel parcel = port->parcels[RECEIVE];
+    if (port->shipment->facts->only_tiles)
+        unpack_words(port->new, (live_word *)port->buffers[RECEIVE],
+                     bytes / (int)sizeof(live_word));
+    else if (bytes)
+        port->new->backend->set_rows(port->new, parcel.rows, port->buffers[RECEIVE]);
+    if (ends_parcel(port->shipment, bytes)) tick_off(port->coming, parcel);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the port writes to it
@@ -157,7 +200,7 @@ void ship_rows(band_shipment *shipment, life_strip *old, life_strip *new, uint8_
         old,
         new,
         old->backend->live_rows(old),
-        .buffers = {buffer, buffer + shipment->parcel_rows * facts->row_bytes},
+        .buffers = {buffer, buffer + shipment->message_bytes},
         .leaving = {down, up},
         .coming = {range_overlap(new->rows, (row_range){0, was.first}),
                    range_overlap(new->rows, (row_range){was.end, facts->rows})},
@@ -173,8 +216,8 @@ void ship_rows(band_shipment *shipment, life_strip *old, life_strip *new, uint8_
         } else if (wait_for_any(port.requests, 2, &status, facts->crowded) == SEND) {
             atomic_fetch_add_explicit(&shipment->room, range_count(port.parcels[SEND].rows),
                                       memory_order_relaxed);
-        } else if (has_rows(&status)) {
-            new->backend->set_rows(new, port.parcels[RECEIVE].rows, port.buffers[RECEIVE]);
+        } else {
+            finish_receive(&port, &status);
         }
     }
 }

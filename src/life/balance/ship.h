@@ -1,4 +1,5 @@
-// The part of a move that crosses between ranks: parcels of plain rows, from thread to thread.
+// The part of a move that crosses between ranks: parcels of rows, from thread to thread. They go as
+// plain rows, or as live words on a board that has only tiles.
 #pragma once
 
 #include "life/backend.h"
@@ -10,7 +11,7 @@
 typedef struct {
     const board_facts *facts;
     const row_partition *from, *to;
-    int64_t parcel_rows;
+    int64_t message_bytes, parcel_rows;
     _Atomic int64_t room; // rows that the rank may yet take in; relaxed, as it orders nothing
 } band_shipment;
 

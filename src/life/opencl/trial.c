@@ -2,7 +2,7 @@
 
 #include "life/opencl/field.h"
 #include "life/soup.h"
-#include "life/verify/patch.h"
+#include "life/verify/blocks.h"
 
 #include <string.h>
 
@@ -47,24 +47,47 @@ static int64_t advance_on_device(device_session *session, trial_rows rows, devic
     return census[depth - 1];
 }
 
-static bool agrees_with_reference(const device_session *session, const backend_spec *spec,
-                                  trial_rows before, trial_rows after, int64_t population)
+// Fills in the compared rows of `after`. Returns their population, or -1 without memory.
+static int64_t advance_reference(const device_shape *shape, const backend_spec *spec,
+                                 trial_rows before, int generations, trial_rows after)
 {
-    const int cols = (int)spec->cols;
-    uint8_t cells[(ROWS + 4) * (8 * PITCH + 2)] = {0};
-    board_patch patch = {{0, ROWS}, {0, cols}, .cells = cells};
-    const board_facts facts = {.rule = spec->rule, .torus = spec->torus};
-    for (int i = 0; i < ROWS * cols; i++)
-        *patch_cell(&patch, i / cols, i % cols) = cell_of(before, i / cols, i % cols);
-    patch_advance(&patch, &facts, 2 * (int64_t)session->shape.depth);
-    const row_range rows = compared_rows(&session->shape);
-    const int first = (int)rows.first * cols, end = (int)rows.end * cols;
-    for (int i = first; i < end; i++) population -= *patch_cell(&patch, i / cols, i % cols);
-    patch_advance(&patch, &facts, 1);
-    for (int i = first; i < end; i++)
-        if (*patch_cell(&patch, i / cols, i % cols) != cell_of(after, i / cols, i % cols))
-            return false;
-    return population == 0;
+    block_board *board = blocks_create(ROWS, spec->cols, spec->torus, spec->rule);
+    if (!board) return -1;
+    for (int y = 0; y < ROWS; y++)
+        for (int x = 0; x < spec->cols; x++)
+            if (cell_of(before, y, x)) blocks_set(board, y, x);
+    blocks_advance(board, generations, INT64_MAX);
+    int64_t population = 0;
+    memset(after, 0, sizeof(trial_rows));
+    const row_range rows = compared_rows(shape);
+    for (int64_t y = rows.first; y < rows.end; y++)
+        for (int x = 0; x < spec->cols; x++) {
+            const int alive = blocks_take(board, y, x);
+            after[y][x / 8] |= alive << (7 - x % 8);
+            population += alive;
+        }
+    if (!blocks_are_whole(board)) population = -1;
+    blocks_destroy(board);
+    return population;
+}
+
+static bool check_against_reference(device_session *session, const backend_spec *spec,
+                                    trial_rows before, trial_rows after, int64_t population)
+{
+    const device_shape *shape = &session->shape;
+    trial_rows expected;
+    const int64_t counted = advance_reference(shape, spec, before, 2 * shape->depth, expected);
+    if (counted < 0 || advance_reference(shape, spec, before, 2 * shape->depth + 1, expected) < 0)
+        return error_failed(&session->failure, "out of memory");
+    bool same = population == counted;
+    const row_range rows = compared_rows(shape);
+    for (int y = (int)rows.first; y < rows.end; y++)
+        for (int x = 0; x < spec->cols; x++)
+            same &= cell_of(expected, y, x) == cell_of(after, y, x);
+    return same ||
+           error_failed(&session->failure,
+                        "%s computes wrong cells in a trial; try another version of its driver",
+                        session->device.label);
 }
 
 bool trial_run(device_session *session, const backend_spec *spec, device_buffer staging,
@@ -82,8 +105,5 @@ bool trial_run(device_session *session, const backend_spec *spec, device_buffer 
     const int64_t population = advance_on_device(session, after, staging, tally);
     session->shape = real;
     return session_ok(session) &&
-           (agrees_with_reference(session, &small, before, after, population) ||
-            error_failed(&session->failure,
-                         "%s computes wrong cells in a trial; try another version of its driver",
-                         session->device.label));
+           check_against_reference(session, &small, before, after, population);
 }

@@ -12,10 +12,14 @@
 // Strips that are never dense read each other's briefs, whatever their kernels.
 enum { ONLY_BRIEFS = KERNEL_MAX_LANES + 1 };
 
+// And their briefs grow with the live cells, since the board may be of any width.
+enum { FIRST_BRIEF_BYTES = 64 << 10 };
+
+// Only the wavefront needs plain rows.
 static size_t plain_bytes(const backend_spec *spec)
 {
-    return (spec->alone || spec->tiles == TILES_ONLY ? 1 : spec->depth) *
-           backend_plain_edge_bytes(spec->cols);
+    if (spec->tiles == TILES_ONLY) return 1;
+    return (spec->alone ? 1 : spec->depth) * backend_plain_edge_bytes(spec->cols);
 }
 
 static backend_traits traits(const backend_spec *spec)
@@ -25,6 +29,7 @@ static backend_traits traits(const backend_spec *spec)
     if (spec->tiles == TILES_ONLY) {
         own.row_bytes = own.strip_bytes = own.rank_bytes = 0; // the tiles have a budget instead
         own.edge_row_bytes = 0;
+        own.brief_bytes = min64(own.brief_bytes, FIRST_BRIEF_BYTES);
         own.edge_form = ONLY_BRIEFS;
     } else if (spec->tiles == TILES_AT_WILL) {
         own.row_bytes = fmax(own.row_bytes, tiled_row_bytes(spec->cols));
@@ -123,14 +128,15 @@ static life_strip *create_like(const life_strip *old, row_range rows, halolife_e
     return strip;
 }
 
-// A neighbour may be another strip by now.
 static void settle(life_strip *base)
 {
     skipping_strip *strip = state_of(base);
-    if (strip->dense)
-        backend_dense.settle(strip->dense);
-    else
+    if (strip->tiled) // a move may have replaced the neighbours, with what they knew of our edges
         brief_start_anew(strip->tiled);
+    else if (spec_of(base)->sparse) // the empty space around a pattern takes up no pages
+        dense_resume(strip->dense, dense_margin_age(strip->dense));
+    else
+        backend_dense.settle(strip->dense);
 }
 
 static bool check(const life_strip *strip, halolife_error *error)
@@ -160,6 +166,13 @@ static void get_rows(const life_strip *strip, row_range rows, uint8_t *plain)
     if (!tiled) backend_dense.get_rows(dense_of(strip), rows, plain);
     for (int64_t i = 0; tiled && i < range_count(rows); i++)
         rows_get(&tiled->field, rows.first + i, plain + i * divide_up(tiled->field.cols, 8));
+}
+
+static int64_t next_live_row(const life_strip *strip, row_range rows)
+{
+    const tiled_strip *tiled = tiled_of(strip);
+    return tiled ? rows_next_live(&tiled->field, rows)
+                 : backend_next_live_row(dense_of(strip), rows);
 }
 
 static byte_range get_stretch(const life_strip *strip, int64_t row, int64_t from, uint8_t *plain)
@@ -258,5 +271,6 @@ const strip_backend backend_skipping = {
     .sweep_interior = step_sweep_interior,
     .finish_edges = step_finish_edges,
     .halo_place = halo_place,
-    .skips = &(const skipping_calls){create_like, get_stretch, is_tiled, cost, shape_profile},
+    .skips = &(const skipping_calls){create_like, get_stretch, next_live_row, is_tiled, cost,
+                                     shape_profile},
 };

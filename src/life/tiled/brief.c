@@ -9,10 +9,15 @@
 static const uint64_t whole_flag = UINT64_C(1) << 32, leaving_flag = UINT64_C(1) << 33;
 static const uint64_t stirs_flag = UINT64_C(1) << 32; // of a column
 
-int64_t brief_bytes(int64_t rows, int64_t cols)
+static int64_t bytes_of_brief(int64_t rows, int64_t tile_cols)
 {
     // halo_send may add a word.
-    return (int64_t)sizeof(uint64_t) * ((rows + 1) * divide_up(cols, TILE_SIDE) + 2);
+    return (int64_t)sizeof(uint64_t) * ((rows + 1) * tile_cols + 2);
+}
+
+int64_t brief_bytes(int64_t rows, int64_t cols)
+{
+    return bytes_of_brief(rows, divide_up(cols, TILE_SIDE));
 }
 
 static void add_columns(tiled_strip *strip, tile_set *set, int32_t group, uint32_t tiles)
@@ -63,7 +68,7 @@ static void export_plain(const tiled_strip *strip, row_range rows, strip_edge *e
 void brief_export(tiled_strip *strip, int side, int64_t count, bool leaving, strip_edge *edge)
 {
     const row_range rows = tiled_rows_at(strip, side, count);
-    *edge = (strip_edge){edge->bytes};
+    edge->rows = edge->brief_words = 0;
     if (strip->beyond[side] == BEYOND_UNLIKE) export_plain(strip, rows, edge);
     if (strip->beyond[side] != BEYOND_ALIKE) return;
 
@@ -77,6 +82,14 @@ void brief_export(tiled_strip *strip, int side, int64_t count, bool leaving, str
     } else {
         add_awake(strip, stirring, lines);
         add_awake(strip, &sent->touched, lines);
+    }
+
+    int64_t columns = 0;
+    for (int64_t i = 0; i < sent->touched.count; i++)
+        columns += __builtin_popcount(sent->touched.entries[i].tiles);
+    if (!backend_grow_edge(edge, bytes_of_brief(count, columns))) {
+        strip->out_of_memory = true;
+        sent->touched.count = 0;
     }
 
     uint64_t *head = edge->bytes, *next = head + 1;

@@ -73,8 +73,9 @@ void rows_set(tile_field *field, int64_t row, const uint8_t *plain)
 byte_range rows_get_stretch(const tile_field *field, int64_t row, int64_t from, uint8_t *plain)
 {
     const field_line *line = field->lines[line_of(field, row)];
-    const int32_t at = line ? field_seek_group(line, (int32_t)divide_up(from, GROUP_BYTES)) : 0;
-    if (!line || at == line->group_count) return (byte_range){0, 0};
+    if (!line || from >= divide_up(field->cols, 8)) return (byte_range){0, 0};
+    const int32_t at = field_seek_group(line, (int32_t)(from / GROUP_BYTES));
+    if (at == line->group_count) return (byte_range){0, 0};
     const field_group *group = &line->groups[at];
     const int y = place_of(field, row);
     group_row cells = {0};
@@ -122,6 +123,15 @@ static tile_rows places_of(const tile_field *field, int64_t line, row_range rows
     const row_range all = field_rows_of(field, (row_range){line, line + 1});
     const row_range part = range_overlap(rows, all);
     return (tile_rows){(int)(part.first - all.first), (int)(part.end - all.first)};
+}
+
+int64_t rows_next_live(const tile_field *field, row_range rows)
+{
+    const row_range lines = used_lines_of(field, rows);
+    for (int64_t line = lines.first; line < lines.end; line++)
+        if (field->lines[line])
+            return max64(rows.first, field_rows_of(field, (row_range){line, line}).first);
+    return rows.end;
 }
 
 void rows_clear(tile_field *field, row_range rows)

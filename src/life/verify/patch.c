@@ -1,83 +1,92 @@
 #include "life/verify/patch.h"
 
-#include "base/integer.h"
-#include "base/ranks.h"
-#include "kernels/reference.h"
+// A patch on a torus is up to four boxes of the board.
+enum { QUARTERS = 4 };
 
-#include <stdlib.h>
-#include <string.h>
-
-enum { PIECE_CELLS = 4096 };
-
-bool patch_allocate(board_patch *patch, int rank)
+static patch_span part_of(patch_span span, int64_t size, bool wrapped)
 {
-    patch->cells =
-        rank == patch->owner ? calloc(patch->rows.count + 4, patch->cols.count + 2) : NULL;
-    return patch->cells || rank != patch->owner;
+    const int64_t unwrapped = min64(span.count, size - span.first);
+    return wrapped ? (patch_span){0, span.count - unwrapped} : (patch_span){span.first, unwrapped};
 }
 
-void patch_free(board_patch *patch)
+static cell_box quarter_of(board_patch patch, const board_facts *facts, int quarter)
 {
-    free(patch->cells);
-    patch->cells = NULL;
+    const patch_span rows = part_of(patch.rows, facts->rows, quarter / 2);
+    const patch_span cols = part_of(patch.cols, facts->cols, quarter % 2);
+    return (cell_box){rows.first, cols.first, cols.count ? rows.count : 0, cols.count};
 }
 
-static void fetch_row(board_patch *patch, const board_facts *facts, int64_t y, int holder,
-                      const uint8_t *plain)
+typedef struct {
+    board_patch *patch;
+    const board_facts *facts;
+    patch_difference difference;
+} patch_visit;
+
+// Where the patch has a row or a column of the board.
+static int64_t place_in(patch_span span, int64_t index, int64_t size)
 {
-    for (int64_t first = 0; first < patch->cols.count; first += PIECE_CELLS) {
-        uint8_t piece[PIECE_CELLS], *cells = patch->cells ? patch_cell(patch, y, first) : piece;
-        int count = (int)min64(PIECE_CELLS, patch->cols.count - first);
-        if (facts->rank != holder) {
-            ranks_receive(facts->comm, cells, count, holder, BOARD_VERIFY_TAG);
-            continue;
+    return index - span.first + (index < span.first ? size : 0);
+}
+
+static void visit_cells(patch_visit *visit, const live_word *words, int64_t count, bool compares)
+{
+    const board_patch *patch = visit->patch;
+    for (int64_t i = 0, col; patch->cells && i < count; i++)
+        for (live_word word = words[i]; word.cells;) {
+            const int64_t y = place_in(patch->rows, word.row, visit->facts->rows);
+            for (int length = live_take_run(&word, &col); length > 0; length--, col++) {
+                const int64_t x = place_in(patch->cols, col, visit->facts->cols);
+                if (!compares)
+                    blocks_set(patch->cells, y, x);
+                else if (!blocks_take(patch->cells, y, x) && !visit->difference.found)
+                    visit->difference = (patch_difference){true, word.row, col, false};
+            }
         }
-        for (int x = 0; x < count; x++) {
-            int64_t col = (patch->cols.first + first + x) % facts->cols;
-            cells[x] = plain[col / 8] >> (7 - col % 8) & 1;
-        }
-        if (holder != patch->owner)
-            ranks_send(facts->comm, cells, count, patch->owner, BOARD_VERIFY_TAG);
-    }
 }
 
-void patch_fetch(board_patch *patch, const life_board *board, uint8_t *plain)
+static void set_words(void *context, const live_word *words, int64_t count)
+{
+    visit_cells(context, words, count, false);
+}
+
+static void take_words(void *context, const live_word *words, int64_t count)
+{
+    visit_cells(context, words, count, true);
+}
+
+void patch_fetch(board_patch *patch, const life_board *board, live_reader *reader)
 {
     const board_facts *facts = board_describe(board);
-    const row_partition *table = board_partition(board);
-    for (int64_t y = 0; y < patch->rows.count; y++) {
-        int64_t row = (patch->rows.first + y) % facts->rows;
-        int holder = partition_rank_of(table, partition_strip_of(table, row));
-        if (facts->rank == holder) board_get_rows(board, row, 1, plain);
-        if (facts->rank == holder || facts->rank == patch->owner)
-            fetch_row(patch, facts, y, holder, plain);
-    }
+    if (facts->rank == patch->owner)
+        patch->cells =
+            blocks_create(patch->rows.count, patch->cols.count, facts->torus, facts->rule);
+    for (int quarter = 0; quarter < QUARTERS; quarter++)
+        gather_words(reader, quarter_of(*patch, facts, quarter), patch->owner, set_words,
+                     &(patch_visit){patch, facts});
 }
 
-static void wrap_frame(const board_patch *patch)
+// Looks for a cell that the board's live ones have left in a box of the board. A patch that is a
+// whole axis of a torus begins at 0, so the box doesn't wrap within the patch.
+static void find_leftover(patch_visit *visit, cell_box box)
 {
-    const int64_t rows = patch->rows.count, cols = patch->cols.count;
-    for (int64_t y = 0; y < rows; y++) {
-        *patch_cell(patch, y, -1) = *patch_cell(patch, y, cols - 1);
-        *patch_cell(patch, y, cols) = *patch_cell(patch, y, 0);
-    }
-    memcpy(patch_cell(patch, -1, -1), patch_cell(patch, rows - 1, -1), cols + 2);
-    memcpy(patch_cell(patch, rows, -1), patch_cell(patch, 0, -1), cols + 2);
+    const board_patch *patch = visit->patch;
+    const cell_box within = {place_in(patch->rows, box.top, visit->facts->rows),
+                             place_in(patch->cols, box.left, visit->facts->cols), box.rows,
+                             box.cols};
+    int64_t y, x;
+    if (box.rows && !visit->difference.found && blocks_find(patch->cells, within, &y, &x))
+        visit->difference =
+            (patch_difference){true, box.top + y - within.top, box.left + x - within.left, true};
 }
 
-void patch_advance(board_patch *patch, const board_facts *facts, int64_t generations)
+patch_difference patch_compare(board_patch *patch, board_patch window, const life_board *board,
+                               live_reader *reader)
 {
-    const int64_t rows = patch->rows.count, cols = patch->cols.count;
-    const kernel_rule rule = {facts->rule.birth, facts->rule.survival};
-    for (; generations > 0; generations--) {
-        if (facts->torus) wrap_frame(patch);
-        const uint8_t *above = patch_cell(patch, -1, 0);
-        for (int64_t y = 0; y < rows; y++) {
-            uint8_t *old = patch_cell(patch, rows + 1 + y % 2, 0);
-            memcpy(old - 1, patch_cell(patch, y, -1), cols + 2);
-            reference_row(patch_cell(patch, y, 0), above, old, patch_cell(patch, y + 1, 0), cols,
-                          rule);
-            above = old;
-        }
+    patch_visit visit = {patch, board_describe(board)};
+    for (int quarter = 0; quarter < QUARTERS; quarter++) {
+        const cell_box box = quarter_of(window, visit.facts, quarter);
+        gather_words(reader, box, patch->owner, take_words, &visit);
+        if (patch->cells) find_leftover(&visit, box);
     }
+    return visit.difference;
 }

@@ -1,8 +1,8 @@
-// A rectangle of a board, copied to one rank at one byte a cell and advanced there by the
-// reference.
+// A rectangle of a board, copied to one rank for the reference to advance.
 #pragma once
 
-#include "life/board.h"
+#include "life/gather.h"
+#include "life/verify/blocks.h"
 
 // On a torus, a span may run past the end of its axis and go on at the start.
 typedef struct {
@@ -12,21 +12,21 @@ typedef struct {
 typedef struct {
     patch_span rows, cols;
     int owner;
-    uint8_t *cells; // on the owner; with a frame of one cell, and two more rows to work in
+    // On the owner. It is a board of its own, so where its edge isn't the real board's, it goes
+    // wrong from there by one cell a generation.
+    block_board *cells;
 } board_patch;
 
-// False if this rank is the owner and has no memory for it.
-bool patch_allocate(board_patch *patch, int rank);
-void patch_free(board_patch *patch);
+// Collective. Gives the owner its cells, unless memory runs out. blocks_destroy is due.
+void patch_fetch(board_patch *patch, const life_board *board, live_reader *reader);
 
-static inline uint8_t *patch_cell(const board_patch *patch, int64_t y, int64_t x)
-{
-    return patch->cells + (y + 1) * (patch->cols.count + 2) + x + 1;
-}
+typedef struct {
+    bool found;
+    int64_t row, col;
+    bool alive; // in the patch
+} patch_difference;
 
-// Collective. `plain` is room for one plain row.
-void patch_fetch(board_patch *patch, const life_board *board, uint8_t *plain);
-
-// Advances it as a board of its own. Where its edge isn't the board's, it goes wrong from there by
-// one cell a generation.
-void patch_advance(board_patch *patch, const board_facts *facts, int64_t generations);
+// Collective, with the result on the owner. Compares a patch with the board in a window that lies
+// within it, and uses up its cells there.
+patch_difference patch_compare(board_patch *patch, board_patch window, const life_board *board,
+                               live_reader *reader);

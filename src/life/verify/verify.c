@@ -1,26 +1,34 @@
-// A run is checked in stages. Before each, a window's light cone is copied from the board; the
-// reference advances the copy, and afterwards the window must equal the board. Short stages keep
-// the cones narrow, so the cost is linear in the generations however long the run is.
+// A run is checked in stages. Before each, the board or a window's light cone is copied. The
+// reference advances the copy, and afterwards it must equal the board. Short stages keep the cones
+// narrow, so the cost is linear in the generations however long the run is.
 #include "life/verify/verify.h"
 
+#include "base/ranks.h"
 #include "life/verify/windows.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
-enum { STAGE_GENERATIONS = 128 };
-static const double MAX_WHOLE_CELLS = 1 << 23, MAX_WHOLE_UPDATES = 1e10;
+// So few live cells cost less than the windows would, and fill at most half of those blocks.
+enum { STAGE_GENERATIONS = 128, MOST_BLOCKS = 1 << 15, FEW_ALIVE = MOST_BLOCKS / 2 };
+static const double MOST_WHOLE_UPDATES = 1e10;
 
-bool verify_covers_board(const board_facts *facts, int64_t generations)
+static double all_blocks(const board_facts *facts)
 {
-    double cells = (double)(facts->rows + 2) * (double)(facts->cols + 2);
-    return cells <= MAX_WHOLE_CELLS && cells * (double)generations <= MAX_WHOLE_UPDATES;
+    return (double)divide_up(facts->rows, BLOCK_SIDE) * (double)divide_up(facts->cols, BLOCK_SIDE);
 }
 
-double verify_bytes(const board_facts *facts, int64_t generations)
+verify_scope verify_begin(const board_facts *facts, int64_t generations)
 {
-    const double patch = (double)(facts->rows + 4) * (double)(facts->cols + 2);
-    return verify_covers_board(facts, generations) ? 2 * patch : 0;
+    const double updates = (double)facts->rows * (double)facts->cols * (double)generations;
+    const bool small = all_blocks(facts) <= MOST_BLOCKS && updates <= MOST_WHOLE_UPDATES;
+    return (verify_scope){small ? INT64_MAX : FEW_ALIVE};
+}
+
+double verify_bytes(const board_facts *facts)
+{
+    return blocks_bytes(fmin(all_blocks(facts), MOST_BLOCKS));
 }
 
 static bool refuse_memory(halolife_error *error)
@@ -28,75 +36,95 @@ static bool refuse_memory(halolife_error *error)
     return error_failed(error, "out of memory for --verify");
 }
 
-static bool compare(const life_board *board, const board_patch *window, const board_patch *cone,
-                    int64_t generations, halolife_error *error)
+static bool check_patch(const life_board *board, const board_patch *patch,
+                        patch_difference difference, int64_t generations, halolife_error *error)
 {
     const board_facts *facts = board_describe(board);
-    for (int64_t y = 0; y < window->rows.count; y++)
-        for (int64_t x = 0; x < window->cols.count; x++) {
-            int64_t row = (window->rows.first + y) % facts->rows;
-            int64_t col = (window->cols.first + x) % facts->cols;
-            uint8_t expected =
-                *patch_cell(cone, (row - cone->rows.first + facts->rows) % facts->rows,
-                            (col - cone->cols.first + facts->cols) % facts->cols);
-            if (*patch_cell(window, y, x) != expected)
-                return error_failed(error,
-                                    "verification failed: from generation %" PRId64 " to %" PRId64
-                                    " the reference makes row %" PRId64 ", column %" PRId64
-                                    " %s, and the %s kernel doesn't",
-                                    board_generation(board) - generations, board_generation(board),
-                                    row, col, expected ? "alive" : "dead", facts->kernel);
-        }
-    return true;
+    if (facts->rank != patch->owner) return true;
+    if (!patch->cells || !blocks_are_whole(patch->cells)) return refuse_memory(error);
+    return !difference.found ||
+           error_failed(error,
+                        "verification failed: from generation %" PRId64 " to %" PRId64
+                        " the reference makes row %" PRId64 ", column %" PRId64
+                        " %s, and the %s kernel doesn't",
+                        board_generation(board) - generations, board_generation(board),
+                        difference.row, difference.col, difference.alive ? "alive" : "dead",
+                        facts->kernel);
 }
 
-static bool check_stage(life_board *board, const board_leg *stage, board_patch *windows,
-                        int64_t count, halolife_error *error)
+// Advances the board as far as the reference has taken the cones, and compares their windows.
+static bool finish_stage(life_board *board, live_reader *reader, const board_leg *stage,
+                         board_patch *cones, const board_patch *windows, int64_t count,
+                         halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
-    uint8_t *plain = malloc(facts->row_bytes);
-    board_patch *cones = calloc(count, sizeof *cones);
-    bool ok = plain && cones;
-    for (int64_t i = 0; ok && i < count; i++) {
-        cones[i] = windows_around(facts, windows[i], stage->generations);
-        ok = patch_allocate(&windows[i], facts->rank) && patch_allocate(&cones[i], facts->rank);
-    }
-    ok = error_agree(facts->comm, ok || refuse_memory(error), error);
-
-    for (int64_t i = 0; ok && i < count; i++) patch_fetch(&cones[i], board, plain);
-    ok = ok && board_advance(board, stage, error);
-    for (int64_t i = 0; ok && i < count; i++) patch_fetch(&windows[i], board, plain);
-    ok = ok && board_check(board, error);
-    for (int64_t i = 0; cones && i < count; i++) {
-        if (ok && cones[i].cells) {
-            patch_advance(&cones[i], facts, stage->generations);
-            ok = compare(board, &windows[i], &cones[i], stage->generations, error);
+    const bool advanced = board_advance(board, stage, error);
+    bool ok = advanced;
+    for (int64_t i = 0; i < count; i++) {
+        if (advanced) {
+            const patch_difference difference = patch_compare(&cones[i], windows[i], board, reader);
+            ok = ok && check_patch(board, &cones[i], difference, stage->generations, error);
         }
-        patch_free(&windows[i]);
-        patch_free(&cones[i]);
+        blocks_destroy(cones[i].cells);
     }
-    free(cones);
-    free(plain);
-    return error_agree(facts->comm, ok, error);
+    // A device that has failed reads as dead, which is then no fault of its kernel.
+    return advanced && board_check(board, error) &&
+           error_agree(board_describe(board)->comm, ok, error);
 }
 
-bool verify_advance(life_board *board, const board_leg *leg, bool whole_board,
-                    halolife_error *error)
+// These two check the next stage of a leg, and add its generations to `done`.
+
+static bool check_board(life_board *board, live_reader *reader, const board_leg *leg, int64_t *done,
+                        halolife_error *error)
 {
     const board_facts *facts = board_describe(board);
-    if (whole_board)
-        return check_stage(board, leg, &(board_patch){{0, facts->rows}, {0, facts->cols}}, 1,
-                           error);
+    const board_patch whole = {{0, facts->rows}, {0, facts->cols}};
+    board_patch copy = whole;
+    patch_fetch(&copy, board, reader);
+    int64_t length = leg->generations - *done;
+    if (copy.cells) length = blocks_advance(copy.cells, length, MOST_BLOCKS);
+    ranks_broadcast(facts->comm, &length, sizeof length, whole.owner);
+    const board_leg stage = board_part_of_leg(leg, *done, length);
+    *done += length;
+    return finish_stage(board, reader, &stage, &copy, &whole, 1, error);
+}
 
-    board_patch *windows = calloc(windows_most(board), sizeof *windows);
-    bool ok = error_agree(facts->comm, windows || refuse_memory(error), error);
+static bool check_windows(life_board *board, live_reader *reader, const board_leg *leg,
+                          int64_t *done, halolife_error *error)
+{
+    const board_facts *facts = board_describe(board);
     // Whole sweeps, so that what is checked is what runs without the check.
     const int64_t length = facts->halo_depth * max64(STAGE_GENERATIONS / facts->halo_depth, 1);
-    for (int64_t done = 0; ok && done < leg->generations; done += length) {
-        const board_leg stage = board_part_of_leg(leg, done, length);
-        const int64_t count = windows_place(board, windows);
-        ok = count < 0 ? refuse_memory(error) : check_stage(board, &stage, windows, count, error);
+    const board_leg stage = board_part_of_leg(leg, *done, length);
+    *done += stage.generations;
+
+    const int64_t most = windows_most(board);
+    board_patch *windows = calloc(2 * most, sizeof *windows);
+    const int64_t count =
+        error_agree(facts->comm, windows, error) ? windows_place(board, windows) : -1;
+    board_patch *cones = count < 0 ? NULL : windows + most;
+    for (int64_t i = 0; i < count; i++) {
+        cones[i] = windows_around(facts, windows[i], stage.generations);
+        patch_fetch(&cones[i], board, reader);
     }
+    for (int64_t i = 0; i < count; i++)
+        if (cones[i].cells) blocks_advance(cones[i].cells, stage.generations, INT64_MAX);
+    const bool ok = cones ? finish_stage(board, reader, &stage, cones, windows, count, error)
+                          : refuse_memory(error);
     free(windows);
+    return ok;
+}
+
+bool verify_advance(life_board *board, const board_leg *leg, verify_scope *scope,
+                    halolife_error *error)
+{
+    live_reader *reader = gather_open(board, error);
+    bool ok = reader, whole = true;
+    for (int64_t done = 0; ok && done < leg->generations;) {
+        whole = whole &&
+                (scope->most_alive == INT64_MAX || board_population(board) <= scope->most_alive);
+        scope->used_windows |= !whole;
+        ok = (whole ? check_board : check_windows)(board, reader, leg, &done, error);
+    }
+    free(reader);
     return ok;
 }

@@ -42,19 +42,19 @@ static board_patch window_at(const board_facts *facts, int64_t row, int64_t col,
     return windows_around(facts, point, WINDOW_SIDE / 2);
 }
 
-// Moves `place` to a live cell, searching down to the row `end` and along, if one is near.
+// Moves `place` to a live cell, searching along and then down to the row `end`, if one is near.
+// NOLINTNEXTLINE(readability-non-const-parameter): the cursor writes to it
 static void find_life(const life_board *board, int64_t end, uint8_t *plain, int64_t place[2])
 {
-    const int64_t bytes = (int64_t)board_describe(board)->row_bytes;
-    for (int64_t y = place[0]; y < min64(place[0] + SEARCHED_ROWS, end); y++) {
-        board_get_rows(board, y, 1, plain);
-        for (int64_t i = 0; i < bytes; i++) {
-            int64_t byte = (place[1] / 8 + i) % bytes;
-            if (!plain[byte]) continue;
-            place[0] = y, place[1] = 8 * byte;
+    const row_range rows = {place[0], min64(place[0] + SEARCHED_ROWS, end)};
+    const row_range halves[] = {{place[1], board_describe(board)->cols}, {0, place[1]}};
+    live_word word;
+    for (int i = 0; i < 2; i++)
+        if (board_read_live(board, &(live_cursor){rows, halves[i], plain}, &word, 1)) {
+            place[0] = word.row;
+            live_take_run(&word, &place[1]);
             return;
         }
-    }
 }
 
 // On a sparse board all other windows would be empty. These are at the first and last live rows of
@@ -115,7 +115,7 @@ int64_t windows_place(const life_board *board, board_patch *windows)
 {
     const board_facts *facts = board_describe(board);
     rank_targets *targets = calloc(facts->ranks, sizeof *targets);
-    uint8_t *plain = malloc(facts->row_bytes);
+    uint8_t *plain = malloc(backend_plain_edge_bytes(facts->cols));
     int64_t count = -1;
     if (error_agree(facts->comm, targets && plain, &(halolife_error){HALOLIFE_OK})) {
         const rank_targets mine = aim_at_life(board, plain);

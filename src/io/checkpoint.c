@@ -1,0 +1,71 @@
+#include "io/checkpoint.h"
+
+#include "base/ranks.h"
+#include "base/wait.h"
+#include "io/load.h"
+#include "io/output.h"
+#include "life/gather.h"
+
+checkpoint_format checkpoint_format_for(const char *path)
+{
+    return output_is_rle(path) ? CHECKPOINT_RLE : CHECKPOINT_SNAPSHOT;
+}
+
+bool checkpoint_digest_origin(checkpoint_format format, const life_board *board,
+                              const life_scene *scene, uint64_t *digest, halolife_error *error)
+{
+    if (format == CHECKPOINT_SNAPSHOT)
+        *digest = board_digest(board);
+    else if (!gather_live_digest(board, scene->left, scene->top, digest, error))
+        return false;
+    return board_check(board, error);
+}
+
+bool checkpoint_write(const char *path, const life_board *board, const life_scene *scene,
+                      halolife_error *error)
+{
+    return (output_is_rle(path) ? output_write : snapshot_write)(path, board, scene, error);
+}
+
+static bool survey(const char *path, checkpoint_file *file, halolife_error *error)
+{
+    pattern_facts *pattern = &file->pattern;
+    const pattern_pass pass = {.skip_raster = true, .attend = wait_attend};
+    if (!pattern_read(path, &pass, pattern, error)) return false;
+    if (pattern->rle.is_checkpoint) {
+        file->format = CHECKPOINT_RLE;
+        file->scene = arrange_grid(pattern->grid, pattern->rule, pattern->generation);
+        file->scene.unbounded = !pattern->grid.shape;
+        file->scene.origin = pattern->rle.origin;
+        return true;
+    }
+    file->scene = pattern->snapshot.scene;
+    if (!file->scene.has_origin) return error_invalid(error, "it is not a checkpoint");
+    return pattern->raster_skipped ||
+           error_invalid(error, "it is gzipped or converted to text, which must be undone first");
+}
+
+bool checkpoint_open(MPI_Comm comm, const char *path, checkpoint_file *file, halolife_error *error)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    *file = (checkpoint_file){CHECKPOINT_SNAPSHOT};
+    if (!error_agree(comm, rank != 0 || survey(path, file, error), error)) return false;
+    ranks_broadcast(comm, file, sizeof *file, 0);
+    return file->format == CHECKPOINT_RLE ||
+           snapshot_check_length(comm, path, &file->pattern.snapshot, error);
+}
+
+bool checkpoint_load(const char *path, const checkpoint_file *file, const life_scene *scene,
+                     life_board *board, halolife_error *error)
+{
+    if (file->format == CHECKPOINT_SNAPSHOT)
+        return snapshot_read(path, &file->pattern.snapshot, board, error);
+    const arrangement layout = {*scene, .col = -scene->left, .row = -scene->top};
+    if (!arrange_fits(file->pattern.live, &layout))
+        return error_invalid(error, "its cells lie beyond this run's board");
+    const pattern_pass pass = {.attend = wait_attend};
+    return error_agree(board_describe(board)->comm,
+                       load_band(path, pass, &file->pattern, &layout, board, error), error) &&
+           board_check(board, error);
+}

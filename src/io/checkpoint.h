@@ -1,0 +1,31 @@
+// Checkpoints in their two formats: a snapshot of the whole board, or RLE of its live cells.
+// All functions that take an error are collective.
+#pragma once
+
+#include "io/pattern.h"
+
+typedef enum { CHECKPOINT_SNAPSHOT, CHECKPOINT_RLE } checkpoint_format;
+
+// That in which a checkpoint of this name is written. It is read in whichever it has.
+checkpoint_format checkpoint_format_for(const char *path);
+
+// The digest of a board by which checkpoints of a format name their origin.
+bool checkpoint_digest_origin(checkpoint_format format, const life_board *board,
+                              const life_scene *scene, uint64_t *digest, halolife_error *error);
+
+// The scene has the origin. Replaces `path` as output_write does.
+bool checkpoint_write(const char *path, const life_board *board, const life_scene *scene,
+                      halolife_error *error);
+
+typedef struct {
+    checkpoint_format format;
+    life_scene scene; // RLE of the infinite plane gives it no size and no position
+    pattern_facts pattern;
+} checkpoint_file;
+
+// Refuses a file that is no checkpoint, and any damage that shows without a board.
+bool checkpoint_open(MPI_Comm comm, const char *path, checkpoint_file *file, halolife_error *error);
+
+// Puts its cells on the board of a scene. For RLE, that must be empty.
+bool checkpoint_load(const char *path, const checkpoint_file *file, const life_scene *scene,
+                     life_board *board, halolife_error *error);

@@ -1,0 +1,40 @@
+// Going through a board's live cells, a few at a time: on their own ranks, or all on one.
+#pragma once
+
+#include "life/board.h"
+
+// The buffers for that.
+typedef struct live_reader live_reader;
+
+// Collective. NULL on all ranks if memory runs out. For free.
+live_reader *gather_open(const life_board *board, halolife_error *error);
+
+static inline cell_box gather_whole_box(const life_board *board)
+{
+    return (cell_box){.rows = board_describe(board)->rows, .cols = board_describe(board)->cols};
+}
+
+// Takes the next words, in reading order.
+typedef void word_visitor(void *context, const live_word *words, int64_t count);
+
+// Visits the live cells of a box that are in this rank's band.
+void gather_own_words(live_reader *reader, cell_box box, word_visitor *visit, void *context);
+
+// Collective. Rank `to` visits all live cells of a box.
+void gather_words(live_reader *reader, cell_box box, int to, word_visitor *visit, void *context);
+
+// The rest are collective, and fail if memory runs out.
+
+// The smallest box around the live cells; all zero if there are none.
+bool gather_live_box(const life_board *board, cell_box *box, halolife_error *error);
+
+// The digest of the live cells, if the board's top-left cell is at x = left and y = top.
+bool gather_live_digest(const life_board *board, int64_t left, int64_t top, uint64_t *digest,
+                        halolife_error *error);
+
+// Takes a row's next run of live cells, placed from the box's corner. False asks for no more.
+typedef bool run_visitor(void *context, int64_t row, int64_t col, int64_t count);
+
+// Rank 0 visits every run in a box.
+bool gather_runs(const life_board *board, cell_box box, run_visitor *visit, void *context,
+                 halolife_error *error);
