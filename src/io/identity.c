@@ -1,6 +1,7 @@
 #include "io/identity.h"
 
-#include <limits.h>
+#include "io/sibling.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,28 +9,33 @@
 // The nearest thing on a path that exists, and the rest.
 typedef struct {
     struct stat existing;
-    const char *rest;
+    char rest[PATH_MAX];
 } file_identity;
 
 static file_identity identify(const char *path)
 {
     file_identity identity = {.rest = ""};
     if (stat(path, &identity.existing) == 0) return identity;
-    const char *slash = strrchr(path, '/');
-    identity.rest = slash ? slash + 1 : path;
+    char target[PATH_MAX];
+    if (!sibling_find_target(path, target)) snprintf(target, sizeof target, "%s", path);
     char directory[PATH_MAX];
-    snprintf(directory, sizeof directory, "%.*s.", (int)(identity.rest - path), path);
-    if (stat(directory, &identity.existing) != 0) identity = (file_identity){.rest = path};
+    sibling_directory(target, directory);
+    const bool placed = stat(directory, &identity.existing) == 0;
+    if (!placed) identity.existing = (struct stat){0};
+    snprintf(identity.rest, PATH_MAX, "%s", placed ? sibling_base_name(target) : target);
     return identity;
+}
+
+bool identity_is_same(const char *a, const char *b)
+{
+    const file_identity first = identify(a), second = identify(b);
+    return first.existing.st_dev == second.existing.st_dev &&
+           first.existing.st_ino == second.existing.st_ino && strcmp(first.rest, second.rest) == 0;
 }
 
 bool identity_check_distinct(named_file a, named_file b, halolife_error *error)
 {
-    if (!a.path || !b.path) return true;
-    file_identity first = identify(a.path), second = identify(b.path);
-    return first.existing.st_dev != second.existing.st_dev ||
-           first.existing.st_ino != second.existing.st_ino ||
-           strcmp(first.rest, second.rest) != 0 ||
+    return !a.path || !b.path || !identity_is_same(a.path, b.path) ||
            error_invalid(error, "%s and %s both name %s; give each its own", a.option, b.option,
                          b.path);
 }

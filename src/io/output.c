@@ -39,6 +39,14 @@ static const output_format *find_format(const char *path, halolife_error *error)
     return NULL;
 }
 
+bool output_is_frame_name(const char *name)
+{
+    char frame[NAME_MAX + 1];
+    const int64_t generation = strtoll(name + strcspn(name, "0123456789"), NULL, 10);
+    snprintf(frame, sizeof frame, OUTPUT_FRAME_NAME, generation);
+    return strcmp(frame, name) == 0;
+}
+
 bool output_check(MPI_Comm comm, const char *path, check_means means, halolife_error *error)
 {
     const output_format *format = find_format(path, error);

@@ -1,6 +1,7 @@
 #include "io/replace.h"
 
 #include "base/ranks.h"
+#include "io/sibling.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,13 +20,6 @@ static bool refuse(const replacement *file, const char *cause, halolife_error *e
 static bool refuse_errno(const replacement *file, halolife_error *error)
 {
     return refuse(file, strerror(errno), error);
-}
-
-static void name_temporary(replacement *file, uint64_t token)
-{
-    char suffix[SIBLING_MAX_SUFFIX];
-    snprintf(suffix, sizeof suffix, "%016" PRIx64 ".partial", token);
-    sibling_name(file->target, suffix, file->temporary);
 }
 
 // Renaming would get past a write protection and destroy a device, and can fail where creating a
@@ -53,31 +47,20 @@ static bool check_target(const replacement *file, mode_t *mode, halolife_error *
 static bool create_temporary(replacement *file, mode_t mode, halolife_error *error)
 {
     uint64_t token;
-    if (pread(file->lock.fd, &token, sizeof token, 0) == sizeof token) {
-        name_temporary(file, token);
-        unlink(file->temporary);
-    }
-    if (getrandom(&token, sizeof token, 0) != sizeof token ||
-        pwrite(file->lock.fd, &token, sizeof token, 0) != sizeof token)
-        return refuse_errno(file, error);
-    name_temporary(file, token);
+    if (getrandom(&token, sizeof token, 0) != sizeof token) return refuse_errno(file, error);
+    char suffix[sizeof SIBLING_PARTIAL];
+    snprintf(suffix, sizeof suffix, "%016" PRIx64 ".partial", token);
+    sibling_name(file->target, suffix, file->temporary);
     file->fd = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     return file->fd >= 0 || refuse_errno(file, error);
 }
 
 bool replace_begin(replacement *file, const char *path, halolife_error *error)
 {
-    *file = (replacement){.path = path, .fd = -1, .lock.fd = -1};
+    *file = (replacement){.path = path, .fd = -1};
     mode_t mode;
     if (!sibling_find_target(path, file->target)) return refuse_errno(file, error);
-    if (!check_target(file, &mode, error)) return false;
-    // Where the file system has no locks, a second writer makes the first one fail, and no file is
-    // mixed.
-    if (!sibling_lock_take(&file->lock, file->target, "lock", true))
-        return refuse_errno(file, error);
-    if (create_temporary(file, mode, error)) return true;
-    sibling_lock_release(&file->lock);
-    return false;
+    return check_target(file, &mode, error) && create_temporary(file, mode, error);
 }
 
 // As far as this user and this file system allow.
@@ -108,7 +91,6 @@ bool replace_end(replacement *file, bool ok, halolife_error *error)
     if (close(file->fd) != 0 && ok) ok = refuse_errno(file, error);
     ok = ok && (rename(file->temporary, file->target) == 0 || refuse_errno(file, error));
     if (!ok) unlink(file->temporary);
-    sibling_lock_release(&file->lock);
     return ok && sync_directory(file, error);
 }
 
@@ -116,7 +98,7 @@ bool replace_begin_shared(MPI_Comm comm, replacement *file, const char *path, ha
 {
     int rank;
     MPI_Comm_rank(comm, &rank);
-    *file = (replacement){.path = path, .fd = -1, .lock.fd = -1};
+    *file = (replacement){.path = path, .fd = -1};
     if (!error_agree(comm, rank != 0 || replace_begin(file, path, error), error)) return false;
     ranks_broadcast(comm, file->temporary, PATH_MAX, 0);
     if (rank != 0) file->fd = open(file->temporary, O_WRONLY | O_CLOEXEC);

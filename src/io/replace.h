@@ -1,19 +1,19 @@
 // Replacing a file so that a crash or a full disk leaves either the old one or the new one, whole.
 //
-// NAME is written as .NAME.TOKEN.partial beside it, under a lock on .NAME.lock, which records the
-// token. So writers take turns, and each removes what a killed one left. The token is new each
-// time, since a node's cached view of a reused name could still lead to the previous file.
+// NAME is written as .NAME.TOKEN.partial beside it. The token is new each time, since a node's
+// cached view of a reused name could still lead to the previous file. The writer holds a claim on
+// NAME (claim.h), and whoever takes that over from a killed run removes its partial file.
 #pragma once
 
 #include "base/directory.h"
 #include "base/error.h"
-#include "io/sibling.h"
+
+#include <limits.h>
 
 typedef struct {
     const char *path;         // as the user gave it
     char target[PATH_MAX];    // where its symbolic links lead
     char temporary[PATH_MAX]; // the new file
-    sibling_lock lock;
     int fd;
 } replacement;
 

@@ -1,17 +1,15 @@
 #include "io/sibling.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 enum {
     MAX_LINKS = 40,
-    MAX_ADDED = SIBLING_MAX_SUFFIX + 2, // by our names to the target's
+    MAX_ADDED = sizeof SIBLING_PARTIAL + 2, // by our names to the target's
     MAX_KEPT = NAME_MAX - MAX_ADDED,
     HASH_DIGITS = 8,
 };
@@ -60,31 +58,17 @@ void sibling_name(const char *target, const char *suffix, char name[PATH_MAX])
                  (unsigned)XXH3_64bits(own, strlen(own)), suffix);
 }
 
-bool sibling_lock_take(sibling_lock *lock, const char *target, const char *suffix, bool wait)
+const char *sibling_base_name(const char *path)
 {
-    sibling_name(target, suffix, lock->name);
-    for (;;) {
-        lock->fd = open(lock->name, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-        if (lock->fd < 0) return false;
-        const bool locked =
-            TEMP_FAILURE_RETRY(flock(lock->fd, wait ? LOCK_EX : LOCK_EX | LOCK_NB)) == 0;
-        if (!locked && errno != EWOULDBLOCK) return true;
-        struct stat held, named;
-        if (locked && fstat(lock->fd, &held) == 0 && lstat(lock->name, &named) == 0 &&
-            held.st_ino == named.st_ino)
-            return true;
-        close(lock->fd);
-        lock->fd = -1;
-        errno = EWOULDBLOCK;
-        if (!locked) return false;
-        // Otherwise the last holder has removed this file.
-    }
+    return path + directory_length(path);
 }
 
-void sibling_lock_release(sibling_lock *lock)
+bool sibling_find_owner(const char *entry, const char *suffix, char owner[NAME_MAX + 1])
 {
-    if (lock->fd < 0) return;
-    unlink(lock->name);
-    close(lock->fd);
-    lock->fd = -1;
+    const int length = (int)strlen(entry) - (int)strlen(suffix) - 2;
+    if (length < 1 || entry[0] != '.' || entry[length + 1] != '.' ||
+        fnmatch(suffix, entry + length + 2, 0) != 0)
+        return false;
+    snprintf(owner, NAME_MAX + 1, "%.*s", length, entry + 1);
+    return true;
 }

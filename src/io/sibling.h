@@ -1,10 +1,12 @@
-// The hidden files that we keep beside a user's: their names, and locks on them.
+// The hidden files that we keep beside a user's.
 #pragma once
 
 #include <limits.h>
 #include <stdbool.h>
 
-enum { SIBLING_MAX_SUFFIX = sizeof "0123456789abcdef.partial" };
+// Their suffixes. Each ? stands for a digit of a token.
+#define SIBLING_LOCK "lock"
+#define SIBLING_PARTIAL "????????????????.partial"
 
 // Where a path's symbolic links lead, also if no file is there yet. False with the cause in errno.
 bool sibling_find_target(const char *path, char target[PATH_MAX]);
@@ -13,15 +15,8 @@ bool sibling_find_target(const char *path, char target[PATH_MAX]);
 void sibling_directory(const char *target, char name[PATH_MAX]);
 void sibling_name(const char *target, const char *suffix, char name[PATH_MAX]);
 
-// A file that exists for its lock. The kernel lets go of that when the process dies.
-typedef struct {
-    char name[PATH_MAX];
-    int fd; // open for reading and writing, or -1
-} sibling_lock;
+// What follows the last slash.
+const char *sibling_base_name(const char *path);
 
-// False with the cause in errno, which is EWOULDBLOCK if another has the lock and we don't `wait`.
-// On a file system without locks, everybody gets it.
-bool sibling_lock_take(sibling_lock *lock, const char *target, const char *suffix, bool wait);
-
-// Removes the file, if the lock was taken.
-void sibling_lock_release(sibling_lock *lock);
+// Whether a directory's entry is .OWNER.SUFFIX. A long owner comes as sibling_name has cut it.
+bool sibling_find_owner(const char *entry, const char *suffix, char owner[NAME_MAX + 1]);

@@ -1,5 +1,6 @@
 #include "io/stats.h"
 
+#include "io/claim.h"
 #include "io/replace.h"
 #include "io/stats_text.h"
 
@@ -53,7 +54,7 @@ bool stats_open(stats_file *stats, const stats_plan *plan, halolife_error *error
     stats->whole_bytes = ftello(stats->stream);
     if (plan->checkpoint) {
         char rescue[PATH_MAX];
-        stats_rescue_name(plan, rescue);
+        stats_rescue_name(plan->checkpoint, rescue);
         unlink(rescue);
     }
     return true;
@@ -113,14 +114,17 @@ void stats_salvage(const stats_file *stats, halolife_error *error)
     if (!stats->failed || stats->unsynced_count == 0) return;
     const halolife_error before = *error;
     char name[PATH_MAX];
-    stats_rescue_name(&stats->plan, name);
+    stats_rescue_name(stats->plan.checkpoint, name);
     if (write_rescue(stats, name)) {
         error_set(error, before.status, "%s, with the latest stats in %s", before.message, name);
         return;
     }
     // With the file out of the way, the resumed run begins a new one.
     snprintf(name, sizeof name, "%s.before-%" PRId64, stats->plan.path, stats->next);
-    if (rename(stats->plan.path, name) == 0)
+    claim_set claims = {0};
+    claims_add(&claims, CLAIM_FILE, name);
+    if (claims_try(&claims, &(halolife_error){HALOLIFE_OK}) && rename(stats->plan.path, name) == 0)
         error_set(error, before.status, "%s; the stats lack their latest rows and are now %s",
                   before.message, name);
+    claims_release(&claims);
 }

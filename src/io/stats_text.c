@@ -20,9 +20,9 @@ void stats_print_row(FILE *stream, stats_row row)
     fprintf(stream, "%" PRId64 ",%" PRId64 "\n", row.generation, row.population);
 }
 
-void stats_rescue_name(const stats_plan *plan, char name[PATH_MAX])
+void stats_rescue_name(const char *checkpoint, char name[PATH_MAX])
 {
-    snprintf(name, PATH_MAX, "%s.latest-stats.csv", plan->checkpoint);
+    snprintf(name, PATH_MAX, "%s.latest-stats.csv", checkpoint);
 }
 
 typedef struct {
@@ -160,7 +160,7 @@ bool stats_read(const stats_plan *plan, FILE *copy, int64_t *first, halolife_err
     *first = -1;
     if (access(plan->path, F_OK) != 0 && errno == ENOENT) return true;
     char rescue[PATH_MAX];
-    stats_rescue_name(plan, rescue);
+    stats_rescue_name(plan->checkpoint, rescue);
     const int64_t last = stats_last_due(plan), rescued = first_generation(rescue);
     if (rescued < 0 || rescued > last) return copy_file(plan, plan->path, last, copy, first, error);
     return copy_file(plan, plan->path, rescued - plan->every, copy, first, error) &&

@@ -7,7 +7,7 @@ void stats_print_header(FILE *stream);
 void stats_print_row(FILE *stream, stats_row row);
 
 // Where the rows go that the file couldn't take.
-void stats_rescue_name(const stats_plan *plan, char name[PATH_MAX]);
+void stats_rescue_name(const char *checkpoint, char name[PATH_MAX]);
 
 // The generation of the last row that is due by the start.
 static inline int64_t stats_last_due(const stats_plan *plan)

@@ -97,15 +97,28 @@ static bool drain_all(sync_trace *trace, int flags, halolife_error *error)
     return ok;
 }
 
+// The asset whose file has this name, or -1.
+static int asset_of(const char *name)
+{
+    char own[NAME_BYTES];
+    const int asset = (int)strtol(name + strcspn(name, "0123456789"), NULL, 10);
+    snprintf(own, sizeof own, NAME_FORMAT, asset);
+    return strcmp(own, name) == 0 ? asset : -1;
+}
+
+bool trace_is_file_name(const char *name)
+{
+    return asset_of(name) >= 0 || strcmp(name, TRACE_LEGEND) == 0;
+}
+
 // The asset of the directory's next trace file, or -1 at its end.
 static int next_old_trace(DIR *directory, char name[NAME_BYTES])
 {
-    for (const struct dirent *entry; (entry = readdir(directory));) {
-        long number = strtol(entry->d_name + strcspn(entry->d_name, "0123456789"), NULL, 10);
-        snprintf(name, NAME_BYTES, NAME_FORMAT, (int)number);
-        if (strcmp(name, entry->d_name) == 0) return (int)number;
-    }
-    return -1;
+    int asset = -1;
+    for (const struct dirent *entry; asset < 0 && (entry = readdir(directory));)
+        asset = asset_of(entry->d_name);
+    snprintf(name, NAME_BYTES, NAME_FORMAT, asset);
+    return asset;
 }
 
 // This rank will replace its own assets' files, and remove those from `surplus` on.
@@ -124,6 +137,8 @@ static bool check_old_traces(const char *path, int first_asset, int assets, int 
             continue;
         if (S_ISDIR(old.st_mode))
             ok = refuse_file(path, asset, EISDIR, error);
+        else if (own && S_ISFIFO(old.st_mode)) // opening it would wait for a reader
+            ok = error_failed(error, "can't write the trace %s/%s: it is a pipe", path, name);
         else if (own && faccessat(dirfd(directory), name, W_OK, 0) != 0)
             ok = refuse_file(path, asset, errno, error);
     }

@@ -9,6 +9,9 @@
 // What a co-simulation leaves beside the files, to say whose they are. It goes when they do.
 #define TRACE_LEGEND "halolife-cosim.json"
 
+// Whether a trace would replace or remove a file of this name in its directory.
+bool trace_is_file_name(const char *name);
+
 typedef struct sync_trace sync_trace;
 
 // Collective. Refuses what trace_create could be seen to fail on, and changes no file.

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,9 +30,20 @@ int fallocate(int fd, int mode, off_t offset, off_t len)
     return (int)syscall(SYS_fallocate, fd, mode, offset, len);
 }
 
+// On GPFS, a run on another node would not see this lock.
 int flock(int fd, int operation)
 {
-    return asked("no-locks") ? fail(ENOSYS) : (int)syscall(SYS_flock, fd, operation);
+    return asked("other-node") ? 0 : (int)syscall(SYS_flock, fd, operation);
+}
+
+int fcntl(int fd, int cmd, ...)
+{
+    va_list arguments;
+    va_start(arguments, cmd);
+    void *argument = va_arg(arguments, void *);
+    va_end(arguments);
+    if (asked("no-locks") && (cmd == F_OFD_SETLK || cmd == F_OFD_GETLK)) return fail(ENOSYS);
+    return (int)syscall(SYS_fcntl, fd, cmd, argument);
 }
 
 static bool is_named(int fd, const char *name)

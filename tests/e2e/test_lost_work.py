@@ -1,12 +1,13 @@
 """A record that fails, or a second run of the same command, costs no work."""
 
 import os
+import re
 import signal
 from pathlib import Path
 
 import pytest
 
-from disturb import CHAOS, ENDLESS, background, contents, file_fault, small_disk
+from disturb import CHAOS, ENDLESS, background, file_fault, small_disk
 from harness import build, execute, halolife, refusal, result
 
 BOARD = ["run", "--rows", 90, "--cols", 70, *CHAOS, "--threads", 1]
@@ -65,6 +66,17 @@ def test_stats_whose_latest_rows_fit_nowhere_are_set_aside():
     assert f"lacks the rows before generation {reached}" in halolife(*command, reached + 1).stderr
 
 
+def test_stats_are_not_set_aside_over_the_file_of_another_run():
+    command = [*RESUMING, "--stats", "s.csv", "--checkpoint-every", 20, "--generations", 50]
+    Path("saved.pbm.latest-stats.csv").mkdir()
+    held = Path("s.csv.before-21")
+    with background(*BOARD, "--generations", ENDLESS, "--stats", held) as other:
+        other.wait_for(held.exists)
+        before = held.stat().st_ino
+        assert "Input/output error" in refusal(*command, env=file_fault("stats-sync"), code=1)
+        assert (saved_generation(), held.stat().st_ino) == (20, before)
+
+
 @pytest.mark.parametrize("verify", [[], ["--verify"]], ids=["plain", "verified"])
 def test_a_trace_on_a_full_disk(verify, tmp_path):
     command = [*RESUMING, "--stats", "s.csv", "--halo-depth", 1, *verify, "--generations"]
@@ -88,30 +100,6 @@ def test_without_a_checkpoint_the_run_goes_on_to_its_output(record, tmp_path):
 
 def has_grown(path):
     return lambda: path.exists() and path.stat().st_size > 40
-
-
-@pytest.mark.parametrize(
-    ("shared", "name"),
-    [
-        (["run", "--stats", "link"], "link"),
-        (["run", "--checkpoint", "saved.pbm", "--resume"], "saved.pbm"),
-        (["run", "--trace", "trace"], "trace"),
-        (["sync", "--trace", "trace"], "trace"),
-    ],
-)
-def test_a_second_run_is_refused_while_the_first_lives(shared, name, tmp_path):
-    (tmp_path / "link").symlink_to("s.csv")
-    second = [*shared, *([*BOARD[1:], "--generations", 5] if shared[0] == "run" else [])]
-    first = [*RESUMING, "--generations", ENDLESS, "--stats", "s.csv", "--trace", "trace"]
-    with background(*first) as job:
-        job.wait_for(has_grown(tmp_path / "trace/asset-0-measure.csv"))
-        job.process.send_signal(signal.SIGSTOP)
-        os.waitpid(job.process.pid, os.WUNTRACED)
-        before = contents(tmp_path)
-        line = refusal(*second, ranks=2)
-        assert f"{name} is in use by another run, process {job.process.pid} on " in line
-        assert contents(tmp_path) == before
-    halolife(*second)
 
 
 def test_the_first_run_is_none_the_worse(tmp_path):
@@ -140,18 +128,21 @@ def test_a_run_that_is_slow_to_start_leaves_a_newer_ones_trace_alone(tmp_path):
         assert trace.exists()
 
 
-def test_a_requeued_job_waits_for_the_lock_of_its_lost_node(tmp_path):
+def test_a_requeued_job_says_that_it_waits_for_the_lock_of_its_lost_node(tmp_path):
     command = [*RESUMING, "--stats", "s.csv", "--stats-every", 99, "--generations"]
-    with background(*command, ENDLESS) as lost:
+    with background(*command, ENDLESS) as lost, Path("log").open("w") as log:
         lost.wait_for(has_grown(tmp_path / "s.csv"))
-        assert (tmp_path / ".s.csv.claim").stat().st_mode & 0o666 == 0o666, (
-            "other users test it too"
-        )
-        with background(*command, 5, env={"SLURM_RESTART_COUNT": "1"}) as requeued:
-            assert "in use" in refusal(*command, 5)
-            assert "in use" in refusal(*command, 5)
+        with background(*command, 5, env={"SLURM_RESTART_COUNT": "1"}, stderr=log) as requeued:
+            requeued.wait_for(Path("log").read_text, timeout=20)
+            mode = (tmp_path / ".s.csv.lock").stat().st_mode
+            assert mode & 0o666 == 0o666, "other users take it too"
             lost.kill()
             requeued.finish(0)
+    assert re.fullmatch(
+        f"halolife: warning: saved.pbm is in use by another run, process {lost.process.pid} on .*; "
+        "waiting up to 600 s for that to end\n",
+        Path("log").read_text(),
+    )
 
 
 def test_long_names_that_differ_at_the_end_are_different_files(tmp_path):

@@ -5,15 +5,12 @@ import re
 import shutil
 import signal
 import stat
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from disturb import file_fault
+from disturb import background, file_fault
 from harness import (
-    ENVIRONMENT,
     build,
     execute,
     halolife,
@@ -89,21 +86,24 @@ def test_what_kills_leave_does_not_pile_up(tmp_path, ending):
     assert (list(tmp_path.iterdir()), generation_in(path)) == ([path], 1)
 
 
-def test_two_jobs_take_turns(tmp_path):
-    def start(generations, faulty):
-        command = [build() / "halolife", "9", "9", generations, "--output", path]
-        return subprocess.Popen(command, env=os.environ | ENVIRONMENT | file_fault(faulty))
+def test_what_a_killed_film_leaves_goes_with_the_next_and_nothing_else_does(tmp_path):
+    others = {
+        old_file(tmp_path / f".{name}.{'0' * 16}.partial") for name in ("a.png", "frame-0.png")
+    }
+    halolife(9, 9, 0, "--frames", tmp_path, env=file_fault("kill"), code=-signal.SIGKILL)
+    assert len(list(tmp_path.glob(".frame-000000000000.png.*.partial"))) == 1
+    halolife(9, 9, 0, "--frames", tmp_path)
+    assert set(tmp_path.glob(".*")) == others
 
+
+def test_nobody_waits_behind_a_writer_that_is_suspended(tmp_path):
     path = tmp_path / "out.pbm"
-    with start("1", "stop") as first:
-        assert os.WIFSTOPPED(os.waitpid(first.pid, os.WUNTRACED)[1])
-        with start("2", "") as second:
-            waiting = rf"-> FLOCK +ADVISORY +WRITE +{second.pid} "
-            while second.poll() is None and not re.search(waiting, Path("/proc/locks").read_text()):
-                time.sleep(0.01)
-            first.send_signal(signal.SIGCONT)
-    assert (first.returncode, second.returncode) == (0, 0)
-    assert (list(tmp_path.iterdir()), generation_in(path)) == ([path], 2)
+    with background(9, 9, 1, "--output", path, env=file_fault("stop")) as first:
+        assert os.WIFSTOPPED(os.waitpid(first.process.pid, os.WUNTRACED)[1])
+        assert "in use by another run" in refusal(9, 9, 2, "--output", path, timeout=20)
+        first.process.send_signal(signal.SIGCONT)
+        first.finish(0)
+    assert (list(tmp_path.iterdir()), generation_in(path)) == ([path], 1)
 
 
 def test_links_stay_and_permissions_carry_over(tmp_path):

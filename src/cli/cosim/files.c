@@ -19,7 +19,9 @@ static bool check_purposes(const cosim_options *options, const cosim_system *sys
                                  {"standard output", "/dev/stdout"},
                                  {"standard error", "/dev/stderr"},
                                  {"--trace", options->config.trace}};
-    bool ok = true;
+    bool ok =
+        !claim_covers(CLAIM_TRACE, options->config.trace, output.path) ||
+        error_invalid(error, "--trace and --output both name %s; give each its own", output.path);
     for (size_t i = 0; ok && i < sizeof others / sizeof *others; i++)
         ok = identity_check_distinct(others[i], output, error);
     for (int i = 0; ok && i < system->fmu_count; i++)
@@ -47,6 +49,17 @@ bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, hal
                        !root || !options->output || is_in_new_directory(options->output, trace) ||
                            replace_check(MPI_COMM_SELF, options->output, BY_TRYING, error),
                        error);
+}
+
+bool cosim_files_claim(cosim_files *files, const cosim_options *options, MPI_Comm comm,
+                       halolife_error *error)
+{
+    files->claims = (claim_set){slurm_claim_patience(), print_own_message};
+    claims_add(&files->claims, CLAIM_FILE, options->output);
+    claims_add(&files->claims, CLAIM_TRACE, options->config.trace);
+    if (claims_take(comm, &files->claims, error)) return true;
+    claims_release(&files->claims);
+    return false;
 }
 
 static json_t *whole_path(const char *path)
@@ -80,12 +93,8 @@ bool cosim_files_open(cosim_files *files, const cosim_options *options, const co
                       halolife_error *error)
 {
     const char *trace = options->config.trace, *output = options->output;
-    files->output_claim.patience = files->trace_claim.patience = slurm_claim_patience();
-    // The output is claimed again, as its directory may be that of the trace, and new.
-    if (!claim_file(crew->comm, &files->output_claim, output, error) ||
-        (trace && !(claim_new_trace(crew->comm, &files->trace_claim, trace, error) &&
-                    claim_file(crew->comm, &files->output_claim, output, error) &&
-                    clock_trace(crew->common.clock, trace, error))))
+    if (!claims_take_with_directories(crew->comm, &files->claims, error) ||
+        (trace && !clock_trace(crew->common.clock, trace, error)))
         return false;
     bool ok = true;
     if (crew->rank == 0 && output)
@@ -99,8 +108,7 @@ bool cosim_files_close(cosim_files *files, MPI_Comm comm, bool ok, halolife_erro
     halolife_error cause;
     const bool closed =
         error_agree(comm, !files->has_csv || csv_close(&files->csv, &cause), &cause);
-    claim_release(&files->output_claim);
-    claim_release(&files->trace_claim);
+    claims_release(&files->claims);
     if (ok && !closed) *error = cause;
     return ok && closed;
 }

@@ -8,13 +8,15 @@
 
 // Starts zeroed.
 typedef struct {
-    file_claim output_claim, trace_claim;
+    claim_set claims;
     csv_file csv;
     bool has_csv; // on rank 0
 } cosim_files;
 
-// All three are collective. The first changes no file.
+// All four are collective. The first changes no file. If the second succeeds, the last is due.
 bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, halolife_error *error);
+bool cosim_files_claim(cosim_files *files, const cosim_options *options, MPI_Comm comm,
+                       halolife_error *error);
 bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_crew *crew,
                       halolife_error *error);
 

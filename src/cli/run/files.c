@@ -3,30 +3,58 @@
 #include "base/marker.h"
 #include "base/number.h"
 #include "base/wall.h"
+#include "cli/print.h"
 #include "cli/slurm.h"
 #include "io/identity.h"
 #include "io/output.h"
 #include "io/replace.h"
+#include "io/stats_text.h"
 
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+static const char *input_path(const run_options *options)
+{
+    return options->input && strcmp(options->input, "-") == 0 ? "/dev/stdin" : options->input;
+}
+
+// Where the stats may leave their latest rows, or NULL.
+static const char *rescue_path(const run_options *options, char name[PATH_MAX])
+{
+    if (!options->checkpoint || !options->stats) return NULL;
+    stats_rescue_name(options->checkpoint, name);
+    return name;
+}
+
+static bool check_beside_records(const run_options *options, named_file file, halolife_error *error)
+{
+    const char *other = claim_covers(CLAIM_FRAMES, options->frames, file.path) ? "--frames"
+                        : claim_covers(CLAIM_TRACE, options->trace, file.path) ? "--trace"
+                                                                               : NULL;
+    return !other || error_invalid(error, "%s and %s both name %s; give each its own", other,
+                                   file.option, file.path);
+}
+
 static bool check_purposes(const run_options *options, halolife_error *error)
 {
-    const bool piped = options->input && strcmp(options->input, "-") == 0;
-    const named_file input = {"--input", piped ? "/dev/stdin" : options->input};
+    char rescue[PATH_MAX];
+    const named_file input = {"--input", input_path(options)};
     // The first two are where a job's log goes, which replacing the file would wipe out.
-    const named_file written[] = {
-        {"standard output", "/dev/stdout"},    {"standard error", "/dev/stderr"},
-        {"--checkpoint", options->checkpoint}, {"--stats", options->stats},
-        {"--frames", options->frames},         {"--trace", options->trace}};
+    const named_file written[] = {{"standard output", "/dev/stdout"},
+                                  {"standard error", "/dev/stderr"},
+                                  {"--checkpoint", options->checkpoint},
+                                  {"the checkpoint's latest stats", rescue_path(options, rescue)},
+                                  {"--stats", options->stats},
+                                  {"--frames", options->frames},
+                                  {"--trace", options->trace}};
     const size_t count = sizeof written / sizeof *written;
-    const size_t streams = 2, files = 4; // streams can be shared, and so can directories
+    const size_t streams = 2, files = 5; // streams can be shared, and so can directories
     bool ok = true;
     for (size_t i = streams; i < count; i++) {
         ok = ok && identity_check_distinct(input, written[i], error);
+        if (i < files) ok = ok && check_beside_records(options, written[i], error);
         for (size_t j = 0; j < i && j < files; j++)
             ok = ok && identity_check_distinct(written[j], written[i], error);
     }
@@ -43,12 +71,18 @@ static bool check_purposes(const run_options *options, halolife_error *error)
 static bool claim_files(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
-    MPI_Comm comm = run->job->comm;
-    run->claims.checkpoint = run->claims.stats = run->claims.trace =
-        (file_claim){slurm_claim_patience()};
-    return claim_file(comm, &run->claims.checkpoint, options->checkpoint, error) &&
-           claim_file(comm, &run->claims.stats, options->stats, error) &&
-           claim_trace(comm, &run->claims.trace, options->trace, error);
+    claim_set *claims = &run->claims;
+    char rescue[PATH_MAX];
+    *claims = (claim_set){slurm_claim_patience(), print_own_message};
+    claims_add(claims, CLAIM_FILE, options->checkpoint);
+    claims_add(claims, CLAIM_FILE, options->stats);
+    claims_add(claims, CLAIM_FILE, rescue_path(options, rescue));
+    for (int i = 0; i < options->output_count; i++)
+        claims_add(claims, CLAIM_FILE, options->outputs[i]);
+    claims_add(claims, CLAIM_FRAMES, options->frames);
+    claims_add(claims, CLAIM_TRACE, options->trace);
+    if (options->checkpoint) claims_add(claims, CLAIM_INPUT, input_path(options));
+    return claims_take(run->job->comm, claims, error);
 }
 
 bool run_files_check(life_run *run, halolife_error *error)
@@ -95,9 +129,7 @@ bool run_files_check_room(const life_run *run, const board_facts *facts, halolif
 
 void run_files_release(life_run *run)
 {
-    claim_release(&run->claims.checkpoint);
-    claim_release(&run->claims.stats);
-    claim_release(&run->claims.trace);
+    claims_release(&run->claims);
 }
 
 bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)

@@ -66,17 +66,16 @@ bool run_records_open(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
     MPI_Comm comm = run->job->comm;
-    // Another run may have made the trace's directory while this one was being set up.
+    // Another run may have made one of the directories while this one was being set up.
     if (!check_frames(run, false, error) ||
         (options->trace && !board_check_trace(run->board, options->trace, error)) ||
-        !claim_trace(comm, &run->claims.trace, options->trace, error))
+        !claims_take(comm, &run->claims, error))
         return false;
     // Opening the stats is both the last check and the first change to a file.
     if (options->stats && !run_files_write(run, open_stats, error)) return false;
     run->records.keeps = (record_kinds){options->stats, options->frames, options->trace};
-    if (check_frames(run, true, error) &&
-        (!options->trace || (claim_new_trace(comm, &run->claims.trace, options->trace, error) &&
-                             board_trace(run->board, options->trace, error))))
+    if (claims_take_with_directories(comm, &run->claims, error) && check_frames(run, true, error) &&
+        (!options->trace || board_trace(run->board, options->trace, error)))
         return true;
     error->status = HALOLIFE_FAILED;
     return false;
@@ -135,12 +134,10 @@ void run_records_add_leg(life_run *run)
     keep(run, &run->records.keeps.trace, flush_trace);
 }
 
-// Named by generation, so that a resumed run neither skips nor repeats one.
 static bool write_frame(life_run *run, halolife_error *error)
 {
     char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/frame-%012" PRId64 ".png", run->options.frames,
-             run_generation(run));
+    snprintf(path, sizeof path, "%s/" OUTPUT_FRAME_NAME, run->options.frames, run_generation(run));
     life_scene whole = run_scene(run);
     whole.unbounded = false; // or each frame would be cropped to a size of its own
     return output_write(path, run->board, &whole, error);

@@ -48,9 +48,7 @@ typedef struct {
 
     int64_t origin_population; // counted only for the stats
     run_records records;
-    struct {
-        file_claim checkpoint, stats, trace;
-    } claims;
+    claim_set claims;
 
     struct {
         double setup, start, legs, watch, output;
