@@ -51,8 +51,7 @@ static bool prepare(cosim_run *run, halolife_error *error)
     return crew_create(&run->crew, job->comm, &run->system, settings, error) &&
            cosim_files_check(options, &run->crew, error) &&
            (!options->output ||
-            error_agree(job->comm, recorder_create(&run->recorder, &run->crew, error), error)) &&
-           cosim_files_claim(&run->files, options, job->comm, error);
+            error_agree(job->comm, recorder_create(&run->recorder, &run->crew, error), error));
 }
 
 static void warn_of_placement(const cosim_run *run)

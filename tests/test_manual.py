@@ -1,0 +1,85 @@
+"""The manual's quick recipes work as they stand."""
+
+import os
+import re
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, build, execute, halolife, mpirun, result
+
+FENCED, INDENTED = r"^```\w*\n((?s:.*?))^```", r"(?<=\n\n)((?:    .*\n)+)"
+
+
+def recipe(page, words):
+    """The one block of code on a page that has these words."""
+    found = re.findall(f"{FENCED}|{INDENTED}", (ROOT / "docs" / page).read_text(), re.M)
+    (block,) = (text for text in map("".join, found) if words in text)
+    return textwrap.dedent(block)
+
+
+def shell(script):
+    """Of a transcript, only the lines behind a prompt are run."""
+    typed = "\n".join(re.findall(r"^\$ (.*)", script, re.M)) or script
+    launcher = f'mpirun() {{ command {" ".join(mpirun(1)[:-2])} "$@"; }}'
+    return execute(["bash", "-eo", "pipefail", "-c", f"PATH={build()}:$PATH\n{launcher}\n{typed}"])
+
+
+@pytest.fixture(autouse=True)
+def among_the_files_that_recipes_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples/acorn.rle", "pattern.rle")
+    shutil.copy(ROOT / "examples/gosper-gun.rle", "gun.rle")
+    shutil.copy(ROOT / "tests/fixtures/snapshot-v1.pbm", "board.pbm")
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        ("run.md", "--input pattern.rle"),
+        ("run.md", "--dry-run --nodes"),
+        ("run.md", "--input board.pbm"),
+        ("run.md", "--stats-every 10"),
+        ("output.md", "--output soup.pbm"),
+        ("output.md", "--boundary torus"),
+        ("files.md", "--input gun.rle --rows"),
+        ("snapshots.md", "--input saved.pbm"),
+        ("skipping.md", "--stop-when-settled"),
+    ],
+)
+def test_a_recipe(page, words):
+    script = recipe(page, words)
+    assert shell(script).stdout
+    for name in re.findall(r"--(?:output|stats|frames) (\S+)", script):
+        assert Path(name).exists() != ("--dry-run" in script)
+
+
+@pytest.mark.parametrize(
+    "board",
+    [["run", "--input", "gun.rle", "--generations", 300], [1, 333, 300]],
+    ids=["gun", "row"],
+)
+def test_a_film_of_frames_with_an_odd_side(board):
+    def count(path, entries):
+        command = ["ffprobe", "-v", "error", "-show_entries", f"stream={entries}", "-of", "csv"]
+        return [int(number) for number in re.findall(r"\d+", execute([*command, path]).stdout)]
+
+    halolife(*board, "--frames", "film", "--frames-every", 75)
+    assert any(side % 2 for side in count("film/frame-000000000000.png", "width,height"))
+    shell(re.search(r"^ffmpeg(?s:.*)", recipe("run.md", "ffmpeg"), re.M)[0])
+    assert count("film.mp4", "nb_frames") == [5]
+
+
+def test_the_digest_in_python():
+    digest = result(37, 75, 9, "--output", "saved.pbm")["digest"]
+    program = recipe("snapshots.md", "import struct")
+    assert execute([sys.executable, "-c", program, "saved.pbm"]).stdout == f"{digest}\n"
+
+
+def test_assets_in_python():
+    env = {"PATH": f"{build()}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "python")}
+    program = recipe("python.md", "class Drone")
+    assert "2000" in execute([*mpirun(2), sys.executable, "-c", program], env=env).stdout
