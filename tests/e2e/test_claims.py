@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from disturb import CHAOS, ENDLESS, background, contents, file_fault
-from fmus import example
+from fmus import Folder, example, probe
 from harness import build, halolife, refusal, result
 
 LIFE = ["run", "--rows", 90, "--cols", 70, *CHAOS, "--threads", 1]
@@ -128,6 +128,13 @@ def test_without_a_checkpoint_a_run_holds_no_input_and_reads_any():
     halolife(*command("--output in.pbm --output out.pbm"))
     with suspended("--input in.pbm --output out.pbm --stats s.csv", "s.csv"):
         assert result(*command("--input out.pbm --output in.pbm"))["generation"] == 16
+
+
+def test_cosim_is_refused_before_it_starts_an_fmu(tmp_path):
+    folder = Folder(tmp_path)
+    folder.write([probe("a", act="init-hang")])
+    with suspended("--stats out.csv", "out.csv"):
+        assert "out.csv is in use" in refusal(*folder.arguments(), env=folder.env, timeout=20)
 
 
 def test_the_locks_reach_other_nodes_on_gpfs():

@@ -38,28 +38,35 @@ static bool is_in_new_directory(const char *path, const char *directory)
            path[length + 1];
 }
 
+static claim_set list_claims(const cosim_options *options)
+{
+    claim_set claims = {slurm_claim_patience(), print_own_message};
+    claims_add(&claims, CLAIM_FILE, options->output);
+    claims_add(&claims, CLAIM_TRACE, options->config.trace);
+    return claims;
+}
+
+// The claims aren't kept while the FMUs start, as Ctrl-C then ends the process on the spot.
+static bool check_claims(const cosim_options *options, MPI_Comm comm, halolife_error *error)
+{
+    claim_set claims = list_claims(options);
+    const bool ok = claims_take(comm, &claims, error);
+    claims_release(&claims);
+    return ok;
+}
+
 bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, halolife_error *error)
 {
     const char *trace = options->config.trace;
     const bool root = crew->rank == 0;
     if (!error_agree(crew->comm, !root || check_purposes(options, crew->system, error), error) ||
-        (trace && !clock_check_trace(crew->common.clock, trace, error)))
+        (trace && !clock_check_trace(crew->common.clock, trace, error)) ||
+        !check_claims(options, crew->comm, error))
         return false;
     return error_agree(crew->comm,
                        !root || !options->output || is_in_new_directory(options->output, trace) ||
                            replace_check(MPI_COMM_SELF, options->output, BY_TRYING, error),
                        error);
-}
-
-bool cosim_files_claim(cosim_files *files, const cosim_options *options, MPI_Comm comm,
-                       halolife_error *error)
-{
-    files->claims = (claim_set){slurm_claim_patience(), print_own_message};
-    claims_add(&files->claims, CLAIM_FILE, options->output);
-    claims_add(&files->claims, CLAIM_TRACE, options->config.trace);
-    if (claims_take(comm, &files->claims, error)) return true;
-    claims_release(&files->claims);
-    return false;
 }
 
 static json_t *whole_path(const char *path)
@@ -93,6 +100,7 @@ bool cosim_files_open(cosim_files *files, const cosim_options *options, const co
                       halolife_error *error)
 {
     const char *trace = options->config.trace, *output = options->output;
+    files->claims = list_claims(options);
     if (!claims_take_with_directories(crew->comm, &files->claims, error) ||
         (trace && !clock_trace(crew->common.clock, trace, error)))
         return false;

@@ -13,10 +13,8 @@ typedef struct {
     bool has_csv; // on rank 0
 } cosim_files;
 
-// All four are collective. The first changes no file. If the second succeeds, the last is due.
+// All three are collective. The first changes no file.
 bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, halolife_error *error);
-bool cosim_files_claim(cosim_files *files, const cosim_options *options, MPI_Comm comm,
-                       halolife_error *error);
 bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_crew *crew,
                       halolife_error *error);
 
