@@ -8,7 +8,7 @@
 
 // Starts zeroed.
 typedef struct {
-    file_claim output_claim, trace_claim;
+    claim_set claims;
     csv_file csv;
     bool has_csv; // on rank 0
 } cosim_files;
