@@ -2,8 +2,9 @@ cli_sources = files(
   'args.c', 'info.c', 'launch.c', 'main.c', 'print.c', 'progress.c', 'roll_call.c', 'signals.c',
   'slurm.c', 'team.c',
 
-  'run/agree.c', 'run/checkpoint.c', 'run/command.c', 'run/files.c', 'run/forecast.c', 'run/legs.c',
-  'run/options.c', 'run/plane.c', 'run/records.c', 'run/result.c', 'run/setting.c',
+  'run/agree.c', 'run/checkpoint.c', 'run/command.c', 'run/disk.c', 'run/files.c',
+  'run/forecast.c', 'run/legs.c', 'run/options.c',
+  'run/plane.c', 'run/records.c', 'run/result.c', 'run/setting.c',
   'run/start.c', 'run/summary.c',
 
   'sync/command.c', 'sync/options.c', 'sync/ring.c', 'sync/work.c',

@@ -304,20 +304,6 @@ def test_ten_kills_at_random_moments(seed, tmp_path):
     assert broken == expected
 
 
-@pytest.mark.parametrize("ranks", [None, 3])
-def test_a_full_disk_leaves_the_last_checkpoint(ranks, tmp_path):
-    with small_disk(tmp_path / "disk", 200) as disk:  # for one checkpoint and a half
-        path = disk / "saved.pbm"
-        command = ["run", "--rows", 1000, "--cols", 1000, "--checkpoint", path, "--resume"]
-        halolife(*command, "--generations", 10)
-        before = contents(disk)
-        command += ["--generations", 30, "--checkpoint-every", 10]
-        done = halolife(*command, ranks=ranks, code=1)
-        assert done.stdout == ""
-        assert f"can't write {path}" in done.stderr.splitlines()[-1]
-        assert contents(disk) == before
-
-
 def test_an_output_that_fails_costs_nothing_else(tmp_path):
     with small_disk(tmp_path / "disk", 8) as disk:
         outputs = ["--output", disk / "out.cells", "--output", "out.pbm"]
@@ -328,7 +314,7 @@ def test_an_output_that_fails_costs_nothing_else(tmp_path):
 @pytest.mark.parametrize("ranks", [None, 2])
 def test_a_last_checkpoint_that_fails_does_not_cost_the_outputs(ranks, tmp_path):
     with small_disk(tmp_path / "disk", 8) as disk:
-        files = ["--checkpoint", disk / "saved.pbm", "--output", "out.pbm"]
+        files = ["--checkpoint", disk / "saved.rle", "--output", "out.pbm"]
         assert "No space left" in refusal(*BOARD, "--generations", 10, *files, code=1, ranks=ranks)
     assert saved("out.pbm") == (10, unbroken(10))
 

@@ -4,6 +4,7 @@
 #include "base/environment.h"
 #include "base/wall.h"
 #include "cli/print.h"
+#include "cli/run/disk.h"
 #include "cli/run/files.h"
 #include "cli/run/forecast.h"
 #include "cli/run/legs.h"
@@ -53,6 +54,7 @@ static void announce(const life_run *run, const board_facts *facts)
                       run->options.halo_depth, facts->halo_depth,
                       facts->halo_depth == halo_most_depth(facts->cols) ? ", or larger than 16 GB"
                                                                         : "");
+    run_disk_warn(run);
     if (run->resumed && !run->options.dry_run)
         print_message(run->job, "resuming from %s at generation %" PRId64 " of %" PRId64,
                       run->options.checkpoint, run->first_generation, run->last_generation);

@@ -1,7 +1,6 @@
 #include "cli/run/files.h"
 
 #include "base/marker.h"
-#include "base/number.h"
 #include "base/wall.h"
 #include "cli/print.h"
 #include "cli/slurm.h"
@@ -10,10 +9,7 @@
 #include "io/replace.h"
 #include "io/stats_text.h"
 
-#include <libgen.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
 
 static const char *input_path(const run_options *options)
 {
@@ -98,33 +94,6 @@ bool run_files_check(life_run *run, halolife_error *error)
     for (int i = 0; i < options->output_count; i++)
         if (!output_check(comm, options->outputs[i], means, error)) return false;
     return !options->checkpoint || replace_check(comm, options->checkpoint, means, error);
-}
-
-static bool check_room(const char *path, const board_facts *facts, halolife_error *error)
-{
-    const double bytes = (double)facts->rows * (double)facts->row_bytes;
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    struct statvfs disk;
-    if (statvfs(dirname(copy), &disk) != 0) return true;
-    const double room = (double)disk.f_bavail * (double)disk.f_frsize;
-    return bytes <= room ||
-           error_invalid(error,
-                         "%s would take %s, a bit for every cell, and its disk has %s free; "
-                         "an .rle output takes room for the live cells alone",
-                         path, number_of_bytes(bytes).text, number_of_bytes(room).text);
-}
-
-bool run_files_check_room(const life_run *run, const board_facts *facts, halolife_error *error)
-{
-    if (!facts->only_tiles) return true;
-    const run_options *options = &run->options;
-    const bool looks = run->job->rank == 0;
-    bool ok = !looks || !options->checkpoint || check_room(options->checkpoint, facts, error);
-    for (int i = 0; ok && looks && i < options->output_count; i++)
-        ok = !output_is_snapshot(options->outputs[i]) ||
-             check_room(options->outputs[i], facts, error);
-    return error_agree(run->job->comm, ok, error);
 }
 
 void run_files_release(life_run *run)

@@ -14,7 +14,3 @@ void run_files_release(life_run *run);
 bool run_files_write(life_run *run, run_writer *writer, halolife_error *error);
 
 bool run_files_write_outputs(life_run *run, halolife_error *error);
-
-// A board that is larger than the memory may be larger than the disk too. Refuses its snapshots
-// then.
-bool run_files_check_room(const life_run *run, const board_facts *facts, halolife_error *error);

@@ -149,6 +149,10 @@ static bool run_to_the_end(life_run *run, cli_progress *progress, halolife_error
 
         if (run->leg.generations) reach = next_reach(run, reach, news.leg_seconds);
         plan_leg(run, reach);
+        if (!run_records_have_room(run)) {
+            run->leg = (board_leg){0};
+            continue;
+        }
         if (!advance(run, &took, error)) return false;
         run_records_add_leg(run);
         if (run->watch && !look(run, error)) return false;

@@ -2,6 +2,7 @@
 
 #include "base/directory.h"
 #include "cli/print.h"
+#include "cli/run/disk.h"
 #include "cli/run/files.h"
 #include "io/output.h"
 #include "sync/trace.h"
@@ -105,15 +106,20 @@ bool run_records_stop_it(const life_run *run)
            (options->checkpoint || (options->output_count == 0 && !options->print_board));
 }
 
+static void note_failure(life_run *run, const halolife_error *cause)
+{
+    if (run->records.failure.status == HALOLIFE_OK) run->records.failure = *cause;
+    if (board_check(run->board, &(halolife_error){HALOLIFE_OK}) && !run_records_stop_it(run) &&
+        !run_is_finished(run))
+        print_message(run->job, "warning: %s; going on without it, for the output", cause->message);
+}
+
 static void keep(life_run *run, bool *kept, run_writer *writer)
 {
     halolife_error cause;
     if (!*kept || run_files_write(run, writer, &cause)) return;
     *kept = false;
-    if (run->records.failure.status == HALOLIFE_OK) run->records.failure = cause;
-    if (board_check(run->board, &(halolife_error){HALOLIFE_OK}) && !run_records_stop_it(run) &&
-        !run_is_finished(run))
-        print_message(run->job, "warning: %s; going on without it, for the output", cause.message);
+    note_failure(run, &cause);
 }
 
 static bool append_stats(life_run *run, halolife_error *error)
@@ -158,6 +164,17 @@ static bool sync_stats(life_run *run, halolife_error *error)
 void run_records_sync(life_run *run)
 {
     keep(run, &run->records.keeps.stats, sync_stats);
+}
+
+bool run_records_have_room(life_run *run)
+{
+    halolife_error cause;
+    if (run_disk_check_leg(run, &cause)) return true;
+    run_records_sync(run);
+    run->records.keeps = (record_kinds){false};
+    board_end_trace(run->board);
+    note_failure(run, &cause);
+    return false;
 }
 
 bool run_records_check(const life_run *run, halolife_error *error)

@@ -14,6 +14,9 @@ bool run_records_foresee(const life_run *run, halolife_error *error);
 // Has the leg take the census for its stats, and shortens it if they would be too many.
 void run_records_plan(life_run *run);
 
+// Ends all records, as failed, if those of that leg could take the room for the board's files.
+bool run_records_have_room(life_run *run);
+
 void run_records_add_leg(life_run *run);
 void run_records_add_frame(life_run *run); // if one is due
 void run_records_sync(life_run *run);

@@ -3,7 +3,7 @@
 #include "base/marker.h"
 #include "base/wall.h"
 #include "cli/run/checkpoint.h"
-#include "cli/run/files.h"
+#include "cli/run/disk.h"
 #include "cli/signals.h"
 #include "cli/team.h"
 #include "io/output.h"
@@ -136,9 +136,7 @@ static bool start_board(life_run *run, const board_request *request, input_file 
                         const checkpoint_file *checkpoint, halolife_error *error)
 {
     run->pins = placement_pin_team(run->placement, request->threads);
-    if (!create_board(run, request, error) ||
-        !run_files_check_room(run, board_describe(run->board), error))
-        return false;
+    if (!create_board(run, request, error) || !run_disk_check(run, error)) return false;
     const double began = wall_now();
     const bool ok =
         fill_origin(run, input, error) &&
@@ -158,9 +156,12 @@ static bool foresee_board(life_run *run, const board_request *request, const inp
     if ((int64_t)request->planned_ranks * request->threads > RUN_MAX_PLANNED_THREADS)
         return error_invalid(error, "a plan has at most %d threads in all, not %d ranks x %d",
                              RUN_MAX_PLANNED_THREADS, request->planned_ranks, request->threads);
-    return board_foresee(job->comm, job->node, request, &run->forecast, error) &&
-           run_files_check_room(run, &run->forecast.facts, error) &&
-           (!input || input_check(job->comm, input, error));
+    board_forecast *forecast = &run->forecast;
+    if (!board_foresee(job->comm, job->node, request, forecast, error)) return false;
+    // A plan may be for another disk, as for other nodes. That won't mend a board of empty space.
+    if (forecast->facts.only_tiles && !run_disk_check(run, error)) return false;
+    forecast->fits = forecast->fits && run_disk_check(run, &forecast->misfit);
+    return !input || input_check(job->comm, input, error);
 }
 
 static bool start_scene(life_run *run, input_file *input, halolife_error *error)
@@ -171,6 +172,7 @@ static bool start_scene(life_run *run, input_file *input, halolife_error *error)
     run->first_generation = run->resumed ? checkpoint.scene.generation : run->scene.generation;
     run->origin.generation = run->scene.generation;
     const board_request request = request_board(run, input, &checkpoint);
+    run->stays_sparse = request.stays_sparse;
     return run->options.dry_run ? foresee_board(run, &request, input, error)
                                 : start_board(run, &request, input, &checkpoint, error);
 }

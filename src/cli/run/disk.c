@@ -1,0 +1,231 @@
+#include "cli/run/disk.h"
+
+#include "base/number.h"
+#include "cli/print.h"
+#include "io/checkpoint.h"
+#include "io/output.h"
+#include "io/sibling.h"
+
+#include <libgen.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+typedef struct {
+    dev_t device;
+    double free_bytes, block_bytes;
+} disk_space;
+
+// That of a directory, or of the nearest above it that exists. Some file systems tell no size.
+static disk_space disk_of_directory(const char *path)
+{
+    char copy[PATH_MAX], *name = copy;
+    snprintf(copy, sizeof copy, "%s", path);
+    struct stat status = {0};
+    while (stat(name, &status) != 0 && strcmp(name, ".") != 0 && strcmp(name, "/") != 0)
+        name = dirname(name);
+    struct statvfs disk;
+    if (statvfs(name, &disk) != 0 || disk.f_blocks == 0)
+        return (disk_space){status.st_dev, INFINITY, 1};
+    const double block = (double)disk.f_frsize;
+    return (disk_space){status.st_dev, (double)disk.f_bavail * block, block};
+}
+
+static disk_space disk_of_file(const char *path)
+{
+    char target[PATH_MAX], directory[PATH_MAX];
+    sibling_directory(sibling_find_target(path, target) ? target : ".", directory);
+    return disk_of_directory(directory);
+}
+
+static double present_bytes(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (double)status.st_size : 0;
+}
+
+static double snapshot_bytes(const life_run *run)
+{
+    return (double)run->scene.rows * (double)divide_up(run->scene.cols, 8);
+}
+
+// What a run's files take on one disk, beyond what they take there now.
+typedef struct {
+    disk_space disk;
+    double bytes, peak_bytes;
+} disk_need;
+
+// The old file goes only once the new one is whole.
+static void add_file(disk_need *need, const char *path, double bytes, double old_bytes)
+{
+    if (bytes == 0 || disk_of_file(path).device != need->disk.device) return;
+    bytes = need->disk.block_bytes * ceil(bytes / need->disk.block_bytes);
+    need->peak_bytes = fmax(need->peak_bytes, need->bytes + bytes);
+    need->bytes += bytes - old_bytes;
+}
+
+static bool saves_rle(const run_options *options)
+{
+    return options->checkpoint && checkpoint_format_for(options->checkpoint) == CHECKPOINT_RLE;
+}
+
+// The size of text depends on the cells to come, so it counts as `text_bytes`.
+static disk_need need_for_board(const life_run *run, disk_space disk, double text_bytes)
+{
+    const run_options *options = &run->options;
+    disk_need need = {disk};
+    if (options->checkpoint && !(run->resumed && run->first_generation == run->last_generation)) {
+        const double bytes = saves_rle(options) ? text_bytes : snapshot_bytes(run);
+        add_file(&need, options->checkpoint, bytes, present_bytes(options->checkpoint));
+        if (options->checkpoint_microseconds ||
+            (options->checkpoint_every && options->checkpoint_every < options->request.generations))
+            add_file(&need, options->checkpoint, bytes, bytes);
+    }
+    for (int i = 0; i < options->output_count; i++) {
+        const char *path = options->outputs[i];
+        add_file(&need, path, output_is_snapshot(path) ? snapshot_bytes(run) : text_bytes,
+                 present_bytes(path));
+    }
+    return need;
+}
+
+static bool check_snapshot(const life_run *run, const char *path, halolife_error *error)
+{
+    const disk_need need = need_for_board(run, disk_of_file(path), 0);
+    if (need.peak_bytes <= need.disk.free_bytes) return true;
+    const double bytes = snapshot_bytes(run);
+    char more[128] = "";
+    if (need.peak_bytes >= 2 * bytes)
+        snprintf(more, sizeof more, "; with its other snapshots and copies the run needs %s",
+                 number_of_bytes(need.peak_bytes).text);
+    return error_invalid(
+        error, "%s would take %s, a bit for every cell%s, and its disk has %s free%s", path,
+        number_of_bytes(bytes).text, more, number_of_bytes(need.disk.free_bytes).text,
+        run->options.input ? "; an .rle or .rle.gz takes room for the live cells alone" : "");
+}
+
+bool run_disk_check(const life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    const bool looks = run->job->rank == 0;
+    bool ok = !looks || !options->checkpoint || saves_rle(options) ||
+              check_snapshot(run, options->checkpoint, error);
+    for (int i = 0; ok && looks && i < options->output_count; i++)
+        ok = !output_is_snapshot(options->outputs[i]) ||
+             check_snapshot(run, options->outputs[i], error);
+    return error_agree(run->job->comm, ok, error);
+}
+
+enum { STATS, FRAMES, TRACE, RECORDS };
+
+typedef struct {
+    const char *path; // NULL unless it is kept
+    double bytes;
+    disk_space disk;
+} record_need;
+
+static void find_records(const life_run *run, record_kinds kept, record_need records[RECORDS])
+{
+    const run_options *options = &run->options;
+    memset(records, 0, RECORDS * sizeof *records);
+    if (kept.stats) records[STATS] = (record_need){options->stats, 0, disk_of_file(options->stats)};
+    if (kept.frames)
+        records[FRAMES] = (record_need){options->frames, 0, disk_of_directory(options->frames)};
+    if (kept.trace)
+        records[TRACE] = (record_need){options->trace, 0, disk_of_directory(options->trace)};
+}
+
+// Of all records on the disk of one.
+static double bytes_beside(const record_need records[RECORDS], int kind)
+{
+    double bytes = 0;
+    for (int i = 0; i < RECORDS; i++)
+        if (records[i].path && records[i].disk.device == records[kind].disk.device)
+            bytes += records[i].bytes;
+    return bytes;
+}
+
+// A row of CSV has a digit and a separator for each column at least, and a file takes a block.
+static void warn_of_records(const life_run *run)
+{
+    const run_options *options = &run->options;
+    const double generations = (double)(run->last_generation - run->first_generation);
+    const board_facts *facts = run->board ? board_describe(run->board) : &run->forecast.facts;
+    record_need records[RECORDS];
+    find_records(run, (record_kinds){options->stats, options->frames, options->trace}, records);
+    const double digits = fmax(1, floor(log10((double)run->last_generation + 1)));
+    records[STATS].bytes = (digits + 3) * generations / (double)options->stats_every;
+    records[FRAMES].bytes =
+        records[FRAMES].disk.block_bytes * generations / (double)options->frames_every;
+    records[TRACE].bytes = (2 * digits + 6) * generations / (double)facts->halo_depth;
+    for (int i = 0; i < RECORDS; i++) {
+        const disk_space disk = records[i].disk;
+        if (!records[i].path) continue;
+        const double bytes = bytes_beside(records, i) + need_for_board(run, disk, 0).peak_bytes;
+        if (bytes <= disk.free_bytes) continue;
+        print_message(run->job,
+                      "warning: by its last generation the run would take at least %s on the disk "
+                      "of %s, which has %s free",
+                      number_of_bytes(bytes).text, records[i].path,
+                      number_of_bytes(disk.free_bytes).text);
+        return;
+    }
+}
+
+void run_disk_warn(const life_run *run)
+{
+    const run_options *options = &run->options;
+    if (run->job->rank != 0) return;
+    if (!options->stop_when_settled) warn_of_records(run);
+    const double large_bytes = 1e9;
+    if (run->stays_sparse && options->checkpoint && !saves_rle(options) &&
+        snapshot_bytes(run) > large_bytes)
+        print_message(run->job,
+                      "warning: %s takes %s, a bit for every cell; an .rle or .rle.gz takes room "
+                      "for the live cells alone",
+                      options->checkpoint, number_of_bytes(snapshot_bytes(run)).text);
+}
+
+// Where the board's files don't fit as it is, giving up a record would save nothing.
+static bool check_leg(const life_run *run, halolife_error *error)
+{
+    const double most_row_bytes = 64;
+    const board_leg *leg = &run->leg;
+    const double steps =
+        (double)divide_up(leg->generations, board_describe(run->board)->halo_depth);
+    record_need records[RECORDS];
+    find_records(run, run->records.keeps, records);
+    records[STATS].bytes = most_row_bytes / 2 * (double)board_census_count(leg);
+    // A frame takes at most a byte for a block of cells, and no more than two bits for a cell.
+    records[FRAMES].bytes =
+        fmin(output_bytes("frame.png", &run->scene) / 4, 2 * snapshot_bytes(run) + 16e3);
+    records[TRACE].bytes = board_partition(run->board)->strips *
+                           (most_row_bytes * steps + records[TRACE].disk.block_bytes);
+    // Text is taken to grow to twice the last checkpoint of that kind.
+    const double text_bytes =
+        1 + (saves_rle(&run->options) ? 2 * present_bytes(run->options.checkpoint) : 0);
+    for (int i = 0; i < RECORDS; i++) {
+        if (!records[i].path) continue;
+        const disk_space disk = records[i].disk;
+        const double kept = need_for_board(run, disk, text_bytes).peak_bytes;
+        const double left = disk.free_bytes - kept;
+        if (kept > 0 && left >= 0 && left < bytes_beside(records, i) + disk.block_bytes)
+            return error_failed(error,
+                                "can't write %s: its disk has %s free, and the run needs %s of "
+                                "that to save its board",
+                                records[i].path, number_of_bytes(disk.free_bytes).text,
+                                number_of_bytes(kept).text);
+    }
+    return true;
+}
+
+bool run_disk_check_leg(const life_run *run, halolife_error *error)
+{
+    const run_options *options = &run->options;
+    const record_kinds kept = run->records.keeps;
+    if (!(kept.stats || kept.frames || kept.trace) ||
+        !(options->checkpoint || options->output_count))
+        return true;
+    return error_agree(run->job->comm, run->job->rank != 0 || check_leg(run, error), error);
+}
