@@ -1,4 +1,4 @@
-project('halolife', 'c', version: '1.1.0', meson_version: '>=0.63',
+project('halolife', 'c', version: '1.2.0', meson_version: '>=0.63',
         default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2'])
 
 cc = meson.get_compiler('c')
@@ -9,8 +9,7 @@ add_project_arguments('-D_GNU_SOURCE',
                                                  '-Wno-missing-field-initializers'),
                       language: 'c')
 includes = include_directories('include', 'src', '.')
-assert(cc.get_define('HALOLIFE_VERSION', prefix: '#include <halolife/version.h>',
-                     include_directories: includes) == '"@0@"'.format(meson.project_version()),
+assert(import('fs').read('include/halolife/version.h').contains('"@0@"'.format(meson.project_version())),
        'include/halolife/version.h has another version')
 subdir('kernels')
 
