@@ -18,6 +18,7 @@ Command = Sequence[str | Path]
 Environment = Mapping[str, str] | None
 
 GRACE_SECONDS = 5
+EVERY_CELL = ["--skip", "off"]  # for halolife run
 
 
 class CommandError(BenchError):
@@ -97,11 +98,6 @@ def run_options(halolife: Path) -> dict[str, bool]:
         r"^ {2,6}(?:-., )?(--[a-z-]+)(=?)", output([halolife, "run", "--help"]), re.M
     )
     return {name: bool(value) for name, value in listed}
-
-
-def every_cell(halolife: Path) -> list[str]:
-    """The options with which this build computes every cell, as far as it can."""
-    return ["--skip", "off"] if "--skip" in run_options(halolife) else []
 
 
 def _cause(messages: str) -> str:

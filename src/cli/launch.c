@@ -1,14 +1,8 @@
 #include "cli/launch.h"
 
 #include "base/environment.h"
-#include "base/wait.h"
-#include "base/wall.h"
-#include "cli/print.h"
 #include "cli/slurm.h"
 
-#include <halolife/version.h>
-#include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 
 #ifdef OPEN_MPI
@@ -81,35 +75,8 @@ cli_job launch_start(cli_needs needs)
     return job;
 }
 
-// Version 1.0 compares nothing, and would leave the others waiting for ever. It begins with this
-// very reduction, so once that is over, every later version's greeting is on its way.
-static void abort_beside_first_version(const cli_job *job)
-{
-    const double patience = 15, nap = 1e-3, longest_counted = 0.5; // the job may be suspended
-    const int next = (job->rank + 1) % job->ranks;
-    const int previous = (job->rank + job->ranks - 1) % job->ranks;
-    MPI_Request sent, received;
-    MPI_Irecv(NULL, 0, MPI_BYTE, previous, 0, job->comm, &received);
-    MPI_Isend(NULL, 0, MPI_BYTE, next, 0, job->comm, &sent);
-    int no_error = INT_MAX, least;
-    MPI_Allreduce(&no_error, &least, 1, MPI_INT, MPI_MIN, job->comm);
-    for (double waited = 0, then = wall_now(); !wait_test(&received, then); wall_nap(nap)) {
-        const double now = wall_now();
-        waited += fmin(now - then, longest_counted);
-        then = now;
-        if (waited > patience) {
-            print_own_message("the ranks differ in their version of halolife: rank %d has %s, and "
-                              "rank %d doesn't say, so it has 1.0",
-                              job->rank, halolife_version(), previous);
-            MPI_Abort(job->comm, HALOLIFE_INVALID);
-        }
-    }
-    wait_for_request(&sent, false);
-}
-
 bool launch_check(const cli_job *job, halolife_error *error)
 {
-    if (job->ranks > 1 && !HALOLIFE_SIMULATED) abort_beside_first_version(job);
     const char *variable = first_set(task_counts);
     const long tasks = environment_number(variable, 1);
     if (tasks <= 1 || job->ranks > 1) return true;

@@ -13,6 +13,5 @@ bool launch_is_first(void);
 // Asks for the least thread level that will do. Leaves the job's `started` unset.
 cli_job launch_start(cli_needs needs);
 
-// Collective. Refuses a job whose launcher started several tasks, each of which MPI sees alone.
-// Aborts one in which some ranks run halolife 1.0, which can't be told to leave.
+// Refuses a job whose launcher started several tasks, each of which MPI sees alone.
 bool launch_check(const cli_job *job, halolife_error *error);

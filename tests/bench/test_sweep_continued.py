@@ -84,6 +84,16 @@ def test_a_sweep_of_version_1_0_goes_on(study, arguments, added, tmp_path):
     assert {run.point for run in after} == {run.point for run in before}
 
 
+def test_a_sweep_of_version_1_1_goes_on(tmp_path):
+    sweep("strong", tmp_path, *TINY, "--workers", 1, "--repeats", 1)
+    settings = tmp_path / "strong-local/settings.json"
+    stored = json.loads(settings.read_text())
+    stored["builds"][""] |= {"balances": False, "skips": True}
+    settings.write_text(json.dumps(stored))
+    sweep("strong", tmp_path, *TINY, "--workers", 1, "--repeats", 2)
+    assert [run.repeat for run in records.read(tmp_path / "strong-local.csv", "strong")] == [1, 2]
+
+
 def timed_run(**times):
     (_, strong), _ = records.load(OLD)
     run = strong.runs[0]

@@ -9,7 +9,7 @@ import pytest
 from halolife_bench.launch import gres
 from harness import build, execute, result
 from private_slurm import stand_in
-from sweeping import ONCE, PACKAGE, refusal, rows, sweep, wrapper
+from sweeping import ONCE, PACKAGE, refusal, rows, sweep
 
 OPENCL = ["--kernel", "opencl"]
 BOARD = ["--rows", 96, "--cols", 200, "--generations", 20, *ONCE]
@@ -116,11 +116,6 @@ def test_the_estimate_counts_the_gpus_that_are_held(tmp_path, login_node, option
 def test_refusals(tmp_path, login_node, study, arguments, cause):
     assert cause in refusal(study, tmp_path / "out", *arguments, env=login_node)
     assert not (tmp_path / "out").exists()
-
-
-def test_an_old_build_is_refused_before_its_jobs_wait(tmp_path):
-    old = wrapper(tmp_path / "old", '$real "$@" | grep -v -e --device')
-    assert "too old" in refusal("strong", tmp_path, *OPENCL, "--launcher", "slurm", *old)
 
 
 def test_a_profile_is_of_cpus(tmp_path):

@@ -14,13 +14,6 @@ from sweeping import ONCE, TINY, column, planned, refusal, rows, sweep, values, 
 
 ONE = [*ONCE, "--workers", 1]
 
-# A halolife of version 1.0 has neither these options nor these fields.
-OLD = """
-[[ $* == *--balance* || $* == *--dry-run* || $* == *--skip* ]] && exit 2
-set -o pipefail
-$real "$@" | sed -E '/^ +--(balance|dry-run|skip)/d; s/"(nodes|peak_memory_bytes)"/"later_\\1"/g'
-"""
-
 
 def test_each_soup_has_its_own_digest(tmp_path):
     soup = ["--rule", "23/36", "--boundary", "torus", "--density", "0.123456789"]
@@ -100,20 +93,17 @@ def test_every_combination_is_planned(tmp_path):
     assert set(values(commands, "--rows", "--cols")) == {("100", "100"), ("200", "300")}
 
 
-def test_an_old_build_is_a_variant(tmp_path):
-    _, old = wrapper(tmp_path / "1.0/halolife", OLD)
-    both = [*TINY, *ONE, "--halolife", f"{build() / 'halolife'},{old}", "--rule", "23/36"]
-    done = sweep("strong", tmp_path, *both, "--balance", "off")
-    new_row, old_row = rows(tmp_path / "strong-local.csv")
-    assert (new_row["program"], new_row["nodes"]) == ("", "1")
-    assert (old_row["program"], old_row["nodes"]) == ("'1.0", "")
-    assert old_row["build"].strip("'") == hashlib.sha256(old.read_bytes()).hexdigest()[:12]
-    assert "\nbuild 1.0:\n" in done.stdout
-    assert "too old to balance" in refusal("strong", tmp_path, *both, "--balance", "on")
-    sweep("strong", tmp_path, *both, "--balance", "off", "--halolife", old, "--repeats", 2)
-    assert column(tmp_path / "strong-local.csv", "program") == ["", "1.0", "1.0"]
+def test_another_build_is_a_variant(tmp_path):
+    _, other = wrapper(tmp_path / "clang/halolife", 'exec $real "$@"')
+    both = [*TINY, *ONE, "--halolife", f"{build() / 'halolife'},{other}", "--rule", "23/36"]
+    done = sweep("strong", tmp_path, *both)
+    checksum = hashlib.sha256(other.read_bytes()).hexdigest()[:12]
+    assert column(tmp_path / "strong-local.csv", "build")[1] == checksum
+    assert "\nbuild clang:\n" in done.stdout
+    sweep("strong", tmp_path, *both, "--halolife", other, "--repeats", 2)
+    assert column(tmp_path / "strong-local.csv", "program") == ["", "clang", "clang"]
 
-    old.write_text(old.read_text() + "# rebuilt\n")
+    other.write_text(other.read_text() + "# rebuilt\n")
     assert "begun with build" in refusal("strong", tmp_path, *both)
 
 

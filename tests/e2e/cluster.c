@@ -5,10 +5,8 @@
 //   levels    MPI tells the thread level asked for, and aborts if its callers go beyond that
 //   single    MPI provides MPI_THREAD_SINGLE alone
 //   thief     libraries take SIGHUP as they load, and all signals in MPI_Init and again later
-//   first     the program is halolife 1.0, which begins with a reduction and compares nothing
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -88,13 +86,7 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
     level = is("single") ? MPI_THREAD_SINGLE : required;
     main_thread = pthread_self();
     steal_signals();
-    const int code = NEXT(MPI_Init_thread)(argc, argv, level, provided);
-    if (is("first")) {
-        int no_error = INT_MAX, culprit;
-        PMPI_Allreduce(&no_error, &culprit, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-        PMPI_Bcast(&culprit, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    }
-    return code;
+    return NEXT(MPI_Init_thread)(argc, argv, level, provided);
 }
 
 // Lingers inside the call, so that another thread has the time to run into it.

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from disturb import ENDLESS, cluster, contents
+from disturb import ENDLESS, contents
 from harness import build, execute, halolife, mpirun, mpirun_each, result
 
 RUN = f"60 70 {ENDLESS}"
@@ -109,12 +109,6 @@ def test_another_version(tmp_path):
     copy.chmod(0o755)
     done = launch(program(RUN), [copy, *RUN.split()], code=2)
     check_refusal(done, f"their version of halolife: rank 0 has {version}, and rank 1 has {later}")
-
-
-def test_the_first_version_which_compares_nothing():
-    first = ["env", *(f"{name}={value}" for name, value in cluster("first").items())]
-    done = launch(program(RUN), [*first, *program(RUN)], code=2)
-    check_refusal(done, "their version of halolife: rank 0 has .*, and rank 1 .* has 1.0")
 
 
 def test_the_library():

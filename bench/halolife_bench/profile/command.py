@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
 
     with tempfile.TemporaryDirectory(dir=args.out, prefix=".profile-") as scratch:
         words = _run_words(point, args.kernel, Path(scratch).absolute() / "board.pbm")
-        words += program.every_cell(halolife)
+        words += program.EVERY_CELL
         command = _plain_command(launcher, point, halolife, words)
         result = program.result(command)  # markers cost time, so it is taken without them
         mpirun = launcher.mpirun if launcher else None

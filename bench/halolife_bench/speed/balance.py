@@ -35,7 +35,7 @@ class TwoCores:
             *size,
             "--threads",
             str(len(cpus)),
-            *self.meters.every_cell,
+            *program.EVERY_CELL,
             *options,
             "--json",
         ]

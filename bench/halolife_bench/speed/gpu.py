@@ -13,7 +13,8 @@ CELLS = Unit("Tcell/s", 1e12)
 
 
 def _beside_cpus(m: Meters, ranks: int) -> Meter:
-    job = [str(m.halolife), *map(str, m.sized(LONG)), "--threads", "1", *m.every_cell, "--json"]
+    options = ["--threads", "1", *program.EVERY_CELL, "--json"]
+    job = [str(m.halolife), *map(str, m.sized(LONG)), *options]
     command = [*m.launcher(1), *job, *ON_DEVICE, ":", "-np", str(ranks), *job]
     return lambda: float(program.result(command)["cell_updates_per_second"])
 

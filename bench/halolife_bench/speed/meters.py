@@ -38,9 +38,8 @@ class Meters:
     def __init__(self, halolife: Path, mpi: str, scratch: Path, quick: bool) -> None:
         self.halolife, self.mpi, self.scratch, self.quick = halolife, mpi, scratch, quick
         info = program.result([halolife, "info", "--json"])
-        self.every_cell = program.every_cell(halolife)
         self.kernels: list[str] = info["kernels"]
-        self.devices: list[dict[str, Any]] = info["placement"][0].get("devices", [])
+        self.devices: list[dict[str, Any]] = info["placement"][0]["devices"]
 
     def sized(self, board: Board) -> Board:
         rows, cols, generations = board
@@ -54,18 +53,8 @@ class Meters:
         """The result of a run, on one thread and of every cell unless the options say otherwise."""
         launcher = self.launcher(ranks) if ranks > 1 else []
         size = map(str, self.sized(board))
-        return program.result(
-            [
-                *launcher,
-                self.halolife,
-                *size,
-                "--threads",
-                "1",
-                *self.every_cell,
-                *options,
-                "--json",
-            ]
-        )
+        defaults = ["--threads", "1", *program.EVERY_CELL]
+        return program.result([*launcher, self.halolife, *size, *defaults, *options, "--json"])
 
     def life(self, board: Board = HEADLINE, *options: str | Path, ranks: int = 1) -> Meter:
         return lambda: float(self.run(board, *options, ranks=ranks)["cell_updates_per_second"])

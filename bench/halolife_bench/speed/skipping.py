@@ -70,8 +70,6 @@ def _on_the_plane(m: Meters, others: dict[str, str]) -> list[Case]:
 
 
 def cases(m: Meters, plane_peers: list[str]) -> list[Case]:
-    if not m.every_cell:  # a build that is too old
-        return []
     golly = {"QuickLife": QUICKLIFE} if shutil.which("bgolly") else {}
     settling = "6000 x 6000 torus, 100,000 generations, counting skipped cells"
     return [

@@ -1,4 +1,4 @@
-"""The halolife programs that a sweep runs: their names in its rows, and the options they know."""
+"""The halolife programs that a sweep runs, and their names in its rows."""
 
 from pathlib import Path
 
@@ -11,17 +11,11 @@ from halolife_bench.sweep.settings import Build, Settings
 
 def identify(settings: Settings, halolife: Path, here: Machine) -> Build:
     """Refuses one that can't do what is asked. A cluster's nodes may have other kernels."""
-    if settings.uses_gpus and "--device" not in program.run_options(halolife):
-        raise BenchError(f"--kernel {DEVICE_KERNEL}: {halolife} is too old to use GPUs")
     if settings.kernel and settings.launcher != "slurm":
         usable = ["auto", *program.result([halolife, "info", "--json"])["kernels"]]
         if others := [k for k in settings.kernel if k not in ("", DEVICE_KERNEL, *usable)]:
             raise BenchError(f"--kernel {others[0]}: {halolife} can run {', '.join(usable)} here")
-    balances = bool(settings.balance) and "--balance" in program.run_options(halolife)
-    if "on" in settings.balance and not balances:
-        raise BenchError(f"--balance on: {halolife} is too old to balance")
-    skips = "--skip" in program.run_options(halolife)
-    return Build(str(halolife), here.build, here.mpi, balances, skips)
+    return Build(str(halolife), here.build, here.mpi)
 
 
 def named(builds: list[Build], earlier: dict[str, Build]) -> dict[str, Build]:

@@ -68,7 +68,6 @@ def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:
         start["input"] = boards[0].input
     else:
         start = {name: value for name, value in start.items() if value != getattr(Board, name)}
-    build = settings.builds[point.program]
     asked_to_skip = any(word.partition("=")[0] == "--skip" for word in settings.options)
     return found | {
         "generations": point.generations,
@@ -77,8 +76,8 @@ def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:
         "kernel": point.asked_kernel,
         "halo-depth": point.asked_halo_depth,
         "max-delay": point.asked_max_delay,
-        "balance": point.asked_balance if build.balances else None,
-        "skip": "off" if build.skips and not asked_to_skip else None,
+        "balance": point.asked_balance,
+        "skip": None if asked_to_skip else "off",
     }
 
 
@@ -169,6 +168,7 @@ def _result(point: Point, found: dict[str, Any], simulated: bool) -> LifeResult 
             raise program.CommandError(f"it ran with {name} {found[name]}")
     facts = "kernel", "halo_depth", "max_delay", "population", "digest", "cell_updates_per_second"
     times = "evolve", "interior", "edges", "wait", "halo_wait", "clock_wait", "setup", "total"
+    # A queued job script may run the halolife 1.0 that it was written for, with fewer fields.
     devices = {rank["device"] for rank in found.get("per_rank", []) if rank.get("device")}
     return LifeResult(
         **{name: found[name] for name in facts},

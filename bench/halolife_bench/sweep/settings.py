@@ -20,8 +20,6 @@ class Build:
     path: str  # empty, as is the MPI, in the settings of version 1.0
     checksum: str
     mpi: str = ""
-    balances: bool = False  # it has --balance
-    skips: bool = False  # it has --skip
 
 
 @dataclass(frozen=True)
@@ -134,7 +132,10 @@ def read(directory: Path) -> Settings:
         if "builds" not in found:
             found = _from_version_1_0(found)
         found["boards"] = [Board(**board) for board in found["boards"]]
-        found["builds"] = {name: Build(**build) for name, build in found["builds"].items()}
+        found["builds"] = {  # without what version 1.1 also noted of them
+            name: Build(build["path"], build["checksum"], build.get("mpi", ""))
+            for name, build in found["builds"].items()
+        }
         return Settings(**found)
     except (ValueError, TypeError, KeyError, AttributeError):
         raise BenchError(f"{path} is damaged: use another --out or --label") from None

@@ -42,9 +42,8 @@ def check_options(words: list[str], programs: list[Path], only_gpus: bool) -> No
                 raise BenchError(f"{word!r} is not an option of {halolife} run")
             if known[name] and not equals and next(rest, None) is None:
                 raise BenchError(f"{name} needs a value")
-        if "--dry-run" in known:
-            kernel = {"kernel": DEVICE_KERNEL if only_gpus else None}  # which --device needs
-            _ask(halolife, (*_words(SMALL | kernel), *words))
+        kernel = {"kernel": DEVICE_KERNEL if only_gpus else None}  # which --device needs
+        _ask(halolife, (*_words(SMALL | kernel), *words))
 
 
 def boards(values: dict[str, Any], given: set[str], programs: list[Path]) -> list[Board]:
@@ -70,9 +69,9 @@ def boards(values: dict[str, Any], given: set[str], programs: list[Path]) -> lis
         if path or grid:
             asked |= {k: v for k, v in board.items() if fixed or k in (*given, "generations")}
             asked |= {"input": path and Path(path).absolute()}
-            board |= _read(programs, asked, "rows", "cols", "rule", "boundary")
+            board |= _read(programs[0], asked, "rows", "cols", "rule", "boundary")
         elif rule:
-            board |= _read(programs, asked | SMALL, "rule", "boundary")
+            board |= _read(programs[0], asked | SMALL, "rule", "boundary")
         elif boundary:
             board["boundary"] = boundary
         if path:
@@ -98,16 +97,9 @@ def _inputs(paths: list[str]) -> dict[str, str]:
     return {path: machine.sha256(Path(path)) for path in paths}
 
 
-def _read(programs: list[Path], asked: dict[str, Any], *fields: str) -> dict[str, Any]:
+def _read(halolife: Path, asked: dict[str, Any], *fields: str) -> dict[str, Any]:
     """What halolife makes of these options."""
-    able = [halolife for halolife in programs if "--dry-run" in program.run_options(halolife)]
-    if not able:
-        if asked.get("input") and not {"rows", "cols"} <= asked.keys():
-            raise BenchError(
-                f"{programs[0]} is too old to tell an input's size: give --rows and --cols"
-            )
-        asked = asked | {"generations": 0}
-    found = _ask([*able, *programs][0], _words(asked))
+    found = _ask(halolife, _words(asked))
     return {name: found[name] for name in fields}
 
 
@@ -117,8 +109,7 @@ def _words(options: dict[str, Any]) -> tuple[str, ...]:
 
 @functools.cache
 def _ask(halolife: Path, words: tuple[str, ...]) -> dict[str, Any]:
-    dry = ["--dry-run"] if "--dry-run" in program.run_options(halolife) else []
     try:
-        return program.result([halolife, "run", *words, "--threads=1", *dry, "--json"])
+        return program.result([halolife, "run", *words, "--threads=1", "--dry-run", "--json"])
     except program.CommandError as error:
         raise BenchError(str(error).removeprefix("exit 2: halolife: ")) from None
