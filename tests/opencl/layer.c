@@ -11,8 +11,12 @@
 //   PRETEND_GPUS       a letter for each device but -: it is a GPU, with that as its name and UUID
 //   PRETEND_NAMELESS   if set, those have no UUID
 //   PRETEND_PEAK       if set, the most bytes that were in buffers are printed
+//   PRETEND_ROCM       if set, ROCR_VISIBLE_DEVICES chooses among the devices, and then
+//                      GPU_DEVICE_ORDINAL among those
+//   PRETEND_THREADS    if set, the CPUs that a thread would inherit from the driver are counted
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,6 +79,34 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
     return real.clGetDeviceInfo(device, name, size, value, size_out);
 }
 
+// Keeps those that the variable lists, if it is set. Returns how many are left.
+static cl_uint choose(const char *variable, cl_device_id *devices, cl_uint count)
+{
+    const char *list = getenv(variable);
+    cl_uint kept = 0;
+    for (cl_uint i = 0; i < count; i++)
+        if (!list || strchr(list, '0' + (int)i)) devices[kept++] = devices[i];
+    return kept;
+}
+
+static void count_cpus(void)
+{
+    cpu_set_t cpus;
+    if (getenv("PRETEND_THREADS") && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+        fprintf(stderr, "CPUs %d\n", CPU_COUNT(&cpus));
+}
+
+static cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint room,
+                          cl_device_id *devices, cl_uint *count)
+{
+    count_cpus();
+    const cl_int status = real.clGetDeviceIDs(platform, type, room, devices, count);
+    if (status != CL_SUCCESS || !getenv("PRETEND_ROCM")) return status;
+    for (cl_uint i = 0; i < *count; i++) letter_of(devices[i]); // in the order of all
+    *count = choose("GPU_DEVICE_ORDINAL", devices, choose("ROCR_VISIBLE_DEVICES", devices, *count));
+    return *count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+}
+
 static cl_program create_program(cl_context context, cl_uint count, const char **texts,
                                  const size_t *lengths, cl_int *status)
 {
@@ -126,6 +158,7 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
                                  const cl_device_id *devices, listener *notify, void *context,
                                  cl_int *status)
 {
+    count_cpus();
     tell = notify, told = context;
     return real.clCreateContext(properties, count, devices, notify, context, status);
 }
@@ -200,6 +233,7 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_
     *count_out = count < known ? count : known;
     memcpy(&real, target, *count_out * sizeof(void *));
     layer = real;
+    layer.clGetDeviceIDs = get_devices;
     layer.clGetDeviceInfo = get_device_info;
     layer.clCreateProgramWithSource = create_program;
     layer.clCreateBuffer = create_buffer;

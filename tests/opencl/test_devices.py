@@ -1,12 +1,23 @@
 """Which device a rank takes, what is said of it, and the refusals before any work."""
 
 import json
+import os
 import re
 
 import pytest
 
 from devices import ON_CPU, ON_DEVICE, job, job_result, pretend
-from harness import ROOT, build, execute, halolife, in_mount_namespace, refusal, result
+from harness import (
+    ROOT,
+    build,
+    execute,
+    halolife,
+    in_mount_namespace,
+    mpirun,
+    refusal,
+    require,
+    result,
+)
 
 BOARD = [64, 256, 10]
 TWO = {"POCL_DEVICES": "pthread pthread", "HALOLIFE_PASS_DEPTH": "2"}
@@ -33,6 +44,30 @@ def test_gpus_that_their_driver_does_not_tell_apart():
     tasks = [["env", "SLURM_GPUS_PER_TASK=1", f"SLURM_LOCALID={task}"] for task in range(2)]
     env = pretend(gpus="A", nameless=1, vendor=0x1002) | {"HALOLIFE_PASS_DEPTH": "2"}
     assert job_result(BOARD, ON_DEVICE, ON_DEVICE, before=tasks, env=env)["devices"] == 2
+
+
+@pytest.mark.parametrize(
+    ("visible", "ordinal", "seen"), [("1", "1", "B"), ("0,1", "1", "B"), (None, "0", "A")]
+)
+def test_rocm_applies_a_list_of_devices_once(visible, ordinal, seen):
+    env = pretend(gpus="AB", rocm=1) | TWO | {"GPU_DEVICE_ORDINAL": ordinal}
+    env |= {"ROCR_VISIBLE_DEVICES": visible} if visible else {}
+    (rank,) = result("info", env=env)["placement"]
+    assert "".join(device["name"] for device in rank["devices"]) == seen
+
+
+def test_the_drivers_threads_get_all_cpus_of_a_bound_rank():
+    cpus = len(os.sched_getaffinity(0))
+    require(cpus > 1, "one CPU")
+    env = pretend(threads=1) | {"OMP_PLACES": "threads", "OMP_PROC_BIND": "close"}
+    assert set(halolife(*BOARD, *ON_DEVICE, env=env).stderr.splitlines()) == {f"CPUs {cpus}"}
+
+
+@pytest.mark.parametrize("variant", ["release", "mpich"])
+def test_a_message_leaves_while_its_rank_waits_for_the_device(variant, tmp_path):
+    program = build(variant) / "tests/opencl/progress"
+    mpich = "libmpich" in execute(["ldd", program]).stdout
+    execute([*(["mpirun.mpich", "-np", 2] if mpich else mpirun(2)), program], cwd=tmp_path)
 
 
 def test_a_gpu_comes_before_a_cpu_device():

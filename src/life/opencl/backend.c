@@ -55,13 +55,13 @@ static opencl_shared *try_to_open(const backend_spec *spec, bool ptx, halolife_e
 static void *open_shared(const backend_spec *spec, halolife_error *error)
 {
     assert(spec->strips == 1);
-    driver_signals signals;
-    driver_save_signals(&signals);
+    driver_setup saved;
+    driver_begin_setup(&saved);
     opencl_shared *shared = NULL;
     if (spec->device->info.vendor == VENDOR_NVIDIA)
         shared = try_to_open(spec, true, &(halolife_error){HALOLIFE_OK});
     if (!shared) shared = try_to_open(spec, false, error);
-    driver_restore_signals(&signals);
+    driver_end_setup(&saved);
     return shared;
 }
 

@@ -1,8 +1,12 @@
 #include "life/opencl/driver.h"
 
+#include "base/placement.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 // pthread_once orders these before any use.
 static opencl_driver driver;
@@ -15,8 +19,17 @@ static void *find(void *library, const char *name)
     return function;
 }
 
+// Slurm puts a task's GPUs into both variables. ROCm applies the second to the GPUs that the first
+// has left, which it numbers from 0 again, so a task on GPU 1 would find none.
+static void drop_repeated_device_list(void)
+{
+    const char *first = getenv("ROCR_VISIBLE_DEVICES"), *second = getenv("GPU_DEVICE_ORDINAL");
+    if (first && second && strcmp(first, second) == 0) unsetenv("GPU_DEVICE_ORDINAL");
+}
+
 static void load(void)
 {
+    drop_repeated_device_list();
     void *library = dlopen("libOpenCL.so.1", RTLD_NOW);
 #define FIND(name) driver.name = find(library, #name);
     OPENCL_CALLS(FIND)
@@ -52,12 +65,15 @@ const char *driver_status_name(cl_int status)
 static const int signals[DRIVER_SIGNALS] = {SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2,
                                             SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ};
 
-void driver_save_signals(driver_signals *saved)
+void driver_begin_setup(driver_setup *saved)
 {
     for (int i = 0; i < DRIVER_SIGNALS; i++) sigaction(signals[i], NULL, &saved->actions[i]);
+    sched_getaffinity(0, sizeof saved->cpus, saved->cpus);
+    placement_unbind_thread();
 }
 
-void driver_restore_signals(const driver_signals *saved)
+void driver_end_setup(const driver_setup *saved)
 {
     for (int i = 0; i < DRIVER_SIGNALS; i++) sigaction(signals[i], &saved->actions[i], NULL);
+    sched_setaffinity(0, sizeof saved->cpus, saved->cpus);
 }

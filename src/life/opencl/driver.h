@@ -3,6 +3,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <sched.h>
 #include <signal.h>
 
 // clang-format off
@@ -16,7 +17,7 @@
     each(clReleaseMemObject) each(clEnqueueFillBuffer) each(clEnqueueCopyBuffer) \
     each(clEnqueueReadBuffer) each(clEnqueueWriteBuffer) each(clEnqueueMarkerWithWaitList) \
     each(clEnqueueBarrierWithWaitList) each(clWaitForEvents) each(clGetEventProfilingInfo) \
-    each(clReleaseEvent)
+    each(clGetEventInfo) each(clReleaseEvent)
 // clang-format on
 
 typedef struct {
@@ -31,12 +32,16 @@ const opencl_driver *driver_load(const char **reason);
 // Such as "CL_OUT_OF_RESOURCES", or NULL for a rare one.
 const char *driver_status_name(cl_int status);
 
-// A driver's compiler may take the signals that stop a job, as it loads or compiles. These give
-// them back to the program.
+// Around the calls in which a driver loads, compiles or starts its threads.
+//
+// Its compiler may take the signals that stop a job, and they are given back. Its threads inherit
+// the caller's CPUs, which meanwhile are all of the rank's: ROCm's threads feed the device, and
+// shouldn't share one core with a bound thread that spins in MPI.
 enum { DRIVER_SIGNALS = 9 };
 typedef struct {
     struct sigaction actions[DRIVER_SIGNALS];
-} driver_signals;
+    cpu_set_t cpus[8192 / CPU_SETSIZE];
+} driver_setup;
 
-void driver_save_signals(driver_signals *saved);
-void driver_restore_signals(const driver_signals *saved);
+void driver_begin_setup(driver_setup *saved);
+void driver_end_setup(const driver_setup *saved);

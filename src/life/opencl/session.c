@@ -1,10 +1,16 @@
 #include "life/opencl/session.h"
 
+#include "base/wait.h"
+#include "base/wall.h"
+
 #include <stdio.h>
 #include <string.h>
 
 // In bytes. NVIDIA's driver is reported to hang or fail on a fill of 2^31.
 enum { MOST_AT_ONCE = 1 << 26 };
+
+enum { UNUSED_TAG = 32767 }; // the largest that every MPI has
+static const double poll_seconds = 50e-6;
 
 bool session_note(device_session *session, const char *call, cl_int status)
 {
@@ -63,6 +69,49 @@ void session_close(device_session *session)
     if (session->context) cl->clReleaseContext(session->context);
 }
 
+// Most MPIs move a large message only while its sender is in one of their calls. A probe that finds
+// nothing moves all of them. Unlike halo_poll, it doesn't make a rank with a hung device look
+// well.
+static void move_messages(void)
+{
+    if (!wait_try_turn()) return;
+    int rank, found;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Iprobe(rank, UNUSED_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    wait_end_turn();
+}
+
+// Until the event's command has ended or failed. Its queue must have been flushed. The naps leave
+// the core to the driver's threads.
+static void poll_event(device_session *session, cl_event event)
+{
+    cl_int state;
+    for (const double since = wall_now();
+         session->polls &&
+         SESSION_CALL(session, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                      sizeof state, &state, NULL) &&
+         state > CL_COMPLETE;) {
+        move_messages();
+        if (wall_now() - since < poll_seconds)
+            sched_yield();
+        else
+            wall_nap(poll_seconds);
+    }
+}
+
+// Comes before each blocking call, which then waits only for its own work. A non-blocking read
+// wouldn't do instead, since a driver may block in one that goes to pageable memory.
+static void poll_queue(device_session *session, session_queue queue)
+{
+    cl_event reached;
+    if (!session->polls || !SESSION_CALL(session, clEnqueueMarkerWithWaitList,
+                                         session->queues[queue], 0, NULL, &reached))
+        return;
+    session_flush(session, queue);
+    poll_event(session, reached);
+    session->cl->clReleaseEvent(reached);
+}
+
 device_buffer session_allocate(device_session *session, int64_t bytes)
 {
     if (!session_ok(session)) return (device_buffer){NULL};
@@ -91,6 +140,7 @@ void session_release(device_session *session, device_buffer *buffer)
 void session_read(device_session *session, session_queue queue, device_buffer from, int64_t offset,
                   int64_t bytes, void *to)
 {
+    poll_queue(session, queue);
     if (!SESSION_CALL(session, clEnqueueReadBuffer, session->queues[queue], from.handle, CL_TRUE,
                       offset, bytes, to, 0, NULL, NULL))
         memset(to, 0, bytes);
@@ -99,6 +149,7 @@ void session_read(device_session *session, session_queue queue, device_buffer fr
 void session_write(device_session *session, session_queue queue, device_buffer to, int64_t offset,
                    int64_t bytes, const void *from)
 {
+    poll_queue(session, queue);
     SESSION_DO(session, clEnqueueWriteBuffer, session->queues[queue], to.handle, CL_TRUE, offset,
                bytes, from, 0, NULL, NULL);
 }
@@ -157,13 +208,17 @@ void session_flush(device_session *session, session_queue queue)
 
 void session_finish(device_session *session)
 {
-    for (int i = 0; i < QUEUES; i++) SESSION_DO(session, clFinish, session->queues[i]);
+    for (int i = 0; i < QUEUES; i++) {
+        poll_queue(session, i);
+        SESSION_DO(session, clFinish, session->queues[i]);
+    }
 }
 
 double session_time(device_session *session, cl_event span[2])
 {
     if (!span[0]) return 0;
     const int count = span[1] ? 2 : 1;
+    poll_event(session, span[count - 1]);
     cl_ulong start, end;
     const bool timed = SESSION_CALL(session, clWaitForEvents, count, span) &&
                        SESSION_CALL(session, clGetEventProfilingInfo, span[0],

@@ -29,6 +29,7 @@ typedef struct {
     const opencl_driver *cl;
     device_choice device;
     device_shape shape;
+    bool polls; // messages are under way, so each wait for the device also calls MPI
     cl_context context;
     cl_command_queue queues[QUEUES];
     struct {
@@ -98,6 +99,6 @@ void session_follow(device_session *session, session_queue queue);
 void session_flush(device_session *session, session_queue queue);
 void session_finish(device_session *session);
 
-// Waits for two events, and gives the time from the start of one to the end of the other. Releases
-// them and sets them to NULL. The second may be NULL, and so may both.
+// Waits for two events of a flushed queue, and gives the time from the start of one to the end of
+// the other. Releases them and sets them to NULL. The second may be NULL, and so may both.
 double session_time(device_session *session, cl_event span[2]);

@@ -74,6 +74,7 @@ void step_begin(device_stepper *stepper, device_strip *strip, const strip_step *
                 strip_edge edges[2])
 {
     device_session *session = stepper->session;
+    session->polls = step->poll != NULL; // until step_drain, as the edges may outlast their step
     const step_rows rows = lay_out(stepper, strip, step);
     const device_field cells = strip->pair[0];
     if (has_neighbour(strip)) {
@@ -162,4 +163,5 @@ void step_drain(device_stepper *stepper)
 {
     step_keep_pace(stepper);
     session_finish(stepper->session);
+    stepper->session->polls = false;
 }

@@ -111,13 +111,13 @@ static void survey(const opencl_driver *cl, device_list *list)
 
 bool device_find_all(device_list *list, halolife_error *reason)
 {
-    driver_signals signals;
-    driver_save_signals(&signals);
+    driver_setup saved;
+    driver_begin_setup(&saved);
     const char *cause;
     const opencl_driver *cl = driver_load(&cause);
     list->count = 0;
     if (cl) survey(cl, list);
-    driver_restore_signals(&signals);
+    driver_end_setup(&saved);
     if (!cl)
         return error_invalid(reason, "has no OpenCL driver (%s); install one, or load its module",
                              cause);
