@@ -19,6 +19,12 @@ unset SLURM_CLUSTERS SLURM_TIMELIMIT "${!SLURM_PTY_@}"
 [[ -z $SLURM_STEP_ID ]] || unset "${!SLURM_CPU_BIND@}" "${!SLURM_MEM_BIND@}"
 [[ -z $SLURM_MEM_PER_CPU || -z $SLURM_MEM_PER_NODE ]] || unset "${!SLURM_MEM_PER_@}"
 
+# Slurm's MPI plugin is your SLURM_MPI_TYPE, or the site's default, or else one that works.
+# In the shell of a step, srun has set that variable itself.
+starts() { timeout 120 srun --export=ALL "$@" halolife 1 1 0 </dev/null &>/dev/null; }
+[[ $SLURM_MPI_TYPE && ! $SLURM_STEP_ID ]] || starts || for plugin in pmix pmi2 cray_shasta; do
+    starts --mpi=$plugin && export SLURM_MPI_TYPE=$plugin && break
+done
+
 # Some versions of srun don't take --cpus-per-task over from sbatch.
-srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$OMP_NUM_THREADS" --export=ALL \
-    halolife run "$@"
+srun --cpus-per-task="$OMP_NUM_THREADS" --export=ALL halolife run "$@"

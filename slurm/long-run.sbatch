@@ -31,12 +31,23 @@ unset SLURM_CLUSTERS SLURM_TIMELIMIT "${!SLURM_PTY_@}"
 [[ -z $SLURM_MEM_PER_CPU || -z $SLURM_MEM_PER_NODE ]] || unset "${!SLURM_MEM_PER_@}"
 [[ ! -v SBATCH_NO_REQUEUE ]] || scontrol update JobId="$job" Requeue=1
 
+# Slurm's MPI plugin is your SLURM_MPI_TYPE, or the site's default, or else one that works.
+# In the shell of a step, srun has set that variable itself.
+starts() { timeout 120 srun --export=ALL "$@" halolife 1 1 0 </dev/null &>/dev/null; }
+change_plugin() {
+    [[ $SLURM_MPI_TYPE && ! $SLURM_STEP_ID ]] || starts || for plugin in pmix pmi2 cray_shasta; do
+        starts --mpi=$plugin && export SLURM_MPI_TYPE=$plugin && return
+    done
+    false
+}
+change_plugin
+
 # A requeued job keeps its id. The regular checkpoints are for a node that fails without warning.
 # srun's own failures get 69, to tell them from halolife's.
 run() {
-    SLURM_EXIT_ERROR=69 srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$OMP_NUM_THREADS" \
-        --export=ALL --kill-on-bad-exit=0 --wait=60 \
-        halolife run --checkpoint "checkpoint-$SLURM_JOB_ID.pbm" --checkpoint-every 30m --resume "$@" &
+    SLURM_EXIT_ERROR=69 srun --cpus-per-task="$OMP_NUM_THREADS" --export=ALL \
+        --kill-on-bad-exit=0 --wait=60 halolife run \
+        --checkpoint "checkpoint-$SLURM_JOB_ID.pbm" --checkpoint-every 30m --resume "$@" &
     # srun passes the signal on to the ranks, but drops one that comes while it starts them.
     while kill -0 $! 2>/dev/null; do
         ((stop)) && kill -USR1 $!
@@ -60,10 +71,11 @@ for pause in 1 3 9 27 81 243 0; do
     run "$@"
     status=$?
     case $status in
-    0 | 1 | 2) exit "$status" ;;
-    75 | 138 | 143) stop=1 ;;             # saved, or signalled before it had begun
-    69) ;;                                # the controller may be busy
-    *) ((stop == 0)) || exit "$status" ;; # a crash while saving would come again in every job
+    0) exit 0 ;;
+    1 | 2) change_plugin || exit "$status" ;; # a busy controller may have hidden the right one
+    75 | 138 | 143) stop=1 ;;                 # saved, or signalled before it had begun
+    69) ;;                                    # the controller may be busy
+    *) ((stop == 0)) || exit "$status" ;;     # a crash while saving would come again in every job
     esac
     while ((stop == 0 && pause-- > 0)); do sleep 1; done
     if ((stop)); then

@@ -13,16 +13,19 @@ from pathlib import Path
 
 Variables = dict[str, str]
 
-# All but those that lead to the controller, and the fence, which users set: see docs/slurm.md.
+# All but those that lead to the controller, and the users' settings of the MPI plugins.
 # Since 23.11, Slurm also sets options of mpirun.
 JOB = (
-    r"SLURMD?_(?!CONF|JWT|SACK_|CLUSTERS$|PMIX_FENCE).*|SRUN_DEBUG|SBATCH_(CPU|MEM)_BIND.*"
+    r"SLURMD?_(?!CONF|JWT|SACK_|CLUSTERS$|PMI).*|SRUN_DEBUG|SBATCH_(CPU|MEM)_BIND.*"
     r"|(I_MPI_)?HYDRA_(BOOTSTRAP.*|LAUNCHER_EXTRA_ARGS)|(OMPI|PRTE)_MCA_plm_slurm_args"
 )
+# The last three lines are what the plugins pmix, pmi2 and cray_shasta set.
 STEP = (
-    r"SLURM_(STEP|PTY_|PMI(?!X_FENCE)|SRUN_COMM_|CPU_BIND|MEM_BIND|LAUNCH_NODE_).*"
+    r"SLURM_(STEP|PTY_|SRUN_COMM_|CPU_BIND|MEM_BIND|LAUNCH_NODE_).*"
     r"|SLURM_(PROCID|LOCALID|NODEID|GTIDS|TASK_PID|MPI_TYPE)"
-    r"|PMI_(FD|PORT|ID|JOBID|RANK|SIZE)|PMIX_(?!MCA_|INSTALL_PREFIX).*"
+    r"|SLURM_PMIX_MAPPING_SERV|SLURM_PMIXP_ABORT_AGENT_PORT|PMIX_(?!MCA_|INSTALL_PREFIX).*"
+    r"|SLURM_PMI2_(SRUN_PORT|STEP_NODES|PROC_MAPPING)|PMI_(FD|PORT|ID|JOBID|RANK|SIZE)"
+    r"|PALS_.*|PMI_(CONTROL_PORT|LOCAL_RANK|LOCAL_SIZE|UNIVERSE_SIZE|SHARED_SECRET)"
 )
 # halolife holds a board against these.
 MEMORY = r"SLURM_(MEM_PER_NODE|MEM_PER_CPU|CPUS_ON_NODE)"
@@ -52,6 +55,12 @@ PER_LAUNCH = (
     r"|(OMPI|PRTE)_MCA_(orte_)?(num_nodes|num_procs|app_num|initial_wdir|bound_at_launch)"
     r"|I_MPI_(INFO_.*|PIN_(INFO|MAPPING)|HYDRA_(HOST_FILE|JOB_.*))"
 )
+
+MPI_PLUGINS = [
+    "pmix",
+    "pmi2",
+    "cray_shasta",
+]  # in the order in which the scripts of slurm/ try them
 
 CROWDED_THREADS = ["OMP_PROC_BIND=false", "OMP_WAIT_POLICY=passive"]
 
@@ -96,7 +105,7 @@ def of_other_nodes() -> Variables:
 def mpi_type() -> str:
     """As the user or the site exported it. In a step, srun also sets it to that step's type."""
     found = os.environ.get("SLURM_MPI_TYPE", "")
-    return "" if in_step() and found in ("pmi2", "pmix") else found
+    return "" if in_step() and found in MPI_PLUGINS else found
 
 
 def _without(pattern: str, variables: Variables) -> Variables:

@@ -29,7 +29,8 @@ def world() -> World:
     if ranks.value == 1 and tasks != "1":
         raise _library.Error(
             f"the launcher started {tasks} tasks but MPI sees one; use the mpirun of the MPI that "
-            "halolife was built with, or srun --mpi=pmix"
+            "halolife was built with, or that MPI's plugin in srun --mpi: pmix for Open MPI, pmi2 "
+            "for MPICH and Intel MPI, cray_shasta for Cray MPICH"
         )
     return World(rank.value, ranks.value)
 

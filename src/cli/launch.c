@@ -80,8 +80,10 @@ bool launch_check(const cli_job *job, halolife_error *error)
     const char *variable = first_set(task_counts);
     const long tasks = environment_number(variable, 1);
     if (tasks <= 1 || job->ranks > 1) return true;
-    return error_invalid(error,
-                         "the launcher started %ld tasks (%s) but MPI sees one; use the mpirun of "
-                         "the MPI that halolife was built with, or srun --mpi=pmix",
-                         tasks, variable);
+    return error_invalid(
+        error,
+        "the launcher started %ld tasks (%s) but MPI sees one; use the mpirun of "
+        "the MPI that halolife was built with, or that MPI's plugin in srun --mpi: pmix for Open "
+        "MPI, pmi2 for MPICH and Intel MPI, cray_shasta for Cray MPICH",
+        tasks, variable);
 }

@@ -53,6 +53,7 @@ void slurm_leave_step(void)
         char name[256];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
         const bool of_step = begins(name, "SLURM_STEP") || begins(name, "PMI_") ||
+                             begins(name, "PALS_") ||
                              (begins(name, "PMIX_") && !begins(name, "PMIX_MCA_"));
         entry = of_step && getenv(name) && unsetenv(name) == 0 ? environ : entry + 1;
     }

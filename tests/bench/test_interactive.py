@@ -1,6 +1,9 @@
 """halolife-bench and the job scripts, in the shells of salloc and srun --pty."""
 
+import itertools
 import json
+import os
+import re
 import shlex
 
 import pytest
@@ -35,14 +38,24 @@ def test_sweeps_run_with_srun_and_with_mpirun(name, tmp_path):
     for out in "srun", "own":
         table = tmp_path / out / "strong-local.csv"
         assert column(table, "digest") == [result(96, 200, 20)["digest"]]
-    assert column(tmp_path / "srun/strong-local.csv", "command")[0].startswith("srun --mpi=pmix ")
+    start = "srun --mpi=pmix " if "mpi" in settings else "srun --ntasks=2 "
+    assert column(tmp_path / "srun/strong-local.csv", "command")[0].startswith(start)
 
 
-@pytest.mark.parametrize("command", ["srun", "sbatch"])
-def test_the_users_fence_outlasts_the_shells_step(command, monkeypatch):
-    for name in "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_PMIX_MAPPING_SERV", "SLURM_PMIX_FENCE":
-        monkeypatch.setenv(name, "1")
-    assert [name for name in environment.of(command) if "SLURM_PMI" in name] == ["SLURM_PMIX_FENCE"]
+def test_the_users_settings_of_a_plugin_are_kept_and_slurms_are_not(monkeypatch):
+    own = {f"SLURM_PMIX_{name}": "1" for name in ("DIRECT_CONN_UCX", "TIMEOUT", "FENCE_BARRIER")}
+    own |= {"SLURM_PMIX_FENCE": "ring", "SLURM_PMI_KVS_NO_DUP_KEYS": "1"}
+    with running() as slurm:
+        listings = [
+            slurm.execute(["srun", f"--mpi={plugin}", "env", "-0"], env=own).stdout
+            for plugin in ("pmix", "pmi2", "cray_shasta")
+        ]
+        listings += [slurm.execute(["salloc", "env", "-0"], env=own).stdout]
+    for listing, command in itertools.product(listings, ["srun", "sbatch", "mpirun"]):
+        variables = dict(entry.split("=", 1) for entry in listing.split("\0")[:-1])
+        monkeypatch.setattr(os, "environ", variables)
+        kept = environment.of(command)
+        assert {k: v for k, v in kept.items() if re.match("(SLURM_)?(PMI|PALS)(?!X_MCA)", k)} == own
 
 
 def test_the_other_commands_and_launchers_run(tmp_path):

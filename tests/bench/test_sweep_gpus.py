@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
+from halolife_bench import machine
 from halolife_bench.launch import gres
-from harness import build, execute, result
+from harness import build, execute, require, result
 from private_slurm import stand_in
-from sweeping import ONCE, PACKAGE, refusal, rows, sweep
+from sweeping import ONCE, PACKAGE, planned, refusal, rows, sweep
 
 OPENCL = ["--kernel", "opencl"]
 BOARD = ["--rows", 96, "--cols", 200, "--generations", 20, *ONCE]
@@ -63,6 +64,14 @@ def test_a_sweep_beside_a_cpu_kernel_and_its_continuation(tmp_path):
     assert f"was begun with device {gpu['device']!r}" in other
 
 
+def test_mpirun_gives_the_driver_a_core_if_there_is_one(tmp_path):
+    cores = len(machine.cores())
+    require(cores > 1 and len(os.sched_getaffinity(0)) == os.cpu_count(), "mpirun would not bind")
+    few, many = planned("strong", tmp_path, *BOARD, *OPENCL, "--gpus", f"1,{cores}")
+    assert {"slot:PE=2", "core:2"} & {*few}
+    assert {"slot:PE=1", "core:1"} & {*many}
+
+
 def test_ranks_that_share_a_device_are_oversubscribed(tmp_path):
     for label in ["one", "--", "--device", 1], ["two"]:
         sweep("strong", tmp_path, *BOARD, *OPENCL, "--gpus", 2, "--label", *label, env=TWO_DEVICES)
@@ -84,6 +93,7 @@ def test_only_the_jobs_of_opencl_ask_for_gpus(tmp_path, login_node):
     assert re.search(r"srun .*--gpus-per-task=1 .*--threads 1 --kernel opencl", scripts["8xgpu"])
     for name, script in scripts.items():
         assert ("#SBATCH --gpus-per-task=1" in script) == name.endswith("gpu")
+        assert (script.count("--cpus-per-task=2") == 2) == name.endswith("gpu")
         assert ("--partition=gpu" in script) == name.endswith("gpu")
 
 

@@ -104,7 +104,7 @@ def test_a_dry_run_prints_the_scripts(tmp_path):
     scripts = sweep("strong", tmp_path, *SLURM, *site, "--workers", "1,8", "--dry-run").stdout
     assert scripts.count("#SBATCH --partition=big\n") == 3
     assert scripts.count("module load gcc/12 || exit\nmodule load '$(date)' || exit\n") == 3
-    assert "srun --mpi=pmix --ntasks=8 " in scripts
+    assert "srun --ntasks=8 " in scripts
     execute(["bash", "-n", "-c", scripts])
     assert list(tmp_path.iterdir()) == []
 

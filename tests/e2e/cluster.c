@@ -5,6 +5,7 @@
 //   levels    MPI tells the thread level asked for, and aborts if its callers go beyond that
 //   single    MPI provides MPI_THREAD_SINGLE alone
 //   thief     libraries take SIGHUP as they load, and all signals in MPI_Init and again later
+//   cray      MPI aborts if it finds the description of a step from Slurm's plugin for Cray
 #include <dlfcn.h>
 #include <errno.h>
 #include <mpi.h>
@@ -81,7 +82,7 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
                                         [MPI_THREAD_FUNNELED] = "funneled",
                                         [MPI_THREAD_SERIALIZED] = "serialized",
                                         [MPI_THREAD_MULTIPLE] = "multiple"};
-    if (is("no-mpi")) abort();
+    if (is("no-mpi") || (is("cray") && getenv("PALS_APINFO"))) abort();
     if (is("levels")) fprintf(stderr, "%s\n", names[required]);
     level = is("single") ? MPI_THREAD_SINGLE : required;
     main_thread = pthread_self();

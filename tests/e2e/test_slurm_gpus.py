@@ -4,6 +4,7 @@
 
 import pytest
 
+from devices import pretend
 from harness import result
 from private_slurm import running, stand_in
 from slurm_jobs import submit  # noqa: F401
@@ -48,8 +49,19 @@ def test_the_script_gives_each_rank_a_gpu(submit):
     assert run["digest"] == result("run", *BOARD)["digest"]
 
 
+def test_the_script_suits_rocm(submit, tmp_path):
+    """Slurm sets both of ROCm's variables, and the driver's threads need a core."""
+    stand_in(tmp_path / "bin", "halolife", "echo $SLURM_CPUS_PER_TASK >>cpus")
+    env = pretend(gpus="AB", rocm=1) | {"POCL_DEVICES": "pthread pthread"}
+    env |= {"HALOLIFE_PASS_DEPTH": "2"}
+    job = submit("gpu", *BOARD, "--json", options=["--nodes=1", "--ntasks=2"], env=env)
+    job.finish()
+    assert [rank["device"] for rank in job.printed()[0]["per_rank"]] == ["A", "B"]
+    assert set((tmp_path / "cpus").read_text().split()) == {"2"}
+
+
 def test_a_long_run_takes_gpus(submit):
-    size = ["--nodes=1", "--cpus-per-task=1", "--gpus-per-task=1"]
+    size = ["--nodes=1", "--cpus-per-task=2", "--gpus-per-task=1"]
     job = submit("long-run", *BOARD, "--kernel", "opencl", "--json", options=size)
     job.finish()
     assert [(run["ranks"], run["devices"]) for run in job.printed()] == [(2, 2)]
@@ -77,3 +89,4 @@ def test_a_sweep_inside_a_job_follows_its_gpus(slurm, submit, tmp_path, asked):
         ("auto", "5", "1", "0"),
         ("opencl", "5", "2", "4"),
     ]
+    assert "--cpus-per-task=2" in rows(tmp_path / "study/strong-local.csv")[0]["command"]

@@ -21,6 +21,7 @@ def long_run(submit, tmp_path):
     """Submits a run that crawls, and so can't finish, until the file `crawl` is removed."""
     (tmp_path / "crawl").touch()
     crawl = {"LD_PRELOAD": str(preloadable("faults")), "FAULT_CRAWL": str(tmp_path / "crawl")}
+    crawl |= {"SLURM_MPI_TYPE": "pmix"}  # no trial, so the stand-ins see only the run
     files = ["--stats", "s.csv", "--output", "final.pbm", "--json"]
 
     def start(*options, arguments=(), env=None):

@@ -56,6 +56,13 @@ def test_commands_typed_in_a_shell_of_srun(slurm, options, tmp_path):  # noqa: F
     assert sync["asset_steps"] == 4000
 
 
+def test_a_command_in_a_shell_of_srun_on_a_cray(slurm, tmp_path):  # noqa: F811
+    (tmp_path / "rc").write_text("touch ready\n")
+    cray = shlex.join(f"{name}={value}" for name, value in cluster("cray").items())
+    shell = "srun -n2 --mpi=cray_shasta --pty bash --rcfile rc"
+    assert typed(slurm, shell, [f"env {cray} {RUN}"], tmp_path)[0]["ranks"] == 1
+
+
 def test_a_launch_with_a_terminal_is_still_a_launch(slurm, tmp_path):  # noqa: F811
     (tmp_path / "wrapper").write_text(f"touch ready; {RUN} >>0.out; true\n")
     command = [*slurm.prefix, "srun", "-n2", "--pty", "bash", "wrapper"]

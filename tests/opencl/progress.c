@@ -73,5 +73,6 @@ int main(int argc, char **argv)
     }
     session_release(&session, &buffer);
     session_close(&session);
+    MPI_Type_free(&scattered);
     MPI_Finalize();
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from halolife_bench import environment, machine, program
 from halolife_bench.errors import BenchError
-from halolife_bench.launch.request import Request
+from halolife_bench.launch.request import GPU_RANK_CORES, Request
 from halolife_bench.launch.srun import Allocation
 
 BOUND_THREADS = environment.bound_threads("cores")
@@ -49,24 +49,26 @@ class Mpirun:
 
     def command(self, request: Request, arguments: list[str]) -> list[str]:
         crowded = request.ranks * request.cpus > self.cores(request)
-        placed = None
+        placed, spare = None, request.ranks * GPU_RANK_CORES <= len(self.cpus)
         if self.job:
             job, request = self.job.for_gpus(request)
             placed = job.place(request, job.cpus_per_core)
+            spare = self.job.has_driver_cores(placed)
+        cores = GPU_RANK_CORES if request.gpus and spare else request.cpus
         # mpirun counts cores from the machine's first, and would leave those that we are kept to.
         bind = not crowded and len(os.sched_getaffinity(0)) == os.cpu_count()
         if self.open_mpi:
             options = ["--allow-run-as-root"] if os.geteuid() == 0 else []
             unit = f"ppr:{placed.ranks_per_node}:node" if placed else "slot"
             if bind:
-                options += ["--map-by", f"{unit}:PE={request.cpus}", "--bind-to", "core"]
+                options += ["--map-by", f"{unit}:PE={cores}", "--bind-to", "core"]
             else:
                 options += ["--oversubscribe", "--bind-to", "none"]
                 options += ["--map-by", unit] if placed else []
             if crowded:
                 options += ["--mca", "mpi_yield_when_idle", "1"]
         else:
-            options = ["-bind-to", f"core:{request.cpus}" if bind else "none"]
+            options = ["-bind-to", f"core:{cores}" if bind else "none"]
             options += ["-ppn", str(placed.ranks_per_node)] if placed else []
         threads = BOUND_THREADS if bind else environment.CROWDED_THREADS if crowded else []
         rank = [*request.wrapper, str(self.halolife), *arguments]

@@ -4,6 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+# One for the rank's thread, and one for those of the driver, which in ROCm feed the device.
+GPU_RANK_CORES = 2
+
 
 @dataclass(frozen=True)
 class Request:

@@ -11,7 +11,7 @@ from halolife_bench import program
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.launch import controller
 from halolife_bench.launch.queue import Job, Queue
-from halolife_bench.launch.request import Request, place
+from halolife_bench.launch.request import GPU_RANK_CORES, Request, place
 
 DEFAULT_MINUTES = "30"
 MAX_POLL_SECONDS = 30
@@ -65,7 +65,8 @@ def script(site: Site, name: str, log: Path, request: Request | None, lines: lis
 
 
 def _size(request: Request, shared: bool) -> list[str]:
-    size = [f"--ntasks={request.ranks}", f"--cpus-per-task={request.cpus}", "--threads-per-core=1"]
+    cores = GPU_RANK_CORES if request.gpus else request.cpus
+    size = [f"--ntasks={request.ranks}", f"--cpus-per-task={cores}", "--threads-per-core=1"]
     if request.gpus:
         size += ["--gpus-per-task=1"]
     if request.nodes:

@@ -9,7 +9,7 @@ from pathlib import Path
 from halolife_bench import environment, machine
 from halolife_bench.errors import BenchError
 from halolife_bench.launch import controller, gres
-from halolife_bench.launch.request import Placement, Request, place
+from halolife_bench.launch.request import GPU_RANK_CORES, Placement, Request, place
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,12 @@ class Allocation:
         part = replace(self, node_cpus=[cpus for cpus, _ in self._gpu_nodes()])
         return part, replace(request, nodes=len(part.offered(request)))
 
+    def has_driver_cores(self, placed: Placement | None) -> bool:
+        """Whether ranks with GPUs, placed so, can each have a core for the driver too."""
+        cpus = [cpus for cpus, _ in self._gpu_nodes()] if any(self.node_gpus) else self.node_cpus
+        cores = min(cpus) // self.cpus_per_core
+        return placed is not None and placed.ranks_per_node * GPU_RANK_CORES <= cores
+
     def _gpu_nodes(self) -> list[tuple[int, int]]:
         return [node for node in zip(self.node_cpus, self.node_gpus, strict=True) if node[1]]
 
@@ -110,9 +116,8 @@ def _cpus_per_core() -> int:
 @dataclass(frozen=True)
 class Srun:
     halolife: Path
-    mpi: str
     allocation: Allocation | None  # None for a job that will be made to fit
-    plugin: str = ""  # for --mpi; empty for the default
+    plugin: str = ""  # for --mpi; empty leaves it to the job: see plugin.py
 
     def cores(self, request: Request) -> int:
         assert self.allocation
@@ -120,20 +125,22 @@ class Srun:
 
     def command(self, request: Request, arguments: list[str]) -> list[str]:
         tasks, cpus = request.ranks, request.cpus
-        default = "pmix" if "Open MPI" in self.mpi else "pmi2"
-        plugin = self.plugin or environment.mpi_type() or default
-        options = [f"--mpi={plugin}", f"--ntasks={tasks}", "--kill-on-bad-exit"]
+        plugin = self.plugin or environment.mpi_type()
+        options = [f"--mpi={plugin}"] if plugin else []
+        options += [f"--ntasks={tasks}", "--kill-on-bad-exit"]
         options += _gpu_options(self.allocation, request)
         job, request = self.allocation.for_gpus(request) if self.allocation else (None, request)
         if job and job.in_step:
             options += ["--overlap"]
         if not job or job.holds(request, job.cpus_per_core):
-            options += [f"--cpus-per-task={cpus}", "--threads-per-core=1", "--cpu-bind=cores"]
             threads = environment.bound_threads("cores")
             if job:
                 placed = job.place(request, job.cpus_per_core)
             else:
                 placed = place(request, 0) if request.nodes else None
+            spare = not self.allocation or self.allocation.has_driver_cores(placed)
+            cores = GPU_RANK_CORES if request.gpus and spare else cpus
+            options += [f"--cpus-per-task={cores}", "--threads-per-core=1", "--cpu-bind=cores"]
         elif job.holds(request, 1):
             options += [f"--cpus-per-task={cpus}", "--cpu-bind=threads"]
             threads, placed = environment.bound_threads("threads"), job.place(request, 1)

@@ -20,7 +20,7 @@ def run_pending(store: Store, launchers: launching.Launchers, here: dict[str, Ma
         for number, task in enumerate(warmups + pending):
             kept = number >= len(warmups)
             progress.show(first + number, store.describe(task) if kept else "warming up")
-            words = measure.command(store, launchers, task)
+            words = measure.with_plugin(store, task, measure.command(store, launchers, task))
             cores = launchers(task).cores(launching.size(settings, task.point))
             row = measure.Attempt(settings, task, words, cores, here[task.point.program]).run()
             if not kept:

@@ -26,6 +26,7 @@ def record(store: Store, halolife: str, number: int, words: list[str], keep: boo
     task, allocation = store.tasks[number], srun.allocation()
     cores = allocation.cores_for(launching.size(store.settings, task.point)) if allocation else 0
     here = machine.describe(Path(store.settings.builds[task.point.program].path or halolife))
+    words = measure.with_plugin(store, task, words)
     attempt = measure.Attempt(store.settings, task, words, cores, here)
     change = _change(store, task.point, here)
     run = attempt.failed(change) if change else attempt.run()

@@ -48,7 +48,7 @@ def launchers(store: Store, allocation: srun.Allocation | None) -> Launchers:
 def _launcher(settings: Settings, name: str, allocation: srun.Allocation | None) -> Launcher:
     halolife, mpi = Path(settings.builds[name].path), settings.builds[name].mpi
     if settings.launcher == "slurm" or (allocation and not settings.mpirun):
-        return srun.Srun(halolife, mpi, allocation, settings.mpi)
+        return srun.Srun(halolife, allocation, settings.mpi)
     if settings.study == "sync":
         return local.Taskset(halolife, settings.cores[0])
     return local.Mpirun(halolife, mpi, settings.mpirun, allocation)

@@ -1,6 +1,7 @@
 """One run: the words that start halolife for a point, and the row that it gives."""
 
 import hashlib
+import os
 import re
 import shlex
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from halolife_bench import environment, program
-from halolife_bench.launch import controller
+from halolife_bench.launch import controller, plugin
 from halolife_bench.machine import Machine
 from halolife_bench.records import (
     WELL_TIMED_SECONDS,
@@ -56,6 +57,13 @@ def command(store: Store, launchers: launching.Launchers, task: Task) -> list[st
         words += [f"--{name}", str(value)] if value not in (None, "") else []
     request = launching.request(settings, point)
     return launchers(task).command(request, [*words, *settings.options, "--json"])
+
+
+def with_plugin(store: Store, task: Task, words: list[str]) -> list[str]:
+    """A command as it is run. Only inside its job can srun's be tried with each MPI plugin."""
+    build = store.settings.builds[task.point.program]
+    note = store.jobs / f"mpi-{os.environ.get('SLURM_JOB_ID')}-{build.checksum}"
+    return plugin.added(words, build.path, note) if words[0] == "srun" else words
 
 
 def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:

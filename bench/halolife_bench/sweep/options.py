@@ -206,7 +206,10 @@ def _add_launchers(parser: argparse.ArgumentParser) -> None:
         help="the same for the jobs with GPUs alone, as in --gpu-sbatch=--partition=gpu",
     )  # fmt: skip
     add(
-        "--mpi", type=line, metavar="TYPE", help="for srun (default: $SLURM_MPI_TYPE, pmix or pmi2)"
+        "--mpi",
+        type=line,
+        metavar="TYPE",
+        help="for srun (default: $SLURM_MPI_TYPE, or the site's if it works)",
     )
     add("--wait", action="store_true", help="show progress until the report is built")
     simulation.add_arguments(parser)

@@ -70,8 +70,7 @@ void session_close(device_session *session)
 }
 
 // Most MPIs move a large message only while its sender is in one of their calls. A probe that finds
-// nothing moves all of them. Unlike halo_poll, it doesn't make a rank with a hung device look
-// well.
+// nothing moves all of them. Unlike halo_poll, it lets a rank with a hung device be named.
 static void move_messages(void)
 {
     if (!wait_try_turn()) return;
