@@ -5,10 +5,9 @@
 //   levels    MPI tells the thread level asked for, and aborts if its callers go beyond that
 //   single    MPI provides MPI_THREAD_SINGLE alone
 //   thief     libraries take SIGHUP as they load, and all signals in MPI_Init and again later
-//   first     the program is halolife 1.0, which begins with a reduction and compares nothing
+//   cray      MPI aborts if it finds the description of a step from Slurm's plugin for Cray
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -83,18 +82,12 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
                                         [MPI_THREAD_FUNNELED] = "funneled",
                                         [MPI_THREAD_SERIALIZED] = "serialized",
                                         [MPI_THREAD_MULTIPLE] = "multiple"};
-    if (is("no-mpi")) abort();
+    if (is("no-mpi") || (is("cray") && getenv("PALS_APINFO"))) abort();
     if (is("levels")) fprintf(stderr, "%s\n", names[required]);
     level = is("single") ? MPI_THREAD_SINGLE : required;
     main_thread = pthread_self();
     steal_signals();
-    const int code = NEXT(MPI_Init_thread)(argc, argv, level, provided);
-    if (is("first")) {
-        int no_error = INT_MAX, culprit;
-        PMPI_Allreduce(&no_error, &culprit, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-        PMPI_Bcast(&culprit, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    }
-    return code;
+    return NEXT(MPI_Init_thread)(argc, argv, level, provided);
 }
 
 // Lingers inside the call, so that another thread has the time to run into it.

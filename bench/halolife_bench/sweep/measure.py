@@ -1,6 +1,7 @@
 """One run: the words that start halolife for a point, and the row that it gives."""
 
 import hashlib
+import os
 import re
 import shlex
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from halolife_bench import environment, program
-from halolife_bench.launch import controller
+from halolife_bench.launch import controller, plugin
 from halolife_bench.machine import Machine
 from halolife_bench.records import (
     WELL_TIMED_SECONDS,
@@ -58,6 +59,13 @@ def command(store: Store, launchers: launching.Launchers, task: Task) -> list[st
     return launchers(task).command(request, [*words, *settings.options, "--json"])
 
 
+def with_plugin(store: Store, task: Task, words: list[str]) -> list[str]:
+    """A command as it is run. Only inside its job can srun's be tried with each MPI plugin."""
+    build = store.settings.builds[task.point.program]
+    note = store.jobs / f"mpi-{os.environ.get('SLURM_JOB_ID')}-{build.checksum}"
+    return plugin.added(words, build.path, note) if words[0] == "srun" else words
+
+
 def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:
     found: dict[str, object] = {"rows": point.rows, "cols": point.cols}
     start = {name: getattr(point, name) for name in ("rule", "boundary", "seed", "density")}
@@ -68,7 +76,6 @@ def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:
         start["input"] = boards[0].input
     else:
         start = {name: value for name, value in start.items() if value != getattr(Board, name)}
-    build = settings.builds[point.program]
     asked_to_skip = any(word.partition("=")[0] == "--skip" for word in settings.options)
     return found | {
         "generations": point.generations,
@@ -77,8 +84,8 @@ def _life_options(settings: Settings, point: LifePoint) -> dict[str, object]:
         "kernel": point.asked_kernel,
         "halo-depth": point.asked_halo_depth,
         "max-delay": point.asked_max_delay,
-        "balance": point.asked_balance if build.balances else None,
-        "skip": "off" if build.skips and not asked_to_skip else None,
+        "balance": point.asked_balance,
+        "skip": None if asked_to_skip else "off",
     }
 
 
@@ -169,6 +176,7 @@ def _result(point: Point, found: dict[str, Any], simulated: bool) -> LifeResult 
             raise program.CommandError(f"it ran with {name} {found[name]}")
     facts = "kernel", "halo_depth", "max_delay", "population", "digest", "cell_updates_per_second"
     times = "evolve", "interior", "edges", "wait", "halo_wait", "clock_wait", "setup", "total"
+    # A queued job script may run the halolife 1.0 that it was written for, with fewer fields.
     devices = {rank["device"] for rank in found.get("per_rank", []) if rank.get("device")}
     return LifeResult(
         **{name: found[name] for name in facts},
