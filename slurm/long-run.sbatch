@@ -42,12 +42,26 @@ change_plugin() {
 }
 change_plugin
 
-# A requeued job keeps its id. The regular checkpoints are for a node that fails without warning.
+# A pattern in empty space is saved as its live cells, and any other board as a snapshot.
+# A requeued job keeps its id, and so its checkpoint. Planning would use up a piped input.
+checkpoint=checkpoint-$SLURM_JOB_ID
+is_mostly_empty() {
+    for word; do [[ ! -p ${word#--input=} ]] || return; done
+    halolife run --checkpoint "$checkpoint.rle.gz" "$@" --dry-run --json </dev/null 2>/dev/null |
+        grep -q '"mostly_empty": true'
+}
+if [[ -e $checkpoint.rle.gz ]] || { [[ ! -e $checkpoint.pbm ]] && is_mostly_empty "$@"; }; then
+    checkpoint+=.rle.gz
+else
+    checkpoint+=.pbm
+fi
+
+# The regular checkpoints are for a node that fails without warning.
 # srun's own failures get 69, to tell them from halolife's.
 run() {
     SLURM_EXIT_ERROR=69 srun --cpus-per-task="$OMP_NUM_THREADS" --export=ALL \
         --kill-on-bad-exit=0 --wait=60 halolife run \
-        --checkpoint "checkpoint-$SLURM_JOB_ID.pbm" --checkpoint-every 30m --resume "$@" &
+        --checkpoint "$checkpoint" --checkpoint-every 30m --resume "$@" &
     # srun passes the signal on to the ranks, but drops one that comes while it starts them.
     while kill -0 $! 2>/dev/null; do
         ((stop)) && kill -USR1 $!
@@ -60,7 +74,7 @@ run() {
 requeue() {
     case $(scontrol show job "$job") in
     '') false ;;
-    *' Requeue=0 '*) echo "Requeueing is off. Go on from checkpoint-$SLURM_JOB_ID.pbm by hand." ;;
+    *' Requeue=0 '*) echo "Requeueing is off. Go on from $checkpoint by hand." ;;
     *' Reason=TimeLimit '*) ((status != 75)) || scontrol requeue "$job" ;;
     *) scontrol requeue Incomplete "$job" ;;
     esac

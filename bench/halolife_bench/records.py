@@ -263,7 +263,7 @@ def disagreements(runs: Iterable[LifeRun]) -> dict[Workload, set[str]]:
     """The workloads that ended with more than one digest."""
     digests: dict[Workload, set[str]] = {}
     for run in runs:
-        if run.result:
+        if run.result and run.result.digest:
             digests.setdefault(run.point.workload, set()).add(run.result.digest)
     return {workload: found for workload, found in digests.items() if len(found) > 1}
 
@@ -308,7 +308,7 @@ def _parse_run(row: spreadsheet.Row, study: str) -> AnyRun:
 
 def _parse_cell(row: spreadsheet.Row, column: str, kind: object) -> Any:
     text = row.text(column)
-    if column == "digest" and not re.fullmatch("[0-9a-f]{16}", text):
+    if column == "digest" and not re.fullmatch("([0-9a-f]{16})?", text):
         raise row.problem(column, "not 16 hex digits: have the spreadsheet import it as text")
     if kind is str:
         return text

@@ -55,6 +55,13 @@ typedef struct {
     int planned_ranks, planned_nodes;
 } board_request;
 
+// Whether a pattern in so many tiles leaves most of a board empty; not if there is no pattern.
+static inline bool board_is_mostly_empty(int64_t rows, int64_t cols, double pattern_tiles)
+{
+    return pattern_tiles > 0 &&
+           pattern_tiles * TILE_SIDE * TILE_SIDE < (double)rows * (double)cols / 16;
+}
+
 // What came of it. None of this changes while the board lives.
 typedef struct {
     MPI_Comm comm;

@@ -153,9 +153,7 @@ static int64_t usual_depth(const board_draft *draft)
 // Such a board takes memory for its live cells, which is far from the most that it could.
 static bool is_mostly_empty(const board_request *request)
 {
-    const double cells = (double)request->rows * (double)request->cols;
-    return request->pattern_tiles > 0 &&
-           request->pattern_tiles * TILE_SIDE * TILE_SIDE < cells / 16;
+    return board_is_mostly_empty(request->rows, request->cols, request->pattern_tiles);
 }
 
 // Tiles sleep only through an even number of generations, so they need a depth of 2 at least.

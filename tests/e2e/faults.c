@@ -9,7 +9,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -48,8 +47,7 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 
 ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
-    const bool is_token = n == sizeof(uint64_t) && offset == 0; // for a lock file
-    if (is_token || !is_due("write")) return syscall(SYS_pwrite64, fd, buf, n, offset);
+    if (!is_due("write")) return syscall(SYS_pwrite64, fd, buf, n, offset);
     const ssize_t half = syscall(SYS_pwrite64, fd, buf, n / 2, offset);
     for (int i = setting("FAULT_SIGNAL") == SIGSTOP ? 1 : 3; i > 0; i--) strike();
     return half;

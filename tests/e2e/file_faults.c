@@ -1,5 +1,6 @@
 // Preloaded into halolife, this makes one file operation go wrong, as FAULT in the environment
 // says.
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -9,19 +10,27 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 static bool asked(const char *fault)
 {
     const char *name = getenv("FAULT");
-    return name && strcmp(name, fault) == 0;
+    return name && strstr(name, fault);
 }
 
 static int fail(int cause)
 {
     errno = cause;
     return -1;
+}
+
+int statvfs(const char *restrict file, struct statvfs *restrict buf)
+{
+    if (asked("no-size")) return fail(ENOSYS);
+    int (*real)(const char *, struct statvfs *) = dlsym(RTLD_NEXT, "statvfs");
+    return real(file, buf);
 }
 
 int fallocate(int fd, int mode, off_t offset, off_t len)

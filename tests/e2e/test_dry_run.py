@@ -78,7 +78,7 @@ def test_nothing_is_computed_or_written(ranks, tmp_path):
     assert plan(*words, ranks=ranks, cwd=tmp_path)["writes"] == ["old.rle", "a.pbm", *FILES[1::2]]
     done = halolife(*words, "--dry-run", ranks=ranks, cwd=tmp_path)
     assert (contents(tmp_path), tmp_path.stat().st_mtime_ns) == before
-    assert done.stderr == ""
+    assert re.fullmatch("halolife: warning: .* on the disk of s.csv, .*\n", done.stderr)
     assert done.stdout.count("board       301 x 70, B3/S23, dead border\n") == 1
     assert f"band        {'150 to 151' if ranks else 301} rows for a rank\n" in done.stdout
     assert "fits here   yes\nwrites      old.rle (--output)\n" in done.stdout

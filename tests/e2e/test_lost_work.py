@@ -34,7 +34,8 @@ def test_stats_on_a_full_disk_go_on_whole_once_there_is_room(ranks, every, tmp_p
     with small_disk(tmp_path / "disk", 512) as disk:
         (disk / "ballast").write_bytes(bytes(480 << 10))
         stats = ["--stats", disk / "s.csv", "--stats-every", 3]
-        line = refusal(*RESUMING, *stats, *every, "--generations", ENDLESS, ranks=ranks, code=1)
+        command = [*RESUMING, *stats, *every, "--generations", ENDLESS]
+        _warning, line = halolife(*command, ranks=ranks, code=1).stderr.splitlines()
         reached = saved_generation()
         assert f"No space left on device; --resume goes on from generation {reached} " in line
         digest, rows = unbroken(reached + 50, "--stats-every", 3)
@@ -81,7 +82,8 @@ def test_stats_are_not_set_aside_over_the_file_of_another_run():
 def test_a_trace_on_a_full_disk(verify, tmp_path):
     command = [*RESUMING, "--stats", "s.csv", "--halo-depth", 1, *verify, "--generations"]
     with small_disk(tmp_path / "disk", 16) as disk:
-        assert "No space left" in refusal(*command, ENDLESS, "--trace", disk, ranks=2, code=1)
+        done = halolife(*command, ENDLESS, "--trace", disk, ranks=2, code=1)
+    assert "No space left" in done.stderr.splitlines()[-1]
     end = saved_generation() + 9
     run = result(*command, end)
     assert run["generations_advanced"] == 9 < end

@@ -40,12 +40,13 @@ def generation_in(path):
     + [(".pbm", ranks, "no-fallocate") for ranks in (None, 3)],
 )
 def test_a_full_disk(tmp_path, ending, ranks, faulty):
+    """It tells no size, as if it filled up only after the run's check."""
     name = f"out{ending}"
     done = in_mount_namespace(
         f"""mount -t tmpfs -o size=400k none "$PWD"; cd "$PWD"; echo old >{name}
         "$@" || echo "exit $?"; ls -A; cat {name}""",
         [*mpirun(ranks), build() / "halolife", 2000, 2000, 0, "--output", name],
-        env=file_fault(faulty),
+        env=file_fault(f"no-size {faulty}"),
         cwd=tmp_path,
     )
     assert done.stdout == f"exit 1\n{name}\nold\n"

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from disturb import CHAOS, preloadable
-from harness import result
+from harness import ROOT, result
 from private_slurm import slurm, stand_in  # noqa: F401
 from slurm_jobs import submit  # noqa: F401
 
@@ -77,6 +77,27 @@ def test_a_cancelled_run_saves_its_work_and_stays_cancelled(long_run, tmp_path):
     run = result(*LONG_RUN, "--checkpoint", tmp_path / f"checkpoint-{job.id}.pbm", "--resume")
     assert run["generations_advanced"] < 6000
     assert run["digest"] == result(*LONG_RUN)["digest"]
+
+
+def test_a_pattern_on_the_plane_is_saved_as_its_live_cells(submit, tmp_path):
+    run = ["--input", ROOT / "examples/acorn.rle", "--generations"]
+    stats = ["--stats", "s.csv", "--stats-every", 64]
+    options, env = ["--cpus-per-task=1"], {"SLURM_MPI_TYPE": "pmix"}
+    job = submit("long-run", *run, 10**9, *stats, "--json", options=options, env=env)
+    job.slurm.wait_for(lambda: (tmp_path / "s.csv").exists())
+    warn(job)
+    job.slurm.wait_for(lambda: "resuming from" in job.log())
+    job.slurm.execute(["scancel", job.id])
+    assert job.finish("CANCELLED")["Restarts"] == "1"
+    (saved,) = tmp_path.glob("checkpoint-*")
+    assert saved.name == f"checkpoint-{job.id}.rle.gz"
+    generation = result("run", "--input", saved, "--generations", 0)["generation"]
+    ends = [
+        result("run", *run, generation + 9, *more, "--output", name, cwd=tmp_path)
+        for name, more in (("a.rle", ["--checkpoint", saved, "--resume"]), ("b.rle", []))
+    ]
+    assert ends[0]["generations_advanced"] == 9
+    assert (tmp_path / "a.rle").read_text() == (tmp_path / "b.rle").read_text()
 
 
 def test_a_long_run_that_is_refused_is_not_requeued(submit):

@@ -134,4 +134,6 @@ def test_stats_can_begin_at_a_resume(pause, stats):
 def test_a_full_disk_ends_the_run(option, tmp_path):
     with small_disk(tmp_path / "disk", 32) as disk:
         command = [*BOARD, "--generations", ENDLESS, option, disk / "record", "--threads", 1]
-        assert "No space left on device" in refusal(*command, code=1, ranks=2)
+        warning, failure = halolife(*command, code=1, ranks=2).stderr.splitlines()
+    assert "would take at least" in warning
+    assert "No space left on device" in failure

@@ -41,7 +41,7 @@ def judge(
 
 def digests(sweeps: Sequence[LifeSweep]) -> Verdict:
     claim = "All runs of one workload end with the same digest"
-    runs = [run for sweep in sweeps for run in sweep.runs if run.result]
+    runs = [run for sweep in sweeps for run in sweep.runs if run.result and run.result.digest]
     workloads = grouped(runs, lambda run: run.point.workload)
     disputes = []
     for workload in records.disagreements(runs):
@@ -57,7 +57,7 @@ def digests(sweeps: Sequence[LifeSweep]) -> Verdict:
     if shared := [len(group) for group in workloads.values() if len(group) > 1]:
         evidence = f"{counted(sum(shared), 'run')} of {counted(len(shared), 'workload')} agree."
         return Verdict(claim, Outcome.HOLDS, evidence)
-    return Verdict(claim, Outcome.UNDECIDED, "No workload was run twice.")
+    return Verdict(claim, Outcome.UNDECIDED, "No workload has two runs with a digest.")
 
 
 def _example(sweeps: Sequence[LifeSweep], run: LifeRun) -> str:

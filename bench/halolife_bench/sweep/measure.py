@@ -174,13 +174,14 @@ def _result(point: Point, found: dict[str, Any], simulated: bool) -> LifeResult 
     for name in "rows", "cols", "rule", "boundary":
         if found[name] != getattr(point, name):
             raise program.CommandError(f"it ran with {name} {found[name]}")
-    facts = "kernel", "halo_depth", "max_delay", "population", "digest", "cell_updates_per_second"
+    facts = "kernel", "halo_depth", "max_delay", "population", "cell_updates_per_second"
     times = "evolve", "interior", "edges", "wait", "halo_wait", "clock_wait", "setup", "total"
     # A queued job script may run the halolife 1.0 that it was written for, with fewer fields.
     devices = {rank["device"] for rank in found.get("per_rank", []) if rank.get("device")}
     return LifeResult(
         **{name: found[name] for name in facts},
         **{f"{name}_s": found["seconds"][name] for name in times},
+        digest=found["digest"] or "",
         nodes=found.get("nodes"),
         peak_memory_bytes=None if simulated else found.get("peak_memory_bytes"),
         devices=found.get("devices"),

@@ -4,6 +4,8 @@ import contextlib
 import dataclasses
 import errno
 import fcntl
+import os
+import struct
 import functools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,6 +17,9 @@ from halolife_bench.sweep import continuing, studies, tasks
 from halolife_bench.sweep import settings as stored_settings
 from halolife_bench.sweep.settings import FILE, Settings
 from halolife_bench.sweep.tasks import Point, Task, identity
+
+# A struct flock. Some file systems keep readers out of the bytes that are locked.
+_LOCK_BEYOND_THE_END = struct.pack("hhqqi4x", fcntl.F_WRLCK, os.SEEK_SET, 2**31 - 1, 1, 0)
 
 
 class Store:
@@ -59,8 +64,8 @@ class Store:
     def locked(self) -> Iterator[None]:
         self.directory.mkdir(parents=True, exist_ok=True)
         with (self.directory / FILE).open("a") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            try:  # Unlike flock, this holds between nodes on GPFS.
+                fcntl.fcntl(file, fcntl.F_OFD_SETLK, _LOCK_BEYOND_THE_END)
             except BlockingIOError:
                 raise BenchError(f"another sweep is writing {self.table}") from None
             except OSError as error:

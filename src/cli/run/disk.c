@@ -102,7 +102,7 @@ static bool check_snapshot(const life_run *run, const char *path, halolife_error
     return error_invalid(
         error, "%s would take %s, a bit for every cell%s, and its disk has %s free%s", path,
         number_of_bytes(bytes).text, more, number_of_bytes(need.disk.free_bytes).text,
-        run->options.input ? "; an .rle or .rle.gz takes room for the live cells alone" : "");
+        run->mostly_empty ? "; an .rle or .rle.gz takes room for the live cells alone" : "");
 }
 
 bool run_disk_check(const life_run *run, halolife_error *error)
@@ -179,7 +179,7 @@ void run_disk_warn(const life_run *run)
     if (run->job->rank != 0) return;
     if (!options->stop_when_settled) warn_of_records(run);
     const double large_bytes = 1e9;
-    if (run->stays_sparse && options->checkpoint && !saves_rle(options) &&
+    if (run->mostly_empty && options->checkpoint && !saves_rle(options) &&
         snapshot_bytes(run) > large_bytes)
         print_message(run->job,
                       "warning: %s takes %s, a bit for every cell; an .rle or .rle.gz takes room "

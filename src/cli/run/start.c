@@ -50,9 +50,8 @@ static double copy_bytes_of(const life_run *run, double pattern_tiles)
 // A small pattern on the plane. Only B1 or B2 let it spread fast enough to fill the board.
 static bool stays_sparse(const life_scene *scene, double pattern_tiles)
 {
-    const double cells = (double)scene->rows * (double)scene->cols;
     return scene->unbounded && !(scene->rule.birth & (1 << 1 | 1 << 2)) &&
-           pattern_tiles * TILE_SIDE * TILE_SIDE < cells / 16;
+           board_is_mostly_empty(scene->rows, scene->cols, pattern_tiles);
 }
 
 // A soup's checkpoint is as full as the soup.
@@ -172,7 +171,8 @@ static bool start_scene(life_run *run, input_file *input, halolife_error *error)
     run->first_generation = run->resumed ? checkpoint.scene.generation : run->scene.generation;
     run->origin.generation = run->scene.generation;
     const board_request request = request_board(run, input, &checkpoint);
-    run->stays_sparse = request.stays_sparse;
+    run->mostly_empty =
+        input && board_is_mostly_empty(request.rows, request.cols, input_count_tiles(input));
     return run->options.dry_run ? foresee_board(run, &request, input, error)
                                 : start_board(run, &request, input, &checkpoint, error);
 }

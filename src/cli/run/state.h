@@ -30,7 +30,7 @@ typedef struct {
     life_board *board;
     board_forecast forecast;   // in its place, in a dry run
     life_scene scene;          // at the origin
-    bool stays_sparse;         // as in board_request
+    bool mostly_empty;         // at the origin
     board_leg leg;             // the latest
     verify_scope verification; // with --verify
     repeat_watch *watch;       // with --stop-when-settled
