@@ -3,11 +3,12 @@
 #include "base/environment.h"
 #include "base/number.h"
 #include "base/ranks.h"
+#include "base/threads.h"
 #include "base/wait.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +16,12 @@
 
 // What a rank needs besides: the program, MPI, and buffers for files.
 static const double RANK_OVERHEAD = 24e6;
+static const double ARENA_BYTES = 64 << 20; // of addresses
 
 typedef struct {
     double bytes;
     const char *source;
+    double used; // of it already
 } memory_limit;
 
 static void tighten(memory_limit *limit, double bytes, const char *source)
@@ -99,53 +102,153 @@ static memory_limit node_limit(void)
     return limit;
 }
 
-static bool fits(double bytes, const char *where, memory_limit limit, memory_demand demand,
+// What the node's processes may yet map together, or infinity without strict overcommit.
+static double commit_left(void)
+{
+    if (read_number("/proc/sys/vm/overcommit_memory", "") != 2) return INFINITY;
+    const double left = read_number("/proc/meminfo", "CommitLimit:") -
+                        read_number("/proc/meminfo", "Committed_AS:");
+    const double reserves = read_number("/proc/sys/vm/admin_reserve_kbytes", "") +
+                            read_number("/proc/sys/vm/user_reserve_kbytes", "");
+    return isfinite(left) ? 1024 * fmax(0, left - (isfinite(reserves) ? reserves : 0)) : INFINITY;
+}
+
+// `field` is what /proc/self/status calls the bytes that count against it.
+static memory_limit rank_limit(int resource, const char *field, const char *source)
+{
+    struct rlimit limit = {RLIM_INFINITY};
+    getrlimit(resource, &limit);
+    if (limit.rlim_cur == RLIM_INFINITY) return (memory_limit){INFINITY, source};
+    const double used = 1024 * read_number("/proc/self/status", field);
+    return (memory_limit){(double)limit.rlim_cur, source, isfinite(used) ? used : 0};
+}
+
+static double left_of(memory_limit limit)
+{
+    return limit.bytes - limit.used;
+}
+
+static memory_limit address_limit(void)
+{
+    return rank_limit(RLIMIT_AS, "VmSize:", "ulimit -v allows");
+}
+
+// The tighter of the two limits on what this rank maps.
+static memory_limit mapping_limit(void)
+{
+    const memory_limit all = address_limit();
+    const memory_limit data = rank_limit(RLIMIT_DATA, "VmData:", "ulimit -d allows");
+    return left_of(data) < left_of(all) ? data : all;
+}
+
+// malloc gives each thread an arena for as long as ulimit -v lets it, whatever else is yet to be
+// mapped. This has the threads share as many as fit beside that. Returns the most that they take.
+static double limit_arenas(int threads, double to_be_mapped)
+{
+    const double spare = fmax(0, left_of(address_limit()) - to_be_mapped);
+    const double arenas = floor(spare / 2 / ARENA_BYTES); // each is first mapped at twice its size
+    if (arenas < threads) mallopt(M_ARENA_MAX, 1 + (int)arenas);
+    return ARENA_BYTES * fmin(arenas, threads);
+}
+
+// What is asked of a limit, by one rank or by a node's.
+typedef struct {
+    double overhead, bytes, more_addresses, stacks, threads;
+} memory_need;
+
+static double sum_of(memory_need need)
+{
+    return need.overhead + need.bytes + need.more_addresses + need.stacks;
+}
+
+static double stacks_to_map(int threads, bool of_assets)
+{
+    // The assets have a supervisor, and OpenMP's first thread is the caller.
+    return of_assets ? (threads + 1) * threads_default_stack_bytes()
+                     : fmax(0, threads - threads_in_team()) * threads_openmp_stack_bytes();
+}
+
+// The threads are to blame if all else fits without them, or if they don't fit even alone.
+static bool stacks_fit(memory_need need, const char *where, memory_limit limit,
+                       memory_demand demand, halolife_error *error)
+{
+    double left = left_of(limit) - need.overhead;
+    if (need.bytes <= left) left -= need.bytes;
+    return left < 0 || need.stacks <= left ||
+           error_invalid(error,
+                         "%.0f %s %s of memory for their stacks %s, and %s %s, which leaves them "
+                         "%s; use %s",
+                         need.threads, demand.assets ? "assets' threads need" : "threads need",
+                         number_of_bytes(need.stacks).text, where, limit.source,
+                         number_of_bytes(limit.bytes).text, number_of_bytes(left).text,
+                         demand.assets ? "fewer assets there, or a higher limit"
+                                       : "fewer threads, or a smaller OMP_STACKSIZE");
+}
+
+static bool fits(memory_need need, const char *where, memory_limit limit, memory_demand demand,
                  halolife_error *error)
 {
-    return bytes <= limit.bytes ||
-           error_invalid(error, "%s needs %s of memory %s, and %s %s; use %s", demand.what,
+    double bytes = limit.used + sum_of(need);
+    if (bytes <= limit.bytes) return true;
+    // A caller can do without the further addresses, so a refusal names them only as its cause.
+    if (bytes - need.more_addresses > limit.bytes) bytes -= need.more_addresses;
+    return error_invalid(error, "%s needs %s of memory %s, and %s %s; use %s", demand.what,
                          number_of_bytes(bytes).text, where, limit.source,
                          number_of_bytes(limit.bytes).text,
                          demand.remedy ? demand.remedy : "more nodes or a smaller board");
 }
 
-static double address_space(double bytes, int threads)
-{
-    pthread_attr_t defaults;
-    size_t stack = 0;
-    pthread_attr_init(&defaults);
-    pthread_attr_getstacksize(&defaults, &stack);
-    pthread_attr_destroy(&defaults);
-    double mapped = 1024 * read_number("/proc/self/status", "VmSize:");
-    return bytes + (isfinite(mapped) ? mapped : 0) +
-           (double)stack * (threads > 1 ? threads - 1 : 0);
-}
-
-static memory_limit address_limit(void)
-{
-    struct rlimit addresses = {RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &addresses);
-    return (memory_limit){(double)addresses.rlim_cur, "ulimit -v allows"};
-}
-
 bool memory_check(MPI_Comm node, memory_demand demand, memory_room *room, halolife_error *error)
 {
     // Read before the ranks meet, since afterwards the others may take their part of it.
-    const memory_limit limit = node_limit();
-    room->rank_bytes = demand.bytes + RANK_OVERHEAD;
-    room->node_bytes = room->rank_bytes * (1 + demand.absent_ranks);
-    ranks_reduce(node, &room->node_bytes, 1, MPI_DOUBLE, MPI_SUM);
+    const memory_limit resident = node_limit(), mapping = mapping_limit();
+    const memory_limit commit = {commit_left(),
+                                 "strict overcommit (vm.overcommit_memory=2) allows"};
+    const memory_need own = {RANK_OVERHEAD, demand.bytes, demand.more_addresses,
+                             stacks_to_map(demand.threads, demand.assets), demand.threads};
+    double sums[] = {own.overhead, own.bytes, own.more_addresses, own.stacks, own.threads};
+    enum { SUMS = sizeof sums / sizeof *sums };
+    for (int i = 0; i < SUMS; i++) sums[i] *= 1 + demand.absent_ranks;
+    ranks_reduce(node, sums, SUMS, MPI_DOUBLE, MPI_SUM);
+    const memory_need all = {sums[0], sums[1], sums[2], sums[3], sums[4]};
+
+    *room = (memory_room){own.overhead + own.bytes, all.overhead + all.bytes,
+                          .threads = demand.threads};
     MPI_Comm_size(node, &room->node_ranks);
-    room->spare_bytes = MEMORY_USABLE_SHARE * (limit.bytes - room->node_bytes) / room->node_ranks;
-    return fits(room->node_bytes, "on one node", limit, demand, error) &&
-           fits(address_space(room->rank_bytes + demand.more_addresses, demand.threads),
-                "in one rank", address_limit(), demand, error);
+    room->spare_bytes =
+        MEMORY_USABLE_SHARE * (resident.bytes - room->node_bytes) / room->node_ranks;
+    const char *in_rank = "in one rank", *on_node = "on one node";
+    if (!stacks_fit(own, in_rank, mapping, demand, error) ||
+        !stacks_fit(all, on_node, commit, demand, error) ||
+        !fits((memory_need){all.overhead, all.bytes}, on_node, resident, demand, error) ||
+        !fits(own, in_rank, mapping, demand, error) || !fits(all, on_node, commit, demand, error))
+        return false;
+    room->spare_addresses =
+        fmin(left_of(mapping) - sum_of(own) - limit_arenas(demand.threads, sum_of(own)),
+             (commit.bytes - sum_of(all)) / room->node_ranks);
+    return true;
+}
+
+static bool can_map(double addresses, int node_ranks)
+{
+    return addresses <= left_of(mapping_limit()) && addresses * node_ranks <= commit_left();
+}
+
+bool memory_can_start_team(int threads, int node_ranks)
+{
+    // What the rank will need isn't known yet, so it may be nearly all.
+    const double left = left_of(address_limit());
+    if (threads_allocate_at_start() && isfinite(left)) limit_arenas(threads, 0.97 * left);
+    return can_map(RANK_OVERHEAD + stacks_to_map(threads, false), node_ranks);
 }
 
 bool memory_can_take(const memory_room *room, double bytes, double addresses)
 {
-    return (bytes <= 0 || bytes * room->node_ranks <= MEMORY_USABLE_SHARE * available_bytes()) &&
-           address_space(addresses + RANK_OVERHEAD, 1) <= address_limit().bytes;
+    if ((bytes > 0 && bytes * room->node_ranks > MEMORY_USABLE_SHARE * available_bytes()) ||
+        !can_map(RANK_OVERHEAD + addresses, room->node_ranks))
+        return false;
+    limit_arenas(room->threads, RANK_OVERHEAD + addresses);
+    return true;
 }
 
 // Unlike getrusage's figure, this one starts afresh at exec, and so is never a launcher's.

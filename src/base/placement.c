@@ -1,6 +1,8 @@
 #include "base/placement.h"
 
+#include "base/memory.h"
 #include "base/ranks.h"
+#include "base/threads.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -82,6 +84,14 @@ cpu_placement placement_survey(MPI_Comm node)
     return placement;
 }
 
+// These teams start before the memory check. One that doesn't fit is left for that to refuse.
+static bool admit_team(const cpu_placement *placement, int threads)
+{
+    if (!memory_can_start_team(threads, placement->node_ranks)) return false;
+    threads_note_team(threads);
+    return true;
+}
+
 // Each thread of the team adds its even share to the CPUs that it may run on.
 static void add_team_load(int threads, float *load)
 {
@@ -101,7 +111,8 @@ void placement_survey_team(MPI_Comm node, int threads, cpu_placement *placement)
 {
     float load[MAX_CPUS] = {0};
     int cpus[MAX_CPUS];
-    if (omp_get_proc_bind() != omp_proc_bind_false || likwid_cpus(cpus) > 0)
+    if ((omp_get_proc_bind() != omp_proc_bind_false || likwid_cpus(cpus) > 0) &&
+        admit_team(placement, threads))
         add_team_load(threads, load);
     ranks_reduce(node, load, MAX_CPUS, MPI_FLOAT, MPI_SUM);
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) placement->stacked |= load[cpu] > 1.01F;
@@ -124,7 +135,7 @@ team_pins *placement_pin_team(cpu_placement placement, int threads)
     int cpus[MAX_CPUS];
     if (threads == 1 || threads != placement.share || threads != placement.allowed_cpus ||
         getenv("OMP_PROC_BIND") || getenv("KMP_AFFINITY") || likwid_cpus(cpus) > 0 ||
-        omp_get_proc_bind() != omp_proc_bind_false)
+        omp_get_proc_bind() != omp_proc_bind_false || !admit_team(&placement, threads))
         return NULL;
     team_pins *pins = calloc(1, sizeof *pins);
     if (!pins) return NULL;

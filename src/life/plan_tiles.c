@@ -23,8 +23,7 @@ double plan_tiles_bytes(const life_board *board, const board_request *request, d
 
 double plan_tiles_addresses(const backend_spec *spec, double bytes)
 {
-    const double arena_bytes = 128 << 20; // that malloc maps at once for a further thread
-    return spec->tiles == TILES_AT_WILL ? bytes + arena_bytes * fmax(0, spec->strips - 1) : 0;
+    return spec->tiles == TILES_AT_WILL ? bytes : 0;
 }
 
 static bool is_too_vast(const life_board *board, const board_request *request)

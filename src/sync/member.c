@@ -98,8 +98,9 @@ bool member_hire(sync_member *member, halolife_error *error)
     if (!member->asset.on_step) return true;
     int failure = pthread_create(&member->thread, NULL, obey, member);
     member->has_thread = !failure;
-    return !failure || error_failed(error, "can't start a thread for %s: %s; see ulimit -u and -v",
-                                    member->label.text, strerror(failure));
+    return !failure ||
+           error_failed(error, "can't start a thread for %s: %s; see ulimit -u, -v and -d",
+                        member->label.text, strerror(failure));
 }
 
 static void send(sync_member *member, member_task task)

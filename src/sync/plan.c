@@ -2,9 +2,11 @@
 
 #include "base/agree.h"
 #include "base/integer.h"
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/placement.h"
 #include "base/ranks.h"
+#include "base/threads.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -129,6 +131,17 @@ static bool check_deadlock(const clock_config *clock, const halolife_sync_asset 
     return true;
 }
 
+// Collective over the ranks of a node. The default stack also reaches the threads that drive assets
+// without callbacks, as Python's do, and those that an asset starts itself.
+static bool provide_stacks(MPI_Comm node, const halolife_sync_asset *assets, int count,
+                           halolife_error *error)
+{
+    threads_raise_default_stack();
+    memory_demand demand = {"time sync", .remedy = "a higher limit", .assets = true};
+    for (int i = 0; i < count; i++) demand.threads += assets[i].on_step != NULL;
+    return memory_check(node, demand, &(memory_room){0}, error);
+}
+
 bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
                 const halolife_sync_asset *assets, int count, clock_config *clock,
                 halolife_error *error)
@@ -148,7 +161,9 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
 
     MPI_Comm node = ranks_of_node(comm);
     const cpu_placement placement = placement_survey(node);
+    const bool has_stacks = provide_stacks(node, assets, count, error);
     MPI_Comm_free(&node);
+    if (!error_agree(comm, has_stacks, error)) return false;
     int busy_threads = count + (ranks > 1); // a supervisor has work only between ranks
     *clock = (clock_config){
         .comm = comm,

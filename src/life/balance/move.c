@@ -29,6 +29,8 @@ void move_discard(band_move *move)
     free(move);
 }
 
+// Even a band that shrinks must leave addresses for a change of form, since the C library keeps
+// the strips for the way back mapped.
 static bool has_memory(const life_board *board, const row_partition *table)
 {
     const int64_t rows = range_count(partition_band(table, board->facts.rank));
@@ -38,7 +40,7 @@ static bool has_memory(const life_board *board, const row_partition *table)
         (double)rows * traits->row_bytes + board->worker_count * traits->strip_bytes;
     return board->room.spare_bytes >= 0 &&
            memory_can_take(&board->room, (double)more * traits->row_bytes,
-                           bytes + (more > 0 ? plan_tiles_addresses(&board->spec, bytes) : 0));
+                           bytes + plan_tiles_addresses(&board->spec, bytes));
 }
 
 static bool make_strips(life_board *board, band_move *move)
