@@ -44,8 +44,9 @@ void change_drop(skipping_strip *strip, row_range rows)
     drop((either_strip){strip->dense, strip->tiled}, rows, &(int64_t){0});
 }
 
-static void move_rows(either_strip to, either_strip from, row_range rows,
-                      const skipping_strip *strip)
+// Returns the rows that have moved. It stops, and leaves the rest, when tiles run out of memory.
+static row_range move_rows(either_strip to, either_strip from, row_range rows,
+                           const skipping_strip *strip)
 {
     rows = range_overlap(rows, from.tiled ? tiled_live_rows(from.tiled)
                                           : backend_dense.live_rows(from.dense));
@@ -55,9 +56,20 @@ static void move_rows(either_strip to, either_strip from, row_range rows,
     for (int64_t first = rows.first; first < rows.end; first += piece) {
         const int64_t end = min64(first + piece, rows.end);
         copy_rows(to, from, (row_range){first, end}, strip->plain);
+        if (to.tiled && !tiled_is_whole(to.tiled)) return (row_range){rows.first, first};
         // With the piece before, for the pages and lines that they share.
         drop(from, (row_range){max64(rows.first, first - piece), end}, &untrimmed);
     }
+    return rows;
+}
+
+// The dense strip lacks these rows.
+static void leave_tiles(skipping_strip *strip, row_range rows)
+{
+    move_rows((either_strip){strip->dense}, (either_strip){.tiled = strip->tiled}, rows, strip);
+    dense_resume(strip->dense, strip->margin_age);
+    tiled_destroy(strip->tiled);
+    strip->tiled = NULL;
 }
 
 void change_to_tiles(skipping_strip *strip)
@@ -65,11 +77,15 @@ void change_to_tiles(skipping_strip *strip)
     skipping_shared *shared = strip->shared;
     strip->tiled = tiled_create(&shared->spec, strip->base.rows, strip->beyond, &shared->budget);
     if (!strip->tiled) return;
-    move_rows((either_strip){.tiled = strip->tiled}, (either_strip){strip->dense}, strip->base.rows,
-              strip);
+    const either_strip tiles = {.tiled = strip->tiled}, dense = {strip->dense};
+    const row_range moved = move_rows(tiles, dense, strip->base.rows, strip);
     strip->margin_age = dense_margin_age(strip->dense);
-    backend_dense.destroy(strip->dense);
-    strip->dense = NULL;
+    if (tiled_is_whole(strip->tiled)) {
+        backend_dense.destroy(strip->dense);
+        strip->dense = NULL;
+    } else { // dropped pages are still mapped, so no limit can refuse them
+        leave_tiles(strip, moved);
+    }
 }
 
 void change_to_dense(skipping_strip *strip)
@@ -77,12 +93,7 @@ void change_to_dense(skipping_strip *strip)
     if (!tiled_is_whole(strip->tiled)) return;
     strip->dense = backend_dense.create(strip->shared->dense, strip->base.rows, strip->beyond,
                                         &(halolife_error){HALOLIFE_OK});
-    if (!strip->dense) return;
-    move_rows((either_strip){strip->dense}, (either_strip){.tiled = strip->tiled}, strip->base.rows,
-              strip);
-    dense_resume(strip->dense, strip->margin_age);
-    tiled_destroy(strip->tiled);
-    strip->tiled = NULL;
+    if (strip->dense) leave_tiles(strip, strip->base.rows);
 }
 
 void change_adopt(skipping_strip *strip, skipping_strip *from, row_range rows)
