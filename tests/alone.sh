@@ -8,5 +8,4 @@ for name in $(env | sed -nE 's/^((SLURM|PMI|PMIX)_\w+)=.*/\1/p'); do unset "$nam
 # Open MPI would start a daemon, and tests that run at once would share its session directory.
 export OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_orte_create_session_dirs=0
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self
-export OMP_WAIT_POLICY=passive # tests start more threads than there may be cores
 exec "$@"

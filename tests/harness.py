@@ -33,12 +33,12 @@ ENVIRONMENT = {
     "OMPI_MCA_pml": "ob1",  # halves the start-up
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_ess_singleton_isolated": "1",
+    # For tests that run side by side, which no job can know of. test_limits.py turns it off.
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",  # or a job that fails lingers for two seconds
     # PoCL would take mpirun's SIGUSR1, and the search for other devices doubles the start-up.
     "HWLOC_COMPONENTS": "-opencl,-gl,-pci,-linuxio",
     "HWLOC_PLUGINS_BLACKLIST": "hwloc_gl,hwloc_pci,hwloc_xml_libxml",
-    "OMP_WAIT_POLICY": "passive",
     "XDG_CACHE_HOME": str(ROOT / "build" / "cache"),  # for the simulation's calibration, and PoCL
     "PYTHONDONTWRITEBYTECODE": "",  # or each start of halolife-bench compiles it again
     "ASAN_OPTIONS": "abort_on_error=1:detect_leaks=0",
