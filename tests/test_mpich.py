@@ -13,6 +13,7 @@ SELECTED = {
     "e2e/test_snapshots.py": "",
     "e2e/test_sync.py": "",
     "e2e/test_frozen.py": "",
+    "e2e/test_limits.py": "openmp_spins or stacksize or start_early",  # for LLVM's OpenMP
     "balance/test_unequal.py": "not balance_off and not summary and not memory_allows",
 }
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/ranks.h"
 #include "base/threads.h"
+#include "base/wait.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -81,6 +82,7 @@ cpu_placement placement_survey(MPI_Comm node)
         if (CPU_ISSET_S(cpu, SET_BYTES, set)) share += 1.0 / users[cpu];
     placement.oversubscribed = share < 1;
     placement.share = share < 1 ? 1 : (int)share;
+    if (placement.oversubscribed) wait_note_crowding();
     return placement;
 }
 
@@ -116,6 +118,7 @@ void placement_survey_team(MPI_Comm node, int threads, cpu_placement *placement)
         add_team_load(threads, load);
     ranks_reduce(node, load, MAX_CPUS, MPI_FLOAT, MPI_SUM);
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) placement->stacked |= load[cpu] > 1.01F;
+    if (placement_crowded(*placement, threads)) wait_note_crowding();
 }
 
 struct team_pins {

@@ -14,10 +14,10 @@ typedef struct {
     bool stacked;        // OpenMP or likwid has bound more than one thread of the node to some CPU
 } cpu_placement;
 
-// Collective over the ranks of a node.
+// Collective over the ranks of a node. If they are oversubscribed, their waits stop spinning.
 cpu_placement placement_survey(MPI_Comm node);
 
-// Likewise. Fills in `stacked`, for an OpenMP team of this size in this rank.
+// Likewise, for an OpenMP team of this size in this rank. Fills in `stacked`.
 void placement_survey_team(MPI_Comm node, int threads, cpu_placement *placement);
 
 // How many CPUs this rank's threads may run on. Calls no MPI.

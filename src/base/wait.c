@@ -18,6 +18,7 @@ static struct {
     // Relaxed: they are only for a warning.
     atomic_int writers;
     _Atomic double written_at;
+    atomic_bool crowded; // relaxed: it only says how to wait
 } process;
 
 void wait_take_turn(void)
@@ -61,6 +62,11 @@ bool wait_test(MPI_Request *request, double since)
     return test_any(request, 1, &(int){0}, MPI_STATUS_IGNORE, since);
 }
 
+void wait_note_crowding(void)
+{
+    atomic_store_explicit(&process.crowded, true, memory_order_relaxed);
+}
+
 int wait_for_any(MPI_Request *requests, int count, MPI_Status *status, bool crowded)
 {
     int index;
@@ -71,7 +77,7 @@ int wait_for_any(MPI_Request *requests, int count, MPI_Status *status, bool crow
     for (const double since = wall_now(); !test_any(requests, count, &index, status, since);) {
         if (wall_now() - since > spin_seconds)
             wall_nap(nap_seconds);
-        else if (crowded)
+        else if (crowded || atomic_load_explicit(&process.crowded, memory_order_relaxed))
             sched_yield();
     }
     return index;

@@ -21,6 +21,9 @@ bool wait_try_turn(void);
 // Whether the request is complete. `since` is the wall time at which the caller began to wait.
 bool wait_test(MPI_Request *request, double since);
 
+// From now on, every wait of the process is as if `crowded`, those of ranks.h included.
+void wait_note_crowding(void);
+
 // Spins, unless threads outnumber CPUs or the wait proves very long. Returns which request is
 // complete, or MPI_UNDEFINED if all are null.
 int wait_for_any(MPI_Request *requests, int count, MPI_Status *status, bool crowded);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/spin.h"
 #include "life/board.h"
 #include "life/halo.h"
 #include "life/peer.h"
@@ -38,6 +39,7 @@ struct halolife_board {
 
     int worker_count;
     band_worker *workers;
+    spin_ban *spin_ban;
     sync_clock *clock;
     int64_t generation, first_generation;
     int64_t step; // the halo depth, or the thinnest strip's rows while those are fewer

@@ -103,8 +103,11 @@ life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_request *requ
                           .keeps_bands = request->keeps_bands};
     if (plan_board(board, request, node, error) &&
         error_agree(comm, init_workers(board, error), error) && start_clock(board, error) &&
-        (board->partition.strips == 1 || (board->balance = balance_create(board, error))))
+        (board->partition.strips == 1 || (board->balance = balance_create(board, error)))) {
+        board->spin_ban =
+            spin_forbid(node, request->crowded, board->worker_count, board->room.spare_addresses);
         return board;
+    }
     board_destroy(board);
     return NULL;
 }
@@ -132,6 +135,7 @@ void board_end_trace(life_board *board)
 void board_destroy(life_board *board)
 {
     if (!board) return;
+    spin_allow(board->spin_ban);
     balance_destroy(board->balance);
     clock_destroy(board->clock);
     for (int i = 0; i < board->worker_count; i++) {

@@ -19,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 // Value references. The input and the output of a type are at INPUTS and OUTPUTS plus its number.
@@ -76,6 +77,17 @@ static void enter(probe *self, const char *function, int states, int next)
 static bool acts(const probe *self, const char *act)
 {
     return strcmp(self->act, act) == 0;
+}
+
+__attribute__((noinline)) static void use_stack(void)
+{
+    __attribute__((unused)) volatile char frame[7 << 20];
+    for (long at = sizeof frame - 1; at >= 0; at -= 4096) frame[at] = 1;
+}
+
+static bool map_memory(void)
+{
+    return mmap(NULL, 16 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
 }
 
 static int fail(probe *self, int status)
@@ -172,6 +184,8 @@ static int step(probe *self, double time, double seconds)
     compute(self, true);
     self->v[TIME] = time + seconds;
     if (self->v[AT] <= time + 1e-9 || self->v[AT] > time + seconds + 1e-9) return OK;
+    if (acts(self, "allocate")) insist(map_memory());
+    if (acts(self, "stack")) use_stack();
     if (acts(self, "crash")) raise(SIGKILL);
     if (acts(self, "hang")) say(self, OK, "hanging"), sleep(600);
     if (acts(self, "print")) puts("chatter"), chatty = true;

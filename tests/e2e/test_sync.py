@@ -195,8 +195,8 @@ def test_more_traces_than_open_files_and_none_left_from_before(tmp_path):
 
 def test_too_few_threads_is_an_error():
     done = limited("-s 8192 -v 4000000", "--assets", 4096)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "can't start a thread for asset" in done.stderr
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "4096 assets' threads need" in done.stderr
 
 
 @pytest.mark.parametrize(("ranks", "duration"), [(None, "4s"), (2, "1000000s")])
