@@ -1,4 +1,5 @@
 // halolife info: the build, the kernels, where each rank and thread runs, and the devices it sees.
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/ranks.h"
 #include "cli/args.h"
@@ -157,7 +158,10 @@ static int show(const cli_job *job, int argc, char **argv, halolife_error *error
     if (!error_agree(job->comm, args_parse(&syntax, argc, argv, &settings, error), error))
         return error->status;
     cpu_placement cpus = placement_survey(job->node);
-    int threads = team_size(job, cpus, (int)settings.threads);
+    int threads = team_size(job, cpus, (int)settings.threads, BOARD_MAX_THREADS);
+    const memory_demand demand = {"halolife info", .threads = threads, .remedy = "a higher limit"};
+    if (!error_agree(job->comm, memory_check(job->node, demand, &(memory_room){0}, error), error))
+        return error->status;
     placement_survey_team(job->node, threads, &cpus);
     team_warn_of_binding(job, cpus, threads);
     free(placement_pin_team(cpus, threads));

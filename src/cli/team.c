@@ -18,13 +18,13 @@ static int size_within(int asked, int64_t cpus)
 }
 
 // Where Slurm binds no tasks, a rank may run on CPUs that belong to other jobs.
-int team_size(const cli_job *job, cpu_placement placement, int asked)
+int team_size(const cli_job *job, cpu_placement placement, int asked, int64_t useful)
 {
     const int64_t granted = environment_number("SLURM_CPUS_ON_NODE", 0);
     int64_t cpus = job->threaded ? placement.share : 1; // MPI_Init may have bound the rank anew
     if (granted > 0) cpus = min64(cpus, max64(1, granted / placement.node_ranks));
     if (job->cpus_per_task > 0) cpus = min64(cpus, job->cpus_per_task);
-    return size_within(asked, cpus);
+    return size_within(asked, min64(cpus, useful));
 }
 
 int team_size_elsewhere(int asked)

@@ -4,8 +4,11 @@
 #include "base/placement.h"
 #include "cli/command.h"
 
-// `asked` if not 0, else OMP_NUM_THREADS, else the rank's share of the CPUs that the job was given.
-int team_size(const cli_job *job, cpu_placement placement, int asked);
+#include <stdint.h>
+
+// `asked` if not 0, else OMP_NUM_THREADS, else the rank's share of the CPUs that the job was given,
+// as far as those are `useful`.
+int team_size(const cli_job *job, cpu_placement placement, int asked, int64_t useful);
 
 // Likewise for a rank on a node that we can't see, which is taken to have one CPU for it.
 int team_size_elsewhere(int asked);

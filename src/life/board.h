@@ -83,6 +83,9 @@ typedef struct {
     double nominal_pace; // a cautious guess at the generations per second
 } board_facts;
 
+// The most threads that make a band of that size faster.
+int64_t board_useful_threads(int64_t rows, int64_t cols);
+
 // The kernels that a request can name, fastest first.
 enum { BOARD_KERNELS = KERNEL_KINDS + 1 };
 
@@ -202,6 +205,7 @@ void board_set_balance(life_board *board, bool on);
 
 // Summed over the legs so far. The first is collective, and is for the whole job.
 board_seconds board_time_spent(const life_board *board);
+double board_evolve_seconds(const life_board *board); // of that
 board_rank_work board_own_work(const life_board *board);
 board_moves board_count_moves(const life_board *board);
 

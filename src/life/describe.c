@@ -29,6 +29,11 @@ board_moves board_count_moves(const life_board *board)
     return board->moves;
 }
 
+double board_evolve_seconds(const life_board *board)
+{
+    return board->evolve_seconds;
+}
+
 board_rank_work board_own_work(const life_board *board)
 {
     const double least_computed =

@@ -211,6 +211,14 @@ static board_draft draft_for(const life_board *board, const board_request *reque
     return draft;
 }
 
+// A smaller strip's sweep is over in the few microseconds that its exchange of halos takes. A row
+// costs a vector at least.
+int64_t board_useful_threads(int64_t rows, int64_t cols)
+{
+    const int64_t least_cells = 1 << 16;
+    return max64(1, min64(rows / SHALLOW_DEPTH, rows * max64(cols, NARROW_COLS) / least_cells));
+}
+
 double engine_guess_speed(const life_board *board, const board_request *request)
 {
     const board_draft draft = blank_draft(board, request);

@@ -23,6 +23,9 @@ double plan_tiles_bytes(const life_board *board, const board_request *request, d
 
 double plan_tiles_addresses(const backend_spec *spec, double bytes)
 {
+    // A plain row for each worker, and those that files and comparisons are read through.
+    if (spec->tiles == TILES_ONLY)
+        return (spec->strips + 3.0) * (double)backend_plain_edge_bytes(spec->cols);
     return spec->tiles == TILES_AT_WILL ? bytes : 0;
 }
 

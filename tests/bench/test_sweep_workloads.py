@@ -29,6 +29,14 @@ def test_each_soup_has_its_own_digest(tmp_path):
         assert f"\nseed {seed}:\n" in done.stdout
 
 
+def test_a_vast_plane_has_no_digest(tmp_path):
+    (tmp_path / "blinker.rle").write_text("3o!\n")
+    arguments = [*ONE, "--generations", 2_000_000, "--input", tmp_path / "blinker.rle"]
+    sweep("strong", tmp_path, *arguments, "--", "--skip", "on")
+    (found,), _ = records.load(tmp_path)
+    assert [(run.result.population, run.result.digest) for run in found.runs] == [(3, "")]
+
+
 def test_an_input_brings_its_own_board(tmp_path):
     plane, torus = tmp_path / "acorn.rle", tmp_path / "=on a torus.rle"
     shutil.copy(ROOT / "examples/acorn.rle", plane)

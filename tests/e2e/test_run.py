@@ -62,6 +62,26 @@ def test_json_says_what_ran():
     assert sum(seconds[part] for part in parts) <= seconds["total"]
 
 
+@pytest.mark.parametrize(
+    "options", ["--frames film", "--stop-when-settled", "--checkpoint c --checkpoint-every 1"]
+)
+def test_the_parts_of_the_seconds_add_up(options, tmp_path):
+    """Each of the legs is held up on its way to the workers, where no part's own timer runs."""
+    command = [40, 40, 20, *CHAOS, "--threads", 2, *options.split()]
+    seconds = result(*command, env=fault("leg"), cwd=tmp_path)["seconds"]
+    parts = ("setup", "evolve", "verify", "output", "digest", "settling")
+    assert 0.9 * seconds["total"] < sum(seconds[part] for part in parts) <= seconds["total"]
+
+
+def test_a_small_board_takes_only_the_threads_that_help():
+    def threads(*board, variable=""):
+        return result(*board, env={"OMP_NUM_THREADS": variable})["threads"]
+
+    assert threads(20, 20, 1) == threads(12, 100_000, 1) == 1
+    assert threads(20, 20, 1, variable="3") == threads(20, 20, 1, "--threads", 3) == 3
+    assert threads(20000, 20000, 0, "--dry-run") == len(os.sched_getaffinity(0))
+
+
 def test_summary_comes_once_and_agrees_with_the_json():
     done = halolife(100, 200, 20, "--seed", 7, "--threads", 1, ranks=3, variant="asan")
     run = result(100, 200, 20, "--seed", 7)

@@ -83,13 +83,14 @@ static void plan_leg(life_run *run, double reach)
 static bool advance(life_run *run, double *took, halolife_error *error)
 {
     const board_leg *leg = &run->leg;
-    double began = wall_now();
+    const double began = wall_now(), evolved = board_evolve_seconds(run->board);
     placement_hold_first(run->pins, true);
     bool ok = run->options.verify ? verify_advance(run->board, leg, &run->verification, error)
                                   : board_advance(run->board, leg, error);
     placement_hold_first(run->pins, false);
     *took = wall_now() - began;
-    run->seconds.legs += *took;
+    if (run->options.verify)
+        run->seconds.verify += fmax(0, *took - (board_evolve_seconds(run->board) - evolved));
     run->spoilt = !ok;
     return ok;
 }
@@ -128,6 +129,14 @@ static void show_progress(cli_progress *progress, const life_run *run)
                   (double)(run->first_generation - origin) / all, place);
 }
 
+// Stopping the workers and starting them again takes time, which counts for what they stop for.
+static void count_pause(life_run *run, double *part)
+{
+    const double counted = run->seconds.setup + board_evolve_seconds(run->board) +
+                           run->seconds.verify + run->seconds.watch + run->seconds.output;
+    *part += fmax(0, wall_now() - run->job->started - counted);
+}
+
 // A generation's stats and frame are stored before its checkpoint, so a resume leaves no gap.
 // A frame that fails is the first thing that the resumed run writes.
 static bool run_to_the_end(life_run *run, cli_progress *progress, halolife_error *error)
@@ -153,7 +162,12 @@ static bool run_to_the_end(life_run *run, cli_progress *progress, halolife_error
             run->leg = (board_leg){0};
             continue;
         }
+        const bool is_first = run_generation(run) == run->first_generation;
         if (!advance(run, &took, error)) return false;
+        const bool for_watch = run->watch && watch_until_due(run->watch) == 0;
+        count_pause(run, is_first    ? &run->seconds.setup
+                         : for_watch ? &run->seconds.watch
+                                     : &run->seconds.output);
         run_records_add_leg(run);
         if (run->watch && !look(run, error)) return false;
         show_progress(progress, run);

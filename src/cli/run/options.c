@@ -53,7 +53,7 @@ static const struct argp_option table[] = {
 
     {.doc = "The engine; none of these changes a cell:", .group = 2},
     {"threads", KEY_THREADS, "T",
-     .doc = "Per rank (default: OMP_NUM_THREADS, else the rank's share of its CPUs)"},
+     .doc = "Per rank (default: OMP_NUM_THREADS, else those of its CPUs that help)"},
     {"kernel", KEY_KERNEL, "NAME",
      .doc = "auto, one that 'halolife info' lists, or opencl for a GPU"},
     {"device", KEY_DEVICE, "N", .doc = "Which, for opencl (default: the node's, in turn)"},

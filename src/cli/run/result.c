@@ -5,7 +5,6 @@
 #include "cli/run/plane.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 // The board of an infinite plane is sized for the run alone. Beyond that it stands for the plane
 // only until life can have crossed its border.
@@ -38,8 +37,6 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
     result->engine = board_time_spent(run->board);
     double updates = (double)facts->rows * (double)facts->cols * (double)result->advanced;
     if (result->engine.evolve > 0) result->rate = updates / result->engine.evolve;
-    if (run_is_verified(run))
-        result->verify_seconds = fmax(0, run->seconds.legs - result->engine.evolve);
     bool ok = run_setting_gather(run, facts, board_own_work(run->board), &result->setting, error);
     for (int rank = 0; ok && updates > 0 && rank < run->job->ranks; rank++)
         result->computed_share += result->setting.of_rank[rank].work.updates;
@@ -65,7 +62,7 @@ static json_t *seconds_as_json(const life_run *run, const run_result *result)
         {"halo_wait", engine->halo_wait},
         {"clock_wait", engine->clock_wait},
         {"balance", result->moves.seconds},
-        {"verify", result->verify_seconds},
+        {"verify", run->seconds.verify},
         {"output", run->seconds.output},
         {"digest", result->digest_seconds},
         {"settling", result->watch_seconds},

@@ -12,7 +12,7 @@ typedef struct {
     double computed_share; // of the cell updates, or 0 if there were none
     board_seconds engine;
     board_moves moves;
-    double verify_seconds, watch_seconds, digest_seconds, total_seconds;
+    double watch_seconds, digest_seconds, total_seconds;
 } run_result;
 
 // Collective. With --stop-when-settled, it may leave the board at a later generation.

@@ -72,7 +72,9 @@ static board_request request_board(life_run *run, const input_file *input,
     const int asked = run_on_device(options) ? 1 : (int)options->threads;
     int threads = team_size_elsewhere(asked);
     if (!options->ranks) {
-        threads = team_size(run->job, run->placement, asked);
+        const int64_t rows = divide_up(run->scene.rows, run->job->ranks);
+        threads =
+            team_size(run->job, run->placement, asked, board_useful_threads(rows, run->scene.cols));
         placement_survey_team(run->job->node, threads, &run->placement);
     }
     return (board_request){

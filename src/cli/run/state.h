@@ -52,7 +52,7 @@ typedef struct {
     claim_set claims;
 
     struct {
-        double setup, start, legs, watch, output;
+        double setup, start, verify, watch, output;
     } seconds;
 } life_run;
 

@@ -49,7 +49,7 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
     const board_seconds *engine = &result->engine;
     fprintf(out, "seconds     %.3f: setup %.3f, evolve %.3f, ", result->total_seconds,
             run->seconds.setup, engine->evolve);
-    if (run_is_verified(run)) fprintf(out, "verify %.3f, ", result->verify_seconds);
+    if (run_is_verified(run)) fprintf(out, "verify %.3f, ", run->seconds.verify);
     if (run->watch) fprintf(out, "settling %.3f, ", result->watch_seconds);
     fprintf(out, "output %.3f, digest %.3f\n", run->seconds.output, result->digest_seconds);
     if (result->rate == 0) return;
