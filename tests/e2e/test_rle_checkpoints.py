@@ -103,7 +103,9 @@ def test_a_snapshot_under_that_name_resumes():
     halolife(*board, "--generations", 10, "--checkpoint", "saved.pbm")
     Path("saved.pbm").rename("saved.rle")
     for generations in 20, 30:
-        reply = result(*board, "--generations", generations, "--checkpoint", "saved.rle", "--resume")
+        reply = result(
+            *board, "--generations", generations, "--checkpoint", "saved.rle", "--resume"
+        )
         assert reply["generations_advanced"] == 10
     assert reply["digest"] == result(*board, "--generations", 30)["digest"]
 

@@ -4,9 +4,9 @@ import contextlib
 import dataclasses
 import errno
 import fcntl
+import functools
 import os
 import struct
-import functools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
