@@ -45,12 +45,13 @@ change_plugin
 # A pattern in empty space is saved as its live cells, and any other board as a snapshot.
 # A requeued job keeps its id, and so its checkpoint. Planning would use up a piped input.
 checkpoint=checkpoint-$SLURM_JOB_ID
-is_mostly_empty() {
+is_sparse() {
+    [[ $* == *--input* ]] || return
     for word; do [[ ! -p ${word#--input=} ]] || return; done
     halolife run --checkpoint "$checkpoint.rle.gz" "$@" --dry-run --json </dev/null 2>/dev/null |
-        grep -q '"mostly_empty": true'
+        grep -q '"sparse": true'
 }
-if [[ -e $checkpoint.rle.gz ]] || { [[ ! -e $checkpoint.pbm ]] && is_mostly_empty "$@"; }; then
+if [[ -e $checkpoint.rle.gz ]] || { [[ ! -e $checkpoint.pbm ]] && is_sparse "$@"; }; then
     checkpoint+=.rle.gz
 else
     checkpoint+=.pbm

@@ -206,15 +206,18 @@ bool memory_check(MPI_Comm node, memory_demand demand, memory_room *room, haloli
                                  "strict overcommit (vm.overcommit_memory=2) allows"};
     const memory_need own = {RANK_OVERHEAD, demand.bytes, demand.more_addresses,
                              stacks_to_map(demand.threads, demand.assets), demand.threads};
-    double sums[] = {own.overhead, own.bytes, own.more_addresses, own.stacks, own.threads};
+    int node_ranks;
+    MPI_Comm_size(node, &node_ranks);
+    const double sharers = node_ranks * (1.0 + demand.absent_ranks);
+    const double bytes = own.bytes - demand.node_wide_bytes * (1 - 1 / sharers);
+    double sums[] = {own.overhead, bytes, own.more_addresses, own.stacks, own.threads};
     enum { SUMS = sizeof sums / sizeof *sums };
     for (int i = 0; i < SUMS; i++) sums[i] *= 1 + demand.absent_ranks;
     ranks_reduce(node, sums, SUMS, MPI_DOUBLE, MPI_SUM);
     const memory_need all = {sums[0], sums[1], sums[2], sums[3], sums[4]};
 
     *room = (memory_room){own.overhead + own.bytes, all.overhead + all.bytes,
-                          .threads = demand.threads};
-    MPI_Comm_size(node, &room->node_ranks);
+                          .node_ranks = node_ranks, .threads = demand.threads};
     room->spare_bytes =
         MEMORY_USABLE_SHARE * (resident.bytes - room->node_bytes) / room->node_ranks;
     const char *in_rank = "in one rank", *on_node = "on one node";

@@ -13,6 +13,8 @@ typedef struct {
     int absent_ranks;      // more of its kind on its node, which are only planned
     const char *remedy;    // what a refusal says to use; by default, that for a board
     bool assets;
+    double
+        node_wide_bytes; // of `bytes`: what any of a node's ranks may need, but the node only once
 } memory_demand;
 
 typedef struct {

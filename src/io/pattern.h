@@ -29,7 +29,7 @@ typedef struct {
     bool centred_by_cells; // as in MCell, whatever size is stated
     int64_t width, height; // as stated or drawn, dead cells included. May be wrong, or 0
     pattern_box live;      // the true extent, with sides of at most BOARD_MAX_SIDE
-    double run_tiles;      // the most tiles that its runs of cells can lie in; 0 if it has none
+    double run_tiles;      // about how many tiles its runs of cells lie in; 0 if it has none
     bool is_pbm;
     snapshot_header snapshot; // of a PBM
     rle_header rle;           // of RLE
@@ -60,5 +60,5 @@ typedef struct {
 bool pattern_read(const char *path, const pattern_pass *pass, pattern_facts *facts,
                   halolife_error *error);
 
-// The most tiles that its live cells can lie in.
+// About how many tiles its live cells lie in.
 double pattern_count_tiles(const pattern_facts *facts);

@@ -28,10 +28,30 @@ bool reader_include(pattern_reader *reader, pattern_box box)
                           rows, cols, BOARD_MAX_SIDE);
 }
 
+// Most formats go row by row, so a tile comes up again before another takes its place. Otherwise
+// it counts twice.
+static void count_tiles(pattern_reader *reader, int64_t x, int64_t y, int64_t count)
+{
+    const uint64_t line = (uint64_t)(y + 2 * PATTERN_MAX_COORDINATE) / TILE_SIDE;
+    const uint64_t left = x + 2 * PATTERN_MAX_COORDINATE;
+    const uint64_t first = left / TILE_SIDE, end = (left + count - 1) / TILE_SIDE + 1;
+    if (end - first > READER_RECENT_TILES) {
+        reader->facts->run_tiles += (double)(end - first);
+        return;
+    }
+    for (uint64_t col = first; col < end; col++) {
+        const uint32_t hash =
+            (uint32_t)((line << 20 ^ col) * UINT64_C(0x9e3779b97f4a7c15) >> 32) | 1;
+        uint32_t *recent = &reader->recent_tiles[col % READER_RECENT_TILES];
+        reader->facts->run_tiles += *recent != hash;
+        *recent = hash;
+    }
+}
+
 bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count)
 {
     if (!reader_include(reader, (pattern_box){x, y, x + count, y + 1})) return false;
-    reader->facts->run_tiles += 2 + (double)count / TILE_SIDE;
+    count_tiles(reader, x, y, count);
     if (reader->facts->rle.is_checkpoint) reader->facts->live_digest += digest_run(x, y, count);
     const pattern_sink *sink = &reader->pass->sink;
     if (y >= sink->top && y < sink->bottom) sink->run(sink->context, x, y, count);

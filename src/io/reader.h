@@ -4,12 +4,16 @@
 #include "io/pattern.h"
 #include "io/source.h"
 
+enum { READER_RECENT_TILES = 1 << 15 };
+
 typedef struct {
     file_source source;
     const pattern_pass *pass;
     pattern_facts *facts;
     bool has_history; // the rule is LifeHistory or one like it
     bool has_marks;   // and a state above 1 has come up
+    uint32_t
+        recent_tiles[READER_RECENT_TILES]; // by their column: a hash of the last that had cells
 } pattern_reader;
 
 // Each starts at the file's first line that isn't blank, and raises errors through the source.

@@ -40,11 +40,11 @@ typedef struct {
     int64_t generation; // at which the board starts
     bool balance;       // rows move from slow workers to fast ones
     bool every_cell;    // is computed; otherwise what is empty or has settled is skipped
-    // If not 0, the board will be filled with a pattern that lies in at most so many tiles. It then
+    // If not 0, the board will be filled with a pattern that lies in about so many tiles. It then
     // takes memory only for those, and may be larger than all its cells would allow.
     double pattern_tiles;
     bool unbounded;    // it stands for the infinite plane, and may be too vast for board_digest
-    bool stays_sparse; // that pattern can't fill the board, so tiles are the safer form
+    bool stays_sparse; // that pattern won't fill the board, so tiles are the safer form
     bool keeps_bands;  // if so, each board_advance ends with the bands where they were
     bool owns_stderr;  // no other thread writes to it, so a device's compiler may be kept from it
     // For the check of memory: what the caller needs in each rank besides, and NULL or what a

@@ -70,6 +70,10 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
     const double tile_bytes = plan_tiles_bytes(board, request, bytes);
     memory_demand demand = {what, bytes + tile_bytes + (double)request->other_bytes, strips,
                             plan_tiles_addresses(&board->spec, bytes)};
+    // A band that can hold the whole pattern may get it all.
+    if (board->spec.tiles == TILES_ONLY &&
+        board_is_mostly_empty(rows, facts->cols, request->pattern_tiles))
+        demand.node_wide_bytes = tile_bytes;
     if (request->planned_ranks)
         demand.absent_ranks = (int)divide_up(request->planned_ranks, request->planned_nodes) - 1;
     bool fits = memory_check(node, demand, &board->room, error);
@@ -150,11 +154,18 @@ static bool try_forms(life_board *board, const board_request *request, MPI_Comm 
                       job_workers workers, halolife_error *error)
 {
     const tile_use best = board->facts.skips ? TILES_AT_WILL : TILES_NEVER;
-    // The first is only for some patterns. The last is for the refusal, and for what a dry run
+    const bool is_empty = board->facts.skips && board_is_mostly_empty(request->rows, request->cols,
+                                                                      request->pattern_tiles);
+    // The first is only for some patterns. The last two are for the refusal, and for what a dry run
     // tells.
-    const tile_use forms[] = {TILES_ONLY, best, request->stays_sparse ? TILES_ONLY : TILES_NEVER,
-                              request->stays_sparse ? TILES_NEVER : TILES_ONLY, best};
-    for (size_t i = !plan_tiles_are_best(board, request); i < sizeof forms / sizeof *forms; i++) {
+    const tile_use forms[] = {TILES_ONLY,
+                              best,
+                              request->stays_sparse ? TILES_ONLY : TILES_NEVER,
+                              request->stays_sparse ? TILES_NEVER : TILES_ONLY,
+                              best,
+                              TILES_ONLY};
+    const size_t end = sizeof forms / sizeof *forms - !is_empty;
+    for (size_t i = !plan_tiles_are_best(board, request); i < end; i++) {
         if (forms[i] == TILES_ONLY && !plan_tiles_suffice(board, request)) continue;
         board->tiles = forms[i];
         board->facts.only_tiles = forms[i] == TILES_ONLY;

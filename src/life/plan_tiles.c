@@ -31,8 +31,9 @@ double plan_tiles_addresses(const backend_spec *spec, double bytes)
 
 static bool is_too_vast(const life_board *board, const board_request *request)
 {
-    return !request->unbounded && (double)request->rows * (double)request->cols >
-                                      most_cells_per_strip * board->partition.strips;
+    return !request->unbounded &&
+           (double)request->rows * (double)request->cols >
+               most_cells_per_strip * (double)max64(board->partition.strips, 1);
 }
 
 void plan_tiles_explain(const life_board *board, const board_request *request,

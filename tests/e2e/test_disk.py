@@ -73,6 +73,13 @@ def test_records_leave_room_for_the_checkpoint(record, name, disk):
         assert (disk / "record").read_text().split()[-1].startswith(f"{reached},")
 
 
+def test_stats_leave_room_for_a_first_checkpoint_of_many_live_cells(disk):
+    command = ["run", "--rows", 1300, "--cols", 1300, "--density", 0.1, "--generations", 10**6]
+    command += ["--checkpoint", disk / "saved.rle", "--stats", disk / "s.csv"]
+    assert "--resume goes on from generation" in halolife(*command, code=1).stderr
+    assert (disk / "saved.rle").stat().st_size > 100e3
+
+
 def test_records_leave_room_for_the_output(disk):
     command = ["run", "--rows", 600, "--cols", 600, *CHAOS, "--generations", 50]
     done = halolife(*command, "--frames", disk, "--output", disk / "out.pbm", ranks=2, code=1)

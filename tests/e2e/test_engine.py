@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import boards
-from disturb import fault
 from harness import build, execute, mpirun, refusal, result
 
 RULES = ["B3/S23", "B3/S23", "B36/S23", "B3678/S34678", "B35678/S5678", "B1357/S02468", "B2/S"]

@@ -60,6 +60,16 @@ def test_a_signal_saves_a_run_with_no_end_in_sight():
     assert Path("a.rle").read_text() == Path("b.rle").read_text()
 
 
+@pytest.mark.parametrize(("ranks", "megabytes"), [(None, 50), (4, 180)])
+def test_it_resumes_in_the_memory_that_its_run_had(ranks, megabytes):
+    """Ash has many runs of cells in each tile, and gliders make the box around it vast."""
+    halolife(1500, 1500, 0, "--output", "soup.rle")
+    Path("r.rle").write_text(re.sub(":.*", "", Path("soup.rle").read_text()))
+    how = {"ranks": ranks, "env": {"SLURM_MEM_PER_NODE": str(megabytes)}}
+    halolife(*SAVING, "--generations", 20000, **how)
+    assert result(*SAVING, "--generations", 20100, **how)["computed_share"] < 0.01
+
+
 def test_golly_and_input_open_it():
     halolife(*SAVING, "--generations", 150)
     assert golly.survey("saved.rle").generation == 1150

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from disturb import CHAOS, ENDLESS, background, fault
-from harness import build, execute, halolife, mpirun, refusal, require, result
+from harness import build, execute, halolife, mpirun, require, result
 
 GLIDER = "x = 3, y = 3\nbo$2bo$3o!\n"
 

@@ -22,11 +22,10 @@ def long_run(submit, tmp_path):
     (tmp_path / "crawl").touch()
     crawl = {"LD_PRELOAD": str(preloadable("faults")), "FAULT_CRAWL": str(tmp_path / "crawl")}
     crawl |= {"SLURM_MPI_TYPE": "pmix"}  # no trial, so the stand-ins see only the run
-    files = ["--stats", "s.csv", "--output", "final.pbm", "--json"]
 
-    def start(*options, arguments=(), env=None):
+    def start(*options, arguments=("--stats", "s.csv", "--output", "final.pbm"), env=None):
         options = ["--cpus-per-task=1", *options]
-        words = [*LONG_RUN, *files, *arguments]
+        words = [*LONG_RUN, *arguments, "--json"]
         return submit("long-run", *words, options=options, env=crawl | (env or {}))
 
     return start

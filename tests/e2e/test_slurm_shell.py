@@ -99,5 +99,5 @@ def test_a_task_takes_no_more_cpus_than_it_was_given(slurm, launcher, threads, m
     require(len(os.sched_getaffinity(0)) > 1, "one CPU")
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     inner = ["srun"] * launcher.startswith("salloc")
-    done = slurm.execute([*launcher.split(), *inner, *RUN.split()])
+    done = slurm.execute([*launcher.split(), *inner, "halolife", "900", "900", "1", "--json"])
     assert json.loads(done.stdout)["threads"] == threads

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,6 +57,26 @@ def test_nothing_is_spent_on_a_bound_that_is_not_reached(bound, ranks, threads, 
     assert sum(path.stat().st_size for path in tmp_path.rglob("*.*")) < 200e3
 
 
+def test_a_refusal_names_the_limit_that_tiles_miss():
+    command = ["prlimit", "--as=1000000000", build() / "halolife", *plane("blinker.rle", 10**9)]
+    assert "ulimit -v allows" in execute([*command, "--threads", 8], code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "sparse"),
+    [
+        ([], True),
+        (["--rule", "B36/S23"], True),
+        (["--rule", "B2/S"], False),
+        (["--rows", 9000, "--cols", 9000], True),
+        (["--rows", 9000, "--cols", 9000, "--rule", "B34/S34"], False),
+        (["--rows", 20, "--cols", 20], False),
+    ],
+)
+def test_a_dry_run_says_whether_the_board_stays_sparse(options, sparse):
+    assert result(*plane("glider.rle", 10**4), *options, "--dry-run")["sparse"] == sparse
+
+
 def test_the_planned_memory_of_a_small_pattern_is_small_at_any_bound():
     for bound in 10**3, 10**5, 4 * 10**5:
         plan = result(*plane("glider.rle", bound), "--threads", 1, "--dry-run")
@@ -67,6 +88,8 @@ def test_the_digest_is_left_out_only_of_a_vast_and_nearly_empty_plane(tmp_path):
     assert result(*plane("glider.rle", 10**5))["digest"] == "54ee63ad78914f2d"
     (tmp_path / "few.rle").write_text("2o$2o2000$1000000000b2o$1000000000b2o!\n")
     assert "digest      none" in halolife(*plane("few.rle", 0)).stdout
+    (tmp_path / "tall.rle").write_text("3o2000000000$3o!\n")
+    assert result(*plane("tall.rle", 4), timeout=20)["digest"] is None
     (tmp_path / "many.rle").write_text("200000o1100000$1000000bo!\n")
     assert result(*plane("many.rle", 0))["digest"] == "16974f584acb50f7"
 
@@ -101,5 +124,7 @@ def test_long_edges_and_moves_on_a_board_that_has_only_tiles(variant, boundary):
     program += ["--threads", 1, "--output", "tiles.rle", "--json"]
     env = {"SLURM_MEM_PER_NODE": "600", "SHUFFLE_SEED": "1"}
     assert json.loads(execute([*mpirun(3), *program], env=env).stdout)["rows_moved"] > 0
-    with open("dense.rle") as dense, open("tiles.rle") as tiles:
-        assert re.sub(":.*", "", tiles.read()) == re.sub(":.*", "", dense.read())
+    dense, tiles = (
+        re.sub(":.*", "", Path(name).read_text()) for name in ("dense.rle", "tiles.rle")
+    )
+    assert tiles == dense

@@ -169,9 +169,17 @@ def test_a_checkpoint_costs_no_skipping(kernel, tmp_path):
 
 
 @pytest.mark.parametrize("size", [(12_000_000, 203), (40_000_000, 97), (203, 12_000_000)])
-def test_a_pattern_has_tiles_on_a_board_of_any_shape(size):
+@pytest.mark.parametrize("rule", ["B3/S23", "B36/S23"])
+def test_a_pattern_has_tiles_on_a_board_of_any_shape(size, rule):
     run = ["run", "--input", GUN, "--rows", size[0], "--cols", size[1], "--generations", 99]
-    assert result(*run, "--threads", 1)["peak_memory_bytes"] < 40e6
+    assert result(*run, "--rule", rule, "--threads", 1)["peak_memory_bytes"] < 40e6
+
+
+@pytest.mark.parametrize("megabytes", [600, 1200, 3000])
+def test_more_memory_never_costs_a_pattern_its_tiles(megabytes):
+    run = ["run", "--input", GUN, "--rows", 326, "--cols", 20_000_000, "--generations", 99]
+    reply = result(*run, "--threads", 1, ranks=2, env={"SLURM_MEM_PER_NODE": str(megabytes)})
+    assert (reply["halo_depth"] >= 8, reply["peak_memory_bytes"] < 40e6) == (True, True)
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -84,8 +84,12 @@ static disk_need need_for_board(const life_run *run, disk_space disk, double tex
     }
     for (int i = 0; i < options->output_count; i++) {
         const char *path = options->outputs[i];
-        add_file(&need, path, output_is_snapshot(path) ? snapshot_bytes(run) : text_bytes,
-                 present_bytes(path));
+        // A picture is as large as a frame, however many cells it shows.
+        const double picture_bytes = output_bytes(path, &run->scene);
+        const double bytes = output_is_snapshot(path) ? snapshot_bytes(run)
+                             : picture_bytes > 0      ? fmin(text_bytes, picture_bytes / 4)
+                                                      : text_bytes;
+        add_file(&need, path, bytes, present_bytes(path));
     }
     return need;
 }
@@ -102,7 +106,9 @@ static bool check_snapshot(const life_run *run, const char *path, halolife_error
     return error_invalid(
         error, "%s would take %s, a bit for every cell%s, and its disk has %s free%s", path,
         number_of_bytes(bytes).text, more, number_of_bytes(need.disk.free_bytes).text,
-        run->mostly_empty ? "; an .rle or .rle.gz takes room for the live cells alone" : "");
+        run->sparse || run->scene.unbounded
+            ? "; an .rle or .rle.gz takes room for the live cells alone"
+            : "");
 }
 
 bool run_disk_check(const life_run *run, halolife_error *error)
@@ -118,6 +124,7 @@ bool run_disk_check(const life_run *run, halolife_error *error)
 }
 
 enum { STATS, FRAMES, TRACE, RECORDS };
+enum { BYTES_PER_LIVE_CELL = 5 }; // of RLE, with room to grow: a settled soup takes 3
 
 typedef struct {
     const char *path; // NULL unless it is kept
@@ -179,7 +186,7 @@ void run_disk_warn(const life_run *run)
     if (run->job->rank != 0) return;
     if (!options->stop_when_settled) warn_of_records(run);
     const double large_bytes = 1e9;
-    if (run->mostly_empty && options->checkpoint && !saves_rle(options) &&
+    if (run->sparse && options->checkpoint && !saves_rle(options) &&
         snapshot_bytes(run) > large_bytes)
         print_message(run->job,
                       "warning: %s takes %s, a bit for every cell; an .rle or .rle.gz takes room "
@@ -187,8 +194,7 @@ void run_disk_warn(const life_run *run)
                       options->checkpoint, number_of_bytes(snapshot_bytes(run)).text);
 }
 
-// Where the board's files don't fit as it is, giving up a record would save nothing.
-static bool check_leg(const life_run *run, halolife_error *error)
+static bool check_leg(life_run *run, halolife_error *error)
 {
     const double most_row_bytes = 64;
     const board_leg *leg = &run->leg;
@@ -202,30 +208,50 @@ static bool check_leg(const life_run *run, halolife_error *error)
         fmin(output_bytes("frame.png", &run->scene) / 4, 2 * snapshot_bytes(run) + 16e3);
     records[TRACE].bytes = board_partition(run->board)->strips *
                            (most_row_bytes * steps + records[TRACE].disk.block_bytes);
-    // Text is taken to grow to twice the last checkpoint of that kind.
     const double text_bytes =
-        1 + (saves_rle(&run->options) ? 2 * present_bytes(run->options.checkpoint) : 0);
+        fmax(1 + BYTES_PER_LIVE_CELL * (double)run->records.population,
+             saves_rle(&run->options) ? 2 * present_bytes(run->options.checkpoint) : 0);
+    for (int i = 0; i < RECORDS; i++)
+        run->records.most_bytes += records[i].path ? records[i].bytes : 0;
     for (int i = 0; i < RECORDS; i++) {
         if (!records[i].path) continue;
         const disk_space disk = records[i].disk;
         const double kept = need_for_board(run, disk, text_bytes).peak_bytes;
-        const double left = disk.free_bytes - kept;
-        if (kept > 0 && left >= 0 && left < bytes_beside(records, i) + disk.block_bytes)
-            return error_failed(error,
-                                "can't write %s: its disk has %s free, and the run needs %s of "
-                                "that to save its board",
-                                records[i].path, number_of_bytes(disk.free_bytes).text,
-                                number_of_bytes(kept).text);
+        const double next = bytes_beside(records, i) + disk.block_bytes;
+        if (kept == 0 || kept + next <= disk.free_bytes) continue;
+        // Where the snapshots don't fit anyway, giving up would save nothing. Text that doesn't fit
+        // now may shrink with the population, so it is only kept from losing much more room.
+        if (need_for_board(run, disk, 0).peak_bytes > disk.free_bytes ||
+            (kept > disk.free_bytes && run->records.most_bytes < disk.free_bytes / 4))
+            continue;
+        return error_failed(error,
+                            "can't write %s: it may take another %s, its disk has %s free, and the "
+                            "run needs about %s to save its board",
+                            records[i].path, number_of_bytes(next).text,
+                            number_of_bytes(disk.free_bytes).text, number_of_bytes(kept).text);
     }
     return true;
 }
 
-bool run_disk_check_leg(const life_run *run, halolife_error *error)
+static bool writes_text(const run_options *options)
+{
+    bool any = saves_rle(options);
+    for (int i = 0; i < options->output_count; i++) any |= !output_is_snapshot(options->outputs[i]);
+    return any;
+}
+
+bool run_disk_check_leg(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
-    const record_kinds kept = run->records.keeps;
-    if (!(kept.stats || kept.frames || kept.trace) ||
+    run_records *records = &run->records;
+    if (!(records->keeps.stats || records->keeps.frames || records->keeps.trace) ||
         !(options->checkpoint || options->output_count))
         return true;
+    // A count visits every tile, so there is one only each time that the run is an eighth older.
+    const int64_t age = run_generation(run) - run->first_generation;
+    if (writes_text(options) && age >= records->next_count) {
+        records->population = board_population(run->board);
+        records->next_count = age + age / 8 + board_describe(run->board)->halo_depth;
+    }
     return error_agree(run->job->comm, run->job->rank != 0 || check_leg(run, error), error);
 }

@@ -11,4 +11,4 @@ bool run_disk_check(const life_run *run, halolife_error *error);
 void run_disk_warn(const life_run *run);
 
 // Fails if the records of the planned leg could take the room that the board's files need.
-bool run_disk_check_leg(const life_run *run, halolife_error *error);
+bool run_disk_check_leg(life_run *run, halolife_error *error);

@@ -87,7 +87,7 @@ static json_t *as_json(const life_run *run)
     json_object_set_new(o, "rows_per_rank", json_integer(forecast->most_rows));
     json_object_set_new(o, "memory_per_rank_bytes", bytes_as_json(forecast->rank_bytes + further));
     json_object_set_new(o, "memory_per_node_bytes", bytes_as_json(forecast->node_bytes + further));
-    json_object_set_new(o, "mostly_empty", json_boolean(run->mostly_empty));
+    json_object_set_new(o, "sparse", json_boolean(run->sparse));
     json_object_set_new(o, "fits", json_boolean(forecast->fits));
     json_object_set_new(o, "writes", writes);
     return o;

@@ -49,6 +49,6 @@ bool run_plane_refuse(const life_run *run, halolife_error *error)
 // It hashes dead cells too, 8,192 at a time, and --generations says how many there are.
 bool run_plane_has_digest(const life_scene *scene, int64_t population)
 {
-    const double cells = (double)scene->rows * (double)scene->cols;
+    const double cells = (double)scene->rows * (double)max64(scene->cols, 8192);
     return !scene->unbounded || cells <= fmax(0x1p40, 0x1p24 * (double)population);
 }

@@ -47,11 +47,13 @@ static double copy_bytes_of(const life_run *run, double pattern_tiles)
     return pattern_tiles > 0 ? fmin(band, pattern_tiles * watch_bytes(TILE_SIDE, TILE_SIDE)) : band;
 }
 
-// A small pattern on the plane. Only B1 or B2 let it spread fast enough to fill the board.
+// A small pattern. On the plane, only B1 or B2 let it spread fast enough to fill the board. A
+// bounded board leaves it the time for that, unless its rule makes soups die down as Conway's does.
 static bool stays_sparse(const life_scene *scene, double pattern_tiles)
 {
-    return scene->unbounded && !(scene->rule.birth & (1 << 1 | 1 << 2)) &&
-           board_is_mostly_empty(scene->rows, scene->cols, pattern_tiles);
+    return board_is_mostly_empty(scene->rows, scene->cols, pattern_tiles) &&
+           (scene->unbounded ? !(scene->rule.birth & (1 << 1 | 1 << 2))
+                             : rule_is_conway(scene->rule));
 }
 
 // A soup's checkpoint is as full as the soup.
@@ -173,8 +175,7 @@ static bool start_scene(life_run *run, input_file *input, halolife_error *error)
     run->first_generation = run->resumed ? checkpoint.scene.generation : run->scene.generation;
     run->origin.generation = run->scene.generation;
     const board_request request = request_board(run, input, &checkpoint);
-    run->mostly_empty =
-        input && board_is_mostly_empty(request.rows, request.cols, input_count_tiles(input));
+    run->sparse = input && stays_sparse(&run->scene, input_count_tiles(input));
     return run->options.dry_run ? foresee_board(run, &request, input, error)
                                 : start_board(run, &request, input, &checkpoint, error);
 }

@@ -20,6 +20,10 @@ typedef struct {
     halolife_error failure; // the first
     stats_file stats;       // on rank 0
     int64_t *census;
+    // For the room on the disk: the latest population, the run's age when it is next counted, and
+    // the most that the records have taken so far.
+    int64_t population, next_count;
+    double most_bytes;
 } run_records;
 
 typedef struct {
@@ -30,7 +34,7 @@ typedef struct {
     life_board *board;
     board_forecast forecast;   // in its place, in a dry run
     life_scene scene;          // at the origin
-    bool mostly_empty;         // at the origin
+    bool sparse;               // its input is a pattern that should leave most of the board empty
     board_leg leg;             // the latest
     verify_scope verification; // with --verify
     repeat_watch *watch;       // with --stop-when-settled
