@@ -56,11 +56,8 @@ PER_LAUNCH = (
     r"|I_MPI_(INFO_.*|PIN_(INFO|MAPPING)|HYDRA_(HOST_FILE|JOB_.*))"
 )
 
-MPI_PLUGINS = [
-    "pmix",
-    "pmi2",
-    "cray_shasta",
-]  # in the order in which the scripts of slurm/ try them
+# In the order in which the scripts of slurm/ try them.
+MPI_PLUGINS = ["pmix", "pmi2", "cray_shasta"]
 
 CROWDED_THREADS = ["OMP_PROC_BIND=false", "OMP_WAIT_POLICY=passive"]
 

@@ -94,12 +94,13 @@ def test_the_digest_is_left_out_only_of_a_vast_and_nearly_empty_plane(tmp_path):
     assert result(*plane("many.rle", 0))["digest"] == "16974f584acb50f7"
 
 
-def test_a_picture_as_the_input_costs_its_own_width():
-    boards.write("soup.pbm", boards.soup(3000, 20))
-    run = ["--rule", "B/S012345678", "--stop-when-settled", "--threads", 1]
-    result(*plane("soup.pbm", 10**18), *run, "--output", "vast.rle", timeout=20)
-    result(*plane("soup.pbm", 1), *run, "--output", "small.rle")
-    assert golly.cells("vast.rle") == golly.cells("small.rle")
+def test_a_snapshot_as_the_input_costs_its_own_width():
+    halolife(3000, 100, 0, "--rule", "B/S012345678", "--output", "soup.rle")
+    Path("soup.rle").write_text(re.sub(":.*", "", Path("soup.rle").read_text()))
+    halolife(*plane("soup.rle", 0), "--output", "soup.pbm")
+    run = [*plane("soup.pbm", 10**18), "--stop-when-settled", "--output", "end.rle"]
+    assert result(*run, ranks=2, timeout=20)["cols"] >= LARGEST_SIDE - 1
+    assert Path("end.rle").read_text() == Path("soup.rle").read_text().replace("Gen=0", "Gen=1")
 
 
 def test_a_pattern_that_reaches_the_largest_side_is_saved_and_stops(tmp_path):

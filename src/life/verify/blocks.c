@@ -79,7 +79,7 @@ static bool make_room(block_board *board)
 {
     const block_board old = *board;
     const int64_t room = 2 * old.room + 64;
-    cell_block **blocks = calloc(2 * room + 2 * room / 64, sizeof(uint64_t));
+    cell_block **blocks = calloc(1, 2 * room * sizeof(cell_block *) + 2 * room / 8);
     if (!blocks) return false;
     board->room = room;
     board->blocks = blocks;
@@ -187,7 +187,9 @@ static void share_changes(block_board *board, cell_block *block, const block_cha
     const block_row rows[] = {changes->in_first_row, changes->in_any_row, changes->in_last_row};
 #pragma GCC unroll 3
     for (int y = 0; y < 3; y++) {
-        if (memcmp(&rows[y], &(block_row){0}, sizeof(block_row)) == 0) continue;
+        uint64_t halves[2];
+        memcpy(halves, &rows[y], sizeof halves);
+        if (!(halves[0] | halves[1])) continue;
         if (rows[y][0]) share_edge(board, block, 3 * y, generation);
         if (rows[y][block->cols - 1]) share_edge(board, block, 3 * y + 2, generation);
         if (3 * y + 1 == SELF)
