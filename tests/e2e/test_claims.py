@@ -116,7 +116,8 @@ def test_the_input_stays_as_a_resume_needs_it():
     line = "--input in.pbm --checkpoint c.pbm --resume --stats s.csv --stats-every 1000"
     with suspended(line, "s.csv") as first:
         cases = {"--input in.pbm --output in.pbm": "in.pbm", "cosim --output link.pbm": "link.pbm"}
-        check_refused(cases, "which needs it as its input to resume; ")
+        for case, name in cases.items():  # together, one would meet the other's lock on that file
+            check_refused({case: name}, "which needs it as its input to resume; ")
         halolife(*command("--input in.pbm --checkpoint other.pbm"))
         first.process.send_signal(signal.SIGUSR1)
         first.process.send_signal(signal.SIGCONT)
