@@ -29,7 +29,7 @@ typedef struct {
     bool centred_by_cells; // as in MCell, whatever size is stated
     int64_t width, height; // as stated or drawn, dead cells included. May be wrong, or 0
     pattern_box live;      // the true extent, with sides of at most BOARD_MAX_SIDE
-    double run_tiles;      // about how many tiles its runs of cells lie in; 0 if it has none
+    double run_tiles;      // about how many tiles its runs lie in; 0 with none, or with a sink
     bool is_pbm;
     snapshot_header snapshot; // of a PBM
     rle_header rle;           // of RLE

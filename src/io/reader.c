@@ -51,9 +51,9 @@ static void count_tiles(pattern_reader *reader, int64_t x, int64_t y, int64_t co
 bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count)
 {
     if (!reader_include(reader, (pattern_box){x, y, x + count, y + 1})) return false;
-    count_tiles(reader, x, y, count);
     if (reader->facts->rle.is_checkpoint) reader->facts->live_digest += digest_run(x, y, count);
     const pattern_sink *sink = &reader->pass->sink;
+    if (sink->top == sink->bottom) count_tiles(reader, x, y, count);
     if (y >= sink->top && y < sink->bottom) sink->run(sink->context, x, y, count);
     return true;
 }

@@ -150,12 +150,6 @@ static int64_t usual_depth(const board_draft *draft)
     return min64(USUAL_DEPTH, max64(draft->shape.thinnest_strip / rows, SHALLOW_DEPTH));
 }
 
-// Such a board takes memory for its live cells, which is far from the most that it could.
-static bool is_mostly_empty(const board_request *request)
-{
-    return board_is_mostly_empty(request->rows, request->cols, request->pattern_tiles);
-}
-
 // Tiles sleep only through an even number of generations, so they need a depth of 2 at least.
 static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel)
 {
@@ -163,9 +157,9 @@ static int64_t choose_depth(const board_draft *draft, const life_kernel *kernel)
     int64_t depth = min64(usual_depth(draft), draft->shape.thinnest_strip);
     depth = min64(depth, halo_most_depth(request->cols));
     if (request->max_delay) depth = min64(depth, request->max_delay);
-    const int64_t least_depth = draft->tiles == TILES_NEVER ? 1
-                                : is_mostly_empty(request)  ? SHALLOW_DEPTH
-                                                            : 2;
+    const int64_t least_depth = draft->tiles == TILES_NEVER       ? 1
+                                : engine_is_mostly_empty(request) ? SHALLOW_DEPTH
+                                                                  : 2;
     const double least = band_bytes(draft, kernel, 1);
     while (depth > least_depth && !is_frugal(draft, band_bytes(draft, kernel, depth), least))
         depth--;
@@ -185,7 +179,7 @@ static void allow_tiles(board_draft *draft, const life_kernel *kernel)
     const int64_t depth = min64(asked ? asked : SHALLOW_DEPTH, draft->shape.thinnest_strip);
     const double dense = band_bytes(draft, kernel, depth), allowed = memory_bound(draft);
     draft->tiles = TILES_AT_WILL;
-    if (request->cols >= NARROW_COLS && !is_mostly_empty(request) &&
+    if (request->cols >= NARROW_COLS && !engine_is_mostly_empty(request) &&
         band_bytes(draft, kernel, depth) > (dense <= allowed ? allowed : 1.25 * dense))
         draft->tiles = TILES_NEVER;
 }

@@ -13,6 +13,12 @@ static inline double engine_row_bound(int64_t cols)
     return 1.25 / 8 * (double)cols;
 }
 
+// Such a board takes memory for its live cells, which is far from the most that it could.
+static inline bool engine_is_mostly_empty(const board_request *request)
+{
+    return board_is_mostly_empty(request->rows, request->cols, request->pattern_tiles);
+}
+
 // The host's memory for a band of so many rows, at most.
 double engine_host_bytes(const backend_spec *spec, const backend_traits *traits, int64_t rows);
 

@@ -154,8 +154,7 @@ static bool try_forms(life_board *board, const board_request *request, MPI_Comm 
                       job_workers workers, halolife_error *error)
 {
     const tile_use best = board->facts.skips ? TILES_AT_WILL : TILES_NEVER;
-    const bool is_empty = board->facts.skips && board_is_mostly_empty(request->rows, request->cols,
-                                                                      request->pattern_tiles);
+    const bool is_empty = board->facts.skips && engine_is_mostly_empty(request);
     // The first is only for some patterns. The last two are for the refusal, and for what a dry run
     // tells.
     const tile_use forms[] = {TILES_ONLY,

@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+static const char rle_advice[] = "; an .rle or .rle.gz takes room for the live cells alone";
+
 typedef struct {
     dev_t device;
     double free_bytes, block_bytes;
@@ -106,9 +108,7 @@ static bool check_snapshot(const life_run *run, const char *path, halolife_error
     return error_invalid(
         error, "%s would take %s, a bit for every cell%s, and its disk has %s free%s", path,
         number_of_bytes(bytes).text, more, number_of_bytes(need.disk.free_bytes).text,
-        run->sparse || run->scene.unbounded
-            ? "; an .rle or .rle.gz takes room for the live cells alone"
-            : "");
+        run->sparse || run->scene.unbounded ? rle_advice : "");
 }
 
 bool run_disk_check(const life_run *run, halolife_error *error)
@@ -188,10 +188,8 @@ void run_disk_warn(const life_run *run)
     const double large_bytes = 1e9;
     if (run->sparse && options->checkpoint && !saves_rle(options) &&
         snapshot_bytes(run) > large_bytes)
-        print_message(run->job,
-                      "warning: %s takes %s, a bit for every cell; an .rle or .rle.gz takes room "
-                      "for the live cells alone",
-                      options->checkpoint, number_of_bytes(snapshot_bytes(run)).text);
+        print_message(run->job, "warning: %s takes %s, a bit for every cell%s", options->checkpoint,
+                      number_of_bytes(snapshot_bytes(run)).text, rle_advice);
 }
 
 static bool check_leg(life_run *run, halolife_error *error)

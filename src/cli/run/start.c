@@ -161,9 +161,13 @@ static bool foresee_board(life_run *run, const board_request *request, const inp
                              RUN_MAX_PLANNED_THREADS, request->planned_ranks, request->threads);
     board_forecast *forecast = &run->forecast;
     if (!board_foresee(job->comm, job->node, request, forecast, error)) return false;
-    // A plan may be for another disk, as for other nodes. That won't mend a board of empty space.
-    if (forecast->facts.only_tiles && !run_disk_check(run, error)) return false;
-    forecast->fits = forecast->fits && run_disk_check(run, &forecast->misfit);
+    if (!run_disk_check(run, error)) {
+        // A plan may be for another disk, as for other nodes. That won't mend a board of empty
+        // space.
+        if (forecast->facts.only_tiles) return false;
+        if (forecast->fits) forecast->misfit = *error;
+        forecast->fits = false;
+    }
     return !input || input_check(job->comm, input, error);
 }
 
