@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import boards
+import golly
 import shapes
 from devices import ON_DEVICE
 from harness import ROOT, build, execute, halolife, mpirun_each, refusal, result
@@ -207,6 +208,15 @@ def test_a_pattern_that_outgrows_its_memory_ends_with_a_message(tmp_path):
     message = refusal(*run, code=1, env={"SLURM_MEM_PER_NODE": "48"})
     assert re.search(r"the live cells have outgrown the [\d.]+ MB of memory", message)
     assert not (tmp_path / "end.rle").exists()
+
+
+def test_a_pattern_may_fill_a_bounded_board_whose_bits_just_fit():
+    run = ["run", "--input", golly.PATTERNS / "Life/Breeders/spacefiller.rle", "--threads", 1]
+    run += ["--rows", 17000, "--cols", 17000, "--generations", 17000, "--dry-run"]
+    dense = result(*run, "--skip", "off")["memory_per_node_bytes"] - 12e6
+    plan = halolife(*run, env={"SLURM_MEM_PER_NODE": str(int(dense / 2**20) + 2)}).stdout
+    assert "fits here   yes" in plan
+    assert "more as the pattern grows" not in plan
 
 
 def test_a_board_with_no_memory_to_spare_stays_dense():

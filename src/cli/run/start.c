@@ -56,6 +56,16 @@ static bool stays_sparse(const life_scene *scene, double pattern_tiles)
                              : rule_is_conway(scene->rule));
 }
 
+// On a bounded board whose bits fit in memory, a pattern that fills it must not be left with tiles
+// alone. It spreads by at most one cell a generation.
+static bool can_do_with_tiles(const life_run *run, double pattern_tiles)
+{
+    const life_scene *scene = &run->scene;
+    const double spread =
+        1 + 2.0 * (double)(run->last_generation - run->first_generation) / TILE_SIDE;
+    return stays_sparse(scene, pattern_tiles * (scene->unbounded ? 1 : spread * spread));
+}
+
 // A soup's checkpoint is as full as the soup.
 static double count_tiles(const input_file *input, const checkpoint_file *checkpoint)
 {
@@ -95,7 +105,7 @@ static board_request request_board(life_run *run, const input_file *input,
         .every_cell = !options->skip,
         .pattern_tiles = pattern_tiles,
         .unbounded = run->scene.unbounded,
-        .stays_sparse = stays_sparse(&run->scene, pattern_tiles),
+        .stays_sparse = can_do_with_tiles(run, pattern_tiles),
         .owns_stderr = true,
         .other_bytes = input_bytes + (int64_t)copy_bytes_of(run, pattern_tiles),
         .size_remark = size_remark(run, input_bytes),
