@@ -17,9 +17,11 @@ unit_tests = [
   # Writing
   'snapshot_header',
 ]
+unit_tests += has_cosim ? ['table'] : []
 check_board = static_library('check_board', 'check_board.c', dependencies: [engine_dep, criterion])
 foreach name : unit_tests + ['opencl']
-  sources = ['test_' + name + '.c', name == 'tiles' ? '../skipping/random_choice.c' : []]
+  sources = ['test_' + name + '.c', name == 'tiles' ? '../skipping/random_choice.c' : [],
+             name == 'table' ? table_sources : []]
   program = executable('test_' + name, sources, link_with: [kernel_check, check_board],
                        dependencies: [io_dep, criterion])
   if name != 'opencl'  # which needs a device
