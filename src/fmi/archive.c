@@ -159,6 +159,21 @@ static bool read_description(const open_zip *file, fmi_archive *archive, halolif
     return ok;
 }
 
+static bool check_kind(const fmi_archive *archive, halolife_error *error)
+{
+    const bool *kinds = archive->description.kinds;
+    if (!kinds[FMI_COSIMULATION] && !kinds[FMI_MODEL_EXCHANGE] && !kinds[FMI_SCHEDULED])
+        return error_invalid(error, "%s has no <CoSimulation> in its description", archive->path);
+    if (!kinds[FMI_COSIMULATION])
+        return error_invalid(
+            error, "%s is for %s only; export it for co-simulation", archive->path,
+            fmi_kind_words[kinds[FMI_MODEL_EXCHANGE] ? FMI_MODEL_EXCHANGE : FMI_SCHEDULED]);
+    return !archive->description.has_clocks ||
+           error_invalid(error,
+                         "%s has clocks, and so needs FMI 3's event mode, which isn't supported",
+                         archive->path);
+}
+
 static bool find_platform(const open_zip *file, fmi_archive *archive, halolife_error *error)
 {
     const fmi_description *description = &archive->description;
@@ -184,7 +199,7 @@ bool archive_read(fmi_archive *archive, const char *path, halolife_error *error)
     *archive = (fmi_archive){path};
     open_zip file;
     const bool ok = open_checked(&file, path, error) && read_description(&file, archive, error) &&
-                    find_platform(&file, archive, error);
+                    check_kind(archive, error) && find_platform(&file, archive, error);
     archive->fingerprint = file.fingerprint;
     close_zip(&file);
     return ok;

@@ -24,16 +24,25 @@ const fmi_type_facts fmi_types[FMI_TYPES] = {
     [FMI_CLOCK] = {"Clock", 0},
 };
 
+const char *const fmi_kind_words[FMI_KINDS] = {"co-simulation", "model exchange",
+                                               "scheduled execution"};
+
 void description_free(fmi_description *description)
 {
     for (size_t i = 0; i < description->count; i++) {
         free(description->variables[i].dimensions);
         free(description->variables[i].needs);
+        free(description->variables[i].starts);
     }
+    for (size_t i = 0; i < description->enumeration_count; i++)
+        free(description->enumerations[i]->items);
+    for (size_t i = 0; i < description->block_count; i++) free(description->blocks[i]);
     for (size_t i = 0; i < description->name_count; i++) free(description->names[i].name);
     free(description->variables);
     free(description->names);
     free(description->by_name);
+    free(description->enumerations);
+    free(description->blocks);
     free(description->token);
     free(description->identifier);
 }
@@ -48,6 +57,12 @@ const fmi_variable *description_find(const fmi_description *description, const c
     const fmi_name *const *found = bsearch(name, description->by_name, description->name_count,
                                            sizeof *description->by_name, name_against);
     return found ? &description->variables[(*found)->variable] : NULL;
+}
+
+int description_compare_items(const void *left, const void *right)
+{
+    const fmi_item *a = left, *b = right;
+    return a->value != b->value ? compare_int64(&a->value, &b->value) : strcmp(a->name, b->name);
 }
 
 bool description_needs(const fmi_description *description, const fmi_variable *output,

@@ -47,6 +47,27 @@ typedef struct {
     int64_t variable; // the index of one that gives the size instead, or -1
 } fmi_dimension;
 
+enum { FMI_BASE_UNITS = 8 };
+
+// In base units, a value is `factor * value + offset`.
+typedef struct {
+    const char *name;
+    bool defined;                  // it has a BaseUnit
+    int exponents[FMI_BASE_UNITS]; // of kg, m, s, A, K, mol, cd and rad
+    double factor, offset;
+} fmi_unit;
+
+typedef struct {
+    char *name;
+    int64_t value;
+} fmi_item;
+
+typedef struct {
+    const char *name;
+    fmi_item *items; // in the order of description_compare_items
+    size_t count;
+} fmi_enumeration;
+
 typedef struct {
     uint32_t reference;
     fmi_type type;
@@ -62,6 +83,20 @@ typedef struct {
     bool needs_all;
     int64_t *needs;
     size_t need_count;
+
+    // Its own attributes, or else those of its declared type. Only a real has a unit.
+    const fmi_unit *unit;
+    bool relative; // a difference, to which its unit's offset doesn't apply
+    bool discrete; // its variability is anything but continuous
+    bool independent;
+    bool has_min, has_max;
+    double min, max;
+    const fmi_enumeration *enumeration;
+
+    // For people, in the standard's words.
+    const char *causality_word, *variability_word, *comment;
+    const char **starts; // a text for each string or binary value, or one with all the numbers
+    size_t start_count;
 } fmi_variable;
 
 typedef struct {
@@ -70,23 +105,43 @@ typedef struct {
     bool alias;
 } fmi_name;
 
+typedef enum { FMI_COSIMULATION, FMI_MODEL_EXCHANGE, FMI_SCHEDULED, FMI_KINDS } fmi_kind;
+extern const char *const fmi_kind_words[FMI_KINDS];
+
 typedef struct {
-    int version; // 2 or 3
-    char *token, *identifier;
+    int version;              // 2 or 3
+    char *token, *identifier; // the identifier is NULL unless it is for co-simulation
     bool once_per_process;
     fmi_variable *variables;
     fmi_name *names;          // in the file's order
     const fmi_name **by_name; // sorted
     size_t count, name_count;
+
+    struct {
+        double start, stop, step, tolerance; // NAN where absent
+    } experiment;
+    double fixed_step;                          // fixedInternalStepSize, or NAN
+    bool says_variable_steps, says_fixed_steps; // neither, if it doesn't say
+
+    const char *version_text, *model_name, *comment, *exporter; // the last three may be NULL
+    bool kinds[FMI_KINDS], has_clocks;
+    const fmi_enumeration **enumerations; // sorted by name
+    size_t enumeration_count;
+
+    void **blocks; // the memory of the texts, units and enumerations
+    size_t block_count;
 } fmi_description;
 
-// Refuses what isn't a co-simulation FMU that we can run. A message begins with `path`.
-// description_free must follow either way.
+// Takes any kind of FMU. An optional attribute that makes no sense counts as absent. A message
+// begins with `path`. description_free must follow either way.
 bool description_parse(const char *path, const char *xml, size_t size, fmi_description *description,
                        halolife_error *error);
 void description_free(fmi_description *description);
 
 const fmi_variable *description_find(const fmi_description *description, const char *name);
+
+// For qsort and bsearch: by value, and then by name.
+int description_compare_items(const void *left, const void *right);
 
 // Whether the output needs that input to be set before it has its initial value.
 bool description_needs(const fmi_description *description, const fmi_variable *output,

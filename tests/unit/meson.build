@@ -28,3 +28,8 @@ foreach name : unit_tests + ['opencl']
     test(name, alone, args: program, suite: 'unit', timeout: 300)
   endif
 endforeach
+
+test('units', alone, suite: 'unit',
+     args: executable('test_units', 'test_units.c', '../../src/fmi/description.c',
+                      '../../src/fmi/units.c', '../../src/fmi/units_name.c',
+                      dependencies: [engine_dep, criterion]))

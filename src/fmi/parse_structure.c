@@ -1,0 +1,73 @@
+// How variables refer to each other: <ModelStructure>, and the dimensions of arrays.
+#include "fmi/parse.h"
+
+#include "base/integer.h"
+
+#include <stdlib.h>
+
+// FMI 2 counts the variables from 1, and FMI 3 goes by value reference.
+static bool find_index(parser *p, int64_t number, int64_t *index)
+{
+    const fmi_description *d = p->description;
+    const known_reference *found =
+        p->references ? bsearch(&number, p->references, d->count, sizeof *found, compare_int64)
+                      : NULL;
+    *index = d->version == 2 ? number - 1 : found ? found->index : -1;
+    return (*index >= 0 && *index < (int64_t)d->count) ||
+           refuse(p, "it refers to variable %lld, and there is none", (long long)number);
+}
+
+bool parse_end_variables(parser *p)
+{
+    fmi_description *d = p->description;
+    if (p->references) return true;
+    if (!(p->references = calloc(d->count + 1, sizeof *p->references)))
+        return refuse(p, "out of memory");
+    for (size_t i = 0; i < d->count; i++)
+        p->references[i] = (known_reference){d->variables[i].reference, (int64_t)i};
+    qsort(p->references, d->count, sizeof *p->references, compare_int64);
+    for (fmi_variable *variable = d->variables; variable < d->variables + d->count; variable++)
+        for (int i = 0; i < variable->dimension_count; i++) {
+            int64_t *source = &variable->dimensions[i].variable;
+            if (*source >= 0 && !find_index(p, *source, source)) return false;
+        }
+    return true;
+}
+
+static bool read_initial_unknown(parser *p, attributes all)
+{
+    const fmi_description *d = p->description;
+    uint64_t number;
+    int64_t index;
+    if (!parse_number(p, all, d->version == 2 ? "index" : "valueReference", UINT32_MAX, &number) ||
+        !find_index(p, (int64_t)number, &index))
+        return false;
+    fmi_variable *unknown = &d->variables[index];
+    const char *list = parse_attribute(all, "dependencies");
+    unknown->needs_all = !list;
+    if (!list || unknown->causality != FMI_OUTPUT) return true;
+    list += strspn(list, " \t\n");
+    for (size_t room = 0; *list; unknown->need_count++)
+        if (!parse_take_number(p, &list, "dependencies", UINT32_MAX, &number) ||
+            !parse_grow(p, &unknown->needs, unknown->need_count, &room, sizeof *unknown->needs) ||
+            !find_index(p, (int64_t)number, &unknown->needs[unknown->need_count]))
+            return false;
+    return true;
+}
+
+bool parse_in_structure(parser *p, const char *element, attributes all)
+{
+    if (p->depth == 3) p->in_initial_unknowns = is(element, "InitialUnknowns");
+    const bool unknown = p->description->version == 2
+                             ? p->in_initial_unknowns && is(element, "Unknown")
+                             : is(element, "InitialUnknown");
+    return !unknown || read_initial_unknown(p, all);
+}
+
+void parse_sort_needs(const fmi_description *d)
+{
+    for (size_t i = 0; i < d->count; i++)
+        if (d->variables[i].needs)
+            qsort(d->variables[i].needs, d->variables[i].need_count, sizeof(int64_t),
+                  compare_int64);
+}
