@@ -64,7 +64,6 @@ static bool check_entry(const open_zip *file, zip_stat_t entry, halolife_error *
 
 static bool check_entries(open_zip *file, halolife_error *error)
 {
-    file->count = zip_get_num_entries(file->zip, 0);
     if (file->count > MOST_FILES)
         return error_invalid(error, "%s holds %lld files, and the limit is %d", file->path,
                              (long long)file->count, MOST_FILES);
@@ -81,7 +80,7 @@ static bool check_entries(open_zip *file, halolife_error *error)
                          number_of_bytes(bytes).text, number_of_bytes(most_bytes).text);
 }
 
-static bool open_checked(open_zip *file, const char *path, halolife_error *error)
+static bool open_file(open_zip *file, const char *path, halolife_error *error)
 {
     *file = (open_zip){path};
     struct stat status;
@@ -91,7 +90,10 @@ static bool open_checked(open_zip *file, const char *path, halolife_error *error
         return error_invalid(error, "%s is not a file; an FMU is a zip archive", path);
     int code = ZIP_ER_NOZIP;
     if (status.st_size > 0) file->zip = zip_open(path, ZIP_RDONLY, &code);
-    if (file->zip) return check_entries(file, error);
+    if (file->zip) {
+        file->count = zip_get_num_entries(file->zip, 0);
+        return true;
+    }
     zip_error_t cause;
     zip_error_init_with_code(&cause, code);
     error_set(error, HALOLIFE_INVALID, "%s is damaged, or not an FMU: %s", path,
@@ -174,33 +176,109 @@ static bool check_kind(const fmi_archive *archive, halolife_error *error)
                          archive->path);
 }
 
+static void add_platform(fmi_contents *contents, const char *folder)
+{
+    for (int i = 0; i < contents->platform_count; i++)
+        if (strcmp(contents->platforms[i], folder) == 0) return;
+    if (contents->platform_count < ARCHIVE_MOST_PLATFORMS)
+        snprintf(contents->platforms[contents->platform_count++], sizeof *contents->platforms, "%s",
+                 folder);
+}
+
+// An empty folder doesn't count. A backslash does, for an FMU that is only described.
+static fmi_contents list_contents(const open_zip *file)
+{
+    fmi_contents contents = {0};
+    for (int64_t i = 0; i < file->count; i++) {
+        const char *name = entry_at(file, i).name;
+        char folder[sizeof *contents.platforms], first;
+        if (sscanf(name, "binaries%*[/\\]%63[^/\\]%*[/\\]%c", folder, &first) == 2)
+            add_platform(&contents, folder);
+        contents.has_sources |= sscanf(name, "sources%*[/\\]%c", &first) == 1;
+    }
+    return contents;
+}
+
+static bool is_ours(const fmi_description *description, const char *const *platform)
+{
+    return *platform && (description->version == 2 || platform == platforms);
+}
+
+static void append(char *list, size_t size, const char *word)
+{
+    const size_t length = strlen(list);
+    if (length + strlen(word) + 2 < size) snprintf(list + length, size - length, " %s,", word);
+}
+
+static void list_libraries(const open_zip *file, const char *platform, char *list, size_t size)
+{
+    char folder[64];
+    const int length = snprintf(folder, sizeof folder, "binaries/%s/", platform);
+    for (int64_t i = 0; i < file->count; i++) {
+        const char *name = entry_at(file, i).name, *end = strrchr(name, '.');
+        if (strncmp(name, folder, length) == 0 && end && strcmp(end, ".so") == 0)
+            append(list, size, name);
+    }
+}
+
+static bool refuse_binaries(const open_zip *file, const fmi_description *description,
+                            const char *wanted, halolife_error *error)
+{
+    char list[200] = "";
+    for (const char *const *platform = platforms; is_ours(description, platform); platform++)
+        list_libraries(file, *platform, list, sizeof list);
+    if (*list)
+        return error_invalid(
+            error,
+            "%s lacks the library that its modelIdentifier names: it has%s but not %.200s.so",
+            file->path, list, description->identifier);
+    const fmi_contents contents = list_contents(file);
+    if (contents.has_sources && !contents.platform_count)
+        return error_invalid(
+            error, "%s has only source code; compile it, or export it with a binary for Linux",
+            file->path);
+    for (int i = 0; i < contents.platform_count; i++)
+        append(list, sizeof list, contents.platforms[i]);
+    return error_invalid(error, "%s has no binary for this platform: it has%s but not %.200s",
+                         file->path, *list ? list : " no binaries,", wanted);
+}
+
 static bool find_platform(const open_zip *file, fmi_archive *archive, halolife_error *error)
 {
     const fmi_description *description = &archive->description;
-    char name[PATH_MAX], others[256] = "";
-    for (const char *const *platform = platforms; *platform; platform++) {
+    char name[PATH_MAX];
+    for (const char *const *platform = platforms; is_ours(description, platform); platform++) {
         snprintf(name, sizeof name, "binaries/%s/%s.so", *platform, description->identifier);
         archive->platform = *platform;
         if (find(file, name) >= 0) return true;
-        if (description->version == 3 && platform == platforms) break;
     }
-    for (int64_t i = 0; i < file->count; i++) {
-        char folder[64], listed[sizeof folder + 2];
-        if (sscanf(entry_at(file, i).name, "binaries/%63[^/]", folder) != 1) continue;
-        snprintf(listed, sizeof listed, " %s,", folder);
-        if (!strstr(others, listed)) strncat(others, listed, sizeof others - strlen(others) - 1);
-    }
-    return error_invalid(error, "%s has no binary for this platform: it has%s but not %.200s",
-                         file->path, *others ? others : " no binaries,", name);
+    return refuse_binaries(file, description, name, error);
 }
 
 bool archive_read(fmi_archive *archive, const char *path, halolife_error *error)
 {
     *archive = (fmi_archive){path};
     open_zip file;
-    const bool ok = open_checked(&file, path, error) && read_description(&file, archive, error) &&
-                    check_kind(archive, error) && find_platform(&file, archive, error);
+    const bool ok = open_file(&file, path, error) && check_entries(&file, error) &&
+                    read_description(&file, archive, error) && check_kind(archive, error) &&
+                    find_platform(&file, archive, error);
     archive->fingerprint = file.fingerprint;
+    close_zip(&file);
+    return ok;
+}
+
+bool archive_inspect(fmi_archive *archive, const char *path, fmi_contents *contents,
+                     halolife_error *error)
+{
+    *archive = (fmi_archive){path};
+    open_zip file;
+    const bool ok = open_file(&file, path, error) && read_description(&file, archive, error);
+    if (ok) {
+        *contents = list_contents(&file);
+        halolife_error *refusal = &contents->refusal;
+        contents->can_run = check_entries(&file, refusal) && check_kind(archive, refusal) &&
+                            find_platform(&file, archive, refusal);
+    }
     close_zip(&file);
     return ok;
 }
@@ -257,7 +335,7 @@ static bool unpack_entry(const open_zip *file, zip_stat_t entry, const char *dir
 bool archive_unpack(const fmi_archive *archive, const char *directory, halolife_error *error)
 {
     open_zip file;
-    bool ok = open_checked(&file, archive->path, error) &&
+    bool ok = open_file(&file, archive->path, error) && check_entries(&file, error) &&
               (file.fingerprint == archive->fingerprint ||
                error_invalid(error, "%s changed while it was being read", archive->path));
     for (int64_t i = 0; ok && i < file.count; i++)
