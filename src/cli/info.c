@@ -1,8 +1,10 @@
 // halolife info: the build, the kernels, where each rank and thread runs, and the devices it sees.
+// With an FMU, it describes that instead.
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/ranks.h"
 #include "cli/args.h"
+#include "cli/cosim/describe.h"
 #include "cli/print.h"
 #include "cli/team.h"
 #include "kernels/kernel.h"
@@ -22,6 +24,7 @@ static const bool has_likwid = false;
 #endif
 
 typedef struct {
+    const char *fmu;
     int64_t threads;
     bool json;
 } info_settings;
@@ -41,14 +44,20 @@ static bool take(void *settings, int key, const char *name, const char *value,
     switch (key) {
     case KEY_THREADS: return args_integer(name, value, 1, BOARD_MAX_THREADS, &info->threads, error);
     case KEY_JSON: return info->json = true;
-    default: return error_invalid(error, "unexpected argument '%s'", value);
+    default:
+        if (info->fmu) return error_invalid(error, "unexpected argument '%s'; give one FMU", value);
+        info->fmu = value;
+        return true;
     }
 }
 
 static const args_syntax syntax = {
     "halolife info",
+    "[MODEL.fmu]",
     .doc =
-        "Show the build, the kernels that run here, and the CPUs and OpenCL devices of each rank.",
+        "Show the build, the kernels that run here, and the CPUs and OpenCL devices of each rank. "
+        "With an FMU, show its variables, units and default experiment instead, without running "
+        "it.",
     .options =
         (const struct argp_option[]){
             {"threads", KEY_THREADS, "T", .doc = "Threads per rank, as for run"},
@@ -152,11 +161,24 @@ static cli_needs needs(int argc, char **argv)
     return (cli_needs){.team = team_may_be_several((int)settings.threads)};
 }
 
+// Collective. The first rank that was given an FMU, or the number of ranks.
+static int find_describer(const cli_job *job, const info_settings *settings)
+{
+    int rank = settings->fmu ? job->rank : job->ranks;
+    ranks_reduce(job->comm, &rank, 1, MPI_INT, MPI_MIN);
+    return rank;
+}
+
 static int show(const cli_job *job, int argc, char **argv, halolife_error *error)
 {
     info_settings settings = {0};
     if (!error_agree(job->comm, args_parse(&syntax, argc, argv, &settings, error), error))
         return error->status;
+    const int describer = find_describer(job, &settings);
+    if (describer < job->ranks) {
+        const bool ok = job->rank != describer || describe_fmu(settings.fmu, settings.json, error);
+        return error_agree(job->comm, ok, error) ? HALOLIFE_OK : (int)error->status;
+    }
     cpu_placement cpus = placement_survey(job->node);
     int threads = team_size(job, cpus, (int)settings.threads, BOARD_MAX_THREADS);
     const memory_demand demand = {"halolife info", .threads = threads, .remedy = "a higher limit"};

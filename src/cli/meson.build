@@ -12,4 +12,5 @@ cli_sources = files(
 
 cosim_command = files('cosim/command.c', 'cosim/files.c', 'cosim/guard.c', 'cosim/options.c',
                       'cosim/summary.c')
+cosim_command += files('cosim/describe.c', 'cosim/describe_json.c', 'cosim/describe_text.c')
 cosim_absent = files('cosim/absent.c', 'cosim/options.c')

@@ -35,7 +35,7 @@ def test_bound_threads_show_their_own_cpus():
 
 def test_bad_arguments():
     assert "unknown command 'walk'" in refusal("walk", ranks=2)
-    assert "unexpected argument" in refusal("info", "more")
+    assert "unexpected argument" in refusal("info", "model.fmu", "more")
     assert "give a command" in refusal()
 
 

@@ -1,5 +1,6 @@
-// In place of command.c, for a build without libzip and expat, and for SimGrid.
+// In place of command.c and describe.c, for a build without libzip and expat, and for SimGrid.
 #include "base/wait.h"
+#include "cli/cosim/describe.h"
 #include "cli/cosim/options.h"
 
 static cli_needs needs(int argc, char **argv)
@@ -19,3 +20,11 @@ static int refuse(const cli_job *job, int argc, char **argv, halolife_error *err
 }
 
 const cli_command command_cosim = {"cosim", &cosim_syntax, needs, refuse};
+
+bool describe_fmu(const char *path, bool json, halolife_error *error)
+{
+    (void)json;
+    return error_invalid(error, "can't describe %s: %s", path,
+                         HALOLIFE_SIMULATED ? "a simulated cluster reads no FMUs"
+                                            : "this halolife was built without libzip and expat");
+}

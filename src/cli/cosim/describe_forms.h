@@ -1,0 +1,38 @@
+// The two forms in which an FMU is described, and what they share.
+#pragma once
+
+#include "base/number.h"
+#include "fmi/archive.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void describe_as_text(const fmi_archive *archive, const fmi_contents *contents);
+void describe_as_json(const fmi_archive *archive, const fmi_contents *contents);
+
+// Control characters become spaces. That includes U+0080 to U+009F, which error_set lets through.
+void describe_make_plain(char *text);
+
+// Unlike number_exact, with an exponent for a number such as 1e-15.
+static inline number_words describe_number(double number)
+{
+    number_words words;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(words.text, sizeof words.text, "%.*g", digits, number);
+        if (strtod(words.text, NULL) == number) break;
+    }
+    return words;
+}
+
+static inline const char *describe_type(const fmi_description *d, const fmi_variable *variable)
+{
+    if (d->version == 2 && variable->type == FMI_FLOAT64) return "Real";
+    if (d->version == 2 && variable->type == FMI_INT32) return "Integer";
+    return fmi_types[variable->type].name;
+}
+
+// Before any structural parameter is changed.
+static inline uint64_t describe_size(const fmi_description *d, fmi_dimension dimension)
+{
+    return dimension.variable < 0 ? dimension.size : d->variables[dimension.variable].start;
+}
