@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from halolife import _values
+
 
 class Ports(Mapping[str, Any]):
     """Values by name. Each keeps the dtype and the shape that it was first given."""
@@ -14,7 +16,7 @@ class Ports(Mapping[str, Any]):
     def __init__(self, values: Mapping[str, ArrayLike]) -> None:
         # The library knows these by their addresses.
         self.buffers: dict[str, NDArray[Any]] = {
-            name: np.array(value, order="C") for name, value in values.items()
+            name: _values.plain(value) for name, value in values.items()
         }
         for name, buffer in self.buffers.items():
             if buffer.dtype.hasobject:
@@ -22,12 +24,11 @@ class Ports(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         """A NumPy scalar, or the port's own array."""
-        return self.buffers[name][()]
+        return _values.view(self.buffers[name])[()]
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
         buffer = self.buffers[name]
-        if buffer.dtype.kind in "iu" and np.any(np.asarray(value).astype(buffer.dtype) != value):
-            raise ValueError(f"the port {name} holds {buffer.dtype}, and so can't take {value!s}")
+        _values.check(value, buffer.dtype, f"the port {name}")
         np.copyto(buffer, value)
 
     def __iter__(self) -> Iterator[str]:
