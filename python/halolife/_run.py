@@ -31,6 +31,7 @@ class Run:
                 self._library.halolife_sync_stop(self._handle)
                 self.over.wait(LOOK_SECONDS)
             raise
+        conductor.join()
         if self._errors:
             raise _world.on_all_ranks(self._errors[0])
 

@@ -2,19 +2,19 @@
 
 import hashlib
 import os
+import weakref
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from halolife import _library, _world
+from halolife import _library
 from halolife._asset import Asset
+from halolife._handle import Handle
 from halolife._library import microseconds, text
 from halolife._run import Run
 
 LONGEST_TYPE = 127
-
-_stalled: list[object] = []  # what the library may still write into
 
 
 class Stats(NamedTuple):
@@ -63,13 +63,10 @@ class Sync:
         for struct, asset in zip(structs, self._assets, strict=True):
             struct.name = text(asset.name)
             struct.step = microseconds(f"the step of {asset.name}", asset.step_size)
-        _world.world()
-        self._library, cause = _library.load(), _library.Cause()
-        self._handle = self._library.halolife_world_create_sync(
-            config, structs, len(structs), cause
-        )
-        if not self._handle:
-            raise _world.on_all_ranks(cause.error())
+        buffers = [(asset.inputs.buffers, asset.outputs.buffers) for asset in self._assets]
+        self._library, self._handle = _library.load(), Handle(config, structs, buffers)
+        weakref.finalize(self, self._handle.drop).atexit = False
+        handle = self._idle_handle()
         for index, asset in enumerate(self._assets):
             asset._finished = False
             for declare, ports in [
@@ -78,17 +75,15 @@ class Sync:
             ]:
                 for port, buffer in ports.buffers.items():
                     name, address = text(f"{asset.name}.{port}"), buffer.ctypes.data
-                    declare(self._handle, index, name, _type_of(buffer), address, buffer.nbytes)
-
-    def _is_running(self) -> bool:
-        return self._run is not None and not self._run.over.is_set()
+                    declare(handle, index, name, _type_of(buffer), address, buffer.nbytes)
 
     def _idle_handle(self) -> int:
-        if not self._handle or self._is_running():
-            raise _library.Error("a run is still on" if self._handle else "this Sync is closed")
+        address = self._handle.address
+        if not address or self._handle.is_running():
+            raise _library.Error("a run is still on" if address else "this Sync is closed")
         if self._run and self._run.failed:
             raise _library.Error("a run has failed; make a new Sync to start again")
-        return int(self._handle)
+        return address
 
     def connect(self, output: str, input: str, delay: float = 0) -> None:
         """A step from time t gets the newest sample up to t - delay. `run` checks the names."""
@@ -100,20 +95,19 @@ class Sync:
     def run(self, until: float) -> Stats:
         """Goes on from where the assets are. Raises what a step has raised, or else `Error`."""
         self._run = Run(self._idle_handle(), self._assets, microseconds("the end time", until))
+        self._handle.run_over = self._run.over
         self._run.complete()
-        stats = self._library.halolife_sync_measure(self._handle)
+        stats = self._library.halolife_sync_measure(self._handle.address)
         lags = (lag / 1e6 for lag in (stats.lag_mean, stats.lag_stddev, stats.lag_max))
         return Stats(stats.steps, stats.seconds, *lags)
 
     def stop(self) -> None:
         """Ends the run on all ranks, each asset after its current step. From any thread."""
-        if self._handle:
-            self._library.halolife_sync_stop(self._handle)
+        if address := self._handle.address:
+            self._library.halolife_sync_stop(address)
 
     def close(self) -> None:
-        handle, self._handle = self._handle, None
-        if handle and (self._is_running() or not self._library.halolife_sync_destroy(handle)):
-            _stalled.append(self)
+        self._handle.destroy()
 
     def __enter__(self) -> "Sync":
         return self

@@ -35,6 +35,13 @@ def world() -> World:
     return World(rank.value, ranks.value)
 
 
+def has_ended() -> bool:
+    """Whether MPI has, as it may early under mpi4py."""
+    ended = ctypes.c_int()
+    _library.load().MPI_Finalized(ctypes.byref(ended))
+    return bool(ended.value)
+
+
 def on_all_ranks(error: BaseException) -> BaseException:
     """Notes that the other ranks are raising one too."""
     _shared[:] = [error]

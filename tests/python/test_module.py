@@ -164,6 +164,74 @@ def test_mistakes_a_stop_and_a_stall(tmp_path):
     assert len((tmp_path / "asset-0-measure.csv").read_text().splitlines()) == 8
 
 
+DROPPING = """
+        import gc, os
+
+        gc.disable()
+
+        def threads():
+            time.sleep(0.1)  # a joined thread is listed a moment longer
+            return len(os.listdir("/proc/self/task"))
+
+        def used(act=lambda *_: None, cycle=False):
+            asset = Made(f"a{rank}", 1, act, inputs={"x": 0.0}, outputs={"y": 0.0})
+            sync = halolife.Sync([asset], 1)
+            sync.connect("a0.y", f"a{rank}.x")
+            asset.sync = sync if cycle else None
+            sync.run(2)
+            return sync
+
+        used().close()
+        before = threads()
+"""
+
+
+def test_a_dropped_sync_ends_its_thread():
+    script = """
+        used()
+        halolife.Sync([Made("never run", 1)], 1)
+        used(cycle=True)
+        gc.collect()
+        assert threads() == before
+
+        used(cycle=True)
+        used(lambda *_: gc.collect()).close()
+        used().close()
+        assert threads() == before
+
+        last = used()
+        if not os.fork():
+            del last
+            os._exit(0)
+        assert os.wait()[1] == 0
+        halolife._library.load().halolife_world_leave()
+        del last
+    """
+    assert run(DROPPING + script).stderr == ""
+
+
+def test_ranks_drop_a_sync_at_different_moments():
+    script = """
+        kept = used()
+        if rank:
+            del kept
+        for turn in range(9):
+            used(lambda *_: turn % ranks == rank and gc.collect(), cycle=True)
+        gc.collect()
+        used().close()
+        assert threads() == before + 1
+        kept = None
+        used().close()
+        assert threads() == before
+
+        used(cycle=True)
+        if rank:
+            gc.collect()
+        open_at_exit = used()
+    """
+    assert run(DROPPING + script, 3).stderr == ""
+
+
 @pytest.mark.parametrize("nap", [0, 600])
 def test_ctrl_c(nap):
     """It takes a second one to leave a step that doesn't end."""
