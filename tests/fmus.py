@@ -1,16 +1,20 @@
 """The probe FMU of tests/cosim/probe.c, and scenarios around it."""
 
+import contextlib
 import csv
 import functools
 import json
+import os
 import platform
 import re
+import subprocess
+import time
 import zipfile
 from pathlib import Path
 
 import fmpy
 
-from harness import ROOT, build, exclusive, execute, halolife
+from harness import ENVIRONMENT, ROOT, build, exclusive, execute, halolife, mpirun
 
 HEADERS = Path(fmpy.__file__).parent / "c-code"
 SIZED = [f"{sign}Int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "U")]
@@ -59,6 +63,8 @@ def _variables(version):
             start = {"Boolean": "false", "Enumeration": 1}.get(kind, 0)
             yield f"{prefix}in", 20 + number, kind, "input", start
             yield f"{prefix}out", 40 + number, kind, "output", None
+    for reference, name in enumerate(["tolerance", "stop", "steps", "drawn"], 11):
+        yield name, reference, "Float64", "local", None
 
 
 def _element(version, name, reference, kind, causality, start):
@@ -131,6 +137,17 @@ def link(source, target, delay=None):
     return {"from": source, "to": target} | ({"delay": delay} if delay else {})
 
 
+def loop(folder, version, act, at, duration="10s", **other):
+    """`a` acts at that time, and `b` counts its steps of 1 ms."""
+    assets = [
+        probe("a", version, "10ms", act=act, at=at),
+        probe("b", version, "1ms", offset=1, keep=1, gain=0, **other),
+        probe("c", version, "3ms", nap=1e-4),
+    ]
+    links = [link("a.out", "b.in", "1s"), link("b.out", "a.in")]
+    folder.write(assets, links, duration, record=["b.out", "a.out"])
+
+
 class Folder:
     """A scenario among its FMUs, with a TMPDIR that a run must leave empty."""
 
@@ -156,8 +173,35 @@ class Folder:
         assert not self.leftovers()
         return done
 
+    def start(self, *more, ranks=None):
+        command = [*mpirun(ranks), build() / "halolife", *self.arguments(*more)]
+        env = os.environ | ENVIRONMENT | self.env
+        pipes = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(command, env=env, start_new_session=True, **pipes)
+
+    def has_rows(self):
+        return self.output.exists() and self.output.stat().st_size > 10_000
+
     def leftovers(self):
-        return [*self.scratch.glob("halolife*"), *self.path.glob(".*")]
+        files = [*self.scratch.glob("halolife*"), *self.scratch.glob("probe*")]
+        return [*files, *self.path.glob(".*"), *self.processes()]
+
+    def processes(self):
+        """The command line, by its id, of each that has our TMPDIR or one within it."""
+        found = {}
+        for home in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if f"TMPDIR={self.scratch}".encode() in (home / "environ").read_bytes():
+                    found[int(home.name)] = (home / "cmdline").read_text().split("\0")
+        return found
+
+    def edit(self, name, version, *changes):
+        """Packs a probe whose description has these replacements, each an old and a new text."""
+        files = contents(version)
+        for old, new in changes:
+            assert old in files["modelDescription.xml"]
+            files["modelDescription.xml"] = files["modelDescription.xml"].replace(old, new)
+        return pack(self.path / name, files)
 
     def failure(self, *more, code=1, **options):
         """The one line with which the run fails."""
@@ -177,6 +221,13 @@ class Folder:
         header, *rows = csv.reader(text.splitlines())
         assert {len(row) for row in rows} <= {len(header)}
         return {name: [number(row[i]) for row in rows] for i, name in enumerate(header)}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def number(text):

@@ -1,11 +1,39 @@
-// Spans of time as users type them.
+// Spans of time as users type them: 250us, 1.5 ms, 1e-2s, 1/30s or 2min.
 #pragma once
 
 #include "base/error.h"
 
 #include <stdint.h>
 
-// Such as 250us, 1.5ms, 30s, 10m or 2h, in whole microseconds, from `low` up. `name` is for a
-// refusal.
+// count / per seconds. One that is zeroed stands for a time that wasn't given.
+typedef struct {
+    int64_t count, per;
+} duration_fraction;
+
+typedef enum {
+    DURATION_SIGNED,
+    DURATION_FROM_ZERO,
+    DURATION_POSITIVE,
+    DURATION_PERIOD, // positive, and it may be given as a frequency, such as 30Hz
+} duration_kind;
+
+// Exactly, in lowest terms. A decimal of 12 digits or more is taken to be rounded, so
+// 0.033333333333333s is 1/30s. `name` is for a refusal.
+bool duration_read(const char *name, const char *text, duration_kind kind, duration_fraction *time,
+                   halolife_error *error);
+
+// Likewise in whole microseconds, from `low` up.
 bool duration_parse(const char *name, const char *text, int64_t low, int64_t *microseconds,
                     halolife_error *error);
+
+typedef struct {
+    char text[48];
+} duration_words;
+
+// In the largest unit that keeps it whole, or else as a fraction, so that it can be typed back in.
+duration_words duration_text(duration_fraction time);
+
+static inline double duration_seconds(duration_fraction time)
+{
+    return (double)time.count / (double)time.per;
+}

@@ -28,14 +28,18 @@ static int likwid_cpus(int cpus[MAX_CPUS])
     return count;
 }
 
+void placement_tie_thread(int cpu)
+{
+    cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
+    CPU_SET_S(cpu, SET_BYTES, set);
+    sched_setaffinity(0, SET_BYTES, set);
+}
+
 void placement_pin_thread(void)
 {
     int cpus[MAX_CPUS];
     const int count = likwid_cpus(cpus);
-    if (count == 0) return;
-    cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
-    CPU_SET_S(cpus[omp_get_thread_num() % count], SET_BYTES, set);
-    sched_setaffinity(0, SET_BYTES, set);
+    if (count > 0) placement_tie_thread(cpus[omp_get_thread_num() % count]);
 }
 
 // With OMP_PROC_BIND the runtime has already tied the calling thread to one of its places,
@@ -127,10 +131,8 @@ struct team_pins {
 
 static void pin_to_nth(const cpu_set_t *all, int n)
 {
-    cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = {0};
     for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-        if (CPU_ISSET_S(cpu, SET_BYTES, all) && n-- == 0) CPU_SET_S(cpu, SET_BYTES, set);
-    sched_setaffinity(0, SET_BYTES, set);
+        if (CPU_ISSET_S(cpu, SET_BYTES, all) && n-- == 0) placement_tie_thread(cpu);
 }
 
 team_pins *placement_pin_team(cpu_placement placement, int threads)

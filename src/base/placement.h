@@ -23,6 +23,8 @@ void placement_survey_team(MPI_Comm node, int threads, cpu_placement *placement)
 // How many CPUs this rank's threads may run on. Calls no MPI.
 int placement_allowed_cpus(void);
 
+void placement_tie_thread(int cpu); // the calling one
+
 // Under likwid, puts the calling OpenMP thread on the CPU that was meant for it. likwid deals out
 // its CPUs as threads are created, and MPI's own come first, so two of ours could share one.
 void placement_pin_thread(void);

@@ -20,8 +20,9 @@ static const char usage[] =
     "Conway's Game of Life and bounded-delay time sync, on MPI ranks and threads.\n\n"
     "  run    evolve a soup, a pattern or a snapshot\n"
     "  sync   measure assets that run under a shared clock\n"
-    "  cosim  run FMUs that are connected, from a scenario\n"
-    "  info   show the build, the kernels, and the CPUs and devices of each rank\n\n"
+    "  cosim  run one FMU, or a scenario of connected ones\n"
+    "  info   show the build, the kernels, and the CPUs and devices of each rank;\n"
+    "         or the variables of an FMU\n\n"
     "'halolife COMMAND --help' lists a command's options.\n";
 
 typedef struct {

@@ -10,7 +10,7 @@ cli_sources = files(
   'sync/command.c', 'sync/options.c', 'sync/ring.c', 'sync/work.c',
 )
 
-cosim_command = files('cosim/command.c', 'cosim/files.c', 'cosim/guard.c', 'cosim/options.c',
+cosim_command = files('cosim/command.c', 'cosim/describe.c', 'cosim/describe_json.c',
+                      'cosim/describe_text.c', 'cosim/files.c', 'cosim/guard.c', 'cosim/options.c',
                       'cosim/summary.c')
-cosim_command += files('cosim/describe.c', 'cosim/describe_json.c', 'cosim/describe_text.c')
 cosim_absent = files('cosim/absent.c', 'cosim/options.c')

@@ -18,7 +18,7 @@ cosim_bundle *bundle_make(cosim_pool *pool, const cosim_variable *const *variabl
         fmi_values group = {type, references};
         for (size_t i = 0; i < count; i++) {
             if (variables[i]->variable->type != type) continue;
-            if (offsets) offsets[i] = bundle->size + group.value_count * fmi_types[type].size;
+            offsets[i] = bundle->size + group.value_count * fmi_types[type].size;
             references[group.count++] = variables[i]->variable->reference;
             group.value_count += variables[i]->shape.count;
         }
@@ -34,16 +34,14 @@ cosim_bundle *bundle_make(cosim_pool *pool, const cosim_variable *const *variabl
     return bundle;
 }
 
-bool bundle_get(const cosim_bundle *bundle, fmi_instance *instance)
+void bundle_queue(const cosim_bundle *bundle, fmi_function function, fmi_proxy *proxy)
 {
     for (int i = 0; i < bundle->group_count; i++)
-        if (!instance_get(instance, &bundle->groups[i])) return false;
-    return true;
+        proxy_queue(proxy, &(fmi_call){function, bundle->groups[i]});
 }
 
-bool bundle_set(const cosim_bundle *bundle, fmi_instance *instance)
+void bundle_make_room(const cosim_bundle *bundle, remote_room *room)
 {
-    for (int i = 0; i < bundle->group_count; i++)
-        if (!instance_set(instance, &bundle->groups[i])) return false;
-    return true;
+    for (; bundle; bundle = bundle->next)
+        for (int i = 0; i < bundle->group_count; i++) remote_make_room(room, &bundle->groups[i]);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cosim/system.h"
-#include "fmi/instance.h"
+#include "fmi/proxy.h"
 
 typedef struct cosim_bundle {
     struct cosim_bundle *next; // for its owner's use
@@ -13,9 +13,12 @@ typedef struct cosim_bundle {
     fmi_values groups[FMI_ENUMERATION + 1];
 } cosim_bundle;
 
-// `offsets`, unless NULL, gets where each variable's values are in the block.
+// `offsets` gets where each variable's values are in the block.
 cosim_bundle *bundle_make(cosim_pool *pool, const cosim_variable *const *variables, size_t count,
                           size_t *offsets, halolife_error *error);
 
-bool bundle_get(const cosim_bundle *bundle, fmi_instance *instance);
-bool bundle_set(const cosim_bundle *bundle, fmi_instance *instance);
+// Queues CALL_GET or CALL_SET for all of it.
+void bundle_queue(const cosim_bundle *bundle, fmi_function function, fmi_proxy *proxy);
+
+// For that, and for the bundles after it.
+void bundle_make_room(const cosim_bundle *bundle, remote_room *room);

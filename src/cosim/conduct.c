@@ -2,9 +2,7 @@
 
 #include "base/integer.h"
 #include "base/ranks.h"
-#include "base/wait.h"
 #include "base/wall.h"
-#include "sync/plan.h"
 
 static const double look_gap = 0.005;
 static const double patience_after_signal = 2; // a launcher won't wait much longer before it kills
@@ -16,54 +14,49 @@ enum { LOOK_OVER, LOOK_REACHED, LOOK_ENDING, LOOK_MINUS_SIGNAL, LOOK_WRITTEN, LO
 static void look(cosim_crew *crew, bool over, int signal, bool written, int64_t job[LOOK_VALUES])
 {
     job[LOOK_OVER] = over;
-    job[LOOK_REACHED] = crew->common.duration;
+    job[LOOK_REACHED] = crew->system->duration;
     for (int i = 0; i < crew->count; i++)
         job[LOOK_REACHED] = min64(
             job[LOOK_REACHED], atomic_load_explicit(&crew->units[i].reached, memory_order_acquire));
     job[LOOK_ENDING] = atomic_load(&crew->common.ending);
     job[LOOK_MINUS_SIGNAL] = -signal;
     job[LOOK_WRITTEN] = written;
-    if (crew->ranks == 1) return;
-    MPI_Request request;
-    wait_take_turn();
-    MPI_Iallreduce(MPI_IN_PLACE, job, LOOK_VALUES, MPI_INT64_T, MPI_MIN, crew->comm, &request);
-    wait_end_turn();
-    wait_gently(&request);
+    crew_reduce(crew, job, LOOK_VALUES, MPI_INT64_T, MPI_MIN);
     unit_offer_ending(&crew->common, job[LOOK_ENDING]);
 }
 
-// The asset whose ending it was. One that had a fatal error made the others of its FMU fail.
+// The asset whose ending it was.
 static int find_ender(const cosim_crew *crew, int64_t ending)
 {
-    const int assets = crew->system->asset_count;
     int first = INT_MAX;
-    for (const cosim_unit *unit = crew->units; unit < crew->units + crew->count; unit++)
-        if (ending_is_failure(ending) && unit->instance.was_fatal)
-            first = (int)min64(first, unit->number);
-        else if (unit->ending == ending)
-            first = (int)min64(first, assets + unit->number);
+    for (int i = crew->count; i-- > 0;)
+        if (crew->units[i].ending == ending) first = crew->units[i].number;
     ranks_reduce(crew->comm, &first, 1, MPI_INT, MPI_MIN);
-    return first % assets;
+    return first;
 }
 
 static bool report_failure(const cosim_crew *crew, int asset, halolife_error *error)
 {
     const cosim_unit *unit = crew->unit_of[asset];
-    return error_agree(crew->comm,
-                       !unit || error_failed(error, "%s failed in its step from %s: %s",
-                                             unit->asset->name,
-                                             plan_time(ending_time(unit->ending)).text,
-                                             unit->instance.cause.message),
-                       error);
+    return error_agree(
+        crew->comm,
+        !unit ||
+            error_failed(error, "%s failed in its step from %s: %s", unit->asset->name,
+                         duration_text(system_time(crew->system, ending_time(unit->ending))).text,
+                         unit->proxy.cause.message),
+        error);
 }
 
 static bool conclude(cosim_crew *crew, const int64_t job[LOOK_VALUES], cosim_outcome *outcome,
                      halolife_error *error)
 {
     const int64_t ending = job[LOOK_ENDING];
-    if (ending_is_failure(ending)) return report_failure(crew, find_ender(crew, ending), error);
-    if (outcome->end < min64(ending_time(ending), crew->common.duration))
-        outcome->signal = (int)-job[LOOK_MINUS_SIGNAL];
+    const int signal = (int)-job[LOOK_MINUS_SIGNAL]; // after one, a long step fails as a stall
+    if (ending_is_failure(ending) && !signal)
+        return report_failure(crew, find_ender(crew, ending), error);
+    if (ending_is_failure(ending) ||
+        outcome->end < min64(ending_time(ending), crew->system->duration))
+        outcome->signal = signal;
     else if (ending != ENDING_NONE)
         outcome->ended_by = find_ender(crew, ending);
     for (int i = 0; i < crew->count; i++) outcome->steps += crew->units[i].steps;
@@ -78,7 +71,7 @@ bool conduct_run(cosim_crew *crew, cosim_recorder *recorder, conduct_attendant *
 {
     *outcome = (cosim_outcome){.ended_by = -1};
     const double began = wall_now();
-    if (!halolife_sync_start(crew->sync, crew->common.duration, error)) return false;
+    if (!halolife_sync_start(crew->sync, crew->system->duration, error)) return false;
     halolife_error unwritten;
     int64_t job[LOOK_VALUES];
     bool written = true, behind = false;
@@ -100,6 +93,6 @@ bool conduct_run(cosim_crew *crew, cosim_recorder *recorder, conduct_attendant *
     if (!written) *error = unwritten;
     if (!error_agree(crew->comm, written, error)) return false;
     if (sound) return conclude(crew, job, outcome, error);
-    outcome->signal = (int)-job[LOOK_MINUS_SIGNAL]; // after one, a long step counts as a stall
+    outcome->signal = (int)-job[LOOK_MINUS_SIGNAL]; // and a stall in this process
     return outcome->signal;
 }

@@ -1,19 +1,17 @@
 #include "cosim/crew.h"
 
-#include "base/ranks.h"
+#include "base/integer.h"
+#include "base/wait.h"
 #include "cosim/links.h"
-
-#include <string.h>
+#include "cosim/timing.h"
 
 static bool make_units(cosim_crew *crew, halolife_sync_asset **assets, halolife_error *error)
 {
     const cosim_system *system = crew->system;
     int count = 0;
     for (int i = 0; i < system->asset_count; i++) count += system->assets[i].rank == crew->rank;
-    if (!pool_fill(&crew->pool, crew->binaries, system->fmu_count, error) ||
-        !pool_fill(&crew->pool, crew->unit_of, system->asset_count, error) ||
+    if (!pool_fill(&crew->pool, crew->unit_of, system->asset_count, error) ||
         !pool_fill(&crew->pool, crew->units, count, error) ||
-        !pool_fill(&crew->pool, crew->chosen, count, error) ||
         !pool_fill(&crew->pool, *assets, count, error))
         return false;
     for (int i = 0; i < system->asset_count; i++) {
@@ -27,109 +25,94 @@ static bool make_units(cosim_crew *crew, halolife_sync_asset **assets, halolife_
     return true;
 }
 
+// Its call then fails like any other.
+static bool kill_stalled(void *context, int asset)
+{
+    const cosim_crew *crew = context;
+    return remote_abandon(&crew->units[asset].proxy.remote);
+}
+
 bool crew_create(cosim_crew *crew, MPI_Comm comm, const cosim_system *system,
                  crew_settings settings, halolife_error *error)
 {
-    halolife_sync_config *clock = &settings.clock;
-    clock->trace = NULL;
-    if (!clock->core_step) clock->core_step = system->scenario->smallest_step;
-    if (clock->max_delay < 0)
-        clock->max_delay = links_default_delay(system, clock->core_step, settings.duration);
     *crew = (cosim_crew){comm, .system = system, .settings = settings,
-                         .common = {.duration = settings.duration, .ending = ENDING_NONE}};
+                         .common = {.system = system, .ending = ENDING_NONE}};
+    crew->core_step = settings.core_step.per ? timing_ticks(system, settings.core_step, true)
+                                             : system->smallest_step;
+    crew->max_delay = settings.max_delay.per ? timing_ticks(system, settings.max_delay, false)
+                                             : links_default_delay(system, crew->core_step);
+    const halolife_sync_config clock = {crew->max_delay, crew->core_step,
+                                        .realtime = settings.realtime,
+                                        .stall_timeout = settings.stall_timeout};
     MPI_Comm_rank(comm, &crew->rank);
     MPI_Comm_size(comm, &crew->ranks);
     halolife_sync_asset *assets = NULL;
     if (!error_agree(comm, make_units(crew, &assets, error), error) ||
-        !(crew->sync = halolife_sync_create(comm, clock, assets, crew->count, error)))
+        !(crew->sync =
+              sync_create(comm, &clock, system_ticks_per_us(system), assets, crew->count, error)))
         return false;
     crew->common.clock = sync_own_clock(crew->sync);
-    crew->most = crew->count;
-    ranks_reduce(comm, &crew->most, 1, MPI_INT, MPI_MAX);
+    clock_set_rescuer(crew->common.clock, kill_stalled, crew);
     return error_agree(comm, links_declare(system, crew->unit_of, crew->sync, &crew->pool, error),
                        error) &&
-           sync_wire(crew->sync, settings.duration, error);
+           sync_wire(crew->sync, system->duration, error);
 }
 
-bool crew_load(cosim_crew *crew, halolife_error *error)
+static remote_room room_for(const cosim_unit *unit)
 {
-    bool ok = crew->count == 0 || scratch_make(&crew->scratch, error);
-    for (int i = 0; ok && i < crew->count; i++) {
-        const int fmu = crew->units[i].asset->fmu;
-        char directory[PATH_MAX + 16];
-        snprintf(directory, sizeof directory, "%s/%d", crew->scratch.path, fmu);
-        ok = crew->binaries[fmu].library ||
-             binary_load(&crew->binaries[fmu], &crew->system->fmus[fmu], directory, error);
+    remote_room room = {0};
+    for (int i = 0; i < unit->asset->start_count; i++) {
+        const cosim_start *start = &unit->asset->starts[i];
+        const fmi_values values = system_values(&start->of, start->values);
+        remote_make_room(&room, &values);
     }
+    bundle_make_room(unit->inputs, &room);
+    bundle_make_room(unit->outputs, &room);
+    if (unit->queue) bundle_make_room(unit->queue->bundle, &room);
+    return room;
+}
+
+static bool open_proxy(cosim_crew *crew, cosim_unit *unit, halolife_error *error)
+{
+    const cosim_asset *asset = unit->asset;
+    const crew_settings *own = &crew->settings;
+    if (asset->signals) {
+        unit->proxy = (fmi_proxy){.callee = source_call, .target = asset->signals};
+        return true;
+    }
+    const proxy_settings settings = {
+        asset->name,     unit->index,
+        own->in_process, placement_crowded(own->placement, 2 * crew->count),
+        own->logging,    own->listener,
+        room_for(unit)};
+    return (crew->scratch.keeper || scratch_make(&crew->scratch, error)) &&
+           proxy_open(&unit->proxy, &crew->system->fmus[asset->fmu], &crew->scratch, &settings,
+                      error);
+}
+
+bool crew_unpack(cosim_crew *crew, halolife_error *error)
+{
+    bool ok = true;
+    for (int i = 0; ok && i < crew->count; i++) ok = open_proxy(crew, &crew->units[i], error);
     return error_agree(crew->comm, ok, error);
 }
 
-void crew_choose_all(cosim_crew *crew, bool chosen)
+void crew_reduce(const cosim_crew *crew, void *values, int count, MPI_Datatype type,
+                 MPI_Op operation)
 {
-    memset(crew->chosen, chosen, crew->count);
-}
-
-static void run_errand(void *context)
-{
-    cosim_unit *unit = context;
-    unit->failed = !unit->common->errand(unit, unit->common->argument);
-}
-
-static bool check_units(const cosim_crew *crew, const char *what, halolife_error *error)
-{
-    const cosim_unit *failed = NULL;
-    for (int i = 0; i < crew->count; i++)
-        if (crew->chosen[i] && crew->units[i].failed &&
-            (!failed || crew->units[i].instance.was_fatal))
-            failed = &crew->units[i];
-    return error_agree(crew->comm,
-                       !failed || error_failed(error, "%s failed %s: %s", failed->asset->name, what,
-                                               failed->instance.cause.message),
-                       error);
-}
-
-static bool dispatch(cosim_crew *crew, unit_errand *errand, void *argument, halolife_error *error)
-{
-    crew->common.errand = errand;
-    crew->common.argument = argument;
-    return sync_run_errand(crew->sync, run_errand, crew->chosen, error);
-}
-
-bool crew_send(cosim_crew *crew, unit_errand *errand, void *argument, const char *what,
-               halolife_error *error)
-{
-    return dispatch(crew, errand, argument, error) && check_units(crew, what, error);
-}
-
-bool crew_send_in_turn(cosim_crew *crew, unit_errand *errand, const char *what,
-                       halolife_error *error)
-{
-    for (int turn = 0; turn < crew->most; turn++) {
-        crew_choose_all(crew, false);
-        if (turn < crew->count) crew->chosen[turn] = true;
-        if (!dispatch(crew, errand, crew, error)) return false;
-    }
-    crew_choose_all(crew, true);
-    return check_units(crew, what, error);
-}
-
-static bool end_instance(cosim_unit *unit, void *crew)
-{
-    (void)crew;
-    return instance_end(&unit->instance);
-}
-
-bool crew_end_instances(cosim_crew *crew, halolife_error *error)
-{
-    return crew_send_in_turn(crew, end_instance, "to end", error);
+    if (crew->ranks == 1) return;
+    MPI_Request request;
+    wait_take_turn();
+    MPI_Iallreduce(MPI_IN_PLACE, values, count, type, operation, crew->comm, &request);
+    wait_end_turn();
+    wait_gently(&request);
 }
 
 bool crew_destroy(cosim_crew *crew)
 {
     const bool idle = halolife_sync_destroy(crew->sync);
-    for (int i = 0; idle && crew->binaries && i < crew->system->fmu_count; i++)
-        binary_unload(&crew->binaries[i]);
     scratch_remove(&crew->scratch);
+    for (int i = 0; idle && i < crew->count; i++) proxy_close(&crew->units[i].proxy);
     if (idle) pool_free(&crew->pool);
     return idle;
 }

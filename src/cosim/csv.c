@@ -1,5 +1,6 @@
 #include "cosim/csv.h"
 
+#include "base/number.h"
 #include "base/wait.h"
 #include "io/replace.h"
 
@@ -60,8 +61,8 @@ static bool write_header(csv_file *csv, const cosim_system *system, halolife_err
     fputc('\n', stream);
     const bool sound = !ferror(stream);
     if (fclose(stream) != 0 || !sound) return fail(csv, errno, error);
-    csv->size = lseek(csv->fd, 0, SEEK_CUR);
-    csv->buffer = malloc(FLUSH_BYTES + cells * CELL_BYTES);
+    csv->size = csv->is_file ? lseek(csv->fd, 0, SEEK_CUR) : 0;
+    csv->buffer = malloc(FLUSH_BYTES + sizeof(number_words) + cells * CELL_BYTES);
     csv->plain = newlocale(LC_ALL_MASK, "C", NULL);
     return (csv->buffer && csv->plain) || fail(csv, ENOMEM, error);
 }
@@ -77,16 +78,28 @@ bool csv_open(csv_file *csv, const char *path, const cosim_system *system, halol
 {
     replacement file;
     if (!replace_begin(&file, path, error)) return false;
-    *csv = (csv_file){path, fcntl(file.fd, F_DUPFD_CLOEXEC, 0)};
+    *csv = (csv_file){path, fcntl(file.fd, F_DUPFD_CLOEXEC, 0), .is_file = true};
     if (replace_end(&file, write_header(csv, system, error), error)) return true;
     release(csv);
     return false;
 }
 
-// In seconds, exactly.
-static char *print_time(char *end, int64_t time)
+bool csv_open_stream(csv_file *csv, int fd, const cosim_system *system, halolife_error *error)
 {
-    end += sprintf(end, "%" PRId64 ".%06" PRId64, time / 1000000, time % 1000000);
+    *csv = (csv_file){"standard output", fcntl(fd, F_DUPFD_CLOEXEC, 0)};
+    if (write_header(csv, system, error)) return true;
+    release(csv);
+    return false;
+}
+
+// In seconds: exactly if it is whole microseconds, and otherwise as the double that FMUs are given.
+static char *print_time(char *end, const cosim_system *system, int64_t ticks)
+{
+    const duration_fraction time = system_time(system, ticks);
+    const int64_t per_us = system_ticks_per_us(system), us = llabs(time.count) / per_us;
+    if (time.count % per_us != 0) return stpcpy(end, number_exact(duration_seconds(time)).text);
+    end += sprintf(end, "%s%" PRId64 ".%06" PRId64, time.count < 0 ? "-" : "", us / 1000000,
+                   us % 1000000);
     while (end[-1] == '0') end--;
     return end - (end[-1] == '.');
 }
@@ -105,7 +118,7 @@ bool csv_add_row(csv_file *csv, const cosim_system *system, int64_t time, const 
                  halolife_error *error)
 {
     const locale_t own = uselocale(csv->plain);
-    char *end = print_time(csv->buffer + csv->used, time);
+    char *end = print_time(csv->buffer + csv->used, system, time);
     for (size_t i = 0; i < system->recorded_count; i++)
         for (size_t k = 0; k < system->recorded[i].shape.count; k++)
             end = print_value(end, system->recorded[i].variable->type, values[i], k);
@@ -131,7 +144,7 @@ bool csv_flush(csv_file *csv, halolife_error *error)
     while (failure && done > 0 && csv->buffer[done - 1] != '\n') done--;
     csv->size += (off_t)done;
     csv->used = 0;
-    if (failure && ftruncate(csv->fd, csv->size) != 0)
+    if (failure && csv->is_file && ftruncate(csv->fd, csv->size) != 0)
         return error_failed(error, "can't write %s, and its last row is cut: %s", csv->path,
                             strerror(failure));
     return !failure || fail(csv, failure, error);
@@ -139,7 +152,7 @@ bool csv_flush(csv_file *csv, halolife_error *error)
 
 bool csv_close(csv_file *csv, halolife_error *error)
 {
-    int failure = fsync(csv->fd) != 0 && errno != EINVAL ? errno : 0;
+    int failure = csv->is_file && fsync(csv->fd) != 0 && errno != EINVAL ? errno : 0;
     if (release(csv) != 0 && !failure) failure = errno;
     return !failure || fail(csv, failure, error);
 }

@@ -9,14 +9,18 @@
 typedef struct {
     const char *path;
     int fd;
+    bool is_file; // of our own
     off_t size;
     char *buffer;
     size_t used;
-    locale_t plain; // an FMU may give the process a locale with decimal commas
+    locale_t plain; // an FMU in this process may give it a locale with decimal commas
 } csv_file;
 
 // Puts a file with the header in place of any that is there. On success, csv_close must follow.
 bool csv_open(csv_file *csv, const char *path, const cosim_system *system, halolife_error *error);
+
+// Likewise for standard output, which is open as `fd`.
+bool csv_open_stream(csv_file *csv, int fd, const cosim_system *system, halolife_error *error);
 
 // `values` has a pointer for each recorded variable.
 bool csv_add_row(csv_file *csv, const cosim_system *system, int64_t time, const void *const *values,

@@ -1,36 +1,40 @@
-// In each round, some connected outputs are due. Their units set the inputs that have news and get
-// those outputs, and then all ranks learn the values. An output is due once the inputs that it
-// needs are known. What is left over is in a loop or behind one, and is iterated.
+// In each round of order.h, the units whose outputs are due set the inputs that have news and get
+// those outputs, and then all ranks learn the values. The rounds of loops are repeated.
 #include "cosim/initialise.h"
 
 #include "base/integer.h"
-#include "base/ranks.h"
+#include "cosim/order.h"
+#include "cosim/tasks.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { FURTHER_PASSES = 1000, MOST_GROWTH = 1000 };
-static const char *const when = "to initialise";
 
 // For each connection.
 typedef struct {
-    size_t offset;       // of its value in `values`, and
-    size_t fresh_offset; // in `fresh`, while it is due
-    bool known, due;
-    bool news;                // its input has yet to be set to the value
-    int next_alike;           // the next connection from the same asset, or -1
+    size_t offset; // of its value in each of the three blocks, which are in the rounds' order
+    bool news;     // its input has yet to be set to the value
+    int next_news; // of the same input's asset, or -1
+    bool given_up;
     long double early_change; // the largest in the first passes through a loop
 } initial_link;
 
+// For each unit.
 typedef struct {
-    cosim_crew *crew;
+    int first_news;         // a connection, or -1
+    int first_due, end_due; // places in the order
+} initial_work;
+
+typedef struct {
+    cosim_tasks tasks;
     const cosim_connection *connections;
-    int count;
+    initial_order order;
     initial_link *links;
-    int *first_output; // for each asset, the first connection from it, or -1
-    bool *has_news;    // for each asset, whether an input has become known
+    initial_work *work;
+    int *due_units;
     unsigned char *values, *fresh, *first_guess;
-    size_t bytes;
+    const cosim_variable *unsettled;
 } initial_state;
 
 static size_t room_for(const cosim_connection *connection)
@@ -40,141 +44,144 @@ static size_t room_for(const cosim_connection *connection)
 
 static bool prepare(initial_state *state, halolife_error *error)
 {
-    cosim_pool *pool = &state->crew->pool;
-    const int assets = state->crew->system->asset_count;
-    if (!pool_fill(pool, state->links, state->count, error) ||
-        !pool_fill(pool, state->first_output, assets, error) ||
-        !pool_fill(pool, state->has_news, assets, error))
+    cosim_crew *crew = state->tasks.crew;
+    cosim_pool *pool = &crew->pool;
+    const int count = crew->system->connection_count;
+    if (!order_make(&state->order, crew->system, pool, error) ||
+        !pool_fill(pool, state->links, count, error) ||
+        !pool_fill(pool, state->work, crew->count, error) ||
+        !pool_fill(pool, state->due_units, crew->count, error))
         return false;
-    for (int i = 0; i < assets; i++) state->first_output[i] = -1, state->has_news[i] = true;
-    for (int i = 0; i < state->count; i++) {
-        int *first = &state->first_output[state->connections[i].from.asset];
-        state->links[i] = (initial_link){state->bytes, .next_alike = *first};
-        *first = i;
-        state->bytes += room_for(&state->connections[i]);
+    for (int i = 0; i < crew->count; i++) state->work[i].first_news = -1;
+    size_t bytes = 0;
+    for (const int *i = state->order.connections; i < state->order.connections + count; i++) {
+        state->links[*i].offset = bytes;
+        bytes += room_for(&state->connections[*i]);
     }
-    return pool_fill(pool, state->values, state->bytes, error) &&
-           pool_fill(pool, state->fresh, state->bytes, error) &&
-           pool_fill(pool, state->first_guess, state->bytes, error);
+    return pool_fill(pool, state->values, bytes, error) &&
+           pool_fill(pool, state->fresh, bytes, error) &&
+           pool_fill(pool, state->first_guess, bytes, error);
 }
 
-static bool set_starts(cosim_unit *unit, fmi_causality kind)
+// The units' tasks
+
+static bool load(cosim_unit *unit, void *unused)
+{
+    (void)unused;
+    return proxy_load(&unit->proxy);
+}
+
+static bool instantiate(cosim_unit *unit, void *unused)
+{
+    (void)unused;
+    return proxy_instantiate(&unit->proxy);
+}
+
+static bool end(cosim_unit *unit, void *unused)
+{
+    (void)unused;
+    return proxy_end(&unit->proxy);
+}
+
+static void set_starts(cosim_unit *unit, fmi_causality kind)
 {
     for (int i = 0; i < unit->asset->start_count; i++) {
         const cosim_start *start = &unit->asset->starts[i];
         const fmi_causality own = start->of.variable->causality;
-        if ((own == FMI_OUTPUT ? FMI_OTHER : own) == kind &&
-            !instance_set(&unit->instance, system_access(&start->of, start->values)))
-            return false;
+        if ((own == FMI_OUTPUT ? FMI_OTHER : own) == kind)
+            proxy_queue(&unit->proxy,
+                        &(fmi_call){CALL_SET, system_values(&start->of, start->values)});
     }
-    return true;
-}
-
-static bool create(cosim_unit *unit, void *argument)
-{
-    cosim_crew *crew = argument;
-    return instance_create(&unit->instance, &crew->binaries[unit->asset->fmu], unit->asset->name,
-                           crew->settings.logging, crew->settings.listener);
 }
 
 // FMI 2 lets an input be set only from the beginning of initialisation.
-static bool begin(cosim_unit *unit, void *argument)
+static bool begin(cosim_unit *unit, void *unused)
 {
-    (void)argument;
-    fmi_instance *instance = &unit->instance;
+    (void)unused;
+    fmi_proxy *proxy = &unit->proxy;
+    const fmi_experiment experiment = unit->asset->experiment;
     bool structural = false;
     for (int i = 0; i < unit->asset->start_count; i++)
         structural |= unit->asset->starts[i].of.variable->causality == FMI_STRUCTURAL;
-    return (!structural ||
-            (instance_configure(instance, true) && set_starts(unit, FMI_STRUCTURAL) &&
-             instance_configure(instance, false))) &&
-           set_starts(unit, FMI_OTHER) && instance_begin_initialisation(instance) &&
-           set_starts(unit, FMI_INPUT);
+    if (structural) {
+        proxy_queue(proxy, &(fmi_call){CALL_ENTER_CONFIGURATION});
+        set_starts(unit, FMI_STRUCTURAL);
+        proxy_queue(proxy, &(fmi_call){CALL_EXIT_CONFIGURATION});
+    }
+    set_starts(unit, FMI_OTHER);
+    if (proxy->traits.version == 2)
+        proxy_queue(proxy, &(fmi_call){CALL_SETUP_EXPERIMENT, .experiment = experiment});
+    proxy_queue(proxy, &(fmi_call){CALL_ENTER_INITIALISATION, .experiment = experiment});
+    set_starts(unit, FMI_INPUT);
+    return proxy_finish(proxy) == FMI_OK;
 }
 
-static bool set_news(cosim_unit *unit, const initial_state *state)
+static void set_news(cosim_unit *unit, const initial_state *state)
 {
-    for (int i = unit->asset->first_input, n = unit->asset->input_count; n > 0; i++, n--) {
-        initial_link *link = &state->links[i];
-        if (link->news &&
-            !instance_set(&unit->instance,
-                          system_access(&state->connections[i].to, state->values + link->offset)))
-            return false;
+    for (int *i = &state->work[unit->index].first_news; *i >= 0; *i = state->links[*i].next_news) {
+        initial_link *link = &state->links[*i];
+        proxy_queue(&unit->proxy,
+                    &(fmi_call){CALL_SET, system_values(&state->connections[*i].to,
+                                                        state->values + link->offset)});
         link->news = false;
     }
-    return true;
 }
 
 static bool evaluate(cosim_unit *unit, void *argument)
 {
     const initial_state *state = argument;
-    bool ok = set_news(unit, state);
-    for (int i = state->first_output[unit->number]; ok && i >= 0; i = state->links[i].next_alike)
-        ok = !state->links[i].due ||
-             instance_get(&unit->instance,
-                          system_access(&state->connections[i].from,
-                                        state->fresh + state->links[i].fresh_offset));
-    return ok;
+    const initial_work *work = &state->work[unit->index];
+    set_news(unit, state);
+    for (int place = work->first_due; place < work->end_due; place++) {
+        const int i = state->order.connections[place];
+        proxy_queue(&unit->proxy,
+                    &(fmi_call){CALL_GET, system_values(&state->connections[i].from,
+                                                        state->fresh + state->links[i].offset)});
+    }
+    return proxy_finish(&unit->proxy) == FMI_OK;
 }
 
 static bool conclude(cosim_unit *unit, void *state)
 {
-    return set_news(unit, state) && instance_end_initialisation(&unit->instance) &&
-           unit_sample(unit, 0);
+    set_news(unit, state);
+    return proxy_exit_initialisation(&unit->proxy) && unit_sample(unit, 0);
 }
 
-// Fills in `fresh`, on all ranks.
-static bool run_round(initial_state *state, halolife_error *error)
+// The rounds
+
+// Fills in its part of `fresh`, on all ranks.
+static bool run_round(initial_state *state, int round)
 {
-    cosim_crew *crew = state->crew;
-    crew_choose_all(crew, false);
+    const cosim_crew *crew = state->tasks.crew;
+    const int *listed = state->order.connections, *places = &state->order.rounds[round];
+    int count = 0;
     size_t bytes = 0;
-    for (int i = 0; i < state->count; i++) {
-        if (!state->links[i].due) continue;
-        state->links[i].fresh_offset = bytes;
-        bytes += room_for(&state->connections[i]);
-        const cosim_unit *writer = crew->unit_of[state->connections[i].from.asset];
-        if (writer) crew->chosen[writer->index] = true;
+    for (int place = places[0]; place < places[1]; place++) {
+        bytes += room_for(&state->connections[listed[place]]);
+        const cosim_unit *writer = crew->unit_of[state->connections[listed[place]].from.asset];
+        if (!writer) continue;
+        if (count == 0 || state->due_units[count - 1] != writer->index)
+            state->work[state->due_units[count++] = writer->index].first_due = place;
+        state->work[writer->index].end_due = place + 1;
     }
-    memset(state->fresh, 0, bytes);
-    if (!crew_send(crew, evaluate, state, when, error)) return false;
-    ranks_reduce(crew->comm, state->fresh, (int)bytes, MPI_BYTE, MPI_BOR);
+    unsigned char *fresh = memset(state->fresh + state->links[listed[places[0]]].offset, 0, bytes);
+    if (!tasks_agree(&state->tasks,
+                     tasks_run(&state->tasks, evaluate, state, state->due_units, count)))
+        return false;
+    crew_reduce(crew, fresh, (int)bytes, MPI_BYTE, MPI_BOR);
     return true;
 }
 
-static void accept_round(initial_state *state)
+static void accept(initial_state *state, int index, const unsigned char *block)
 {
-    for (int i = 0; i < state->count; i++) {
-        initial_link *link = &state->links[i];
-        if (!link->due) continue;
-        memcpy(state->values + link->offset, state->fresh + link->fresh_offset,
-               room_for(&state->connections[i]));
-        link->known = link->news = state->has_news[state->connections[i].to.asset] = true;
-    }
-}
-
-static bool is_ready(const initial_state *state, const cosim_variable *output)
-{
-    const cosim_system *system = state->crew->system;
-    const cosim_asset *asset = &system->assets[output->asset];
-    for (int i = asset->first_input, n = asset->input_count; n > 0; i++, n--)
-        if (!state->links[i].known &&
-            description_needs(system_description(system, output->asset), output->variable,
-                              state->connections[i].to.variable))
-            return false;
-    return true;
-}
-
-static bool choose_ready(initial_state *state)
-{
-    bool any = false;
-    for (int i = 0; i < state->count; i++) {
-        const cosim_variable *output = &state->connections[i].from;
-        any |= state->links[i].due =
-            !state->links[i].known && state->has_news[output->asset] && is_ready(state, output);
-    }
-    memset(state->has_news, false, state->crew->system->asset_count);
-    return any;
+    initial_link *link = &state->links[index];
+    const cosim_connection *connection = &state->connections[index];
+    memcpy(state->values + link->offset, block + link->offset, room_for(connection));
+    const cosim_unit *reader = state->tasks.crew->unit_of[connection->to.asset];
+    if (!reader || link->news) return;
+    link->news = true;
+    link->next_news = state->work[reader->index].first_news;
+    state->work[reader->index].first_news = index;
 }
 
 // The largest among a link's values. Unless `exact`, one that rounding could explain counts as 0.
@@ -189,7 +196,7 @@ static long double change_of(const initial_state *state, int index, bool exact)
     long double largest = 0;
     for (size_t k = 0; k < output->shape.count; k++) {
         const long double old = values_at(type, state->values + link->offset, k);
-        const long double new = values_at(type, state->fresh + link->fresh_offset, k);
+        const long double new = values_at(type, state->fresh + link->offset, k);
         if (new == old || (isnan(new) && isnan(old))) continue;
         const long double change = fabsl(new - old);
         if (!isfinite(change)) return INFINITY;
@@ -200,58 +207,79 @@ static long double change_of(const initial_state *state, int index, bool exact)
 }
 
 // Gives up on a link that runs away, or that still moves when the passes are used up: it goes back
-// to its first value, and is due no more. False if no link has moved.
-static bool judge_pass(initial_state *state, int further, const cosim_variable **unsettled)
+// to its first value, for good. `further` counts the passes after the early ones. True if it moved.
+static bool judge(initial_state *state, int index, int further)
 {
-    bool moved = false;
-    for (int i = 0; i < state->count; i++) {
-        initial_link *link = &state->links[i];
-        const long double change = link->due ? change_of(state, i, further <= 0) : 0;
-        if (change == 0) continue;
-        moved = true;
-        if (further <= 0) {
-            if (isfinite(change)) link->early_change = fmaxl(link->early_change, change);
-        } else if (further > FURTHER_PASSES || isinf(change) ||
-                   (link->early_change > 0 && change > MOST_GROWTH * link->early_change)) {
-            memcpy(state->values + link->offset, state->first_guess + link->offset,
-                   room_for(&state->connections[i]));
-            link->due = false;
-            link->news = true;
-            if (!*unsettled) *unsettled = &state->connections[i].from;
-        }
-    }
-    return moved;
+    initial_link *link = &state->links[index];
+    if (link->given_up) return false;
+    const long double change = change_of(state, index, further <= 0);
+    if (further <= 0 && isfinite(change)) link->early_change = fmaxl(link->early_change, change);
+    link->given_up = further > 0 && change > 0 &&
+                     (further > FURTHER_PASSES || isinf(change) ||
+                      (link->early_change > 0 && change > MOST_GROWTH * link->early_change));
+    if (link->given_up && !state->unsettled) state->unsettled = &state->connections[index].from;
+    if (change > 0) accept(state, index, link->given_up ? state->first_guess : state->fresh);
+    return change > 0;
 }
 
 // Many loops are only apparent, as an FMU need not say what its outputs depend on. Those settle
-// exactly, within a pass for each link. Real ones get further passes.
-static bool iterate(initial_state *state, const cosim_variable **unsettled, halolife_error *error)
+// exactly, within a pass forwards for each tear. Real ones get further passes. Every other pass
+// goes backwards, so that values travel far in one pass whichever way a chain was ordered.
+static bool run_pass(initial_state *state, int pass, bool *moved)
 {
-    int left = 0;
-    for (int i = 0; i < state->count; i++) left += state->links[i].due = !state->links[i].known;
-    for (int pass = 0, moved = left > 0; moved; pass++) {
-        if (!run_round(state, error)) return false;
-        moved = pass == 0 || judge_pass(state, pass - left, unsettled);
-        accept_round(state);
-        if (pass == 0) memcpy(state->first_guess, state->values, state->bytes);
+    const initial_order *order = &state->order;
+    const int first = pass == 0 ? 0 : order->first_looped;
+    *moved = pass == 0;
+    for (int n = first; n < order->round_count; n++) {
+        const int round = pass % 2 ? order->round_count - 1 - (n - first) : n;
+        if (!run_round(state, round)) return false;
+        for (int place = order->rounds[round]; place < order->rounds[round + 1]; place++) {
+            const int index = order->connections[place];
+            const cosim_connection *connection = &state->connections[index];
+            unsigned char *fresh = state->fresh + state->links[index].offset;
+            if (connection->converts)
+                values_convert(&connection->conversion, connection->to.variable->type, fresh,
+                               connection->to.shape.count);
+            if (pass > 0) {
+                *moved |= judge(state, index, pass - 2 * order->tears - 2);
+            } else {
+                memcpy(state->first_guess + state->links[index].offset, fresh,
+                       room_for(connection));
+                accept(state, index, state->fresh);
+            }
+        }
     }
     return true;
 }
 
+static void run_tasks(initial_state *state)
+{
+    cosim_tasks *tasks = &state->tasks;
+    bool ok = tasks_agree(tasks, tasks_run_in_turn(tasks, load, false)) &&
+              tasks_agree(tasks, tasks_run_in_turn(tasks, instantiate, false)) &&
+              tasks_agree(tasks, tasks_run(tasks, begin, NULL, NULL, 0));
+    bool moved = true;
+    for (int pass = 0; ok && moved; pass++) ok = run_pass(state, pass, &moved);
+    if (ok) tasks_run(tasks, conclude, state, NULL, 0);
+}
+
 bool initialise_all(cosim_crew *crew, const cosim_variable **unsettled, halolife_error *error)
 {
-    *unsettled = NULL;
-    initial_state *state; // not on the stack: an errand that stalls may yet come back to it
+    initial_state *state; // not on the stack: a task that stalls may yet come back to it
     if (!error_agree(crew->comm, pool_fill(&crew->pool, state, 1, error), error)) return false;
-    *state = (initial_state){crew, crew->system->connections, crew->system->connection_count};
+    *state = (initial_state){{crew}, crew->system->connections};
     if (!error_agree(crew->comm, prepare(state, error), error) ||
-        !crew_send_in_turn(crew, create, when, error))
+        !tasks_begin(&state->tasks, error))
         return false;
-    crew_choose_all(crew, true);
-    if (!crew_send(crew, begin, NULL, when, error)) return false;
-    for (; choose_ready(state); accept_round(state))
-        if (!run_round(state, error)) return false;
-    if (!iterate(state, unsettled, error)) return false;
-    crew_choose_all(crew, true);
-    return crew_send(crew, conclude, state, when, error);
+    run_tasks(state);
+    *unsettled = state->unsettled;
+    return tasks_end(&state->tasks, "to initialise", error);
+}
+
+bool initialise_undo(cosim_crew *crew, halolife_error *error)
+{
+    cosim_tasks tasks = {crew};
+    if (!tasks_begin(&tasks, error)) return false;
+    tasks_run_in_turn(&tasks, end, true);
+    return tasks_end(&tasks, "to end", error);
 }

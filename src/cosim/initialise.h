@@ -1,9 +1,12 @@
-// Takes the FMUs from nothing to their samples at time 0, with values passed through the
-// connections.
+// Takes the FMUs from nothing to their samples at the start, with values passed through the
+// connections; and ends them.
 #pragma once
 
 #include "cosim/crew.h"
 
-// Collective. `unsettled` gets an output that is in a loop for which no initial values were found,
-// or NULL. crew_end_instances must follow either way.
+// Collective, after crew_unpack. `unsettled` gets an output that is in a loop for which no initial
+// values were found, or NULL. initialise_undo must follow either way.
 bool initialise_all(cosim_crew *crew, const cosim_variable **unsettled, halolife_error *error);
+
+// Collective. Terminates and frees the instances.
+bool initialise_undo(cosim_crew *crew, halolife_error *error);

@@ -4,7 +4,7 @@
 #include "cosim/unit.h"
 
 // One that can't deadlock, and that doesn't take much memory for large arrays.
-int64_t links_default_delay(const cosim_system *system, int64_t core_step, int64_t duration);
+int64_t links_default_delay(const cosim_system *system, int64_t core_step);
 
 // Gives this rank's units their bundles, and declares those as ports.
 bool links_declare(const cosim_system *system, cosim_unit *const *unit_of, halolife_sync *sync,

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_COLUMNS = 1000000, BLOCK_BYTES = 1 << 20, QUEUED_BLOCKS = 4, MOST_BLOCK_ROWS = 8192 };
+enum { BLOCK_BYTES = 1 << 20, QUEUED_BLOCKS = 4, MOST_BLOCK_ROWS = 8192 };
 
 // The recorded variables in the order of their assets, each asset's from `firsts[asset]` on.
 typedef struct {
@@ -21,19 +21,11 @@ static bool sort_by_asset(recorded_order *order, cosim_crew *crew, halolife_erro
         !pool_fill(&crew->pool, order->offsets, count, error) ||
         !pool_fill(&crew->pool, order->firsts, system->asset_count + 1, error))
         return false;
-    size_t columns = 0;
-    for (size_t i = 0; i < count; i++) {
-        order->firsts[system->recorded[i].asset]++;
-        columns += system->recorded[i].shape.count;
-    }
+    for (size_t i = 0; i < count; i++) order->firsts[system->recorded[i].asset]++;
     for (int i = 0; i < system->asset_count; i++) order->firsts[i + 1] += order->firsts[i];
     for (size_t i = count; i-- > 0;)
         order->variables[--order->firsts[system->recorded[i].asset]] = &system->recorded[i];
-    return columns <= MOST_COLUMNS ||
-           error_invalid(error,
-                         "the output would have %zu columns, and the limit is %d; name fewer in "
-                         "\"record\"",
-                         columns, MOST_COLUMNS);
+    return true;
 }
 
 static bool lay_out(cosim_recorder *recorder, cosim_crew *crew, const recorded_order *order,
@@ -63,7 +55,7 @@ bool recorder_create(cosim_recorder *recorder, cosim_crew *crew, halolife_error 
 {
     const cosim_system *system = crew->system;
     cosim_pool *pool = &crew->pool;
-    *recorder = (cosim_recorder){crew, .every = system->scenario->record_every};
+    *recorder = (cosim_recorder){crew, .every = system->record_every};
     recorded_order order;
     bool ok = sort_by_asset(&order, crew, error) &&
               pool_fill(pool, recorder->row_bytes, crew->ranks, error) &&

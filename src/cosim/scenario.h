@@ -1,37 +1,65 @@
-// A scenario file as the user wrote it. What its names mean is for system.h.
+// A scenario as the user gave it, in a file and on the command line. What its names mean is for
+// system.h. A time that wasn't given is zeroed.
 #pragma once
 
+#include "base/duration.h"
 #include "cosim/pool.h"
 
 #include <jansson.h>
-#include <stdint.h>
+
+typedef enum { INTERPOLATE_BY_INPUT, INTERPOLATE_LINEAR, INTERPOLATE_HOLD } scenario_interpolation;
+
+// What an FMU is told. An asset's own take the place of the scenario's.
+typedef struct {
+    double tolerance; // NAN for the FMU's own, or 0 for none
+    bool stop_time;
+} scenario_terms;
 
 typedef struct {
-    const char *name, *fmu; // the path is from the working directory
-    int64_t step;
+    const char *name, *path; // the path is from the working directory
+    duration_fraction step;
     int64_t rank;   // or -1
-    json_t *values; // an object, or NULL
+    json_t *values; // an object
+    scenario_terms terms;
+    bool any_step;
+    bool is_table; // a CSV file, and no FMU
+    scenario_interpolation interpolation;
 } scenario_asset;
 
 typedef struct {
     const char *from, *to;
-    int64_t delay;
+    duration_fraction delay;
+    bool convert;
 } scenario_connection;
 
+// The command line's part, which goes before the file's.
 typedef struct {
-    const char *path;
+    const char *path; // of a scenario, or of one FMU
+    const char *input;
+    bool has_output;
+    duration_fraction start, duration, step;
+    double tolerance; // or 0
+    const char **sets, **records;
+    int set_count, record_count;
+} scenario_request;
+
+enum { SCENARIO_NAME_BYTES = 100 };
+
+typedef struct {
+    const scenario_request *request;
+    bool lone;              // there is no file: the assets are one FMU, and then perhaps its input
     json_t *root, *numbers; // the second has each asset's index under its name
     cosim_pool pool;
-    int64_t duration; // or 0
-    int64_t smallest_step, record_every;
+    duration_fraction start, duration, record_every;
     scenario_asset *assets;
     scenario_connection *connections;
-    int asset_count, connection_count;
-    json_t *record; // a list of texts, or NULL for all outputs
+    const char **records; // NULL for all outputs
+    int asset_count, connection_count, record_count;
 } cosim_scenario;
 
-// Collective; rank 0 reads the file. scenario_free must follow either way.
-bool scenario_read(MPI_Comm comm, const char *path, cosim_scenario *scenario,
+// Collective; rank 0 reads the file. Keeps the pointer to the request. scenario_free must follow
+// either way.
+bool scenario_read(MPI_Comm comm, const scenario_request *request, cosim_scenario *scenario,
                    halolife_error *error);
 void scenario_free(cosim_scenario *scenario);
 

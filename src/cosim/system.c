@@ -3,7 +3,10 @@
 #include "base/agree.h"
 #include "base/integer.h"
 #include "base/wait.h"
-#include "cosim/variables.h"
+#include "cosim/connections.h"
+#include "cosim/recorded.h"
+#include "cosim/starts.h"
+#include "cosim/timing.h"
 
 #include <halolife/sync.h>
 #include <stdio.h>
@@ -20,7 +23,7 @@ static bool place_assets(cosim_system *system, int ranks, halolife_error *error)
         while (i >= share_start(system->asset_count, ranks, share + 1)) share++;
         const int rank = given->rank < 0 ? share : (int)(given->rank % ranks);
         if (given->rank >= ranks && !system->moved) system->moved = given;
-        system->assets[i] = (cosim_asset){given->name, given->step, rank};
+        system->assets[i] = (cosim_asset){given->name, .rank = rank};
         if (++counts[rank] > HALOLIFE_SYNC_MAX_ASSETS)
             return error_invalid(error, "rank %d would have more than the limit of %d assets", rank,
                                  HALOLIFE_SYNC_MAX_ASSETS);
@@ -28,39 +31,36 @@ static bool place_assets(cosim_system *system, int ranks, halolife_error *error)
     return true;
 }
 
-static bool read_fmus(cosim_system *system, halolife_error *error)
+// Only its own rank keeps the rows of a CSV file.
+static bool read_signals(cosim_system *system, int asset, int rank, halolife_error *error)
 {
-    for (int i = 0; i < system->asset_count; i++) {
-        const char *path = system->scenario->assets[i].fmu;
-        int fmu = 0;
-        while (fmu < system->fmu_count && strcmp(system->fmus[fmu].path, path) != 0) fmu++;
-        system->assets[i].fmu = fmu;
-        wait_attend();
-        if (fmu == system->fmu_count &&
-            !archive_read(&system->fmus[system->fmu_count++], path, error))
-            return false;
-    }
-    return true;
+    cosim_asset *own = &system->assets[asset];
+    own->fmu = system->fmu_count++;
+    return pool_fill(&system->pool, own->signals, 1, error) &&
+           source_read(own->signals, &system->scenario->assets[asset], own->rank == rank,
+                       &system->fmus[own->fmu], &system->pool, error);
 }
 
-// A copy of the file under another name is still the same FMU.
-static bool check_instances(const cosim_system *system, halolife_error *error)
+static bool read_fmu(cosim_system *system, int asset, halolife_error *error)
 {
-    for (int i = 0; i < system->asset_count; i++) {
-        const fmi_description *own = system_description(system, i);
-        for (int j = 0; own->once_per_process && j < i; j++) {
-            const fmi_description *other = system_description(system, j);
-            const cosim_asset *first = &system->assets[j], *second = &system->assets[i];
-            if (first->rank == second->rank && strcmp(own->token, other->token) == 0 &&
-                strcmp(own->identifier, other->identifier) == 0)
-                return error_invalid(
-                    error,
-                    "%s allows one instance in a process, and both %s and %s use it "
-                    "on rank %d; start more ranks, and give each its own \"rank\"",
-                    system->fmus[second->fmu].path, first->name, second->name, second->rank);
-        }
+    const char *path = system->scenario->assets[asset].path;
+    int *fmu = &system->assets[asset].fmu;
+    while (*fmu < system->fmu_count &&
+           (!system->fmus[*fmu].platform || strcmp(system->fmus[*fmu].path, path) != 0))
+        ++*fmu;
+    return *fmu < system->fmu_count ||
+           archive_read(&system->fmus[system->fmu_count++], path, error);
+}
+
+static bool read_files(cosim_system *system, int rank, halolife_error *error)
+{
+    bool ok = true;
+    for (int i = 0; ok && i < system->asset_count; i++) {
+        wait_attend();
+        ok = system->scenario->assets[i].is_table ? read_signals(system, i, rank, error)
+                                                  : read_fmu(system, i, error);
     }
-    return true;
+    return ok;
 }
 
 static bool agree_on_fmus(MPI_Comm comm, const cosim_system *system, halolife_error *error)
@@ -74,24 +74,29 @@ static bool agree_on_fmus(MPI_Comm comm, const cosim_system *system, halolife_er
     return true;
 }
 
-bool system_resolve(MPI_Comm comm, const cosim_scenario *scenario, cosim_system *system,
-                    halolife_error *error)
+bool system_resolve(MPI_Comm comm, const cosim_scenario *scenario, cosim_warner *warn,
+                    cosim_system *system, halolife_error *error)
 {
-    *system = (cosim_system){scenario, .asset_count = scenario->asset_count};
-    int ranks;
+    *system = (cosim_system){scenario, warn, .asset_count = scenario->asset_count};
+    int rank, ranks;
+    MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &ranks);
     const bool read = pool_fill(&system->pool, system->assets, system->asset_count, error) &&
                       pool_fill(&system->pool, system->fmus, system->asset_count, error) &&
-                      place_assets(system, ranks, error) && read_fmus(system, error);
-    return error_agree(comm, read, error) && agree_on_fmus(comm, system, error) &&
-           error_agree(comm,
-                       (check_instances(system, error) && variables_resolve(system, error)) ||
-                           scenario_blame(scenario, error),
-                       error);
+                      place_assets(system, ranks, error) && read_files(system, rank, error);
+    if (!error_agree(comm, read, error) || !agree_on_fmus(comm, system, error)) return false;
+    const bool ok = timing_resolve(system, error) && starts_resolve(system, error) &&
+                    connections_resolve(system, error) && recorded_resolve(system, error);
+    if (system->warnings > SYSTEM_MOST_WARNINGS)
+        warn("warning: %d more warnings are left out", system->warnings - SYSTEM_MOST_WARNINGS);
+    return error_agree(comm, ok || scenario_blame(scenario, error), error);
 }
 
 void system_free(cosim_system *system)
 {
+    for (int i = 0; system->fmus && i < system->asset_count; i++)
+        if (system->assets[i].signals)
+            source_free(system->assets[i].signals, &system->fmus[system->assets[i].fmu]);
     for (int i = 0; i < system->fmu_count; i++) archive_free(&system->fmus[i]);
     pool_free(&system->pool);
 }

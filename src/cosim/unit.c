@@ -3,6 +3,7 @@
 #include "base/integer.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 void unit_offer_ending(unit_common *common, int64_t ending)
@@ -27,20 +28,21 @@ static bool enqueue(cosim_unit *unit, int64_t next_time)
 
 static bool is_due(const cosim_unit *unit, int64_t time)
 {
-    return unit->queue &&
-           unit->queue->next_row <= min64(time + unit->asset->step - 1, unit->common->duration);
+    return unit->queue && unit->queue->next_row <=
+                              min64(time + unit->asset->step - 1, unit->common->system->duration);
 }
 
-static bool get_all(cosim_unit *unit, int64_t time)
+static fmi_status get_all(cosim_unit *unit, int64_t time)
 {
     for (const cosim_bundle *output = unit->outputs; output; output = output->next)
-        if (!bundle_get(output, &unit->instance)) return false;
-    return !is_due(unit, time) || bundle_get(unit->queue->bundle, &unit->instance);
+        bundle_queue(output, CALL_GET, &unit->proxy);
+    if (is_due(unit, time)) bundle_queue(unit->queue->bundle, CALL_GET, &unit->proxy);
+    return proxy_finish(&unit->proxy);
 }
 
 static void publish(cosim_unit *unit, int64_t time, bool last)
 {
-    const int64_t next_time = time + unit->asset->step, duration = unit->common->duration;
+    const int64_t next_time = time + unit->asset->step, duration = unit->common->system->duration;
     if (is_due(unit, time) && !enqueue(unit, next_time)) return;
     atomic_store_explicit(&unit->reached, last || next_time > duration ? duration : time,
                           memory_order_release);
@@ -48,7 +50,7 @@ static void publish(cosim_unit *unit, int64_t time, bool last)
 
 bool unit_sample(cosim_unit *unit, int64_t time)
 {
-    if (!get_all(unit, time)) return false;
+    if (get_all(unit, time) != FMI_OK) return false;
     publish(unit, time, false);
     return true;
 }
@@ -61,28 +63,55 @@ static halolife_sync_outcome finish(cosim_unit *unit, int64_t time, int64_t endi
     return HALOLIFE_SYNC_FINISHED;
 }
 
+static void check_input(cosim_unit *unit, unit_check *check, int64_t time)
+{
+    const cosim_connection *connection = check->connection;
+    const cosim_variable *to = &connection->to;
+    if (connection->converts)
+        values_convert(&connection->conversion, to->variable->type, check->values, to->shape.count);
+    value_words breach;
+    if (check->warned || values_within(to->variable, check->values, to->shape.count, &breach))
+        return;
+    check->warned = true;
+    char line[sizeof breach.text + 300];
+    snprintf(line, sizeof line, "warning: at %s, its input %.200s is %s",
+             duration_text(system_time(unit->common->system, time)).text, to->name, breach.text);
+    unit->proxy.log.listener(unit->asset->name, line);
+}
+
+// The FMU has asked to end the run in its step.
+static halolife_sync_outcome end_run(cosim_unit *unit, const fmi_step *step, int64_t time)
+{
+    const int64_t from = time - unit->asset->step;
+    const double share = fmin(fmax((unit->proxy.reached - step->time) / step->size, 0), 1);
+    const int64_t end = from + llround(share * (double)unit->asset->step);
+    if (end < time) return finish(unit, from, ending_at(end, false));
+    return get_all(unit, time) == FMI_OK ? finish(unit, time, ending_at(time, false))
+                                         : finish(unit, from, ending_at(from, true));
+}
+
 halolife_sync_outcome unit_step(void *context, int64_t time, halolife_error *error)
 {
     (void)error;
     cosim_unit *unit = context;
-    const int64_t step = unit->asset->step, from = time - step;
+    const cosim_system *system = unit->common->system;
+    const int64_t from = time - unit->asset->step;
     if (ending_at(from, false) >= atomic_load(&unit->common->ending))
         return finish(unit, from, ENDING_NONE);
 
-    bool ok = true;
-    for (const cosim_bundle *input = unit->inputs; ok && input; input = input->next)
-        ok = bundle_set(input, &unit->instance);
-    double seconds = 0;
-    const fmi_step_outcome outcome =
-        ok ? instance_step(&unit->instance, (double)from / 1e6, (double)step / 1e6, &seconds)
-           : FMI_STEP_FAILED;
-    unit->steps += ok;
-    if (outcome == FMI_STEPPED && unit_sample(unit, time)) return HALOLIFE_SYNC_CONTINUE;
-    if (outcome == FMI_WANTS_TO_END) {
-        const int64_t end =
-            from + llround(fmin(fmax(seconds * 1e6 - (double)from, 0), (double)step));
-        if (end < time) return finish(unit, from, ending_at(end, false));
-        if (get_all(unit, time)) return finish(unit, time, ending_at(time, false));
-    }
-    return finish(unit, from, ending_at(from, true));
+    for (unit_check *check = unit->checks; check; check = check->next)
+        check_input(unit, check, from);
+    for (const cosim_bundle *input = unit->inputs; input; input = input->next)
+        bundle_queue(input, CALL_SET, &unit->proxy);
+    const fmi_call call = {CALL_STEP,
+                           .step = {duration_seconds(system_time(system, from)),
+                                    duration_seconds(system_span(system, unit->asset->step)),
+                                    duration_seconds(system_time(system, time))}};
+    proxy_queue(&unit->proxy, &call);
+    unit->steps++;
+    const fmi_status status = get_all(unit, time);
+    if (status == FMI_WANTS_TO_END) return end_run(unit, &call.step, time);
+    if (status != FMI_OK) return finish(unit, from, ending_at(from, true));
+    publish(unit, time, false);
+    return HALOLIFE_SYNC_CONTINUE;
 }

@@ -45,16 +45,23 @@ static inline bool ending_is_failure(int64_t ending)
 
 typedef struct cosim_unit cosim_unit;
 
-// Work for a unit's thread between runs. If it fails, the instance has the cause.
-typedef bool unit_errand(cosim_unit *unit, void *argument);
+// Work for a unit's thread between runs. If it fails, the proxy has the cause.
+typedef bool unit_task(cosim_unit *unit, void *argument);
+
+// A connected input whose values are converted, or have a declared range.
+typedef struct unit_check {
+    struct unit_check *next;
+    const cosim_connection *connection;
+    void *values;
+    bool warned;
+} unit_check;
 
 // What the units of a rank share.
 typedef struct {
     sync_clock *clock;
-    int64_t duration;
+    const cosim_system *system;
     _Atomic int64_t ending; // the least known; sequentially consistent
-    unit_errand *errand;
-    void *argument;
+    sync_event done;        // counts the units' tasks, and publishes what those have written
 } unit_common;
 
 void unit_offer_ending(unit_common *common, int64_t ending);
@@ -64,11 +71,18 @@ struct cosim_unit {
     unit_common *common;
     const cosim_asset *asset;
     int number, index; // in the system, and on this rank
-    fmi_instance instance;
+    fmi_proxy proxy;
     cosim_bundle *inputs, *outputs;
+    unit_check *checks;
     sample_queue *queue; // or NULL
     int64_t steps, ending;
-    bool failed; // in its last errand
+
+    // For tasks.c. `orders` counts the tasks given, and publishes the two after it.
+    sync_event orders;
+    unit_task *task;
+    void *argument;
+    int64_t tasks; // taken
+    bool failed;
 
     // The time through which its samples are queued; the duration once it takes no more steps.
     // Its release publishes those and the unit's ending to the recorder's acquire.

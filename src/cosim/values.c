@@ -1,6 +1,7 @@
 #include "cosim/values.h"
 
-#include "fmi/binary.h"
+#include "base/number.h"
+#include "fmi/call.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -34,10 +35,10 @@ long double values_at(fmi_type type, const void *values, size_t index)
     }
 }
 
-static void store(fmi_type type, void *value, long double number)
+void values_put(fmi_type type, void *values, size_t index, long double number)
 {
 #define STORE(name, c_type)                                                                        \
-    case name: *(c_type *)value = (c_type)number; break;
+    case name: ((c_type *)values)[index] = (c_type)number; break;
     switch (type) {
         EACH_NUMBER(STORE)
     default: break;
@@ -45,11 +46,51 @@ static void store(fmi_type type, void *value, long double number)
 }
 // NOLINTEND(bugprone-macro-parentheses, bugprone-branch-clone)
 
+value_range values_range(int version, fmi_type type)
+{
+    if (type == FMI_FLOAT32) return (value_range){-FLT_MAX, FLT_MAX};
+    if (type == FMI_FLOAT64) return (value_range){-DBL_MAX, DBL_MAX};
+    if (type == FMI_BOOLEAN) return (value_range){0, 1};
+    if (type == FMI_ENUMERATION) type = version == 2 ? FMI_INT32 : FMI_INT64;
+    const long double span = ldexpl(1, 8 * (int)fmi_types[type].size);
+    const long double least = *fmi_types[type].name == 'U' ? 0 : -span / 2;
+    return (value_range){least, least + span - 1};
+}
+
+// A limit of a Float32 is as that type would hold it.
+static double limit_of(const fmi_variable *variable, double limit)
+{
+    return variable->type == FMI_FLOAT32 ? (float)limit : limit;
+}
+
+bool values_within(const fmi_variable *variable, const void *values, size_t count,
+                   value_words *breach)
+{
+    for (size_t i = 0; (variable->has_min || variable->has_max) && i < count; i++) {
+        const double value = (double)values_at(variable->type, values, i);
+        const bool below = variable->has_min && value < limit_of(variable, variable->min);
+        if (!below && !(variable->has_max && value > limit_of(variable, variable->max))) continue;
+        snprintf(breach->text, sizeof breach->text, "%s, %s of %s", number_exact(value).text,
+                 below ? "below its min" : "above its max",
+                 number_exact(below ? variable->min : variable->max).text);
+        return false;
+    }
+    return true;
+}
+
+void values_convert(const units_conversion *by, fmi_type type, void *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const double scaled = (double)values_at(type, values, i) * by->factor;
+        values_put(type, values, i, (scaled + by->offset) / by->divisor);
+    }
+}
+
 value_words values_describe(int version, fmi_type type, const value_shape *shape)
 {
     value_words words;
     char *end = stpcpy(words.text, type == FMI_ENUMERATION ? fmi_types[type].name
-                                                           : binary_type_word(version, type));
+                                                           : call_type_word(version, type));
     for (int i = 0; i < shape->dimensions; i++)
         end += sprintf(end, "%c%" PRIu64 "%s", i ? ',' : '[', shape->sizes[i],
                        i + 1 == shape->dimensions ? "]" : "");
@@ -71,7 +112,7 @@ static bool want(const value_taker *taker, const char *what)
 
 static bool take_number(const value_taker *taker, const json_t *given, void *value)
 {
-    fmi_type type = taker->type;
+    const fmi_type type = taker->type;
     const long double number =
         json_is_integer(given) ? (long double)json_integer_value(given) : json_number_value(given);
     if (type == FMI_FLOAT32 || type == FMI_FLOAT64) {
@@ -79,16 +120,14 @@ static bool take_number(const value_taker *taker, const json_t *given, void *val
         if (type == FMI_FLOAT32 && isinf((float)number))
             return want(taker, "a number up to 3.4e38");
     } else {
-        if (type == FMI_ENUMERATION) type = taker->version == 2 ? FMI_INT32 : FMI_INT64;
-        const long double span = ldexpl(1, 8 * (int)fmi_types[type].size);
-        const long double least = *fmi_types[type].name == 'U' ? 0 : -span / 2;
-        const long double most = least + span - 1;
+        const value_range range = values_range(taker->version, type);
         snprintf(taker->wanted->text, sizeof taker->wanted->text,
-                 "a whole number from %.0Lf to %.0Lf", least, most);
-        if (!json_is_number(given) || number != floorl(number) || number < least || number > most)
+                 "a whole number from %.0Lf to %.0Lf", range.least, range.most);
+        if (!json_is_number(given) || number != floorl(number) || number < range.least ||
+            number > range.most)
             return false;
     }
-    store(taker->type, value, number);
+    values_put(taker->type, value, 0, number);
     return true;
 }
 

@@ -1,7 +1,7 @@
 // Values of FMI's types: from a scenario's JSON, and as plain numbers.
 #pragma once
 
-#include "fmi/description.h"
+#include "fmi/units.h"
 
 #include <jansson.h>
 
@@ -25,3 +25,18 @@ bool values_take(const json_t *given, int version, fmi_type type, const value_sh
 
 // Exact for every type of number.
 long double values_at(fmi_type type, const void *values, size_t index);
+void values_put(fmi_type type, void *values, size_t index, long double number);
+
+typedef struct {
+    long double least, most;
+} value_range;
+
+// What a type of number can hold.
+value_range values_range(int version, fmi_type type);
+
+// Whether all are within the variable's declared range. If not, `breach` has words such as
+// "-5, below its min of 0".
+bool values_within(const fmi_variable *variable, const void *values, size_t count,
+                   value_words *breach);
+
+void values_convert(const units_conversion *by, fmi_type type, void *values, size_t count);

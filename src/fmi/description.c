@@ -47,6 +47,17 @@ void description_free(fmi_description *description)
     free(description->identifier);
 }
 
+static int by_name(const void *left, const void *right)
+{
+    return strcmp((*(const fmi_name *const *)left)->name, (*(const fmi_name *const *)right)->name);
+}
+
+void description_sort_names(fmi_description *d)
+{
+    for (size_t i = 0; i < d->name_count; i++) d->by_name[i] = &d->names[i];
+    qsort(d->by_name, d->name_count, sizeof *d->by_name, by_name);
+}
+
 static int name_against(const void *name, const void *entry)
 {
     return strcmp(name, (*(const fmi_name *const *)entry)->name);
@@ -63,13 +74,4 @@ int description_compare_items(const void *left, const void *right)
 {
     const fmi_item *a = left, *b = right;
     return a->value != b->value ? compare_int64(&a->value, &b->value) : strcmp(a->name, b->name);
-}
-
-bool description_needs(const fmi_description *description, const fmi_variable *output,
-                       const fmi_variable *input)
-{
-    const int64_t index = input - description->variables;
-    return output->needs_all ||
-           (output->need_count > 0 &&
-            bsearch(&index, output->needs, output->need_count, sizeof index, compare_int64));
 }

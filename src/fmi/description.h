@@ -111,7 +111,6 @@ extern const char *const fmi_kind_words[FMI_KINDS];
 typedef struct {
     int version;              // 2 or 3
     char *token, *identifier; // the identifier is NULL unless it is for co-simulation
-    bool once_per_process;
     fmi_variable *variables;
     fmi_name *names;          // in the file's order
     const fmi_name **by_name; // sorted
@@ -138,11 +137,10 @@ bool description_parse(const char *path, const char *xml, size_t size, fmi_descr
                        halolife_error *error);
 void description_free(fmi_description *description);
 
+// Fills in `by_name`, which must have the room.
+void description_sort_names(fmi_description *description);
+
 const fmi_variable *description_find(const fmi_description *description, const char *name);
 
 // For qsort and bsearch: by value, and then by name.
 int description_compare_items(const void *left, const void *right);
-
-// Whether the output needs that input to be set before it has its initial value.
-bool description_needs(const fmi_description *description, const fmi_variable *output,
-                       const fmi_variable *input);

@@ -2,83 +2,112 @@
 
 #include "base/integer.h"
 
+#include <ctype.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { FMI2_CO_SIMULATION = 1, FMI2_LAST_SUCCESSFUL_TIME = 2, FMI2_TERMINATED = 3 };
 enum { CONVERTED_AT_ONCE = 256 };
 
-static bool is_v2(const fmi_instance *instance)
+// Some FMUs pass the logger a pointer of their own in place of ours, so we look theirs up and never
+// follow it. The list only grows, and its accesses are sequentially consistent.
+static _Atomic(fmi_instance *) newest;
+static _Thread_local const fmi_instance *of_thread;
+
+static const fmi_instance *find_sender(const void *environment)
 {
-    return instance->binary->description->version == 2;
+    if (of_thread) return of_thread;
+    const fmi_instance *instance = atomic_load(&newest);
+    while (instance != environment && instance->next) instance = instance->next;
+    return instance;
 }
 
-static bool fail(fmi_instance *instance, const char *function, const char *ending, const char *what)
+static void log_for_fmi3(void *environment, fmi_status status, const char *category,
+                         const char *message)
 {
-    char logged[sizeof instance->log.held];
-    log_take(&instance->log, logged);
-    return error_failed(&instance->cause, "fmi%d%s%s %s%s%s",
-                        instance->binary->description->version, function, ending, what,
-                        *logged             ? ": "
-                        : instance->logging ? ""
-                                            : "; --fmu-log may show why",
-                        logged);
+    (void)category;
+    const fmi_instance *sender = find_sender(environment);
+    if (message && sender->report) sender->report(sender->context, status, message);
 }
 
-// We never repeat a call, so a discarded one ends the run too.
-static bool check(fmi_instance *instance, fmi_status status, const char *function,
-                  const char *ending)
+static void log_for_fmi2(void *environment, const char *instance, fmi_status status,
+                         const char *category, const char *format, ...)
 {
-    if (status == FMI_OK || status == FMI_WARNING) {
-        log_release(&instance->log);
-        return true;
+    (void)instance;
+    if (!format) return;
+    char message[FMI_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    log_for_fmi3(environment, status, category, message);
+}
+
+static bool locate_resources(fmi_instance *instance, const char *directory)
+{
+    char *place = malloc(3 * strlen(directory) + sizeof "file:///resources/");
+    if (!place) return false;
+    if (instance->traits.version == 2) {
+        char *end = stpcpy(place, "file://");
+        for (const unsigned char *c = (const unsigned char *)directory; *c; c++)
+            end += sprintf(
+                end, (isascii(*c) && isalnum(*c)) || strchr("/-._~", *c) ? "%c" : "%%%02X", *c);
+        stpcpy(end, "/resources");
+    } else {
+        stpcpy(stpcpy(place, directory), "/resources/");
     }
-    if (status != FMI_DISCARD) instance->may_terminate = false;
-    if (status == FMI_FATAL || status == FMI_PENDING) {
-        instance->was_fatal = true;
-        atomic_store_explicit(&instance->binary->corrupt, true, memory_order_relaxed);
-    }
-    return fail(instance, function, ending,
-                status == FMI_DISCARD   ? "was discarded"
-                : status == FMI_FATAL   ? "gave a fatal error"
-                : status == FMI_PENDING ? "went on in the background, which wasn't allowed"
-                                        : "gave an error");
+    if (instance->traits.version == 2 || access(place, F_OK) == 0)
+        instance->resources = place;
+    else
+        free(place);
+    return true;
 }
 
-static bool callable(fmi_instance *instance)
+static fmi_status load(fmi_instance *instance, const fmi_call *call)
 {
-    return !atomic_load_explicit(&instance->binary->corrupt, memory_order_relaxed) ||
-           error_failed(&instance->cause, "another instance of its FMU had a fatal error");
+    const char *const *texts = call->values.values;
+    instance->traits = call->traits;
+    instance->callbacks = (fmi2_callbacks){log_for_fmi2, calloc, free, NULL, instance};
+    of_thread = instance;
+    while (!atomic_compare_exchange_weak(&newest, &instance->next, instance)) continue;
+    char cause[FMI_MESSAGE_BYTES] = "out of memory";
+    if ((instance->name = strdup(texts[LOAD_NAME])) &&
+        (instance->token = strdup(texts[LOAD_TOKEN])) &&
+        locate_resources(instance, texts[LOAD_DIRECTORY]) &&
+        binary_load(&instance->binary, &call->traits, texts[LOAD_DIRECTORY], texts[LOAD_LIBRARY],
+                    cause))
+        return FMI_OK;
+    instance->report(instance->context, FMI_ERROR, cause);
+    return FMI_NOT_LOADED;
 }
 
-static bool transit(fmi_instance *instance, fmi_transition *function, const char *name)
+static fmi_status instantiate(fmi_instance *self)
 {
-    return callable(instance) && check(instance, function(instance->component), name, "");
+    const bool logging = self->traits.logging;
+    self->component =
+        self->traits.version == 2
+            ? self->binary.v2.instantiate(self->name, FMI2_CO_SIMULATION, self->token,
+                                          self->resources, &self->callbacks, false, logging)
+            : self->binary.v3.instantiate(self->name, self->token, self->resources, false, logging,
+                                          false, false, NULL, 0, self, log_for_fmi3, NULL);
+    return self->component ? FMI_OK : FMI_ERROR;
 }
 
-bool instance_create(fmi_instance *instance, fmi_binary *binary, const char *name, bool logging,
-                     fmi_listener *listener)
+static fmi_status tell_experiment(const fmi_instance *self, const fmi_experiment *experiment)
 {
-    *instance = (fmi_instance){binary,
-                               {name, binary->description, listener, PTHREAD_MUTEX_INITIALIZER},
-                               {log_for_fmi2, calloc, free, NULL, &instance->log},
-                               .logging = logging};
-    if (!callable(instance)) return false;
-    const char *token = binary->description->token;
-    instance->component =
-        is_v2(instance)
-            ? binary->v2.instantiate(name, FMI2_CO_SIMULATION, token, binary->resources,
-                                     &instance->callbacks, false, logging)
-            : binary->v3.instantiate(name, token, binary->resources, false, logging, false, false,
-                                     NULL, 0, &instance->log, log_for_fmi3, NULL);
-    return check(instance, instance->component ? FMI_OK : FMI_ERROR, "Instantiate",
-                 is_v2(instance) ? "" : "CoSimulation");
-}
-
-bool instance_configure(fmi_instance *instance, bool enter)
-{
-    const fmi3_functions *v3 = &instance->binary->v3;
-    return enter ? transit(instance, v3->enter_configuration, "EnterConfigurationMode")
-                 : transit(instance, v3->exit_configuration, "ExitConfigurationMode");
+    const bool has_tolerance = !isnan(experiment->tolerance), has_stop = !isnan(experiment->stop);
+    const double tolerance = has_tolerance ? experiment->tolerance : 0;
+    const double stop = has_stop ? experiment->stop : 0;
+    return self->traits.version == 2
+               ? self->binary.v2.setup_experiment(self->component, has_tolerance, tolerance,
+                                                  experiment->start, has_stop, stop)
+               : self->binary.v3.enter_initialisation(self->component, has_tolerance, tolerance,
+                                                      experiment->start, has_stop, stop);
 }
 
 // FMI 2 has an int for a Boolean and for an Enumeration.
@@ -104,98 +133,62 @@ static fmi_status access_as_ints(void *component, fmi2_access *function, const f
     return status;
 }
 
-static bool access_values(fmi_instance *instance, const fmi_values *all, bool setting)
+static fmi_status access_values(const fmi_instance *self, const fmi_values *all, bool setting)
 {
-    if (!callable(instance)) return false;
-    const fmi_binary *binary = instance->binary;
-    fmi2_access *v2 = (setting ? binary->v2.set : binary->v2.get)[all->type];
-    fmi3_access *v3 = (setting ? binary->v3.set : binary->v3.get)[all->type];
-    void *component = instance->component;
-    const fmi_status status =
-        !is_v2(instance) ? v3(component, all->references, all->count, all->values, all->value_count)
-        : all->type == FMI_BOOLEAN || all->type == FMI_ENUMERATION
-            ? access_as_ints(component, v2, all, setting)
-            : v2(component, all->references, all->count, all->values);
-    return check(instance, status, setting ? "Set" : "Get",
-                 binary_type_word(binary->description->version, all->type));
-}
-
-bool instance_set(fmi_instance *instance, const fmi_values *values)
-{
-    return access_values(instance, values, true);
-}
-
-bool instance_get(fmi_instance *instance, const fmi_values *values)
-{
-    return access_values(instance, values, false);
-}
-
-// An FMU that knows a stop time must refuse a last step that ends a rounding error after it.
-bool instance_begin_initialisation(fmi_instance *instance)
-{
-    const fmi_binary *binary = instance->binary;
-    void *component = instance->component;
-    const char *name = "EnterInitializationMode";
-    if (!callable(instance)) return false;
-    if (!is_v2(instance))
-        return check(instance, binary->v3.enter_initialisation(component, false, 0, 0, false, 0),
-                     name, "");
-    return check(instance, binary->v2.setup_experiment(component, false, 0, 0, false, 0),
-                 "SetupExperiment", "") &&
-           transit(instance, binary->v2.enter_initialisation, name);
-}
-
-bool instance_end_initialisation(fmi_instance *instance)
-{
-    return instance->may_terminate =
-               transit(instance, instance->binary->exit_initialisation, "ExitInitializationMode");
+    const fmi_binary *binary = &self->binary;
+    if (self->traits.version == 3)
+        return (setting ? binary->v3.set : binary->v3.get)[all->type](
+            self->component, all->references, all->count, all->values, all->value_count);
+    fmi2_access *function = (setting ? binary->v2.set : binary->v2.get)[all->type];
+    return all->type == FMI_BOOLEAN || all->type == FMI_ENUMERATION
+               ? access_as_ints(self->component, function, all, setting)
+               : function(self->component, all->references, all->count, all->values);
 }
 
 // FMI 2 asks to end by discarding a step. An FMU need not answer either question, but an error in
 // one becomes the step's.
-static fmi_status v2_ask_why(const fmi_instance *instance, bool *ends, double *reached)
+static fmi_status step_in_fmi2(const fmi_instance *self, const fmi_step *step, double *reached)
 {
-    const fmi2_functions *v2 = &instance->binary->v2;
+    const fmi2_functions *v2 = &self->binary.v2;
+    fmi_status status = v2->do_step(self->component, step->time, step->size, true);
+    if (status != FMI_DISCARD) return status;
     int terminated = false;
-    fmi_status status = v2->get_boolean_status(instance->component, FMI2_TERMINATED, &terminated);
-    *ends = status <= FMI_WARNING && terminated;
-    double time;
-    if (*ends) {
-        status = v2->get_real_status(instance->component, FMI2_LAST_SUCCESSFUL_TIME, &time);
-        if (status <= FMI_WARNING) *reached = time;
-    }
-    return status > FMI_DISCARD ? status : FMI_DISCARD;
+    status = v2->get_boolean_status(self->component, FMI2_TERMINATED, &terminated);
+    if (status > FMI_WARNING) return status;
+    if (!terminated) return FMI_DISCARD;
+    *reached = step->time;
+    status = v2->get_real_status(self->component, FMI2_LAST_SUCCESSFUL_TIME, reached);
+    if (status == FMI_DISCARD) *reached = step->time;
+    return status > FMI_DISCARD ? status : FMI_WANTS_TO_END;
 }
 
-fmi_step_outcome instance_step(fmi_instance *instance, double time, double step, double *reached)
+static fmi_status step_in_fmi3(const fmi_instance *self, const fmi_step *step, double *reached)
 {
-    if (!callable(instance)) return FMI_STEP_FAILED;
-    const fmi_binary *binary = instance->binary;
     bool ends = false, has_event = false, early = false;
-    fmi_status status;
-    if (is_v2(instance)) {
-        *reached = time;
-        status = binary->v2.do_step(instance->component, time, step, true);
-        if (status == FMI_DISCARD) status = v2_ask_why(instance, &ends, reached);
-    } else {
-        *reached = time + step;
-        status = binary->v3.do_step(instance->component, time, step, true, &has_event, &ends,
-                                    &early, reached);
-        if (status == FMI_DISCARD) *reached = time;
-    }
-    if (!check(instance, ends && status == FMI_DISCARD ? FMI_OK : status, "DoStep", "") ||
-        (early && !ends && !fail(instance, "DoStep", "", "returned early, which wasn't allowed")))
-        return FMI_STEP_FAILED;
-    return ends ? FMI_WANTS_TO_END : FMI_STEPPED;
+    *reached = step->end;
+    const fmi_status status = self->binary.v3.do_step(self->component, step->time, step->size, true,
+                                                      &has_event, &ends, &early, reached);
+    if (status == FMI_DISCARD) *reached = step->time;
+    if (ends && status <= FMI_DISCARD) return FMI_WANTS_TO_END;
+    return early && status <= FMI_WARNING ? FMI_RETURNED_EARLY : status;
 }
 
-bool instance_end(fmi_instance *instance)
+fmi_status instance_call(void *target, const fmi_call *call, double *reached)
 {
-    if (!instance->component || !callable(instance)) return true;
-    const bool ok =
-        !instance->may_terminate || transit(instance, instance->binary->terminate, "Terminate");
-    if (!instance->binary->corrupt) instance->binary->free_instance(instance->component);
-    instance->component = NULL;
-    log_release(&instance->log);
-    return ok;
+    fmi_instance *self = target;
+    const bool v2 = self->traits.version == 2;
+    switch (call->function) {
+    case CALL_LOAD: return load(self, call);
+    case CALL_INSTANTIATE: return instantiate(self);
+    case CALL_SETUP_EXPERIMENT: return tell_experiment(self, &call->experiment);
+    case CALL_ENTER_INITIALISATION:
+        if (!v2) return tell_experiment(self, &call->experiment);
+        break;
+    case CALL_SET:
+    case CALL_GET: return access_values(self, &call->values, call->function == CALL_SET);
+    case CALL_STEP: return (v2 ? step_in_fmi2 : step_in_fmi3)(self, &call->step, reached);
+    case CALL_FREE: self->binary.free_instance(self->component); return FMI_OK;
+    default: break;
+    }
+    return self->binary.transitions[call->function](self->component);
 }

@@ -1,12 +1,10 @@
 #include "fmi/log.h"
 
 #include <ctype.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_BYTES = 1500 };
+enum { LINE_BYTES = FMI_MESSAGE_BYTES };
 
 // A message can refer to a variable as #12#. FMI 2 numbers each type apart, as in #r12#.
 static const char *variable_at(const fmi_description *description, const char **text)
@@ -19,7 +17,7 @@ static const char *variable_at(const fmi_description *description, const char **
     for (size_t i = 0; *end == '#' && i < description->name_count; i++) {
         const fmi_variable *variable = &description->variables[description->names[i].variable];
         if (variable->reference != reference ||
-            (letter && letter != tolower(*binary_type_word(2, variable->type))))
+            (letter && letter != tolower(*call_type_word(2, variable->type))))
             continue;
         *text = end;
         return description->names[i].name;
@@ -58,28 +56,13 @@ static bool hold(fmi_log *log, const char *line)
     return fits;
 }
 
-void log_for_fmi3(void *environment, fmi_status status, const char *category, const char *message)
+void log_add(void *context, fmi_status status, const char *message)
 {
-    (void)category;
-    fmi_log *log = environment;
-    if (!log || !message) return;
+    fmi_log *log = context;
     char line[LINE_BYTES] = "";
     if (status == FMI_WARNING) stpcpy(line, "warning: ");
     append_tidied(log, line, message);
     if (status <= FMI_WARNING || !hold(log, line)) log->listener(log->instance, line);
-}
-
-void log_for_fmi2(void *environment, const char *instance, fmi_status status, const char *category,
-                  const char *format, ...)
-{
-    (void)instance;
-    if (!format) return;
-    char message[LINE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    log_for_fmi3(environment, status, category, message);
 }
 
 void log_take(fmi_log *log, char cause[sizeof log->held])

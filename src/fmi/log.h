@@ -1,9 +1,10 @@
 // An instance's log. Reports of errors are held back to become part of the failure's message.
 #pragma once
 
-#include "fmi/binary.h"
+#include "fmi/call.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 // Gets one line, on whichever thread the FMU logs from.
 typedef void fmi_listener(const char *instance, const char *line);
@@ -17,10 +18,7 @@ typedef struct {
     atomic_bool holds; // relaxed: only a hint that the lock is worth taking
 } fmi_log;
 
-// The callbacks of each version. Their environment is an fmi_log.
-void log_for_fmi2(void *environment, const char *instance, fmi_status status, const char *category,
-                  const char *format, ...);
-fmi3_logger log_for_fmi3;
+fmi_reporter log_add; // to an fmi_log
 
 // After a call that succeeded: passes on what is held.
 void log_release(fmi_log *log);

@@ -1,4 +1,23 @@
-fmi_sources = files('archive.c', 'binary.c', 'description.c', 'instance.c', 'log.c', 'parse.c',
-                    'scratch.c')
-fmi_sources += files('parse_attributes.c', 'parse_structure.c', 'parse_types.c', 'parse_variables.c',
-                     'units.c', 'units_name.c')
+units_sources = files('description.c', 'units.c', 'units_name.c')
+fmi_sources = units_sources + files(
+  'archive.c', 'binary.c', 'call.c', 'channel.c', 'instance.c', 'log.c', 'parse.c',
+  'parse_attributes.c', 'parse_structure.c', 'parse_types.c', 'parse_variables.c', 'proxy.c',
+  'remote.c', 'scratch.c',
+)
+if not has_cosim
+  subdir_done()
+endif
+
+# It has none of our libraries, which would stand in for an FMU's own. But many FMUs use libm
+# without naming it.
+fmu_host = executable('fmu-host', 'host/keeper.c', 'host/main.c', 'host/serve.c', 'binary.c', 'call.c',
+                      'channel.c', 'description.c', 'instance.c', '../base/threads.c',
+                      '../sync/event.c', include_directories: includes,
+                      link_args: ['-Wl,--no-as-needed', '-lm'],
+                      dependencies: [mpi.partial_dependency(compile_args: true, includes: true),
+                                     dependency('threads'), dependency('dl')])
+
+# halolife carries it within, so that a copy of halolife alone works, as from sbcast.
+fmi_sources += custom_target(output: 'host_program.inc', input: fmu_host, capture: true,
+                             command: ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9]*[0-9]/&,/g"',
+                                       '@INPUT@'])

@@ -37,7 +37,6 @@ static bool read_cosimulation(parser *p, attributes all)
 {
     fmi_description *d = p->description;
     d->kinds[FMI_COSIMULATION] = true;
-    d->once_per_process = parse_says(all, "canBeInstantiatedOnlyOncePerProcess", true);
     d->says_variable_steps = parse_says(all, "canHandleVariableCommunicationStepSize", true);
     d->says_fixed_steps = parse_says(all, "canHandleVariableCommunicationStepSize", false);
     d->fixed_step = above(0, parse_real(all, "fixedInternalStepSize"));
@@ -104,19 +103,13 @@ static void XMLCALL on_doctype(void *context, const XML_Char *name, const XML_Ch
         XML_StopParser(p->xml, XML_FALSE);
 }
 
-static int by_name(const void *left, const void *right)
-{
-    return strcmp((*(const fmi_name *const *)left)->name, (*(const fmi_name *const *)right)->name);
-}
-
 static bool sort_names(fmi_description *d, const char *path, halolife_error *error)
 {
     if (!(d->by_name = calloc(d->name_count + 1, sizeof *d->by_name)))
         return error_failed(error, "no memory for the variables of %s", path);
-    for (size_t i = 0; i < d->name_count; i++) d->by_name[i] = &d->names[i];
-    qsort(d->by_name, d->name_count, sizeof *d->by_name, by_name);
+    description_sort_names(d);
     for (size_t i = 1; i < d->name_count; i++)
-        if (by_name(&d->by_name[i - 1], &d->by_name[i]) == 0)
+        if (strcmp(d->by_name[i - 1]->name, d->by_name[i]->name) == 0)
             return error_invalid(error, "%s has two variables named %s", path, d->by_name[i]->name);
     return true;
 }

@@ -26,9 +26,9 @@ bool parse_end_variables(parser *p)
     for (size_t i = 0; i < d->count; i++)
         p->references[i] = (known_reference){d->variables[i].reference, (int64_t)i};
     qsort(p->references, d->count, sizeof *p->references, compare_int64);
-    for (fmi_variable *variable = d->variables; variable < d->variables + d->count; variable++)
-        for (int i = 0; i < variable->dimension_count; i++) {
-            int64_t *source = &variable->dimensions[i].variable;
+    for (size_t i = 0; i < d->count; i++)
+        for (int k = 0; k < d->variables[i].dimension_count; k++) {
+            int64_t *source = &d->variables[i].dimensions[k].variable;
             if (*source >= 0 && !find_index(p, *source, source)) return false;
         }
     return true;

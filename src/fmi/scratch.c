@@ -1,40 +1,68 @@
 #include "fmi/scratch.h"
 
+#include "base/integer.h"
+#include "base/placement.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/memfd.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-// A shell that waits until our end of a socket closes. It has a process group of its own, out of
-// reach of Ctrl-C and of mpirun, and ignores what Slurm sends to all processes of a job.
-static int hire_janitor(scratch_directory *scratch)
+static const unsigned char host_program[] = {
+#include <src/fmi/host_program.inc>
+};
+
+// This and the next return 0 or an errno.
+static int write_program(const char *path)
 {
-    char *script = "trap '' HUP INT TERM USR1; read -r line; command -p rm -rf -- \"$1\"";
-    char *const words[] = {"sh", "-c", script, "halolife-janitor", scratch->path, NULL};
+    FILE *file = fopen(path, "wxe");
+    if (!file) return errno;
+    const bool written =
+        fwrite(host_program, sizeof host_program, 1, file) == 1 && fchmod(fileno(file), 0700) == 0;
+    return fclose(file) == 0 && written ? 0 : errno;
+}
+
+static int start_keeper(scratch_directory *scratch, const char *program)
+{
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return errno;
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 ||
+        (scratch->channels = (int)syscall(SYS_memfd_create, "halolife-fmus", MFD_CLOEXEC)) < 0)
+        return errno;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, scratch->channels, HOST_CHANNELS_FD);
+    sigset_t all;
+    sigfillset(&all);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    pid_t janitor;
-    const int failure =
-        posix_spawn(&janitor, "/bin/sh", &actions, &attributes, words, (char *const[]){NULL});
+    posix_spawnattr_setsigmask(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    char rank_pid[16];
+    snprintf(rank_pid, sizeof rank_pid, "%d", getpid());
+    char *const words[] = {HOST_PROGRAM, scratch->path, rank_pid, NULL};
+    placement_unbind_thread(); // the hosts inherit our CPUs
+    pid_t keeper;
+    const int failure = posix_spawn(&keeper, program, &actions, &attributes, words, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[0]);
     if (failure) {
         close(ends[1]);
+        close(scratch->channels);
         return failure;
     }
-    scratch->janitor = janitor;
+    scratch->keeper = keeper;
     scratch->lifeline = ends[1];
     return 0;
 }
@@ -43,23 +71,57 @@ bool scratch_make(scratch_directory *scratch, halolife_error *error)
 {
     const char *place = getenv("TMPDIR");
     if (!place || !*place) place = "/tmp";
-    char name[PATH_MAX];
+    char name[PATH_MAX], program[PATH_MAX + sizeof HOST_PROGRAM];
     snprintf(name, sizeof name, "%s/halolife-fmus-XXXXXX", place);
-    if (!mkdtemp(name))
-        return error_failed(error, "can't unpack FMUs into %s: %s; TMPDIR can name another place",
-                            place, strerror(errno));
-    const int failure = realpath(name, scratch->path) ? hire_janitor(scratch) : errno;
-    if (!failure) return true;
-    rmdir(name);
-    return error_failed(error, "can't start the process that removes unpacked FMUs: %s",
-                        strerror(failure));
+    int failure = mkdtemp(name) && realpath(name, scratch->path) ? 0 : errno;
+    if (!failure) {
+        snprintf(program, sizeof program, "%s/" HOST_PROGRAM, scratch->path);
+        if (!(failure = write_program(program))) failure = start_keeper(scratch, program);
+        if (!failure) return true;
+        unlink(program);
+        rmdir(name);
+    }
+    return error_failed(error,
+                        "can't unpack and start FMUs in %s: %s; TMPDIR can name another place, "
+                        "where programs may run",
+                        place, strerror(failure));
+}
+
+static bool send_request(const scratch_directory *scratch, const host_request *request)
+{
+    return TEMP_FAILURE_RETRY(send(scratch->lifeline, request, sizeof *request, MSG_NOSIGNAL)) > 0;
+}
+
+fmi_channel *scratch_start_host(scratch_directory *scratch, host_request request,
+                                halolife_error *error)
+{
+    const long page = sysconf(_SC_PAGESIZE);
+    request.offset = scratch->channel_bytes;
+    scratch->channel_bytes += divide_up((int64_t)request.size, page) * page;
+    fmi_channel *channel = ftruncate(scratch->channels, scratch->channel_bytes) == 0
+                               ? mmap(NULL, request.size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                                      scratch->channels, request.offset)
+                               : MAP_FAILED;
+    if (channel != MAP_FAILED) {
+        channel->batches.shared = channel->news.shared = channel->taken.shared = true;
+        if (send_request(scratch, &request)) return channel;
+    }
+    error_set(error, HALOLIFE_FAILED, "can't start a process for %s: %s", request.name,
+              strerror(errno));
+    return NULL;
+}
+
+void scratch_kill_host(const scratch_directory *scratch, int number)
+{
+    send_request(scratch, &(host_request){number, .kill = true});
 }
 
 void scratch_remove(scratch_directory *scratch)
 {
-    if (!scratch->janitor) return;
+    if (!scratch->keeper) return;
     shutdown(scratch->lifeline, SHUT_WR); // which holds even if an FMU has forked
     close(scratch->lifeline);
-    while (waitpid(scratch->janitor, NULL, 0) < 0 && errno == EINTR) continue;
-    scratch->janitor = 0;
+    close(scratch->channels);
+    TEMP_FAILURE_RETRY(waitpid(scratch->keeper, NULL, 0));
+    scratch->keeper = 0;
 }

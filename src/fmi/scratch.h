@@ -1,19 +1,30 @@
-// A private directory under TMPDIR that goes away however this process ends: an FMU may crash it.
+// A private directory under TMPDIR, and the keeper (host/keeper.c): the process that starts this
+// rank's hosts, and that removes them and the directory however the rank ends.
 #pragma once
 
 #include "base/error.h"
+#include "fmi/channel.h"
+#include "fmi/host/request.h"
 
 #include <limits.h>
-#include <sys/types.h>
 
 // Starts zeroed.
 typedef struct {
     char path[PATH_MAX]; // absolute
-    pid_t janitor;
-    int lifeline;
+    pid_t keeper;
+    int lifeline, channels;
+    off_t channel_bytes;
 } scratch_directory;
 
 bool scratch_make(scratch_directory *scratch, halolife_error *error);
 
-// Returns when it is gone. Takes one that was never made.
+// Starts the host for the FMU in the folder `request.number`, with a channel of at least
+// `request.size` bytes, which it maps. Numbers must rise. NULL if it fails.
+fmi_channel *scratch_start_host(scratch_directory *scratch, host_request request,
+                                halolife_error *error);
+
+// From any thread.
+void scratch_kill_host(const scratch_directory *scratch, int number);
+
+// Returns when all is gone. Takes one that was never made.
 void scratch_remove(scratch_directory *scratch);

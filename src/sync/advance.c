@@ -97,6 +97,11 @@ static void set_free_since(clock_asset *self, double when)
     atomic_store_explicit(&self->free_since, when, memory_order_relaxed);
 }
 
+void clock_note_work(sync_clock *clock, int asset, bool working)
+{
+    set_free_since(&clock->assets[asset], working ? wall_now() : INFINITY);
+}
+
 static void await(sync_clock *clock, int asset, const wait_goal *goal)
 {
     clock_asset *self = &clock->assets[asset];

@@ -55,6 +55,12 @@ void clock_employ(sync_clock *clock, sync_courier *courier)
     clock->courier = courier;
 }
 
+void clock_set_rescuer(sync_clock *clock, clock_rescuer *rescue, void *context)
+{
+    clock->rescue = rescue;
+    clock->rescue_context = context;
+}
+
 bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_error *error)
 {
     const clock_config *config = &clock->config;
@@ -65,8 +71,8 @@ bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_
 bool clock_trace(sync_clock *clock, const char *directory, halolife_error *error)
 {
     const clock_config *config = &clock->config;
-    clock->trace =
-        trace_create(config->comm, directory, config->first_asset, config->assets, error);
+    clock->trace = trace_create(config->comm, directory, config->first_asset, config->assets,
+                                max64(config->units_per_us, 1), error);
     return clock->trace;
 }
 

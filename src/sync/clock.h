@@ -16,9 +16,10 @@ typedef struct {
     int assets;      // of this rank; may be 0
     int first_asset; // the job-wide number of this rank's first, for traces and messages
     int64_t core_step, max_delay;
-    bool crowded; // threads outnumber CPUs, so waiters don't spin
-    bool classic; // Hakoniwa's rules in place of look-ahead
-    double pace;  // the most time units per second of wall time; 0 for no limit
+    bool crowded;         // threads outnumber CPUs, so waiters don't spin
+    bool classic;         // Hakoniwa's rules in place of look-ahead
+    double pace;          // the most time units per second of wall time; 0 for no limit
+    int64_t units_per_us; // for messages and traces, which show time units as they are if it is 0
 
     // Some thread that is no asset calls clock_supervise during each run. Without one, the assets
     // make the MPI calls themselves, one at a time, and wait for other ranks in MPI_Wait.
@@ -73,6 +74,15 @@ void clock_stop(sync_clock *clock);
 
 // From any thread. Lowers the stall timeout to this, for good.
 void clock_lose_patience(sync_clock *clock, double seconds);
+
+// For the asset's own thread, when it works or idles without steps. Idling is no stall, and the
+// stall timeout runs anew from the start of work.
+void clock_note_work(sync_clock *clock, int asset, bool working);
+
+// Between runs. The supervisor calls `rescue` for an asset that has stalled. If that returns true,
+// the asset is about to come back, and the run goes on.
+typedef bool clock_rescuer(void *context, int asset);
+void clock_set_rescuer(sync_clock *clock, clock_rescuer *rescue, void *context);
 
 // Collective. Serves the other ranks until all assets of the job have left, and returns true, or
 // until one stalls. That stops the run and gives false on all ranks, and on the asset's own rank

@@ -1,10 +1,12 @@
 #include "sync/event.h"
 
 #include "base/wait.h"
+#include "base/wall.h"
 
 #include <limits.h>
 #include <linux/futex.h>
 #include <math.h>
+#include <sched.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,12 +22,17 @@ static uint32_t bits_between(int64_t from, int64_t to)
     return (uint32_t)(run | run >> 32);
 }
 
+static int scope(const sync_event *event)
+{
+    return event->shared ? 0 : FUTEX_PRIVATE_FLAG;
+}
+
 static void wake(sync_event *event, uint32_t bits)
 {
     if (!(atomic_load(&event->sleepers) & bits)) return;
     atomic_fetch_and(&event->sleepers, ~bits);
     atomic_fetch_add(&event->wakes, 1);
-    syscall(SYS_futex, &event->wakes, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, NULL, NULL, bits);
+    syscall(SYS_futex, &event->wakes, FUTEX_WAKE_BITSET | scope(event), INT_MAX, NULL, NULL, bits);
 }
 
 void event_raise(sync_event *event, int64_t count)
@@ -34,6 +41,16 @@ void event_raise(sync_event *event, int64_t count)
     while (old < count)
         if (atomic_compare_exchange_weak(&event->count, &old, count)) {
             wake(event, bits_between(old, count));
+            return;
+        }
+}
+
+void event_count_up(sync_event *event)
+{
+    int64_t old = event_count(event);
+    while (old < INT64_MAX)
+        if (atomic_compare_exchange_weak(&event->count, &old, old + 1)) {
+            wake(event, bits_between(old, old + 1));
             return;
         }
 }
@@ -55,8 +72,17 @@ void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadl
     double seconds;
     double fraction = modf(fmin(deadline, 1e15), &seconds);
     struct timespec until = {(time_t)seconds, (long)(fraction * 1e9)};
-    syscall(SYS_futex, &event->wakes, FUTEX_WAIT_BITSET_PRIVATE, ticket,
+    syscall(SYS_futex, &event->wakes, FUTEX_WAIT_BITSET | scope(event), ticket,
             isinf(deadline) ? NULL : &until, NULL, bits_between(count - 1, count));
+}
+
+bool event_linger(const sync_event *event, int64_t count, double seconds)
+{
+    if (event_count(event) < count) sched_yield(); // which is often enough, and needs no clock
+    if (event_count(event) >= count) return true;
+    for (const double due = wall_now() + seconds; event_count(event) < count; sched_yield())
+        if (wall_now() > due) return false;
+    return true;
 }
 
 void event_await(sync_event *event, int64_t count, bool crowded)

@@ -13,10 +13,17 @@ typedef struct {
     _Atomic int64_t count;
     _Atomic uint32_t sleepers; // bit n: somebody may sleep until a count that is n modulo 32
     _Atomic uint32_t wakes;    // the futex
+    bool shared;               // between processes; set before any use
 } sync_event;
 
 // Does nothing if the count is there already. What the caller wrote is visible to all who see it.
 void event_raise(sync_event *event, int64_t count);
+
+// For several raisers: adds 1, unless the count is at its limit.
+void event_count_up(sync_event *event);
+
+// Offers the CPU to others until the count is reached, or for about that long. False if it isn't.
+bool event_linger(const sync_event *event, int64_t count, double seconds);
 
 // Returns once the count is reached. Doesn't spin if threads outnumber CPUs.
 void event_await(sync_event *event, int64_t count, bool crowded);

@@ -8,20 +8,17 @@
 #include "base/ranks.h"
 #include "base/threads.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
-plan_words plan_time(int64_t microseconds)
+duration_words plan_time(int64_t microseconds)
 {
-    plan_words words;
-    if (microseconds % 1000000 == 0)
-        snprintf(words.text, sizeof words.text, "%" PRId64 "s", microseconds / 1000000);
-    else if (microseconds % 1000 == 0)
-        snprintf(words.text, sizeof words.text, "%" PRId64 "ms", microseconds / 1000);
-    else
-        snprintf(words.text, sizeof words.text, "%" PRId64 "us", microseconds);
-    return words;
+    return duration_text((duration_fraction){microseconds, 1000000});
+}
+
+duration_words plan_clock_time(const clock_config *clock, int64_t time)
+{
+    return duration_text((duration_fraction){time, 1000000 * max64(clock->units_per_us, 1)});
 }
 
 plan_words plan_label(int number, const char *name)
@@ -102,14 +99,9 @@ static bool check_assets(const halolife_sync_asset *assets, int first, int count
     return true;
 }
 
-static int64_t gcd(int64_t a, int64_t b)
-{
-    return b == 0 ? a : gcd(b, a % b);
-}
-
 int64_t plan_least_delay(const clock_config *clock, int64_t step)
 {
-    return clock->classic ? 1 : clock->core_step + step - gcd(clock->core_step, step);
+    return clock->classic ? 1 : clock->core_step + step - gcd64(clock->core_step, step);
 }
 
 static bool check_deadlock(const clock_config *clock, const halolife_sync_asset *assets,
@@ -124,10 +116,11 @@ static bool check_deadlock(const clock_config *clock, const halolife_sync_asset 
             return error_invalid(error,
                                  "a max delay of %s could deadlock %s, with its step of %s and a "
                                  "core step of %s; the smallest max delay that works is %s",
-                                 plan_time(clock->max_delay).text,
+                                 plan_clock_time(clock, clock->max_delay).text,
                                  plan_label(clock->first_asset + i, assets[i].name).text,
-                                 plan_time(assets[i].step).text, plan_time(clock->core_step).text,
-                                 plan_time(needed).text);
+                                 plan_clock_time(clock, assets[i].step).text,
+                                 plan_clock_time(clock, clock->core_step).text,
+                                 plan_clock_time(clock, needed).text);
     return true;
 }
 
@@ -142,7 +135,7 @@ static bool provide_stacks(MPI_Comm node, const halolife_sync_asset *assets, int
     return memory_check(node, demand, &(memory_room){0}, error);
 }
 
-bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
+bool plan_clock(MPI_Comm comm, const halolife_sync_config *config, int64_t units_per_us,
                 const halolife_sync_asset *assets, int count, clock_config *clock,
                 halolife_error *error)
 {
@@ -173,7 +166,8 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config,
         .max_delay = config->max_delay,
         .crowded = placement_crowded(placement, busy_threads),
         .classic = config->classic,
-        .pace = config->realtime * 1e6,
+        .pace = config->realtime * 1e6 * (double)units_per_us,
+        .units_per_us = units_per_us,
         .supervised = true,
         .stall_timeout = stall_timeout(config),
     };

@@ -45,6 +45,8 @@ struct sync_clock {
     clock_asset *assets;
     sync_trace *trace;
     sync_courier *courier;
+    clock_rescuer *rescue; // or NULL
+    void *rescue_context;
     _Atomic double stall_timeout; // in place of the config's
     int64_t origin, end;
     int64_t paced_from; // the time at which the wall clock showed paced_at

@@ -81,6 +81,14 @@ static int find_stalled(const sync_clock *clock, const job_progress *progress)
     return -1;
 }
 
+// The asset gets the timeout anew, in which to come back.
+static bool rescue(sync_clock *clock, int asset)
+{
+    if (!clock->rescue) return false;
+    atomic_store_explicit(&clock->assets[asset].free_since, wall_now(), memory_order_relaxed);
+    return clock->rescue(clock->rescue_context, asset);
+}
+
 static bool supervise(sync_clock *clock, int *stalled)
 {
     double timeout = clock->config.stall_timeout, quiet_since = wall_now(), due = 0;
@@ -89,6 +97,7 @@ static bool supervise(sync_clock *clock, int *stalled)
     for (;;) {
         excuse_standstill(clock, &progress, due);
         *stalled = find_stalled(clock, &progress);
+        if (*stalled >= 0 && rescue(clock, *stalled)) *stalled = -1;
         rounds_start(clock, *stalled >= 0);
         if (clock->ranks > 1) poll_round(clock, &progress, quiet_since);
         rounds_apply(clock);

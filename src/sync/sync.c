@@ -52,16 +52,11 @@ static void *supervise(void *argument)
     }
 }
 
-// `chosen` is NULL for all members.
-static void launch(halolife_sync *sync, member_task task, const bool *chosen)
+static void launch(halolife_sync *sync, member_task task)
 {
     sync->state = RUNNING;
     sync->started = wall_now();
-    for (int i = 0; i < sync->count; i++)
-        if (!chosen || chosen[i])
-            member_order(&sync->members[i], task);
-        else
-            clock_leave(sync->crew.clock, i);
+    for (int i = 0; i < sync->count; i++) member_order(&sync->members[i], task);
     event_raise(&sync->runs, event_count(&sync->runs) + 1);
 }
 
@@ -95,13 +90,17 @@ static bool conclude(halolife_sync *sync, halolife_error *error)
 }
 
 // A run without steps, so that the stall timeout covers these callbacks too.
-static bool call_all(halolife_sync *sync, member_task task, const bool *chosen,
-                     halolife_error *error)
+static void begin_calls(halolife_sync *sync, member_task task)
 {
     clock_begin(sync->crew.clock, 0);
-    launch(sync, task, chosen);
+    launch(sync, task);
+}
+
+bool sync_end_errand(halolife_sync *sync, halolife_error *error)
+{
     if (!conclude(sync, error)) return false;
     clock_begin(sync->crew.clock, 0);
+    sync->state = FRESH;
     return true;
 }
 
@@ -123,12 +122,12 @@ static bool hire_all(halolife_sync *sync, halolife_error *error)
     return true;
 }
 
-halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *config,
-                                    const halolife_sync_asset *assets, int count,
-                                    halolife_error *error)
+halolife_sync *sync_create(MPI_Comm comm, const halolife_sync_config *config, int64_t units_per_us,
+                           const halolife_sync_asset *assets, int count, halolife_error *error)
 {
     clock_config plan;
-    if (!error_check_mpi(error) || !plan_clock(comm, config, assets, count, &plan, error))
+    if (!error_check_mpi(error) ||
+        !plan_clock(comm, config, units_per_us, assets, count, &plan, error))
         return NULL;
     halolife_sync *sync = aligned_alloc(CACHE_LINES, sizeof *sync + count * sizeof(sync_member));
     if (!error_agree(comm, sync || error_failed(error, "no memory for the assets"), error)) {
@@ -154,18 +153,23 @@ halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *c
     return NULL;
 }
 
+halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *config,
+                                    const halolife_sync_asset *assets, int count,
+                                    halolife_error *error)
+{
+    return sync_create(comm, config, 1, assets, count, error);
+}
+
 sync_clock *sync_own_clock(const halolife_sync *sync)
 {
     return sync->crew.clock;
 }
 
-bool sync_run_errand(halolife_sync *sync, void (*errand)(void *context), const bool *chosen,
-                     halolife_error *error)
+bool sync_begin_errand(halolife_sync *sync, void (*errand)(void *context), halolife_error *error)
 {
     if (!check_idle(sync, error)) return false;
     sync->crew.errand = errand;
-    if (!call_all(sync, TASK_ERRAND, chosen, error)) return false;
-    sync->state = FRESH;
+    begin_calls(sync, TASK_ERRAND);
     return true;
 }
 
@@ -204,7 +208,8 @@ bool sync_wire(halolife_sync *sync, int64_t horizon, halolife_error *error)
 
 static bool initialise(halolife_sync *sync, halolife_error *error)
 {
-    if (!call_all(sync, TASK_INITIALISE, NULL, error)) return false;
+    begin_calls(sync, TASK_INITIALISE);
+    if (!sync_end_errand(sync, error)) return false;
     if (sync->crew.ports) ports_rewind(sync->crew.ports);
     return true;
 }
@@ -222,7 +227,7 @@ bool halolife_sync_start(halolife_sync *sync, int64_t until, halolife_error *err
     sync->crew.until = until;
     clock_resume(sync->crew.clock);
     if (atomic_load(&sync->stop_asked)) clock_stop(sync->crew.clock);
-    launch(sync, TASK_RUN, NULL);
+    launch(sync, TASK_RUN);
     return true;
 }
 
@@ -262,9 +267,8 @@ bool halolife_sync_reset(halolife_sync *sync, halolife_error *error)
     if (!check_idle(sync, error)) return false;
     sync->crew.failure.status = HALOLIFE_OK;
     sync->stats = (halolife_sync_stats){0};
-    if (!call_all(sync, TASK_RESET, NULL, error)) return false;
-    sync->state = FRESH;
-    return true;
+    begin_calls(sync, TASK_RESET);
+    return sync_end_errand(sync, error);
 }
 
 halolife_sync_stats halolife_sync_measure(const halolife_sync *sync)

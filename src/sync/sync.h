@@ -5,15 +5,21 @@
 
 #include <halolife/sync.h>
 
+// As halolife_sync_create, but all times are in units of which a microsecond has that many.
+halolife_sync *sync_create(MPI_Comm comm, const halolife_sync_config *config, int64_t units_per_us,
+                           const halolife_sync_asset *assets, int count, halolife_error *error);
+
 sync_clock *sync_own_clock(const halolife_sync *sync);
 
 // Collective. Checks and makes the ports, as the first start would, for runs that end by `horizon`.
 bool sync_wire(halolife_sync *sync, int64_t horizon, halolife_error *error);
 
-// Collective, between runs. Calls `errand` on the threads of this rank's `chosen` assets, or of all
-// for NULL, under the stall timeout. The next start is then from time 0, as after a reset.
-bool sync_run_errand(halolife_sync *sync, void (*errand)(void *context), const bool *chosen,
-                     halolife_error *error);
+// Collective, between runs. Calls `errand` on the thread of each of this rank's assets, under the
+// stall timeout, and returns while they are at it. If that succeeds, sync_end_errand must follow,
+// which waits for them. The next start is then from time 0, as after a reset.
+bool sync_begin_errand(halolife_sync *sync, void (*errand)(void *context), halolife_error *error);
+bool sync_end_errand(halolife_sync *sync, halolife_error *error);
 
-// Whether halolife_sync_wait would find the run over. Waits up to that many seconds for it.
+// Whether halolife_sync_wait or sync_end_errand would find the run over. Waits up to that many
+// seconds for it.
 bool sync_is_over(halolife_sync *sync, double patience);

@@ -35,6 +35,7 @@ struct sync_trace {
     char *path;
     DIR *directory;
     int first_asset, assets;
+    int64_t units_per_us;
     int64_t epoch; // in microseconds, when wall_now showed `started`
     double started;
     sem_t open_slots;
@@ -182,7 +183,8 @@ static bool remove_surplus(sync_trace *trace, int surplus, halolife_error *error
     return true;
 }
 
-static sync_trace *allocate(const char *directory, int first_asset, int assets)
+static sync_trace *allocate(const char *directory, int first_asset, int assets,
+                            int64_t units_per_us)
 {
     sync_trace *trace = calloc(1, sizeof *trace + assets * sizeof *trace->files);
     char *path = strdup(directory);
@@ -196,6 +198,7 @@ static sync_trace *allocate(const char *directory, int first_asset, int assets)
     *trace = (sync_trace){.path = path,
                           .first_asset = first_asset,
                           .assets = assets,
+                          .units_per_us = units_per_us,
                           .epoch = now.tv_sec * INT64_C(1000000) + now.tv_nsec / 1000,
                           .started = wall_now()};
     sem_init(&trace->open_slots, 0, MAX_OPEN);
@@ -207,10 +210,10 @@ static sync_trace *allocate(const char *directory, int first_asset, int assets)
 }
 
 sync_trace *trace_create(MPI_Comm comm, const char *directory, int first_asset, int assets,
-                         halolife_error *error)
+                         int64_t units_per_us, halolife_error *error)
 {
     const int surplus = first_surplus(comm, assets);
-    sync_trace *trace = allocate(directory, first_asset, assets);
+    sync_trace *trace = allocate(directory, first_asset, assets, units_per_us);
     bool ok = (trace || error_failed(error, "no memory for the traces")) &&
               open_directory(trace, error) && drain_all(trace, O_CREAT | O_TRUNC, error) &&
               remove_surplus(trace, surplus, error);
@@ -234,8 +237,9 @@ bool trace_add(sync_trace *trace, int asset, int64_t core_time, int64_t asset_ti
     int64_t now = trace->epoch + (int64_t)((wall_now() - trace->started) * 1e6);
     trace_file *file = &trace->files[asset];
     pthread_mutex_lock(&file->lock);
-    file->used += snprintf(file->buffer + file->used, ROW_BYTES,
-                           "%" PRId64 ", %" PRId64 ", %" PRId64 "\n", now, core_time, asset_time);
+    file->used +=
+        snprintf(file->buffer + file->used, ROW_BYTES, "%" PRId64 ", %" PRId64 ", %" PRId64 "\n",
+                 now, core_time / trace->units_per_us, asset_time / trace->units_per_us);
     if (file->used > BUFFER_BYTES - ROW_BYTES) drain(trace, asset, O_APPEND);
     bool ok = !file->failure;
     pthread_mutex_unlock(&file->lock);

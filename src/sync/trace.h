@@ -21,7 +21,7 @@ bool trace_check(MPI_Comm comm, const char *directory, int first_asset, int asse
 // Collective. Makes the directory, removes the traces of earlier runs from it, and starts the files
 // of this rank's assets. NULL on all ranks if it fails.
 sync_trace *trace_create(MPI_Comm comm, const char *directory, int first_asset, int assets,
-                         halolife_error *error);
+                         int64_t units_per_us, halolife_error *error);
 void trace_destroy(sync_trace *trace); // takes NULL
 
 // From the asset's own thread. False once its file has failed; trace_flush then says why.

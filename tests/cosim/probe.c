@@ -14,16 +14,17 @@
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Value references. The input and the output of a type are at INPUTS and OUTPUTS plus its number.
 enum { TIME, GAIN, OFFSET, KEEP, AT, NAP, ACT, RESOURCE, ROWS, GRID_IN, GRID_OUT };
+enum { TOLERANCE = GRID_OUT + 1, STOP, STEPS, DRAWN };
 enum { INPUTS = 20, OUTPUTS = 40, VARIABLES = 60, MOST_CELLS = 64 };
 enum { FLOAT32, FLOAT64, BOOLEAN = 10, ENUMERATION, TYPES };
 enum { OK, WARNING, DISCARD, ERROR, FATAL };
@@ -45,11 +46,13 @@ typedef struct {
 #endif
 } probe;
 
-static atomic_bool in_creation, corrupt, chatty;
+static bool corrupt, chatty, fragile;
+static int steps; // of all instances that share this library
 
 __attribute__((destructor)) static void unload(void)
 {
     if (chatty) puts("farewell");
+    if (fragile) abort();
 }
 
 #define insist(condition)                                                                          \
@@ -57,10 +60,11 @@ __attribute__((destructor)) static void unload(void)
 
 static int say(const probe *self, int status, const char *text)
 {
+    void *environment = strcmp(self->act, "own-pointer") == 0 ? (void *)1 : self->environment;
 #if VERSION == 2
-    self->log(self->environment, "probe", status, "test", "%s", text);
+    self->log(environment, "probe", status, "test", "%s", text);
 #else
-    self->log(self->environment, status, "test", text);
+    self->log(environment, status, "test", text);
 #endif
     return status;
 }
@@ -90,6 +94,27 @@ static bool map_memory(void)
     return mmap(NULL, 16 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
 }
 
+__attribute__((noinline)) static void use_deep_stack(int megabytes)
+{
+    volatile char frame[1 << 20];
+    for (long at = sizeof frame - 1; at >= 0; at -= 4096) frame[at] = 1;
+    if (megabytes > frame[4095]) use_deep_stack(megabytes - 1);
+    frame[0] = 0;
+}
+
+// As the FMUs do that wrap a server: it leaves our session, and writes a temporary file.
+static void start_daemon(void)
+{
+    // NOLINTNEXTLINE(cert-env33-c)
+    insist(system("echo >\"$TMPDIR/probe-file\"; setsid sh -c 'sleep 600 & sleep 600' &") == 0);
+}
+
+static void *log_for_ever(void *self)
+{
+    for (;; usleep(100)) say(self, OK, "background");
+    return NULL;
+}
+
 static int fail(probe *self, int status)
 {
     self->state = status == DISCARD ? OVER : BROKEN;
@@ -99,9 +124,8 @@ static int fail(probe *self, int status)
 
 static probe *create(const char *name, const char *token, const char *resources, bool logging)
 {
-    insist(!atomic_exchange(&in_creation, true));
-    usleep(200);
-    in_creation = false;
+    const char *lock = getenv("PROBE_LOCK"); // which finds two that start at once
+    insist(!lock || (mkdir(lock, 0700) == 0 && usleep(2000) == 0 && rmdir(lock) == 0));
     insist(strcmp(token, "probe") == 0);
     if (strcmp(name, "unborn") == 0) return NULL;
     probe *self = malloc(sizeof *self);
@@ -121,7 +145,7 @@ static void destroy(probe *self)
 {
     insist(!corrupt);
     enter(self, "FreeInstance", ~STEPPING, 0);
-    free(self);
+    if (!acts(self, "background")) free(self);
 }
 
 static void compute(probe *self, bool stepped)
@@ -164,7 +188,11 @@ static int end_initialisation(probe *self)
     compute(self, false);
     if (acts(self, "chdir")) insist(chdir("/") == 0);
     if (acts(self, "locale")) insist(setlocale(LC_ALL, "") && *localeconv()->decimal_point == ',');
-    if (acts(self, "init-signal")) kill(getpid(), SIGUSR1);
+    // NOLINTNEXTLINE(cert-env33-c): from another process, as Slurm sends it
+    if (acts(self, "init-signal")) insist(system("kill -USR1 $PPID") == 0);
+    if (acts(self, "init-crash")) raise(SIGBUS);
+    if (acts(self, "daemon")) start_daemon();
+    if (acts(self, "background")) pthread_create(&(pthread_t){0}, NULL, log_for_ever, self);
     if (acts(self, "init-hang")) say(self, OK, "hanging"), sleep(600);
     return acts(self, "init-error") ? fail(self, ERROR) : OK;
 }
@@ -172,6 +200,8 @@ static int end_initialisation(probe *self)
 static int terminate(probe *self)
 {
     enter(self, "Terminate", STEPPING | OVER, OVER);
+    if (acts(self, "terminate-hang")) sleep(600);
+    fragile = acts(self, "unload-crash");
     return acts(self, "terminate-error") ? fail(self, ERROR) : OK;
 }
 
@@ -179,19 +209,26 @@ static int step(probe *self, double time, double seconds)
 {
     enter(self, "DoStep", STEPPING, 0);
     insist(fabs(time - (double)self->v[TIME]) < 1e-9 && seconds > 0 && !self->wants_to_end);
+    insist(self->v[STOP] == -1 || time + seconds <= self->v[STOP]);
     self->was_set = false;
+    self->v[STEPS] = ++steps;
+    self->v[DRAWN] = (double)random();
     if (self->v[NAP] > 0 && rand_r(&self->seed) % 8 == 0) usleep((unsigned)(8e6 * self->v[NAP]));
     compute(self, true);
     self->v[TIME] = time + seconds;
     if (self->v[AT] <= time + 1e-9 || self->v[AT] > time + seconds + 1e-9) return OK;
     if (acts(self, "allocate")) insist(map_memory());
     if (acts(self, "stack")) use_stack();
-    if (acts(self, "crash")) raise(SIGKILL);
+    if (acts(self, "deep")) use_deep_stack(40);
+    if (acts(self, "crash")) raise(SIGSEGV);
+    if (acts(self, "killed")) raise(SIGKILL);
+    if (acts(self, "terminated")) kill(getpid(), SIGTERM);
+    if (acts(self, "abort")) say(self, ERROR, "last words"), abort();
     if (acts(self, "hang")) say(self, OK, "hanging"), sleep(600);
     if (acts(self, "print")) puts("chatter"), chatty = true;
     if (acts(self, "exit")) exit(0);
     if (acts(self, "chdir")) insist(chdir("/") == 0);
-    if (acts(self, "warning")) return say(self, WARNING, "100% warm");
+    if (acts(self, "warning") || acts(self, "own-pointer")) return say(self, WARNING, "100% warm");
     if (acts(self, "error")) return fail(self, ERROR);
     if (acts(self, "fatal")) return fail(self, FATAL);
     if (acts(self, "discard") || acts(self, "status-error")) return fail(self, DISCARD);
@@ -199,6 +236,15 @@ static int step(probe *self, double time, double seconds)
     self->wants_to_end = true;
     self->v[TIME] = self->v[AT];
     return VERSION == 2 ? DISCARD : OK;
+}
+
+static int set_up(probe *self, bool has_tolerance, double tolerance, double start, bool has_stop,
+                  double stop)
+{
+    self->v[TOLERANCE] = has_tolerance ? tolerance : -1;
+    self->v[TIME] = start;
+    self->v[STOP] = has_stop ? stop : -1;
+    return OK;
 }
 
 static int set_text(probe *self, unsigned reference, const char *text)
@@ -249,7 +295,7 @@ fmi2Status fmi2SetupExperiment(fmi2Component c, fmi2Boolean has_tolerance, fmi2R
 {
     enter(c, "SetupExperiment", CREATED, 0);
     ((probe *)c)->set_up = true;
-    return start == 0 ? fmi2OK : fmi2Error;
+    return set_up(c, has_tolerance, tolerance, start, has_stop, stop);
 }
 
 fmi2Status fmi2EnterInitializationMode(fmi2Component c)
@@ -345,7 +391,7 @@ fmi3Status fmi3EnterInitializationMode(fmi3Instance c, fmi3Boolean has_tolerance
                                        fmi3Boolean has_stop, fmi3Float64 stop)
 {
     enter(c, "EnterInitializationMode", CREATED, INITIALISING);
-    return start == 0 ? fmi3OK : fmi3Error;
+    return set_up(c, has_tolerance, tolerance, start, has_stop, stop);
 }
 
 fmi3Status fmi3DoStep(fmi3Instance c, fmi3Float64 time, fmi3Float64 seconds, fmi3Boolean final,

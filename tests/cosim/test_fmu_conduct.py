@@ -5,15 +5,14 @@ import json
 import os
 import resource
 import signal
-import subprocess
-import time
 
 import pytest
 
-from fmus import link, probe
-from harness import ENVIRONMENT, build, execute, mpirun, require
+from fmus import link, loop, probe, wait_until
+from harness import build, execute, require
 
 versions = pytest.mark.parametrize("version", [2, 3])
+modes = pytest.mark.parametrize("mode", [[], ["--in-process"]])
 
 
 def calls(done):
@@ -21,28 +20,19 @@ def calls(done):
     return [word for word, _ in itertools.groupby(words)]
 
 
+@modes
 @versions
-def test_the_calling_sequence(folder, version):
+def test_the_calling_sequence(folder, version, mode):
     asset = probe("a", version, gain=2, **{"rows": 1} if version == 3 else {})
     folder.write([asset], [link("a.int32_out", "a.int32_in")], "20ms", record=["a.resource"])
     start = ["EnterConfigurationMode", "Set", "ExitConfigurationMode", "Set"]
-    assert calls(folder.run("--fmu-log")) == [
+    assert calls(folder.run("--fmu-log", *mode)) == [
         *(start if version == 3 else ["Set", "SetupExperiment"]),
-        *["EnterInitializationMode", "Get", "Set", "Get", "Set", "ExitInitializationMode", "Get"],
+        *["EnterInitializationMode", "Get", "Set", "Get", "ExitInitializationMode", "Get"],
         *["Set", "DoStep", "Get"] * 2,
         *["Terminate", "FreeInstance"],
     ]
     assert folder.columns()["a.resource"] == [4.5] * 3
-
-
-def loop(folder, version, act, at, duration="10s", **other):
-    assets = [
-        probe("a", version, "10ms", act=act, at=at),
-        probe("b", version, "1ms", offset=1, keep=1, gain=0, **other),
-        probe("c", version, "3ms", nap=1e-4),
-    ]
-    links = [link("a.out", "b.in", "1s"), link("b.out", "a.in")]
-    folder.write(assets, links, duration, record=["b.out", "a.out"])
 
 
 @versions
@@ -78,9 +68,10 @@ def test_a_failed_step_leaves_the_same_rows_on_any_ranks(folder, version, act, w
 
 
 @versions
-def test_a_fatal_error_is_named_before_those_that_it_causes(folder, version):
+def test_a_fatal_error_concerns_one_instance_alone(folder, version):
     loop(folder, version, "fatal", 0.05)
     assert f"a failed in its step from 40ms: fmi{version}DoStep gave a fatal" in folder.failure()
+    assert folder.columns()["b.out"] == list(range(1, 42))
 
 
 @versions
@@ -102,25 +93,21 @@ def test_an_error_in_the_question_why_a_step_was_discarded(folder):
     assert "fmi2DoStep gave an error" in folder.failure()
 
 
-def test_an_fmu_that_exits_is_no_success(folder):
-    folder.write([probe("a", act="exit", at=0.05)])
-    done = execute([build() / "halolife", *folder.arguments()], env=folder.env, code=1)
-    assert done.stderr == "halolife: an FMU has ended the process, by calling exit(0)\n"
-
-
 def test_a_failure_to_terminate(folder):
     folder.write([probe("a", act="terminate-error"), probe("b")])
     assert folder.failure().startswith("a failed to end: fmi3Terminate gave an error")
     assert len(folder.columns()["time"]) == 11
 
 
+@modes
 @versions
-def test_what_an_fmu_says_and_does_to_the_process(folder, version):
-    acts = ["warning", "print", "chdir"]
+def test_what_an_fmu_says_and_does_to_the_process(folder, version, mode):
+    acts = ["own-pointer", "print", "chdir"]
     folder.write([probe(act, version, act=act, at=0.05) for act in acts])
     folder.output = "relative.csv"
-    done = folder.run("--json", cwd=folder.path)
-    assert done.stderr == "halolife: warning: warning: 100% warm\nchatter\nfarewell\n"
+    done = folder.run("--json", *mode, cwd=folder.path)
+    lines = ["chatter", "farewell", "halolife: own-pointer: warning: 100% warm"]
+    assert sorted(done.stderr.splitlines()) == lines
     assert json.loads(done.stdout)["rows"] == 11
     assert (folder.path / "relative.csv").exists()
 
@@ -137,33 +124,8 @@ def test_an_fmu_that_sets_a_locale_with_decimal_commas(folder):
     require((folder.path / "commas" / "LC_NUMERIC").exists(), "localedef makes no locale")
     folder.write([probe("a", act="locale", offset=0.5)], record=["a.out"])
     env = {"LOCPATH": str(folder.path), "LC_NUMERIC": "commas", "LANG": "C", "LC_ALL": ""}
-    assert json.loads(folder.run("--json", env=env).stdout)["rows"] == 11
+    assert json.loads(folder.run("--json", "--in-process", env=env).stdout)["rows"] == 11
     assert folder.columns()["a.out"] == [0.5] * 11
-
-
-def test_a_stalled_fmu(folder):
-    loop(folder, 3, "hang", 0.05)
-    done = folder.run("--stall-timeout", "500ms", code=1)
-    assert "asset 0 (a) stalled" in done.stderr
-    assert folder.columns()["b.out"] == list(range(1, 42))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def start(folder, ranks=None):
-    command = [*mpirun(ranks), build() / "halolife", *folder.arguments()]
-    env = os.environ | ENVIRONMENT | folder.env
-    pipes = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command, env=env, start_new_session=True, **pipes)
-
-
-def has_rows(folder):
-    return folder.output.exists() and folder.output.stat().st_size > 10_000
 
 
 @pytest.mark.parametrize(
@@ -171,8 +133,8 @@ def has_rows(folder):
 )
 def test_a_signal_leaves_whole_rows(folder, number, ranks):
     loop(folder, 3, "", 0, "1000h")
-    with start(folder, ranks) as run:
-        wait_until(lambda: has_rows(folder))
+    with folder.start(ranks=ranks) as run:
+        wait_until(folder.has_rows)
         os.killpg(run.pid, number)
         message = run.communicate(timeout=60)[1]
     counted = folder.columns()["b.out"]
@@ -182,36 +144,26 @@ def test_a_signal_leaves_whole_rows(folder, number, ranks):
     assert not folder.leftovers()
 
 
+@modes
 @pytest.mark.parametrize(("act", "code"), [("hang", 1), ("init-hang", -signal.SIGINT)])
-def test_ctrl_c_does_not_wait_for_an_fmu_that_hangs(folder, act, code):
+def test_ctrl_c_does_not_wait_for_an_fmu_that_hangs(folder, act, code, mode):
     loop(folder, 3, act, 0.05)
-    with start(folder) as run:
+    with folder.start(*mode) as run:
         assert "hanging" in run.stderr.readline()
         os.killpg(run.pid, signal.SIGINT)
         message = run.communicate(timeout=30)[1]
     assert run.returncode == code
     assert ("stopped by SIGINT at " in message) == (act == "hang")
-    assert not folder.leftovers()
+    wait_until(lambda: not folder.leftovers())
 
 
 def test_a_signal_does_not_wait_for_a_billion_rows(folder):
     folder.write([probe("a", step="1s")], duration="1h", record=["a.out"], record_every="1us")
-    with start(folder) as run:
-        wait_until(lambda: has_rows(folder))
+    with folder.start() as run:
+        wait_until(folder.has_rows)
         run.terminate()
         message = run.communicate(timeout=30)[1]
     assert f"stopped by SIGTERM at {len(folder.columns()['time']) - 1}us of" in message
-
-
-def test_a_crash_leaves_whole_rows_and_no_unpacked_files(folder):
-    loop(folder, 3, "crash", 0.5)
-    with start(folder) as run:
-        run.communicate(timeout=60)
-    assert run.returncode == -signal.SIGKILL
-    assert len(folder.columns()["time"]) <= 491
-    assert not list(folder.scratch.glob("halolife*"))
-    loop(folder, 3, "", 0, "10ms")
-    folder.run()
 
 
 def test_a_full_disk_leaves_whole_rows(folder):
@@ -227,8 +179,8 @@ def test_a_full_disk_leaves_whole_rows(folder):
 
 def test_a_long_run_shows_its_progress_and_keeps_its_output(folder):
     loop(folder, 3, "", 0, "1000h")
-    with start(folder) as run:
-        wait_until(lambda: has_rows(folder))
+    with folder.start() as run:
+        wait_until(folder.has_rows)
         second = execute([build() / "halolife", *folder.arguments()], code=2)
         line = run.stderr.readline()
         run.terminate()

@@ -27,11 +27,18 @@ XML = "modelDescription.xml"
         ({"record": ["A.out"]}, 'there is no asset "A" for A.out; the nearest is a'),
         ({"record": ["out"]}, '"out" is not of the form asset.variable'),
         ({"record": ["a.act"]}, "a.act is a string or binary data"),
+        ({"record": ["a.x*"]}, 'no variable that can be recorded matches "a.x*"'),
+        ({"start": "soon"}, '"start" of the scenario needs a time with a unit'),
+        ({"tolerance": 0}, '"tolerance" of the scenario must be a number above 0, or false'),
+        ({"assets": [A | {"stop_time": "1s"}]}, '"stop_time" of the asset a must be true or false'),
+        ({"assets": [A | {"csv": "x.csv"}]}, 'has both "fmu" and "csv"'),
+        ({"assets": [probe(f"a{n}", step=f"{n}Hz") for n in range(991, 999)]}, "no common tick"),
+        ({"assets": [probe("a", step="1e-15s")], "duration": "1h"}, "the limit of 1e18 ticks"),
         ({"assets": [A, A]}, "two assets are named a"),
         ({"assets": ["a"]}, 'entry 1 of "assets" must be an object'),
         ({"assets": [probe("a.b")]}, "must have no dot"),
         ({"assets": [A | {"step": None}]}, 'the asset a lacks "step"'),
-        ({"assets": [A | {"step": "0ms"}]}, '"step" of the asset a must be at least 1us'),
+        ({"assets": [A | {"step": "0ms"}]}, '"step" of the asset a must be more than 0'),
         ({"assets": [A | {"rank": -1}]}, '"rank" of the asset a must be a whole number'),
         ({"assets": [A | {"fmu": "lost.fmu"}]}, "can't read lost.fmu: No such file"),
         ({"assets": [A | {"fmu": "."}]}, "is not a file"),
@@ -92,8 +99,6 @@ def test_a_scenario_as_users_save_it(folder):
     assert "duplicate object key" in folder.refusal()
     folder.scenario.write_text('{\n"assets": [],\n}')
     assert folder.refusal(ranks=2).startswith("scenario.json:3:1: not JSON")
-    folder.scenario = folder.path / "probe2.fmu"
-    assert "an FMU needs a JSON scenario" in folder.refusal()
     folder.scenario = "/dev/zero"
     assert "larger than the limit of 30 MB" in folder.refusal()
 
@@ -117,7 +122,7 @@ def symbolic_link(files):
     [
         (edit("<CoSimulation", "<ModelExchange"), "is for model exchange only"),
         (edit('"2.0"', '"1.0"'), "the FMU is for FMI 1.0"),
-        (edit("</ModelVariables>", ""), "modelDescription.xml:21: mismatched tag"),
+        (edit("</ModelVariables>", ""), "modelDescription.xml:25: mismatched tag"),
         (edit('valueReference="1"', 'valueReference="x"'), 'valueReference can\'t be "x"'),
         (edit('dependencies="9"', 'dependencies="99"'), "it refers to variable 99"),
         (edit('"keep"', '"gain"'), "has two variables named gain"),
@@ -174,14 +179,6 @@ def test_a_file_may_be_in_an_archive_twice_only_if_it_is_the_same(folder):
             folder.run()
             assert folder.columns()["b.resource"][0] == 4.5
     assert "number.txt clashes with another" in folder.refusal()
-
-
-def test_one_instance_for_each_process(folder):
-    once = edit("<CoSimulation", '<CoSimulation canBeInstantiatedOnlyOncePerProcess="true"')
-    shutil.copy(pack(folder.path / "probe3.fmu", once(contents(3))), folder.path / "copy.fmu")
-    folder.write([A, probe("c") | {"fmu": "copy.fmu"}])
-    assert "copy.fmu allows one instance in a process, and both a and c use it" in folder.refusal()
-    folder.run(ranks=2)
 
 
 def test_the_output_replaces_nothing_that_the_run_needs(folder):

@@ -54,8 +54,8 @@ def random_scenario(folder, seed):
 )
 def test_random_scenarios(folder, seed, variant, ranks):
     expected = fmpy_master.simulate(folder.path, random_scenario(folder, seed))
-    for delay in ([], ["--max-delay", "10s"]):
-        folder.run(*delay, variant=variant, ranks=ranks)
+    for options in ([], ["--max-delay", "10s"], ["--in-process"]):
+        folder.run(*options, variant=variant, ranks=ranks)
         assert folder.columns() == expected
 
 
@@ -158,7 +158,10 @@ def test_the_default_max_delay_suits_any_steps(folder):
     } == {
         "assets": 2,
         "connections": 0,
+        "conversions": 0,
         "ranks": 1,
+        "in_process": False,
+        "start_us": 0,
         "oversubscribed": 0,
         "core_step_us": 3_000_000,
         "max_delay_us": 9_000_000,
@@ -192,9 +195,7 @@ def test_options_for_duration_pace_and_trace(folder):
 
 
 def test_names_stay_text_in_a_spreadsheet(folder):
-    files = contents(3)
-    xml = files["modelDescription.xml"].replace('"gain"', '"5"').replace('"keep"', '"x,&quot;y"')
-    pack(folder.path / "probe3.fmu", files | {"modelDescription.xml": xml})
+    folder.edit("probe3.fmu", 3, ('"gain"', '"5"'), ('"keep"', '"x,&quot;y"'))
     names = ["=SUM(A1)", " +1", "12", "größe"]
     record = ["=SUM(A1).out", " +1.result", "12.5", 'größe.x,"y']
     folder.write([probe(name) for name in names], record=record)

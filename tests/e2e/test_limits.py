@@ -143,7 +143,8 @@ def test_too_many_fmus_are_named_as_the_cause(tmp_path):
 def test_arenas_leave_room_for_what_fmus_allocate(tmp_path):
     folder = Folder(tmp_path)
     folder.write([probe(f"a{i}", act="allocate", at=0.01) for i in range(12)])
-    under("as", mapped_at_start("as") + 500 * MB, folder.arguments(), env=folder.env)
+    for options in [], ["--in-process"]:
+        under("as", mapped_at_start("as") + 500 * MB, folder.arguments(*options), env=folder.env)
 
 
 def with_stack(size):
@@ -152,10 +153,13 @@ def with_stack(size):
     return words
 
 
-def test_an_fmu_has_the_usual_stack_when_that_is_unlimited(tmp_path):
+@pytest.mark.parametrize("size", ["unlimited", 1 << 20])
+def test_an_fmu_has_a_large_stack_whatever_the_limit(tmp_path, size):
     folder = Folder(tmp_path)
-    folder.write([probe("a", act="stack", at=0.01)])
-    execute([*with_stack("unlimited"), build() / "halolife", *folder.arguments()], env=folder.env)
+    for act, options in ("deep", []), ("stack", ["--in-process"]):
+        folder.write([probe("a", act=act, at=0.01)])
+        command = [*with_stack(size), build() / "halolife", *folder.arguments(*options)]
+        execute(command, env=folder.env)
 
 
 STACK_OF_AN_ASSET = """

@@ -7,7 +7,6 @@
 #include "cli/signals.h"
 #include "cli/team.h"
 #include "cosim/initialise.h"
-#include "sync/plan.h"
 
 typedef struct {
     const cli_job *job;
@@ -30,12 +29,13 @@ static void print_log(const char *instance, const char *line)
 static int attend(void *context, int64_t reached)
 {
     cosim_run *run = context;
-    const int64_t duration = run->crew.settings.duration;
+    const cosim_system *system = &run->system;
     if (progress_is_due(&run->progress)) {
         char place[160];
-        snprintf(place, sizeof place, "time %.6gs of %s", (double)reached / 1e6,
-                 plan_time(duration).text);
-        progress_show(&run->progress, (double)reached / (double)duration, 0, place);
+        snprintf(place, sizeof place, "time %.6gs of %s",
+                 duration_seconds(system_time(system, reached)),
+                 duration_text(system_time(system, system->duration)).text);
+        progress_show(&run->progress, (double)reached / (double)system->duration, 0, place);
     }
     return signals_pending();
 }
@@ -45,12 +45,12 @@ static bool prepare(cosim_run *run, halolife_error *error)
 {
     const cosim_options *options = &run->options;
     const cli_job *job = run->job;
-    const crew_settings settings = {options->config,
-                                    options->duration ? options->duration : run->scenario.duration,
-                                    options->fmu_log, print_log};
+    crew_settings settings = options->crew;
+    settings.listener = print_log;
+    settings.placement = placement_survey(job->node);
     return crew_create(&run->crew, job->comm, &run->system, settings, error) &&
            cosim_files_check(options, &run->crew, error) &&
-           (!options->output ||
+           (!options->request.has_output ||
             error_agree(job->comm, recorder_create(&run->recorder, &run->crew, error), error));
 }
 
@@ -63,18 +63,19 @@ static void warn_of_placement(const cosim_run *run)
             run->job,
             "%s asks for rank %lld, and the job has %d ranks, so such numbers wrap around",
             moved->name, (long long)moved->rank, ranks);
-    team_warn_of_binding(run->job, placement_survey(run->job->node), run->crew.count);
+    team_warn_of_binding(run->job, run->crew.settings.placement, run->crew.count);
 }
 
 static bool start_fmus(cosim_run *run, halolife_error *error)
 {
     const cosim_variable *unsettled = NULL;
-    const bool ok = crew_load(&run->crew, error) && initialise_all(&run->crew, &unsettled, error);
+    const bool ok = crew_unpack(&run->crew, error) && initialise_all(&run->crew, &unsettled, error);
     if (ok && unsettled)
-        print_message(run->job,
-                      "warning: %s.%s is in or behind a loop that doesn't settle at time 0, so the "
-                      "inputs there start from one pass through it",
-                      run->system.assets[unsettled->asset].name, unsettled->name);
+        print_message(
+            run->job,
+            "warning: %s.%s is in or behind a loop that doesn't settle at the start, so the "
+            "inputs there start from one pass through it",
+            run->system.assets[unsettled->asset].name, unsettled->name);
     return ok;
 }
 
@@ -85,7 +86,7 @@ static bool open_files(cosim_run *run, halolife_error *error)
                     (!signal || error_failed(error, "stopped by %s before the first step",
                                              signals_name(signal)));
     return error_agree(run->job->comm, ok, error) &&
-           cosim_files_open(&run->files, &run->options, &run->crew, error);
+           cosim_files_open(&run->files, &run->options, &run->crew, run->guard.results, error);
 }
 
 static bool step_fmus(cosim_run *run, halolife_error *error)
@@ -93,15 +94,16 @@ static bool step_fmus(cosim_run *run, halolife_error *error)
     const cosim_options *options = &run->options;
     if (run->files.has_csv) run->recorder.csv = &run->files.csv;
     run->progress = progress_begin(run->job);
-    const bool ok = conduct_run(&run->crew, options->output ? &run->recorder : NULL, attend, run,
-                                &run->outcome, error);
+    const bool ok = conduct_run(&run->crew, options->request.has_output ? &run->recorder : NULL,
+                                attend, run, &run->outcome, error);
     progress_end(&run->progress);
-    return ok && (!run->outcome.signal ||
-                  error_failed(error, "stopped by %s at %s of %s%s%s",
-                               signals_name(run->outcome.signal), plan_time(run->outcome.end).text,
-                               plan_time(run->crew.settings.duration).text,
-                               options->output ? "; the rows so far are in " : "",
-                               options->output ? options->output : ""));
+    return ok &&
+           (!run->outcome.signal ||
+            error_failed(error, "stopped by %s at %s of %s%s%s", signals_name(run->outcome.signal),
+                         duration_text(system_time(&run->system, run->outcome.end)).text,
+                         duration_text(system_time(&run->system, run->system.duration)).text,
+                         options->output ? "; the rows so far are in " : "",
+                         options->output ? options->output : ""));
 }
 
 // Signals are held only while there are files to finish. The unpacked FMUs go in any case.
@@ -113,26 +115,23 @@ static bool simulate(cosim_run *run, halolife_error *error)
     guard_return(&run->guard, &(halolife_error){HALOLIFE_OK}); // or only the claims stay behind
     ok = cosim_files_close(&run->files, run->job->comm, ok, error);
     if (ok && !signals_pending()) signals_let_through();
-    return crew_end_instances(&run->crew, ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;
+    return initialise_undo(&run->crew, ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;
 }
 
 static bool summarise(const cosim_run *run, halolife_error *error)
 {
-    guard_open_results(&run->guard);
+    if (!cosim_options_stream(&run->options)) guard_open_results(&run->guard);
     cosim_summarise(run->job, &run->options, &run->crew, &run->outcome);
     return error_agree(run->job->comm, guard_close_results(error), error);
 }
 
 static bool resolve(cosim_run *run, int argc, char **argv, halolife_error *error)
 {
-    const cosim_options *options = &run->options;
-    MPI_Comm comm = run->job->comm;
-    return cosim_options_parse(run->job, argc, argv, &run->options, error) &&
-           scenario_read(comm, options->scenario, &run->scenario, error) &&
-           (options->duration || run->scenario.duration ||
-            error_invalid(error, "%s has no \"duration\"; add one, or give --duration",
-                          options->scenario)) &&
-           system_resolve(comm, &run->scenario, &run->system, error);
+    const cli_job *job = run->job;
+    return cosim_options_parse(job, argc, argv, &run->options, error) &&
+           scenario_read(job->comm, &run->options.request, &run->scenario, error) &&
+           system_resolve(job->comm, &run->scenario, job->rank == 0 ? print_own_message : NULL,
+                          &run->system, error);
 }
 
 static int command(const cli_job *job, int argc, char **argv, halolife_error *error)
@@ -142,11 +141,12 @@ static int command(const cli_job *job, int argc, char **argv, halolife_error *er
     signals_let_through();
     bool ok = resolve(&run, argc, argv, error) && prepare(&run, error);
     if (ok) warn_of_placement(&run);
-    run.guard = guard_begin();
+    run.guard = guard_begin(run.options.crew.in_process);
     ok = ok && simulate(&run, error) && summarise(&run, error);
     if (crew_destroy(&run.crew)) {
         system_free(&run.system);
         scenario_free(&run.scenario);
+        cosim_options_free(&run.options);
     }
     guard_end(&run.guard);
     return ok ? HALOLIFE_OK : (int)error->status;

@@ -1,5 +1,6 @@
 #include "cli/cosim/files.h"
 
+#include "base/integer.h"
 #include "cli/print.h"
 #include "cli/slurm.h"
 #include "io/identity.h"
@@ -15,17 +16,20 @@ static bool check_purposes(const cosim_options *options, const cosim_system *sys
                            halolife_error *error)
 {
     const named_file output = {"--output", options->output};
-    const named_file others[] = {{"the scenario", options->scenario},
-                                 {"standard output", "/dev/stdout"},
-                                 {"standard error", "/dev/stderr"},
-                                 {"--trace", options->config.trace}};
+    const named_file others[] = {
+        {system->scenario->lone ? "an FMU" : "the scenario", options->request.path},
+        {"standard output", "/dev/stdout"},
+        {"standard error", "/dev/stderr"},
+        {"--trace", options->trace}};
     bool ok =
-        !claim_covers(CLAIM_TRACE, options->config.trace, output.path) ||
+        !claim_covers(CLAIM_TRACE, options->trace, output.path) ||
         error_invalid(error, "--trace and --output both name %s; give each its own", output.path);
     for (size_t i = 0; ok && i < sizeof others / sizeof *others; i++)
         ok = identity_check_distinct(others[i], output, error);
     for (int i = 0; ok && i < system->fmu_count; i++)
-        ok = identity_check_distinct((named_file){"an FMU", system->fmus[i].path}, output, error);
+        ok = identity_check_distinct(
+            (named_file){system->fmus[i].platform ? "an FMU" : "an input", system->fmus[i].path},
+            output, error);
     return ok;
 }
 
@@ -42,7 +46,7 @@ static claim_set list_claims(const cosim_options *options)
 {
     claim_set claims = {slurm_claim_patience(), print_own_message};
     claims_add(&claims, CLAIM_FILE, options->output);
-    claims_add(&claims, CLAIM_TRACE, options->config.trace);
+    claims_add(&claims, CLAIM_TRACE, options->trace);
     return claims;
 }
 
@@ -57,7 +61,7 @@ static bool check_claims(const cosim_options *options, MPI_Comm comm, halolife_e
 
 bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, halolife_error *error)
 {
-    const char *trace = options->config.trace;
+    const char *trace = options->trace;
     const bool root = crew->rank == 0;
     if (!error_agree(crew->comm, !root || check_purposes(options, crew->system, error), error) ||
         (trace && !clock_check_trace(crew->common.clock, trace, error)) ||
@@ -86,10 +90,10 @@ static bool write_legend(const cosim_options *options, const cosim_crew *crew,
                 json_array_append_new(names, json_string(crew->system->assets[i].name));
     json_t *legend =
         json_pack("{so sI so so}", "assets", names, "max_delay_us",
-                  (json_int_t)crew->settings.clock.max_delay, "directory",
-                  whole_path(options->config.trace), "output", whole_path(options->output));
+                  (json_int_t)divide_up(crew->max_delay, system_ticks_per_us(crew->system)),
+                  "directory", whole_path(options->trace), "output", whole_path(options->output));
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" TRACE_LEGEND, options->config.trace);
+    snprintf(path, sizeof path, "%s/" TRACE_LEGEND, options->trace);
     const bool ok = json_dump_file(legend, path, JSON_INDENT(2)) == 0 ||
                     error_failed(error, "can't write %s: %s", path, strerror(errno));
     json_decref(legend);
@@ -97,16 +101,17 @@ static bool write_legend(const cosim_options *options, const cosim_crew *crew,
 }
 
 bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_crew *crew,
-                      halolife_error *error)
+                      int results, halolife_error *error)
 {
-    const char *trace = options->config.trace, *output = options->output;
+    const char *trace = options->trace, *output = options->output;
     files->claims = list_claims(options);
     if (!claims_take_with_directories(crew->comm, &files->claims, error) ||
         (trace && !clock_trace(crew->common.clock, trace, error)))
         return false;
     bool ok = true;
-    if (crew->rank == 0 && output)
-        ok = files->has_csv = csv_open(&files->csv, output, crew->system, error);
+    if (crew->rank == 0 && options->request.has_output)
+        ok = files->has_csv = output ? csv_open(&files->csv, output, crew->system, error)
+                                     : csv_open_stream(&files->csv, results, crew->system, error);
     if (crew->rank == 0 && trace) ok = ok && write_legend(options, crew, error);
     return error_agree(crew->comm, ok, error);
 }

@@ -13,10 +13,10 @@ typedef struct {
     bool has_csv; // on rank 0
 } cosim_files;
 
-// All three are collective. The first changes no file.
+// All three are collective. The first changes no file. `results` is standard output.
 bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, halolife_error *error);
 bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_crew *crew,
-                      halolife_error *error);
+                      int results, halolife_error *error);
 
 // Leaves `error` alone unless `ok`.
 bool cosim_files_close(cosim_files *files, MPI_Comm comm, bool ok, halolife_error *error);

@@ -1,4 +1,4 @@
-// Keeps FMUs, which share our process, from spoiling its results.
+// Keeps standard output for our results, and FMUs in this process from spoiling them.
 #pragma once
 
 #include "base/error.h"
@@ -8,8 +8,8 @@ typedef struct {
 } process_guard;
 
 // Before any is loaded. From then on, standard output leads to standard error, since an FMU may
-// print as late as at exit. And until guard_end, a call of exit is a failure.
-process_guard guard_begin(void);
+// print as late as at exit. With `in_process`, a call of exit before guard_end is a failure.
+process_guard guard_begin(bool in_process);
 void guard_end(const process_guard *guard);
 
 // Goes back to the directory that the user's paths start from.

@@ -2,18 +2,24 @@
 #pragma once
 
 #include "cli/args.h"
-
-#include <halolife/sync.h>
+#include "cosim/crew.h"
 
 typedef struct {
-    const char *scenario, *output;
-    halolife_sync_config config; // with a max delay of -1 for the default
-    int64_t duration;            // or 0
-    bool fmu_log, json;
+    scenario_request request;
+    crew_settings crew;
+    const char *output, *trace; // the first is NULL for standard output too
+    bool json;
 } cosim_options;
 
 extern const args_syntax cosim_syntax;
 
-// Collective. Also refuses ranks that were given different options.
+// Collective. Also refuses ranks that were given different options. cosim_options_free must follow
+// either way.
 bool cosim_options_parse(const cli_job *job, int argc, char **argv, cosim_options *options,
                          halolife_error *error);
+void cosim_options_free(cosim_options *options);
+
+static inline bool cosim_options_stream(const cosim_options *options)
+{
+    return options->request.has_output && !options->output;
+}

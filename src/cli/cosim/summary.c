@@ -1,58 +1,129 @@
 #include "cli/cosim/summary.h"
 
-#include "base/placement.h"
 #include "base/ranks.h"
 #include "cli/print.h"
-#include "sync/plan.h"
 
 #include <inttypes.h>
+
+typedef struct {
+    const cosim_options *options;
+    const cosim_crew *crew;
+    const cosim_outcome *outcome;
+    int crowded;
+    const char *ender;
+    int64_t rows;
+    double rate;
+} run_facts;
+
+// A whole number wherever it can be.
+static json_t *microseconds(const cosim_system *system, int64_t ticks)
+{
+    const int64_t per_us = system_ticks_per_us(system);
+    return ticks % per_us ? json_real((double)ticks / (double)per_us)
+                          : json_integer(ticks / per_us);
+}
+
+static int count_conversions(const cosim_system *system)
+{
+    int count = 0;
+    for (int i = 0; i < system->connection_count; i++) count += system->connections[i].converts;
+    return count;
+}
+
+static json_t *as_json(const run_facts *run)
+{
+    const cosim_crew *crew = run->crew;
+    const cosim_system *system = crew->system;
+    const halolife_sync_stats lag = run->outcome->clock;
+    const double per_us = (double)system_ticks_per_us(system);
+    // clang-format off
+    return json_pack("{si si si si sb sb so so so so so ss? so sI sI sf sf s{sf sf so} sI}",
+        "assets", system->asset_count,
+        "connections", system->connection_count,
+        "conversions", count_conversions(system),
+        "ranks", crew->ranks,
+        "oversubscribed", run->crowded,
+        "in_process", crew->settings.in_process,
+        "core_step_us", microseconds(system, crew->core_step),
+        "max_delay_us", microseconds(system, crew->max_delay),
+        "start_us", microseconds(system, system->start),
+        "duration_us", microseconds(system, system->duration),
+        "end_us", microseconds(system, system->start + run->outcome->end),
+        "ended_by", run->ender,
+        "output", print_name_as_json(run->options->output),
+        "rows", (json_int_t)run->rows,
+        "asset_steps", (json_int_t)run->outcome->steps,
+        "seconds", run->outcome->seconds,
+        "asset_steps_per_second", run->rate,
+        "lag_us", "mean", lag.lag_mean / per_us, "stddev", lag.lag_stddev / per_us, "max", microseconds(system, lag.lag_max),
+        "violations", (json_int_t)lag.violations);
+    // clang-format on
+}
+
+// With the numbers, as some FMUs define their units wrongly.
+static void print_conversions(const cosim_system *system)
+{
+    enum { MOST_SHOWN = 10 };
+    int shown = 0;
+    for (int i = 0; i < system->connection_count && shown < MOST_SHOWN; i++) {
+        const cosim_connection *c = &system->connections[i];
+        if (!c->converts) continue;
+        halolife_error line; // which makes the FMUs' text safe to print
+        error_set(&line, HALOLIFE_OK, "%s.%s gets %s as %s: times %.9g, plus %.9g",
+                  system->assets[c->to.asset].name, c->to.name, c->from.variable->unit->name,
+                  c->to.variable->unit->name, c->conversion.factor / c->conversion.divisor,
+                  c->conversion.offset / c->conversion.divisor);
+        printf("%-12s%s\n", shown++ ? "" : "units", line.message);
+    }
+    if (count_conversions(system) > shown)
+        printf("%-12sand %d more\n", "", count_conversions(system) - shown);
+}
+
+static void print_text(const run_facts *run)
+{
+    const cosim_crew *crew = run->crew;
+    const cosim_system *system = crew->system;
+    const cosim_outcome *outcome = run->outcome;
+    printf("assets      %d on %d rank%s%s, with %d connection%s\n", system->asset_count,
+           crew->ranks, print_plural(crew->ranks), run->crowded ? ", more than there are CPUs" : "",
+           system->connection_count, print_plural(system->connection_count));
+    print_conversions(system);
+    printf("simulated   %s", duration_text(system_span(system, outcome->end)).text);
+    if (run->ender) printf(" of %s", duration_text(system_span(system, system->duration)).text);
+    if (system->start) printf(" from %s", duration_text(system_time(system, 0)).text);
+    if (system->scenario->lone)
+        printf(" in steps of %s", duration_text(system_span(system, system->smallest_step)).text);
+    if (run->ender) printf(", as %s asked to end there", run->ender);
+    printf("\nclock       max delay %s, core step %s\n",
+           duration_text(system_span(system, crew->max_delay)).text,
+           duration_text(system_span(system, crew->core_step)).text);
+    const double per_ms = 1e3 * (double)system_ticks_per_us(system);
+    printf("lag         mean %.3f ms, stddev %.3f ms, max %.3f ms\n",
+           outcome->clock.lag_mean / per_ms, outcome->clock.lag_stddev / per_ms,
+           (double)outcome->clock.lag_max / per_ms);
+    if (run->options->request.has_output)
+        printf("output      %" PRId64 " row%s in %s\n", run->rows, print_plural(run->rows),
+               run->options->output ? run->options->output : "standard output");
+    else
+        printf("output      none; --output FILE records the variables\n");
+    printf("elapsed     %.6f s for %" PRId64 " asset steps, %.0f per second\n", outcome->seconds,
+           outcome->steps, run->rate);
+}
 
 void cosim_summarise(const cli_job *job, const cosim_options *options, const cosim_crew *crew,
                      const cosim_outcome *outcome)
 {
-    int crowded = placement_crowded(placement_survey(job->node), crew->count);
-    ranks_reduce(job->comm, &crowded, 1, MPI_INT, MPI_LOR);
     const cosim_system *system = crew->system;
-    const halolife_sync_config *clock = &crew->settings.clock;
-    const halolife_sync_stats lag = outcome->clock;
-    const char *ender = outcome->ended_by < 0 ? NULL : system->assets[outcome->ended_by].name;
-    const int64_t rows = options->output ? outcome->end / system->scenario->record_every + 1 : 0;
-    const double rate = (double)outcome->steps / outcome->seconds;
-    // clang-format off
-    if (options->json) print_json(job, json_pack("{si si si sb sI sI sI sI ss? so sI sI sf sf s{sf sf sI} sI}",
-        "assets", system->asset_count,
-        "connections", system->connection_count,
-        "ranks", job->ranks,
-        "oversubscribed", crowded,
-        "core_step_us", (json_int_t)clock->core_step,
-        "max_delay_us", (json_int_t)clock->max_delay,
-        "duration_us", (json_int_t)crew->settings.duration,
-        "end_us", (json_int_t)outcome->end,
-        "ended_by", ender,
-        "output", print_name_as_json(options->output),
-        "rows", (json_int_t)rows,
-        "asset_steps", (json_int_t)outcome->steps,
-        "seconds", outcome->seconds,
-        "asset_steps_per_second", rate,
-        "lag_us", "mean", lag.lag_mean, "stddev", lag.lag_stddev, "max", (json_int_t)lag.lag_max,
-        "violations", (json_int_t)lag.violations));
-    // clang-format on
-    if (options->json || job->rank != 0) return;
-
-    printf("assets      %d on %d rank%s%s, with %d connection%s\n", system->asset_count, job->ranks,
-           print_plural(job->ranks), crowded ? ", more than there are CPUs" : "",
-           system->connection_count, print_plural(system->connection_count));
-    printf("simulated   %s", plan_time(outcome->end).text);
-    if (ender)
-        printf(" of %s, as %s asked to end there", plan_time(crew->settings.duration).text, ender);
-    printf("\nclock       max delay %s, core step %s\n", plan_time(clock->max_delay).text,
-           plan_time(clock->core_step).text);
-    printf("lag         mean %.3f ms, stddev %.3f ms, max %.3f ms\n", lag.lag_mean / 1e3,
-           lag.lag_stddev / 1e3, (double)lag.lag_max / 1e3);
-    if (options->output)
-        printf("output      %" PRId64 " row%s in %s\n", rows, print_plural(rows), options->output);
-    else
-        printf("output      none; --output FILE records the variables\n");
-    printf("elapsed     %.6f s for %" PRId64 " asset steps, %.0f per second\n", outcome->seconds,
-           outcome->steps, rate);
+    run_facts run = {options,
+                     crew,
+                     outcome,
+                     placement_crowded(crew->settings.placement, crew->count),
+                     outcome->ended_by < 0 ? NULL : system->assets[outcome->ended_by].name,
+                     options->request.has_output ? outcome->end / system->record_every + 1 : 0,
+                     (double)outcome->steps / outcome->seconds};
+    ranks_reduce(job->comm, &run.crowded, 1, MPI_INT, MPI_LOR);
+    if (options->json)
+        print_json(job, as_json(&run));
+    else if (job->rank == 0)
+        print_text(&run);
 }

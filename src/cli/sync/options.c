@@ -92,7 +92,7 @@ static bool take(void *settings, int key, const char *name, const char *value,
 const args_syntax sync_syntax = {
     .name = "halolife sync",
     .doc = "Runs assets that only take time under the core clock, and measures their lag.\v"
-           "A time T has a unit: us, ms, s, m or h.",
+           "A time T has a unit, as in 250us, 10ms, 1.5s or 2min.",
     .options = known,
     .take = take,
 };

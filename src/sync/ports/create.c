@@ -58,7 +58,7 @@ static void count_memory(port_layout *layout, const sample_ring *ring, const cha
     layout->largest_bytes = bytes;
     snprintf(layout->largest, sizeof layout->largest,
              "keeping %" PRId64 " samples of %s, for its delay and a max delay of %.24s,",
-             ring->slots, name, plan_time(layout->clock->max_delay).text);
+             ring->slots, name, plan_clock_time(layout->clock, layout->clock->max_delay).text);
 }
 
 // For the wires of one output. It gets a ring on its own rank, and on each that reads it.

@@ -1,0 +1,201 @@
+// The parent of a rank's hosts. It adopts whatever they leave behind, and it outlives the rank: it
+// has a process group of its own, out of reach of Ctrl-C and mpirun, and blocks all signals.
+#include "fmi/host/host.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <halolife/sync.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    pid_t pid; // or 0
+    off_t offset;
+} host_process;
+
+typedef struct {
+    const char *directory, *rank_pid;
+    char *library_path; // the user's, or NULL
+    host_process hosts[HALOLIFE_SYNC_MAX_ASSETS];
+    int count;
+} keeper;
+
+static void close_channel(host_process *host, int wait_status, int start_failure)
+{
+    host->pid = 0;
+    fmi_channel *channel = mmap(NULL, sizeof *channel, PROT_READ | PROT_WRITE, MAP_SHARED,
+                                HOST_CHANNELS_FD, host->offset);
+    if (channel == MAP_FAILED) return; // the stall timeout then finds it
+    channel->wait_status = wait_status;
+    if (start_failure) channel->start_failure = start_failure;
+    event_raise(&channel->news, CHANNEL_CLOSED);
+    munmap(channel, sizeof *channel);
+}
+
+// An FMU that starts MPI for itself must not take our rank's place in the job.
+static void forget_launcher(void)
+{
+    static const char *const prefixes[] = {"OMPI_COMM_", "OMPI_MCA_", "PMI_", "PMIX_"};
+    char **kept = environ;
+    for (char **entry = environ; *entry; entry++) {
+        bool ours = false;
+        for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+            ours |= strncmp(*entry, prefixes[i], strlen(prefixes[i])) == 0;
+        if (!ours) *kept++ = *entry;
+    }
+    *kept = NULL;
+}
+
+// The libraries beside the FMU's own come first, and its temporary files go when ours do.
+static bool set_paths(const keeper *self, const host_request *request)
+{
+    char temporary[PATH_MAX], *libraries;
+    snprintf(temporary, sizeof temporary, "%s/tmp%d", self->directory, request->number);
+    const char *users = self->library_path ? self->library_path : "";
+    if (asprintf(&libraries, "%s/%d/binaries/%s%s%s", self->directory, request->number,
+                 request->platform, *users ? ":" : "", users) < 0)
+        return false;
+    const bool ok = mkdir(temporary, 0700) == 0 && setenv("TMPDIR", temporary, 1) == 0 &&
+                    setenv("LD_LIBRARY_PATH", libraries, 1) == 0;
+    free(libraries);
+    return ok;
+}
+
+static void start_host(keeper *self, host_request *request)
+{
+    char program[PATH_MAX], offset[24], size[24];
+    snprintf(program, sizeof program, "%s/" HOST_PROGRAM, self->directory);
+    snprintf(offset, sizeof offset, "%lld", (long long)request->offset);
+    snprintf(size, sizeof size, "%zu", request->size);
+    char *const words[] = {HOST_PROGRAM, request->name, (char *)self->rank_pid, offset, size, NULL};
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    host_process *host = &self->hosts[request->number];
+    host->offset = request->offset;
+    self->count = request->number + 1;
+    const int failure = set_paths(self, request)
+                            ? posix_spawn(&host->pid, program, NULL, &attributes, words, environ)
+                            : errno;
+    posix_spawnattr_destroy(&attributes);
+    if (failure) close_channel(host, 0, failure);
+}
+
+static void reap(keeper *self)
+{
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
+        for (host_process *host = self->hosts; host < self->hosts + self->count; host++)
+            if (host->pid == pid) close_channel(host, status, 0);
+}
+
+static void kill_host(const host_process *host)
+{
+    if (host->pid) kill(host->pid, SIGKILL);
+}
+
+// Returns when the rank has closed its end.
+static void serve_rank(keeper *self, int lifeline)
+{
+    sigset_t child_ended;
+    sigemptyset(&child_ended);
+    sigaddset(&child_ended, SIGCHLD);
+    struct pollfd sources[] = {{lifeline, POLLIN},
+                               {signalfd(-1, &child_ended, SFD_CLOEXEC), POLLIN}};
+    while (poll(sources, 2, -1) > 0 || errno == EINTR) {
+        struct signalfd_siginfo notice;
+        if (sources[1].revents && read(sources[1].fd, &notice, sizeof notice) > 0) reap(self);
+        if (!sources[0].revents) continue;
+        host_request request;
+        if (read(lifeline, &request, sizeof request) != sizeof request) return;
+        if (request.kill)
+            kill_host(&self->hosts[request.number]);
+        else
+            start_host(self, &request);
+    }
+}
+
+static pid_t parent_of(pid_t pid)
+{
+    char path[32], text[256] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    FILE *file = fopen(path, "re");
+    if (!file) return 0;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    const char *after_name = strrchr(text, ')');
+    return after_name ? (pid_t)strtol(after_name + strlen(") S "), NULL, 10) : 0;
+}
+
+// False if there was none that we could kill.
+static bool kill_children(void)
+{
+    bool any = false;
+    DIR *processes = opendir("/proc");
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        any |= pid > 0 && parent_of(pid) == getpid() && kill(pid, SIGKILL) == 0;
+    }
+    if (processes) closedir(processes);
+    return any;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+static void remove_directory(const keeper *self)
+{
+    nftw(self->directory, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+// The files go first, as Slurm may kill us a moment after the rank. Each child that dies leaves its
+// own children to us, and those may have written more.
+static void clean_up(keeper *self)
+{
+    for (int i = 0; i < self->count; i++) kill_host(&self->hosts[i]);
+    remove_directory(self);
+    for (int i = 0; i < self->count; i++)
+        if (self->hosts[i].pid) waitpid(self->hosts[i].pid, NULL, 0);
+    for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) >= 0;) {
+        if (pid > 0) continue;
+        if (!kill_children()) break;
+        wait(NULL);
+    }
+    remove_directory(self);
+}
+
+int keeper_run(const char *directory, const char *rank_pid)
+{
+    static keeper self;
+    const char *library_path = getenv("LD_LIBRARY_PATH");
+    self = (keeper){directory, rank_pid, library_path ? strdup(library_path) : NULL};
+    signal(SIGCHLD, SIG_DFL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    forget_launcher();
+
+    // The hosts read nothing, and what they print goes to standard error.
+    const int lifeline = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, HOST_CHANNELS_FD + 1);
+    if (freopen("/dev/null", "r", stdin)) {
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        serve_rank(&self, lifeline);
+    }
+    clean_up(&self);
+    return EXIT_SUCCESS;
+}

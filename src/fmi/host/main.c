@@ -1,0 +1,17 @@
+// fmu-host DIRECTORY RANK_PID is the keeper, and fmu-host NAME RANK_PID OFFSET SIZE a host.
+#include "fmi/host/host.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int main(int argc, char **argv)
+{
+    if (argc == 3) return keeper_run(argv[1], argv[2]);
+    if (argc != 5) return EXIT_FAILURE;
+    fmi_channel *channel = mmap(NULL, strtoull(argv[4], NULL, 10), PROT_READ | PROT_WRITE,
+                                MAP_SHARED, HOST_CHANNELS_FD, strtoll(argv[3], NULL, 10));
+    close(HOST_CHANNELS_FD); // the other channels are then out of reach
+    if (channel == MAP_FAILED) return EXIT_FAILURE;
+    return host_run(channel, (pid_t)strtol(argv[2], NULL, 10));
+}
