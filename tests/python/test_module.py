@@ -219,7 +219,7 @@ def test_ranks_drop_a_sync_at_different_moments():
             used(lambda *_: turn % ranks == rank and gc.collect(), cycle=True)
         gc.collect()
         used().close()
-        assert threads() == before + 1
+        assert threads() == before + (rank == 0)
         kept = None
         used().close()
         assert threads() == before
