@@ -2,13 +2,16 @@
 
 # ruff: noqa: F811
 
+import contextlib
 import csv
 import json
+import os
 import re
+import signal
 
 import pytest
 
-from fmus import example
+from fmus import Folder, example, loop, wait_until
 from halolife_bench import machine
 from harness import halolife, require, result
 from private_slurm import slurm, stand_in  # noqa: F401
@@ -34,6 +37,40 @@ def test_cosim(submit, tmp_path):
     assert "2 on 2 ranks" in job.log()
     halolife("cosim", example("heating.json"), "--output", tmp_path / "alone.csv")
     assert (tmp_path / f"heating-{job.id}.csv").read_text() == (tmp_path / "alone.csv").read_text()
+
+
+def test_a_sweep_of_a_parameter(submit, tmp_path):
+    arguments = [example("heating.json"), "tank.volume", 0.1, 0.4, "--", "--duration", "1s"]
+    array, plain = submit("cosim-sweep", *arguments, options=["--array=1-3"]), submit("cosim-sweep")
+    plain.finish()
+    assert len(list(tmp_path.glob(f"sweep-{plain.id}/*.csv"))) == 3
+    array.finish("FAILED")
+    assert "task 3 has no value; submit with --array=1-2" in array.log()
+    swept = {path.name: path.read_text() for path in tmp_path.glob(f"sweep-{array.id}/*")}
+    alone = ["cosim", example("heating.json"), "--duration", "1s", "--output", "-", "--set"]
+    assert swept == {
+        f"{n}-{value}.csv": halolife(*alone, f"tank.volume={value}").stdout
+        for n, value in [(1, 0.1), (2, 0.4)]
+    }
+    assert len(set(swept.values())) == 2
+
+
+@pytest.mark.parametrize("blow", ["kill -9", "scancel"])
+def test_nothing_of_an_fmu_outlives_its_job(submit, slurm, tmp_path, blow):
+    folder = Folder(tmp_path)
+    loop(folder, 3, "daemon", 0, "1000h")
+    job = submit("cosim", *folder.arguments()[1:], env=folder.env)
+    slurm.wait_for(folder.has_rows)
+    if blow == "scancel":
+        slurm.execute(["scancel", job.id])
+    for pid, words in folder.processes().items():
+        if blow == "kill -9" and words[0].endswith("halolife"):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+    slurm.wait(job.id)
+    assert ("stopped by SIGTERM" in job.log()) == (blow == "scancel")
+    wait_until(lambda: not folder.processes())
+    assert not list(folder.scratch.glob("halolife*"))
 
 
 def table(directory):
