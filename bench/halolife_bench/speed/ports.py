@@ -31,7 +31,7 @@ class Ring:
         self, m: Meters, fmu: Path, assets: int, steps: int, delay: int = 0, cost: float = 0
     ) -> None:
         self.m, self.first_output = m, b""
-        self.path = m.scratch / f"ring-{assets}-{delay}-{cost}.json"
+        self.path = m.scratch / f"ring-{assets}-{steps}-{delay}-{cost}.json"
         relays = [
             {"name": f"r{i}", "fmu": str(fmu), "step": "1ms"}
             | {"values": {"out": (i + 1) / (assets + 2), "cost": cost}}
@@ -59,6 +59,9 @@ class Ring:
 
     def lockstep(self) -> float:
         return self._rate(1)
+
+    def in_process(self) -> float:
+        return self._rate(1, "--in-process")
 
     def recorded(self, max_delay: int) -> Meter:
         """Fails unless the CSV is that of every other run."""
@@ -95,13 +98,17 @@ def _of_library(m: Meters, with_helics: bool) -> list[Case]:
 
 def _of_fmus(m: Meters, fmu: Path, with_libcosim: bool) -> list[Case]:
     found = []
-    for (word, assets, steps), target in zip(RINGS, (4, 1.5), strict=True):
-        ring, name = Ring(m, fmu, assets, steps), f"cosim, {word} FMUs"
+    for (word, assets, steps), targets in zip(RINGS, [(2, 4), (0.8, 1.5)], strict=True):
+        ring, name = Ring(m, fmu, assets, 200_000 // assets), f"cosim, {word} FMUs"
         if with_libcosim:
-            peer = _libcosim(m, fmu, assets)
-            found.append(Case(name, ring.lockstep, "libcosim", peer, target, STEPS))
+            peer, trusted = _libcosim(m, fmu, assets), Ring(m, fmu, assets, steps).in_process
+            found.append(Case(name, ring.lockstep, "libcosim", peer, targets[0], STEPS))
+            found.append(Case(f"{name}, in process", trusted, "libcosim", peer, targets[1], STEPS))
         every_step = f"{name}, every step recorded"
         found.append(Case(every_step, ring.recorded(1), "no output", ring.lockstep, None, STEPS))
+        busy = Ring(m, fmu, assets, 4000 // assets, cost=UNEVEN_COST)
+        slow = f"{name}, steps of 200 us"
+        found.append(Case(slow, busy.lockstep, "in process", busy.in_process, 0.95, SLOW_STEPS))
     for delay, max_delays in [(50, (2, 5, 50)), (0, (50,))]:
         ring = Ring(m, fmu, 2, 2000, delay, UNEVEN_COST)
         name = f"Uneven FMUs, connection delay {delay}, max delay"
