@@ -29,4 +29,10 @@ starts() { timeout 120 srun --export=ALL "$@" halolife 1 1 0 </dev/null &>/dev/n
 done
 
 # Some versions of srun don't take --cpus-per-task over from sbatch.
-srun --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --export=ALL halolife cosim "$@"
+srun --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --export=ALL halolife cosim "$@" && exit
+code=$?
+
+# If Slurm has killed all of the step's processes at once, none could remove the unpacked FMUs.
+# shellcheck disable=SC2016 # each node has its own TMPDIR
+srun --mpi=none --export=ALL sh -c 'rm -rf "${TMPDIR:-/tmp}/halolife-fmus-$SLURM_JOB_ID-"*'
+exit $code

@@ -1,5 +1,6 @@
 #include "fmi/scratch.h"
 
+#include "base/environment.h"
 #include "base/integer.h"
 #include "base/placement.h"
 
@@ -72,7 +73,9 @@ bool scratch_make(scratch_directory *scratch, halolife_error *error)
     const char *place = getenv("TMPDIR");
     if (!place || !*place) place = "/tmp";
     char name[PATH_MAX], program[PATH_MAX + sizeof HOST_PROGRAM];
-    snprintf(name, sizeof name, "%s/halolife-fmus-XXXXXX", place);
+    // slurm/cosim.sbatch finds its job's directories by this name.
+    snprintf(name, sizeof name, "%s/halolife-fmus-%lld-XXXXXX", place,
+             (long long)environment_number("SLURM_JOB_ID", getpid()));
     int failure = mkdtemp(name) && realpath(name, scratch->path) ? 0 : errno;
     if (!failure) {
         snprintf(program, sizeof program, "%s/" HOST_PROGRAM, scratch->path);
@@ -120,6 +123,7 @@ void scratch_remove(scratch_directory *scratch)
 {
     if (!scratch->keeper) return;
     shutdown(scratch->lifeline, SHUT_WR); // which holds even if an FMU has forked
+    TEMP_FAILURE_RETRY(recv(scratch->lifeline, &(char){0}, 1, 0)); // until the other end closes
     close(scratch->lifeline);
     close(scratch->channels);
     TEMP_FAILURE_RETRY(waitpid(scratch->keeper, NULL, 0));

@@ -71,7 +71,7 @@ def test_a_file_that_misses_the_run_gets_a_warning_and_none_is_overwritten(folde
 @pytest.mark.parametrize("version", [2, 3])
 def test_one_fmu_with_an_input_agrees_with_fmpy(folder, version):
     chance = random.Random(version)
-    times = sorted(chance.sample(range(65), 12) + [32, 32])
+    times = sorted([*chance.sample(range(65), 12), 32, 32])
     rows = [(time / 64, chance.random(), chance.randrange(9)) for time in times]
     lines = ["time,in,int32_in,note", *(f"{t},{x},{n},0" for t, x, n in rows)]
     (folder.path / "in.csv").write_text("\n".join(lines))

@@ -48,7 +48,7 @@ def test_messages_results_and_traces_have_real_times(folder):
     answer = json.loads(folder.run(*options).stdout)
     assert (answer["core_step_us"], answer["end_us"]) == (pytest.approx(1e6 / 30), 200_000)
     assert answer["lag_us"]["max"] <= answer["max_delay_us"] == 100_000
-    assert 0.2 <= answer["seconds"]
+    assert answer["seconds"] >= 0.2
     trace = (folder.path / "trace/asset-0-measure.csv").read_text().splitlines()
     assert [int(row.split(",")[2]) for row in trace[1:]] == [n * 10**6 // 30 for n in range(1, 7)]
 

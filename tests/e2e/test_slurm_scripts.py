@@ -4,10 +4,12 @@
 
 import contextlib
 import csv
+import itertools
 import json
 import os
 import re
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -44,8 +46,9 @@ def test_a_sweep_of_a_parameter(submit, tmp_path):
     array, plain = submit("cosim-sweep", *arguments, options=["--array=1-3"]), submit("cosim-sweep")
     plain.finish()
     assert len(list(tmp_path.glob(f"sweep-{plain.id}/*.csv"))) == 3
-    array.finish("FAILED")
-    assert "task 3 has no value; submit with --array=1-2" in array.log()
+    array.slurm.wait(array.id)
+    logs = "".join(path.read_text() for path in tmp_path.glob("*.log"))
+    assert "task 3 has no value; submit with --array=1-2" in logs
     swept = {path.name: path.read_text() for path in tmp_path.glob(f"sweep-{array.id}/*")}
     alone = ["cosim", example("heating.json"), "--duration", "1s", "--output", "-", "--set"]
     assert swept == {
@@ -55,19 +58,24 @@ def test_a_sweep_of_a_parameter(submit, tmp_path):
     assert len(set(swept.values())) == 2
 
 
-@pytest.mark.parametrize("blow", ["kill -9", "scancel"])
+@pytest.mark.parametrize("blow", ["one rank", "all processes", "scancel"])
 def test_nothing_of_an_fmu_outlives_its_job(submit, slurm, tmp_path, blow):
+    """The second is what a site with cgroups makes of the first, and only the script mends it."""
     folder = Folder(tmp_path)
-    loop(folder, 3, "daemon", 0, "1000h")
+    loop(folder, 3, "" if blow == "all processes" else "daemon", 0, "1000h")
+    if blow == "one rank":
+        stand_in(tmp_path / "bin", "srun", '[[ $* != *"rm -rf"* ]] || exit 0')
     job = submit("cosim", *folder.arguments()[1:], env=folder.env)
     slurm.wait_for(folder.has_rows)
+    named = {pid: Path(words[0]).name for pid, words in folder.processes().items()}
+    ranks, hosts = ([p for p in named if named[p] == name] for name in ("halolife", "fmu-host"))
+    victims = {"one rank": ranks[:1], "all processes": hosts + ranks, "scancel": []}[blow]
+    for number, pid in itertools.product([signal.SIGSTOP, signal.SIGKILL], victims):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
     if blow == "scancel":
         slurm.execute(["scancel", job.id])
-    for pid, words in folder.processes().items():
-        if blow == "kill -9" and words[0].endswith("halolife"):
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-    slurm.wait(job.id)
+    job.finish("CANCELLED" if blow == "scancel" else "FAILED")
     assert ("stopped by SIGTERM" in job.log()) == (blow == "scancel")
     wait_until(lambda: not folder.processes())
     assert not list(folder.scratch.glob("halolife*"))

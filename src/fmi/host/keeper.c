@@ -181,12 +181,30 @@ static void clean_up(keeper *self)
     remove_directory(self);
 }
 
+// When one rank dies, Slurm kills the others together with their keepers. A site that tracks a step
+// by ancestry spares this orphan, which does nothing but remove the files once the keeper is gone.
+// It shares the lifeline, so the rank waits for it too.
+static void leave_orphan(const keeper *self)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return;
+    const pid_t child = fork();
+    if (child == 0) {
+        close(ends[1]);
+        if (fork() == 0 && read(ends[0], &(char){0}, 1) == 0) remove_directory(self);
+        _exit(EXIT_SUCCESS);
+    }
+    close(ends[0]);
+    if (child > 0) waitpid(child, NULL, 0);
+}
+
 int keeper_run(const char *directory, const char *rank_pid)
 {
     static keeper self;
     const char *library_path = getenv("LD_LIBRARY_PATH");
     self = (keeper){directory, rank_pid, library_path ? strdup(library_path) : NULL};
     signal(SIGCHLD, SIG_DFL);
+    if (getenv("SLURM_JOB_ID")) leave_orphan(&self);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     forget_launcher();
 
