@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -114,6 +115,7 @@ static duration_fraction to_fraction(const typed_time *typed)
     for (long n = typed->top.exponent - typed->bottom.exponent; n != 0; n += n > 0 ? -1 : 1)
         *(n > 0 ? &top : &bottom) *= 10;
     const duration_fraction exact = simplify(top, bottom, 0);
+    assert(exact.per > 0);
     const long double digits = max64(typed->top.digits, typed->bottom.digits);
     if (BILLION % exact.per == 0 || digits < powl(10, ROUNDED_DIGITS - 1)) return exact;
     return simplify(top, bottom, fmaxl(1 / digits, 0x1p-51L));
@@ -162,6 +164,7 @@ duration_words duration_text(duration_fraction time)
 {
     const int64_t common = llabs(gcd64(time.count, time.per));
     const int64_t count = time.count / common, per = time.per / common;
+    assert(per > 0);
     duration_words words;
     snprintf(words.text, sizeof words.text, "%" PRId64 "/%" PRId64 "s", count, per);
     static const char *const names[] = {"ns", "us", "ms", "s"};

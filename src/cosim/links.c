@@ -42,52 +42,70 @@ static int length_of_link(const cosim_system *system, int first)
     return count;
 }
 
-static bool add_check(cosim_unit *unit, const cosim_connection *connection, void *values,
-                      cosim_pool *pool, halolife_error *error)
+typedef struct {
+    halolife_sync *sync;
+    cosim_pool *pool;
+    halolife_error *error;
+
+    // Of the link at hand.
+    const cosim_connection *connections;
+    int count;
+    char name[HALOLIFE_SYNC_MAX_NAME + 1];
+    const cosim_variable **ends;
+    size_t *offsets;
+} link_maker;
+
+static cosim_bundle *add_bundle(const link_maker *maker, bool reading, cosim_bundle **list)
 {
-    const fmi_variable *input = connection->to.variable;
-    if (!connection->converts && !input->has_min && !input->has_max) return true;
-    unit_check *check;
-    if (!pool_fill(pool, check, 1, error)) return false;
-    *check = (unit_check){unit->checks, connection, values};
-    unit->checks = check;
+    for (int i = 0; i < maker->count; i++)
+        maker->ends[i] = reading ? &maker->connections[i].to : &maker->connections[i].from;
+    cosim_bundle *bundle =
+        bundle_make(maker->pool, maker->ends, maker->count, maker->offsets, maker->error);
+    if (bundle) bundle->next = *list, *list = bundle;
+    return bundle;
+}
+
+static bool declare_output(const link_maker *maker, cosim_unit *unit)
+{
+    const cosim_bundle *bundle = add_bundle(maker, false, &unit->outputs);
+    if (bundle)
+        halolife_sync_output(maker->sync, unit->index, maker->name, NULL, bundle->bytes,
+                             bundle->size);
+    return bundle;
+}
+
+static bool declare_input(const link_maker *maker, cosim_unit *unit)
+{
+    const cosim_bundle *bundle = add_bundle(maker, true, &unit->inputs);
+    if (!bundle) return false;
+    halolife_sync_input(maker->sync, unit->index, maker->name, NULL, bundle->bytes, bundle->size);
+    halolife_sync_connect(maker->sync, maker->name, maker->name, maker->connections->delay);
+    for (int i = 0; i < maker->count; i++) {
+        const cosim_connection *connection = &maker->connections[i];
+        const fmi_variable *input = connection->to.variable;
+        if (!connection->converts && !input->has_min && !input->has_max) continue;
+        unit_check *check;
+        if (!pool_fill(maker->pool, check, 1, maker->error)) return false;
+        *check = (unit_check){unit->checks, connection, bundle->bytes + maker->offsets[i]};
+        unit->checks = check;
+    }
     return true;
 }
 
 bool links_declare(const cosim_system *system, cosim_unit *const *unit_of, halolife_sync *sync,
                    cosim_pool *pool, halolife_error *error)
 {
-    const cosim_variable **ends;
-    size_t *offsets;
-    if (!pool_fill(pool, ends, system->connection_count, error) ||
-        !pool_fill(pool, offsets, system->connection_count, error))
-        return false;
-    for (int first = 0, count; first < system->connection_count; first += count) {
-        const cosim_connection *link = &system->connections[first];
-        count = length_of_link(system, first);
-        char name[HALOLIFE_SYNC_MAX_NAME + 1];
-        snprintf(name, sizeof name, "%.45s to %.45s (link %d)",
-                 system->assets[link->from.asset].name, system->assets[link->to.asset].name,
-                 first + 1);
-        for (int reading = 0; reading < 2; reading++) {
-            cosim_unit *unit = unit_of[reading ? link->to.asset : link->from.asset];
-            if (!unit) continue;
-            for (int i = 0; i < count; i++) ends[i] = reading ? &link[i].to : &link[i].from;
-            cosim_bundle *bundle = bundle_make(pool, ends, count, offsets, error);
-            if (!bundle) return false;
-            for (int i = 0; reading && i < count; i++)
-                if (!add_check(unit, &link[i], bundle->bytes + offsets[i], pool, error))
-                    return false;
-            cosim_bundle **list = reading ? &unit->inputs : &unit->outputs;
-            bundle->next = *list;
-            *list = bundle;
-            if (reading) {
-                halolife_sync_input(sync, unit->index, name, NULL, bundle->bytes, bundle->size);
-                halolife_sync_connect(sync, name, name, link->delay);
-            } else {
-                halolife_sync_output(sync, unit->index, name, NULL, bundle->bytes, bundle->size);
-            }
-        }
+    link_maker maker = {sync, pool, error};
+    bool ok = pool_fill(pool, maker.ends, system->connection_count, error) &&
+              pool_fill(pool, maker.offsets, system->connection_count, error);
+    for (int first = 0; ok && first < system->connection_count; first += maker.count) {
+        maker.connections = &system->connections[first];
+        maker.count = length_of_link(system, first);
+        const int from = maker.connections->from.asset, to = maker.connections->to.asset;
+        snprintf(maker.name, sizeof maker.name, "%.45s to %.45s (link %d)",
+                 system->assets[from].name, system->assets[to].name, first + 1);
+        ok = (!unit_of[from] || declare_output(&maker, unit_of[from])) &&
+             (!unit_of[to] || declare_input(&maker, unit_of[to]));
     }
-    return true;
+    return ok;
 }

@@ -3,6 +3,7 @@
 #include "base/integer.h"
 #include "base/number.h"
 
+#include <assert.h>
 #include <fnmatch.h>
 #include <halolife/sync.h>
 #include <math.h>
@@ -151,21 +152,26 @@ static bool leaps_to_stop(const fmi_description *fmu)
 }
 
 // An FMU may refuse a last step that ends a rounding error after the stop time.
+static double stop_time(const cosim_system *system, const run_times *times, int64_t step)
+{
+    assert(step > 0);
+    const int64_t end = timing_ticks(system, times->duration, true);
+    const int64_t last = (system->duration / step - 1) * step;
+    return fmax(duration_seconds(system_time(system, end)),
+                duration_seconds(system_time(system, last)) +
+                    duration_seconds(system_span(system, step)));
+}
+
 static fmi_experiment plan_experiment(const cosim_system *system, const run_times *times, int asset)
 {
     const scenario_terms *terms = &system->scenario->assets[asset].terms;
-    const int64_t step = system->assets[asset].step;
-    const double start = duration_seconds(system_time(system, 0));
-    const double last_time =
-        duration_seconds(system_time(system, (system->duration / step - 1) * step));
-    const double stop =
-        fmax(duration_seconds(system_time(system, timing_ticks(system, times->duration, true))),
-             last_time + duration_seconds(system_span(system, step)));
     const fmi_description *fmu = system_description(system, asset);
-    return (fmi_experiment){isnan(terms->tolerance) ? fmu->experiment.tolerance
-                            : terms->tolerance > 0  ? terms->tolerance
-                                                    : NAN,
-                            start, terms->stop_time && !leaps_to_stop(fmu) ? stop : NAN};
+    fmi_experiment told = {NAN, duration_seconds(system_time(system, 0)), NAN};
+    if (isnan(terms->tolerance)) told.tolerance = fmu->experiment.tolerance;
+    if (terms->tolerance > 0) told.tolerance = terms->tolerance;
+    if (terms->stop_time && !leaps_to_stop(fmu))
+        told.stop = stop_time(system, times, system->assets[asset].step);
+    return told;
 }
 
 // As with a logger's times since 1970.
