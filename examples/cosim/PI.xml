@@ -2,6 +2,7 @@
 <fmiModelDescription fmiVersion="3.0" modelName="PI" instantiationToken="halolife-pi-1"
                      description="A PI controller for a heater">
   <CoSimulation modelIdentifier="PI" canHandleVariableCommunicationStepSize="true"/>
+  <DefaultExperiment stopTime="60" stepSize="0.1"/>
   <ModelVariables>
     <Float64 name="time" valueReference="0" causality="independent"/>
     <Float64 name="measured" valueReference="1" causality="input" start="0"/>

@@ -3,6 +3,7 @@
                      description="A chaotic map for benchmarks: one wrong input changes all later outputs">
   <CoSimulation modelIdentifier="Relay" canHandleVariableCommunicationStepSize="true"
                 canNotUseMemoryManagementFunctions="true"/>
+  <DefaultExperiment stopTime="1" stepSize="0.001"/>
   <ModelVariables>
     <ScalarVariable name="in" valueReference="0" causality="input"
                     description="From 0 to 1"><Real start="0"/></ScalarVariable>

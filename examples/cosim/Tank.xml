@@ -3,6 +3,7 @@
                      description="Water that is heated, and loses heat to the room">
   <CoSimulation modelIdentifier="Tank" canHandleVariableCommunicationStepSize="true"
                 canNotUseMemoryManagementFunctions="true"/>
+  <DefaultExperiment stopTime="60" stepSize="0.1"/>
   <ModelVariables>
     <ScalarVariable name="power" valueReference="0" causality="input"
                     description="Of the heater, in W"><Real start="0"/></ScalarVariable>

@@ -1,12 +1,15 @@
 #include "base/directory.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { OPEN_DIRECTORIES = 16, WALK = FTW_PHYS | FTW_MOUNT };
 
 static bool end_in_slash(const char *directory, char path[PATH_MAX])
 {
@@ -45,4 +48,25 @@ bool directory_make(const char *directory)
         if (mkdir(path, 0777) != 0 && errno != EEXIST) return false;
     }
     return access(path, W_OK | X_OK) == 0;
+}
+
+static int unlock(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)place;
+    if ((kind != FTW_D && kind != FTW_DNR) || (status->st_mode & S_IRWXU) == S_IRWXU) return 0;
+    if (chmod(path, S_IRWXU) == 0 && kind == FTW_DNR) nftw(path, unlock, OPEN_DIRECTORIES, WALK);
+    return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void directory_remove(const char *directory)
+{
+    nftw(directory, unlock, OPEN_DIRECTORIES, WALK);
+    nftw(directory, remove_entry, OPEN_DIRECTORIES, WALK | FTW_DEPTH);
 }

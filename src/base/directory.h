@@ -1,4 +1,4 @@
-// Directories that a user names for results. Both functions fail with the cause in errno.
+// Making and removing directories. A function that fails has the cause in errno.
 #pragma once
 
 #include <stdbool.h>
@@ -13,3 +13,6 @@ bool directory_check(const char *directory, check_means means);
 
 // Makes a directory and its parents where they are missing. Fails unless it can then be written in.
 bool directory_make(const char *directory);
+
+// With all that is in it, as far as we may. It follows no link, and stays on one file system.
+void directory_remove(const char *directory);

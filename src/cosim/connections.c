@@ -20,6 +20,17 @@ static bool check_types(const cosim_system *system, const cosim_connection *conn
                          variables_type(system, to).text);
 }
 
+static void check_definition(cosim_system *system, const cosim_variable *end)
+{
+    const fmi_unit *unit = end->variable->unit;
+    if (units_belies_name(unit))
+        system_warn(system,
+                    "%s.%.200s is converted by its FMU's definition of %.50s, with a factor of %g "
+                    "and an offset of %g, which is not the usual one",
+                    system->assets[end->asset].name, end->name, unit->name, unit->factor,
+                    unit->offset);
+}
+
 static bool find_conversion(cosim_system *system, cosim_connection *connection,
                             halolife_error *error)
 {
@@ -33,6 +44,10 @@ static bool find_conversion(cosim_system *system, cosim_connection *connection,
     const units_verdict verdict =
         from->type > FMI_FLOAT64 ? UNITS_SAME : units_compare(from, to, &connection->conversion);
     connection->converts = verdict == UNITS_CONVERT;
+    if (connection->converts) {
+        check_definition(system, &connection->from);
+        check_definition(system, &connection->to);
+    }
     if (verdict == UNITS_UNKNOWN)
         system_warn(
             system,
@@ -85,13 +100,18 @@ static bool take_by_name(cosim_system *system, halolife_error *error)
     for (int i = 0; i < table->column_count; i++) {
         const char *name = table->columns[i].name;
         cosim_connection *connection = &system->connections[system->connection_count];
+        const bool is_last = i + 1 == table->column_count;
         halolife_error cause;
-        if (variables_find(system, name, TO_WRITE, &connection->to, &cause)) {
+        if (!is_last && i - system->connection_count >= SYSTEM_MOST_WARNINGS &&
+            variables_owner(system, name) < 0 &&
+            !description_find(system_description(system, 0), name)) {
+            system->warnings++; // which isn't shown, so its nearest name needn't be sought
+        } else if (variables_find(system, name, TO_WRITE, &connection->to, &cause)) {
             system->connection_count++;
             if (!variables_find_in(system, 1, name, TO_READ, &connection->from, error) ||
                 !join(system, connection, true, error))
                 return false;
-        } else if (i + 1 == table->column_count && system->connection_count == 0) {
+        } else if (is_last && system->connection_count == 0) {
             return error_invalid(error, "no column of %s names an input: %s", table->path,
                                  cause.message);
         } else {

@@ -25,7 +25,7 @@ static bool make_units(cosim_crew *crew, halolife_sync_asset **assets, halolife_
     return true;
 }
 
-// Its call then fails like any other.
+// With its host killed, the call in which an asset is stuck fails like any other.
 static bool kill_stalled(void *context, int asset)
 {
     const cosim_crew *crew = context;

@@ -206,20 +206,35 @@ static long double change_of(const initial_state *state, int index, bool exact)
     return largest;
 }
 
+// A loop of many tears can overflow within its early passes, and then moves no more.
+static bool has_overflowed(const initial_state *state, int index)
+{
+    const size_t offset = state->links[index].offset;
+    const cosim_variable *output = &state->connections[index].from;
+    for (size_t k = 0; k < output->shape.count; k++)
+        if (!isfinite(values_at(output->variable->type, state->values + offset, k)) &&
+            isfinite(values_at(output->variable->type, state->first_guess + offset, k)))
+            return true;
+    return false;
+}
+
 // Gives up on a link that runs away, or that still moves when the passes are used up: it goes back
-// to its first value, for good. `further` counts the passes after the early ones. True if it moved.
+// to its first value, for good. `further` counts the passes after the early ones. True if it has
+// yet to settle.
 static bool judge(initial_state *state, int index, int further)
 {
     initial_link *link = &state->links[index];
     if (link->given_up) return false;
-    const long double change = change_of(state, index, further <= 0);
+    const long double change = further > 0 && has_overflowed(state, index)
+                                   ? INFINITY
+                                   : change_of(state, index, further <= 0);
     if (further <= 0 && isfinite(change)) link->early_change = fmaxl(link->early_change, change);
     link->given_up = further > 0 && change > 0 &&
                      (further > FURTHER_PASSES || isinf(change) ||
                       (link->early_change > 0 && change > MOST_GROWTH * link->early_change));
     if (link->given_up && !state->unsettled) state->unsettled = &state->connections[index].from;
     if (change > 0) accept(state, index, link->given_up ? state->first_guess : state->fresh);
-    return change > 0;
+    return change > 0 || has_overflowed(state, index);
 }
 
 // Many loops are only apparent, as an FMU need not say what its outputs depend on. Those settle
@@ -241,7 +256,7 @@ static bool run_pass(initial_state *state, int pass, bool *moved)
                 values_convert(&connection->conversion, connection->to.variable->type, fresh,
                                connection->to.shape.count);
             if (pass > 0) {
-                *moved |= judge(state, index, pass - 2 * order->tears - 2);
+                *moved |= judge(state, index, pass - 2 * order->tears[index] - 2);
             } else {
                 memcpy(state->first_guess + state->links[index].offset, fresh,
                        room_for(connection));

@@ -1,40 +1,44 @@
-// A depth-first search of what needs what. Each connection is a node. So is each asset, which
-// stands for all its inputs, and of the connections from one output only the first has that
+// Tarjan's search for the loops in what needs what. Each connection is a node. So is each asset,
+// which stands for all its inputs, and of the connections from one output only the first has that
 // output's needs. Those two keep the number of edges linear.
 #include "cosim/order.h"
 
 #include "base/integer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-typedef enum { UNSEEN, OPEN, CLOSED } node_state;
+// A node is CLOSED when its needs have been searched, and DONE when its whole loop has.
+typedef enum { UNSEEN, OPEN, CLOSED, DONE } node_state;
 
 typedef struct {
     node_state state;
     size_t next_need;
-    int first_alike; // the first connection from the same output
-    int depth;       // the longest chain of outputs that it needs, itself included
-    bool looped;
+    int place, lowest; // its own among the `pending`, and the lowest that it can reach there
+    int depth;         // the longest chain of outputs that it needs, itself included
+    int torn;          // of its own needs
+    int tears;         // as in order.h, once it is DONE; until then, of the loops before its own
 } need_node;
 
 // For compare_int64.
 typedef struct {
     int64_t key;
-    int connection;
+    int connection, writer;
 } keyed_connection;
 
 typedef struct {
     const cosim_system *system;
-    int count; // of connections; the assets' nodes come after theirs
+    int count;  // of connections; the assets' nodes come after theirs
+    bool hints; // an output that may need any input is taken to need those of its steps
     need_node *nodes;
+    int *first_alike; // for each connection, the first from the same output
     keyed_connection *by_input, *sorted;
-    int *stack;
-    int tears;
+    int *stack, *pending, pending_count;
 } need_graph;
 
-static int64_t key_of(int asset, int64_t variable)
+static int64_t key_of(int major, int64_t minor)
 {
-    return (int64_t)asset << 32 | variable;
+    return (int64_t)major << 32 | minor;
 }
 
 static int64_t key_of_end(const cosim_system *system, const cosim_variable *end)
@@ -49,7 +53,7 @@ static void index_ends(need_graph *graph)
     for (int i = 0; i < graph->count; i++) {
         const cosim_connection *connection = &system->connections[i];
         graph->by_input[i] = (keyed_connection){key_of_end(system, &connection->to), i};
-        graph->nodes[i].first_alike = i;
+        graph->first_alike[i] = i;
         if (connection->from.variable->need_count > 0)
             graph->sorted[outputs++] = (keyed_connection){key_of_end(system, &connection->from), i};
     }
@@ -57,8 +61,12 @@ static void index_ends(need_graph *graph)
     qsort(graph->sorted, outputs, sizeof *graph->sorted, compare_int64);
     for (const keyed_connection *own = graph->sorted + 1; own < graph->sorted + outputs; own++)
         if (own->key == own[-1].key)
-            graph->nodes[own->connection].first_alike =
-                graph->nodes[own[-1].connection].first_alike;
+            graph->first_alike[own->connection] = graph->first_alike[own[-1].connection];
+}
+
+static bool needs_all(const need_graph *graph, const cosim_variable *output)
+{
+    return output->variable->needs_all && !(graph->hints && output->variable->has_hint);
 }
 
 // The next node that this one needs, or -1.
@@ -70,9 +78,9 @@ static int next_need(const need_graph *graph, int node)
         return *next < (size_t)asset->input_count ? asset->first_input + (int)(*next)++ : -1;
     }
     const cosim_variable *output = &graph->system->connections[node].from;
-    const int first = graph->nodes[node].first_alike;
+    const int first = graph->first_alike[node];
     if (first != node) return (*next)++ ? -1 : first;
-    if (output->variable->needs_all) return (*next)++ ? -1 : graph->count + output->asset;
+    if (needs_all(graph, output)) return (*next)++ ? -1 : graph->count + output->asset;
     while (*next < output->variable->need_count) {
         const int64_t key = key_of(output->asset, output->variable->needs[(*next)++]);
         const keyed_connection *found =
@@ -82,65 +90,105 @@ static int next_need(const need_graph *graph, int node)
     return -1;
 }
 
-static void take_need(need_graph *graph, int node, int need)
+static void take_need(need_node *own, const need_node *need)
+{
+    own->torn += need->state == OPEN;
+    if (need->state != OPEN) own->depth = (int)max64(own->depth, need->depth);
+    if (need->state == DONE)
+        own->tears = (int)max64(own->tears, need->tears);
+    else
+        own->lowest = (int)min64(own->lowest, need->lowest);
+}
+
+static int open_node(need_graph *graph, int node)
+{
+    const int place = graph->pending_count++;
+    graph->nodes[node] = (need_node){OPEN, .place = place, .lowest = place};
+    return graph->pending[place] = node;
+}
+
+static void close_node(need_graph *graph, int node)
 {
     need_node *own = &graph->nodes[node];
-    const need_node *other = &graph->nodes[need];
-    graph->tears += other->state == OPEN;
-    own->looped |= other->state == OPEN || other->looped;
-    if (other->state == CLOSED && other->depth > own->depth) own->depth = other->depth;
+    own->state = CLOSED;
+    own->depth += node < graph->count && graph->first_alike[node] == node;
+    if (own->lowest < own->place) return;
+    const int *first = graph->pending + own->place, *end = graph->pending + graph->pending_count;
+    int before = 0, within = 0;
+    for (const int *member = first; member < end; member++) {
+        before = (int)max64(before, graph->nodes[*member].tears);
+        within += graph->nodes[*member].torn;
+    }
+    for (const int *member = first; member < end; member++) {
+        graph->nodes[*member].tears = before + within;
+        graph->nodes[*member].state = DONE;
+    }
+    graph->pending_count = own->place;
 }
 
 // With a stack of its own, as a chain may be as long as there are connections.
-static void search(need_graph *graph, int root)
+static void search_from(need_graph *graph, int root)
 {
-    graph->nodes[graph->stack[0] = root].state = OPEN;
+    graph->stack[0] = open_node(graph, root);
     for (int top = 0; top >= 0;) {
         const int node = graph->stack[top], need = next_need(graph, node);
-        need_node *own = &graph->nodes[node];
         if (need < 0) {
-            own->state = CLOSED;
-            own->depth += node < graph->count && own->first_alike == node;
-            if (top-- > 0) take_need(graph, graph->stack[top], node);
+            close_node(graph, node);
+            if (top-- > 0) take_need(&graph->nodes[graph->stack[top]], &graph->nodes[node]);
         } else if (graph->nodes[need].state == UNSEEN) {
-            graph->nodes[graph->stack[++top] = need].state = OPEN;
+            graph->stack[++top] = open_node(graph, need);
         } else {
-            take_need(graph, node, need);
+            take_need(&graph->nodes[node], &graph->nodes[need]);
         }
     }
+}
+
+static void search(need_graph *graph, bool hints)
+{
+    graph->hints = hints;
+    memset(graph->nodes, 0, (graph->count + graph->system->asset_count) * sizeof *graph->nodes);
+    for (int i = 0; i < graph->count; i++)
+        if (graph->nodes[i].state == UNSEEN) search_from(graph, i);
+}
+
+// An output that was torn from its asset's inputs still comes with the asset's other outputs, so a
+// chain of assets is in order whichever way its values travel.
+static int depth_of(const need_graph *graph, int connection)
+{
+    const cosim_variable *output = &graph->system->connections[connection].from;
+    return needs_all(graph, output) ? graph->nodes[graph->count + output->asset].depth + 1
+                                    : graph->nodes[connection].depth;
+}
+
+// Hints may be wrong, so they order only what is repeated until it settles.
+static void assign_rounds(need_graph *graph, initial_order *order)
+{
+    search(graph, false);
+    for (int i = 0; i < graph->count; i++) {
+        order->tears[i] = graph->nodes[i].tears;
+        graph->sorted[i] =
+            (keyed_connection){depth_of(graph, i), i, graph->system->connections[i].from.asset};
+    }
+    search(graph, true);
+    for (int i = 0; i < graph->count; i++)
+        if (order->tears[i]) graph->sorted[i].key |= key_of(1 + depth_of(graph, i), 0);
 }
 
 static int by_round(const void *left, const void *right)
 {
     const keyed_connection *a = left, *b = right;
-    return a->key != b->key ? compare_int64(a, b) : a->connection - b->connection;
-}
-
-// An output that was torn from its asset's inputs still comes with the asset's other outputs, so a
-// chain of assets is in order whichever way its values travel.
-static int round_of(const need_graph *graph, int connection)
-{
-    const cosim_variable *output = &graph->system->connections[connection].from;
-    const need_node *node = &graph->nodes[connection];
-    const int depth = output->variable->needs_all
-                          ? graph->nodes[graph->count + output->asset].depth + 1
-                          : node->depth;
-    return node->looped * (graph->count + 1) + depth;
+    if (a->key != b->key) return compare_int64(a, b);
+    return a->writer != b->writer ? a->writer - b->writer : a->connection - b->connection;
 }
 
 static void list_rounds(const need_graph *graph, initial_order *order)
 {
-    for (int i = 0; i < graph->count; i++) {
-        const int round = round_of(graph, i);
-        graph->sorted[i] =
-            (keyed_connection){key_of(round, graph->system->connections[i].from.asset), i};
-    }
     qsort(graph->sorted, graph->count, sizeof *graph->sorted, by_round);
     for (int i = 0; i < graph->count; i++) {
         const keyed_connection *own = &graph->sorted[i];
         order->connections[i] = own->connection;
-        if (i == 0 || own->key >> 32 != own[-1].key >> 32) order->rounds[order->round_count++] = i;
-        if (!graph->nodes[own->connection].looped) order->first_looped = order->round_count;
+        if (i == 0 || own->key != own[-1].key) order->rounds[order->round_count++] = i;
+        if (!order->tears[own->connection]) order->first_looped = order->round_count;
     }
     order->rounds[order->round_count] = graph->count;
 }
@@ -153,15 +201,16 @@ bool order_make(initial_order *order, const cosim_system *system, cosim_pool *po
     *order = (initial_order){0};
     if (!pool_fill(pool, graph.nodes, nodes, error) ||
         !pool_fill(pool, graph.stack, nodes, error) ||
+        !pool_fill(pool, graph.pending, nodes, error) ||
+        !pool_fill(pool, graph.first_alike, count, error) ||
         !pool_fill(pool, graph.by_input, count, error) ||
         !pool_fill(pool, graph.sorted, count, error) ||
+        !pool_fill(pool, order->tears, count, error) ||
         !pool_fill(pool, order->connections, count, error) ||
         !pool_fill(pool, order->rounds, count + 1, error))
         return false;
     index_ends(&graph);
-    for (int i = 0; i < count; i++)
-        if (graph.nodes[i].state == UNSEEN) search(&graph, i);
-    order->tears = graph.tears;
+    assign_rounds(&graph, order);
     list_rounds(&graph, order);
     return true;
 }

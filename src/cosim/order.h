@@ -9,7 +9,7 @@
 typedef struct {
     int *connections, *rounds;
     int round_count, first_looped;
-    int tears; // needs that come later than their outputs
+    int *tears; // for each connection: the most torn needs, in its loop and along a way to that
 } initial_order;
 
 bool order_make(initial_order *order, const cosim_system *system, cosim_pool *pool,

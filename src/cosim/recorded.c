@@ -86,7 +86,7 @@ static bool add_matches(record_list *list, int asset, const char *pattern, bool 
         *any |= fits;
         if (*listed) continue;
         *listed = true;
-        if (fits && !(variables_shape(system, &of, list->error) && add(list, &of))) return false;
+        if (fits && !(variables_prepare(system, &of, list->error) && add(list, &of))) return false;
         if (!fits && is_output)
             system_warn(system, "the output %s.%.200s is left out of the CSV, as its type is %s",
                         system->assets[asset].name, of.name, fmi_types[of.variable->type].name);

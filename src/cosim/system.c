@@ -74,6 +74,17 @@ static bool agree_on_fmus(MPI_Comm comm, const cosim_system *system, halolife_er
     return true;
 }
 
+// One that is used has been refused.
+static void warn_of_bad_columns(cosim_system *system)
+{
+    for (int i = 0; i < system->asset_count; i++) {
+        const signal_source *signals = system->assets[i].signals;
+        for (int k = 0; signals && k < signals->table.column_count; k++)
+            if (signals->table.columns[k].fault)
+                system_warn(system, "%s (the column isn't used)", signals->table.columns[k].fault);
+    }
+}
+
 bool system_resolve(MPI_Comm comm, const cosim_scenario *scenario, cosim_warner *warn,
                     cosim_system *system, halolife_error *error)
 {
@@ -87,6 +98,7 @@ bool system_resolve(MPI_Comm comm, const cosim_scenario *scenario, cosim_warner 
     if (!error_agree(comm, read, error) || !agree_on_fmus(comm, system, error)) return false;
     const bool ok = timing_resolve(system, error) && starts_resolve(system, error) &&
                     connections_resolve(system, error) && recorded_resolve(system, error);
+    if (ok) warn_of_bad_columns(system);
     if (system->warnings > SYSTEM_MOST_WARNINGS)
         warn("warning: %d more warnings are left out", system->warnings - SYSTEM_MOST_WARNINGS);
     return error_agree(comm, ok || scenario_blame(scenario, error), error);

@@ -9,6 +9,7 @@ typedef struct {
     char *name;      // without a unit
     char *heading;   // as in the file, trimmed; may equal the name
     char *unit;      // as in "speed [km/h]", "speed[km/h]" or "speed (km/h)", or NULL
+    char *fault;     // a message about its first cell that is no value, or NULL
     bool has_truths; // some cell is true or false, stored as 1 and 0
     double least, most;
     int64_t least_line, most_line;

@@ -286,6 +286,15 @@ static bool read_value(table_reader *reader, int index, const char *cell, double
            refuse_cell(reader, index, "\"%.*s\" %s", CELL_EXCERPT(cell), fault);
 }
 
+// Loggers have columns of text too, so a bad cell spoils only its own column.
+static bool read_signal(table_reader *reader, int index, const char *cell, double *value)
+{
+    table_column *column = column_at(reader, index);
+    if (!column->fault && read_value(reader, index, cell, value)) return true;
+    *value = 0;
+    return column->fault || (column->fault = strdup(reader->error->message));
+}
+
 static void note_value(table_column *column, double value, int64_t line)
 {
     if (value < column->least) column->least = value, column->least_line = line;
@@ -319,7 +328,7 @@ static bool read_row(table_reader *reader)
     if (!row) return error_failed(reader->error, "no memory for the rows of %s", table->path);
     const char *cell = cells->text;
     for (int i = 0; i < width; i++, cell = next_cell(cell)) {
-        if (!read_value(reader, i, cell, &row[i])) return false;
+        if (!(i ? read_signal : read_value)(reader, i, cell, &row[i])) return false;
         if (i == 0 && row[0] < reader->time.most)
             return refuse_cell(reader, 0,
                                "%.*s is earlier than the time in line %" PRId64
@@ -357,6 +366,7 @@ static void free_column(table_column *column)
     free(column->name);
     free(column->heading);
     free(column->unit);
+    free(column->fault);
 }
 
 bool table_read(signal_table *table, const char *path, bool keep, halolife_error *error)

@@ -25,14 +25,23 @@ int64_t timing_ticks(const cosim_system *system, duration_fraction span, bool up
     return ticks > HALOLIFE_SYNC_MAX_TIME ? HALOLIFE_SYNC_MAX_TIME : (int64_t)ticks;
 }
 
-// Leaves a time alone that is given already, and one that the FMU has no number for.
+// Leaves a time alone that is given already, and one that the FMU has no number for. One such as pi
+// gets nine digits, so that the times have a common tick.
 static bool suggest(const char *name, double seconds, duration_kind kind, duration_fraction *time,
                     halolife_error *error)
 {
     if (time->per || isnan(seconds)) return true;
     char text[sizeof(number_words) + 1];
     snprintf(text, sizeof text, "%ss", number_exact(seconds).text);
-    return duration_read(name, text, kind, time, error);
+    if (!duration_read(name, text, kind, time, error)) return false;
+    snprintf(text, sizeof text, "%.9gs", seconds);
+    return time->per <= 100000 || 1000000000 % time->per == 0 ||
+           duration_read(name, text, kind, time, error);
+}
+
+static bool is_multiple(double step, double of)
+{
+    return fabs(step / of - round(step / of)) <= 1e-6 * step / of;
 }
 
 // 1, 2 or 5 times a power of ten.
@@ -43,30 +52,47 @@ static double round_step(double most)
     return exponent < 0 ? digit / pow(10, -exponent) : digit * pow(10, exponent);
 }
 
+static double usual_step(const fmi_description *fmu, double duration)
+{
+    if (!isnan(fmu->fixed_step) && !is_multiple(fmu->experiment.step, fmu->fixed_step))
+        return fmu->fixed_step;
+    return isnan(fmu->experiment.step) ? round_step(duration / USUAL_STEPS) : fmu->experiment.step;
+}
+
+// Leaves the time alone unless the fraction is positive, and fits.
+static void take_fraction(duration_fraction *time, __int128 count, __int128 per)
+{
+    if (count > 0 && count <= INT64_MAX && per <= INT64_MAX)
+        *time = (duration_fraction){(int64_t)count, (int64_t)per};
+}
+
 static bool take_default_experiment(const cosim_system *system, run_times *times,
                                     halolife_error *error)
 {
     const fmi_description *fmu = system_description(system, 0);
-    if (!suggest("its startTime", fmu->experiment.start, DURATION_SIGNED, &times->start, error))
+    const bool own_stop = !times->duration.per;
+    duration_fraction stop = {0};
+    if (!suggest("its startTime", fmu->experiment.start, DURATION_SIGNED, &times->start, error) ||
+        (own_stop && !suggest("its stopTime", fmu->experiment.stop, DURATION_SIGNED, &stop, error)))
         return false;
-    duration_fraction stop = {0},
-                      start = times->start.per ? times->start : (duration_fraction){0, 1};
-    if (!times->duration.per &&
-        !suggest("its stopTime", fmu->experiment.stop, DURATION_SIGNED, &stop, error))
-        return false;
-    const __int128 count = (__int128)stop.count * start.per - (__int128)start.count * stop.per;
-    const __int128 per = (__int128)stop.per * start.per;
-    if (count > 0 && count <= INT64_MAX && per <= INT64_MAX)
-        times->duration = (duration_fraction){(int64_t)count, (int64_t)per};
+    const duration_fraction start = times->start.per ? times->start : (duration_fraction){0, 1};
+    take_fraction(&times->duration,
+                  (__int128)stop.count * start.per - (__int128)start.count * stop.per,
+                  (__int128)stop.per * start.per);
     if (!times->duration.per)
         return error_invalid(error, "%s suggests no stop time after its start; give --duration%s",
                              system->fmus[0].path,
                              times->lone_step.per ? "" : ", and perhaps --step");
-    const double suggested = isnan(fmu->fixed_step) ? fmu->experiment.step : fmu->fixed_step;
-    return suggest("its step",
-                   isnan(suggested) ? round_step(duration_seconds(times->duration) / USUAL_STEPS)
-                                    : suggested,
-                   DURATION_POSITIVE, &times->lone_step, error);
+    duration_fraction *step = &times->lone_step;
+    if (!suggest("its step", usual_step(fmu, duration_seconds(times->duration)), DURATION_POSITIVE,
+                 step, error))
+        return false;
+
+    // Rounding must not cost the last step.
+    const double steps = duration_seconds(times->duration) / duration_seconds(*step);
+    if (own_stop && steps < 1e9 && ceil(steps) - steps < fmin(1e-7 * steps, 0.1))
+        take_fraction(&times->duration, (__int128)ceil(steps) * step->count, step->per);
+    return true;
 }
 
 static duration_fraction step_of(const cosim_system *system, const run_times *times, int asset)
@@ -131,8 +157,7 @@ static bool check_step(cosim_system *system, int asset, halolife_error *error)
                     duration_text(system_span(system, system->duration)).text);
     const double fixed =
         isnan(fmu->fixed_step) && fmu->says_fixed_steps ? fmu->experiment.step : fmu->fixed_step;
-    const double multiple = duration_seconds(step) / fixed;
-    if (isnan(fixed) || fabs(multiple - round(multiple)) <= 1e-6 * multiple ||
+    if (isnan(fixed) || is_multiple(duration_seconds(step), fixed) ||
         system->scenario->assets[asset].any_step)
         return true;
     if (!fmu->says_variable_steps)

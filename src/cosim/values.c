@@ -116,7 +116,7 @@ static bool take_number(const value_taker *taker, const json_t *given, void *val
     const long double number =
         json_is_integer(given) ? (long double)json_integer_value(given) : json_number_value(given);
     if (type == FMI_FLOAT32 || type == FMI_FLOAT64) {
-        if (!json_is_number(given)) return want(taker, "a number, without quotes");
+        if (!json_is_number(given)) return want(taker, "a number, such as 0.5 without quotes");
         if (type == FMI_FLOAT32 && isinf((float)number))
             return want(taker, "a number up to 3.4e38");
     } else {

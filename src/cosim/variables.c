@@ -37,8 +37,11 @@ static uint64_t size_of(const cosim_system *system, int asset, fmi_dimension dim
     return source->start;
 }
 
-bool variables_shape(const cosim_system *system, cosim_variable *of, halolife_error *error)
+bool variables_prepare(const cosim_system *system, cosim_variable *of, halolife_error *error)
 {
+    const signal_source *signals = system->assets[of->asset].signals;
+    const char *fault = signals ? signals->table.columns[of->variable->reference].fault : NULL;
+    if (fault) return error_invalid(error, "%s", fault);
     value_shape *shape = &of->shape;
     *shape = (value_shape){of->variable->dimension_count};
     double count = 1;
@@ -62,7 +65,7 @@ bool variables_find_in(const cosim_system *system, int asset, const char *name, 
     *found = (cosim_variable){asset, name, description_find(description, name)};
     if (found->variable)
         return variables_serve(found->variable, use)
-                   ? variables_shape(system, found, error)
+                   ? variables_prepare(system, found, error)
                    : error_invalid(error, "%s.%.200s %s", owner, name,
                                    why_not(found->variable, use));
     nearest_name nearest = {name};

@@ -18,7 +18,8 @@ bool variables_find(const cosim_system *system, const char *name, variable_use u
 // The asset whose name and a dot begin this one, or -1.
 int variables_owner(const cosim_system *system, const char *name);
 
-// Fills in its shape. The asset's structural parameters must be among its starts.
-bool variables_shape(const cosim_system *system, cosim_variable *of, halolife_error *error);
+// Fills in its shape, and refuses a column with a bad cell. The asset's structural parameters must
+// be among its starts.
+bool variables_prepare(const cosim_system *system, cosim_variable *of, halolife_error *error);
 
 value_words variables_type(const cosim_system *system, const cosim_variable *of);

@@ -6,6 +6,7 @@
 #include "fmi/call.h"
 #include "sync/event.h"
 
+#include <pthread.h>
 #include <stdalign.h>
 
 typedef struct {
@@ -23,7 +24,8 @@ typedef struct {
     // or the host's end, which order it.
     _Atomic size_t begun;
 
-    _Atomic int64_t messages; // so far; the host waits until as many are `taken`
+    pthread_mutex_t message_lock; // among those who send
+    _Atomic int64_t messages;     // so far; the host waits until as many are `taken`
     fmi_status message_status;
     char message[FMI_MESSAGE_BYTES];
     sync_event taken;

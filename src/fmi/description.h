@@ -79,8 +79,8 @@ typedef struct {
     int dimension_count;
 
     // What an output is computed from in initialisation: anything, or the variables with these
-    // indices, in rising order.
-    bool needs_all;
+    // indices, in rising order. Where it is anything, they may be a hint: what its steps depend on.
+    bool needs_all, has_hint;
     int64_t *needs;
     size_t need_count;
 

@@ -12,7 +12,7 @@ endif
 # without naming it.
 fmu_host = executable('fmu-host', 'host/keeper.c', 'host/main.c', 'host/serve.c', 'binary.c', 'call.c',
                       'channel.c', 'description.c', 'instance.c', '../base/threads.c',
-                      '../sync/event.c', include_directories: includes,
+                      '../base/directory.c', '../sync/event.c', include_directories: includes,
                       link_args: ['-Wl,--no-as-needed', '-lm'],
                       dependencies: [mpi.partial_dependency(compile_args: true, includes: true),
                                      dependency('threads'), dependency('dl')])

@@ -30,7 +30,7 @@ typedef struct {
     int depth;
     section section;
     bool in_entry; // of the section: a unit, a type or a variable
-    bool in_initial_unknowns;
+    bool in_outputs, in_initial_unknowns;
     known_reference *references; // FMI 3's, sorted, once the variables have all been read
     fmi_unit **units;
     type_facts *types, *stated; // `stated` has an entry for each variable

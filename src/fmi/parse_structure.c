@@ -34,7 +34,7 @@ bool parse_end_variables(parser *p)
     return true;
 }
 
-static bool read_initial_unknown(parser *p, attributes all)
+static bool read_unknown(parser *p, attributes all, bool initial)
 {
     const fmi_description *d = p->description;
     uint64_t number;
@@ -44,8 +44,10 @@ static bool read_initial_unknown(parser *p, attributes all)
         return false;
     fmi_variable *unknown = &d->variables[index];
     const char *list = parse_attribute(all, "dependencies");
-    unknown->needs_all = !list;
-    if (!list || unknown->causality != FMI_OUTPUT) return true;
+    if (initial) unknown->needs_all = !list;
+    if (!list || unknown->causality != FMI_OUTPUT || !(initial || unknown->needs_all)) return true;
+    unknown->has_hint = !initial;
+    unknown->need_count = 0;
     list += strspn(list, " \t\n");
     for (size_t room = 0; *list; unknown->need_count++)
         if (!parse_take_number(p, &list, "dependencies", UINT32_MAX, &number) ||
@@ -57,11 +59,15 @@ static bool read_initial_unknown(parser *p, attributes all)
 
 bool parse_in_structure(parser *p, const char *element, attributes all)
 {
-    if (p->depth == 3) p->in_initial_unknowns = is(element, "InitialUnknowns");
-    const bool unknown = p->description->version == 2
-                             ? p->in_initial_unknowns && is(element, "Unknown")
-                             : is(element, "InitialUnknown");
-    return !unknown || read_initial_unknown(p, all);
+    const bool old = p->description->version == 2;
+    if (p->depth == 3) {
+        p->in_outputs = is(element, old ? "Outputs" : "Output");
+        p->in_initial_unknowns = is(element, old ? "InitialUnknowns" : "InitialUnknown");
+    }
+    if (old ? !is(element, "Unknown") : p->depth != 3) return true;
+    // A faulty hint is no reason to refuse an FMU.
+    if (p->in_outputs && !read_unknown(p, all, false)) p->cause.status = HALOLIFE_OK;
+    return !p->in_initial_unknowns || read_unknown(p, all, true);
 }
 
 void parse_sort_needs(const fmi_description *d)

@@ -43,11 +43,12 @@ bool remote_add(fmi_remote *remote, const fmi_call *call)
 static void take_message(fmi_remote *remote, fmi_log *log)
 {
     fmi_channel *channel = remote->channel;
-    if (atomic_load(&channel->messages) == remote->messages) return;
+    const int64_t count = atomic_load(&channel->messages);
+    if (count == remote->messages) return;
     char message[sizeof channel->message];
     snprintf(message, sizeof message, "%.*s", (int)sizeof message - 1, channel->message);
     log_add(log, channel->message_status, message);
-    event_raise(&channel->taken, ++remote->messages);
+    event_raise(&channel->taken, remote->messages = count);
 }
 
 // False if the host is gone instead.

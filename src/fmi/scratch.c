@@ -1,5 +1,6 @@
 #include "fmi/scratch.h"
 
+#include "base/directory.h"
 #include "base/environment.h"
 #include "base/integer.h"
 #include "base/placement.h"
@@ -33,6 +34,20 @@ static int write_program(const char *path)
     return fclose(file) == 0 && written ? 0 : errno;
 }
 
+// The hosts die with the keeper, which then can't say so.
+static void *watch_keeper(void *argument)
+{
+    scratch_directory *scratch = argument;
+    TEMP_FAILURE_RETRY(recv(scratch->lifeline, &(char){0}, 1, 0)); // until the other end closes
+    for (int i = 0; i < HALOLIFE_SYNC_MAX_ASSETS; i++) {
+        fmi_channel *channel = atomic_load(&scratch->mapped[i]);
+        if (!channel || event_count(&channel->news) == CHANNEL_CLOSED) continue;
+        channel->wait_status = SIGKILL;
+        event_raise(&channel->news, CHANNEL_CLOSED);
+    }
+    return NULL;
+}
+
 static int start_keeper(scratch_directory *scratch, const char *program)
 {
     int ends[2];
@@ -51,20 +66,21 @@ static int start_keeper(scratch_directory *scratch, const char *program)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     char rank_pid[16];
     snprintf(rank_pid, sizeof rank_pid, "%d", getpid());
-    char *const words[] = {HOST_PROGRAM, scratch->path, rank_pid, NULL};
+    char *const words[] = {HOST_PROGRAM, rank_pid, NULL};
     placement_unbind_thread(); // the hosts inherit our CPUs
     pid_t keeper;
-    const int failure = posix_spawn(&keeper, program, &actions, &attributes, words, environ);
+    int failure = posix_spawn(&keeper, program, &actions, &attributes, words, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[0]);
+    scratch->lifeline = ends[1];
+    if (!failure) failure = pthread_create(&scratch->watcher, NULL, watch_keeper, scratch);
     if (failure) {
         close(ends[1]);
         close(scratch->channels);
         return failure;
     }
     scratch->keeper = keeper;
-    scratch->lifeline = ends[1];
     return 0;
 }
 
@@ -81,8 +97,7 @@ bool scratch_make(scratch_directory *scratch, halolife_error *error)
         snprintf(program, sizeof program, "%s/" HOST_PROGRAM, scratch->path);
         if (!(failure = write_program(program))) failure = start_keeper(scratch, program);
         if (!failure) return true;
-        unlink(program);
-        rmdir(name);
+        directory_remove(name);
     }
     return error_failed(error,
                         "can't unpack and start FMUs in %s: %s; TMPDIR can name another place, "
@@ -107,6 +122,7 @@ fmi_channel *scratch_start_host(scratch_directory *scratch, host_request request
                                : MAP_FAILED;
     if (channel != MAP_FAILED) {
         channel->batches.shared = channel->news.shared = channel->taken.shared = true;
+        atomic_store(&scratch->mapped[request.number], channel);
         if (send_request(scratch, &request)) return channel;
     }
     error_set(error, HALOLIFE_FAILED, "can't start a process for %s: %s", request.name,
@@ -123,9 +139,10 @@ void scratch_remove(scratch_directory *scratch)
 {
     if (!scratch->keeper) return;
     shutdown(scratch->lifeline, SHUT_WR); // which holds even if an FMU has forked
-    TEMP_FAILURE_RETRY(recv(scratch->lifeline, &(char){0}, 1, 0)); // until the other end closes
+    pthread_join(scratch->watcher, NULL);
     close(scratch->lifeline);
     close(scratch->channels);
     TEMP_FAILURE_RETRY(waitpid(scratch->keeper, NULL, 0));
+    directory_remove(scratch->path); // in case the keeper was killed
     scratch->keeper = 0;
 }

@@ -6,7 +6,9 @@
 #include "fmi/channel.h"
 #include "fmi/host/request.h"
 
+#include <halolife/sync.h>
 #include <limits.h>
+#include <pthread.h>
 
 // Starts zeroed.
 typedef struct {
@@ -14,6 +16,8 @@ typedef struct {
     pid_t keeper;
     int lifeline, channels;
     off_t channel_bytes;
+    pthread_t watcher;
+    _Atomic(fmi_channel *) mapped[HALOLIFE_SYNC_MAX_ASSETS]; // by number, for the watcher
 } scratch_directory;
 
 bool scratch_make(scratch_directory *scratch, halolife_error *error);

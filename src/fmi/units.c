@@ -60,6 +60,14 @@ static bool find_meaning(const fmi_unit *unit, units_meaning *meaning)
     return true;
 }
 
+bool units_belies_name(const fmi_unit *unit)
+{
+    units_meaning named, meant;
+    return units_name_parse(unit->name, &named) && find_meaning(unit, &meant) &&
+           memcmp(named.exponents, meant.exponents, sizeof named.exponents) == 0 &&
+           !same_scale(&named, &meant);
+}
+
 static bool has_unit(const fmi_variable *variable)
 {
     return variable->unit && variable->unit->name && *variable->unit->name;

@@ -15,10 +15,12 @@ typedef enum {
     UNITS_UNKNOWN, // a name that isn't understood leaves it open
 } units_verdict;
 
-// Reads only `unit` and `relative`. With any verdict but UNITS_CONVERT, the conversion is {1, 0,
-// 1}.
+// Reads only `unit` and `relative`. Without UNITS_CONVERT, the conversion changes nothing.
 units_verdict units_compare(const fmi_variable *from, const fmi_variable *to,
                             units_conversion *conversion);
+
+// Its definition has another size than its name usually has, which can be an exporter's slip.
+bool units_belies_name(const fmi_unit *unit);
 
 // An item of the source's enumeration that the target lacks under that name and value. NULL if
 // there is none, or if either has no items.

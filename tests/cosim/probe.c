@@ -20,6 +20,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 // Value references. The input and the output of a type are at INPUTS and OUTPUTS plus its number.
@@ -102,11 +103,22 @@ __attribute__((noinline)) static void use_deep_stack(int megabytes)
     frame[0] = 0;
 }
 
-// As the FMUs do that wrap a server: it leaves our session, and writes a temporary file.
+// As the FMUs do that wrap a server: it leaves our session, and writes temporary files.
 static void start_daemon(void)
 {
     // NOLINTNEXTLINE(cert-env33-c)
-    insist(system("echo >\"$TMPDIR/probe-file\"; setsid sh -c 'sleep 600 & sleep 600' &") == 0);
+    insist(
+        system(
+            "cd \"$TMPDIR\"; mkdir -p probe/a/b; echo >probe/a/b/file; chmod 0 probe/a/b probe/a;"
+            "chmod 500 probe; setsid sh -c 'sleep 600 & sleep 600' &") == 0);
+}
+
+static void log_with_fork(const probe *self)
+{
+    const pid_t child = fork();
+    for (int i = 0; i < 200; i++) say(self, OK, "twin");
+    if (child == 0) _exit(0);
+    waitpid(child, NULL, 0);
 }
 
 static void *log_for_ever(void *self)
@@ -226,6 +238,7 @@ static int step(probe *self, double time, double seconds)
     if (acts(self, "abort")) say(self, ERROR, "last words"), abort();
     if (acts(self, "hang")) say(self, OK, "hanging"), sleep(600);
     if (acts(self, "print")) puts("chatter"), chatty = true;
+    if (acts(self, "fork")) log_with_fork(self);
     if (acts(self, "exit")) exit(0);
     if (acts(self, "chdir")) insist(chdir("/") == 0);
     if (acts(self, "warning") || acts(self, "own-pointer")) return say(self, WARNING, "100% warm");

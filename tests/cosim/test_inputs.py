@@ -6,7 +6,7 @@ import fmpy
 import numpy as np
 import pytest
 
-from fmus import link, probe
+from fmus import example, link, probe
 
 ROAD = (
     "time,speed [km/h],gear,brake\n0.01,0,1,false\n0.03,36,2,true\n0.03,72,3,true\n0.05,0,4,false\n"
@@ -93,3 +93,21 @@ def test_one_fmu_with_an_input_agrees_with_fmpy(folder, version):
 
     (folder.path / "in.csv").write_text("time,inn\n0,1\n")
     assert "no column of in.csv names an input" in folder.refusal(*options)
+
+
+def test_a_bad_cell_matters_only_in_a_column_that_is_used(folder):
+    scenario(folder, "time,note,x\n0,3,1\n0.06,all well,7\n0.1,,7\n", ("x", "in"))
+    cause = 'road.csv: line 3, column 2 (note): "all well" is not a number'
+    assert cause in folder.refusal()
+    warning = folder.run("--record", "road.x", variant="asan").stderr
+    assert warning.endswith(f"{cause} (the column isn't used)\n")
+    assert folder.columns()["road.x"] == pytest.approx([1, 2, 3, 4, 5, 6, 7])
+
+
+def test_the_example_of_the_manual(folder):
+    (folder.path / "power.csv").write_text("time,power\n0,0\n30,0\n30,2000\n")
+    folder.scenario = example("Tank.fmu")
+    assert folder.run("--input", folder.path / "power.csv").stderr == ""
+    warmth = folder.columns()["Tank.temperature"]
+    assert (len(warmth), warmth[300]) == (601, 20)
+    assert warmth[-1] == pytest.approx(20 + 400 * (1 - np.exp(-5 * 30 / 4186)), rel=1e-3)

@@ -101,8 +101,16 @@ def test_a_thread_of_the_fmu_may_log_at_any_time(folder):
 
 
 def test_what_an_fmu_starts_and_writes_goes_with_the_run(folder):
+    """Also for a user who is bound by a directory's permissions."""
     folder.write([probe("a", act="daemon")])
-    assert folder.run().stderr == ""
+    bound = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+    assert execute([*bound, build() / "halolife", *folder.arguments()], env=folder.env).stderr == ""
+    assert not folder.leftovers()
+
+
+def test_an_fmu_and_its_fork_may_both_log(folder):
+    folder.write([probe("a", act="fork", at=0.05)])
+    assert folder.run("--stall-timeout", "10s").stderr.splitlines() == ["halolife: a: twin"] * 400
 
 
 def hosts(folder):
@@ -140,6 +148,18 @@ def test_a_signal_to_the_process_of_an_fmu(folder, number, words):
         assert words in run.communicate(timeout=60)[1]
     assert run.returncode == 1
     assert not folder.leftovers()
+
+
+def test_a_killed_keeper_ends_the_run(folder):
+    loop(folder, 3, "", 0, "1000h")
+    with folder.start("--stall-timeout", "1h") as run:
+        wait_until(folder.has_rows)
+        [(keeper, words)] = [own for own in folder.processes().items() if len(own[1]) == 3]
+        os.kill(keeper, signal.SIGKILL)
+        assert "was killed by SIGKILL" in run.communicate(timeout=60)[1]
+    assert "halolife" not in " ".join(words)  # so `pkill -f halolife` spares it
+    assert run.returncode == 1
+    wait_until(lambda: not folder.leftovers())
 
 
 def test_an_fmu_is_no_part_of_the_mpi_job(folder):

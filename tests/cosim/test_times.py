@@ -125,6 +125,16 @@ def test_steps_that_deserve_a_warning(folder):
         ('startTime="-1" stopTime="0.5" stepSize="0.5"', [], [-1, -0.5, 0, 0.5]),
         ('startTime="1" stopTime="9"', ["--start", "8s", "--step", "2Hz"], [8, 8.5, 9]),
         ('stopTime="3"', [], [n / 200 for n in range(601)]),
+        (
+            f'startTime="{math.pi}" stopTime="{2 * math.pi}" stepSize="{math.pi / 7}"',
+            [],
+            pytest.approx([math.pi * (1 + n / 7) for n in range(8)], rel=1e-8),
+        ),
+        (
+            f'stopTime="{math.e}" stepSize="{math.e / 500}"',
+            [],
+            pytest.approx([math.e * n / 500 for n in range(501)], rel=1e-8),
+        ),
         ("", ["--duration", "2min", "--step", "1 min"], [0, 60, 120]),
     ],
 )
@@ -138,3 +148,14 @@ def test_one_fmu_runs_by_its_default_experiment(folder, attributes, options, tim
 def test_one_fmu_with_no_stop_time_needs_a_duration(folder):
     folder.scenario = folder.path / "probe3.fmu"
     assert "suggests no stop time after its start; give --duration" in folder.refusal()
+
+
+@pytest.mark.parametrize(("suggested", "step"), [(0.5, 0.5), (0.3, 0.25)])
+def test_a_suggested_step_counts_if_the_fixed_one_divides_it(folder, suggested, step):
+    changes = (
+        flags('fixedInternalStepSize="0.25"'),
+        experiment(f'stopTime="1" stepSize="{suggested}"'),
+    )
+    folder.scenario = folder.edit("own.fmu", 3, *changes)
+    assert folder.run().stderr == ""
+    assert folder.columns()["time"][1] == step

@@ -175,3 +175,13 @@ def test_a_reader_that_has_had_enough_ends_the_run(folder):
         assert head.stdout.read().startswith(b"time,")
     assert done.stderr == "halolife: can't write standard output: Broken pipe\n"
     assert not folder.leftovers()
+
+
+def test_an_unusual_definition_of_a_known_unit_gets_a_warning(folder):
+    unit = '<Unit name="L/min"><BaseUnit m="3" s="-1" factor="0.0006"/></Unit>'
+    definitions = "<TypeDefinitions>", f"<UnitDefinitions>{unit}</UnitDefinitions><TypeDefinitions>"
+    folder.edit("probe3.fmu", 3, definitions, ('name="out"', 'name="out" unit="L/min"'))
+    b = probe("b") | with_unit(folder, "b", "m3/s")
+    folder.write([probe("a", offset=1), b], [link("a.out", "b.in")], record=["b.in"])
+    assert "definition of L/min, with a factor of 0.0006 and" in folder.run().stderr
+    assert folder.columns()["b.in"][0] == 0.0006

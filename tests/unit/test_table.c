@@ -32,12 +32,14 @@ static uint64_t fingerprint_text(const char *text)
     return fingerprint(text_file_create(text).path);
 }
 
+// Of the file, or of its last column.
 static void expect_refusal(const char *path, const char *words)
 {
     signal_table table;
     halolife_error error = {0};
-    cr_expect_not(table_read(&table, path, true, &error), "%s", words);
-    cr_expect(error.status == HALOLIFE_INVALID && strstr(error.message, words), "%s, not: %s",
+    const bool read = table_read(&table, path, true, &error);
+    const char *cause = read ? table.columns[table.column_count - 1].fault : error.message;
+    cr_expect(cause && error.status == HALOLIFE_INVALID && strstr(cause, words), "%s, not: %s",
               words, error.message);
     table_free(&table);
 }

@@ -23,7 +23,7 @@ static void notice_exit(int status, void *unused)
 process_guard guard_begin(bool in_process)
 {
     atomic_store(&guarding, in_process);
-    on_exit(notice_exit, NULL);
+    if (in_process) on_exit(notice_exit, NULL);
     const process_guard guard = {in_process ? open(".", O_PATH | O_CLOEXEC) : -1,
                                  fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)};
     if (guard.results >= 0) dup2(STDERR_FILENO, STDOUT_FILENO);

@@ -2,10 +2,11 @@
 // has a process group of its own, out of reach of Ctrl-C and mpirun, and blocks all signals.
 #include "fmi/host/host.h"
 
+#include "base/directory.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <halolife/sync.h>
 #include <limits.h>
 #include <poll.h>
@@ -57,6 +58,17 @@ static void forget_launcher(void)
         if (!ours) *kept++ = *entry;
     }
     *kept = NULL;
+}
+
+// Such as MPI's sockets, which not every library closes on exec.
+static void close_inherited_files(void)
+{
+    DIR *files = opendir("/proc/self/fd");
+    for (const struct dirent *entry; files && (entry = readdir(files));) {
+        const int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > HOST_CHANNELS_FD && fd != dirfd(files)) close(fd);
+    }
+    if (files) closedir(files);
 }
 
 // The libraries beside the FMU's own come first, and its temporary files go when ours do.
@@ -153,24 +165,12 @@ static bool kill_children(void)
     return any;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
-static void remove_directory(const keeper *self)
-{
-    nftw(self->directory, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
 // The files go first, as Slurm may kill us a moment after the rank. Each child that dies leaves its
 // own children to us, and those may have written more.
 static void clean_up(keeper *self)
 {
     for (int i = 0; i < self->count; i++) kill_host(&self->hosts[i]);
-    remove_directory(self);
+    directory_remove(self->directory);
     for (int i = 0; i < self->count; i++)
         if (self->hosts[i].pid) waitpid(self->hosts[i].pid, NULL, 0);
     for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) >= 0;) {
@@ -178,7 +178,7 @@ static void clean_up(keeper *self)
         if (!kill_children()) break;
         wait(NULL);
     }
-    remove_directory(self);
+    directory_remove(self->directory);
 }
 
 // When one rank dies, Slurm kills the others together with their keepers. A site that tracks a step
@@ -191,7 +191,7 @@ static void leave_orphan(const keeper *self)
     const pid_t child = fork();
     if (child == 0) {
         close(ends[1]);
-        if (fork() == 0 && read(ends[0], &(char){0}, 1) == 0) remove_directory(self);
+        if (fork() == 0 && read(ends[0], &(char){0}, 1) == 0) directory_remove(self->directory);
         _exit(EXIT_SUCCESS);
     }
     close(ends[0]);
@@ -204,6 +204,7 @@ int keeper_run(const char *directory, const char *rank_pid)
     const char *library_path = getenv("LD_LIBRARY_PATH");
     self = (keeper){directory, rank_pid, library_path ? strdup(library_path) : NULL};
     signal(SIGCHLD, SIG_DFL);
+    close_inherited_files();
     if (getenv("SLURM_JOB_ID")) leave_orphan(&self);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     forget_launcher();

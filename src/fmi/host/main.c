@@ -1,13 +1,17 @@
-// fmu-host DIRECTORY RANK_PID is the keeper, and fmu-host NAME RANK_PID OFFSET SIZE a host.
+// DIRECTORY/fmu-host RANK_PID is the keeper, and fmu-host NAME RANK_PID OFFSET SIZE a host.
 #include "fmi/host/host.h"
 
+#include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 int main(int argc, char **argv)
 {
-    if (argc == 3) return keeper_run(argv[1], argv[2]);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is the path by which we were started
+    if (argc == 2) return keeper_run(dirname(strdup((const char *)getauxval(AT_EXECFN))), argv[1]);
     if (argc != 5) return EXIT_FAILURE;
     fmi_channel *channel = mmap(NULL, strtoull(argv[4], NULL, 10), PROT_READ | PROT_WRITE,
                                 MAP_SHARED, HOST_CHANNELS_FD, strtoll(argv[3], NULL, 10));

@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 // The keeper and the hosts are one program, which the rank writes into its scratch directory.
-// Its name lacks ours, so that `pkill halolife` leaves the keeper to clean up.
+// Its command line lacks our name, so that `pkill halolife` leaves the keeper to clean up.
 #define HOST_PROGRAM "fmu-host"
 
 enum { HOST_CHANNELS_FD = 3 }; // the memory that has all channels of the rank

@@ -4,6 +4,7 @@
 #include "base/threads.h"
 #include "fmi/instance.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -17,7 +18,6 @@
 enum { LEAST_STACK_BYTES = 64 << 20, MOST_STACK_BYTES = 1 << 30, GUARD_BYTES = 1 << 20 };
 
 static pid_t own_pid, rank_pid;
-static pthread_mutex_t message_lock = PTHREAD_MUTEX_INITIALIZER;
 
 // Slurm signals every process of a job, and the rank must get to end its FMUs in order. A signal
 // that the FMU sends to itself, or to a fork of itself, has its usual effect.
@@ -40,24 +40,34 @@ static void arrange_signals(void)
     for (size_t i = 0; i < sizeof stops / sizeof *stops; i++) sigaction(stops[i], &action, NULL);
     signal(SIGTTOU, SIG_IGN); // a terminal takes our process group for a background job
 
-    // The first thread keeps the keeper's mask, so that a signal interrupts the call that caused
-    // it.
+    // The first thread blocks all signals, as the keeper does, so this one gets them.
     sigset_t none;
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, NULL);
+}
+
+// An FMU may fork, and log from both processes.
+static void make_message_lock(fmi_channel *channel)
+{
+    pthread_mutexattr_t shared;
+    pthread_mutexattr_init(&shared);
+    pthread_mutexattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&shared, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&channel->message_lock, &shared);
 }
 
 // A thread of the FMU's own that logs between calls waits here for the next call.
 static void send_message(void *context, fmi_status status, const char *message)
 {
     fmi_channel *channel = context;
-    pthread_mutex_lock(&message_lock);
+    if (pthread_mutex_lock(&channel->message_lock) == EOWNERDEAD)
+        pthread_mutex_consistent(&channel->message_lock);
     channel->message_status = status;
     snprintf(channel->message, sizeof channel->message, "%s", message);
     const int64_t count = atomic_fetch_add(&channel->messages, 1) + 1;
     event_count_up(&channel->news);
     event_await(&channel->taken, count, true);
-    pthread_mutex_unlock(&message_lock);
+    pthread_mutex_unlock(&channel->message_lock);
 }
 
 // They are never freed, as some FMUs keep the pointers.
@@ -91,11 +101,13 @@ static void *serve(void *argument)
     static fmi_instance instance = {send_message};
     instance.context = channel;
     arrange_signals();
+    make_message_lock(channel);
     channel_waiter waiter = {0};
     for (int64_t batch = 1;; batch++) {
         channel_await(&waiter, &channel->batches, batch);
         channel->status = make_calls(channel, &instance);
-        if (getpid() != own_pid) _exit(EXIT_SUCCESS); // a fork of the FMU's has come back to us
+        if (getpid() != own_pid) _exit(EXIT_SUCCESS);    // a fork of the FMU's has come back to us
+        if (channel->status > FMI_WARNING) fflush(NULL); // it may get no orderly end
         channel->cpu = sched_getcpu();
         atomic_store(&channel->answered, batch);
         event_count_up(&channel->news);
