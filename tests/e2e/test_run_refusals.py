@@ -42,7 +42,7 @@ COMMAND_LINES = [
     (f"{SOUP} --frames-every 5", "--frames-every needs --frames"),
     (f"{SOUP} --checkpoint c --checkpoint-every 0", "--checkpoint-every must be"),
     (f"{SOUP} --checkpoint c --checkpoint-every 0s", "at least"),
-    (f"{SOUP} --checkpoint c --checkpoint-every 5min", "a time with a unit"),
+    (f"{SOUP} --checkpoint c --checkpoint-every 5km", "a time with a unit"),
     (f"{SOUP} --checkpoint c --checkpoint-every 00:30:00", "a time with a unit"),
     (f"{SOUP} --ranks 4", "--ranks needs --dry-run"),
     (f"{SOUP} --dry-run --nodes 4", "--nodes needs --ranks"),
