@@ -62,7 +62,10 @@ summary('halolife cosim', has_cosim ? 'built' : 'left out: it needs libzip and e
 subdir('src/base')
 subdir('src/sync')
 subdir('src/life')
-subdir('src/life/opencl')
+subdir('src/life/backends/opencl')
+subdir('src/analysis')
+subdir('src/files')
+subdir('src/formats')
 subdir('src/io')
 subdir('src/fmi')
 subdir('src/cosim')
@@ -73,7 +76,8 @@ engine = static_library('engine', base_sources, sync_sources, life_sources, open
                         pic: true)
 engine_dep = declare_dependency(link_with: engine, include_directories: includes,
                                 dependencies: [engine_deps, likwid])
-io = static_library('io', io_sources, dependencies: [engine_dep, io_deps])
+io = static_library('io', analysis_sources, files_sources, formats_sources, io_sources,
+                    dependencies: [engine_dep, io_deps])
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 
 program_deps = [io_dep, cli_deps, has_cosim ? fmi_deps : []]

@@ -1,7 +1,7 @@
 #include "smpi/model.h"
 
 #include "base/error.h"
-#include "base/wall.h"
+#include "base/os/wall.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@ import re
 
 from harness import ROOT, build, execute
 
-LAYERS = ["base", "sync", "life", "io", "fmi", "cosim", "cli"]
+LAYERS = ["base", "sync", "life", "analysis", "files", "formats", "io", "fmi", "cosim", "cli"]
 
 
 def symbols(objects, option):
@@ -16,7 +16,7 @@ def symbols(objects, option):
 
 def test_no_files_call_each_other_in_a_circle():
     names = {"_".join(path.relative_to(ROOT).parts) + ".o" for path in ROOT.glob("src/**/*.c")}
-    names -= {"src_life_opencl_absent.c.o", "src_cli_cosim_absent.c.o"}
+    names -= {"src_life_backends_opencl_absent.c.o", "src_cli_cosim_absent.c.o"}
     names = {name for name in names if not name.startswith("src_fmi_host_")}  # another program
     objects = [path for path in build().glob("*.p/src_*.o") if path.name in names]
     assert {path.name for path in objects} == names

@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 
 #include <limits.h>
 #include <stdarg.h>

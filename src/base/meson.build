@@ -1,3 +1,6 @@
-base_sources = files('agree.c', 'directory.c', 'duration.c', 'error.c', 'marker.c', 'memory.c',
-                     'nearest.c', 'number.c', 'pages.c', 'placement.c', 'ranks.c', 'spin.c',
-                     'threads.c', 'version.c', 'wait.c')
+base_sources = files(
+  'error.c', 'version.c',
+  'mpi/agree.c', 'mpi/memory.c', 'mpi/placement.c', 'mpi/ranks.c', 'mpi/spin.c', 'mpi/wait.c',
+  'os/directory.c', 'os/marker.c', 'os/pages.c', 'os/threads.c',
+  'text/duration.c', 'text/nearest.c', 'text/number.c',
+)

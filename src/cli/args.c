@@ -1,7 +1,7 @@
 #include "cli/args.h"
 
-#include "base/duration.h"
-#include "base/number.h"
+#include "base/text/duration.h"
+#include "base/text/number.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 // halolife info: the build, the kernels, where each rank and thread runs, and the devices it sees.
 // With an FMU, it describes that instead.
-#include "base/memory.h"
-#include "base/number.h"
-#include "base/ranks.h"
+#include "base/mpi/memory.h"
+#include "base/mpi/ranks.h"
+#include "base/text/number.h"
 #include "cli/args.h"
 #include "cli/cosim/describe.h"
 #include "cli/print.h"

@@ -1,6 +1,6 @@
 #include "cli/launch.h"
 
-#include "base/environment.h"
+#include "base/os/environment.h"
 #include "cli/slurm.h"
 
 #include <stdlib.h>

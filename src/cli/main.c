@@ -1,13 +1,13 @@
 // Picks the command, starts MPI for it, and turns its outcome into one message and an exit code.
-#include "base/agree.h"
-#include "base/marker.h"
-#include "base/ranks.h"
-#include "base/wall.h"
+#include "base/mpi/agree.h"
+#include "base/mpi/ranks.h"
+#include "base/os/marker.h"
+#include "base/os/wall.h"
 #include "cli/args.h"
 #include "cli/launch.h"
 #include "cli/print.h"
-#include "cli/roll_call.h"
 #include "cli/signals.h"
+#include "cli/watchdog.h"
 
 #include <ctype.h>
 #include <halolife/version.h>
@@ -96,9 +96,9 @@ static int run_job(const invocation *call, halolife_error *error)
     job.started = wall_now() - (omp_get_wtime() - before_mpi);
 
     int code = HALOLIFE_INVALID;
-    roll_call *roll = NULL;
+    watchdog *roll = NULL;
     if (launch_check(&job, error)) {
-        roll = roll_call_begin(&job);
+        roll = watchdog_begin(&job);
         job.node = ranks_of_node(job.comm);
         code = dispatch(&job, call, error);
         MPI_Comm_free(&job.node);
@@ -107,7 +107,7 @@ static int run_job(const invocation *call, halolife_error *error)
         print_message(&job, "%s", error->message);
     fflush(stdout);
     ranks_meet(job.comm); // a launcher may kill rank 0 as soon as another exits with an error
-    roll_call_end(roll);
+    watchdog_end(roll);
     MPI_Finalize();
     return code;
 }

@@ -1,9 +1,9 @@
 cli_sources = files(
-  'args.c', 'info.c', 'launch.c', 'main.c', 'print.c', 'progress.c', 'roll_call.c', 'signals.c',
+  'args.c', 'info.c', 'launch.c', 'main.c', 'print.c', 'progress.c', 'watchdog.c', 'signals.c',
   'slurm.c', 'team.c',
 
   'run/agree.c', 'run/checkpoint.c', 'run/command.c', 'run/disk.c', 'run/files.c',
-  'run/forecast.c', 'run/legs.c', 'run/options.c',
+  'run/dry_run.c', 'run/epochs.c', 'run/options.c',
   'run/plane.c', 'run/records.c', 'run/result.c', 'run/setting.c',
   'run/start.c', 'run/summary.c',
 

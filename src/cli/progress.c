@@ -1,6 +1,6 @@
 #include "cli/progress.h"
 
-#include "base/wall.h"
+#include "base/os/wall.h"
 #include "cli/print.h"
 
 #include <math.h>

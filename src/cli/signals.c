@@ -4,7 +4,7 @@
 // even so.
 #include "cli/signals.h"
 
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 
 #include <signal.h>
 #include <stdatomic.h>

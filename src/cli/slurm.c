@@ -1,6 +1,6 @@
 #include "cli/slurm.h"
 
-#include "base/environment.h"
+#include "base/os/environment.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "cli/team.h"
 
-#include "base/environment.h"
 #include "base/integer.h"
+#include "base/os/environment.h"
 #include "cli/print.h"
 #include "life/board.h"
 

@@ -1,7 +1,7 @@
 // How many threads a rank gets, and whether they have the CPUs for it.
 #pragma once
 
-#include "base/placement.h"
+#include "base/mpi/placement.h"
 #include "cli/command.h"
 
 #include <stdint.h>

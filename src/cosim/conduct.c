@@ -1,8 +1,8 @@
 #include "cosim/conduct.h"
 
 #include "base/integer.h"
-#include "base/ranks.h"
-#include "base/wall.h"
+#include "base/mpi/ranks.h"
+#include "base/os/wall.h"
 
 static const double look_gap = 0.005;
 static const double patience_after_signal = 2; // a launcher won't wait much longer before it kills

@@ -1,6 +1,6 @@
 #include "cosim/connections.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "cosim/timing.h"
 #include "cosim/variables.h"
 

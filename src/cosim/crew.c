@@ -1,7 +1,7 @@
 #include "cosim/crew.h"
 
 #include "base/integer.h"
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 #include "cosim/links.h"
 #include "cosim/timing.h"
 
@@ -82,7 +82,7 @@ static bool open_proxy(cosim_crew *crew, cosim_unit *unit, halolife_error *error
     }
     const proxy_settings settings = {
         asset->name,     unit->index,
-        own->in_process, placement_crowded(own->placement, 2 * crew->count),
+        own->in_process, placement_oversubscribed(own->placement, 2 * crew->count),
         own->logging,    own->listener,
         room_for(unit)};
     return (crew->scratch.keeper || scratch_make(&crew->scratch, error)) &&
@@ -102,9 +102,9 @@ void crew_reduce(const cosim_crew *crew, void *values, int count, MPI_Datatype t
 {
     if (crew->ranks == 1) return;
     MPI_Request request;
-    wait_take_turn();
+    wait_lock_mpi();
     MPI_Iallreduce(MPI_IN_PLACE, values, count, type, operation, crew->comm, &request);
-    wait_end_turn();
+    wait_unlock_mpi();
     wait_gently(&request);
 }
 

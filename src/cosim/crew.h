@@ -1,7 +1,7 @@
 // This rank's part of a co-simulation: its assets, as units on threads of a time sync.
 #pragma once
 
-#include "base/placement.h"
+#include "base/mpi/placement.h"
 #include "cosim/unit.h"
 
 typedef struct {

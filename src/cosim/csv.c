@@ -1,8 +1,8 @@
 #include "cosim/csv.h"
 
-#include "base/number.h"
-#include "base/wait.h"
-#include "io/replace.h"
+#include "base/mpi/wait.h"
+#include "base/text/number.h"
+#include "files/replace.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "cosim/keys.h"
 
-#include "base/nearest.h"
+#include "base/text/nearest.h"
 
 #include <ctype.h>
 #include <math.h>

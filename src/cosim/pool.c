@@ -1,6 +1,6 @@
 #include "cosim/pool.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "sync/event.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "cosim/recorder.h"
 
 #include "base/integer.h"
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 
 #include <string.h>
 
@@ -112,11 +112,11 @@ static void gather(const cosim_recorder *recorder, int64_t rows)
     if (crew->ranks == 1) return;
     const bool root = crew->rank == 0;
     MPI_Request request;
-    wait_take_turn();
+    wait_lock_mpi();
     MPI_Igatherv(root ? MPI_IN_PLACE : recorder->block, recorder->counts[crew->rank], MPI_BYTE,
                  root ? recorder->block : NULL, recorder->counts, recorder->offsets, MPI_BYTE, 0,
                  crew->comm, &request);
-    wait_end_turn();
+    wait_unlock_mpi();
     wait_gently(&request);
 }
 

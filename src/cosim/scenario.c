@@ -1,7 +1,7 @@
 #include "cosim/scenario.h"
 
-#include "base/number.h"
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
+#include "base/text/number.h"
 #include "cosim/keys.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 // system.h. A time that wasn't given is zeroed.
 #pragma once
 
-#include "base/duration.h"
+#include "base/text/duration.h"
 #include "cosim/pool.h"
 
 #include <jansson.h>

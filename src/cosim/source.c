@@ -1,6 +1,6 @@
 #include "cosim/source.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "cosim/values.h"
 
 #include <float.h>

@@ -1,8 +1,8 @@
 #include "cosim/system.h"
 
-#include "base/agree.h"
 #include "base/integer.h"
-#include "base/wait.h"
+#include "base/mpi/agree.h"
+#include "base/mpi/wait.h"
 #include "cosim/connections.h"
 #include "cosim/recorded.h"
 #include "cosim/starts.h"

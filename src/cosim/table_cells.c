@@ -1,6 +1,6 @@
 #include "cosim/table_cells.h"
 
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 // A CSV file as rows of cells, and a cell as a number.
 #pragma once
 
-#include "io/source.h"
+#include "files/source.h"
 
 #include <iconv.h>
 

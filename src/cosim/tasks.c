@@ -1,6 +1,6 @@
 #include "cosim/tasks.h"
 
-#include "base/wall.h"
+#include "base/os/wall.h"
 
 static const double linger_seconds = 50e-6, look_seconds = 0.05;
 

@@ -1,7 +1,7 @@
 #include "cosim/timing.h"
 
 #include "base/integer.h"
-#include "base/number.h"
+#include "base/text/number.h"
 
 #include <assert.h>
 #include <fnmatch.h>

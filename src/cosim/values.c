@@ -1,6 +1,6 @@
 #include "cosim/values.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "fmi/call.h"
 
 #include <float.h>

@@ -1,7 +1,7 @@
 #include "cosim/variables.h"
 
-#include "base/nearest.h"
-#include "base/number.h"
+#include "base/text/nearest.h"
+#include "base/text/number.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "fmi/archive.h"
 
-#include "base/directory.h"
-#include "base/number.h"
-#include "base/wait.h"
+#include "base/mpi/wait.h"
+#include "base/os/directory.h"
+#include "base/text/number.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -11,8 +11,8 @@ endif
 # It has none of our libraries, which would stand in for an FMU's own. But many FMUs use libm
 # without naming it.
 fmu_host = executable('fmu-host', 'host/keeper.c', 'host/main.c', 'host/serve.c', 'binary.c', 'call.c',
-                      'channel.c', 'description.c', 'instance.c', '../base/threads.c',
-                      '../base/directory.c', '../sync/event.c', include_directories: includes,
+                      'channel.c', 'description.c', 'instance.c', '../base/os/threads.c',
+                      '../base/os/directory.c', '../sync/event.c', include_directories: includes,
                       link_args: ['-Wl,--no-as-needed', '-lm'],
                       dependencies: [mpi.partial_dependency(compile_args: true, includes: true),
                                      dependency('threads'), dependency('dl')])

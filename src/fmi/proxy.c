@@ -57,7 +57,7 @@ bool proxy_open(fmi_proxy *proxy, const fmi_archive *archive, scratch_directory 
     const fmi_call load = call_to_load(proxy);
     remote_make_room(&room, &load.values);
     const bool ok = remote_open(&proxy->remote, scratch, request, room, error);
-    proxy->remote.crowded = settings->crowded;
+    proxy->remote.oversubscribed = settings->oversubscribed;
     return ok;
 }
 

@@ -25,8 +25,8 @@ typedef struct {
     const char *name;
     int number; // on this rank
     bool in_process;
-    bool crowded; // as in fmi_remote
-    bool logging; // the FMU's debug messages too
+    bool oversubscribed; // as in fmi_remote
+    bool logging;        // the FMU's debug messages too
     fmi_listener *listener;
     remote_room room; // for a step's calls, and for any one other call
 } proxy_settings;

@@ -1,6 +1,6 @@
 #include "fmi/remote.h"
 
-#include "base/placement.h"
+#include "base/mpi/placement.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -99,7 +99,7 @@ remote_outcome remote_send(fmi_remote *remote, fmi_log *log)
     const fmi_call *last = begun > 0 && begun <= count ? &remote->calls[begun - 1] : NULL;
     if (gone) return (remote_outcome){true, .call = last};
     if (channel->status <= FMI_WARNING) copy_back(remote, count);
-    if (remote->crowded) follow_host(remote);
+    if (remote->oversubscribed) follow_host(remote);
     return (remote_outcome){false, channel->status, channel->reached, last};
 }
 

@@ -23,8 +23,8 @@ typedef struct {
     fmi_call *calls; // our own copies, as the FMU could overwrite those in the channel
     int64_t batches, messages;
     channel_waiter waiter;
-    bool crowded; // for the caller to set: the hosts and their threads outnumber the CPUs
-    int cpu;      // to which the thread is tied, or -1
+    bool oversubscribed; // for the caller to set: the hosts and their threads outnumber the CPUs
+    int cpu;             // to which the thread is tied, or -1
 
     // Shared with remote_abandon, and sequentially consistent.
     atomic_bool waiting, abandoned;

@@ -1,9 +1,9 @@
 #include "fmi/scratch.h"
 
-#include "base/directory.h"
-#include "base/environment.h"
 #include "base/integer.h"
-#include "base/placement.h"
+#include "base/mpi/placement.h"
+#include "base/os/directory.h"
+#include "base/os/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "io/checkpoint.h"
 
-#include "base/ranks.h"
-#include "base/wait.h"
+#include "base/mpi/ranks.h"
+#include "base/mpi/wait.h"
 #include "io/load.h"
 #include "io/output.h"
 #include "life/gather.h"
@@ -12,19 +12,20 @@ checkpoint_format checkpoint_format_for(const char *path)
 }
 
 bool checkpoint_digest_origin(checkpoint_format format, const life_board *board,
-                              const life_scene *scene, uint64_t *digest, halolife_error *error)
+                              const life_metadata *metadata, uint64_t *digest,
+                              halolife_error *error)
 {
     if (format == CHECKPOINT_SNAPSHOT)
         *digest = board_digest(board);
-    else if (!gather_live_digest(board, scene->left, scene->top, digest, error))
+    else if (!gather_live_digest(board, metadata->left, metadata->top, digest, error))
         return false;
     return board_check(board, error);
 }
 
-bool checkpoint_write(const char *path, const life_board *board, const life_scene *scene,
+bool checkpoint_write(const char *path, const life_board *board, const life_metadata *metadata,
                       halolife_error *error)
 {
-    return (output_is_rle(path) ? output_write : snapshot_write)(path, board, scene, error);
+    return (output_is_rle(path) ? output_write : snapshot_write)(path, board, metadata, error);
 }
 
 static bool survey(const char *path, checkpoint_file *file, halolife_error *error)
@@ -34,13 +35,13 @@ static bool survey(const char *path, checkpoint_file *file, halolife_error *erro
     if (!pattern_read(path, &pass, pattern, error)) return false;
     if (pattern->rle.is_checkpoint) {
         file->format = CHECKPOINT_RLE;
-        file->scene = arrange_grid(pattern->grid, pattern->rule, pattern->generation);
-        file->scene.unbounded = !pattern->grid.shape;
-        file->scene.origin = pattern->rle.origin;
+        file->metadata = arrange_grid(pattern->grid, pattern->rule, pattern->generation);
+        file->metadata.unbounded = !pattern->grid.shape;
+        file->metadata.origin = pattern->rle.origin;
         return true;
     }
-    file->scene = pattern->snapshot.scene;
-    if (!file->scene.has_origin) return error_invalid(error, "it is not a checkpoint");
+    file->metadata = pattern->snapshot.metadata;
+    if (!file->metadata.has_origin) return error_invalid(error, "it is not a checkpoint");
     return pattern->raster_skipped ||
            error_invalid(error, "it is gzipped or converted to text, which must be undone first");
 }
@@ -56,12 +57,12 @@ bool checkpoint_open(MPI_Comm comm, const char *path, checkpoint_file *file, hal
            snapshot_check_length(comm, path, &file->pattern.snapshot, error);
 }
 
-bool checkpoint_load(const char *path, const checkpoint_file *file, const life_scene *scene,
+bool checkpoint_load(const char *path, const checkpoint_file *file, const life_metadata *metadata,
                      life_board *board, halolife_error *error)
 {
     if (file->format == CHECKPOINT_SNAPSHOT)
         return snapshot_read(path, &file->pattern.snapshot, board, error);
-    const arrangement layout = {*scene, .col = -scene->left, .row = -scene->top};
+    const arrangement layout = {*metadata, .col = -metadata->left, .row = -metadata->top};
     if (!arrange_fits(file->pattern.live, &layout))
         return error_invalid(error, "its cells lie beyond this run's board");
     const pattern_pass pass = {.attend = wait_attend};

@@ -2,7 +2,7 @@
 // All functions that take an error are collective.
 #pragma once
 
-#include "io/pattern.h"
+#include "formats/pattern.h"
 
 typedef enum { CHECKPOINT_SNAPSHOT, CHECKPOINT_RLE } checkpoint_format;
 
@@ -11,21 +11,22 @@ checkpoint_format checkpoint_format_for(const char *path);
 
 // The digest of a board by which checkpoints of a format name their origin.
 bool checkpoint_digest_origin(checkpoint_format format, const life_board *board,
-                              const life_scene *scene, uint64_t *digest, halolife_error *error);
+                              const life_metadata *metadata, uint64_t *digest,
+                              halolife_error *error);
 
-// The scene has the origin. Replaces `path` as output_write does.
-bool checkpoint_write(const char *path, const life_board *board, const life_scene *scene,
+// The metadata has the origin. Replaces `path` as output_write does.
+bool checkpoint_write(const char *path, const life_board *board, const life_metadata *metadata,
                       halolife_error *error);
 
 typedef struct {
     checkpoint_format format;
-    life_scene scene; // RLE of the infinite plane gives it no size and no position
+    life_metadata metadata; // RLE of the infinite plane gives it no size and no position
     pattern_facts pattern;
 } checkpoint_file;
 
 // Refuses a file that is no checkpoint, and any damage that shows without a board.
 bool checkpoint_open(MPI_Comm comm, const char *path, checkpoint_file *file, halolife_error *error);
 
-// Puts its cells on the board of a scene. For RLE, that must be empty.
-bool checkpoint_load(const char *path, const checkpoint_file *file, const life_scene *scene,
+// Puts its cells on the board of a metadata. For RLE, that must be empty.
+bool checkpoint_load(const char *path, const checkpoint_file *file, const life_metadata *metadata,
                      life_board *board, halolife_error *error);

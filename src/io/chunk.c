@@ -1,7 +1,7 @@
 #include "io/chunk.h"
 
 #include "base/integer.h"
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 
 #include <stdlib.h>
 

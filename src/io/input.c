@@ -1,10 +1,10 @@
 // Rank 0 surveys the file. Then each rank reads it again and keeps the cells of its own band.
 #include "io/input.h"
 
-#include "base/ranks.h"
-#include "base/wait.h"
+#include "base/mpi/ranks.h"
+#include "base/mpi/wait.h"
+#include "files/pipe.h"
 #include "io/load.h"
-#include "io/pipe.h"
 #include "io/relay.h"
 
 #include <stdlib.h>
@@ -26,13 +26,14 @@ struct input_file {
     file_survey survey;
 };
 
-bool input_blank_scene(const input_request *request, life_scene *scene, halolife_error *error)
+bool input_blank_metadata(const input_request *request, life_metadata *metadata,
+                          halolife_error *error)
 {
     user_wishes wishes;
     if (!arrange_wishes(request, &wishes, error)) return false;
     if (!wishes.grid.rows || !wishes.grid.cols)
         return error_invalid(error, "the board has no size: give --rows and --cols, or --input");
-    *scene = arrange_grid(wishes.grid, wishes.rule, 0);
+    *metadata = arrange_grid(wishes.grid, wishes.rule, 0);
     return true;
 }
 
@@ -63,7 +64,7 @@ static bool survey_file(input_file *input, pattern_pass pass, const user_wishes 
     if (!pattern->raster_skipped) return true;
     if ((pattern->snapshot.version || input->shared) &&
         arrange_pattern(input->path, pattern, wishes, layout, error) &&
-        layout->scene.rows == pattern->height && layout->scene.cols == pattern->width)
+        layout->metadata.rows == pattern->height && layout->metadata.cols == pattern->width)
         return true;
     pass.skip_raster = false;
     return pattern_read(input->path, &pass, pattern, error);
@@ -88,7 +89,7 @@ static bool survey_input(input_file *input, const input_request *request, haloli
 }
 
 input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,
-                       life_scene *scene, halolife_error *error)
+                       life_metadata *metadata, halolife_error *error)
 {
     int rank;
     MPI_Comm_rank(comm, &rank);
@@ -108,7 +109,7 @@ input_file *input_open(MPI_Comm comm, const char *path, const input_request *req
         return NULL;
     }
     ranks_broadcast(comm, &input->survey, sizeof input->survey, 0);
-    *scene = input->survey.layout.scene;
+    *metadata = input->survey.layout.metadata;
     return input;
 }
 
@@ -125,11 +126,12 @@ int64_t input_load_bytes(const input_file *input)
 double input_count_tiles(const input_file *input)
 {
     const pattern_facts *pattern = &input->survey.pattern;
-    const life_scene *scene = &input->survey.layout.scene;
+    const life_metadata *metadata = &input->survey.layout.metadata;
     const double rows = (double)(pattern->live.bottom - pattern->live.top);
     const double cols = (double)(pattern->live.right - pattern->live.left);
     // A picture that fills the board is most likely a soup.
-    if (pattern->is_pbm && 4 * rows * cols > (double)scene->rows * (double)scene->cols) return 0;
+    if (pattern->is_pbm && 4 * rows * cols > (double)metadata->rows * (double)metadata->cols)
+        return 0;
     return pattern_count_tiles(pattern);
 }
 

@@ -1,8 +1,8 @@
 // Starting a board from a pattern or a snapshot, in whatever format its first lines reveal.
 #pragma once
 
+#include "formats/warnings.h"
 #include "io/snapshot.h"
-#include "io/warnings.h"
 
 // What the user asks for, which overrides the file.
 typedef struct {
@@ -14,13 +14,14 @@ typedef struct {
 
 typedef struct input_file input_file;
 
-// The scene of a board that has no file, such as a soup, from the request alone.
-bool input_blank_scene(const input_request *request, life_scene *scene, halolife_error *error);
+// The metadata of a board that has no file, such as a soup, from the request alone.
+bool input_blank_metadata(const input_request *request, life_metadata *metadata,
+                          halolife_error *error);
 
 // Collective. Works out the board that the file and the request call for; NULL on all ranks if not.
 // The path may be a pipe, or "-" for standard input, which only rank 0 reads.
 input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,
-                       life_scene *scene, halolife_error *error);
+                       life_metadata *metadata, halolife_error *error);
 
 input_warnings input_describe_warnings(const input_file *input);
 
@@ -33,7 +34,7 @@ double input_count_tiles(const input_file *input);
 // Collective. Refuses what input_load would, as far as that shows without reading the cells again.
 bool input_check(MPI_Comm comm, const input_file *input, halolife_error *error);
 
-// Collective. Puts the file's cells on an empty board of that scene.
+// Collective. Puts the file's cells on an empty board of that metadata.
 bool input_load(input_file *input, life_board *board, halolife_error *error);
 
 void input_close(input_file *input); // takes NULL

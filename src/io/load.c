@@ -1,7 +1,7 @@
 #include "io/load.h"
 
 #include "base/integer.h"
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ static void load_run(void *context, int64_t x, int64_t y, int64_t count)
     // A macrocell's runs all come after its last byte.
     if (++loader->runs % RUNS_PER_ATTENDANCE == 0) wait_attend();
     const arrangement *layout = loader->layout;
-    if (layout->col + x >= 0 && layout->col + x + count <= layout->scene.cols)
+    if (layout->col + x >= 0 && layout->col + x + count <= layout->metadata.cols)
         board_set_cells(loader->board, layout->row + y, layout->col + x, count);
 }
 

@@ -1,7 +1,7 @@
 // Putting the cells that a reader finds on this rank's band.
 #pragma once
 
-#include "io/arrange.h"
+#include "formats/arrange.h"
 
 // One pass over the file, unless the band has no live cells. `pass` says all but where they go.
 // Refuses a file that isn't the one surveyed.

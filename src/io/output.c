@@ -1,6 +1,6 @@
 #include "io/output.h"
 
-#include "io/replace.h"
+#include "files/replace.h"
 #include "io/snapshot.h"
 #include "io/writer.h"
 
@@ -69,10 +69,10 @@ bool output_is_rle(const char *path)
     return format && format->write == write_rle;
 }
 
-double output_bytes(const char *path, const life_scene *scene)
+double output_bytes(const char *path, const life_metadata *metadata)
 {
     const output_format *format = find_format(path, &(halolife_error){HALOLIFE_OK});
-    return format && format->write == write_png ? write_png_bytes(scene) : 0;
+    return format && format->write == write_png ? write_png_bytes(metadata) : 0;
 }
 
 // A stdio stream into a new file, through zlib, that remembers why it first failed.
@@ -121,31 +121,31 @@ static bool sink_open(output_sink *sink, const char *path, const char *zlib_mode
     return sink_close(sink, false, error);
 }
 
-bool output_write(const char *path, const life_board *board, const life_scene *scene,
+bool output_write(const char *path, const life_board *board, const life_metadata *metadata,
                   halolife_error *error)
 {
     const output_format *format = find_format(path, error);
     if (!format) return false;
-    if (!format->write) return snapshot_write(path, board, scene, error);
+    if (!format->write) return snapshot_write(path, board, metadata, error);
 
     const board_facts *facts = board_describe(board);
     output_sink sink = {0};
     bool ok = facts->rank != 0 || sink_open(&sink, path, format->zlib_mode, error);
     if (!error_agree(facts->comm, ok, error)) return false;
-    ok = format->write(sink.stream, board, scene, error);
+    ok = format->write(sink.stream, board, metadata, error);
     ok = board_check(board, error) && ok;
     if (facts->rank == 0) ok = sink_close(&sink, ok, error);
     return error_agree(facts->comm, ok, error);
 }
 
-bool output_check_print(const life_scene *scene, halolife_error *error)
+bool output_check_print(const life_metadata *metadata, halolife_error *error)
 {
-    return (scene->rows <= MAX_PRINTED_SIDE && scene->cols <= MAX_PRINTED_SIDE) ||
+    return (metadata->rows <= MAX_PRINTED_SIDE && metadata->cols <= MAX_PRINTED_SIDE) ||
            error_invalid(error,
                          "a board of %" PRId64 " x %" PRId64 " is too large to print (the limit is "
                          "%d a side); write a .png, .rle or .cells file%s",
-                         scene->rows, scene->cols, MAX_PRINTED_SIDE,
-                         scene->unbounded ? ", or bound it with --rows and --cols" : "");
+                         metadata->rows, metadata->cols, MAX_PRINTED_SIDE,
+                         metadata->unbounded ? ", or bound it with --rows and --cols" : "");
 }
 
 // The text is held back until all of it is known to be right.

@@ -1,8 +1,8 @@
 // Writing a board in the format that a file's ending names.
 #pragma once
 
-#include "base/directory.h"
-#include "io/scene.h"
+#include "base/os/directory.h"
+#include "formats/metadata.h"
 #include "life/board.h"
 
 #include <inttypes.h>
@@ -20,14 +20,14 @@ bool output_is_snapshot(const char *path);
 bool output_is_rle(const char *path);
 
 // The memory that output_write needs on rank 0, beyond small buffers.
-double output_bytes(const char *path, const life_scene *scene);
+double output_bytes(const char *path, const life_metadata *metadata);
 
 // Collective. Replaces the file at `path` only once the whole of the new one is safely stored.
-bool output_write(const char *path, const life_board *board, const life_scene *scene,
+bool output_write(const char *path, const life_board *board, const life_metadata *metadata,
                   halolife_error *error);
 
 // Refuses a board too large for output_print.
-bool output_check_print(const life_scene *scene, halolife_error *error);
+bool output_check_print(const life_metadata *metadata, halolife_error *error);
 
 // Collective. Rank 0 draws the board on `stream`, one character per cell.
 bool output_print(FILE *stream, const life_board *board, halolife_error *error);

@@ -1,8 +1,8 @@
 #include "io/raster.h"
 
 #include "base/integer.h"
-#include "base/ranks.h"
-#include "base/wait.h"
+#include "base/mpi/ranks.h"
+#include "base/mpi/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -108,7 +108,7 @@ bool raster_finish(raster_file *raster, bool ok, halolife_error *error)
         if (part) ranks_receive(facts->comm, tail + size, part, rank, BOARD_FILE_TAG);
         size += part;
     }
-    wait_for_request(&sent, facts->crowded);
+    wait_for_request(&sent, facts->oversubscribed);
     return ok && put(raster, end, tail, size, error) &&
            (fsync(raster->fd) == 0 || fail(raster, error));
 }

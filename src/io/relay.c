@@ -1,7 +1,7 @@
 #include "io/relay.h"
 
 #include "base/integer.h"
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 
 #include <stdlib.h>
 #include <string.h>

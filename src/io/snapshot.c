@@ -2,10 +2,10 @@
 #include "io/snapshot.h"
 
 #include "base/integer.h"
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
+#include "files/replace.h"
 #include "io/chunk.h"
 #include "io/raster.h"
-#include "io/replace.h"
 #include "life/digest.h"
 
 #include <errno.h>
@@ -84,7 +84,7 @@ bool snapshot_check_length(MPI_Comm comm, const char *path, const snapshot_heade
                            halolife_error *error)
 {
     const int64_t bytes =
-        header->raster_offset + header->scene.rows * divide_up(header->scene.cols, 8);
+        header->raster_offset + header->metadata.rows * divide_up(header->metadata.cols, 8);
     // Opening it makes NFS look afresh.
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stat file;
@@ -135,11 +135,11 @@ static bool write_contents(raster_file *raster, snapshot_header *header, halolif
     return raster_finish(raster, ok, error);
 }
 
-bool snapshot_write(const char *path, const life_board *board, const life_scene *scene,
+bool snapshot_write(const char *path, const life_board *board, const life_metadata *metadata,
                     halolife_error *error)
 {
     MPI_Comm comm = board_describe(board)->comm;
-    snapshot_header header = {.version = SNAPSHOT_VERSION, .scene = *scene};
+    snapshot_header header = {.version = SNAPSHOT_VERSION, .metadata = *metadata};
     replacement file;
     if (!replace_begin_shared(comm, &file, path, error)) return false;
     raster_file raster = {.path = path, .board = board, .fd = file.fd};

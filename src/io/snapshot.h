@@ -1,14 +1,14 @@
 // Snapshots and checkpoints: a binary PBM whose header comments describe the run.
 #pragma once
 
-#include "io/scene.h"
+#include "formats/metadata.h"
 #include "life/board.h"
 
 enum { SNAPSHOT_VERSION = 1 };
 
 typedef struct {
     int version; // 0: a PBM without our comments, of which only the size is known
-    life_scene scene;
+    life_metadata metadata;
     uint64_t digest;
     int64_t raster_offset; // in the file
     unsigned fields_seen;  // for snapshot_header_finish
@@ -21,7 +21,7 @@ enum { SNAPSHOT_HEADER_SIZE = 512 };
 int snapshot_header_text(const snapshot_header *header, char text[SNAPSHOT_HEADER_SIZE]);
 
 // Takes in one header comment, from after its '#' to before its line end; others' are ignored.
-// Start from a zeroed header, set its scene's size, and end with snapshot_header_finish.
+// Start from a zeroed header, set its metadata's size, and end with snapshot_header_finish.
 bool snapshot_header_comment(snapshot_header *header, const char *comment, halolife_error *error);
 
 // Refuses a header with some of our comments missing or altered; fills in a plain PBM's defaults.
@@ -41,5 +41,5 @@ bool snapshot_read(const char *path, const snapshot_header *header, life_board *
                    halolife_error *error);
 
 // Collective. Replaces `path` as output_write does.
-bool snapshot_write(const char *path, const life_board *board, const life_scene *scene,
+bool snapshot_write(const char *path, const life_board *board, const life_metadata *metadata,
                     halolife_error *error);

@@ -1,7 +1,7 @@
 #include "io/stats.h"
 
-#include "io/claim.h"
-#include "io/replace.h"
+#include "files/lock.h"
+#include "files/replace.h"
 #include "io/stats_text.h"
 
 #include <errno.h>

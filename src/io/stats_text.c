@@ -2,7 +2,7 @@
 // off, and an editor or a spreadsheet may have saved it again.
 #include "io/stats_text.h"
 
-#include "io/source.h"
+#include "files/source.h"
 
 #include <errno.h>
 #include <inttypes.h>

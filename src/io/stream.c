@@ -3,9 +3,9 @@
 #include "io/stream.h"
 
 #include "base/integer.h"
-#include "base/number.h"
-#include "base/wait.h"
-#include "io/pipe.h"
+#include "base/mpi/wait.h"
+#include "base/text/number.h"
+#include "files/pipe.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // Reading a pipe twice. The first reading copies it to a temporary file that has no name.
 #pragma once
 
-#include "io/pattern.h"
+#include "formats/pattern.h"
 
 typedef struct input_stream input_stream;
 

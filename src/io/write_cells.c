@@ -1,5 +1,5 @@
 // One character per cell: .cells files, and boards in the terminal.
-#include "io/grid.h"
+#include "formats/grid.h"
 #include "io/writer.h"
 #include "life/gather.h"
 
@@ -46,22 +46,22 @@ static bool put_box(FILE *stream, const life_board *board, cell_box box, bool ra
 }
 
 // The format has no place for these, so they go into a comment that only read_cells heeds.
-static void put_scene(FILE *stream, const life_scene *scene, cell_box box)
+static void put_metadata(FILE *stream, const life_metadata *metadata, cell_box box)
 {
     fprintf(stream,
             "!halolife-board position %" PRId64 ",%" PRId64 " generation %" PRId64 " rule %s\n",
-            scene->left + box.left, scene->top + box.top, scene->generation,
-            grid_rule_text(scene).text);
+            metadata->left + box.left, metadata->top + box.top, metadata->generation,
+            grid_rule_text(metadata).text);
 }
 
 // Other programs know no position, so a bounded board is written from its corner.
-bool write_cells(FILE *stream, const life_board *board, const life_scene *scene,
+bool write_cells(FILE *stream, const life_board *board, const life_metadata *metadata,
                  halolife_error *error)
 {
-    cell_box box = {.rows = scene->rows, .cols = scene->cols};
-    if (scene->unbounded && !gather_live_box(board, &box, error)) return false;
+    cell_box box = {.rows = metadata->rows, .cols = metadata->cols};
+    if (metadata->unbounded && !gather_live_box(board, &box, error)) return false;
     if (box.rows == 0) box.rows = box.cols = 1;
-    if (board_describe(board)->rank == 0) put_scene(stream, scene, box);
+    if (board_describe(board)->rank == 0) put_metadata(stream, metadata, box);
     return put_box(stream, board, box, true, error);
 }
 

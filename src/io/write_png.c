@@ -1,6 +1,6 @@
 // A picture of the board: its cells, or on a large board their density in square blocks.
 #include "base/integer.h"
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 #include "io/writer.h"
 #include "life/gather.h"
 
@@ -19,18 +19,18 @@ typedef struct {
 } picture_layout;
 
 // Collective. Most of a board for the infinite plane is only room to grow, and is left out.
-static bool choose_view(const life_board *board, const life_scene *scene, cell_box *view,
+static bool choose_view(const life_board *board, const life_metadata *metadata, cell_box *view,
                         halolife_error *error)
 {
     cell_box live = {0};
-    if (scene->unbounded && !gather_live_box(board, &live, error)) return false;
-    *view = (cell_box){.rows = scene->rows, .cols = scene->cols};
+    if (metadata->unbounded && !gather_live_box(board, &live, error)) return false;
+    *view = (cell_box){.rows = metadata->rows, .cols = metadata->cols};
     if (live.rows == 0) return true;
     int64_t margin = 1 + max64(live.rows, live.cols) / 32;
     view->top = max64(0, live.top - margin);
     view->left = max64(0, live.left - margin);
-    view->rows = min64(scene->rows, live.top + live.rows + margin) - view->top;
-    view->cols = min64(scene->cols, live.left + live.cols + margin) - view->left;
+    view->rows = min64(metadata->rows, live.top + live.rows + margin) - view->top;
+    view->cols = min64(metadata->cols, live.left + live.cols + margin) - view->left;
     return true;
 }
 
@@ -176,12 +176,12 @@ static bool encode(FILE *stream, const picture_layout *layout, const uint8_t *pi
            error_failed(error, "can't make a PNG picture: %s", image.message);
 }
 
-bool write_png(FILE *stream, const life_board *board, const life_scene *scene,
+bool write_png(FILE *stream, const life_board *board, const life_metadata *metadata,
                halolife_error *error)
 {
     const board_facts *facts = board_describe(board);
     cell_box view;
-    if (!choose_view(board, scene, &view, error)) return false;
+    if (!choose_view(board, metadata, &view, error)) return false;
     picture_layout layout = lay_out(view);
     block_rows band = band_blocks(&layout, board, facts->rank);
     bool paints = facts->rank == 0;
@@ -202,9 +202,10 @@ bool write_png(FILE *stream, const life_board *board, const life_scene *scene,
     return ok;
 }
 
-double write_png_bytes(const life_scene *scene)
+double write_png_bytes(const life_metadata *metadata)
 {
-    const picture_layout layout = lay_out((cell_box){.rows = scene->rows, .cols = scene->cols});
+    const picture_layout layout =
+        lay_out((cell_box){.rows = metadata->rows, .cols = metadata->cols});
     const int64_t block_bytes = (int64_t)sizeof(uint32_t) + layout.zoom * layout.zoom;
     return (double)(layout.height * layout.width * block_bytes);
 }

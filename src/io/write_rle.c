@@ -1,5 +1,5 @@
 // Golly's extended RLE: the live cells' box, with its position, generation, rule and grid.
-#include "io/rle_header.h"
+#include "formats/rle_header.h"
 #include "io/writer.h"
 #include "life/gather.h"
 
@@ -47,18 +47,19 @@ static bool put_run(void *context, int64_t row, int64_t col, int64_t count)
     return !text->failed;
 }
 
-bool write_rle(FILE *stream, const life_board *board, const life_scene *scene,
+bool write_rle(FILE *stream, const life_board *board, const life_metadata *metadata,
                halolife_error *error)
 {
     bool writes = board_describe(board)->rank == 0;
     cell_box box;
     uint64_t digest = 0;
     if (!gather_live_box(board, &box, error) ||
-        (scene->has_origin && !gather_live_digest(board, scene->left, scene->top, &digest, error)))
+        (metadata->has_origin &&
+         !gather_live_digest(board, metadata->left, metadata->top, &digest, error)))
         return false;
     char header[RLE_HEADER_SIZE];
-    rle_header_text(scene, scene->left + box.left, scene->top + box.top, box.cols, box.rows, digest,
-                    header);
+    rle_header_text(metadata, metadata->left + box.left, metadata->top + box.top, box.cols,
+                    box.rows, digest, header);
     if (writes) fputs(header, stream);
     rle_text text = {.stream = stream};
     if (!gather_runs(board, box, put_run, &text, error)) return false;

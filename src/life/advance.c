@@ -1,21 +1,21 @@
-// Advancing a board, in as many legs as the balance asks for.
-#include "base/ranks.h"
-#include "base/wall.h"
+// Advancing a board, in as many epochs as the balance asks for.
+#include "base/mpi/ranks.h"
+#include "base/os/wall.h"
 #include "life/balance/balance.h"
-#include "life/leg.h"
+#include "life/epoch.h"
 
 #include <omp.h>
 
-board_leg board_part_of_leg(const board_leg *leg, int64_t done, int64_t length)
+board_epoch board_part_of_epoch(const board_epoch *epoch, int64_t done, int64_t length)
 {
-    board_leg part = {min64(length, leg->generations - done)};
-    part.later = leg->generations - done - part.generations + leg->later;
-    if (!leg->census) return part;
+    board_epoch part = {min64(length, epoch->generations - done)};
+    part.later = epoch->generations - done - part.generations + epoch->later;
+    if (!epoch->census) return part;
     int64_t counted =
-        done < leg->census_first ? 0 : (done - leg->census_first) / leg->census_every + 1;
-    part.census_first = leg->census_first - done + counted * leg->census_every;
-    part.census_every = leg->census_every;
-    part.census = leg->census + counted;
+        done < epoch->census_first ? 0 : (done - epoch->census_first) / epoch->census_every + 1;
+    part.census_first = epoch->census_first - done + counted * epoch->census_every;
+    part.census_every = epoch->census_every;
+    part.census = epoch->census + counted;
     return part;
 }
 
@@ -24,39 +24,39 @@ void board_set_balance(life_board *board, bool on)
     board->balancing = on;
 }
 
-static bool advance_in_balance(life_board *board, const board_leg *leg, double *ended,
+static bool advance_in_balance(life_board *board, const board_epoch *epoch, double *ended,
                                halolife_error *error)
 {
     bool ok = true;
-    for (int64_t done = 0, length; ok && done < leg->generations; done += length) {
-        length = balance_before_leg(board, leg->generations - done, leg->later);
-        const board_leg part = board_part_of_leg(leg, done, length);
+    for (int64_t done = 0, length; ok && done < epoch->generations; done += length) {
+        length = balance_before_epoch(board, epoch->generations - done, epoch->later);
+        const board_epoch part = board_part_of_epoch(epoch, done, length);
         const double began = wall_now();
-        ok = leg_run(board, &part, ended, error);
-        balance_after_leg(board, length, wall_now() - began);
+        ok = epoch_run(board, &part, ended, error);
+        balance_after_epoch(board, length, wall_now() - began);
     }
     if (balance_finish(board)) *ended = wall_now();
     return ok;
 }
 
-static bool advance(life_board *board, const board_leg *leg, halolife_error *error)
+static bool advance(life_board *board, const board_epoch *epoch, halolife_error *error)
 {
-    if (!leg_prepare(board, error)) return false;
+    if (!epoch_prepare(board, error)) return false;
     double began = wall_now(), ended = began;
     const bool ok = board->balancing && board->balance
-                        ? advance_in_balance(board, leg, &ended, error)
-                        : leg_run(board, leg, &ended, error);
+                        ? advance_in_balance(board, epoch, &ended, error)
+                        : epoch_run(board, epoch, &ended, error);
     double seconds = ended - began;
     ranks_reduce(board->facts.comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
     board->evolve_seconds += seconds;
     return ok;
 }
 
-bool board_advance(life_board *board, const board_leg *leg, halolife_error *error)
+bool board_advance(life_board *board, const board_epoch *epoch, halolife_error *error)
 {
     const int dynamic = omp_get_dynamic();
     omp_set_dynamic(false);
-    bool ok = leg->generations == 0 || advance(board, leg, error);
+    bool ok = epoch->generations == 0 || advance(board, epoch, error);
     omp_set_dynamic(dynamic);
     // A failed device's dead rows may have reached any rank, in halos or in the last move.
     if ((ok && !board->facts.devices) || board_check(board, &board->spoilt)) return ok;

@@ -1,7 +1,7 @@
 // The public face of a board: board.h with defaults, and with its arguments checked.
-#include "base/agree.h"
-#include "base/placement.h"
-#include "base/ranks.h"
+#include "base/mpi/agree.h"
+#include "base/mpi/placement.h"
+#include "base/mpi/ranks.h"
 #include "life/board.h"
 
 #include <halolife/life.h>
@@ -38,7 +38,7 @@ static life_board *create(MPI_Comm comm, const halolife_board_config *config, co
                           .keeps_bands = true};
     if (!error_check_mpi(error) || !agree_on_board(comm, config, &full.rule, error)) return NULL;
     MPI_Comm node = ranks_of_node(comm);
-    full.crowded = placement_crowded(placement_survey(node), full.threads);
+    full.oversubscribed = placement_oversubscribed(placement_survey(node), full.threads);
     life_board *board = board_create(comm, node, &full, error);
     MPI_Comm_free(&node);
     return board;
@@ -105,7 +105,8 @@ bool halolife_board_advance(halolife_board *board, int64_t generations, halolife
                              "this board can advance by 0 to %" PRId64 " generations, not %" PRId64,
                              most, generations);
     // A caller that has come this far is taken to go as far again.
-    return board_advance(board, &(board_leg){generations, .later = board_generation(board)}, error);
+    return board_advance(board, &(board_epoch){generations, .later = board_generation(board)},
+                         error);
 }
 
 bool halolife_board_set_balance(halolife_board *board, bool on, halolife_error *error)

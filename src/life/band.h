@@ -1,8 +1,8 @@
 // Inside a board: this rank's band, as one worker for each of its strips. For src/life alone.
 #pragma once
 
-#include "base/memory.h"
-#include "base/spin.h"
+#include "base/mpi/memory.h"
+#include "base/mpi/spin.h"
 #include "life/board.h"
 #include "life/halo.h"
 #include "life/peer.h"
@@ -17,7 +17,7 @@ typedef struct {
     double work;           // its cost in dense rows times generations, which the balance shares out
     double computed;       // the rows that it has really computed, times generations
     bool was_tiled;        // at some time
-    double device_seconds; // that its device was busy, up to the last leg
+    double device_seconds; // that its device was busy, up to the last epoch
 } band_worker;
 
 typedef struct band_balance band_balance;

@@ -1,8 +1,8 @@
 // Making a board: a worker for each of this rank's strips, and the links between them.
 #include "life/band.h"
 
-#include "base/placement.h"
-#include "base/ranks.h"
+#include "base/mpi/placement.h"
+#include "base/mpi/ranks.h"
 #include "life/balance/balance.h"
 #include "life/plan.h"
 
@@ -33,7 +33,7 @@ static bool init_worker(life_board *board, int index, halolife_error *error)
     const board_facts *facts = &board->facts;
     band_worker *worker = &board->workers[index];
     worker->halos.comm = facts->comm;
-    worker->halos.crowded = facts->crowded;
+    worker->halos.oversubscribed = facts->oversubscribed;
     for (int side = TOP; side <= BOTTOM; side++)
         worker->beyond[side] = link_side(board, index, side);
     worker->plain = malloc(backend_plain_edge_bytes(facts->cols));
@@ -81,7 +81,7 @@ static bool start_clock(life_board *board, halolife_error *error)
         .first_asset = band_strip_number(board, 0),
         .core_step = 1,
         .max_delay = facts->max_delay,
-        .crowded = facts->crowded,
+        .oversubscribed = facts->oversubscribed,
     };
     board->clock = clock_create(&config, error);
     return board->clock != NULL;
@@ -104,8 +104,8 @@ life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_request *requ
     if (plan_board(board, request, node, error) &&
         error_agree(comm, init_workers(board, error), error) && start_clock(board, error) &&
         (board->partition.strips == 1 || (board->balance = balance_create(board, error)))) {
-        board->spin_ban =
-            spin_forbid(node, request->crowded, board->worker_count, board->room.spare_addresses);
+        board->spin_ban = spin_forbid(node, request->oversubscribed, board->worker_count,
+                                      board->room.spare_addresses);
         return board;
     }
     board_destroy(board);

@@ -31,15 +31,15 @@ typedef struct {
     int64_t rows, cols;
     life_rule rule;
     bool torus;
-    int threads;        // of this rank; ranks may differ
-    bool crowded;       // threads outnumber the CPUs that they run on, so waiting must not spin
-    const char *kernel; // of this rank; NULL or "auto": the fastest that it can run
-    int device;         // with DEVICE_KERNEL: its number, or DEVICE_IN_TURN. It takes one thread
-    int64_t halo_depth; // 0: chosen. Cut down to the thinnest strip
-    int64_t max_delay;  // 0: chosen. Less than a given halo depth is refused
-    int64_t generation; // at which the board starts
-    bool balance;       // rows move from slow workers to fast ones
-    bool every_cell;    // is computed; otherwise what is empty or has settled is skipped
+    int threads;         // of this rank; ranks may differ
+    bool oversubscribed; // threads outnumber the CPUs that they run on, so waiting must not spin
+    const char *kernel;  // of this rank; NULL or "auto": the fastest that it can run
+    int device;          // with DEVICE_KERNEL: its number, or DEVICE_IN_TURN. It takes one thread
+    int64_t halo_depth;  // 0: chosen. Cut down to the thinnest strip
+    int64_t max_delay;   // 0: chosen. Less than a given halo depth is refused
+    int64_t generation;  // at which the board starts
+    bool balance;        // rows move from slow workers to fast ones
+    bool every_cell;     // is computed; otherwise what is empty or has settled is skipped
     // If not 0, the board will be filled with a pattern that lies in about so many tiles. It then
     // takes memory only for those, and may be larger than all its cells would allow.
     double pattern_tiles;
@@ -71,7 +71,7 @@ typedef struct {
     life_rule rule;
     bool torus;
     int threads;
-    bool crowded;
+    bool oversubscribed;
     const char *kernel; // of this rank, like the threads
     bool on_device;
     device_choice device; // if so
@@ -156,20 +156,20 @@ void board_fill_soup(life_board *board, uint64_t seed, double density);
 typedef struct {
     int64_t generations;
     // If census is not NULL, census[i] gets the whole board's population, on every rank, after
-    // census_first + i * census_every generations of this leg; 1 <= census_first.
+    // census_first + i * census_every generations of this epoch; 1 <= census_first.
     int64_t census_first, census_every;
     int64_t *census;
     int64_t later; // generations that are expected to follow, for which moving rows may pay
-} board_leg;
+} board_epoch;
 
-static inline int64_t board_census_count(const board_leg *leg)
+static inline int64_t board_census_count(const board_epoch *epoch)
 {
-    if (!leg->census || leg->census_first > leg->generations) return 0;
-    return (leg->generations - leg->census_first) / leg->census_every + 1;
+    if (!epoch->census || epoch->census_first > epoch->generations) return 0;
+    return (epoch->generations - epoch->census_first) / epoch->census_every + 1;
 }
 
-// Up to `length` generations of a leg, after `done` of them.
-board_leg board_part_of_leg(const board_leg *leg, int64_t done, int64_t length);
+// Up to `length` generations of an epoch, after `done` of them.
+board_epoch board_part_of_epoch(const board_epoch *epoch, int64_t done, int64_t length);
 
 typedef struct {
     double evolve; // wall time from a common start until the slowest strip is done
@@ -192,7 +192,7 @@ typedef struct {
 
 // Collective. Fails if OpenMP withholds threads or a back end fails. The cells are then not to be
 // trusted.
-bool board_advance(life_board *board, const board_leg *leg, halolife_error *error);
+bool board_advance(life_board *board, const board_epoch *epoch, halolife_error *error);
 
 // A device can fail in any call, and tiles can run out of memory. The cells then read as dead. So
 // ask these before anything that was read is stored or shown. The first is collective, and the
@@ -203,7 +203,7 @@ bool board_check_band(const life_board *board, halolife_error *error);
 // On all ranks alike, between calls of board_advance.
 void board_set_balance(life_board *board, bool on);
 
-// Summed over the legs so far. The first is collective, and is for the whole job.
+// Summed over the epochs so far. The first is collective, and is for the whole job.
 board_seconds board_time_spent(const life_board *board);
 double board_evolve_seconds(const life_board *board); // of that
 board_rank_work board_own_work(const life_board *board);

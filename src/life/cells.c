@@ -2,7 +2,7 @@
 #include "life/band.h"
 
 #include "base/integer.h"
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 #include "life/digest.h"
 #include "life/soup.h"
 

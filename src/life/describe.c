@@ -1,5 +1,5 @@
 // What a board tells of itself.
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 #include "life/band.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 // numbers. So the ranks compare what they see, and each takes the one that has the fewest so far.
 #include "life/device.h"
 
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 
 #include <stdio.h>
 #include <stdlib.h>

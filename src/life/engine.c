@@ -1,6 +1,6 @@
 #include "life/engine.h"
 
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 
 #include <inttypes.h>
 #include <math.h>

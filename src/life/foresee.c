@@ -1,5 +1,5 @@
 // How a board would begin, from its plan alone.
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 #include "life/plan.h"
 
 #include <stdlib.h>

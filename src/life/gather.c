@@ -1,7 +1,7 @@
 #include "life/gather.h"
 
-#include "base/ranks.h"
-#include "base/wait.h"
+#include "base/mpi/ranks.h"
+#include "base/mpi/wait.h"
 #include "life/digest.h"
 
 #include <stdlib.h>

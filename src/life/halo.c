@@ -1,6 +1,6 @@
 #include "life/halo.h"
 
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -84,12 +84,12 @@ void halo_send(strip_halos *halos, int64_t depth, void *const places[2])
         halos->incoming[side].bytes = places[side] ? places[side] : link->inbox.bytes;
         const int room = places[side] ? words_of_rows(link, depth) : words_of_box(link);
         // The tag is the sender's side: on a torus of two ranks, both halos come from the same one.
-        wait_take_turn();
+        wait_lock_mpi();
         MPI_Irecv(halos->incoming[side].bytes, room, MPI_UINT64_T, link->rank, !side, halos->comm,
                   &halos->receives[side]);
         MPI_Isend(edge->bytes, words_to_send(link, edge, depth), MPI_UINT64_T, link->rank, side,
                   halos->comm, send);
-        wait_end_turn();
+        wait_unlock_mpi();
     }
 }
 
@@ -103,7 +103,7 @@ static void note_arrival(strip_halos *halos, int side, int words)
 void halo_poll(void *context)
 {
     strip_halos *halos = context;
-    if (!wait_try_turn()) return; // the thread that has it moves all messages along
+    if (!wait_try_lock_mpi()) return; // the thread that has it moves all messages along
     int arrived = true;
     MPI_Status statuses[2];
     for (int side = TOP; arrived && side <= BOTTOM; side++) {
@@ -115,14 +115,14 @@ void halo_poll(void *context)
         note_arrival(halos, side, words);
     }
     if (arrived) MPI_Testall(2, halos->sends[halos->exchanges % 2], &arrived, statuses);
-    wait_end_turn();
+    wait_unlock_mpi();
     wait_attend();
 }
 
 static void finish_sends(const strip_halos *halos, MPI_Request sends[2])
 {
     for (int side = TOP; side <= BOTTOM; side++)
-        if (sends[side] != MPI_REQUEST_NULL) wait_for_request(&sends[side], halos->crowded);
+        if (sends[side] != MPI_REQUEST_NULL) wait_for_request(&sends[side], halos->oversubscribed);
 }
 
 // Where edges are always briefs, a full message means that another piece of the brief follows.
@@ -141,7 +141,7 @@ static void start_piece(strip_halos *halos, int side, int64_t piece, MPI_Request
     const bool comes = has_piece(link, &halos->incoming[side], piece);
     if (comes && !backend_grow_edge(&link->inbox, (piece + 1) * link->box_bytes))
         halos->lost = true;
-    wait_take_turn();
+    wait_lock_mpi();
     if (comes) {
         halos->incoming[side].bytes = link->inbox.bytes;
         MPI_Irecv((uint64_t *)link->inbox.bytes + (halos->lost ? 0 : first), words_of_box(link),
@@ -151,17 +151,17 @@ static void start_piece(strip_halos *halos, int side, int64_t piece, MPI_Request
         MPI_Isend((uint64_t *)edge->bytes + first,
                   (int)min64(words_of_box(link), edge->brief_words - first), MPI_UINT64_T,
                   link->rank, side, halos->comm, send);
-    wait_end_turn();
+    wait_unlock_mpi();
 }
 
 static int wait_for_words(strip_halos *halos, int side)
 {
     MPI_Status status;
-    wait_for_any(&halos->receives[side], 1, &status, halos->crowded);
+    wait_for_any(&halos->receives[side], 1, &status, halos->oversubscribed);
     int words;
-    wait_take_turn();
+    wait_lock_mpi();
     MPI_Get_count(&status, MPI_UINT64_T, &words);
-    wait_end_turn();
+    wait_unlock_mpi();
     return words;
 }
 
@@ -195,7 +195,7 @@ void halo_receive(strip_halos *halos)
     for (int side = TOP; side <= BOTTOM; side++) {
         strip_halos *neighbour = halos->side[side].local;
         if (!neighbour) continue;
-        event_await(&neighbour->side[!side].posted, halos->exchanges + 1, halos->crowded);
+        event_await(&neighbour->side[!side].posted, halos->exchanges + 1, halos->oversubscribed);
         halos->incoming[side] = neighbour->outgoing[halos->exchanges % 2][!side];
     }
     halos->exchanges++;

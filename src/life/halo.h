@@ -24,7 +24,7 @@ typedef struct {
 struct strip_halos {
     halo_link side[2];
     MPI_Comm comm;
-    bool crowded;
+    bool oversubscribed;
     // halo_init sets the rest.
     // The outboxes are used in turn. A neighbour has read the older by the time its next edge
     // comes.

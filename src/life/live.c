@@ -1,6 +1,6 @@
 #include "life/live.h"
 
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 
 #include <endian.h>
 #include <string.h>

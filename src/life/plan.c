@@ -1,9 +1,9 @@
 #include "life/plan.h"
 
 #include "base/integer.h"
-#include "base/memory.h"
-#include "base/pages.h"
-#include "base/ranks.h"
+#include "base/mpi/memory.h"
+#include "base/mpi/ranks.h"
+#include "base/os/pages.h"
 #include "life/engine.h"
 #include "life/plan_device.h"
 #include "life/plan_tiles.h"
@@ -205,7 +205,7 @@ bool plan_board(life_board *board, const board_request *request, MPI_Comm node,
     facts->rule = request->rule;
     facts->torus = request->torus;
     facts->threads = request->threads;
-    facts->crowded = request->crowded;
+    facts->oversubscribed = request->oversubscribed;
     facts->skips = board->backend->skips;
 
     halolife_error lack;

@@ -1,7 +1,7 @@
 #include "life/plan_device.h"
 
-#include "base/number.h"
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
+#include "base/text/number.h"
 
 #include <inttypes.h>
 #include <math.h>

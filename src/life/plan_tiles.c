@@ -1,6 +1,6 @@
 #include "life/plan_tiles.h"
 
-#include "base/pages.h"
+#include "base/os/pages.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // An asset's side of the rules: when it may step, and how it waits.
 #include "base/integer.h"
-#include "base/wait.h"
-#include "base/wall.h"
+#include "base/mpi/wait.h"
+#include "base/os/wall.h"
 #include "sync/state.h"
 
 #include <math.h>
@@ -71,7 +71,8 @@ static bool linger(sync_clock *clock, clock_asset *self, const wait_goal *goal)
     const double due = now + linger_seconds + turn_seconds * clock->config.assets;
     bool passed = false, late = false;
     while (!passed && !late) {
-        for (int spin = 0; spin < SPINS_PER_YIELD && !clock->config.crowded && !passed; spin++) {
+        for (int spin = 0; spin < SPINS_PER_YIELD && !clock->config.oversubscribed && !passed;
+             spin++) {
             wait_relax();
             passed = try_to_pass(clock, goal);
         }

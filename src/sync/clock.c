@@ -1,7 +1,7 @@
 // Making a clock, and what happens between its runs.
 #include "base/integer.h"
-#include "base/ranks.h"
-#include "base/wall.h"
+#include "base/mpi/ranks.h"
+#include "base/os/wall.h"
 #include "sync/state.h"
 
 #include <math.h>

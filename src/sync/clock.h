@@ -10,13 +10,13 @@
 
 typedef struct sync_clock sync_clock;
 
-// All but the first three and `crowded` must be the same on every rank.
+// All but the first three and `oversubscribed` must be the same on every rank.
 typedef struct {
     MPI_Comm comm;
     int assets;      // of this rank; may be 0
     int first_asset; // the job-wide number of this rank's first, for traces and messages
     int64_t core_step, max_delay;
-    bool crowded;         // threads outnumber CPUs, so waiters don't spin
+    bool oversubscribed;  // threads outnumber CPUs, so waiters don't spin
     bool classic;         // Hakoniwa's rules in place of look-ahead
     double pace;          // the most time units per second of wall time; 0 for no limit
     int64_t units_per_us; // for messages and traces, which show time units as they are if it is 0

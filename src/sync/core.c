@@ -1,6 +1,6 @@
 // The core's side of the rules: how far it may go.
 #include "base/integer.h"
-#include "base/wall.h"
+#include "base/os/wall.h"
 #include "sync/state.h"
 
 #include <math.h>

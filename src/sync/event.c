@@ -1,7 +1,7 @@
 #include "sync/event.h"
 
-#include "base/wait.h"
-#include "base/wall.h"
+#include "base/mpi/wait.h"
+#include "base/os/wall.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -85,9 +85,10 @@ bool event_linger(const sync_event *event, int64_t count, double seconds)
     return true;
 }
 
-void event_await(sync_event *event, int64_t count, bool crowded)
+void event_await(sync_event *event, int64_t count, bool oversubscribed)
 {
-    for (int spin = 0; !crowded && spin < SPINS && event_count(event) < count; spin++) wait_relax();
+    for (int spin = 0; !oversubscribed && spin < SPINS && event_count(event) < count; spin++)
+        wait_relax();
     while (event_count(event) < count) {
         uint32_t ticket = event_enlist(event, count);
         if (event_count(event) < count) event_sleep(event, count, ticket, INFINITY);

@@ -26,7 +26,7 @@ void event_count_up(sync_event *event);
 bool event_linger(const sync_event *event, int64_t count, double seconds);
 
 // Returns once the count is reached. Doesn't spin if threads outnumber CPUs.
-void event_await(sync_event *event, int64_t count, bool crowded);
+void event_await(sync_event *event, int64_t count, bool oversubscribed);
 
 static inline int64_t event_count(const sync_event *event)
 {

@@ -1,6 +1,6 @@
 #include "sync/member.h"
 
-#include "base/placement.h"
+#include "base/mpi/placement.h"
 
 #include <string.h>
 

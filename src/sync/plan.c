@@ -1,12 +1,12 @@
 #include "sync/plan.h"
 
-#include "base/agree.h"
 #include "base/integer.h"
-#include "base/memory.h"
-#include "base/number.h"
-#include "base/placement.h"
-#include "base/ranks.h"
-#include "base/threads.h"
+#include "base/mpi/agree.h"
+#include "base/mpi/memory.h"
+#include "base/mpi/placement.h"
+#include "base/mpi/ranks.h"
+#include "base/os/threads.h"
+#include "base/text/number.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -164,7 +164,7 @@ bool plan_clock(MPI_Comm comm, const halolife_sync_config *config, int64_t units
         .first_asset = first,
         .core_step = config->core_step ? config->core_step : smallest_step,
         .max_delay = config->max_delay,
-        .crowded = placement_crowded(placement, busy_threads),
+        .oversubscribed = placement_oversubscribed(placement, busy_threads),
         .classic = config->classic,
         .pace = config->realtime * 1e6 * (double)units_per_us,
         .units_per_us = units_per_us,

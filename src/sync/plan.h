@@ -1,7 +1,7 @@
 // Checks what a user of the public interface asks for, and turns it into a clock's settings.
 #pragma once
 
-#include "base/duration.h"
+#include "base/text/duration.h"
 #include "sync/clock.h"
 
 #include <halolife/sync.h>

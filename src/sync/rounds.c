@@ -1,7 +1,7 @@
 // The clock between ranks. A round is one non-blocking reduction of every rank's minimum. Its
 // outcome is old when it arrives, which is safe because times only grow.
 #include "base/integer.h"
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 #include "sync/state.h"
 
 #include <string.h>
@@ -23,10 +23,10 @@ void rounds_start(sync_clock *clock, bool stalled)
         return;
     }
     if (clock->courier) courier_flush(clock->courier);
-    wait_take_turn();
+    wait_lock_mpi();
     MPI_Iallreduce(clock->offer, clock->outcome, ROUND_VALUES, MPI_INT64_T, MPI_MIN,
                    clock->config.comm, &clock->round);
-    wait_end_turn();
+    wait_unlock_mpi();
 }
 
 void rounds_apply(sync_clock *clock)
@@ -72,7 +72,7 @@ static void start_round_if_due(sync_clock *clock)
 static void complete_round(sync_clock *clock)
 {
     if (clock->round == MPI_REQUEST_NULL) rounds_start(clock, false);
-    wait_for_request(&clock->round, clock->config.crowded);
+    wait_for_request(&clock->round, clock->config.oversubscribed);
     rounds_apply(clock);
 }
 

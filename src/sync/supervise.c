@@ -2,8 +2,8 @@
 // and watches for stalls.
 #include "sync/state.h"
 
-#include "base/wait.h"
-#include "base/wall.h"
+#include "base/mpi/wait.h"
+#include "base/os/wall.h"
 
 #include <math.h>
 

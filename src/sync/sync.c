@@ -1,9 +1,9 @@
 // The public interface: the life cycle of a set of assets under one clock.
 #include "sync/sync.h"
 
-#include "base/placement.h"
-#include "base/ranks.h"
-#include "base/wall.h"
+#include "base/mpi/placement.h"
+#include "base/mpi/ranks.h"
+#include "base/os/wall.h"
 #include "sync/member.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "sync/trace.h"
 
-#include "base/ranks.h"
-#include "base/wait.h"
-#include "base/wall.h"
+#include "base/mpi/ranks.h"
+#include "base/mpi/wait.h"
+#include "base/os/wall.h"
 
 #include <dirent.h>
 #include <errno.h>

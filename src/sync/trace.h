@@ -1,8 +1,8 @@
 // One CSV file per asset, asset-<i>-measure.csv, in the layout of Hakoniwa's measurements.
 #pragma once
 
-#include "base/directory.h"
 #include "base/error.h"
+#include "base/os/directory.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 // Preloaded into halolife, this makes things go wrong at an exact point:
 // - FAULT_AT: init, write, halo or move, for MPI_Init_thread, a snapshot's pwrite, and the
 //   MPI_Isend of a halo or of rows that move. With map, no memory is mapped after the first halo.
-//   With leg, each survey of the signals between two legs takes 20 ms.
+//   With epoch, each survey of the signals between two epochs takes 20 ms.
 // - FAULT_CALL: at which call of it, from 1
 // - FAULT_RANK: in which of mpirun's ranks
 // - FAULT_SIGNAL: the signal that the rank then gets; at halo, 0 alters the message instead
@@ -49,7 +49,7 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm)
 {
-    if (count == 3 && op == MPI_MAX && is_meant("leg")) usleep(20000);
+    if (count == 3 && op == MPI_MAX && is_meant("epoch")) usleep(20000);
     return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
 }
 

@@ -1,7 +1,7 @@
 // Any file is refused by a message that names it, or its two passes agree and its cells land on
 // the board that is laid out for it. The seeds lead the fuzzer into each format.
 #include "base/integer.h"
-#include "io/arrange.h"
+#include "formats/arrange.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -53,7 +53,7 @@ static void check_layouts(const char *path, const pattern_facts *pattern)
         arrangement layout;
         halolife_error error;
         if (!arrange_pattern(path, pattern, &wishes[i], &layout, &error)) continue;
-        const int64_t rows = layout.scene.rows, cols = layout.scene.cols;
+        const int64_t rows = layout.metadata.rows, cols = layout.metadata.cols;
         assert(min64(rows, cols) >= 1 && max64(rows, cols) <= BOARD_MAX_SIDE);
         const pattern_box live = pattern->live;
         if (live.left == live.right) continue;

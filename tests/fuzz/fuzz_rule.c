@@ -1,5 +1,5 @@
 // Any text is refused with a message, or is a rule whose canonical name means the same.
-#include "io/grid.h"
+#include "formats/grid.h"
 #include "life/board.h"
 
 #include <assert.h>

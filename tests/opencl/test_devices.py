@@ -189,7 +189,7 @@ def test_a_driver_for_nvidia_that_lacks_its_assembly_language():
 )
 def test_the_gates_for_nvidia_compile(circuit, gates, tmp_path):
     """`gates` is for a pair of words; the compiler does two-input ones its own way."""
-    files = [ROOT / f"src/life/opencl/{name}.cl" for name in ("field", "gates", "pass")]
+    files = [ROOT / f"src/life/backends/opencl/{name}.cl" for name in ("field", "gates", "pass")]
     files.insert(2, ROOT / "kernels/three_input.h")
     files.insert(1, ROOT / "kernels/column.h")
     (tmp_path / "pass.cl").write_text("".join(path.read_text() for path in files))

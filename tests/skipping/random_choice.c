@@ -1,6 +1,6 @@
-// Linked in place of src/life/skipping/choice.c, this changes a strip's form at random. A strip
-// stays tiled for about TILED_STEPS steps, or for ever without that variable.
-#include "life/skipping/choice.h"
+// Linked in place of src/life/backends/adaptive/choice.c, this changes a strip's form at random. A
+// strip stays tiled for about TILED_STEPS steps, or for ever without that variable.
+#include "life/backends/adaptive/choice.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // What ports refuse, and what ends a wait for data. The writer is on the last rank, and the reader
 // on the first. The max delay is so large that the reader never waits for anything but data.
-#include "base/memory.h"
+#include "base/mpi/memory.h"
 #include "check.h"
 
 #include <halolife/sync.h>

@@ -159,7 +159,8 @@ static void *strip(void *context)
 
 static void run_strips(trial *t)
 {
-    clock_config config = {MPI_COMM_WORLD, t->count, t->first, 1, t->max_delay, .crowded = true};
+    clock_config config = {MPI_COMM_WORLD,        t->count, t->first, 1, t->max_delay,
+                           .oversubscribed = true};
     halolife_error error;
     CHECK(t->clock = clock_create(&config, &error));
     t->origin = draw(t, 10, 0, 2) ? 0 : INT64_MAX - 1 - UNTIL;

@@ -1,6 +1,6 @@
 #include "check_board.h"
 
-#include "life/verify/verify.h"
+#include "analysis/verify/verify.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -83,7 +83,7 @@ void check_board(board_request config, int64_t generations, unsigned seed,
              config.kernel, config.rows, config.cols, config.torus, config.rule.birth,
              config.rule.survival, config.threads, config.halo_depth, seed);
     halolife_error error;
-    config.crowded = true;
+    config.oversubscribed = true;
     life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &config, &error);
     cr_assert(board, "%s: %s", name, error.message);
     if (prepare) prepare(board);
@@ -93,21 +93,21 @@ void check_board(board_request config, int64_t generations, unsigned seed,
 
     for (int64_t done = 0; done < generations;) {
         if (done == 0 || pick(&seed, 0, 3) == 0) sow(board, now, &seed);
-        board_leg leg = {min64(pick(&seed, 1, generations), generations - done), pick(&seed, 1, 3),
-                         pick(&seed, 1, 4), census};
+        board_epoch epoch = {min64(pick(&seed, 1, generations), generations - done),
+                             pick(&seed, 1, 3), pick(&seed, 1, 4), census};
         int how = (int)pick(&seed, 0, 15);
         verify_scope scope = {.most_alive = how ? INT64_MAX : -1};
-        bool ok = how < 2 ? verify_advance(board, &leg, &scope, &error)
-                          : board_advance(board, &leg, &error);
+        bool ok = how < 2 ? verify_advance(board, &epoch, &scope, &error)
+                          : board_advance(board, &epoch, &error);
         cr_assert(ok, "%s: %s", name, error.message);
-        for (int64_t g = 1, i = 0; g <= leg.generations; g++) {
+        for (int64_t g = 1, i = 0; g <= epoch.generations; g++) {
             population = naive_step(&config, next, now);
             uint8_t *old = now;
             now = next, next = old;
-            if (g != leg.census_first + i * leg.census_every) continue;
+            if (g != epoch.census_first + i * epoch.census_every) continue;
             if (census[i++] != population) cr_assert_fail("%s: census at %ld", name, done + g);
         }
-        done += leg.generations;
+        done += epoch.generations;
         cr_assert_eq(count_wrong_cells(board, now), 0, "%s: cells at %ld", name, done);
     }
     cr_assert_eq(board_population(board), population, "%s", name);

@@ -1,5 +1,5 @@
 // Which board each mix of file and options gives.
-#include "io/arrange.h"
+#include "formats/arrange.h"
 #include "text_file.h"
 
 #include <inttypes.h>
@@ -25,12 +25,12 @@ static bool plan(const layout_case *example, char *description, size_t size)
         snprintf(description, size, "%s", error.message);
         return false;
     }
-    const life_scene *scene = &layout.scene;
+    const life_metadata *metadata = &layout.metadata;
     char rule[RULE_NAME_SIZE];
-    rule_name(scene->rule, rule);
-    const char *kind = scene->torus ? "torus" : scene->unbounded ? "plane" : "dead";
+    rule_name(metadata->rule, rule);
+    const char *kind = metadata->torus ? "torus" : metadata->unbounded ? "plane" : "dead";
     snprintf(description, size, "%s %s %" PRId64 "x%" PRId64 " at %" PRId64 ",%" PRId64, rule, kind,
-             scene->rows, scene->cols, layout.col + pattern.live.left,
+             metadata->rows, metadata->cols, layout.col + pattern.live.left,
              layout.row + pattern.live.top);
     return true;
 }

@@ -112,13 +112,13 @@ Test(board, a_back_end_that_fails_ends_the_advance)
 {
     halolife_error error;
     const board_request request = {
-        100, 100, RULE_CONWAY, .threads = 2, .crowded = true, .balance = true};
+        100, 100, RULE_CONWAY, .threads = 2, .oversubscribed = true, .balance = true};
     life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
     strip_backend faulty = *board->backend;
     faulty.check = report_a_fault;
     board->workers[1].strip->backend = &faulty;
-    const int64_t generations = 100000000; // long enough for the balance to split it into legs
-    cr_assert_not(board_advance(board, &(board_leg){generations}, &error));
+    const int64_t generations = 100000000; // long enough for the balance to split it into epochs
+    cr_assert_not(board_advance(board, &(board_epoch){generations}, &error));
     cr_assert_str_eq(error.message, "no device for row 50");
     cr_assert_lt(board_generation(board), generations);
     board_destroy(board);
@@ -133,7 +133,7 @@ Test(board, skipped_panels_are_no_part_of_a_workers_speed)
         board_set_cells(board, row, 9, 2);
         board_set_cells(board, row + 1, 9, 2);
     }
-    cr_assert(board_advance(board, &(board_leg){30}, &error));
+    cr_assert(board_advance(board, &(board_epoch){30}, &error));
     cr_assert_float_eq(board->workers[0].work, 3000.0 / 15, 1e-6);
     cr_assert_float_eq(board->workers[0].computed, 3000.0 / 15, 1e-6);
     board_destroy(board);

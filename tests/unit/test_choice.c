@@ -1,5 +1,5 @@
 // When a strip changes its form.
-#include "life/skipping/choice.h"
+#include "life/backends/adaptive/choice.h"
 
 #include <criterion/criterion.h>
 

@@ -1,5 +1,5 @@
-#include "base/duration.h"
 #include "base/integer.h"
+#include "base/text/duration.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>

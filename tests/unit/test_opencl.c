@@ -1,7 +1,7 @@
 // The OpenCL back end on one rank, on the first device. Each rule, and on a dead border each width
 // modulo 8, is compiled anew, so most cases keep to Conway's rule and to multiples of 8.
 #include "check_board.h"
-#include "life/opencl/shape.h"
+#include "life/backends/opencl/shape.h"
 #include "mpi_suite.h"
 
 #include <criterion/criterion.h>

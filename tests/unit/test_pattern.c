@@ -1,6 +1,6 @@
 // Each format's spellings and errors.
-#include "io/pattern.h"
-#include "io/source.h"
+#include "files/source.h"
+#include "formats/pattern.h"
 #include "text_file.h"
 
 #include <inttypes.h>

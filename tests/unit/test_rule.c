@@ -1,4 +1,4 @@
-#include "io/grid.h"
+#include "formats/grid.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

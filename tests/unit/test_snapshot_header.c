@@ -7,22 +7,23 @@
 // The longest header that there can be.
 static const snapshot_header longest = {
     .version = SNAPSHOT_VERSION,
-    .scene = {.rows = BOARD_MAX_SIDE,
-              .cols = BOARD_MAX_SIDE - 1,
-              .rule = {.birth = 0x1fe, .survival = 0x1ff},
-              .torus = true,
-              .unbounded = true,
-              .left = INT64_MIN / 2,
-              .top = INT64_MIN / 3,
-              .generation = INT64_MAX,
-              .has_origin = true,
-              .origin = {.digest = 0xfedcba9876543210, .generation = INT64_MAX - 1}},
+    .metadata = {.rows = BOARD_MAX_SIDE,
+                 .cols = BOARD_MAX_SIDE - 1,
+                 .rule = {.birth = 0x1fe, .survival = 0x1ff},
+                 .torus = true,
+                 .unbounded = true,
+                 .left = INT64_MIN / 2,
+                 .top = INT64_MIN / 3,
+                 .generation = INT64_MAX,
+                 .has_origin = true,
+                 .origin = {.digest = 0xfedcba9876543210, .generation = INT64_MAX - 1}},
     .digest = 0x0123456789abcdef,
 };
 
 static bool parse(const char *text, snapshot_header *header)
 {
-    *header = (snapshot_header){.scene = {.rows = longest.scene.rows, .cols = longest.scene.cols}};
+    *header = (snapshot_header){
+        .metadata = {.rows = longest.metadata.rows, .cols = longest.metadata.cols}};
     halolife_error error;
     char copy[SNAPSHOT_HEADER_SIZE], *rest = copy;
     snprintf(copy, sizeof copy, "%s", text);
@@ -37,8 +38,8 @@ Test(snapshot_header, reads_back_what_it_wrote)
     cr_assert_lt(snapshot_header_text(&longest, text), SNAPSHOT_HEADER_SIZE);
     snapshot_header header;
     cr_assert(parse(text, &header));
-    cr_expect_eq(header.scene.top, longest.scene.top);
-    cr_expect_eq(header.scene.origin.digest, longest.scene.origin.digest);
+    cr_expect_eq(header.metadata.top, longest.metadata.top);
+    cr_expect_eq(header.metadata.origin.digest, longest.metadata.origin.digest);
     snapshot_header_text(&header, again);
     cr_expect_str_eq(again, text);
 }

@@ -1,9 +1,9 @@
 // Tiles on one rank, with strips that change their form at random. Most boards are nearly at rest,
 // since it is a sleeping tile that can miss something.
 #include "check_board.h"
+#include "life/backends/tiled/pass.h"
+#include "life/backends/tiled/rows.h"
 #include "life/band.h"
-#include "life/tiled/pass.h"
-#include "life/tiled/rows.h"
 #include "mpi_suite.h"
 
 #include <criterion/criterion.h>
@@ -33,16 +33,16 @@ static void draw(life_board *board, const char *shape, int64_t top, int64_t left
 static life_board *make_board(board_request request)
 {
     halolife_error error;
-    request.crowded = true;
+    request.oversubscribed = true;
     life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
     cr_assert(board, "%s", error.message);
     return board;
 }
 
-static void advance(life_board *board, board_leg leg)
+static void advance(life_board *board, board_epoch epoch)
 {
     halolife_error error;
-    cr_assert(board_advance(board, &leg, &error), "%s", error.message);
+    cr_assert(board_advance(board, &epoch, &error), "%s", error.message);
 }
 
 static void scatter(life_board *board, unsigned seed)
@@ -59,25 +59,27 @@ static void scatter(life_board *board, unsigned seed)
 // The wavefront is the judge here, and test_board.c is its own.
 static void compare_with_every_cell(board_request request, unsigned seed)
 {
-    enum { LONGEST_LEG = 400 };
+    enum { LONGEST_EPOCH = 400 };
     const unsigned name = seed;
     life_board *boards[] = {make_board(request),
                             make_board((board_request){request.rows, request.cols, request.rule,
                                                        request.torus, 1, .every_cell = true})};
     const int64_t counts_from = pick(&seed, 0, 8);
-    for (int leg = 0; leg < 6; leg++) {
-        const unsigned shapes = leg == 0 || pick(&seed, 0, 4) == 0 ? rand_r(&seed) : 0;
-        board_leg plan = {pick(&seed, 1, pick(&seed, 0, 2) ? LONGEST_LEG : 9), pick(&seed, 1, 5),
-                          pick(&seed, 0, 1) ? 1 : pick(&seed, 2, 70)};
-        int64_t census[2][LONGEST_LEG] = {0};
+    for (int epoch = 0; epoch < 6; epoch++) {
+        const unsigned shapes = epoch == 0 || pick(&seed, 0, 4) == 0 ? rand_r(&seed) : 0;
+        board_epoch plan = {pick(&seed, 1, pick(&seed, 0, 2) ? LONGEST_EPOCH : 9),
+                            pick(&seed, 1, 5), pick(&seed, 0, 1) ? 1 : pick(&seed, 2, 70)};
+        int64_t census[2][LONGEST_EPOCH] = {0};
         for (int i = 0; i < 2; i++) {
             if (shapes) scatter(boards[i], shapes);
-            plan.census = leg >= counts_from ? census[i] : NULL;
+            plan.census = epoch >= counts_from ? census[i] : NULL;
             advance(boards[i], plan);
         }
-        cr_assert_eq(board_digest(boards[0]), board_digest(boards[1]), "seed %u leg %d", name, leg);
+        cr_assert_eq(board_digest(boards[0]), board_digest(boards[1]), "seed %u epoch %d", name,
+                     epoch);
         cr_assert_eq(board_population(boards[0]), board_population(boards[1]), "seed %u", name);
-        cr_assert(memcmp(census[0], census[1], sizeof census[0]) == 0, "seed %u leg %d", name, leg);
+        cr_assert(memcmp(census[0], census[1], sizeof census[0]) == 0, "seed %u epoch %d", name,
+                  epoch);
     }
     for (int i = 0; i < 2; i++) board_destroy(boards[i]);
 }
@@ -152,12 +154,12 @@ Test(tiles, what_has_settled_is_not_computed_and_its_halo_is_one_word)
         for (int64_t col = 0; col < 960; col += 8)
             draw(board, col % 3 ? blinker : block, row, col, 0);
     int64_t census[1600];
-    advance(board, (board_leg){16, 1, 1, census});
-    // A leg begins with whole halos, which wake the tiles beside them once.
+    advance(board, (board_epoch){16, 1, 1, census});
+    // An epoch begins with whole halos, which wake the tiles beside them once.
     const double before = computed_rows(board);
-    advance(board, (board_leg){16, 1, 1, census});
+    advance(board, (board_epoch){16, 1, 1, census});
     const double one_step = computed_rows(board) - before;
-    advance(board, (board_leg){1600, 1, 1, census});
+    advance(board, (board_epoch){1600, 1, 1, census});
     cr_assert_float_eq(computed_rows(board), before + 2 * one_step, 1e-6);
     cr_assert_eq(census[1598], (int64_t)60 * (80 * 3 + 40 * 4));
     for (int side = TOP; side <= BOTTOM; side++)

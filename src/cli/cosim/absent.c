@@ -1,5 +1,5 @@
 // In place of command.c and describe.c, for a build without libzip and expat, and for SimGrid.
-#include "base/wait.h"
+#include "base/mpi/wait.h"
 #include "cli/cosim/describe.h"
 #include "cli/cosim/options.h"
 

@@ -1,7 +1,7 @@
 // The two forms in which an FMU is described, and what they share.
 #pragma once
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "fmi/archive.h"
 
 #include <stdio.h>

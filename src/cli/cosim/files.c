@@ -3,8 +3,8 @@
 #include "base/integer.h"
 #include "cli/print.h"
 #include "cli/slurm.h"
-#include "io/identity.h"
-#include "io/replace.h"
+#include "files/identity.h"
+#include "files/replace.h"
 #include "sync/trace.h"
 
 #include <errno.h>

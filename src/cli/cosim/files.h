@@ -4,7 +4,7 @@
 #include "cli/cosim/options.h"
 #include "cosim/crew.h"
 #include "cosim/csv.h"
-#include "io/claim.h"
+#include "files/lock.h"
 
 // Starts zeroed.
 typedef struct {

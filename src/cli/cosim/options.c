@@ -1,6 +1,6 @@
 #include "cli/cosim/options.h"
 
-#include "base/agree.h"
+#include "base/mpi/agree.h"
 #include "sync/plan.h"
 
 #include <stdlib.h>

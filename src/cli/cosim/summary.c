@@ -1,6 +1,6 @@
 #include "cli/cosim/summary.h"
 
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 #include "cli/print.h"
 
 #include <inttypes.h>
@@ -9,7 +9,7 @@ typedef struct {
     const cosim_options *options;
     const cosim_crew *crew;
     const cosim_outcome *outcome;
-    int crowded;
+    int oversubscribed;
     const char *ender;
     int64_t rows;
     double rate;
@@ -42,7 +42,7 @@ static json_t *as_json(const run_facts *run)
         "connections", system->connection_count,
         "conversions", count_conversions(system),
         "ranks", crew->ranks,
-        "oversubscribed", run->crowded,
+        "oversubscribed", run->oversubscribed,
         "in_process", crew->settings.in_process,
         "core_step_us", microseconds(system, crew->core_step),
         "max_delay_us", microseconds(system, crew->max_delay),
@@ -85,8 +85,9 @@ static void print_text(const run_facts *run)
     const cosim_system *system = crew->system;
     const cosim_outcome *outcome = run->outcome;
     printf("assets      %d on %d rank%s%s, with %d connection%s\n", system->asset_count,
-           crew->ranks, print_plural(crew->ranks), run->crowded ? ", more than there are CPUs" : "",
-           system->connection_count, print_plural(system->connection_count));
+           crew->ranks, print_plural(crew->ranks),
+           run->oversubscribed ? ", more than there are CPUs" : "", system->connection_count,
+           print_plural(system->connection_count));
     print_conversions(system);
     printf("simulated   %s", duration_text(system_span(system, outcome->end)).text);
     if (run->ender) printf(" of %s", duration_text(system_span(system, system->duration)).text);
@@ -117,11 +118,11 @@ void cosim_summarise(const cli_job *job, const cosim_options *options, const cos
     run_facts run = {options,
                      crew,
                      outcome,
-                     placement_crowded(crew->settings.placement, crew->count),
+                     placement_oversubscribed(crew->settings.placement, crew->count),
                      outcome->ended_by < 0 ? NULL : system->assets[outcome->ended_by].name,
                      options->request.has_output ? outcome->end / system->record_every + 1 : 0,
                      (double)outcome->steps / outcome->seconds};
-    ranks_reduce(job->comm, &run.crowded, 1, MPI_INT, MPI_LOR);
+    ranks_reduce(job->comm, &run.oversubscribed, 1, MPI_INT, MPI_LOR);
     if (options->json)
         print_json(job, as_json(&run));
     else if (job->rank == 0)

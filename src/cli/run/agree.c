@@ -1,7 +1,7 @@
 // What the ranks of a run must have in common. Two spellings of one value agree.
 #include "cli/run/options.h"
 
-#include "base/agree.h"
+#include "base/mpi/agree.h"
 #include "sync/plan.h"
 
 static setting_value if_given(int64_t number)
@@ -30,14 +30,14 @@ static input_request spelled_out(const run_options *options, char rule[RULE_NAME
 {
     input_request request = options->request;
     halolife_error ignored;
-    life_scene scene;
-    if (!options->input && input_blank_scene(&request, &scene, &ignored)) {
-        rule_name(scene.rule, rule);
-        return (input_request){scene.rows, scene.cols, rule, scene.torus ? "torus" : "dead",
-                               request.generations};
+    life_metadata metadata;
+    if (!options->input && input_blank_metadata(&request, &metadata, &ignored)) {
+        rule_name(metadata.rule, rule);
+        return (input_request){metadata.rows, metadata.cols, rule,
+                               metadata.torus ? "torus" : "dead", request.generations};
     }
-    if (request.rule && rule_parse(request.rule, &scene.rule, &ignored)) {
-        rule_name(scene.rule, rule);
+    if (request.rule && rule_parse(request.rule, &metadata.rule, &ignored)) {
+        rule_name(metadata.rule, rule);
         request.rule = rule;
     }
     return request;

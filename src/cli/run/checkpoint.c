@@ -1,7 +1,7 @@
 #include "cli/run/checkpoint.h"
 
-#include "base/ranks.h"
-#include "base/wall.h"
+#include "base/mpi/ranks.h"
+#include "base/os/wall.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -35,7 +35,7 @@ static bool refuse(const life_run *run, halolife_error *error)
 
 static bool check_size(const life_run *run, const checkpoint_file *file, halolife_error *error)
 {
-    const life_scene *saved = &file->scene, *ours = &run->scene;
+    const life_metadata *saved = &file->metadata, *ours = &run->metadata;
     if (file->format == CHECKPOINT_RLE && (saved->unbounded || ours->unbounded))
         return saved->unbounded == ours->unbounded ||
                error_invalid(error, "it is from a different run, on %s",
@@ -52,9 +52,9 @@ static bool check_size(const life_run *run, const checkpoint_file *file, halolif
                              : "");
 }
 
-static bool check_scene(const life_run *run, const life_scene *saved, halolife_error *error)
+static bool check_metadata(const life_run *run, const life_metadata *saved, halolife_error *error)
 {
-    const life_scene *ours = &run->scene;
+    const life_metadata *ours = &run->metadata;
     char saved_rule[RULE_NAME_SIZE], our_rule[RULE_NAME_SIZE];
     rule_name(saved->rule, saved_rule);
     rule_name(ours->rule, our_rule);
@@ -80,21 +80,21 @@ bool run_checkpoint_find(life_run *run, checkpoint_file *file, halolife_error *e
     ranks_broadcast(job->comm, &run->resumed, sizeof run->resumed, 0);
     if (!run->resumed) return true;
     return (checkpoint_open(job->comm, run->options.checkpoint, file, error) &&
-            check_size(run, file, error) && check_scene(run, &file->scene, error)) ||
+            check_size(run, file, error) && check_metadata(run, &file->metadata, error)) ||
            refuse(run, error);
 }
 
 bool run_checkpoint_note_origin(life_run *run, const checkpoint_file *file, halolife_error *error)
 {
     const checkpoint_format format = checkpoint_format_for(run->options.checkpoint);
-    if (!checkpoint_digest_origin(format, run->board, &run->scene, &run->origin.digest, error))
+    if (!checkpoint_digest_origin(format, run->board, &run->metadata, &run->origin.digest, error))
         return false;
     if (!run->resumed) return true;
     uint64_t digest = run->origin.digest;
     if (file->format != format &&
-        !checkpoint_digest_origin(file->format, run->board, &run->scene, &digest, error))
+        !checkpoint_digest_origin(file->format, run->board, &run->metadata, &digest, error))
         return false;
-    const run_origin saved = file->scene.origin;
+    const run_origin saved = file->metadata.origin;
     return (saved.digest == digest && saved.generation == run->origin.generation) ||
            error_invalid(error,
                          "it is from a different run, with another seed, density or input") ||
@@ -103,19 +103,19 @@ bool run_checkpoint_note_origin(life_run *run, const checkpoint_file *file, halo
 
 bool run_checkpoint_load(life_run *run, const checkpoint_file *file, halolife_error *error)
 {
-    if (!checkpoint_load(run->options.checkpoint, file, &run->scene, run->board, error))
+    if (!checkpoint_load(run->options.checkpoint, file, &run->metadata, run->board, error))
         return board_check(run->board, error) && refuse(run, error); // the file may be sound
-    run->saved_generation = file->scene.generation;
+    run->saved_generation = file->metadata.generation;
     return true;
 }
 
 bool run_checkpoint_write(life_run *run, halolife_error *error)
 {
-    life_scene scene = run_scene(run);
-    scene.has_origin = true;
-    scene.origin = run->origin;
-    if (!checkpoint_write(run->options.checkpoint, run->board, &scene, error)) return false;
-    run->saved_generation = scene.generation;
+    life_metadata metadata = run_metadata(run);
+    metadata.has_origin = true;
+    metadata.origin = run->origin;
+    if (!checkpoint_write(run->options.checkpoint, run->board, &metadata, error)) return false;
+    run->saved_generation = metadata.generation;
     run->saved_at = wall_now();
     return true;
 }

@@ -1,19 +1,19 @@
 // `halolife run`: check everything, start or resume, advance, write the results, and report.
 #include "cli/run/state.h"
 
-#include "base/environment.h"
-#include "base/wall.h"
+#include "base/os/environment.h"
+#include "base/os/wall.h"
 #include "cli/print.h"
 #include "cli/run/disk.h"
+#include "cli/run/dry_run.h"
+#include "cli/run/epochs.h"
 #include "cli/run/files.h"
-#include "cli/run/forecast.h"
-#include "cli/run/legs.h"
 #include "cli/run/records.h"
 #include "cli/run/start.h"
 #include "cli/run/summary.h"
 #include "cli/signals.h"
 #include "cli/team.h"
-#include "io/pipe.h"
+#include "files/pipe.h"
 #include "life/halo.h"
 
 #include <inttypes.h>
@@ -77,7 +77,7 @@ static bool carry_out(life_run *run, halolife_error *error)
     announce(run, board_describe(run->board));
 
     halolife_error later; // the first failure is the one to tell
-    bool ok = run_legs(run, error);
+    bool ok = run_epochs(run, error);
     run_records_sync(run);
     ok = run_records_check(run, ok ? error : &later) && ok;
     // Whatever else has failed, the outputs can still save the result.

@@ -1,10 +1,10 @@
 #include "cli/run/disk.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "cli/print.h"
+#include "files/sidecar.h"
 #include "io/checkpoint.h"
 #include "io/output.h"
-#include "io/sibling.h"
 
 #include <libgen.h>
 #include <math.h>
@@ -37,7 +37,7 @@ static disk_space disk_of_directory(const char *path)
 static disk_space disk_of_file(const char *path)
 {
     char target[PATH_MAX], directory[PATH_MAX];
-    sibling_directory(sibling_find_target(path, target) ? target : ".", directory);
+    sidecar_directory(sidecar_find_target(path, target) ? target : ".", directory);
     return disk_of_directory(directory);
 }
 
@@ -49,7 +49,7 @@ static double present_bytes(const char *path)
 
 static double snapshot_bytes(const life_run *run)
 {
-    return (double)run->scene.rows * (double)divide_up(run->scene.cols, 8);
+    return (double)run->metadata.rows * (double)divide_up(run->metadata.cols, 8);
 }
 
 // What a run's files take on one disk, beyond what they take there now.
@@ -87,7 +87,7 @@ static disk_need need_for_board(const life_run *run, disk_space disk, double tex
     for (int i = 0; i < options->output_count; i++) {
         const char *path = options->outputs[i];
         // A picture is as large as a frame, however many cells it shows.
-        const double picture_bytes = output_bytes(path, &run->scene);
+        const double picture_bytes = output_bytes(path, &run->metadata);
         const double bytes = output_is_snapshot(path) ? snapshot_bytes(run)
                              : picture_bytes > 0      ? fmin(text_bytes, picture_bytes / 4)
                                                       : text_bytes;
@@ -108,7 +108,7 @@ static bool check_snapshot(const life_run *run, const char *path, halolife_error
     return error_invalid(
         error, "%s would take %s, a bit for every cell%s, and its disk has %s free%s", path,
         number_of_bytes(bytes).text, more, number_of_bytes(need.disk.free_bytes).text,
-        run->sparse || run->scene.unbounded ? rle_advice : "");
+        run->sparse || run->metadata.unbounded ? rle_advice : "");
 }
 
 bool run_disk_check(const life_run *run, halolife_error *error)
@@ -192,18 +192,18 @@ void run_disk_warn(const life_run *run)
                       number_of_bytes(snapshot_bytes(run)).text, rle_advice);
 }
 
-static bool check_leg(life_run *run, halolife_error *error)
+static bool check_epoch(life_run *run, halolife_error *error)
 {
     const double most_row_bytes = 64;
-    const board_leg *leg = &run->leg;
+    const board_epoch *epoch = &run->epoch;
     const double steps =
-        (double)divide_up(leg->generations, board_describe(run->board)->halo_depth);
+        (double)divide_up(epoch->generations, board_describe(run->board)->halo_depth);
     record_need records[RECORDS];
     find_records(run, run->records.keeps, records);
-    records[STATS].bytes = most_row_bytes / 2 * (double)board_census_count(leg);
+    records[STATS].bytes = most_row_bytes / 2 * (double)board_census_count(epoch);
     // A frame takes at most a byte for a block of cells, and no more than two bits for a cell.
     records[FRAMES].bytes =
-        fmin(output_bytes("frame.png", &run->scene) / 4, 2 * snapshot_bytes(run) + 16e3);
+        fmin(output_bytes("frame.png", &run->metadata) / 4, 2 * snapshot_bytes(run) + 16e3);
     records[TRACE].bytes = board_partition(run->board)->strips *
                            (most_row_bytes * steps + records[TRACE].disk.block_bytes);
     const double text_bytes =
@@ -238,7 +238,7 @@ static bool writes_text(const run_options *options)
     return any;
 }
 
-bool run_disk_check_leg(life_run *run, halolife_error *error)
+bool run_disk_check_epoch(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
     run_records *records = &run->records;
@@ -251,5 +251,5 @@ bool run_disk_check_leg(life_run *run, halolife_error *error)
         records->population = board_population(run->board);
         records->next_count = age + age / 8 + board_describe(run->board)->halo_depth;
     }
-    return error_agree(run->job->comm, run->job->rank != 0 || check_leg(run, error), error);
+    return error_agree(run->job->comm, run->job->rank != 0 || check_epoch(run, error), error);
 }

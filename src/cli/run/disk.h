@@ -10,5 +10,5 @@ bool run_disk_check(const life_run *run, halolife_error *error);
 // that would be mostly empty space.
 void run_disk_warn(const life_run *run);
 
-// Fails if the records of the planned leg could take the room that the board's files need.
-bool run_disk_check_leg(life_run *run, halolife_error *error);
+// Fails if the records of the planned epoch could take the room that the board's files need.
+bool run_disk_check_epoch(life_run *run, halolife_error *error);

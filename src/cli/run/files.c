@@ -1,12 +1,12 @@
 #include "cli/run/files.h"
 
-#include "base/marker.h"
-#include "base/wall.h"
+#include "base/os/marker.h"
+#include "base/os/wall.h"
 #include "cli/print.h"
 #include "cli/slurm.h"
-#include "io/identity.h"
+#include "files/identity.h"
+#include "files/replace.h"
 #include "io/output.h"
-#include "io/replace.h"
 #include "io/stats_text.h"
 
 #include <string.h>
@@ -115,10 +115,10 @@ bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
 bool run_files_write_outputs(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
-    const life_scene scene = run_scene(run);
+    const life_metadata metadata = run_metadata(run);
     bool ok = true;
     for (int i = 0; i < options->output_count; i++)
-        if (!output_write(options->outputs[i], run->board, &scene,
+        if (!output_write(options->outputs[i], run->board, &metadata,
                           ok ? error : &(halolife_error){HALOLIFE_OK}))
             ok = false;
     return ok && (!options->print_board || output_print(stdout, run->board, error));

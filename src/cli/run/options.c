@@ -1,6 +1,6 @@
 #include "cli/run/options.h"
 
-#include "base/duration.h"
+#include "base/text/duration.h"
 #include <ctype.h>
 #include <string.h>
 

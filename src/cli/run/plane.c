@@ -9,9 +9,9 @@
 // count.
 static bool find_room(const life_run *run, int64_t least_side, int64_t *room, halolife_error *error)
 {
-    const int64_t rows = run->scene.rows, cols = run->scene.cols;
+    const int64_t rows = run->metadata.rows, cols = run->metadata.cols;
     *room = INT64_MAX;
-    if (!run->scene.unbounded || max64(rows, cols) < least_side) return true;
+    if (!run->metadata.unbounded || max64(rows, cols) < least_side) return true;
     cell_box box;
     if (!gather_live_box(run->board, &box, error)) return false;
     if (box.rows && rows >= least_side) *room = min64(box.top, rows - box.top - box.rows);
@@ -47,8 +47,8 @@ bool run_plane_refuse(const life_run *run, halolife_error *error)
 }
 
 // It hashes dead cells too, 8,192 at a time, and --generations says how many there are.
-bool run_plane_has_digest(const life_scene *scene, int64_t population)
+bool run_plane_has_digest(const life_metadata *metadata, int64_t population)
 {
-    const double cells = (double)scene->rows * (double)max64(scene->cols, 8192);
-    return !scene->unbounded || cells <= fmax(0x1p40, 0x1p24 * (double)population);
+    const double cells = (double)metadata->rows * (double)max64(metadata->cols, 8192);
+    return !metadata->unbounded || cells <= fmax(0x1p40, 0x1p24 * (double)population);
 }

@@ -12,4 +12,4 @@ bool run_plane_extend(life_run *run, halolife_error *error);
 bool run_plane_refuse(const life_run *run, halolife_error *error); // says so; always false
 
 // Whether the digest of a board with so many live cells costs little beside the run.
-bool run_plane_has_digest(const life_scene *scene, int64_t population);
+bool run_plane_has_digest(const life_metadata *metadata, int64_t population);

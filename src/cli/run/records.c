@@ -1,6 +1,6 @@
 #include "cli/run/records.h"
 
-#include "base/directory.h"
+#include "base/os/directory.h"
 #include "cli/print.h"
 #include "cli/run/disk.h"
 #include "cli/run/files.h"
@@ -91,12 +91,12 @@ void run_records_close(life_run *run)
 void run_records_plan(life_run *run)
 {
     if (!run->records.keeps.stats) return;
-    board_leg *leg = &run->leg;
-    leg->census = run->records.census;
-    leg->census_every = run->options.stats_every;
-    leg->census_first = run_until_due(run, leg->census_every);
-    if (leg->generations / STATS_MOST_AT_ONCE >= leg->census_every)
-        leg->generations = STATS_MOST_AT_ONCE * leg->census_every;
+    board_epoch *epoch = &run->epoch;
+    epoch->census = run->records.census;
+    epoch->census_every = run->options.stats_every;
+    epoch->census_first = run_until_due(run, epoch->census_every);
+    if (epoch->generations / STATS_MOST_AT_ONCE >= epoch->census_every)
+        epoch->generations = STATS_MOST_AT_ONCE * epoch->census_every;
 }
 
 bool run_records_stop_it(const life_run *run)
@@ -124,8 +124,8 @@ static void keep(life_run *run, bool *kept, run_writer *writer)
 
 static bool append_stats(life_run *run, halolife_error *error)
 {
-    bool ok = run->job->rank != 0 || stats_append(&run->records.stats, run->leg.census,
-                                                  board_census_count(&run->leg), error);
+    bool ok = run->job->rank != 0 || stats_append(&run->records.stats, run->epoch.census,
+                                                  board_census_count(&run->epoch), error);
     return error_agree(run->job->comm, ok, error);
 }
 
@@ -134,7 +134,7 @@ static bool flush_trace(life_run *run, halolife_error *error)
     return board_flush_trace(run->board, error);
 }
 
-void run_records_add_leg(life_run *run)
+void run_records_add_epoch(life_run *run)
 {
     keep(run, &run->records.keeps.stats, append_stats);
     keep(run, &run->records.keeps.trace, flush_trace);
@@ -144,7 +144,7 @@ static bool write_frame(life_run *run, halolife_error *error)
 {
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/" OUTPUT_FRAME_NAME, run->options.frames, run_generation(run));
-    life_scene whole = run_scene(run);
+    life_metadata whole = run_metadata(run);
     whole.unbounded = false; // or each frame would be cropped to a size of its own
     return output_write(path, run->board, &whole, error);
 }
@@ -169,7 +169,7 @@ void run_records_sync(life_run *run)
 bool run_records_have_room(life_run *run)
 {
     halolife_error cause;
-    if (run_disk_check_leg(run, &cause)) return true;
+    if (run_disk_check_epoch(run, &cause)) return true;
     run_records_sync(run);
     run->records.keeps = (record_kinds){false};
     board_end_trace(run->board);

@@ -11,13 +11,13 @@ void run_records_close(life_run *run);
 // For a dry run: the checks of run_records_open that need no board.
 bool run_records_foresee(const life_run *run, halolife_error *error);
 
-// Has the leg take the census for its stats, and shortens it if they would be too many.
+// Has the epoch take the census for its stats, and shortens it if they would be too many.
 void run_records_plan(life_run *run);
 
-// Ends all records, as failed, if those of that leg could take the room for the board's files.
+// Ends all records, as failed, if those of that epoch could take the room for the board's files.
 bool run_records_have_room(life_run *run);
 
-void run_records_add_leg(life_run *run);
+void run_records_add_epoch(life_run *run);
 void run_records_add_frame(life_run *run); // if one is due
 void run_records_sync(life_run *run);
 

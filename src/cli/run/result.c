@@ -1,6 +1,6 @@
 #include "cli/run/result.h"
 
-#include "base/wall.h"
+#include "base/os/wall.h"
 #include "cli/print.h"
 #include "cli/run/plane.h"
 
@@ -29,7 +29,7 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
 
     double began = wall_now();
     result->population = board_population(run->board);
-    if (run_plane_has_digest(&run->scene, result->population))
+    if (run_plane_has_digest(&run->metadata, result->population))
         snprintf(result->digest, sizeof result->digest, "%016" PRIx64, board_digest(run->board));
     result->digest_seconds = wall_now() - began;
     if (!board_check(run->board, error)) return false;
@@ -107,7 +107,7 @@ json_t *run_result_as_json(const life_run *run, const run_result *result)
     json_object_set_new(o, "population", json_integer(result->population));
     json_object_set_new(o, "digest", *result->digest ? json_string(result->digest) : json_null());
     json_object_set_new(o, "verified", json_pack("s?", run_is_verified(run) ? verified : NULL));
-    json_object_set_new(o, "oversubscribed", json_boolean(result->setting.crowded));
+    json_object_set_new(o, "oversubscribed", json_boolean(result->setting.oversubscribed));
     json_object_set_new(o, "peak_memory_bytes", peak ? json_integer(peak) : json_null());
     json_object_set_new(o, "moves", json_integer(result->moves.count));
     json_object_set_new(o, "rows_moved", json_integer(result->moves.rows));

@@ -1,7 +1,7 @@
 #include "cli/run/setting.h"
 
-#include "base/memory.h"
-#include "base/number.h"
+#include "base/mpi/memory.h"
+#include "base/text/number.h"
 #include "cli/print.h"
 
 #include <halolife/version.h>
@@ -18,7 +18,7 @@ bool run_setting_gather(const life_run *run, const board_facts *facts, board_ran
     MPI_Comm_rank(job->node, &place_on_node);
     rank_result own = {.leads_node = place_on_node == 0,
                        .threads = facts->threads,
-                       .crowded = facts->crowded,
+                       .oversubscribed = facts->oversubscribed,
                        .work = work,
                        .peak_bytes = memory_peak()};
     ranks_name_host(own.host);
@@ -38,7 +38,7 @@ bool run_setting_gather(const life_run *run, const board_facts *facts, board_ran
         setting->most_threads = (int)max64(setting->most_threads, of->threads);
         setting->fastest_kernel = (int)min64(setting->fastest_kernel, of->kernel);
         setting->slowest_kernel = (int)max64(setting->slowest_kernel, of->kernel);
-        setting->crowded |= of->crowded;
+        setting->oversubscribed |= of->oversubscribed;
         setting->peak_bytes = fmax(setting->peak_bytes, of->peak_bytes);
         setting->device_bytes = fmax(setting->device_bytes, of->work.device_bytes);
     }
@@ -53,7 +53,7 @@ static void print_engine(FILE *out, const run_setting *setting)
         fprintf(out, "%d to ", setting->least_threads);
     fprintf(out, "%d thread%s", setting->most_threads, print_plural(setting->most_threads));
     if (setting->nodes > 1) fprintf(out, " on %d nodes", setting->nodes);
-    fputs(setting->crowded ? " (oversubscribed), " : ", ", out);
+    fputs(setting->oversubscribed ? " (oversubscribed), " : ", ", out);
     if (setting->fastest_kernel < setting->slowest_kernel)
         fprintf(out, "kernels from %s to %s", board_kernel_name(setting->fastest_kernel),
                 board_kernel_name(setting->slowest_kernel));
@@ -80,13 +80,14 @@ static void print_devices(FILE *out, const run_setting *setting)
 void run_setting_print(FILE *out, const run_setting *setting)
 {
     const run_options *options = &setting->run->options;
-    const life_scene *scene = &setting->run->scene;
+    const life_metadata *metadata = &setting->run->metadata;
     char rule[RULE_NAME_SIZE];
-    rule_name(scene->rule, rule);
-    fprintf(out, "board       %" PRId64 " x %" PRId64 ", %s, %s\n", scene->rows, scene->cols, rule,
-            scene->torus       ? "torus"
-            : scene->unbounded ? "sized for the infinite plane"
-                               : "dead border");
+    rule_name(metadata->rule, rule);
+    fprintf(out, "board       %" PRId64 " x %" PRId64 ", %s, %s\n", metadata->rows, metadata->cols,
+            rule,
+            metadata->torus       ? "torus"
+            : metadata->unbounded ? "sized for the infinite plane"
+                                  : "dead border");
     if (options->input)
         fprintf(out, "start       %s\n", options->input);
     else
@@ -99,15 +100,15 @@ void run_setting_print(FILE *out, const run_setting *setting)
 void run_setting_print_json(const run_setting *setting, json_t *more)
 {
     const run_options *options = &setting->run->options;
-    const life_scene *scene = &setting->run->scene;
+    const life_metadata *metadata = &setting->run->metadata;
     char rule[RULE_NAME_SIZE];
-    rule_name(scene->rule, rule);
+    rule_name(metadata->rule, rule);
     json_t *o = json_object();
     json_object_set_new(o, "input", print_name_as_json(options->input));
-    json_object_set_new(o, "rows", json_integer(scene->rows));
-    json_object_set_new(o, "cols", json_integer(scene->cols));
+    json_object_set_new(o, "rows", json_integer(metadata->rows));
+    json_object_set_new(o, "cols", json_integer(metadata->cols));
     json_object_set_new(o, "rule", json_string(rule));
-    json_object_set_new(o, "boundary", json_string(scene->torus ? "torus" : "dead"));
+    json_object_set_new(o, "boundary", json_string(metadata->torus ? "torus" : "dead"));
     json_object_set_new(o, "version", json_string(halolife_version()));
     json_object_set_new(o, "nodes", json_integer(setting->nodes));
     json_object_set_new(o, "ranks", json_integer(setting->ranks));

@@ -1,7 +1,7 @@
 // What a run is and what it runs on. Both its plan and its result begin with this.
 #pragma once
 
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 #include "cli/run/state.h"
 
 #include <jansson.h>
@@ -12,7 +12,7 @@ typedef struct {
     int kernel;                    // as board_kernel_name numbers them
     char device[DEVICE_NAME_SIZE]; // its name, or empty
     int threads;
-    bool crowded;
+    bool oversubscribed;
     board_rank_work work;
     double peak_bytes; // 0 if unknown
 } rank_result;
@@ -24,7 +24,7 @@ typedef struct {
     int ranks, nodes;
     int least_threads, most_threads;
     int fastest_kernel, slowest_kernel;
-    bool crowded;
+    bool oversubscribed;
     double peak_bytes, device_bytes; // the most of any rank
 } run_setting;
 

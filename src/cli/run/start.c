@@ -1,27 +1,27 @@
 #include "cli/run/start.h"
 
-#include "base/marker.h"
-#include "base/wall.h"
+#include "base/os/marker.h"
+#include "base/os/wall.h"
 #include "cli/run/checkpoint.h"
 #include "cli/run/disk.h"
 #include "cli/signals.h"
 #include "cli/team.h"
+#include "files/pipe.h"
 #include "io/output.h"
-#include "io/pipe.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-static bool check_scene(life_run *run, halolife_error *error)
+static bool check_metadata(life_run *run, halolife_error *error)
 {
-    int64_t from = run->scene.generation, generations = run->options.request.generations;
+    int64_t from = run->metadata.generation, generations = run->options.request.generations;
     if (from > BOARD_MAX_GENERATION - generations)
         return error_invalid(error,
                              "the input is at generation %" PRId64 ", and %" PRId64
                              " more would pass the limit of %" PRId64,
                              from, generations, BOARD_MAX_GENERATION);
     run->last_generation = from + generations;
-    return !run->options.print_board || output_check_print(&run->scene, error);
+    return !run->options.print_board || output_check_print(&run->metadata, error);
 }
 
 static int64_t count_ranks(const life_run *run)
@@ -32,9 +32,9 @@ static int64_t count_ranks(const life_run *run)
 // What a user who is refused the memory can't tell from the board's size.
 static const char *size_remark(const life_run *run, int64_t input_bytes)
 {
-    const int64_t band_bytes = run->scene.rows * run->scene.cols / 8 / count_ranks(run);
+    const int64_t band_bytes = run->metadata.rows * run->metadata.cols / 8 / count_ranks(run);
     if (input_bytes > band_bytes) return " (with the macrocell's nodes, which every rank holds)";
-    if (run->scene.unbounded && run->options.request.generations)
+    if (run->metadata.unbounded && run->options.request.generations)
         return " (sized by --generations for the infinite plane; --rows and --cols bound it)";
     return NULL;
 }
@@ -43,27 +43,28 @@ static const char *size_remark(const life_run *run, int64_t input_bytes)
 static double copy_bytes_of(const life_run *run, double pattern_tiles)
 {
     if (!run->options.stop_when_settled) return 0;
-    const double band = watch_bytes(divide_up(run->scene.rows, count_ranks(run)), run->scene.cols);
+    const double band =
+        watch_bytes(divide_up(run->metadata.rows, count_ranks(run)), run->metadata.cols);
     return pattern_tiles > 0 ? fmin(band, pattern_tiles * watch_bytes(TILE_SIDE, TILE_SIDE)) : band;
 }
 
 // A small pattern. On the plane, only B1 or B2 let it spread fast enough to fill the board. A
 // bounded board leaves it the time for that, unless its rule makes soups die down as Conway's does.
-static bool stays_sparse(const life_scene *scene, double pattern_tiles)
+static bool stays_sparse(const life_metadata *metadata, double pattern_tiles)
 {
-    return board_is_mostly_empty(scene->rows, scene->cols, pattern_tiles) &&
-           (scene->unbounded ? !(scene->rule.birth & (1 << 1 | 1 << 2))
-                             : rule_is_conway(scene->rule));
+    return board_is_mostly_empty(metadata->rows, metadata->cols, pattern_tiles) &&
+           (metadata->unbounded ? !(metadata->rule.birth & (1 << 1 | 1 << 2))
+                                : rule_is_conway(metadata->rule));
 }
 
 // On a bounded board whose bits fit in memory, a pattern that fills it must not be left with tiles
 // alone. It spreads by at most one cell a generation.
 static bool can_do_with_tiles(const life_run *run, double pattern_tiles)
 {
-    const life_scene *scene = &run->scene;
+    const life_metadata *metadata = &run->metadata;
     const double spread =
         1 + 2.0 * (double)(run->last_generation - run->first_generation) / TILE_SIDE;
-    return stays_sparse(scene, pattern_tiles * (scene->unbounded ? 1 : spread * spread));
+    return stays_sparse(metadata, pattern_tiles * (metadata->unbounded ? 1 : spread * spread));
 }
 
 // A soup's checkpoint is as full as the soup.
@@ -84,18 +85,18 @@ static board_request request_board(life_run *run, const input_file *input,
     const int asked = run_on_device(options) ? 1 : (int)options->threads;
     int threads = team_size_elsewhere(asked);
     if (!options->ranks) {
-        const int64_t rows = divide_up(run->scene.rows, run->job->ranks);
-        threads =
-            team_size(run->job, run->placement, asked, board_useful_threads(rows, run->scene.cols));
+        const int64_t rows = divide_up(run->metadata.rows, run->job->ranks);
+        threads = team_size(run->job, run->placement, asked,
+                            board_useful_threads(rows, run->metadata.cols));
         placement_survey_team(run->job->node, threads, &run->placement);
     }
     return (board_request){
-        .rows = run->scene.rows,
-        .cols = run->scene.cols,
-        .rule = run->scene.rule,
-        .torus = run->scene.torus,
+        .rows = run->metadata.rows,
+        .cols = run->metadata.cols,
+        .rule = run->metadata.rule,
+        .torus = run->metadata.torus,
         .threads = threads,
-        .crowded = !options->ranks && placement_crowded(run->placement, threads),
+        .oversubscribed = !options->ranks && placement_oversubscribed(run->placement, threads),
         .kernel = options->kernel,
         .device = (int)options->device,
         .halo_depth = options->halo_depth,
@@ -104,7 +105,7 @@ static board_request request_board(life_run *run, const input_file *input,
         .balance = options->balance,
         .every_cell = !options->skip,
         .pattern_tiles = pattern_tiles,
-        .unbounded = run->scene.unbounded,
+        .unbounded = run->metadata.unbounded,
         .stays_sparse = can_do_with_tiles(run, pattern_tiles),
         .owns_stderr = true,
         .other_bytes = input_bytes + (int64_t)copy_bytes_of(run, pattern_tiles),
@@ -181,15 +182,16 @@ static bool foresee_board(life_run *run, const board_request *request, const inp
     return !input || input_check(job->comm, input, error);
 }
 
-static bool start_scene(life_run *run, input_file *input, halolife_error *error)
+static bool start_metadata(life_run *run, input_file *input, halolife_error *error)
 {
     checkpoint_file checkpoint = {CHECKPOINT_SNAPSHOT};
-    if (!check_scene(run, error)) return false;
+    if (!check_metadata(run, error)) return false;
     if (run->options.checkpoint && !run_checkpoint_find(run, &checkpoint, error)) return false;
-    run->first_generation = run->resumed ? checkpoint.scene.generation : run->scene.generation;
-    run->origin.generation = run->scene.generation;
+    run->first_generation =
+        run->resumed ? checkpoint.metadata.generation : run->metadata.generation;
+    run->origin.generation = run->metadata.generation;
     const board_request request = request_board(run, input, &checkpoint);
-    run->sparse = input && stays_sparse(&run->scene, input_count_tiles(input));
+    run->sparse = input && stays_sparse(&run->metadata, input_count_tiles(input));
     return run->options.dry_run ? foresee_board(run, &request, input, error)
                                 : start_board(run, &request, input, &checkpoint, error);
 }
@@ -199,18 +201,18 @@ bool run_start(life_run *run, halolife_error *error)
     const run_options *options = &run->options;
     run->placement = placement_survey(run->job->node);
     if (!options->input)
-        return input_blank_scene(&options->request, &run->scene, error) &&
-               start_scene(run, NULL, error);
+        return input_blank_metadata(&options->request, &run->metadata, error) &&
+               start_metadata(run, NULL, error);
 
     const bool may_hang = run_saves(options) && pipe_is_meant(options->input);
     if (may_hang) signals_let_through();
     marker_start(MARKER_IO);
     input_file *input =
-        input_open(run->job->comm, options->input, &options->request, &run->scene, error);
+        input_open(run->job->comm, options->input, &options->request, &run->metadata, error);
     marker_stop(MARKER_IO);
     if (may_hang) signals_arrange(true);
     if (input) run->warnings = input_describe_warnings(input);
-    bool ok = input && start_scene(run, input, error);
+    bool ok = input && start_metadata(run, input, error);
     input_close(input);
     return ok;
 }

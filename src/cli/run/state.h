@@ -3,13 +3,13 @@
 // nothing.
 #pragma once
 
-#include "base/directory.h"
-#include "base/placement.h"
+#include "analysis/period/watch.h"
+#include "analysis/verify/verify.h"
+#include "base/mpi/placement.h"
+#include "base/os/directory.h"
 #include "cli/run/options.h"
-#include "io/claim.h"
+#include "files/lock.h"
 #include "io/stats.h"
-#include "life/repeat/watch.h"
-#include "life/verify/verify.h"
 
 typedef struct {
     bool stats, frames, trace;
@@ -33,12 +33,12 @@ typedef struct {
     team_pins *pins;
     life_board *board;
     board_forecast forecast;   // in its place, in a dry run
-    life_scene scene;          // at the origin
+    life_metadata metadata;    // at the origin
     bool sparse;               // its input is a pattern that should leave most of the board empty
-    board_leg leg;             // the latest
+    board_epoch epoch;         // the latest
     verify_scope verification; // with --verify
     repeat_watch *watch;       // with --stop-when-settled
-    bool spoilt;               // a leg has failed, so the board must not be stored
+    bool spoilt;               // an epoch has failed, so the board must not be stored
 
     input_warnings warnings;
     run_origin origin; // what the command starts from, also when it is resumed
@@ -92,11 +92,11 @@ static inline check_means run_check_means(const life_run *run)
 }
 
 // For the files of the board as it is now.
-static inline life_scene run_scene(const life_run *run)
+static inline life_metadata run_metadata(const life_run *run)
 {
-    life_scene scene = run->scene;
-    scene.generation = run_generation(run);
-    return scene;
+    life_metadata metadata = run->metadata;
+    metadata.generation = run_generation(run);
+    return metadata;
 }
 
 // Stats, frames and checkpoints fall every so many generations, counted from the origin.

@@ -1,6 +1,6 @@
 #include "cli/run/summary.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 #include "cli/print.h"
 #include "cli/run/result.h"
 

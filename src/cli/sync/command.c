@@ -1,11 +1,11 @@
 // halolife sync: assets that only take time, run through the public interface and measured.
 #include "base/integer.h"
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
 #include "cli/print.h"
 #include "cli/slurm.h"
 #include "cli/sync/ring.h"
 #include "cli/team.h"
-#include "io/claim.h"
+#include "files/lock.h"
 #include "sync/plan.h"
 #include "sync/sync.h"
 
@@ -23,7 +23,7 @@ static double rate(halolife_sync_stats stats)
 }
 
 static json_t *describe(const cli_job *job, const sync_options *options, halolife_sync_stats stats,
-                        bool crowded)
+                        bool oversubscribed)
 {
     json_t *steps = json_array();
     for (int i = 0; i < options->step_count; i++)
@@ -32,7 +32,7 @@ static json_t *describe(const cli_job *job, const sync_options *options, halolif
     return json_pack("{sI si sb so sI sI sI ss sI sf sf s{sf sf sI} sI}",
         "assets", (json_int_t)options->assets,
         "ranks", job->ranks,
-        "oversubscribed", crowded,
+        "oversubscribed", oversubscribed,
         "steps_us", steps,
         "core_step_us", (json_int_t)options->config.core_step,
         "max_delay_us", (json_int_t)options->config.max_delay,
@@ -48,10 +48,10 @@ static json_t *describe(const cli_job *job, const sync_options *options, halolif
 }
 
 static void summarise(const cli_job *job, const sync_options *options, halolife_sync_stats stats,
-                      bool crowded)
+                      bool oversubscribed)
 {
     printf("assets      %" PRId64 " on %d rank%s%s\n", options->assets, job->ranks,
-           job->ranks == 1 ? "" : "s", crowded ? ", more than there are CPUs" : "");
+           job->ranks == 1 ? "" : "s", oversubscribed ? ", more than there are CPUs" : "");
     printf("steps       ");
     for (int i = 0; i < options->step_count; i++)
         printf("%s%s", i ? "," : "", plan_time(options->steps[i]).text);
@@ -106,9 +106,9 @@ static bool survey(const cli_job *job, const sync_options *options, int count)
     bool busy = false;
     for (int i = 0; i < options->work_count; i++) busy |= options->works[i].kind == WORK_BUSY;
     if (busy) team_warn_of_binding(job, placement, count);
-    int crowded = placement_crowded(placement, count);
-    ranks_reduce(job->comm, &crowded, 1, MPI_INT, MPI_LOR);
-    return crowded;
+    int oversubscribed = placement_oversubscribed(placement, count);
+    ranks_reduce(job->comm, &oversubscribed, 1, MPI_INT, MPI_LOR);
+    return oversubscribed;
 }
 
 static cli_needs needs(int argc, char **argv)
@@ -128,13 +128,13 @@ static int measure(const cli_job *job, int argc, char **argv, halolife_error *er
     halolife_sync *sync = ok ? create(job, &options, works, count, error) : NULL;
     claim_set claims = {slurm_claim_patience(), print_own_message};
     ok = sync && start_trace(job, sync, options.config.trace, &claims, error);
-    bool crowded = ok && survey(job, &options, count);
+    bool oversubscribed = ok && survey(job, &options, count);
     ok =
         ok && halolife_sync_start(sync, options.duration, error) && halolife_sync_wait(sync, error);
     if (ok && options.json)
-        print_json(job, describe(job, &options, halolife_sync_measure(sync), crowded));
+        print_json(job, describe(job, &options, halolife_sync_measure(sync), oversubscribed));
     else if (ok && job->rank == 0)
-        summarise(job, &options, halolife_sync_measure(sync), crowded);
+        summarise(job, &options, halolife_sync_measure(sync), oversubscribed);
     claims_release(&claims);
     if (halolife_sync_destroy(sync)) free(works);
     // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a stalled step may still read its work

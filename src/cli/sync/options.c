@@ -1,8 +1,8 @@
 #include "cli/sync/options.h"
 
-#include "base/agree.h"
-#include "base/duration.h"
 #include "base/integer.h"
+#include "base/mpi/agree.h"
+#include "base/text/duration.h"
 #include "sync/plan.h"
 
 #include <inttypes.h>

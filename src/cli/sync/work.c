@@ -1,6 +1,6 @@
 #include "cli/sync/work.h"
 
-#include "base/duration.h"
+#include "base/text/duration.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 // has a process group of its own, out of reach of Ctrl-C and mpirun, and blocks all signals.
 #include "fmi/host/host.h"
 
-#include "base/directory.h"
+#include "base/os/directory.h"
 
 #include <dirent.h>
 #include <errno.h>

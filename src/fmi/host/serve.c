@@ -1,7 +1,7 @@
 // The process of one instance.
 #include "fmi/host/host.h"
 
-#include "base/threads.h"
+#include "base/os/threads.h"
 #include "fmi/instance.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "life/balance/balance.h"
 
-#include "base/ranks.h"
-#include "base/wall.h"
+#include "base/mpi/ranks.h"
+#include "base/os/wall.h"
 #include "life/balance/move.h"
 #include "life/balance/policy.h"
 
@@ -182,7 +182,7 @@ static void rebalance(life_board *board, int64_t generations, int64_t later)
     }
 }
 
-int64_t balance_before_leg(life_board *board, int64_t generations, int64_t later)
+int64_t balance_before_epoch(life_board *board, int64_t generations, int64_t later)
 {
     band_balance *balance = board->balance;
     if (balance->done >= balance->window) {
@@ -200,7 +200,7 @@ int64_t balance_before_leg(life_board *board, int64_t generations, int64_t later
     return meets ? min64(length, generations) : generations;
 }
 
-void balance_after_leg(life_board *board, int64_t generations, double seconds)
+void balance_after_epoch(life_board *board, int64_t generations, double seconds)
 {
     board->balance->done += generations;
     board->balance->seconds += seconds;

@@ -1,4 +1,4 @@
-// Measures the strips between legs, and has their rows moved as the policy decides.
+// Measures the strips between epochs, and has their rows moved as the policy decides.
 // All but balance_destroy are collective.
 #pragma once
 
@@ -8,10 +8,10 @@
 band_balance *balance_create(const life_board *board, halolife_error *error);
 void balance_destroy(band_balance *balance); // takes NULL
 
-// Before each leg of a board_advance that has `generations` to go, and `later` ones after it. May
-// move rows. Returns the leg's length.
-int64_t balance_before_leg(life_board *board, int64_t generations, int64_t later);
-void balance_after_leg(life_board *board, int64_t generations, double seconds);
+// Before each epoch of a board_advance that has `generations` to go, and `later` ones after it. May
+// move rows. Returns the epoch's length.
+int64_t balance_before_epoch(life_board *board, int64_t generations, int64_t later);
+void balance_after_epoch(life_board *board, int64_t generations, double seconds);
 
 // At the end of a board_advance. Puts the bands back, if the caller keeps count of them.
 // True if that took a move.

@@ -1,6 +1,6 @@
 #include "life/balance/move.h"
 
-#include "life/balance/ship.h"
+#include "life/balance/migrate.h"
 #include "life/plan_tiles.h"
 
 #include <assert.h>

@@ -1,6 +1,6 @@
 // When rows should move, and where to. Calls no MPI; rank 0 decides for the job.
 //
-// The run is measured in windows of whole legs. A strip's work is counted in dense rows, and its
+// The run is measured in windows of whole epochs. A strip's work is counted in dense rows, and its
 // speed is that work for a second of computing.
 #pragma once
 
@@ -38,7 +38,7 @@ balance_policy *policy_create(const row_partition *table, const band_peer *ranks
                               int64_t cols);
 void policy_destroy(balance_policy *policy); // takes NULL
 
-// Whether to interrupt a leg for the first meeting, if a slow core would need that long for all
+// Whether to interrupt an epoch for the first meeting, if a slow core would need that long for all
 // that follows. Any rank may ask.
 bool policy_wants_meeting(double seconds_left);
 

@@ -2,8 +2,8 @@
 #include "sync/ports/courier.h"
 
 #include "base/integer.h"
-#include "base/wait.h"
-#include "base/wall.h"
+#include "base/mpi/wait.h"
+#include "base/os/wall.h"
 
 #include <stdlib.h>
 
@@ -208,17 +208,17 @@ static bool serve(sync_courier *courier)
 
 bool courier_serve(sync_courier *courier)
 {
-    wait_take_turn();
+    wait_lock_mpi();
     const bool moved = serve(courier);
-    wait_end_turn();
+    wait_unlock_mpi();
     return moved;
 }
 
 void courier_try(sync_courier *courier)
 {
-    if (!wait_try_turn()) return;
+    if (!wait_try_lock_mpi()) return;
     serve(courier);
-    wait_end_turn();
+    wait_unlock_mpi();
 }
 
 // Begins and ends with the turn. Every other rank's supervisor serves in all of its waits.
@@ -230,10 +230,10 @@ static void serve_while(sync_courier *courier, bool (*busy)(const sync_courier *
         int link = 0;
         while (link < courier->count && !busy(courier, link)) link++;
         if (link == courier->count) return;
-        wait_end_turn();
+        wait_unlock_mpi();
         wait_test(&(MPI_Request){MPI_REQUEST_NULL}, since); // so that a frozen rank gets named
         wait_ease_off(quiet_since);
-        wait_take_turn();
+        wait_lock_mpi();
     }
 }
 
@@ -249,25 +249,25 @@ static bool is_unfinished(const sync_courier *courier, int link)
 
 void courier_flush(sync_courier *courier)
 {
-    wait_take_turn();
+    wait_lock_mpi();
     for (int i = 0; i < courier->count; i++) courier->links[i].behind = courier->links[i].outward;
     serve_while(courier, is_behind);
-    wait_end_turn();
+    wait_unlock_mpi();
 }
 
 void courier_open(sync_courier *courier)
 {
-    wait_take_turn();
+    wait_lock_mpi();
     for (int i = 0; i < courier->count; i++) courier->links[i].ended = false;
     courier->state = OPEN;
-    wait_end_turn();
+    wait_unlock_mpi();
 }
 
 void courier_close(sync_courier *courier)
 {
-    wait_take_turn();
+    wait_lock_mpi();
     courier->state = CLOSING;
     serve_while(courier, is_unfinished);
     courier->state = SHUT;
-    wait_end_turn();
+    wait_unlock_mpi();
 }

@@ -1,7 +1,7 @@
 // Turning the job's wiring into this rank's rings and routes.
 #include "base/integer.h"
-#include "base/memory.h"
-#include "base/ranks.h"
+#include "base/mpi/memory.h"
+#include "base/mpi/ranks.h"
 #include "sync/plan.h"
 #include "sync/ports/state.h"
 

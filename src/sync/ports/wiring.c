@@ -1,7 +1,7 @@
 #include "sync/ports/wiring.h"
 
-#include "base/nearest.h"
-#include "base/ranks.h"
+#include "base/mpi/ranks.h"
+#include "base/text/nearest.h"
 #include "sync/plan.h"
 
 #include <stdlib.h>

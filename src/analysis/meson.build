@@ -1,0 +1,4 @@
+analysis_sources = files(
+  'period/copy.c', 'period/runs.c', 'period/watch.c',
+  'verify/blocks.c', 'verify/patch.c', 'verify/verify.c', 'verify/windows.c',
+)

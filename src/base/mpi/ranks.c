@@ -1,0 +1,101 @@
+// With no watcher the collectives block, which is what MPI libraries and SimGrid do best.
+#include "base/mpi/ranks.h"
+
+#include "base/mpi/wait.h"
+
+#include <string.h>
+
+// Makes MPI's blocking call, or else its non-blocking twin with the same arguments.
+#define CALL(blocking, non_blocking, ...)                                                          \
+    do {                                                                                           \
+        if (wait_is_watched()) {                                                                   \
+            MPI_Request request;                                                                   \
+            non_blocking(__VA_ARGS__, &request);                                                   \
+            wait_for_request(&request, false);                                                     \
+        } else {                                                                                   \
+            blocking(__VA_ARGS__);                                                                 \
+        }                                                                                          \
+    } while (0)
+
+void ranks_meet(MPI_Comm comm)
+{
+    CALL(MPI_Barrier, MPI_Ibarrier, comm);
+}
+
+void ranks_reduce(MPI_Comm comm, void *values, int count, MPI_Datatype type, MPI_Op operation)
+{
+    CALL(MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, values, count, type, operation, comm);
+}
+
+int ranks_sum_before(MPI_Comm comm, int value)
+{
+    int through_mine;
+    CALL(MPI_Scan, MPI_Iscan, &value, &through_mine, 1, MPI_INT, MPI_SUM, comm);
+    return through_mine - value;
+}
+
+void ranks_broadcast(MPI_Comm comm, void *bytes, int count, int root)
+{
+    CALL(MPI_Bcast, MPI_Ibcast, bytes, count, MPI_BYTE, root, comm);
+}
+
+void ranks_gather(MPI_Comm comm, const void *mine, int count, void *all)
+{
+    CALL(MPI_Allgather, MPI_Iallgather, mine, count, MPI_BYTE, all, count, MPI_BYTE, comm);
+}
+
+void ranks_collect(MPI_Comm comm, void *bytes, int count, const int *counts, const int *offsets)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    CALL(MPI_Gatherv, MPI_Igatherv, rank == 0 ? MPI_IN_PLACE : bytes, count, MPI_BYTE,
+         rank == 0 ? bytes : NULL, counts, offsets, MPI_BYTE, 0, comm);
+}
+
+// Making a communicator blocks, so the ranks first meet where the watcher sees who is late.
+
+MPI_Comm ranks_duplicate(MPI_Comm comm)
+{
+    if (wait_is_watched()) ranks_meet(comm);
+    MPI_Comm copy;
+    MPI_Comm_dup(comm, &copy);
+    return copy;
+}
+
+MPI_Comm ranks_of_node(MPI_Comm comm)
+{
+    if (wait_is_watched()) ranks_meet(comm);
+    MPI_Comm node;
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    return node;
+}
+
+void ranks_send(MPI_Comm comm, const void *bytes, int count, int to, int tag)
+{
+    MPI_Request request;
+    MPI_Isend(bytes, count, MPI_BYTE, to, tag, comm, &request);
+    wait_for_request(&request, false);
+}
+
+void ranks_receive(MPI_Comm comm, void *bytes, int count, int from, int tag)
+{
+    MPI_Request request;
+    MPI_Irecv(bytes, count, MPI_BYTE, from, tag, comm, &request);
+    wait_for_request(&request, false);
+}
+
+void ranks_hand_over(MPI_Comm comm, const void *bytes, int count, int to, int tag)
+{
+    MPI_Request request;
+    MPI_Issend(bytes, count, MPI_BYTE, to, tag, comm, &request);
+    wait_for_request(&request, false);
+}
+
+void ranks_name_host(host_name name)
+{
+    char full[MPI_MAX_PROCESSOR_NAME];
+    int length;
+    MPI_Get_processor_name(full, &length);
+    memset(name, 0, sizeof(host_name));
+    memcpy(name, full, length < HOST_NAME_MAX ? length : HOST_NAME_MAX);
+}

@@ -1,0 +1,72 @@
+#include "base/os/marker.h"
+
+#ifdef LIKWID_PERFMON
+#include "base/mpi/placement.h"
+
+#include <dlfcn.h>
+#include <likwid.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+// halolife-bench profile and users' scripts look for these names.
+static const char *const region_names[MARKER_COUNT] = {
+    [MARKER_INTERIOR] = "interior",     [MARKER_EDGES] = "edges", [MARKER_HALO_WAIT] = "halo_wait",
+    [MARKER_CLOCK_WAIT] = "clock_wait", [MARKER_IO] = "io",
+};
+
+// All NULL unless the run is measured. pthread_once orders them before each thread's first region.
+static struct {
+    __typeof__(likwid_markerInit) *init, *close;
+    __typeof__(likwid_markerStartRegion) *enlist, *start, *stop;
+} likwid;
+
+// The library's tables take 16 MB in each rank, so it is loaded only under likwid-perfctr -m. That
+// sets this variable, and puts its own version of the library on LD_LIBRARY_PATH.
+static void load(void)
+{
+    void *library = getenv("LIKWID_FILEPATH") ? dlopen("liblikwid.so", RTLD_NOW) : NULL;
+    if (!library) return;
+    likwid.init = dlsym(library, "likwid_markerInit");
+    likwid.close = dlsym(library, "likwid_markerClose");
+    likwid.enlist = dlsym(library, "likwid_markerRegisterRegion");
+    likwid.start = dlsym(library, "likwid_markerStartRegion");
+    likwid.stop = dlsym(library, "likwid_markerStopRegion");
+}
+
+static bool measured(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return likwid.init;
+}
+
+void marker_init(void)
+{
+    if (!measured()) return;
+    likwid.init();
+    marker_register_thread();
+}
+
+void marker_register_thread(void)
+{
+    if (!measured()) return;
+    placement_pin_thread(); // the counters are those of the thread's CPU
+    for (int region = 0; region < MARKER_COUNT; region++) likwid.enlist(region_names[region]);
+}
+
+void marker_start(marker_region region)
+{
+    if (likwid.start) likwid.start(region_names[region]);
+}
+
+void marker_stop(marker_region region)
+{
+    if (likwid.stop) likwid.stop(region_names[region]);
+}
+
+void marker_close(void)
+{
+    if (likwid.close) likwid.close();
+}
+#endif

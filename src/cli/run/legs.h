@@ -1,9 +1,0 @@
-// A run advances in legs, within which no strip waits for more than its neighbours and the clock.
-// Only between legs is the whole board at one generation, so that is where files are written and
-// signals are answered. Legs are sized by wall time to keep both prompt.
-#pragma once
-
-#include "cli/run/state.h"
-
-// Advances to the last generation, or until a signal comes or a record stops the run.
-bool run_legs(life_run *run, halolife_error *error);

@@ -1,0 +1,21 @@
+// What files say about a board besides its cells.
+#pragma once
+
+#include "life/rule.h"
+
+// The run that wrote a checkpoint, so that no other run resumes from it.
+typedef struct {
+    uint64_t digest; // that it began with: of the board in a snapshot, and of the live cells in RLE
+    int64_t generation; // at which it began
+} run_origin;
+
+typedef struct {
+    int64_t rows, cols;
+    life_rule rule;
+    bool torus;
+    bool unbounded;    // the board stands for the infinite plane, so RLE gets no grid suffix
+    int64_t left, top; // Golly's coordinates of the top-left cell: -(cols/2), -(rows/2) on a grid
+    int64_t generation;
+    bool has_origin; // in a checkpoint
+    run_origin origin;
+} life_metadata;

@@ -1,0 +1,31 @@
+// Advancing a strip by several generations in one pass over its memory.
+//
+// A new row overwrites the old row before it, so generation g of row y lies at position y - g, and
+// the strip drifts by one row a generation. The generations follow one another along the strip,
+// two positions apart, in a window that stays in cache. Sweeps run down and up in turn, which takes
+// the drift back and begins each where the cache is still warm.
+#pragma once
+
+#include "life/backend.h"
+#include "life/backends/dense/strip.h"
+
+typedef struct {
+    dense_strip *strip;
+    kernel_rule rule;
+    strip_step step;   // for no more generations than the strip's margins still last
+    bool neighbour[2]; // at the TOP and the BOTTOM; without one the border is dead
+    uint64_t *saved;   // room for sweep_saved_rows rows of the board
+} strip_sweep;
+
+static inline int64_t sweep_saved_rows(int64_t depth)
+{
+    return 2 * (depth + 1);
+}
+
+// Advances all that doesn't depend on the neighbours. It doesn't touch the rows beyond a side that
+// has one, so a halo may arrive there meanwhile.
+void sweep_interior(const strip_sweep *sweep);
+
+// Advances the rest, and ends the sweep. halo[side] has that neighbour's nearest `generations` rows
+// as they were before the sweep, top to bottom, one panel after another; or NULL if they are dead.
+void sweep_edges(const strip_sweep *sweep, const uint64_t *const halo[2]);

@@ -1,0 +1,11 @@
+// One epoch: all strips advance from one generation to another, with no barrier in between.
+#pragma once
+
+#include "life/band.h"
+
+// Collective, and the ranks' common start. Gets the threads and their strips ready. Fails if OpenMP
+// won't give each strip its own thread, without which they deadlock, or if a device has failed.
+bool epoch_prepare(life_board *board, halolife_error *error);
+
+// Collective. `ended` gets the wall time at which this rank's strips were done.
+bool epoch_run(life_board *board, const board_epoch *epoch, double *ended, halolife_error *error);
