@@ -3,7 +3,7 @@
 //   GATE(a, b, c, table)  bit 4a + 2b + c of `table`, for every bit of the vectors
 //
 // The named rules' circuits come from a search, and have no meaning gate by gate. See
-// docs/circuits.md.
+// docs/internals/circuits.md.
 INLINE cell_pair conway(column a, column b, column c, column d, const rule_table *table)
 {
     (void)table;

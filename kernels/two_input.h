@@ -27,8 +27,8 @@ static inline vec load(const vec *p)
 #include "kernels/step.h"
 #include "kernels/tile_step.h"
 
-// Found by search, as docs/circuits.md tells. Six gates are shared and nine are each cell's
-// own, which with the column sums makes 17 operations a vector.
+// Found by search, as docs/internals/circuits.md tells. Six gates are shared and nine are each
+// cell's own, which with the column sums makes 17 operations a vector.
 INLINE vec conway_cell(column outer, column b, column c, vec cell)
 {
     vec g0 = b.hi ^ c.hi, g1 = b.lo | c.lo, g2 = g0 | (b.hi ^ g1), g3 = b.lo ^ c.lo, g4 = g0 ^ g1;

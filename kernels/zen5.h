@@ -29,7 +29,7 @@ INLINE void write_next(const row_walk *walk, const column_signals *s, int x)
     if (x >= 0 && x < walk->vectors) walk->above[x] = s[x].next;
 }
 
-// For an even j. The circuit comes from the first search in docs/circuits.md.
+// For an even j. The circuit comes from the first search in docs/internals/circuits.md.
 INLINE void zen5_round(const row_walk *walk, column_signals *s, int j)
 {
     SUM(2, cell, walk->row[x])

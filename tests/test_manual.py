@@ -39,15 +39,15 @@ def among_the_files_that_recipes_name(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("page", "words"),
     [
-        ("run.md", "--input pattern.rle"),
-        ("run.md", "--dry-run --nodes"),
-        ("run.md", "--input board.pbm"),
-        ("run.md", "--stats-every 10"),
-        ("output.md", "--output soup.pbm"),
-        ("output.md", "--boundary torus"),
-        ("files.md", "--input gun.rle --rows"),
-        ("snapshots.md", "--input saved.pbm"),
-        ("skipping.md", "--stop-when-settled"),
+        ("reference/run.md", "--input pattern.rle"),
+        ("reference/run.md", "--dry-run --nodes"),
+        ("reference/run.md", "--input board.pbm"),
+        ("reference/run.md", "--stats-every 10"),
+        ("reference/output.md", "--output soup.pbm"),
+        ("reference/output.md", "--boundary torus"),
+        ("reference/patterns.md", "--input gun.rle --rows"),
+        ("reference/snapshots.md", "--input saved.pbm"),
+        ("guides/skipping.md", "--stop-when-settled"),
     ],
 )
 def test_a_recipe(page, words):
@@ -69,17 +69,17 @@ def test_a_film_of_frames_with_an_odd_side(board):
 
     halolife(*board, "--frames", "film", "--frames-every", 75)
     assert any(side % 2 for side in count("film/frame-000000000000.png", "width,height"))
-    shell(re.search(r"^ffmpeg(?s:.*)", recipe("run.md", "ffmpeg"), re.M)[0])
+    shell(re.search(r"^ffmpeg(?s:.*)", recipe("reference/run.md", "ffmpeg"), re.M)[0])
     assert count("film.mp4", "nb_frames") == [5]
 
 
 def test_the_digest_in_python():
     digest = result(37, 75, 9, "--output", "saved.pbm")["digest"]
-    program = recipe("snapshots.md", "import struct")
+    program = recipe("reference/snapshots.md", "import struct")
     assert execute([sys.executable, "-c", program, "saved.pbm"]).stdout == f"{digest}\n"
 
 
 def test_assets_in_python():
     env = {"PATH": f"{build()}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "python")}
-    program = recipe("python.md", "class Drone")
+    program = recipe("guides/python.md", "class Drone")
     assert "2000" in execute([*mpirun(2), sys.executable, "-c", program], env=env).stdout

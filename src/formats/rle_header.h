@@ -1,4 +1,4 @@
-// The comments that make an RLE file a checkpoint, as docs/snapshots.md defines them.
+// The comments that make an RLE file a checkpoint, as docs/reference/snapshots.md defines them.
 #pragma once
 
 #include "base/error.h"

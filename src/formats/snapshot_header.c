@@ -1,4 +1,4 @@
-// The comments in a snapshot's header, as docs/snapshots.md defines them.
+// The comments in a snapshot's header, as docs/reference/snapshots.md defines them.
 #include "io/snapshot.h"
 
 #include <inttypes.h>

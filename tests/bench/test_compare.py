@@ -146,5 +146,5 @@ def test_a_tolerance_is_a_percentage(tolerance):
 
 def test_the_manual_explains_every_field_and_verdict(sides):
     found = result(*sides(runs({ONE: 1}), runs({ONE: 1})))
-    explained = set(re.findall(r"`([^`\n]+)`", (ROOT / "docs/compare.md").read_text()))
+    explained = set(re.findall(r"`([^`\n]+)`", (ROOT / "docs/guides/compare.md").read_text()))
     assert {*found, *found["points"][0], *(verdict.value for verdict in Verdict)} <= explained

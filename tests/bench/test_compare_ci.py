@@ -10,7 +10,7 @@ from comparing import by_name, result
 from harness import ROOT, build, execute
 from sweeping import PACKAGE
 
-MANUAL = (ROOT / "docs/compare.md").read_text()
+MANUAL = (ROOT / "docs/guides/compare.md").read_text()
 
 # The real program, with its times replaced, so that the verdict doesn't depend on this machine.
 WRAPPER = """#!/bin/sh

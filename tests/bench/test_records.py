@@ -150,5 +150,5 @@ def test_traced_runs_are_in_no_statistic(tmp_path):
 
 @pytest.mark.parametrize("study", ["strong", "sync"])
 def test_the_manual_explains_every_column(study):
-    manual = (ROOT / "docs" / "study-files.md").read_text()
+    manual = (ROOT / "docs/reference/study-files.md").read_text()
     assert [column for column in records.columns(study) if f"`{column}`" not in manual] == []

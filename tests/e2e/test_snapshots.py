@@ -12,7 +12,7 @@ import boards
 from harness import ROOT, execute, halolife, refusal, result
 
 FIXTURES = ROOT / "tests/fixtures"
-MANUAL = (ROOT / "docs/snapshots.md").read_text()
+MANUAL = (ROOT / "docs/reference/snapshots.md").read_text()
 
 
 def digest_by_the_manual(path):

@@ -1,4 +1,4 @@
-# libFuzzer targets, which only clang can build. docs/files.md says how to run them.
+# libFuzzer targets, which only clang can build. docs/reference/patterns.md says how to run them.
 # They compile the parsers anew, since the fuzzer steers by their coverage.
 if cc.has_argument('-fsanitize=fuzzer-no-link')
   parsers = [formats_sources, files('../../src/files/source.c', '../../src/life/rule.c')]

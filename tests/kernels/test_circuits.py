@@ -1,4 +1,4 @@
-"""The tools of docs/circuits.md."""
+"""The tools of docs/internals/circuits.md."""
 
 import itertools
 import re
@@ -57,7 +57,7 @@ def blocks(birth, survival):
 
 
 def test_the_search_finds_the_circuit_of_the_manual():
-    manual = (ROOT / "docs/circuits.md").read_text()
+    manual = (ROOT / "docs/internals/circuits.md").read_text()
     arguments, shown = re.search(r"\$ \S*circuit-search (.*)\n((?: .*\n)+)", manual).groups()
     found = execute([tool("circuit-search"), *arguments.split()])
     assert (found.stderr + found.stdout).split() == shown.split()

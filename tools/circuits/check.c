@@ -1,4 +1,4 @@
-// circuit-check: tries each circuit in use on all of its inputs. See docs/circuits.md.
+// circuit-check: tries each circuit in use on all of its inputs. See docs/internals/circuits.md.
 //
 // A circuit sees 3 x 4 cells, which have 4,096 states: one for each bit of 64 words. A row repeats
 // those four columns, so every pair along it meets them all.

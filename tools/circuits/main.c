@@ -1,4 +1,5 @@
-// circuit-search: looks for a rule's circuit with a given number of gates. See docs/circuits.md.
+// circuit-search: looks for a rule's circuit with a given number of gates. See
+// docs/internals/circuits.md.
 #include "tools/circuits/anneal.h"
 
 #include <getopt.h>
