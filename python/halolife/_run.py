@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from halolife import _library, _world
 from halolife._asset import Asset
 
-LOOK_SECONDS = 0.05
+POLL_SECONDS = 0.05
 
 
 class Run:
@@ -21,21 +21,21 @@ class Run:
 
     def complete(self) -> None:
         """A second Ctrl-C doesn't wait for the steps to end, and leaves `over` unset."""
-        conductor = threading.Thread(target=self._conduct, daemon=True)
+        waiter = threading.Thread(target=self._start_and_wait, daemon=True)
         try:
-            conductor.start()
-            while not self.over.wait(LOOK_SECONDS):
+            waiter.start()
+            while not self.over.wait(POLL_SECONDS):
                 pass
         except BaseException:
-            while conductor.ident and not self.over.is_set():  # the run may have yet to start
+            while waiter.ident and not self.over.is_set():  # the run may have yet to start
                 self._library.halolife_sync_stop(self._handle)
-                self.over.wait(LOOK_SECONDS)
+                self.over.wait(POLL_SECONDS)
             raise
-        conductor.join()
+        waiter.join()
         if self._errors:
             raise _world.on_all_ranks(self._errors[0])
 
-    def _conduct(self) -> None:
+    def _start_and_wait(self) -> None:
         cause, threads = _library.Cause(), {}
         ok = self._library.halolife_sync_start(self._handle, self._until, cause)
         for index, asset in enumerate(self._assets if ok else ()):

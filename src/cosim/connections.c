@@ -23,7 +23,7 @@ static bool check_types(const cosim_system *system, const cosim_connection *conn
 static void check_definition(cosim_system *system, const cosim_variable *end)
 {
     const fmi_unit *unit = end->variable->unit;
-    if (units_belies_name(unit))
+    if (units_contradicts_name(unit))
         system_warn(system,
                     "%s.%.200s is converted by its FMU's definition of %.50s, with a factor of %g "
                     "and an offset of %g, which is not the usual one",
@@ -35,7 +35,7 @@ static bool find_conversion(cosim_system *system, cosim_connection *connection,
                             halolife_error *error)
 {
     const char *remedy =
-        system->scenario->lone ? "" : "; \"convert\": false passes the value as it is";
+        system->scenario->single_fmu ? "" : "; \"convert\": false passes the value as it is";
     const fmi_variable *from = connection->from.variable, *to = connection->to.variable;
     const fmi_item *item = units_unlike_item(from, to);
     if (item)
@@ -64,8 +64,8 @@ static bool join(cosim_system *system, cosim_connection *connection, bool conver
                  halolife_error *error)
 {
     cosim_variable *from = &connection->from, *to = &connection->to;
-    signal_source *signals = system->assets[from->asset].signals;
-    if (signals && !(from->variable = source_feed(signals, from->variable, to->variable,
+    csv_input *signals = system->assets[from->asset].signals;
+    if (signals && !(from->variable = csv_input_connect(signals, from->variable, to->variable,
                                                   system_description(system, to->asset)->version,
                                                   &system->pool, error)))
         return false;

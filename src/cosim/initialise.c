@@ -1,4 +1,4 @@
-// In each round of order.h, the units whose outputs are due set the inputs that have news and get
+// In each round of order.h, the instances whose outputs are due set the inputs that have pending and get
 // those outputs, and then all ranks learn the values. The rounds of loops are repeated.
 #include "cosim/initialise.h"
 
@@ -14,15 +14,15 @@ enum { FURTHER_PASSES = 1000, MOST_GROWTH = 1000 };
 // For each connection.
 typedef struct {
     size_t offset; // of its value in each of the three blocks, which are in the rounds' order
-    bool news;     // its input has yet to be set to the value
-    int next_news; // of the same input's asset, or -1
+    bool pending;     // its input has yet to be set to the value
+    int next_pending; // of the same input's asset, or -1
     bool given_up;
     long double early_change; // the largest in the first passes through a loop
 } initial_link;
 
-// For each unit.
+// For each instance.
 typedef struct {
-    int first_news;         // a connection, or -1
+    int first_pending;         // a connection, or -1
     int first_due, end_due; // places in the order
 } initial_work;
 
@@ -32,9 +32,9 @@ typedef struct {
     initial_order order;
     initial_link *links;
     initial_work *work;
-    int *due_units;
+    int *due_instances;
     unsigned char *values, *fresh, *first_guess;
-    const cosim_variable *unsettled;
+    const cosim_variable *unconverged;
 } initial_state;
 
 static size_t room_for(const cosim_connection *connection)
@@ -44,15 +44,15 @@ static size_t room_for(const cosim_connection *connection)
 
 static bool prepare(initial_state *state, halolife_error *error)
 {
-    cosim_crew *crew = state->tasks.crew;
-    cosim_pool *pool = &crew->pool;
-    const int count = crew->system->connection_count;
-    if (!order_make(&state->order, crew->system, pool, error) ||
+    cosim_instances *local = state->tasks.local;
+    cosim_pool *pool = &local->pool;
+    const int count = local->system->connection_count;
+    if (!order_make(&state->order, local->system, pool, error) ||
         !pool_fill(pool, state->links, count, error) ||
-        !pool_fill(pool, state->work, crew->count, error) ||
-        !pool_fill(pool, state->due_units, crew->count, error))
+        !pool_fill(pool, state->work, local->count, error) ||
+        !pool_fill(pool, state->due_instances, local->count, error))
         return false;
-    for (int i = 0; i < crew->count; i++) state->work[i].first_news = -1;
+    for (int i = 0; i < local->count; i++) state->work[i].first_pending = -1;
     size_t bytes = 0;
     for (const int *i = state->order.connections; i < state->order.connections + count; i++) {
         state->links[*i].offset = bytes;
@@ -63,88 +63,88 @@ static bool prepare(initial_state *state, halolife_error *error)
            pool_fill(pool, state->first_guess, bytes, error);
 }
 
-// The units' tasks
+// The instances' tasks
 
-static bool load(cosim_unit *unit, void *unused)
+static bool load(cosim_instance *instance, void *unused)
 {
     (void)unused;
-    return proxy_load(&unit->proxy);
+    return proxy_load(&instance->proxy);
 }
 
-static bool instantiate(cosim_unit *unit, void *unused)
+static bool instantiate(cosim_instance *instance, void *unused)
 {
     (void)unused;
-    return proxy_instantiate(&unit->proxy);
+    return proxy_instantiate(&instance->proxy);
 }
 
-static bool end(cosim_unit *unit, void *unused)
+static bool end(cosim_instance *instance, void *unused)
 {
     (void)unused;
-    return proxy_end(&unit->proxy);
+    return proxy_end(&instance->proxy);
 }
 
-static void set_starts(cosim_unit *unit, fmi_causality kind)
+static void set_starts(cosim_instance *instance, fmi_causality kind)
 {
-    for (int i = 0; i < unit->asset->start_count; i++) {
-        const cosim_start *start = &unit->asset->starts[i];
+    for (int i = 0; i < instance->asset->start_count; i++) {
+        const cosim_start *start = &instance->asset->starts[i];
         const fmi_causality own = start->of.variable->causality;
         if ((own == FMI_OUTPUT ? FMI_OTHER : own) == kind)
-            proxy_queue(&unit->proxy,
+            proxy_queue(&instance->proxy,
                         &(fmi_call){CALL_SET, system_values(&start->of, start->values)});
     }
 }
 
 // FMI 2 lets an input be set only from the beginning of initialisation.
-static bool begin(cosim_unit *unit, void *unused)
+static bool enter_initialisation(cosim_instance *instance, void *unused)
 {
     (void)unused;
-    fmi_proxy *proxy = &unit->proxy;
-    const fmi_experiment experiment = unit->asset->experiment;
+    fmi_proxy *proxy = &instance->proxy;
+    const fmi_experiment experiment = instance->asset->experiment;
     bool structural = false;
-    for (int i = 0; i < unit->asset->start_count; i++)
-        structural |= unit->asset->starts[i].of.variable->causality == FMI_STRUCTURAL;
+    for (int i = 0; i < instance->asset->start_count; i++)
+        structural |= instance->asset->starts[i].of.variable->causality == FMI_STRUCTURAL;
     if (structural) {
         proxy_queue(proxy, &(fmi_call){CALL_ENTER_CONFIGURATION});
-        set_starts(unit, FMI_STRUCTURAL);
+        set_starts(instance, FMI_STRUCTURAL);
         proxy_queue(proxy, &(fmi_call){CALL_EXIT_CONFIGURATION});
     }
-    set_starts(unit, FMI_OTHER);
+    set_starts(instance, FMI_OTHER);
     if (proxy->traits.version == 2)
         proxy_queue(proxy, &(fmi_call){CALL_SETUP_EXPERIMENT, .experiment = experiment});
     proxy_queue(proxy, &(fmi_call){CALL_ENTER_INITIALISATION, .experiment = experiment});
-    set_starts(unit, FMI_INPUT);
+    set_starts(instance, FMI_INPUT);
     return proxy_finish(proxy) == FMI_OK;
 }
 
-static void set_news(cosim_unit *unit, const initial_state *state)
+static void set_pending(cosim_instance *instance, const initial_state *state)
 {
-    for (int *i = &state->work[unit->index].first_news; *i >= 0; *i = state->links[*i].next_news) {
+    for (int *i = &state->work[instance->index].first_pending; *i >= 0; *i = state->links[*i].next_pending) {
         initial_link *link = &state->links[*i];
-        proxy_queue(&unit->proxy,
+        proxy_queue(&instance->proxy,
                     &(fmi_call){CALL_SET, system_values(&state->connections[*i].to,
                                                         state->values + link->offset)});
-        link->news = false;
+        link->pending = false;
     }
 }
 
-static bool evaluate(cosim_unit *unit, void *argument)
+static bool evaluate(cosim_instance *instance, void *argument)
 {
     const initial_state *state = argument;
-    const initial_work *work = &state->work[unit->index];
-    set_news(unit, state);
+    const initial_work *work = &state->work[instance->index];
+    set_pending(instance, state);
     for (int place = work->first_due; place < work->end_due; place++) {
         const int i = state->order.connections[place];
-        proxy_queue(&unit->proxy,
+        proxy_queue(&instance->proxy,
                     &(fmi_call){CALL_GET, system_values(&state->connections[i].from,
                                                         state->fresh + state->links[i].offset)});
     }
-    return proxy_finish(&unit->proxy) == FMI_OK;
+    return proxy_finish(&instance->proxy) == FMI_OK;
 }
 
-static bool conclude(cosim_unit *unit, void *state)
+static bool exit_initialisation(cosim_instance *instance, void *state)
 {
-    set_news(unit, state);
-    return proxy_exit_initialisation(&unit->proxy) && unit_sample(unit, 0);
+    set_pending(instance, state);
+    return proxy_exit_initialisation(&instance->proxy) && instance_sample(instance, 0);
 }
 
 // The rounds
@@ -152,23 +152,23 @@ static bool conclude(cosim_unit *unit, void *state)
 // Fills in its part of `fresh`, on all ranks.
 static bool run_round(initial_state *state, int round)
 {
-    const cosim_crew *crew = state->tasks.crew;
+    const cosim_instances *local = state->tasks.local;
     const int *listed = state->order.connections, *places = &state->order.rounds[round];
     int count = 0;
     size_t bytes = 0;
     for (int place = places[0]; place < places[1]; place++) {
         bytes += room_for(&state->connections[listed[place]]);
-        const cosim_unit *writer = crew->unit_of[state->connections[listed[place]].from.asset];
+        const cosim_instance *writer = local->instance_of[state->connections[listed[place]].from.asset];
         if (!writer) continue;
-        if (count == 0 || state->due_units[count - 1] != writer->index)
-            state->work[state->due_units[count++] = writer->index].first_due = place;
+        if (count == 0 || state->due_instances[count - 1] != writer->index)
+            state->work[state->due_instances[count++] = writer->index].first_due = place;
         state->work[writer->index].end_due = place + 1;
     }
     unsigned char *fresh = memset(state->fresh + state->links[listed[places[0]]].offset, 0, bytes);
     if (!tasks_agree(&state->tasks,
-                     tasks_run(&state->tasks, evaluate, state, state->due_units, count)))
+                     tasks_run(&state->tasks, evaluate, state, state->due_instances, count)))
         return false;
-    crew_reduce(crew, fresh, (int)bytes, MPI_BYTE, MPI_BOR);
+    instances_reduce(local, fresh, (int)bytes, MPI_BYTE, MPI_BOR);
     return true;
 }
 
@@ -177,11 +177,11 @@ static void accept(initial_state *state, int index, const unsigned char *block)
     initial_link *link = &state->links[index];
     const cosim_connection *connection = &state->connections[index];
     memcpy(state->values + link->offset, block + link->offset, room_for(connection));
-    const cosim_unit *reader = state->tasks.crew->unit_of[connection->to.asset];
-    if (!reader || link->news) return;
-    link->news = true;
-    link->next_news = state->work[reader->index].first_news;
-    state->work[reader->index].first_news = index;
+    const cosim_instance *reader = state->tasks.local->instance_of[connection->to.asset];
+    if (!reader || link->pending) return;
+    link->pending = true;
+    link->next_pending = state->work[reader->index].first_pending;
+    state->work[reader->index].first_pending = index;
 }
 
 // The largest among a link's values. Unless `exact`, one that rounding could explain counts as 0.
@@ -221,7 +221,7 @@ static bool has_overflowed(const initial_state *state, int index)
 // Gives up on a link that runs away, or that still moves when the passes are used up: it goes back
 // to its first value, for good. `further` counts the passes after the early ones. True if it has
 // yet to settle.
-static bool judge(initial_state *state, int index, int further)
+static bool update_link(initial_state *state, int index, int further)
 {
     initial_link *link = &state->links[index];
     if (link->given_up) return false;
@@ -232,7 +232,7 @@ static bool judge(initial_state *state, int index, int further)
     link->given_up = further > 0 && change > 0 &&
                      (further > FURTHER_PASSES || isinf(change) ||
                       (link->early_change > 0 && change > MOST_GROWTH * link->early_change));
-    if (link->given_up && !state->unsettled) state->unsettled = &state->connections[index].from;
+    if (link->given_up && !state->unconverged) state->unconverged = &state->connections[index].from;
     if (change > 0) accept(state, index, link->given_up ? state->first_guess : state->fresh);
     return change > 0 || has_overflowed(state, index);
 }
@@ -256,7 +256,7 @@ static bool run_pass(initial_state *state, int pass, bool *moved)
                 values_convert(&connection->conversion, connection->to.variable->type, fresh,
                                connection->to.shape.count);
             if (pass > 0) {
-                *moved |= judge(state, index, pass - 2 * order->tears[index] - 2);
+                *moved |= update_link(state, index, pass - 2 * order->tears[index] - 2);
             } else {
                 memcpy(state->first_guess + state->links[index].offset, fresh,
                        room_for(connection));
@@ -272,28 +272,28 @@ static void run_tasks(initial_state *state)
     cosim_tasks *tasks = &state->tasks;
     bool ok = tasks_agree(tasks, tasks_run_in_turn(tasks, load, false)) &&
               tasks_agree(tasks, tasks_run_in_turn(tasks, instantiate, false)) &&
-              tasks_agree(tasks, tasks_run(tasks, begin, NULL, NULL, 0));
+              tasks_agree(tasks, tasks_run(tasks, enter_initialisation, NULL, NULL, 0));
     bool moved = true;
     for (int pass = 0; ok && moved; pass++) ok = run_pass(state, pass, &moved);
-    if (ok) tasks_run(tasks, conclude, state, NULL, 0);
+    if (ok) tasks_run(tasks, exit_initialisation, state, NULL, 0);
 }
 
-bool initialise_all(cosim_crew *crew, const cosim_variable **unsettled, halolife_error *error)
+bool initialise_all(cosim_instances *local, const cosim_variable **unconverged, halolife_error *error)
 {
     initial_state *state; // not on the stack: a task that stalls may yet come back to it
-    if (!error_agree(crew->comm, pool_fill(&crew->pool, state, 1, error), error)) return false;
-    *state = (initial_state){{crew}, crew->system->connections};
-    if (!error_agree(crew->comm, prepare(state, error), error) ||
+    if (!error_agree(local->comm, pool_fill(&local->pool, state, 1, error), error)) return false;
+    *state = (initial_state){{local}, local->system->connections};
+    if (!error_agree(local->comm, prepare(state, error), error) ||
         !tasks_begin(&state->tasks, error))
         return false;
     run_tasks(state);
-    *unsettled = state->unsettled;
+    *unconverged = state->unconverged;
     return tasks_end(&state->tasks, "to initialise", error);
 }
 
-bool initialise_undo(cosim_crew *crew, halolife_error *error)
+bool initialise_end(cosim_instances *local, halolife_error *error)
 {
-    cosim_tasks tasks = {crew};
+    cosim_tasks tasks = {local};
     if (!tasks_begin(&tasks, error)) return false;
     tasks_run_in_turn(&tasks, end, true);
     return tasks_end(&tasks, "to end", error);

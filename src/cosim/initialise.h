@@ -2,11 +2,11 @@
 // connections; and ends them.
 #pragma once
 
-#include "cosim/crew.h"
+#include "cosim/instances.h"
 
-// Collective, after crew_unpack. `unsettled` gets an output that is in a loop for which no initial
-// values were found, or NULL. initialise_undo must follow either way.
-bool initialise_all(cosim_crew *crew, const cosim_variable **unsettled, halolife_error *error);
+// Collective, after instances_unpack. `unconverged` gets an output that is in a loop for which no initial
+// values were found, or NULL. initialise_end must follow either way.
+bool initialise_all(cosim_instances *local, const cosim_variable **unconverged, halolife_error *error);
 
 // Collective. Terminates and frees the instances.
-bool initialise_undo(cosim_crew *crew, halolife_error *error);
+bool initialise_end(cosim_instances *local, halolife_error *error);

@@ -74,7 +74,7 @@ static bool take_flag(const entry *e, const char *key, bool *flag)
            error_invalid(e->error, "\"%s\" of %s must be true or false", key, e->place);
 }
 
-static bool take_terms(const entry *e, scenario_terms *terms)
+static bool take_terms(const entry *e, scenario_experiment *terms)
 {
     const json_t *tolerance = member(e, "tolerance");
     if (tolerance) terms->tolerance = json_number_value(tolerance);
@@ -134,7 +134,7 @@ static bool take_interpolation(const entry *e, scenario_interpolation *interpola
                          e->place);
 }
 
-static bool take_asset(cosim_scenario *scenario, json_t *object, int index, scenario_terms terms,
+static bool take_asset(cosim_scenario *scenario, json_t *object, int index, scenario_experiment terms,
                        halolife_error *error)
 {
     static const char *const fmu_keys[] = {"name",      "fmu",       "step",     "values", "rank",
@@ -198,7 +198,7 @@ bool keys_take(cosim_scenario *scenario, halolife_error *error)
                                        "tolerance", "stop_time",    NULL};
     const entry e = {scenario->root, "the scenario", error};
     json_t *assets, *connections;
-    scenario_terms terms = {NAN, true};
+    scenario_experiment terms = {NAN, true};
     if (!check_keys(&e, keys) || !take_list(&e, "assets", &assets) ||
         !take_list(&e, "connections", &connections) || !take_records(scenario, &e) ||
         !take_time(&e, "start", DURATION_SIGNED, &scenario->start) ||

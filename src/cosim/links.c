@@ -1,7 +1,7 @@
 #include "cosim/links.h"
 
 #include "base/integer.h"
-#include "sync/plan.h"
+#include "sync/config.h"
 #include "sync/ports/ports.h"
 
 #include <stdio.h>
@@ -25,7 +25,7 @@ int64_t links_default_delay(const cosim_system *system, int64_t core_step)
     clock_config clock = {.core_step = core_step};
     int64_t least = 0;
     for (int i = 0; i < system->asset_count; i++)
-        least = max64(least, plan_least_delay(&clock, system->assets[i].step));
+        least = max64(least, config_least_delay(&clock, system->assets[i].step));
     clock.max_delay = max64(least, system->ticks_per_second / USUAL_DELAYS_A_SECOND);
     while (clock.max_delay > least && port_bytes(system, &clock) > USUAL_BYTES)
         clock.max_delay = max64(least, clock.max_delay / 2);
@@ -65,34 +65,34 @@ static cosim_bundle *add_bundle(const link_maker *maker, bool reading, cosim_bun
     return bundle;
 }
 
-static bool declare_output(const link_maker *maker, cosim_unit *unit)
+static bool declare_output(const link_maker *maker, cosim_instance *instance)
 {
-    const cosim_bundle *bundle = add_bundle(maker, false, &unit->outputs);
+    const cosim_bundle *bundle = add_bundle(maker, false, &instance->outputs);
     if (bundle)
-        halolife_sync_output(maker->sync, unit->index, maker->name, NULL, bundle->bytes,
+        halolife_sync_output(maker->sync, instance->index, maker->name, NULL, bundle->bytes,
                              bundle->size);
     return bundle;
 }
 
-static bool declare_input(const link_maker *maker, cosim_unit *unit)
+static bool declare_input(const link_maker *maker, cosim_instance *instance)
 {
-    const cosim_bundle *bundle = add_bundle(maker, true, &unit->inputs);
+    const cosim_bundle *bundle = add_bundle(maker, true, &instance->inputs);
     if (!bundle) return false;
-    halolife_sync_input(maker->sync, unit->index, maker->name, NULL, bundle->bytes, bundle->size);
+    halolife_sync_input(maker->sync, instance->index, maker->name, NULL, bundle->bytes, bundle->size);
     halolife_sync_connect(maker->sync, maker->name, maker->name, maker->connections->delay);
     for (int i = 0; i < maker->count; i++) {
         const cosim_connection *connection = &maker->connections[i];
         const fmi_variable *input = connection->to.variable;
         if (!connection->converts && !input->has_min && !input->has_max) continue;
-        unit_check *check;
+        instance_check *check;
         if (!pool_fill(maker->pool, check, 1, maker->error)) return false;
-        *check = (unit_check){unit->checks, connection, bundle->bytes + maker->offsets[i]};
-        unit->checks = check;
+        *check = (instance_check){instance->checks, connection, bundle->bytes + maker->offsets[i]};
+        instance->checks = check;
     }
     return true;
 }
 
-bool links_declare(const cosim_system *system, cosim_unit *const *unit_of, halolife_sync *sync,
+bool links_declare(const cosim_system *system, cosim_instance *const *instance_of, halolife_sync *sync,
                    cosim_pool *pool, halolife_error *error)
 {
     link_maker maker = {sync, pool, error};
@@ -104,8 +104,8 @@ bool links_declare(const cosim_system *system, cosim_unit *const *unit_of, halol
         const int from = maker.connections->from.asset, to = maker.connections->to.asset;
         snprintf(maker.name, sizeof maker.name, "%.45s to %.45s (link %d)",
                  system->assets[from].name, system->assets[to].name, first + 1);
-        ok = (!unit_of[from] || declare_output(&maker, unit_of[from])) &&
-             (!unit_of[to] || declare_input(&maker, unit_of[to]));
+        ok = (!instance_of[from] || declare_output(&maker, instance_of[from])) &&
+             (!instance_of[to] || declare_input(&maker, instance_of[to]));
     }
     return ok;
 }

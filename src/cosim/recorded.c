@@ -100,12 +100,12 @@ static bool add_pattern(record_list *list, const char *pattern)
     const cosim_system *system = list->system;
     const char *dot = strchr(pattern, '.');
     const int named = variables_owner(system, pattern);
-    const bool lone = system->scenario->lone;
+    const bool single_fmu = system->scenario->single_fmu;
     char owner[2 * SCENARIO_NAME_BYTES];
     snprintf(owner, sizeof owner, "%.*s", (int)strcspn(pattern, "."), pattern);
     bool any = false, ok = true;
     if (named >= 0) ok = add_matches(list, named, dot + 1, &any);
-    if (lone && ok && !any) ok = add_matches(list, 0, pattern, &any);
+    if (single_fmu && ok && !any) ok = add_matches(list, 0, pattern, &any);
     const bool searches = named < 0 && !any;
     for (int asset = 0; searches && ok && asset < system->asset_count; asset++)
         if (!dot || matches(owner, system->assets[asset].name))
@@ -135,7 +135,7 @@ bool recorded_resolve(cosim_system *system, halolife_error *error)
     for (int i = 0; ok && i < scenario->record_count; i++)
         ok = add_named(&list, scenario->records[i]);
     if (scenario->records || !scenario->request->has_output) return ok;
-    for (int asset = 0; ok && asset < (scenario->lone ? 1 : system->asset_count); asset++)
+    for (int asset = 0; ok && asset < (scenario->single_fmu ? 1 : system->asset_count); asset++)
         ok = add_matches(&list, asset, NULL, &any);
     if (ok && !any)
         system_warn(system, "there are no outputs to record; --record '*' takes all variables");

@@ -13,13 +13,13 @@ typedef struct {
     size_t *firsts, *offsets;
 } recorded_order;
 
-static bool sort_by_asset(recorded_order *order, cosim_crew *crew, halolife_error *error)
+static bool sort_by_asset(recorded_order *order, cosim_instances *local, halolife_error *error)
 {
-    const cosim_system *system = crew->system;
+    const cosim_system *system = local->system;
     const size_t count = system->recorded_count;
-    if (!pool_fill(&crew->pool, order->variables, count, error) ||
-        !pool_fill(&crew->pool, order->offsets, count, error) ||
-        !pool_fill(&crew->pool, order->firsts, system->asset_count + 1, error))
+    if (!pool_fill(&local->pool, order->variables, count, error) ||
+        !pool_fill(&local->pool, order->offsets, count, error) ||
+        !pool_fill(&local->pool, order->firsts, system->asset_count + 1, error))
         return false;
     for (size_t i = 0; i < count; i++) order->firsts[system->recorded[i].asset]++;
     for (int i = 0; i < system->asset_count; i++) order->firsts[i + 1] += order->firsts[i];
@@ -28,14 +28,14 @@ static bool sort_by_asset(recorded_order *order, cosim_crew *crew, halolife_erro
     return true;
 }
 
-static bool lay_out(cosim_recorder *recorder, cosim_crew *crew, const recorded_order *order,
+static bool lay_out(cosim_recorder *recorder, cosim_instances *local, const recorded_order *order,
                     int asset, halolife_error *error)
 {
     const size_t first = order->firsts[asset], count = order->firsts[asset + 1] - first;
     if (count == 0) return true;
-    const cosim_system *system = crew->system;
+    const cosim_system *system = local->system;
     const cosim_bundle *bundle =
-        bundle_make(&crew->pool, order->variables + first, count, order->offsets, error);
+        bundle_make(&local->pool, order->variables + first, count, order->offsets, error);
     if (!bundle) return false;
     int *row_bytes = &recorder->row_bytes[system->assets[asset].rank];
     for (size_t i = 0; i < count; i++)
@@ -43,41 +43,41 @@ static bool lay_out(cosim_recorder *recorder, cosim_crew *crew, const recorded_o
             *row_bytes + order->offsets[i];
     *row_bytes += (int)bundle->size;
 
-    cosim_unit *unit = crew->unit_of[asset];
-    if (!unit) return true;
-    if (!pool_fill(&crew->pool, unit->queue, 1, error)) return false;
-    *unit->queue = (sample_queue){bundle, .period = max64(unit->asset->step, recorder->every),
+    cosim_instance *instance = local->instance_of[asset];
+    if (!instance) return true;
+    if (!pool_fill(&local->pool, instance->queue, 1, error)) return false;
+    *instance->queue = (sample_queue){bundle, .period = max64(instance->asset->step, recorder->every),
                                   .every = recorder->every};
     return true;
 }
 
-bool recorder_create(cosim_recorder *recorder, cosim_crew *crew, halolife_error *error)
+bool recorder_create(cosim_recorder *recorder, cosim_instances *local, halolife_error *error)
 {
-    const cosim_system *system = crew->system;
-    cosim_pool *pool = &crew->pool;
-    *recorder = (cosim_recorder){crew, .every = system->record_every};
+    const cosim_system *system = local->system;
+    cosim_pool *pool = &local->pool;
+    *recorder = (cosim_recorder){local, .every = system->record_every};
     recorded_order order;
-    bool ok = sort_by_asset(&order, crew, error) &&
-              pool_fill(pool, recorder->row_bytes, crew->ranks, error) &&
-              pool_fill(pool, recorder->counts, crew->ranks, error) &&
-              pool_fill(pool, recorder->offsets, crew->ranks, error) &&
+    bool ok = sort_by_asset(&order, local, error) &&
+              pool_fill(pool, recorder->row_bytes, local->ranks, error) &&
+              pool_fill(pool, recorder->counts, local->ranks, error) &&
+              pool_fill(pool, recorder->offsets, local->ranks, error) &&
               pool_fill(pool, recorder->places, system->recorded_count, error) &&
               pool_fill(pool, recorder->values, system->recorded_count, error);
     for (int i = 0; ok && i < system->asset_count; i++)
-        ok = lay_out(recorder, crew, &order, i, error);
+        ok = lay_out(recorder, local, &order, i, error);
     if (!ok) return false;
 
     int64_t row_bytes = 0;
-    for (int rank = 0; rank < crew->ranks; rank++) row_bytes += recorder->row_bytes[rank];
+    for (int rank = 0; rank < local->ranks; rank++) row_bytes += recorder->row_bytes[rank];
     recorder->block_rows = min64(BLOCK_BYTES / (row_bytes + 1) + 1, MOST_BLOCK_ROWS);
-    for (int i = 0; i < crew->count; i++) {
-        sample_queue *queue = crew->units[i].queue;
+    for (int i = 0; i < local->count; i++) {
+        sample_queue *queue = local->instances[i].queue;
         if (!queue) continue;
         queue->slots = QUEUED_BLOCKS * recorder->block_rows;
         if (!pool_fill(pool, queue->memory, queue->slots * queue->bundle->size, error))
             return false;
     }
-    if (crew->rank != 0) row_bytes = recorder->row_bytes[crew->rank];
+    if (local->rank != 0) row_bytes = recorder->row_bytes[local->rank];
     return pool_fill(pool, recorder->block, recorder->block_rows * row_bytes, error);
 }
 
@@ -88,13 +88,13 @@ bool recorder_is_behind(const cosim_recorder *recorder, int64_t time)
 
 static void pack(const cosim_recorder *recorder, int64_t rows)
 {
-    const cosim_crew *crew = recorder->crew;
+    const cosim_instances *local = recorder->local;
     unsigned char *place = recorder->block;
-    for (const cosim_unit *unit = crew->units; unit < crew->units + crew->count; unit++) {
-        sample_queue *queue = unit->queue;
+    for (const cosim_instance *instance = local->instances; instance < local->instances + local->count; instance++) {
+        sample_queue *queue = instance->queue;
         if (!queue) continue;
         for (int64_t row = 0; row < rows; row++)
-            memcpy(place + row * recorder->row_bytes[crew->rank],
+            memcpy(place + row * recorder->row_bytes[local->rank],
                    queue_slot(queue, (recorder->rows + row) * recorder->every),
                    queue->bundle->size);
         place += queue->bundle->size;
@@ -104,18 +104,18 @@ static void pack(const cosim_recorder *recorder, int64_t rows)
 
 static void gather(const cosim_recorder *recorder, int64_t rows)
 {
-    const cosim_crew *crew = recorder->crew;
-    for (int rank = 0, offset = 0; rank < crew->ranks; offset += recorder->counts[rank++]) {
+    const cosim_instances *local = recorder->local;
+    for (int rank = 0, offset = 0; rank < local->ranks; offset += recorder->counts[rank++]) {
         recorder->counts[rank] = (int)rows * recorder->row_bytes[rank];
         recorder->offsets[rank] = offset;
     }
-    if (crew->ranks == 1) return;
-    const bool root = crew->rank == 0;
+    if (local->ranks == 1) return;
+    const bool root = local->rank == 0;
     MPI_Request request;
     wait_lock_mpi();
-    MPI_Igatherv(root ? MPI_IN_PLACE : recorder->block, recorder->counts[crew->rank], MPI_BYTE,
+    MPI_Igatherv(root ? MPI_IN_PLACE : recorder->block, recorder->counts[local->rank], MPI_BYTE,
                  root ? recorder->block : NULL, recorder->counts, recorder->offsets, MPI_BYTE, 0,
-                 crew->comm, &request);
+                 local->comm, &request);
     wait_unlock_mpi();
     wait_gently(&request);
 }
@@ -129,7 +129,7 @@ bool recorder_write(cosim_recorder *recorder, int64_t time, halolife_error *erro
     gather(recorder, rows);
     recorder->rows += rows;
     if (!recorder->csv) return true;
-    const cosim_system *system = recorder->crew->system;
+    const cosim_system *system = recorder->local->system;
     for (int64_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < system->recorded_count; i++) {
             const int rank = system->assets[system->recorded[i].asset].rank;

@@ -14,10 +14,10 @@
 enum { MOST_BYTES = 30000000 };
 static const char zip_mark[] = "PK\3\4";
 
-bool scenario_blame(const cosim_scenario *scenario, halolife_error *error)
+bool scenario_prefix_error(const cosim_scenario *scenario, halolife_error *error)
 {
     const halolife_error cause = *error;
-    if (!scenario->lone)
+    if (!scenario->single_fmu)
         error_set(error, cause.status, "%.300s: %s", scenario->request->path, cause.message);
     return false;
 }
@@ -44,7 +44,7 @@ static bool parse(cosim_scenario *scenario, const char *text, int size, halolife
     if (!scenario->root)
         return error_invalid(error, "%s:%d:%d: not JSON in UTF-8: %s", path, cause.line,
                              cause.column, cause.text);
-    return keys_take(scenario, error) || scenario_blame(scenario, error);
+    return keys_take(scenario, error) || scenario_prefix_error(scenario, error);
 }
 
 static bool has_fmu_ending(const char *path)
@@ -65,11 +65,11 @@ static bool add_asset(cosim_scenario *scenario, const char *name, const char *pa
 }
 
 // The asset is named after its file.
-static bool make_lone(cosim_scenario *scenario, halolife_error *error)
+static bool make_single_fmu(cosim_scenario *scenario, halolife_error *error)
 {
     const char *path = scenario->request->path, *input = scenario->request->input;
     char *name;
-    scenario->lone = true;
+    scenario->single_fmu = true;
     if (!pool_fill(&scenario->pool, scenario->assets, 2, error) ||
         !pool_fill(&scenario->pool, name, SCENARIO_NAME_BYTES + 1, error))
         return false;
@@ -126,7 +126,7 @@ bool scenario_read(MPI_Comm comm, const scenario_request *request, cosim_scenari
         ranks_broadcast(comm, text, size, 0);
         const bool is_fmu = has_fmu_ending(path) || begins(text, size, zip_mark);
         ok = error_agree(
-            comm, is_fmu ? make_lone(scenario, error) : parse(scenario, text, size, error), error);
+            comm, is_fmu ? make_single_fmu(scenario, error) : parse(scenario, text, size, error), error);
     }
     free(text);
     if (ok) apply_request(scenario);

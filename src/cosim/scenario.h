@@ -13,14 +13,14 @@ typedef enum { INTERPOLATE_BY_INPUT, INTERPOLATE_LINEAR, INTERPOLATE_HOLD } scen
 typedef struct {
     double tolerance; // NAN for the FMU's own, or 0 for none
     bool stop_time;
-} scenario_terms;
+} scenario_experiment;
 
 typedef struct {
     const char *name, *path; // the path is from the working directory
     duration_fraction step;
     int64_t rank;   // or -1
     json_t *values; // an object
-    scenario_terms terms;
+    scenario_experiment terms;
     bool any_step;
     bool is_table; // a CSV file, and no FMU
     scenario_interpolation interpolation;
@@ -47,7 +47,7 @@ enum { SCENARIO_NAME_BYTES = 100 };
 
 typedef struct {
     const scenario_request *request;
-    bool lone;              // there is no file: the assets are one FMU, and then perhaps its input
+    bool single_fmu;              // there is no file: the assets are one FMU, and then perhaps its input
     json_t *root, *numbers; // the second has each asset's index under its name
     cosim_pool pool;
     duration_fraction start, duration, record_every;
@@ -64,4 +64,4 @@ bool scenario_read(MPI_Comm comm, const scenario_request *request, cosim_scenari
 void scenario_free(cosim_scenario *scenario);
 
 // Puts the file's name before the message of a refusal, and returns false.
-bool scenario_blame(const cosim_scenario *scenario, halolife_error *error);
+bool scenario_prefix_error(const cosim_scenario *scenario, halolife_error *error);

@@ -37,7 +37,7 @@ static bool read_signals(cosim_system *system, int asset, int rank, halolife_err
     cosim_asset *own = &system->assets[asset];
     own->fmu = system->fmu_count++;
     return pool_fill(&system->pool, own->signals, 1, error) &&
-           source_read(own->signals, &system->scenario->assets[asset], own->rank == rank,
+           csv_input_read(own->signals, &system->scenario->assets[asset], own->rank == rank,
                        &system->fmus[own->fmu], &system->pool, error);
 }
 
@@ -78,7 +78,7 @@ static bool agree_on_fmus(MPI_Comm comm, const cosim_system *system, halolife_er
 static void warn_of_bad_columns(cosim_system *system)
 {
     for (int i = 0; i < system->asset_count; i++) {
-        const signal_source *signals = system->assets[i].signals;
+        const csv_input *signals = system->assets[i].signals;
         for (int k = 0; signals && k < signals->table.column_count; k++)
             if (signals->table.columns[k].fault)
                 system_warn(system, "%s (the column isn't used)", signals->table.columns[k].fault);
@@ -101,14 +101,14 @@ bool system_resolve(MPI_Comm comm, const cosim_scenario *scenario, cosim_warner 
     if (ok) warn_of_bad_columns(system);
     if (system->warnings > SYSTEM_MOST_WARNINGS)
         warn("warning: %d more warnings are left out", system->warnings - SYSTEM_MOST_WARNINGS);
-    return error_agree(comm, ok || scenario_blame(scenario, error), error);
+    return error_agree(comm, ok || scenario_prefix_error(scenario, error), error);
 }
 
 void system_free(cosim_system *system)
 {
     for (int i = 0; system->fmus && i < system->asset_count; i++)
         if (system->assets[i].signals)
-            source_free(system->assets[i].signals, &system->fmus[system->assets[i].fmu]);
+            csv_input_free(system->assets[i].signals, &system->fmus[system->assets[i].fmu]);
     for (int i = 0; i < system->fmu_count; i++) archive_free(&system->fmus[i]);
     pool_free(&system->pool);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "cosim/scenario.h"
-#include "cosim/source.h"
+#include "cosim/csv_input.h"
 #include "cosim/values.h"
 #include "fmi/archive.h"
 #include "fmi/units.h"
@@ -33,7 +33,7 @@ typedef struct {
     const char *name;
     int64_t step;
     int rank, fmu;
-    signal_source *signals; // if it is a CSV file
+    csv_input *signals; // if it is a CSV file
     fmi_experiment experiment;
     cosim_start *starts;
     int start_count, size_count;  // the first so many are scalar structural parameters

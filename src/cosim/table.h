@@ -10,7 +10,7 @@ typedef struct {
     char *heading;   // as in the file, trimmed; may equal the name
     char *unit;      // as in "speed [km/h]", "speed[km/h]" or "speed (km/h)", or NULL
     char *fault;     // a message about its first cell that is no value, or NULL
-    bool has_truths; // some cell is true or false, stored as 1 and 0
+    bool has_booleans; // some cell is true or false, stored as 1 and 0
     double least, most;
     int64_t least_line, most_line;
     int64_t fraction_line; // the first with a cell that isn't whole, or 0

@@ -278,7 +278,7 @@ static bool read_value(table_reader *reader, int index, const char *cell, double
     }
     *value = !strcasecmp(cell, "true");
     if (index && (*value || !strcasecmp(cell, "false"))) {
-        column_at(reader, index)->has_truths = true;
+        column_at(reader, index)->has_booleans = true;
         return true;
     }
     if (!*cell) return refuse_cell(reader, index, "the cell is empty");

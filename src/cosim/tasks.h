@@ -1,27 +1,27 @@
-// Work for the units' threads before and after a run, under the stall timeout. A task costs only
-// the units that take part in it, however many there are.
+// Work for the instances' threads before and after a run, under the stall timeout. A task costs only
+// the instances that take part in it, however many there are.
 #pragma once
 
-#include "cosim/crew.h"
+#include "cosim/instances.h"
 
 // Starts zeroed, but for the first.
 typedef struct {
-    cosim_crew *crew;
+    cosim_instances *local;
     int64_t given; // as `done` counts
     bool stalled;
 } cosim_tasks;
 
 // Collective. If the first succeeds, the second must follow, and until then the ranks talk through
-// crew_reduce alone. If a task has failed, the message says that its asset "failed", then `what`.
+// instances_reduce alone. If a task has failed, the message says that its asset "failed", then `what`.
 bool tasks_begin(cosim_tasks *tasks, halolife_error *error);
 bool tasks_end(cosim_tasks *tasks, const char *what, halolife_error *error);
 
 // These wait until the task is done. They are false if it has failed or stalled on this rank.
-// The first gives it to the units with these indices, or to all of them for NULL.
-bool tasks_run(cosim_tasks *tasks, unit_task *task, void *argument, const int *units, int count);
+// The first gives it to the instances with these indices, or to all of them for NULL.
+bool tasks_run(cosim_tasks *tasks, instance_task *task, void *argument, const int *instances, int count);
 
-// One unit after another, as many FMUs aren't made to start or end at the same time.
-bool tasks_run_in_turn(cosim_tasks *tasks, unit_task *task, bool after_failure_too);
+// One instance after another, as many FMUs aren't made to start or end at the same time.
+bool tasks_run_in_turn(cosim_tasks *tasks, instance_task *task, bool after_failure_too);
 
 // Collective. Whether all ranks are ok.
 bool tasks_agree(const cosim_tasks *tasks, bool ok);

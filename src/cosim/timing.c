@@ -14,7 +14,7 @@ enum { USUAL_STEPS = 500 }; // at least, for an FMU that suggests no step
 // The times that a scenario has to have.
 typedef struct {
     duration_fraction start, duration;
-    duration_fraction lone_step;
+    duration_fraction single_step;
 } run_times;
 
 int64_t timing_ticks(const cosim_system *system, duration_fraction span, bool up)
@@ -82,8 +82,8 @@ static bool take_default_experiment(const cosim_system *system, run_times *times
     if (!times->duration.per)
         return error_invalid(error, "%s suggests no stop time after its start; give --duration%s",
                              system->fmus[0].path,
-                             times->lone_step.per ? "" : ", and perhaps --step");
-    duration_fraction *step = &times->lone_step;
+                             times->single_step.per ? "" : ", and perhaps --step");
+    duration_fraction *step = &times->single_step;
     if (!suggest("its step", usual_step(fmu, duration_seconds(times->duration)), DURATION_POSITIVE,
                  step, error))
         return false;
@@ -97,7 +97,7 @@ static bool take_default_experiment(const cosim_system *system, run_times *times
 
 static duration_fraction step_of(const cosim_system *system, const run_times *times, int asset)
 {
-    return system->scenario->lone ? times->lone_step : system->scenario->assets[asset].step;
+    return system->scenario->single_fmu ? times->single_step : system->scenario->assets[asset].step;
 }
 
 // Makes the tick fine enough for the time to be a whole number of them.
@@ -189,7 +189,7 @@ static double stop_time(const cosim_system *system, const run_times *times, int6
 
 static fmi_experiment plan_experiment(const cosim_system *system, const run_times *times, int asset)
 {
-    const scenario_terms *terms = &system->scenario->assets[asset].terms;
+    const scenario_experiment *terms = &system->scenario->assets[asset].terms;
     const fmi_description *fmu = system_description(system, asset);
     fmi_experiment told = {NAN, duration_seconds(system_time(system, 0)), NAN};
     if (isnan(terms->tolerance)) told.tolerance = fmu->experiment.tolerance;
@@ -219,7 +219,7 @@ bool timing_resolve(cosim_system *system, halolife_error *error)
 {
     const cosim_scenario *scenario = system->scenario;
     run_times times = {scenario->start, scenario->duration, scenario->request->step};
-    if (scenario->lone && !take_default_experiment(system, &times, error)) return false;
+    if (scenario->single_fmu && !take_default_experiment(system, &times, error)) return false;
     if (!times.duration.per)
         return error_invalid(error, "it has no \"duration\"; add one, or give --duration");
     if (!count_ticks(system, &times, error)) return false;

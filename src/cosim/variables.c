@@ -39,7 +39,7 @@ static uint64_t size_of(const cosim_system *system, int asset, fmi_dimension dim
 
 bool variables_prepare(const cosim_system *system, cosim_variable *of, halolife_error *error)
 {
-    const signal_source *signals = system->assets[of->asset].signals;
+    const csv_input *signals = system->assets[of->asset].signals;
     const char *fault = signals ? signals->table.columns[of->variable->reference].fault : NULL;
     if (fault) return error_invalid(error, "%s", fault);
     value_shape *shape = &of->shape;
@@ -89,7 +89,7 @@ bool variables_find(const cosim_system *system, const char *name, variable_use u
 {
     const char *dot = strchr(name, '.');
     const int asset = variables_owner(system, name);
-    if (system->scenario->lone &&
+    if (system->scenario->single_fmu &&
         (asset < 0 || description_find(system_description(system, 0), name)))
         return variables_find_in(system, 0, name, use, found, error);
     if (asset >= 0) return variables_find_in(system, asset, dot + 1, use, found, error);

@@ -17,7 +17,7 @@ typedef enum {
     CALL_GET, // not between setting and the next step, except in initialisation
     CALL_TERMINATE,
     CALL_FREE,
-    CALL_EXIT, // ends the FMU's own process; never for instance_call
+    CALL_EXIT, // ends the FMU's own process; never for component_call
 } fmi_function;
 
 // Some variables of one type, with their values in a row.

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { MAX_PENALTY = 256 };
-static const double linger_seconds = 1e-3;
+static const double poll_seconds = 1e-3;
 
 static size_t padded(size_t bytes)
 {
@@ -55,7 +55,7 @@ void channel_await(channel_waiter *waiter, sync_event *event, int64_t count)
 {
     if (waiter->sleeps_due > 0)
         waiter->sleeps_due--;
-    else if (event_linger(event, count, linger_seconds))
+    else if (event_poll(event, count, poll_seconds))
         waiter->penalty -= waiter->penalty > 0;
     else
         waiter->sleeps_due = waiter->penalty = (int)min64(2 * waiter->penalty + 1, MAX_PENALTY);

@@ -14,7 +14,7 @@ typedef struct {
     size_t call_count;
 
     // Rises with each answer and each message, and goes to CHANNEL_CLOSED when the host is gone.
-    sync_event news;
+    sync_event updates;
     _Atomic int64_t answered; // the number of batches
     fmi_status status;        // of the last call made
     double reached;

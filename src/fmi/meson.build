@@ -1,6 +1,6 @@
 units_sources = files('description.c', 'units.c', 'units_name.c')
 fmi_sources = units_sources + files(
-  'archive.c', 'binary.c', 'call.c', 'channel.c', 'instance.c', 'log.c', 'parse.c',
+  'archive.c', 'binary.c', 'call.c', 'channel.c', 'component.c', 'log.c', 'parse.c',
   'parse_attributes.c', 'parse_structure.c', 'parse_types.c', 'parse_variables.c', 'proxy.c',
   'remote.c', 'scratch.c',
 )
@@ -11,7 +11,7 @@ endif
 # It has none of our libraries, which would stand in for an FMU's own. But many FMUs use libm
 # without naming it.
 fmu_host = executable('fmu-host', 'host/keeper.c', 'host/main.c', 'host/serve.c', 'binary.c', 'call.c',
-                      'channel.c', 'description.c', 'instance.c', '../base/os/threads.c',
+                      'channel.c', 'description.c', 'component.c', '../base/os/threads.c',
                       '../base/os/directory.c', '../sync/event.c', include_directories: includes,
                       link_args: ['-Wl,--no-as-needed', '-lm'],
                       dependencies: [mpi.partial_dependency(compile_args: true, includes: true),

@@ -1,6 +1,6 @@
 #include "fmi/proxy.h"
 
-#include "fmi/instance.h"
+#include "fmi/component.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,10 +25,10 @@ static fmi_call call_to_load(fmi_proxy *proxy)
 
 static bool open_here(fmi_proxy *proxy, halolife_error *error)
 {
-    fmi_instance *instance = malloc(sizeof *instance); // which stays, as the library does
+    fmi_component *instance = malloc(sizeof *instance); // which stays, as the library does
     if (!instance) return error_failed(error, "out of memory");
-    *instance = (fmi_instance){log_add, &proxy->log};
-    proxy->callee = instance_call;
+    *instance = (fmi_component){log_add, &proxy->log};
+    proxy->callee = component_call;
     proxy->target = instance;
     return true;
 }
@@ -63,7 +63,7 @@ bool proxy_open(fmi_proxy *proxy, const fmi_archive *archive, scratch_directory 
 
 void proxy_close(fmi_proxy *proxy)
 {
-    if (proxy->callee == instance_call) ((fmi_instance *)proxy->target)->report = NULL;
+    if (proxy->callee == component_call) ((fmi_component *)proxy->target)->report = NULL;
     remote_close(&proxy->remote);
     free(proxy->directory);
     free(proxy->library);
@@ -101,7 +101,7 @@ static void fail(fmi_proxy *proxy, const fmi_call *call, fmi_status status, cons
 }
 
 // We never repeat a call, so a discarded one ends the run too.
-static void judge(fmi_proxy *proxy, const fmi_call *call, fmi_status status)
+static void check_status(fmi_proxy *proxy, const fmi_call *call, fmi_status status)
 {
     const bool ends = status == FMI_WANTS_TO_END && call && call->function == CALL_STEP;
     if (ends) proxy->status = status;
@@ -116,7 +116,7 @@ static void send_batch(fmi_proxy *proxy)
     const remote_outcome outcome = remote_send(&proxy->remote, &proxy->log);
     proxy->reached = outcome.reached;
     if (!outcome.gone) {
-        judge(proxy, outcome.call, outcome.status);
+        check_status(proxy, outcome.call, outcome.status);
         return;
     }
     char how[200];
@@ -128,7 +128,7 @@ void proxy_queue(fmi_proxy *proxy, const fmi_call *call)
 {
     if (proxy->status != FMI_OK) return;
     if (proxy->callee) {
-        judge(proxy, call, proxy->callee(proxy->target, call, &proxy->reached));
+        check_status(proxy, call, proxy->callee(proxy->target, call, &proxy->reached));
     } else if (!remote_add(&proxy->remote, call)) {
         send_batch(proxy);
         proxy_queue(proxy, call);

@@ -56,11 +56,11 @@ static bool await_answer(fmi_remote *remote, fmi_log *log)
 {
     fmi_channel *channel = remote->channel;
     for (;;) {
-        const int64_t news = event_count(&channel->news);
+        const int64_t updates = event_count(&channel->updates);
         take_message(remote, log);
         if (atomic_load(&channel->answered) == remote->batches) return true;
-        if (news == CHANNEL_CLOSED) return false;
-        channel_await(&remote->waiter, &channel->news, news + 1);
+        if (updates == CHANNEL_CLOSED) return false;
+        channel_await(&remote->waiter, &channel->updates, updates + 1);
     }
 }
 
@@ -78,7 +78,7 @@ static void copy_back(const fmi_remote *remote, size_t count)
 
 // The thread and its host never run at the same time, so one CPU serves both. Left apart, two
 // hosts can share one while two waiting threads keep the other looking busy.
-static void follow_host(fmi_remote *remote)
+static void pin_to_host_cpu(fmi_remote *remote)
 {
     if (remote->cpu != remote->channel->cpu)
         placement_tie_thread(remote->cpu = remote->channel->cpu);
@@ -99,7 +99,7 @@ remote_outcome remote_send(fmi_remote *remote, fmi_log *log)
     const fmi_call *last = begun > 0 && begun <= count ? &remote->calls[begun - 1] : NULL;
     if (gone) return (remote_outcome){true, .call = last};
     if (channel->status <= FMI_WARNING) copy_back(remote, count);
-    if (remote->oversubscribed) follow_host(remote);
+    if (remote->oversubscribed) pin_to_host_cpu(remote);
     return (remote_outcome){false, channel->status, channel->reached, last};
 }
 
@@ -108,7 +108,7 @@ bool remote_abandon(fmi_remote *remote)
     atomic_store(&remote->abandoned, true);
     if (!atomic_exchange(&remote->waiting, false)) return false;
     scratch_kill_host(remote->scratch, remote->number);
-    event_raise(&remote->channel->news, CHANNEL_CLOSED);
+    event_raise(&remote->channel->updates, CHANNEL_CLOSED);
     return true;
 }
 

@@ -38,12 +38,12 @@ static int write_program(const char *path)
 static void *watch_keeper(void *argument)
 {
     scratch_directory *scratch = argument;
-    TEMP_FAILURE_RETRY(recv(scratch->lifeline, &(char){0}, 1, 0)); // until the other end closes
+    TEMP_FAILURE_RETRY(recv(scratch->socket, &(char){0}, 1, 0)); // until the other end closes
     for (int i = 0; i < HALOLIFE_SYNC_MAX_ASSETS; i++) {
         fmi_channel *channel = atomic_load(&scratch->mapped[i]);
-        if (!channel || event_count(&channel->news) == CHANNEL_CLOSED) continue;
+        if (!channel || event_count(&channel->updates) == CHANNEL_CLOSED) continue;
         channel->wait_status = SIGKILL;
-        event_raise(&channel->news, CHANNEL_CLOSED);
+        event_raise(&channel->updates, CHANNEL_CLOSED);
     }
     return NULL;
 }
@@ -73,7 +73,7 @@ static int start_keeper(scratch_directory *scratch, const char *program)
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[0]);
-    scratch->lifeline = ends[1];
+    scratch->socket = ends[1];
     if (!failure) failure = pthread_create(&scratch->watcher, NULL, watch_keeper, scratch);
     if (failure) {
         close(ends[1]);
@@ -107,7 +107,7 @@ bool scratch_make(scratch_directory *scratch, halolife_error *error)
 
 static bool send_request(const scratch_directory *scratch, const host_request *request)
 {
-    return TEMP_FAILURE_RETRY(send(scratch->lifeline, request, sizeof *request, MSG_NOSIGNAL)) > 0;
+    return TEMP_FAILURE_RETRY(send(scratch->socket, request, sizeof *request, MSG_NOSIGNAL)) > 0;
 }
 
 fmi_channel *scratch_start_host(scratch_directory *scratch, host_request request,
@@ -121,7 +121,7 @@ fmi_channel *scratch_start_host(scratch_directory *scratch, host_request request
                                       scratch->channels, request.offset)
                                : MAP_FAILED;
     if (channel != MAP_FAILED) {
-        channel->batches.shared = channel->news.shared = channel->taken.shared = true;
+        channel->batches.shared = channel->updates.shared = channel->taken.shared = true;
         atomic_store(&scratch->mapped[request.number], channel);
         if (send_request(scratch, &request)) return channel;
     }
@@ -138,9 +138,9 @@ void scratch_kill_host(const scratch_directory *scratch, int number)
 void scratch_remove(scratch_directory *scratch)
 {
     if (!scratch->keeper) return;
-    shutdown(scratch->lifeline, SHUT_WR); // which holds even if an FMU has forked
+    shutdown(scratch->socket, SHUT_WR); // which holds even if an FMU has forked
     pthread_join(scratch->watcher, NULL);
-    close(scratch->lifeline);
+    close(scratch->socket);
     close(scratch->channels);
     TEMP_FAILURE_RETRY(waitpid(scratch->keeper, NULL, 0));
     directory_remove(scratch->path); // in case the keeper was killed

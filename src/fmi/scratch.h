@@ -14,7 +14,7 @@
 typedef struct {
     char path[PATH_MAX]; // absolute
     pid_t keeper;
-    int lifeline, channels;
+    int socket, channels;
     off_t channel_bytes;
     pthread_t watcher;
     _Atomic(fmi_channel *) mapped[HALOLIFE_SYNC_MAX_ASSETS]; // by number, for the watcher

@@ -60,7 +60,7 @@ static bool find_meaning(const fmi_unit *unit, units_meaning *meaning)
     return true;
 }
 
-bool units_belies_name(const fmi_unit *unit)
+bool units_contradicts_name(const fmi_unit *unit)
 {
     units_meaning named, meant;
     return units_name_parse(unit->name, &named) && find_meaning(unit, &meant) &&

@@ -9,7 +9,7 @@
 
 enum { QUICK_STEPS = 256, SPINS_PER_YIELD = 32, MAX_PENALTY = 1024 };
 static const double quick_step_seconds = 1e-6;
-static const double linger_seconds = 100e-6, turn_seconds = 10e-6;
+static const double poll_seconds = 100e-6, turn_seconds = 10e-6;
 static const double sleep_cost_seconds = 20e-6, max_credit_seconds = 20e-3;
 
 static bool stopped(const sync_clock *clock)
@@ -27,9 +27,9 @@ static void advance(sync_clock *clock)
         if (minimum >= wanted) clock_raise(clock, minimum);
     } else if (!config->supervised) {
         rounds_offer(clock);
-    } else if (event_has_sleepers(&clock->news)) {
-        int64_t wanted = atomic_load(&clock->worth_offering);
-        if (clock_minimum(clock, wanted) >= wanted) event_wake(&clock->news);
+    } else if (event_has_sleepers(&clock->progress)) {
+        int64_t wanted = atomic_load(&clock->notify_at);
+        if (clock_minimum(clock, wanted) >= wanted) event_wake(&clock->progress);
     }
 }
 
@@ -37,10 +37,10 @@ static void advance(sync_clock *clock)
 typedef struct {
     sync_event *event;
     int64_t count;
-    bool by_courier;
+    bool by_transport;
 } wait_goal;
 
-static bool settled(const sync_clock *clock, const wait_goal *goal)
+static bool wait_is_over(const sync_clock *clock, const wait_goal *goal)
 {
     return event_count(goal->event) >= goal->count || stopped(clock);
 }
@@ -49,26 +49,26 @@ static bool settled(const sync_clock *clock, const wait_goal *goal)
 static bool try_to_pass(sync_clock *clock, const wait_goal *goal)
 {
     if (goal->event != &clock->ticks) {
-        if (goal->by_courier) courier_try(clock->courier);
+        if (goal->by_transport) transport_try(clock->transport);
     } else if (clock->ranks == 1) {
         advance(clock);
     } else if (!clock->config.supervised) {
-        while (!settled(clock, goal) && rounds_take_turn(clock, goal->count)) continue;
+        while (!wait_is_over(clock, goal) && rounds_try_complete(clock, goal->count)) continue;
     }
-    return settled(clock, goal);
+    return wait_is_over(clock, goal);
 }
 
 // A short wait is cheaper awake: spinning, or giving the CPU to the other assets if they need it.
 // Each try that proves long doubles the number of waits that go straight to sleep after it, so
 // slow assets cost no CPU, and few time slices are given away to other programs.
-static bool linger(sync_clock *clock, clock_asset *self, const wait_goal *goal)
+static bool poll_briefly(sync_clock *clock, clock_asset *self, const wait_goal *goal)
 {
     if (self->sleeps_due > 0) {
         self->sleeps_due--;
         return false;
     }
     double now = wall_now();
-    const double due = now + linger_seconds + turn_seconds * clock->config.assets;
+    const double due = now + poll_seconds + turn_seconds * clock->config.assets;
     bool passed = false, late = false;
     while (!passed && !late) {
         for (int spin = 0; spin < SPINS_PER_YIELD && !clock->config.oversubscribed && !passed;
@@ -77,7 +77,7 @@ static bool linger(sync_clock *clock, clock_asset *self, const wait_goal *goal)
             passed = try_to_pass(clock, goal);
         }
         if (passed) break;
-        sched_yield(); // even with CPUs enough, the kernel may have put the holder on this one
+        sched_yield(); // even with CPUs enough, the kernel may have put the slowest on this one
         passed = try_to_pass(clock, goal);
         now = wall_now();
         late = now > due + self->credit;
@@ -93,34 +93,34 @@ static bool linger(sync_clock *clock, clock_asset *self, const wait_goal *goal)
     return passed;
 }
 
-static void set_free_since(clock_asset *self, double when)
+static void set_runnable_since(clock_asset *self, double when)
 {
-    atomic_store_explicit(&self->free_since, when, memory_order_relaxed);
+    atomic_store_explicit(&self->runnable_since, when, memory_order_relaxed);
 }
 
 void clock_note_work(sync_clock *clock, int asset, bool working)
 {
-    set_free_since(&clock->assets[asset], working ? wall_now() : INFINITY);
+    set_runnable_since(&clock->assets[asset], working ? wall_now() : INFINITY);
 }
 
 static void await(sync_clock *clock, int asset, const wait_goal *goal)
 {
     clock_asset *self = &clock->assets[asset];
-    if (try_to_pass(clock, goal) || linger(clock, self, goal)) return;
+    if (try_to_pass(clock, goal) || poll_briefly(clock, self, goal)) return;
     const bool foreign = goal->event != &clock->ticks;
     if (foreign) atomic_store(&clock->awaited[asset], goal->event);
-    set_free_since(self, INFINITY);
+    set_runnable_since(self, INFINITY);
     do {
-        uint32_t ticket = event_enlist(goal->event, goal->count);
+        uint32_t ticket = event_prepare_wait(goal->event, goal->count);
         if (!try_to_pass(clock, goal)) event_sleep(goal->event, goal->count, ticket, INFINITY);
-    } while (!settled(clock, goal));
-    set_free_since(self, wall_now());
+    } while (!wait_is_over(clock, goal));
+    set_runnable_since(self, wall_now());
     if (foreign) atomic_store(&clock->awaited[asset], NULL);
 }
 
-bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_courier)
+bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_transport)
 {
-    if (event_count(event) < count) await(clock, asset, &(wait_goal){event, count, by_courier});
+    if (event_count(event) < count) await(clock, asset, &(wait_goal){event, count, by_transport});
     return event_count(event) >= count;
 }
 
@@ -130,12 +130,12 @@ static void await_wall_clock(sync_clock *clock, clock_asset *self, int64_t tick)
     if (clock_paced_tick(clock) >= tick) return;
     int64_t ahead = clock->origin + tick * clock->config.core_step - clock->paced_from;
     double due = clock->paced_at + (double)ahead / clock->config.pace;
-    set_free_since(self, INFINITY);
+    set_runnable_since(self, INFINITY);
     while (clock_paced_tick(clock) < tick && !stopped(clock)) {
-        uint32_t ticket = event_enlist(&clock->stopped, 1);
+        uint32_t ticket = event_prepare_wait(&clock->stopped, 1);
         if (!stopped(clock)) event_sleep(&clock->stopped, 1, ticket, due);
     }
-    set_free_since(self, wall_now());
+    set_runnable_since(self, wall_now());
     clock_raise(clock, atomic_load(&clock->known_minimum));
 }
 
@@ -183,7 +183,7 @@ void clock_publish(sync_clock *clock, int asset, int64_t time)
 {
     clock_asset *self = &clock->assets[asset];
     self->time = time;
-    atomic_store(&self->held, time);
+    atomic_store(&self->published, time);
     // The classic core always moves at once, or its overshoot could fall between two samples.
     if (clock->ranks > 1 || clock->config.classic || event_has_sleepers(&clock->ticks) ||
         !leaves_core_to_others(self))
@@ -198,12 +198,12 @@ void clock_publish(sync_clock *clock, int asset, int64_t time)
 void clock_leave(sync_clock *clock, int asset)
 {
     clock_asset *self = &clock->assets[asset];
-    set_free_since(self, INFINITY);
+    set_runnable_since(self, INFINITY);
     if (!stopped(clock)) {
-        atomic_store(&self->held, CLOCK_GONE);
+        atomic_store(&self->published, CLOCK_GONE);
         advance(clock);
     }
-    if (atomic_fetch_sub(&clock->running, 1) == 1) event_wake(&clock->news);
+    if (atomic_fetch_sub(&clock->running, 1) == 1) event_wake(&clock->progress);
 }
 
 void clock_retire(sync_clock *clock, int asset)

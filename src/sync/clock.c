@@ -50,15 +50,15 @@ const clock_config *clock_settings(const sync_clock *clock)
     return &clock->config;
 }
 
-void clock_employ(sync_clock *clock, sync_courier *courier)
+void clock_set_transport(sync_clock *clock, sync_transport *transport)
 {
-    clock->courier = courier;
+    clock->transport = transport;
 }
 
-void clock_set_rescuer(sync_clock *clock, clock_rescuer *rescue, void *context)
+void clock_set_stall_handler(sync_clock *clock, clock_stall_handler *on_stall, void *context)
 {
-    clock->rescue = rescue;
-    clock->rescue_context = context;
+    clock->on_stall = on_stall;
+    clock->stall_context = context;
 }
 
 bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_error *error)
@@ -95,8 +95,8 @@ static void open_run(sync_clock *clock, int64_t minimum, int64_t maximum)
     clock->paced_at = wall_now();
     for (int i = 0; i < clock->config.assets; i++) {
         clock_asset *asset = &clock->assets[i];
-        atomic_store(&asset->held, asset->retired ? CLOCK_GONE : asset->time);
-        atomic_store(&asset->free_since, asset->retired ? INFINITY : clock->paced_at);
+        atomic_store(&asset->published, asset->retired ? CLOCK_GONE : asset->time);
+        atomic_store(&asset->runnable_since, asset->retired ? INFINITY : clock->paced_at);
         running += !asset->retired;
     }
     clock->end = CLOCK_GONE;

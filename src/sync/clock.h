@@ -33,10 +33,10 @@ void clock_destroy(sync_clock *clock); // collective; takes NULL
 
 const clock_config *clock_settings(const sync_clock *clock);
 
-// Between runs, on all ranks or none. The supervisor keeps the courier going, and lets no round
+// Between runs, on all ranks or none. The supervisor keeps the transport going, and lets no round
 // report a time before that time's samples have left their rings. Takes NULL.
-struct sync_courier;
-void clock_employ(sync_clock *clock, struct sync_courier *courier);
+struct sync_transport;
+void clock_set_transport(sync_clock *clock, struct sync_transport *transport);
 
 // Collective, before the first run. The first refuses a directory for the trace and changes no
 // file. The second replaces the trace that is there by a CSV file for each asset.
@@ -50,15 +50,15 @@ void clock_begin(sync_clock *clock, int64_t start);
 void clock_resume(sync_clock *clock);
 
 // Optional after clock_begin, on all ranks or none, with no supervisor: no asset will pass `end`.
-// The ranks then stop talking once the core is there, and never start if it is within max_delay.
+// The ranks then stop rounds_locked once the core is there, and never start if it is within max_delay.
 void clock_limit(sync_clock *clock, int64_t end);
 
 // Blocks until the asset may step to `time`. False if the run was stopped instead.
 bool clock_wait(sync_clock *clock, int asset, int64_t time);
 
 // Blocks until the event has that count, which is no stall. False if the run was stopped instead.
-// `by_courier` says that the courier raises it. The event must last as long as clock_stop may come.
-bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_courier);
+// `by_transport` says that the transport raises it. The event must last as long as clock_stop may come.
+bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_transport);
 
 // The asset has reached `time`.
 void clock_publish(sync_clock *clock, int asset, int64_t time);
@@ -73,7 +73,7 @@ void clock_retire(sync_clock *clock, int asset);
 void clock_stop(sync_clock *clock);
 
 // From any thread. Lowers the stall timeout to this, for good.
-void clock_lose_patience(sync_clock *clock, double seconds);
+void clock_cap_stall_timeout(sync_clock *clock, double seconds);
 
 // For the asset's own thread, when it works or idles without steps. Idling is no stall, and the
 // stall timeout runs anew from the start of work.
@@ -81,8 +81,8 @@ void clock_note_work(sync_clock *clock, int asset, bool working);
 
 // Between runs. The supervisor calls `rescue` for an asset that has stalled. If that returns true,
 // the asset is about to come back, and the run goes on.
-typedef bool clock_rescuer(void *context, int asset);
-void clock_set_rescuer(sync_clock *clock, clock_rescuer *rescue, void *context);
+typedef bool clock_stall_handler(void *context, int asset);
+void clock_set_stall_handler(sync_clock *clock, clock_stall_handler *on_stall, void *context);
 
 // Collective. Serves the other ranks until all assets of the job have left, and returns true, or
 // until one stalls. That stops the run and gives false on all ranks, and on the asset's own rank

@@ -10,16 +10,16 @@ int64_t clock_core(const sync_clock *clock)
     return clock->origin + event_count(&clock->ticks) * clock->config.core_step;
 }
 
-// Starting at the last holder makes all the failed scans of one core step cost about one whole one.
+// Starting at the last slowest makes all the failed scans of one core step cost about one whole one.
 int64_t clock_minimum(sync_clock *clock, int64_t wanted)
 {
     int count = clock->config.assets;
-    int first = atomic_load_explicit(&clock->holder, memory_order_relaxed);
+    int first = atomic_load_explicit(&clock->slowest, memory_order_relaxed);
     int64_t minimum = CLOCK_GONE;
     for (int n = 0, i = first; n < count; n++, i = i + 1 < count ? i + 1 : 0) {
-        minimum = min64(minimum, atomic_load(&clock->assets[i].held));
+        minimum = min64(minimum, atomic_load(&clock->assets[i].published));
         if (minimum >= wanted) continue;
-        if (n > 0 && count > 2) atomic_store_explicit(&clock->holder, i, memory_order_relaxed);
+        if (n > 0 && count > 2) atomic_store_explicit(&clock->slowest, i, memory_order_relaxed);
         break;
     }
     return minimum;
@@ -49,14 +49,14 @@ void clock_stop(sync_clock *clock)
 {
     event_raise(&clock->stopped, 1);
     event_wake(&clock->ticks);
-    event_wake(&clock->news);
+    event_wake(&clock->progress);
     for (int i = 0; i < clock->config.assets; i++) {
         sync_event *awaited = atomic_load(&clock->awaited[i]);
         if (awaited) event_wake(awaited);
     }
 }
 
-void clock_lose_patience(sync_clock *clock, double seconds)
+void clock_cap_stall_timeout(sync_clock *clock, double seconds)
 {
     atomic_store(&clock->stall_timeout, fmin(seconds, clock->config.stall_timeout));
 }

@@ -60,7 +60,7 @@ void event_wake(sync_event *event)
     wake(event, UINT32_MAX);
 }
 
-uint32_t event_enlist(sync_event *event, int64_t count)
+uint32_t event_prepare_wait(sync_event *event, int64_t count)
 {
     uint32_t ticket = atomic_load(&event->wakes);
     atomic_fetch_or(&event->sleepers, bits_between(count - 1, count));
@@ -76,7 +76,7 @@ void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadl
             isinf(deadline) ? NULL : &until, NULL, bits_between(count - 1, count));
 }
 
-bool event_linger(const sync_event *event, int64_t count, double seconds)
+bool event_poll(const sync_event *event, int64_t count, double seconds)
 {
     if (event_count(event) < count) sched_yield(); // which is often enough, and needs no clock
     if (event_count(event) >= count) return true;
@@ -90,7 +90,7 @@ void event_await(sync_event *event, int64_t count, bool oversubscribed)
     for (int spin = 0; !oversubscribed && spin < SPINS && event_count(event) < count; spin++)
         wait_relax();
     while (event_count(event) < count) {
-        uint32_t ticket = event_enlist(event, count);
+        uint32_t ticket = event_prepare_wait(event, count);
         if (event_count(event) < count) event_sleep(event, count, ticket, INFINITY);
     }
 }

@@ -23,7 +23,7 @@ void event_raise(sync_event *event, int64_t count);
 void event_count_up(sync_event *event);
 
 // Offers the CPU to others until the count is reached, or for about that long. False if it isn't.
-bool event_linger(const sync_event *event, int64_t count, double seconds);
+bool event_poll(const sync_event *event, int64_t count, double seconds);
 
 // Returns once the count is reached. Doesn't spin if threads outnumber CPUs.
 void event_await(sync_event *event, int64_t count, bool oversubscribed);
@@ -33,10 +33,10 @@ static inline int64_t event_count(const sync_event *event)
     return atomic_load(&event->count);
 }
 
-// To wait for other things besides the count: enlist, check them all, then sleep with the ticket.
+// To wait for other things besides the count: prepare_wait, check them all, then sleep with the ticket.
 // Whoever changes one of them calls event_wake, and a sleep with an older ticket ends at once.
 // It may also end for no reason. The deadline is on the scale of wall_now, or INFINITY.
-uint32_t event_enlist(sync_event *event, int64_t count);
+uint32_t event_prepare_wait(sync_event *event, int64_t count);
 void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadline);
 void event_wake(sync_event *event);
 

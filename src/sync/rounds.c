@@ -22,7 +22,7 @@ void rounds_start(sync_clock *clock, bool stalled)
         memcpy(clock->outcome, clock->offer, sizeof clock->outcome);
         return;
     }
-    if (clock->courier) courier_flush(clock->courier);
+    if (clock->transport) transport_flush(clock->transport);
     wait_lock_mpi();
     MPI_Iallreduce(clock->offer, clock->outcome, ROUND_VALUES, MPI_INT64_T, MPI_MIN,
                    clock->config.comm, &clock->round);
@@ -38,14 +38,14 @@ void rounds_apply(sync_clock *clock)
 
 // Rounds driven by the assets
 
-static bool take_floor(sync_clock *clock)
+static bool try_lock_rounds(sync_clock *clock)
 {
-    return !atomic_exchange(&clock->talking, true);
+    return !atomic_exchange(&clock->rounds_locked, true);
 }
 
-static void yield_floor(sync_clock *clock)
+static void unlock_rounds(sync_clock *clock)
 {
-    atomic_store(&clock->talking, false);
+    atomic_store(&clock->rounds_locked, false);
     event_wake(&clock->ticks);
 }
 
@@ -78,19 +78,19 @@ static void complete_round(sync_clock *clock)
 
 void rounds_offer(sync_clock *clock)
 {
-    if (!offer_is_due(clock) || !take_floor(clock)) return;
+    if (!offer_is_due(clock) || !try_lock_rounds(clock)) return;
     start_round_if_due(clock);
-    yield_floor(clock);
+    unlock_rounds(clock);
 }
 
-bool rounds_take_turn(sync_clock *clock, int64_t tick)
+bool rounds_try_complete(sync_clock *clock, int64_t tick)
 {
-    if (!take_floor(clock)) return false;
+    if (!try_lock_rounds(clock)) return false;
     if (event_count(&clock->ticks) < tick) {
         complete_round(clock);
         start_round_if_due(clock);
     }
-    yield_floor(clock);
+    unlock_rounds(clock);
     return true;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sync/clock.h"
-#include "sync/ports/courier.h"
+#include "sync/ports/transport.h"
 #include "sync/trace.h"
 
 #include <stdalign.h>
@@ -17,12 +17,12 @@ typedef struct {
 } lag_sums;
 
 typedef struct {
-    // Its thread writes this and then looks for sleepers; they enlist and then read it.
-    alignas(CACHE_LINES) _Atomic int64_t held;
+    // Its thread writes this and then looks for sleepers; they prepare_wait and then read it.
+    alignas(CACHE_LINES) _Atomic int64_t published;
 
     // For the supervisor: when the clock last let it go on, or INFINITY while it has to sleep or
-    // after it has left. Relaxed, as it orders nothing.
-    alignas(CACHE_LINES) _Atomic double free_since;
+    // after it has left. Relaxed, as it submitted nothing.
+    alignas(CACHE_LINES) _Atomic double runnable_since;
 
     // The rest is its own thread's.
     int64_t time;
@@ -31,7 +31,7 @@ typedef struct {
     int quick_steps; // still to go before it next looks at the wall clock
     bool quick;
     double timed_at;
-    int sleeps_due, penalty; // see linger()
+    int sleeps_due, penalty; // see poll_briefly()
     double credit;           // likewise
 } clock_asset;
 
@@ -44,9 +44,9 @@ struct sync_clock {
     int ranks;
     clock_asset *assets;
     sync_trace *trace;
-    sync_courier *courier;
-    clock_rescuer *rescue; // or NULL
-    void *rescue_context;
+    sync_transport *transport;
+    clock_stall_handler *on_stall; // or NULL
+    void *stall_context;
     _Atomic double stall_timeout; // in place of the config's
     int64_t origin, end;
     int64_t paced_from; // the time at which the wall clock showed paced_at
@@ -60,15 +60,15 @@ struct sync_clock {
     alignas(CACHE_LINES) sync_event ticks; // core steps since the origin
 
     // The asset that was last seen holding the clock. Only a hint, so relaxed.
-    alignas(CACHE_LINES) _Atomic int holder;
+    alignas(CACHE_LINES) _Atomic int slowest;
 
-    alignas(CACHE_LINES) sync_event news; // where the supervisor sleeps; its count is unused
+    alignas(CACHE_LINES) sync_event progress; // where the supervisor sleeps; its count is unused
     _Atomic int running;                  // assets that haven't left
-    _Atomic int64_t worth_offering;       // a minimum of this rank that is due to go to the others
+    _Atomic int64_t notify_at;       // a minimum of this rank that is due to go to the others
     _Atomic int64_t known_minimum;        // of the job, from the last round
 
-    // Whoever sets `talking` owns the rest, and hands it on by clearing it.
-    _Atomic bool talking;
+    // Whoever sets `rounds_locked` owns the rest, and hands it on by clearing it.
+    _Atomic bool rounds_locked;
     MPI_Request round;
     int64_t offer[ROUND_VALUES], outcome[ROUND_VALUES];
 };
@@ -94,5 +94,5 @@ void rounds_apply(sync_clock *clock);
 // completes one, and is false if another thread is at it, which wakes the sleepers when it is done.
 // The third serves the other ranks until they need no more.
 void rounds_offer(sync_clock *clock);
-bool rounds_take_turn(sync_clock *clock, int64_t tick);
+bool rounds_try_complete(sync_clock *clock, int64_t tick);
 void rounds_finish(sync_clock *clock);

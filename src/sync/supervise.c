@@ -1,4 +1,4 @@
-// The thread beside the assets: it runs the rounds between ranks, keeps the ports' courier going,
+// The thread beside the assets: it runs the rounds between ranks, keeps the ports' transport going,
 // and watches for stalls.
 #include "sync/state.h"
 
@@ -8,7 +8,7 @@
 #include <math.h>
 
 static const double longest_pause = 0.05; // between rounds, so that a stop gets through
-static const double shortest_standstill = 0.02;
+static const double shortest_suspension = 0.02;
 
 typedef struct {
     int64_t minimum;
@@ -19,40 +19,40 @@ typedef struct {
 
 // A supervisor that comes back later than `due` has stood still with its whole process, as in a
 // suspended job. No asset could move in that time, so it counts against none.
-static void excuse_standstill(sync_clock *clock, job_progress *progress, double due)
+static void discount_suspension(sync_clock *clock, job_progress *progress, double due)
 {
     const double now = wall_now(), late = now - fmax(due, progress->awake_at);
     progress->awake_at = now;
-    if (late < shortest_standstill) return;
+    if (late < shortest_suspension) return;
     progress->since = fmin(now, progress->since + late);
     for (int i = 0; i < clock->config.assets; i++) {
-        _Atomic double *free_since = &clock->assets[i].free_since;
-        double old = atomic_load_explicit(free_since, memory_order_relaxed);
+        _Atomic double *runnable_since = &clock->assets[i].runnable_since;
+        double old = atomic_load_explicit(runnable_since, memory_order_relaxed);
         if (old < now) // and if the asset has just set it, that stands
-            atomic_compare_exchange_strong_explicit(free_since, &old, fmin(now, old + late),
+            atomic_compare_exchange_strong_explicit(runnable_since, &old, fmin(now, old + late),
                                                     memory_order_relaxed, memory_order_relaxed);
     }
 }
 
 // Sleeps until this rank has something new to offer, and says so, or until the deadline.
-static bool await_news(sync_clock *clock, double deadline, double quiet_since)
+static bool await_progress(sync_clock *clock, double deadline, double quiet_since)
 {
     int64_t offered = clock->offer[ROUND_TIME];
     bool can_move = clock->ranks > 1 && offered < CLOCK_GONE;
-    if (can_move) atomic_store(&clock->worth_offering, offered + 1);
+    if (can_move) atomic_store(&clock->notify_at, offered + 1);
     for (;;) {
-        uint32_t ticket = event_enlist(&clock->news, 1);
+        uint32_t ticket = event_prepare_wait(&clock->progress, 1);
         if ((can_move && clock_minimum(clock, offered + 1) > offered) ||
             atomic_load(&clock->running) == 0 ||
             (clock->offer[ROUND_UNSTOPPED] && event_count(&clock->stopped)))
             return true;
         if (wall_now() >= deadline) return false;
         double wake_at = deadline;
-        if (clock->courier) {
-            if (courier_serve(clock->courier)) quiet_since = wall_now();
+        if (clock->transport) {
+            if (transport_serve(clock->transport)) quiet_since = wall_now();
             wake_at = fmin(deadline, wall_now() + wait_nap_length(quiet_since));
         }
-        event_sleep(&clock->news, 1, ticket, wake_at);
+        event_sleep(&clock->progress, 1, ticket, wake_at);
     }
 }
 
@@ -60,13 +60,13 @@ static bool await_news(sync_clock *clock, double deadline, double quiet_since)
 static void poll_round(sync_clock *clock, job_progress *progress, double quiet_since)
 {
     for (const double since = wall_now(); !wait_test(&clock->round, since);) {
-        if (clock->courier && courier_serve(clock->courier)) quiet_since = wall_now();
+        if (clock->transport && transport_serve(clock->transport)) quiet_since = wall_now();
         wait_ease_off(quiet_since);
-        excuse_standstill(clock, progress, 0);
+        discount_suspension(clock, progress, 0);
     }
 }
 
-// After a stop, the run is held up by every asset that hasn't left, wherever it stands.
+// After a stop, the run is published up by every asset that hasn't left, wherever it stands.
 static int find_stalled(const sync_clock *clock, const job_progress *progress)
 {
     const double timeout = atomic_load(&clock->stall_timeout),
@@ -74,19 +74,19 @@ static int find_stalled(const sync_clock *clock, const job_progress *progress)
     if (timeout <= 0 || progress->since > cutoff) return -1;
     for (int i = 0; i < clock->config.assets; i++) {
         const clock_asset *asset = &clock->assets[i];
-        if ((progress->stopped || atomic_load(&asset->held) == progress->minimum) &&
-            atomic_load_explicit(&asset->free_since, memory_order_relaxed) < cutoff)
+        if ((progress->stopped || atomic_load(&asset->published) == progress->minimum) &&
+            atomic_load_explicit(&asset->runnable_since, memory_order_relaxed) < cutoff)
             return i;
     }
     return -1;
 }
 
 // The asset gets the timeout anew, in which to come back.
-static bool rescue(sync_clock *clock, int asset)
+static bool handle_stall(sync_clock *clock, int asset)
 {
-    if (!clock->rescue) return false;
-    atomic_store_explicit(&clock->assets[asset].free_since, wall_now(), memory_order_relaxed);
-    return clock->rescue(clock->rescue_context, asset);
+    if (!clock->on_stall) return false;
+    atomic_store_explicit(&clock->assets[asset].runnable_since, wall_now(), memory_order_relaxed);
+    return clock->on_stall(clock->stall_context, asset);
 }
 
 static bool supervise(sync_clock *clock, int *stalled)
@@ -95,9 +95,9 @@ static bool supervise(sync_clock *clock, int *stalled)
     job_progress progress = {atomic_load(&clock->known_minimum), false, quiet_since, quiet_since};
     double look_every = timeout > 0 ? fmin(timeout / 16, longest_pause) : longest_pause;
     for (;;) {
-        excuse_standstill(clock, &progress, due);
+        discount_suspension(clock, &progress, due);
         *stalled = find_stalled(clock, &progress);
-        if (*stalled >= 0 && rescue(clock, *stalled)) *stalled = -1;
+        if (*stalled >= 0 && handle_stall(clock, *stalled)) *stalled = -1;
         rounds_start(clock, *stalled >= 0);
         if (clock->ranks > 1) poll_round(clock, &progress, quiet_since);
         rounds_apply(clock);
@@ -114,14 +114,14 @@ static bool supervise(sync_clock *clock, int *stalled)
         bool holding = !clock->offer[ROUND_ALL_LEFT] &&
                        (progress.stopped || clock->offer[ROUND_TIME] == progress.minimum);
         due = holding ? progress.awake_at + look_every : 0;
-        if (holding && await_news(clock, now + look_every, quiet_since)) quiet_since = wall_now();
+        if (holding && await_progress(clock, now + look_every, quiet_since)) quiet_since = wall_now();
     }
 }
 
 bool clock_supervise(sync_clock *clock, int *stalled)
 {
-    if (clock->courier) courier_open(clock->courier);
+    if (clock->transport) transport_open(clock->transport);
     const bool unstalled = supervise(clock, stalled);
-    if (clock->courier) courier_close(clock->courier);
+    if (clock->transport) transport_close(clock->transport);
     return unstalled;
 }

@@ -4,7 +4,7 @@
 #include "base/mpi/placement.h"
 #include "base/mpi/ranks.h"
 #include "base/os/wall.h"
-#include "sync/member.h"
+#include "sync/worker.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,11 +15,11 @@ typedef enum { FRESH, PAUSED, RUNNING, FAILED, STALLED } sync_state;
 struct halolife_sync {
     MPI_Comm comm;
     sync_state state;
-    member_crew crew;
+    worker_shared shared;
     double stall_timeout;
     halolife_sync_stats stats;
 
-    wiring_book book; // emptied by the first start that accepts it
+    wiring_list list; // emptied by the first start that accepts it
     bool wired;
 
     // A stop may come while the clock is being set for a run. It sets this and then stops the
@@ -32,11 +32,11 @@ struct halolife_sync {
     bool has_supervisor, closing;
     sync_event runs, runs_over;
     bool unstalled;
-    int stalled_member;
+    int stalled_worker;
     double started, ended;
 
     int count;
-    sync_member members[];
+    sync_worker workers[];
 };
 
 static void *supervise(void *argument)
@@ -46,60 +46,60 @@ static void *supervise(void *argument)
     for (int64_t run = 1;; run++) {
         event_await(&sync->runs, run, true);
         if (sync->closing) return NULL;
-        sync->unstalled = clock_supervise(sync->crew.clock, &sync->stalled_member);
+        sync->unstalled = clock_supervise(sync->shared.clock, &sync->stalled_worker);
         sync->ended = wall_now();
         event_raise(&sync->runs_over, run);
     }
 }
 
-static void launch(halolife_sync *sync, member_task task)
+static void launch(halolife_sync *sync, worker_command command)
 {
     sync->state = RUNNING;
     sync->started = wall_now();
-    for (int i = 0; i < sync->count; i++) member_order(&sync->members[i], task);
+    for (int i = 0; i < sync->count; i++) worker_submit(&sync->workers[i], command);
     event_raise(&sync->runs, event_count(&sync->runs) + 1);
 }
 
-static bool check_failure(member_crew *crew, halolife_error *error)
+static bool check_failure(worker_shared *shared, halolife_error *error)
 {
-    pthread_mutex_lock(&crew->lock);
-    bool ok = crew->failure.status == HALOLIFE_OK;
-    if (!ok) *error = crew->failure;
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_lock(&shared->lock);
+    bool ok = shared->failure.status == HALOLIFE_OK;
+    if (!ok) *error = shared->failure;
+    pthread_mutex_unlock(&shared->lock);
     return ok;
 }
 
 static bool check_stall(const halolife_sync *sync, halolife_error *error)
 {
-    if (sync->stalled_member < 0) return true;
-    const sync_member *member = &sync->members[sync->stalled_member];
-    return error_failed(error, "%s stalled: it held the clock for more than %gs",
-                        member->label.text, sync->stall_timeout);
+    if (sync->stalled_worker < 0) return true;
+    const sync_worker *worker = &sync->workers[sync->stalled_worker];
+    return error_failed(error, "%s stalled: it published the clock for more than %gs",
+                        worker->label.text, sync->stall_timeout);
 }
 
 // An asset's failure is named first, as it may be what left another waiting for ever.
-static bool conclude(halolife_sync *sync, halolife_error *error)
+static bool finish_run(halolife_sync *sync, halolife_error *error)
 {
     event_await(&sync->runs_over, event_count(&sync->runs), true);
-    clock_end(sync->crew.clock);
-    bool traced = clock_flush_trace(sync->crew.clock, error);
-    bool sound = error_agree(sync->comm, check_failure(&sync->crew, error), error) &&
+    clock_end(sync->shared.clock);
+    bool traced = clock_flush_trace(sync->shared.clock, error);
+    bool sound = error_agree(sync->comm, check_failure(&sync->shared, error), error) &&
                  error_agree(sync->comm, check_stall(sync, error), error);
     sync->state = !sync->unstalled ? STALLED : sound ? PAUSED : FAILED;
     return sound && traced;
 }
 
 // A run without steps, so that the stall timeout covers these callbacks too.
-static void begin_calls(halolife_sync *sync, member_task task)
+static void begin_calls(halolife_sync *sync, worker_command command)
 {
-    clock_begin(sync->crew.clock, 0);
-    launch(sync, task);
+    clock_begin(sync->shared.clock, 0);
+    launch(sync, command);
 }
 
-bool sync_end_errand(halolife_sync *sync, halolife_error *error)
+bool sync_end_task(halolife_sync *sync, halolife_error *error)
 {
-    if (!conclude(sync, error)) return false;
-    clock_begin(sync->crew.clock, 0);
+    if (!finish_run(sync, error)) return false;
+    clock_begin(sync->shared.clock, 0);
     sync->state = FRESH;
     return true;
 }
@@ -112,13 +112,13 @@ static bool check_idle(const halolife_sync *sync, halolife_error *error)
            error_invalid(error, "an asset has stalled; only halolife_sync_destroy is left");
 }
 
-static bool hire_all(halolife_sync *sync, halolife_error *error)
+static bool start_threads(halolife_sync *sync, halolife_error *error)
 {
     int failure = pthread_create(&sync->supervisor, NULL, supervise, sync);
     if (failure) return error_failed(error, "can't start a thread: %s", strerror(failure));
     sync->has_supervisor = true;
     for (int i = 0; i < sync->count; i++)
-        if (!member_hire(&sync->members[i], error)) return false;
+        if (!worker_start(&sync->workers[i], error)) return false;
     return true;
 }
 
@@ -127,26 +127,26 @@ halolife_sync *sync_create(MPI_Comm comm, const halolife_sync_config *config, in
 {
     clock_config plan;
     if (!error_check_mpi(error) ||
-        !plan_clock(comm, config, units_per_us, assets, count, &plan, error))
+        !config_resolve(comm, config, units_per_us, assets, count, &plan, error))
         return NULL;
-    halolife_sync *sync = aligned_alloc(CACHE_LINES, sizeof *sync + count * sizeof(sync_member));
+    halolife_sync *sync = aligned_alloc(CACHE_LINES, sizeof *sync + count * sizeof(sync_worker));
     if (!error_agree(comm, sync || error_failed(error, "no memory for the assets"), error)) {
         free(sync);
         return NULL;
     }
     *sync = (halolife_sync){
-        .crew = {.clock = clock_create(&plan, error), .lock = PTHREAD_MUTEX_INITIALIZER},
+        .shared = {.clock = clock_create(&plan, error), .lock = PTHREAD_MUTEX_INITIALIZER},
         .stall_timeout = plan.stall_timeout,
         .count = count};
     sync->comm = ranks_duplicate(comm);
     for (int i = 0; i < count; i++)
-        sync->members[i] = (sync_member){.asset = assets[i],
-                                         .crew = &sync->crew,
+        sync->workers[i] = (sync_worker){.asset = assets[i],
+                                         .shared = &sync->shared,
                                          .index = i,
-                                         .label = plan_label(plan.first_asset + i, assets[i].name)};
-    sync_clock *clock = sync->crew.clock;
+                                         .label = config_label(plan.first_asset + i, assets[i].name)};
+    sync_clock *clock = sync->shared.clock;
     if (clock && (!config->trace || clock_check_trace(clock, config->trace, error)) &&
-        error_agree(comm, hire_all(sync, error), error) &&
+        error_agree(comm, start_threads(sync, error), error) &&
         (!config->trace || clock_trace(clock, config->trace, error)))
         return sync;
     halolife_sync_destroy(sync);
@@ -162,22 +162,22 @@ halolife_sync *halolife_sync_create(MPI_Comm comm, const halolife_sync_config *c
 
 sync_clock *sync_own_clock(const halolife_sync *sync)
 {
-    return sync->crew.clock;
+    return sync->shared.clock;
 }
 
-bool sync_begin_errand(halolife_sync *sync, void (*errand)(void *context), halolife_error *error)
+bool sync_begin_task(halolife_sync *sync, void (*task)(void *context), halolife_error *error)
 {
     if (!check_idle(sync, error)) return false;
-    sync->crew.errand = errand;
-    begin_calls(sync, TASK_ERRAND);
+    sync->shared.task = task;
+    begin_calls(sync, COMMAND_TASK);
     return true;
 }
 
 static void declare(halolife_sync *sync, wiring_kind kind, int asset, const char *name,
                     const char *type, void *value, size_t size)
 {
-    const int64_t step = asset >= 0 && asset < sync->count ? sync->members[asset].asset.step : 0;
-    wiring_add_port(&sync->book, kind, asset, step, name, type, value, size);
+    const int64_t step = asset >= 0 && asset < sync->count ? sync->workers[asset].asset.step : 0;
+    wiring_add_port(&sync->list, kind, asset, step, name, type, value, size);
 }
 
 void halolife_sync_output(halolife_sync *sync, int asset, const char *name, const char *type,
@@ -195,22 +195,22 @@ void halolife_sync_input(halolife_sync *sync, int asset, const char *name, const
 void halolife_sync_connect(halolife_sync *sync, const char *output, const char *input,
                            int64_t delay)
 {
-    wiring_add_connection(&sync->book, output, input, delay);
+    wiring_add_connection(&sync->list, output, input, delay);
 }
 
 bool sync_wire(halolife_sync *sync, int64_t horizon, halolife_error *error)
 {
-    if (sync->wired) return error_agree(sync->comm, wiring_check_empty(&sync->book, error), error);
-    sync->wired = ports_create(sync->crew.clock, &sync->book, horizon, &sync->crew.ports, error);
-    if (sync->wired) wiring_clear(&sync->book);
+    if (sync->wired) return error_agree(sync->comm, wiring_check_empty(&sync->list, error), error);
+    sync->wired = ports_create(sync->shared.clock, &sync->list, horizon, &sync->shared.ports, error);
+    if (sync->wired) wiring_clear(&sync->list);
     return sync->wired;
 }
 
 static bool initialise(halolife_sync *sync, halolife_error *error)
 {
-    begin_calls(sync, TASK_INITIALISE);
-    if (!sync_end_errand(sync, error)) return false;
-    if (sync->crew.ports) ports_rewind(sync->crew.ports);
+    begin_calls(sync, COMMAND_INITIALISE);
+    if (!sync_end_task(sync, error)) return false;
+    if (sync->shared.ports) ports_rewind(sync->shared.ports);
     return true;
 }
 
@@ -220,27 +220,27 @@ bool halolife_sync_start(halolife_sync *sync, int64_t until, halolife_error *err
     if (sync->state == FAILED)
         return error_invalid(error, "an asset has failed; call halolife_sync_reset first");
     atomic_store(&sync->stop_asked, false);
-    if (!plan_check_until(sync->comm, until, error) ||
+    if (!config_check_until(sync->comm, until, error) ||
         !sync_wire(sync, HALOLIFE_SYNC_MAX_TIME, error) ||
         (sync->state == FRESH && !initialise(sync, error)))
         return false;
-    sync->crew.until = until;
-    clock_resume(sync->crew.clock);
-    if (atomic_load(&sync->stop_asked)) clock_stop(sync->crew.clock);
-    launch(sync, TASK_RUN);
+    sync->shared.until = until;
+    clock_resume(sync->shared.clock);
+    if (atomic_load(&sync->stop_asked)) clock_stop(sync->shared.clock);
+    launch(sync, COMMAND_RUN);
     return true;
 }
 
 void halolife_sync_stop(halolife_sync *sync)
 {
     atomic_store(&sync->stop_asked, true);
-    clock_stop(sync->crew.clock);
+    clock_stop(sync->shared.clock);
 }
 
 bool sync_is_over(halolife_sync *sync, double patience)
 {
     const int64_t run = event_count(&sync->runs);
-    const uint32_t ticket = event_enlist(&sync->runs_over, run);
+    const uint32_t ticket = event_prepare_wait(&sync->runs_over, run);
     if (patience > 0 && event_count(&sync->runs_over) < run)
         event_sleep(&sync->runs_over, run, ticket, wall_now() + patience);
     return event_count(&sync->runs_over) >= run;
@@ -249,10 +249,10 @@ bool sync_is_over(halolife_sync *sync, double patience)
 bool halolife_sync_wait(halolife_sync *sync, halolife_error *error)
 {
     if (sync->state != RUNNING) return error_invalid(error, "there is no run to wait for");
-    if (!conclude(sync, error)) return false;
+    if (!finish_run(sync, error)) return false;
     double seconds = sync->ended - sync->started;
     ranks_reduce(sync->comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
-    clock_lag lag = clock_measure(sync->crew.clock);
+    clock_lag lag = clock_measure(sync->shared.clock);
     sync->stats = (halolife_sync_stats){.steps = lag.steps,
                                         .seconds = sync->stats.seconds + seconds,
                                         .lag_mean = lag.mean,
@@ -265,10 +265,10 @@ bool halolife_sync_wait(halolife_sync *sync, halolife_error *error)
 bool halolife_sync_reset(halolife_sync *sync, halolife_error *error)
 {
     if (!check_idle(sync, error)) return false;
-    sync->crew.failure.status = HALOLIFE_OK;
+    sync->shared.failure.status = HALOLIFE_OK;
     sync->stats = (halolife_sync_stats){0};
-    begin_calls(sync, TASK_RESET);
-    return sync_end_errand(sync, error);
+    begin_calls(sync, COMMAND_RESET);
+    return sync_end_task(sync, error);
 }
 
 halolife_sync_stats halolife_sync_measure(const halolife_sync *sync)
@@ -281,7 +281,7 @@ bool halolife_sync_destroy(halolife_sync *sync)
     if (!sync) return true;
     if (sync->state == RUNNING) {
         halolife_sync_stop(sync);
-        conclude(sync, &(halolife_error){HALOLIFE_OK});
+        finish_run(sync, &(halolife_error){HALOLIFE_OK});
     }
     if (sync->has_supervisor) {
         sync->closing = true;
@@ -289,26 +289,26 @@ bool halolife_sync_destroy(halolife_sync *sync)
         pthread_join(sync->supervisor, NULL);
     }
     MPI_Comm_free(&sync->comm);
-    for (int i = 0; i < sync->count; i++) member_dismiss(&sync->members[i], sync->state == STALLED);
-    wiring_clear(&sync->book);
+    for (int i = 0; i < sync->count; i++) worker_join(&sync->workers[i], sync->state == STALLED);
+    wiring_clear(&sync->list);
     if (sync->state == STALLED) return false;
-    ports_destroy(sync->crew.ports);
-    clock_destroy(sync->crew.clock);
+    ports_destroy(sync->shared.ports);
+    clock_destroy(sync->shared.clock);
     free(sync);
     return true;
 }
 
 static bool driven_by_user(const halolife_sync *sync, int asset)
 {
-    return asset >= 0 && asset < sync->count && !sync->members[asset].has_thread;
+    return asset >= 0 && asset < sync->count && !sync->workers[asset].has_thread;
 }
 
 bool halolife_sync_advance(halolife_sync *sync, int asset, int64_t *time)
 {
-    return driven_by_user(sync, asset) && member_advance(&sync->members[asset], time);
+    return driven_by_user(sync, asset) && worker_advance(&sync->workers[asset], time);
 }
 
 void halolife_sync_finish(halolife_sync *sync, int asset, const char *failure)
 {
-    if (driven_by_user(sync, asset)) member_finish(&sync->members[asset], failure);
+    if (driven_by_user(sync, asset)) worker_finish(&sync->workers[asset], failure);
 }

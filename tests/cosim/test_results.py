@@ -142,7 +142,7 @@ def test_a_loop_at_time_0_is_solved_or_named(folder):
     assets += [probe("drifts", offset=1), probe("flees", gain=3, offset=1, **{"in": 2})]
     links += [link(f"{name}.out", f"{name}.in") for name in ("drifts", "flees")]
     folder.write(assets, links, record=["b.out", "drifts.in", "flees.in"])
-    assert "flees.out is in or behind a loop that doesn't settle" in folder.run().stderr
+    assert "flees.out is in or behind a loop that doesn't converge" in folder.run().stderr
     starts = [column[0] for column in folder.columns().values()]
     assert starts == pytest.approx([0, 1e-19, 1, 7], rel=1e-10, abs=0)
 

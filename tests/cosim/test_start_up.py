@@ -98,12 +98,12 @@ def test_each_loop_that_never_settles_gets_only_its_own_passes(folder):
     chain_fmu(folder, 2000)
     links = [link(f"a0.y{i}", f"a0.u{i}") for i in range(2000)]
     folder.write([{"name": "a0", "fmu": "chain.fmu", "step": "1s"}], links, "1s")
-    assert "doesn't settle" in folder.run("--record", "a0.u7", "--record", "a0.gets").stderr
+    assert "doesn't converge" in folder.run("--record", "a0.u7", "--record", "a0.gets").stderr
     assert folder.columns()["a0.u7"][0] == 1
     assert folder.columns()["a0.gets"][0] < 1020 * 2000
 
 
 def test_a_loop_that_overflows_in_its_first_passes_is_named(folder):
     folder.write([probe("a", gain=1e200, offset=1)], [link("a.out", "a.in")], record=["a.in"])
-    assert "a.out is in or behind a loop that doesn't settle" in folder.run().stderr
+    assert "a.out is in or behind a loop that doesn't converge" in folder.run().stderr
     assert folder.columns()["a.in"][0] == 1

@@ -16,13 +16,13 @@
 #define FAR ASSETS /* the far asset's index */
 #define REACH (MAX_DELAY + CLASSIC * (CORE_STEP - 1))
 #define tick_for(minimum) (minimum == GONE -> 0 : (minimum + REACH) / CORE_STEP)
-#define needed(i, step) (CLASSIC -> held[i] + 1 : held[i] + step)
+#define needed(i, step) (CLASSIC -> published[i] + 1 : published[i] + step)
 #define least(a, b) (a < b -> a : b)
 
-byte held[ASSETS + 1];
+byte published[ASSETS + 1];
 byte ticks = REACH / CORE_STEP, far_ticks = REACH / CORE_STEP;
-byte running = ASSETS, known_minimum, worth_offering;
-bool talking;
+byte running = ASSETS, known_minimum, notify_at;
+bool rounds_locked;
 
 /* MPI_Iallreduce: a rank that has completed one round may start the next before the other has. */
 chan to_here = [2] of { byte, bool };
@@ -30,14 +30,14 @@ chan to_far = [2] of { byte, bool };
 byte offered;
 bool offered_all_left, round_open, all_left;
 
-#define within(i) (held[i] == GONE || \
-    held[i] <= (i == FAR -> far_ticks : ticks) * CORE_STEP && \
-    ticks * CORE_STEP - MAX_DELAY <= held[i] && far_ticks * CORE_STEP - MAX_DELAY <= held[i])
+#define within(i) (published[i] == GONE || \
+    published[i] <= (i == FAR -> far_ticks : ticks) * CORE_STEP && \
+    ticks * CORE_STEP - MAX_DELAY <= published[i] && far_ticks * CORE_STEP - MAX_DELAY <= published[i])
 #define PROMISE (within(0) && within(1) && within(ASSETS - 1) && within(FAR))
 
 /* event.c. The sleepers have 2 bits in place of 32, so that counts share bits in a short run. */
 #define TICKS 0
-#define NEWS 1
+#define PROGRESS 1
 #define ME (1 << _pid)
 #define bit_of(count) (1 << (count % 2))
 byte sleepers[2];
@@ -56,7 +56,7 @@ inline wake(event, bits) {
     fi
 }
 
-inline enlist(event, count) {
+inline prepare_wait(event, count) {
     tickets[event] = tickets[event] | ME;
     sleepers[event] = sleepers[event] | bit_of(count)
 }
@@ -81,12 +81,12 @@ inline sleep(event, count) {
 
 /* Reads one asset at a time, and gives up below `wanted`. */
 inline clock_minimum() {
-    minimum = held[0];
+    minimum = published[0];
 #if ASSETS > 1
-    minimum = (minimum < wanted -> minimum : least(minimum, held[1]));
+    minimum = (minimum < wanted -> minimum : least(minimum, published[1]));
 #endif
 #if ASSETS > 2
-    minimum = (minimum < wanted -> minimum : least(minimum, held[2]));
+    minimum = (minimum < wanted -> minimum : least(minimum, published[2]));
 #endif
 }
 
@@ -143,8 +143,8 @@ inline complete_round() {
     await_round_and_apply()
 }
 
-inline yield_floor() {
-    atomic { talking = false; forget() }
+inline unlock_rounds() {
+    atomic { rounds_locked = false; forget() }
     wake(TICKS, 3)
 }
 
@@ -155,18 +155,18 @@ inline advance() {
     if :: minimum >= wanted -> clock_raise() :: else -> forget() fi
 #elif SUPERVISED
     if
-    :: sleepers[NEWS] ->
-        wanted = worth_offering;
+    :: sleepers[PROGRESS] ->
+        wanted = notify_at;
         clock_minimum();
-        if :: minimum >= wanted -> forget(); wake(NEWS, 3) :: else -> forget() fi
+        if :: minimum >= wanted -> forget(); wake(PROGRESS, 3) :: else -> forget() fi
     :: else
     fi
 #else
     offer_is_due();
     if
-    :: atomic { minimum >= wanted && !talking -> talking = true; forget() }
+    :: atomic { minimum >= wanted && !rounds_locked -> rounds_locked = true; forget() }
         start_round_if_due();
-        yield_floor()
+        unlock_rounds()
     :: else -> forget()
     fi
 #endif
@@ -179,9 +179,9 @@ inline try_to_pass() {
     skip
 #else
     do
-    :: atomic { ticks < tick && !talking -> talking = true }
+    :: atomic { ticks < tick && !rounds_locked -> rounds_locked = true }
         if :: ticks < tick -> complete_round(); start_round_if_due() :: else fi;
-        yield_floor()
+        unlock_rounds()
     :: else -> break
     od
 #endif
@@ -196,10 +196,10 @@ inline clock_wait() {
 #if CARELESS
         try_to_pass();
         if :: ticks >= tick -> break :: else fi;
-        enlist(TICKS, tick);
+        prepare_wait(TICKS, tick);
         sleep(TICKS, tick)
 #else
-        enlist(TICKS, tick);
+        prepare_wait(TICKS, tick);
         try_to_pass();
         if :: atomic { ticks >= tick -> drop_ticket(TICKS) } :: else -> sleep(TICKS, tick) fi
 #endif
@@ -207,7 +207,7 @@ inline clock_wait() {
 }
 
 inline clock_publish() {
-    atomic { held[self] = held[self] + step; tick = 0; assert(PROMISE) }
+    atomic { published[self] = published[self] + step; tick = 0; assert(PROMISE) }
     if
     :: !FAR_STEP && !CLASSIC && !sleepers[TICKS] /* a quick step leaves the core to others */
     :: true -> advance()
@@ -218,16 +218,16 @@ proctype asset(byte self; byte step)
 {
     byte tick, minimum, wanted, crossed;
     do
-    :: held[self] + step <= END -> clock_wait(); clock_publish()
+    :: published[self] + step <= END -> clock_wait(); clock_publish()
     :: else -> break
     od;
-    held[self] = GONE;
+    published[self] = GONE;
     advance();
     if
     :: atomic { running > 1 -> running-- }
     :: atomic { running == 1 -> running-- }
 #if FAR_STEP && SUPERVISED
-        wake(NEWS, 3)
+        wake(PROGRESS, 3)
 #elif FAR_STEP
         do /* rounds_finish */
         :: round_open || !all_left -> complete_round()
@@ -245,15 +245,15 @@ proctype supervisor()
         await_round_and_apply();
         if
         :: all_left -> break
-        :: !offered_all_left && offered == known_minimum -> /* await_news */
-            worth_offering = (offered < GONE -> offered + 1 : worth_offering);
+        :: !offered_all_left && offered == known_minimum -> /* await_progress */
+            notify_at = (offered < GONE -> offered + 1 : notify_at);
             do
-            :: enlist(NEWS, 1);
-                wanted = worth_offering;
+            :: prepare_wait(PROGRESS, 1);
+                wanted = notify_at;
                 clock_minimum();
                 if
-                :: atomic { minimum > offered || running == 0 -> forget(); drop_ticket(NEWS); break }
-                :: else -> forget(); sleep(NEWS, 1)
+                :: atomic { minimum > offered || running == 0 -> forget(); drop_ticket(PROGRESS); break }
+                :: else -> forget(); sleep(PROGRESS, 1)
                 fi
             od
         :: else
@@ -268,14 +268,14 @@ proctype far_rank()
     bool open, holding, left;
     do
     :: atomic {
-        held[FAR] + FAR_STEP <= END && needed(FAR, FAR_STEP) <= far_ticks * CORE_STEP;
-        held[FAR] = held[FAR] + FAR_STEP;
+        published[FAR] + FAR_STEP <= END && needed(FAR, FAR_STEP) <= far_ticks * CORE_STEP;
+        published[FAR] = published[FAR] + FAR_STEP;
         assert(PROMISE)
     }
-    :: atomic { held[FAR] != GONE && held[FAR] + FAR_STEP > END -> held[FAR] = GONE }
+    :: atomic { published[FAR] != GONE && published[FAR] + FAR_STEP > END -> published[FAR] = GONE }
     :: atomic {
-        !open && !(holding && held[FAR] == mine);
-        mine = held[FAR];
+        !open && !(holding && published[FAR] == mine);
+        mine = published[FAR];
         to_here ! mine, mine == GONE;
         open = true
     }
@@ -298,7 +298,7 @@ init {
         run asset(0, STEP0);
         if :: ASSETS > 1 -> run asset(1, STEP1) :: else fi;
         if :: ASSETS > 2 -> run asset(2, STEP2) :: else fi;
-        if :: FAR_STEP -> run far_rank() :: else -> held[FAR] = GONE fi;
+        if :: FAR_STEP -> run far_rank() :: else -> published[FAR] = GONE fi;
         if :: FAR_STEP && SUPERVISED -> run supervisor() :: else fi
     }
 }

@@ -6,12 +6,12 @@
  * Set with -D:
  *   ASSETS       2 or 3, with the steps STEP0 to STEP2, and DELAY0 to DELAY2 on their inputs
  *   CORE_STEP, MAX_DELAY, PAUSE, END
- *   FAR          1 if each asset has a rank of its own, so that samples go by courier
+ *   FAR          1 if each asset has a rank of its own, so that samples go by transport
  *   FINISH       the time at which asset 0 finishes, or 0 for never
  *   STOPS        1 if the first run may be stopped at any moment
  *   CLASSIC      1 for Hakoniwa's rules
  *   SHORT        1 for rings with one slot less, which the check must catch
- *   UNFLUSHED    1 for rounds that don't wait for the courier, likewise */
+ *   UNFLUSHED    1 for rounds that don't wait for the transport, likewise */
 
 #define GONE 255
 #define CLOSED 255
@@ -28,7 +28,7 @@ typedef sample_ring { byte added = 1; byte final; byte slots; byte slot[MOST_SLO
 sample_ring ring[2 * ASSETS];
 byte sent[ASSETS];
 
-byte time[ASSETS], held[ASSETS];
+byte time[ASSETS], published[ASSETS];
 byte offered[ASSETS]; /* what the rounds have told of each asset */
 byte until = PAUSE, running = ASSETS, stopped;
 
@@ -36,7 +36,7 @@ byte until = PAUSE, running = ASSETS, stopped;
 #if FAR
 #define MINIMUM minimum_of(offered)
 #else
-#define MINIMUM minimum_of(held)
+#define MINIMUM minimum_of(published)
 #endif
 #define CORE ((MINIMUM + REACH) / CORE_STEP * CORE_STEP)
 #define count_of(r) (ring[r].added == CLOSED -> ring[r].final : ring[r].added)
@@ -64,13 +64,13 @@ proctype asset(byte self; byte source)
         :: atomic { ring[source].added > sample -> sample = least(sample, count_of(source) - 1) }
             atomic { assert(ring[source].slot[sample % ring[source].slots] == sample); sample = 0 }
             ring_add(self, ring[self].added);
-            atomic { time[self] = time[self] + step(self); held[self] = time[self] }
+            atomic { time[self] = time[self] + step(self); published[self] = time[self] }
             if :: self == 0 && time[self] == FINISH -> ring_close(self) :: else fi
         :: atomic { ring[source].added <= sample && stopped -> sample = 0 }
         fi
     :: atomic {
         time[self] + step(self) > until || ring[self].added == CLOSED || stopped;
-        held[self] = (stopped -> held[self] : GONE);
+        published[self] = (stopped -> published[self] : GONE);
         running--;
         break
     }
@@ -80,7 +80,7 @@ proctype asset(byte self; byte source)
 /* The sending end: it packs samples, and reports a time only once that time's have left. */
 chan wire[ASSETS] = [1] of { byte };
 
-proctype courier(byte i)
+proctype transport(byte i)
 {
 end:do
     :: atomic {
@@ -92,8 +92,8 @@ end:do
     :: atomic { sent[i] == ring[i].final && ring[i].added == CLOSED && nfull(wire[i]) ->
         wire[i] ! CLOSED; sent[i] = CLOSED }
     :: atomic {
-        offered[i] != held[i] && (UNFLUSHED || sent[i] > time[i] / step(i));
-        offered[i] = held[i]
+        offered[i] != published[i] && (UNFLUSHED || sent[i] > time[i] / step(i));
+        offered[i] = published[i]
     }
     od
 }
@@ -114,8 +114,8 @@ end:do
 
 inline launch() {
     for (i : 0 .. ASSETS - 1) {
-        held[i] = (ring[i].added == CLOSED -> GONE : time[i]);
-        offered[i] = held[i];
+        published[i] = (ring[i].added == CLOSED -> GONE : time[i]);
+        offered[i] = published[i];
         run asset(i, (i + ASSETS - 1) % ASSETS + FAR * ASSETS)
     }
 }
@@ -129,7 +129,7 @@ init {
             ring[ASSETS + i].slots = ports_slots(i, reader, delay(reader));
             assert(ring[ASSETS + i].slots <= MOST_SLOTS);
             ring[ASSETS + i].added = 0;
-            if :: FAR -> run courier(i); run receiver(i) :: else fi
+            if :: FAR -> run transport(i); run receiver(i) :: else fi
         }
         launch()
     }

@@ -33,6 +33,11 @@ typedef struct {
 // In the largest unit that keeps it whole, or else as a fraction, so that it can be typed back in.
 duration_words duration_text(duration_fraction time);
 
+static inline duration_words duration_us(int64_t microseconds)
+{
+    return duration_text((duration_fraction){microseconds, 1000000});
+}
+
 static inline double duration_seconds(duration_fraction time)
 {
     return (double)time.count / (double)time.per;

@@ -13,7 +13,7 @@ typedef struct {
     cosim_options options;
     cosim_scenario scenario;
     cosim_system system;
-    cosim_crew crew;
+    cosim_instances local;
     cosim_recorder recorder;
     cosim_files files;
     cosim_outcome outcome;
@@ -26,7 +26,7 @@ static void print_log(const char *instance, const char *line)
     print_own_message("%s: %s", instance, line);
 }
 
-static int attend(void *context, int64_t reached)
+static int on_poll(void *context, int64_t reached)
 {
     cosim_run *run = context;
     const cosim_system *system = &run->system;
@@ -45,13 +45,13 @@ static bool prepare(cosim_run *run, halolife_error *error)
 {
     const cosim_options *options = &run->options;
     const cli_job *job = run->job;
-    crew_settings settings = options->crew;
+    instances_settings settings = options->instances;
     settings.listener = print_log;
     settings.placement = placement_survey(job->node);
-    return crew_create(&run->crew, job->comm, &run->system, settings, error) &&
-           cosim_files_check(options, &run->crew, error) &&
+    return instances_create(&run->local, job->comm, &run->system, settings, error) &&
+           cosim_files_check(options, &run->local, error) &&
            (!options->request.has_output ||
-            error_agree(job->comm, recorder_create(&run->recorder, &run->crew, error), error));
+            error_agree(job->comm, recorder_create(&run->recorder, &run->local, error), error));
 }
 
 static void warn_of_placement(const cosim_run *run)
@@ -63,19 +63,19 @@ static void warn_of_placement(const cosim_run *run)
             run->job,
             "%s asks for rank %lld, and the job has %d ranks, so such numbers wrap around",
             moved->name, (long long)moved->rank, ranks);
-    team_warn_of_binding(run->job, run->crew.settings.placement, run->crew.count);
+    team_warn_of_binding(run->job, run->local.settings.placement, run->local.count);
 }
 
 static bool start_fmus(cosim_run *run, halolife_error *error)
 {
-    const cosim_variable *unsettled = NULL;
-    const bool ok = crew_unpack(&run->crew, error) && initialise_all(&run->crew, &unsettled, error);
-    if (ok && unsettled)
+    const cosim_variable *unconverged = NULL;
+    const bool ok = instances_unpack(&run->local, error) && initialise_all(&run->local, &unconverged, error);
+    if (ok && unconverged)
         print_message(
             run->job,
-            "warning: %s.%s is in or behind a loop that doesn't settle at the start, so the "
+            "warning: %s.%s is in or behind a loop that doesn't converge at the start, so the "
             "inputs there start from one pass through it",
-            run->system.assets[unsettled->asset].name, unsettled->name);
+            run->system.assets[unconverged->asset].name, unconverged->name);
     return ok;
 }
 
@@ -86,7 +86,7 @@ static bool open_files(cosim_run *run, halolife_error *error)
                     (!signal || error_failed(error, "stopped by %s before the first step",
                                              signals_name(signal)));
     return error_agree(run->job->comm, ok, error) &&
-           cosim_files_open(&run->files, &run->options, &run->crew, run->guard.results, error);
+           cosim_files_open(&run->files, &run->options, &run->local, run->guard.results, error);
 }
 
 static bool step_fmus(cosim_run *run, halolife_error *error)
@@ -94,8 +94,8 @@ static bool step_fmus(cosim_run *run, halolife_error *error)
     const cosim_options *options = &run->options;
     if (run->files.has_csv) run->recorder.csv = &run->files.csv;
     run->progress = progress_begin(run->job);
-    const bool ok = conduct_run(&run->crew, options->request.has_output ? &run->recorder : NULL,
-                                attend, run, &run->outcome, error);
+    const bool ok = master_run(&run->local, options->request.has_output ? &run->recorder : NULL,
+                                on_poll, run, &run->outcome, error);
     progress_end(&run->progress);
     return ok &&
            (!run->outcome.signal ||
@@ -115,13 +115,13 @@ static bool simulate(cosim_run *run, halolife_error *error)
     guard_return(&run->guard, &(halolife_error){HALOLIFE_OK}); // or only the claims stay behind
     ok = cosim_files_close(&run->files, run->job->comm, ok, error);
     if (ok && !signals_pending()) signals_let_through();
-    return initialise_undo(&run->crew, ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;
+    return initialise_end(&run->local, ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;
 }
 
 static bool summarise(const cosim_run *run, halolife_error *error)
 {
     if (!cosim_options_stream(&run->options)) guard_open_results(&run->guard);
-    cosim_summarise(run->job, &run->options, &run->crew, &run->outcome);
+    cosim_summarise(run->job, &run->options, &run->local, &run->outcome);
     return error_agree(run->job->comm, guard_close_results(error), error);
 }
 
@@ -141,9 +141,9 @@ static int command(const cli_job *job, int argc, char **argv, halolife_error *er
     signals_let_through();
     bool ok = resolve(&run, argc, argv, error) && prepare(&run, error);
     if (ok) warn_of_placement(&run);
-    run.guard = guard_begin(run.options.crew.in_process);
+    run.guard = guard_begin(run.options.instances.in_process);
     ok = ok && simulate(&run, error) && summarise(&run, error);
-    if (crew_destroy(&run.crew)) {
+    if (instances_destroy(&run.local)) {
         system_free(&run.system);
         scenario_free(&run.scenario);
         cosim_options_free(&run.options);

@@ -25,7 +25,7 @@ static void put_number(const char *before, double number)
     printf("%s%s", before, isfinite(number) ? describe_number(number).text : "null");
 }
 
-static void put_truth(const char *before, bool truth)
+static void put_boolean(const char *before, bool truth)
 {
     printf("%s%s", before, truth ? "true" : "false");
 }
@@ -50,7 +50,7 @@ static void put_value(const char *before, fmi_type type, const char *text, size_
     const bool no = is_word(text, length, "false") || is_word(text, length, "0");
     const double real = strtod(text, NULL);
     if (type == FMI_BOOLEAN && (yes || no))
-        put_truth(before, yes);
+        put_boolean(before, yes);
     else if (type == FMI_BOOLEAN || !is_number)
         put_text(before, NULL);
     else if (!isfinite(real))
@@ -99,7 +99,7 @@ static void put_variable(const fmi_description *d, const fmi_name *name, const c
     putchar(']');
     put_start(variable);
     put_text(", \"unit\": ", variable->unit ? variable->unit->name : NULL);
-    put_truth(", \"relative\": ", variable->relative);
+    put_boolean(", \"relative\": ", variable->relative);
     put_number(", \"min\": ", variable->has_min ? variable->min : NAN);
     put_number(", \"max\": ", variable->has_max ? variable->max : NAN);
     put_text(", \"enumeration\": ", variable->enumeration ? variable->enumeration->name : NULL);
@@ -157,7 +157,7 @@ void describe_as_json(const fmi_archive *archive, const fmi_contents *contents)
         if (d->kinds[kind]) put_text(comma(count++), fmi_kind_words[kind]);
     printf("], \"platforms\": [");
     for (int i = 0; i < contents->platform_count; i++) put_text(comma(i), contents->platforms[i]);
-    put_truth("], \"sources\": ", contents->has_sources);
+    put_boolean("], \"sources\": ", contents->has_sources);
     put_text(", \"refusal\": ", contents->can_run ? NULL : contents->refusal.message);
     put_times(d);
     put_variables(d);

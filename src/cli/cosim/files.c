@@ -17,7 +17,7 @@ static bool check_purposes(const cosim_options *options, const cosim_system *sys
 {
     const named_file output = {"--output", options->output};
     const named_file others[] = {
-        {system->scenario->lone ? "an FMU" : "the scenario", options->request.path},
+        {system->scenario->single_fmu ? "an FMU" : "the scenario", options->request.path},
         {"standard output", "/dev/stdout"},
         {"standard error", "/dev/stderr"},
         {"--trace", options->trace}};
@@ -59,15 +59,15 @@ static bool check_claims(const cosim_options *options, MPI_Comm comm, halolife_e
     return ok;
 }
 
-bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, halolife_error *error)
+bool cosim_files_check(const cosim_options *options, const cosim_instances *local, halolife_error *error)
 {
     const char *trace = options->trace;
-    const bool root = crew->rank == 0;
-    if (!error_agree(crew->comm, !root || check_purposes(options, crew->system, error), error) ||
-        (trace && !clock_check_trace(crew->common.clock, trace, error)) ||
-        !check_claims(options, crew->comm, error))
+    const bool root = local->rank == 0;
+    if (!error_agree(local->comm, !root || check_purposes(options, local->system, error), error) ||
+        (trace && !clock_check_trace(local->shared.clock, trace, error)) ||
+        !check_claims(options, local->comm, error))
         return false;
-    return error_agree(crew->comm,
+    return error_agree(local->comm,
                        !root || !options->output || is_in_new_directory(options->output, trace) ||
                            replace_check(MPI_COMM_SELF, options->output, BY_TRYING, error),
                        error);
@@ -80,17 +80,17 @@ static json_t *whole_path(const char *path)
 }
 
 // The traces are numbered rank by rank.
-static bool write_legend(const cosim_options *options, const cosim_crew *crew,
+static bool write_legend(const cosim_options *options, const cosim_instances *local,
                          halolife_error *error)
 {
     json_t *names = json_array();
-    for (int rank = 0; rank < crew->ranks; rank++)
-        for (int i = 0; i < crew->system->asset_count; i++)
-            if (crew->system->assets[i].rank == rank)
-                json_array_append_new(names, json_string(crew->system->assets[i].name));
+    for (int rank = 0; rank < local->ranks; rank++)
+        for (int i = 0; i < local->system->asset_count; i++)
+            if (local->system->assets[i].rank == rank)
+                json_array_append_new(names, json_string(local->system->assets[i].name));
     json_t *legend =
         json_pack("{so sI so so}", "assets", names, "max_delay_us",
-                  (json_int_t)divide_up(crew->max_delay, system_ticks_per_us(crew->system)),
+                  (json_int_t)divide_up(local->max_delay, system_ticks_per_us(local->system)),
                   "directory", whole_path(options->trace), "output", whole_path(options->output));
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" TRACE_LEGEND, options->trace);
@@ -100,20 +100,20 @@ static bool write_legend(const cosim_options *options, const cosim_crew *crew,
     return ok;
 }
 
-bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_crew *crew,
+bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_instances *local,
                       int results, halolife_error *error)
 {
     const char *trace = options->trace, *output = options->output;
     files->claims = list_claims(options);
-    if (!claims_take_with_directories(crew->comm, &files->claims, error) ||
-        (trace && !clock_trace(crew->common.clock, trace, error)))
+    if (!claims_take_with_directories(local->comm, &files->claims, error) ||
+        (trace && !clock_trace(local->shared.clock, trace, error)))
         return false;
     bool ok = true;
-    if (crew->rank == 0 && options->request.has_output)
-        ok = files->has_csv = output ? csv_open(&files->csv, output, crew->system, error)
-                                     : csv_open_stream(&files->csv, results, crew->system, error);
-    if (crew->rank == 0 && trace) ok = ok && write_legend(options, crew, error);
-    return error_agree(crew->comm, ok, error);
+    if (local->rank == 0 && options->request.has_output)
+        ok = files->has_csv = output ? csv_open(&files->csv, output, local->system, error)
+                                     : csv_open_stream(&files->csv, results, local->system, error);
+    if (local->rank == 0 && trace) ok = ok && write_legend(options, local, error);
+    return error_agree(local->comm, ok, error);
 }
 
 bool cosim_files_close(cosim_files *files, MPI_Comm comm, bool ok, halolife_error *error)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/cosim/options.h"
-#include "cosim/crew.h"
-#include "cosim/csv.h"
+#include "cosim/instances.h"
+#include "cosim/csv_output.h"
 #include "files/lock.h"
 
 // Starts zeroed.
@@ -14,8 +14,8 @@ typedef struct {
 } cosim_files;
 
 // All three are collective. The first changes no file. `results` is standard output.
-bool cosim_files_check(const cosim_options *options, const cosim_crew *crew, halolife_error *error);
-bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_crew *crew,
+bool cosim_files_check(const cosim_options *options, const cosim_instances *local, halolife_error *error);
+bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_instances *local,
                       int results, halolife_error *error);
 
 // Leaves `error` alone unless `ok`.

@@ -1,7 +1,7 @@
 #include "cli/cosim/options.h"
 
 #include "base/mpi/agree.h"
-#include "sync/plan.h"
+#include "sync/config.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,7 +57,7 @@ static bool take(void *settings, int key, const char *name, const char *value,
 {
     cosim_options *options = settings;
     scenario_request *request = &options->request;
-    crew_settings *crew = &options->crew;
+    instances_settings *instances = &options->instances;
     switch (key) {
     case OUTPUT:
         options->output = strcmp(value, "-") == 0 ? NULL : value;
@@ -77,13 +77,13 @@ static bool take(void *settings, int key, const char *name, const char *value,
         request->input = value;
         return true;
     case STEP: return duration_read(name, value, DURATION_PERIOD, &request->step, error);
-    case IN_PROCESS: return crew->in_process = true;
-    case MAX_DELAY: return duration_read(name, value, DURATION_FROM_ZERO, &crew->max_delay, error);
-    case CORE_STEP: return duration_read(name, value, DURATION_PERIOD, &crew->core_step, error);
-    case REALTIME: return args_real(name, value, 1e-9, 1e9, &crew->realtime, error);
-    case STALL_TIMEOUT: return args_seconds(name, value, &crew->stall_timeout, error);
+    case IN_PROCESS: return instances->in_process = true;
+    case MAX_DELAY: return duration_read(name, value, DURATION_FROM_ZERO, &instances->max_delay, error);
+    case CORE_STEP: return duration_read(name, value, DURATION_PERIOD, &instances->core_step, error);
+    case REALTIME: return args_real(name, value, 1e-9, 1e9, &instances->realtime, error);
+    case STALL_TIMEOUT: return args_seconds(name, value, &instances->stall_timeout, error);
     case TRACE: options->trace = value; return true;
-    case FMU_LOG: return crew->logging = true;
+    case FMU_LOG: return instances->logging = true;
     case JSON: return options->json = true;
     default:
         if (request->path)
@@ -134,7 +134,7 @@ static bool parse(int argc, char **argv, cosim_options *options, halolife_error 
 bool cosim_options_parse(const cli_job *job, int argc, char **argv, cosim_options *options,
                          halolife_error *error)
 {
-    *options = (cosim_options){.crew = {.stall_timeout = PLAN_STALL_TIMEOUT}};
+    *options = (cosim_options){.instances = {.stall_timeout = CONFIG_STALL_TIMEOUT}};
     if (!error_agree(job->comm, parse(argc, argv, options, error), error)) return false;
     // The clock compares the rest.
     const scenario_request *request = &options->request;
@@ -148,7 +148,7 @@ bool cosim_options_parse(const cli_job *job, int argc, char **argv, cosim_option
         {"--tolerance", agree_real(request->tolerance)},
         {"--input", agree_text(request->input)},
         {"--step", agree_time(request->step)},
-        {"--max-delay", agree_time(options->crew.max_delay)},
+        {"--max-delay", agree_time(options->instances.max_delay)},
         {"--trace", agree_text(options->trace)},
         {"--json", agree_flag(options->json)},
     };

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "cli/args.h"
-#include "cosim/crew.h"
+#include "cosim/instances.h"
 
 typedef struct {
     scenario_request request;
-    crew_settings crew;
+    instances_settings instances;
     const char *output, *trace; // the first is NULL for standard output too
     bool json;
 } cosim_options;

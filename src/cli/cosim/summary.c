@@ -7,7 +7,7 @@
 
 typedef struct {
     const cosim_options *options;
-    const cosim_crew *crew;
+    const cosim_instances *local;
     const cosim_outcome *outcome;
     int oversubscribed;
     const char *ender;
@@ -32,8 +32,8 @@ static int count_conversions(const cosim_system *system)
 
 static json_t *as_json(const run_facts *run)
 {
-    const cosim_crew *crew = run->crew;
-    const cosim_system *system = crew->system;
+    const cosim_instances *local = run->local;
+    const cosim_system *system = local->system;
     const halolife_sync_stats lag = run->outcome->clock;
     const double per_us = (double)system_ticks_per_us(system);
     // clang-format off
@@ -41,11 +41,11 @@ static json_t *as_json(const run_facts *run)
         "assets", system->asset_count,
         "connections", system->connection_count,
         "conversions", count_conversions(system),
-        "ranks", crew->ranks,
+        "ranks", local->ranks,
         "oversubscribed", run->oversubscribed,
-        "in_process", crew->settings.in_process,
-        "core_step_us", microseconds(system, crew->core_step),
-        "max_delay_us", microseconds(system, crew->max_delay),
+        "in_process", local->settings.in_process,
+        "core_step_us", microseconds(system, local->core_step),
+        "max_delay_us", microseconds(system, local->max_delay),
         "start_us", microseconds(system, system->start),
         "duration_us", microseconds(system, system->duration),
         "end_us", microseconds(system, system->start + run->outcome->end),
@@ -81,23 +81,23 @@ static void print_conversions(const cosim_system *system)
 
 static void print_text(const run_facts *run)
 {
-    const cosim_crew *crew = run->crew;
-    const cosim_system *system = crew->system;
+    const cosim_instances *local = run->local;
+    const cosim_system *system = local->system;
     const cosim_outcome *outcome = run->outcome;
     printf("assets      %d on %d rank%s%s, with %d connection%s\n", system->asset_count,
-           crew->ranks, print_plural(crew->ranks),
+           local->ranks, print_plural(local->ranks),
            run->oversubscribed ? ", more than there are CPUs" : "", system->connection_count,
            print_plural(system->connection_count));
     print_conversions(system);
     printf("simulated   %s", duration_text(system_span(system, outcome->end)).text);
     if (run->ender) printf(" of %s", duration_text(system_span(system, system->duration)).text);
     if (system->start) printf(" from %s", duration_text(system_time(system, 0)).text);
-    if (system->scenario->lone)
+    if (system->scenario->single_fmu)
         printf(" in steps of %s", duration_text(system_span(system, system->smallest_step)).text);
     if (run->ender) printf(", as %s asked to end there", run->ender);
     printf("\nclock       max delay %s, core step %s\n",
-           duration_text(system_span(system, crew->max_delay)).text,
-           duration_text(system_span(system, crew->core_step)).text);
+           duration_text(system_span(system, local->max_delay)).text,
+           duration_text(system_span(system, local->core_step)).text);
     const double per_ms = 1e3 * (double)system_ticks_per_us(system);
     printf("lag         mean %.3f ms, stddev %.3f ms, max %.3f ms\n",
            outcome->clock.lag_mean / per_ms, outcome->clock.lag_stddev / per_ms,
@@ -111,14 +111,14 @@ static void print_text(const run_facts *run)
            outcome->steps, run->rate);
 }
 
-void cosim_summarise(const cli_job *job, const cosim_options *options, const cosim_crew *crew,
+void cosim_summarise(const cli_job *job, const cosim_options *options, const cosim_instances *local,
                      const cosim_outcome *outcome)
 {
-    const cosim_system *system = crew->system;
+    const cosim_system *system = local->system;
     run_facts run = {options,
-                     crew,
+                     local,
                      outcome,
-                     placement_oversubscribed(crew->settings.placement, crew->count),
+                     placement_oversubscribed(local->settings.placement, local->count),
                      outcome->ended_by < 0 ? NULL : system->assets[outcome->ended_by].name,
                      options->request.has_output ? outcome->end / system->record_every + 1 : 0,
                      (double)outcome->steps / outcome->seconds};

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/cosim/options.h"
-#include "cosim/conduct.h"
+#include "cosim/master.h"
 
 // Collective.
-void cosim_summarise(const cli_job *job, const cosim_options *options, const cosim_crew *crew,
+void cosim_summarise(const cli_job *job, const cosim_options *options, const cosim_instances *local,
                      const cosim_outcome *outcome);

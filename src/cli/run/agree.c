@@ -2,7 +2,7 @@
 #include "cli/run/options.h"
 
 #include "base/mpi/agree.h"
-#include "sync/plan.h"
+#include "base/text/duration.h"
 
 static setting_value if_given(int64_t number)
 {
@@ -21,7 +21,7 @@ static setting_value outputs_of(const run_options *options)
 static setting_value interval_of(const run_options *options)
 {
     const int64_t time = options->checkpoint_microseconds;
-    return time ? agree_text(plan_time(time).text) : if_given(options->checkpoint_every);
+    return time ? agree_text(duration_us(time).text) : if_given(options->checkpoint_every);
 }
 
 // With the defaults and a rule's grid suffix worked in. An input file may still fill in what isn't

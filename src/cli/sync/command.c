@@ -6,7 +6,7 @@
 #include "cli/sync/ring.h"
 #include "cli/team.h"
 #include "files/lock.h"
-#include "sync/plan.h"
+#include "sync/config.h"
 #include "sync/sync.h"
 
 #include <inttypes.h>
@@ -54,13 +54,13 @@ static void summarise(const cli_job *job, const sync_options *options, halolife_
            job->ranks == 1 ? "" : "s", oversubscribed ? ", more than there are CPUs" : "");
     printf("steps       ");
     for (int i = 0; i < options->step_count; i++)
-        printf("%s%s", i ? "," : "", plan_time(options->steps[i]).text);
-    printf(" for %s\n", plan_time(options->duration).text);
+        printf("%s%s", i ? "," : "", duration_us(options->steps[i]).text);
+    printf(" for %s\n", duration_us(options->duration).text);
     printf("clock       max delay %s, core step %s, %s rules\n",
-           plan_time(options->config.max_delay).text, plan_time(options->config.core_step).text,
+           duration_us(options->config.max_delay).text, duration_us(options->config.core_step).text,
            rules(options));
     if (options->ring >= 0)
-        printf("ports       a ring with a delay of %s\n", plan_time(options->ring).text);
+        printf("ports       a ring with a delay of %s\n", duration_us(options->ring).text);
     printf("lag         mean %.3f ms, stddev %.3f ms, max %.3f ms\n", stats.lag_mean / 1e3,
            stats.lag_stddev / 1e3, (double)stats.lag_max / 1e3);
     printf("violations  %" PRId64 "\n", stats.violations);

@@ -3,7 +3,7 @@
 #include "base/integer.h"
 #include "base/mpi/agree.h"
 #include "base/text/duration.h"
-#include "sync/plan.h"
+#include "sync/config.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -100,7 +100,7 @@ const args_syntax sync_syntax = {
 static bool parse(const cli_job *job, int argc, char **argv, sync_options *options,
                   halolife_error *error)
 {
-    *options = (sync_options){.config = {.max_delay = 100000, .stall_timeout = PLAN_STALL_TIMEOUT},
+    *options = (sync_options){.config = {.max_delay = 100000, .stall_timeout = CONFIG_STALL_TIMEOUT},
                               .assets = 4,
                               .duration = 10000000,
                               .steps = {10000},
@@ -128,7 +128,7 @@ static bool agree(MPI_Comm comm, const sync_options *options, halolife_error *er
     const halolife_sync_config *config = &options->config;
     setting_value steps = {0}, works = {0};
     for (int i = 0; i < options->step_count; i++)
-        agree_append(&steps, agree_text(plan_time(options->steps[i]).text));
+        agree_append(&steps, agree_text(duration_us(options->steps[i]).text));
     for (int i = 0; i < options->work_count; i++)
         agree_append(&works, agree_text(work_name(&options->works[i]).text));
     const shared_setting settings[] = {
@@ -136,14 +136,14 @@ static bool agree(MPI_Comm comm, const sync_options *options, halolife_error *er
         {"--step", steps},
         {"--work", works},
         {"--seed", agree_unsigned(options->seed)},
-        {"--ring", agree_text(options->ring < 0 ? NULL : plan_time(options->ring).text)},
-        {"--core-step", agree_text(plan_time(config->core_step).text)},
-        {"--max-delay", agree_text(plan_time(config->max_delay).text)},
+        {"--ring", agree_text(options->ring < 0 ? NULL : duration_us(options->ring).text)},
+        {"--core-step", agree_text(duration_us(config->core_step).text)},
+        {"--max-delay", agree_text(duration_us(config->max_delay).text)},
         {"--advance", agree_text(config->classic ? "classic" : "look-ahead")},
         {"--realtime", config->realtime > 0 ? agree_real(config->realtime) : agree_text(NULL)},
         {"--stall-timeout", agree_real(config->stall_timeout)},
         {"--trace", agree_text(config->trace)},
-        {"--duration", agree_text(plan_time(options->duration).text)},
+        {"--duration", agree_text(duration_us(options->duration).text)},
         {"--json", agree_flag(options->json)},
     };
     return agree_on(comm, settings, sizeof settings / sizeof *settings, error);

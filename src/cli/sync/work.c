@@ -32,13 +32,13 @@ bool work_parse(const char *name, const char *text, sync_work *work, halolife_er
     return duration_parse(name, text, 0, &work->microseconds, error);
 }
 
-plan_words work_name(const sync_work *work)
+config_words work_name(const sync_work *work)
 {
-    plan_words words = {"none"};
+    config_words words = {"none"};
     if (work->kind != WORK_NONE)
         snprintf(words.text, sizeof words.text, "%s:%s%.40s",
                  work->kind == WORK_BUSY ? "busy" : "sleep", work->random ? "exp:" : "",
-                 plan_time(work->microseconds).text);
+                 duration_us(work->microseconds).text);
     return words;
 }
 

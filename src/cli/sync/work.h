@@ -1,7 +1,7 @@
 // What a step of `halolife sync` costs.
 #pragma once
 
-#include "sync/plan.h"
+#include "sync/config.h"
 
 typedef struct {
     enum { WORK_NONE, WORK_BUSY, WORK_SLEEP } kind;
@@ -13,7 +13,7 @@ typedef struct {
 
 // Reads none, busy:T, sleep:T, busy:exp:T or sleep:exp:T.
 bool work_parse(const char *name, const char *text, sync_work *work, halolife_error *error);
-plan_words work_name(const sync_work *work); // in that form
+config_words work_name(const sync_work *work); // in that form
 
 // An on_step, with a sync_work as its context.
 halolife_sync_outcome work_step(void *context, int64_t time, halolife_error *error);

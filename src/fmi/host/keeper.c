@@ -42,7 +42,7 @@ static void close_channel(host_process *host, int wait_status, int start_failure
     if (channel == MAP_FAILED) return; // the stall timeout then finds it
     channel->wait_status = wait_status;
     if (start_failure) channel->start_failure = start_failure;
-    event_raise(&channel->news, CHANNEL_CLOSED);
+    event_raise(&channel->updates, CHANNEL_CLOSED);
     munmap(channel, sizeof *channel);
 }
 
@@ -120,19 +120,19 @@ static void kill_host(const host_process *host)
 }
 
 // Returns when the rank has closed its end.
-static void serve_rank(keeper *self, int lifeline)
+static void serve_rank(keeper *self, int socket)
 {
     sigset_t child_ended;
     sigemptyset(&child_ended);
     sigaddset(&child_ended, SIGCHLD);
-    struct pollfd sources[] = {{lifeline, POLLIN},
+    struct pollfd sources[] = {{socket, POLLIN},
                                {signalfd(-1, &child_ended, SFD_CLOEXEC), POLLIN}};
     while (poll(sources, 2, -1) > 0 || errno == EINTR) {
         struct signalfd_siginfo notice;
         if (sources[1].revents && read(sources[1].fd, &notice, sizeof notice) > 0) reap(self);
         if (!sources[0].revents) continue;
         host_request request;
-        if (read(lifeline, &request, sizeof request) != sizeof request) return;
+        if (read(socket, &request, sizeof request) != sizeof request) return;
         if (request.kill)
             kill_host(&self->hosts[request.number]);
         else
@@ -183,7 +183,7 @@ static void clean_up(keeper *self)
 
 // When one rank dies, Slurm kills the others together with their keepers. A site that tracks a step
 // by ancestry spares this orphan, which does nothing but remove the files once the keeper is gone.
-// It shares the lifeline, so the rank waits for it too.
+// It shares the socket, so the rank waits for it too.
 static void leave_orphan(const keeper *self)
 {
     int ends[2];
@@ -210,10 +210,10 @@ int keeper_run(const char *directory, const char *rank_pid)
     forget_launcher();
 
     // The hosts read nothing, and what they print goes to standard error.
-    const int lifeline = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, HOST_CHANNELS_FD + 1);
+    const int socket = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, HOST_CHANNELS_FD + 1);
     if (freopen("/dev/null", "r", stdin)) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
-        serve_rank(&self, lifeline);
+        serve_rank(&self, socket);
     }
     clean_up(&self);
     return EXIT_SUCCESS;

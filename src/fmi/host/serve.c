@@ -2,7 +2,7 @@
 #include "fmi/host/host.h"
 
 #include "base/os/threads.h"
-#include "fmi/instance.h"
+#include "fmi/component.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -65,7 +65,7 @@ static void send_message(void *context, fmi_status status, const char *message)
     channel->message_status = status;
     snprintf(channel->message, sizeof channel->message, "%s", message);
     const int64_t count = atomic_fetch_add(&channel->messages, 1) + 1;
-    event_count_up(&channel->news);
+    event_count_up(&channel->updates);
     event_await(&channel->taken, count, true);
     pthread_mutex_unlock(&channel->message_lock);
 }
@@ -80,7 +80,7 @@ static bool copy_strings(const fmi_values *all)
     return true;
 }
 
-static fmi_status make_calls(fmi_channel *channel, fmi_instance *instance)
+static fmi_status make_calls(fmi_channel *channel, fmi_component *instance)
 {
     fmi_status status = FMI_OK;
     unsigned char *place = channel->calls;
@@ -90,7 +90,7 @@ static fmi_status make_calls(fmi_channel *channel, fmi_instance *instance)
         place += channel_call_bytes(&call.values);
         atomic_store_explicit(&channel->begun, i + 1, memory_order_relaxed);
         if (call.function == CALL_EXIT) exit(EXIT_SUCCESS);
-        status = instance_call(instance, &call, &channel->reached);
+        status = component_call(instance, &call, &channel->reached);
     }
     return status;
 }
@@ -98,7 +98,7 @@ static fmi_status make_calls(fmi_channel *channel, fmi_instance *instance)
 static void *serve(void *argument)
 {
     fmi_channel *channel = argument;
-    static fmi_instance instance = {send_message};
+    static fmi_component instance = {send_message};
     instance.context = channel;
     arrange_signals();
     make_message_lock(channel);
@@ -110,7 +110,7 @@ static void *serve(void *argument)
         if (channel->status > FMI_WARNING) fflush(NULL); // it may get no orderly end
         channel->cpu = sched_getcpu();
         atomic_store(&channel->answered, batch);
-        event_count_up(&channel->news);
+        event_count_up(&channel->updates);
     }
     return NULL;
 }

@@ -2,7 +2,7 @@
 #include "base/integer.h"
 #include "base/mpi/memory.h"
 #include "base/mpi/ranks.h"
-#include "sync/plan.h"
+#include "sync/config.h"
 #include "sync/ports/state.h"
 
 #include <inttypes.h>
@@ -16,7 +16,7 @@ typedef struct {
     const clock_config *clock;
     int rank;
     int64_t horizon;
-    courier_route *routes;
+    transport_route *routes;
     int route_count;
     double bytes, largest_bytes;
     char largest[HALOLIFE_SYNC_MAX_NAME + 200]; // in words, for a refusal
@@ -38,7 +38,7 @@ static void add_input(sync_ports *ports, const wire *link, sample_ring *ring)
     asset_ports *reader = &ports->assets[link->input->asset];
     port_input *input = &ports->inputs[ports->input_count++];
     *input = (port_input){reader->inputs, ring, link->input->value, link->delay,
-                          .from_afar = link->output->rank != link->input->rank};
+                          .remote = link->output->rank != link->input->rank};
     reader->inputs = input;
 }
 
@@ -58,11 +58,11 @@ static void count_memory(port_layout *layout, const sample_ring *ring, const cha
     layout->largest_bytes = bytes;
     snprintf(layout->largest, sizeof layout->largest,
              "keeping %" PRId64 " samples of %s, for its delay and a max delay of %.24s,",
-             ring->slots, name, plan_clock_time(layout->clock, layout->clock->max_delay).text);
+             ring->slots, name, config_time(layout->clock, layout->clock->max_delay).text);
 }
 
 // For the wires of one output. It gets a ring on its own rank, and on each that reads it.
-static void lay_output(port_layout *layout, const wire *first, const wire *end)
+static void add_ring(port_layout *layout, const wire *first, const wire *end)
 {
     sync_ports *ports = layout->ports;
     const wiring_entry *output = first->output;
@@ -73,14 +73,14 @@ static void lay_output(port_layout *layout, const wire *first, const wire *end)
         const int reader = link->input->rank;
         const bool read_here = reader == layout->rank;
         if (!own && !read_here) continue;
-        // The courier is a reader with no delay.
+        // The transport is a reader with no delay.
         slots = max64(slots, ports_slots(layout->clock, output->step, link->input->step,
                                          read_here ? link->delay : 0, layout->horizon));
         if (read_here) add_input(ports, link, ring);
         if (reader == output->rank || (link > first && link[-1].input->rank == reader)) continue;
         layout->routes[layout->route_count++] =
-            (courier_route){ring, own ? reader : output->rank, own};
-        if (own) ports->assets[output->asset].read_afar = true;
+            (transport_route){ring, own ? reader : output->rank, own};
+        if (own) ports->assets[output->asset].has_remote_reader = true;
     }
     if (slots == 0) return;
     *ring = (sample_ring){.slots = slots, .step = output->step, .size = output->size};
@@ -126,18 +126,18 @@ static bool make_rings(const port_layout *layout, halolife_error *error)
     return error_agree(comm, ok, error);
 }
 
-static bool hire_courier(const wiring *job, const port_layout *layout, halolife_error *error)
+static bool create_transport(const wiring *job, const port_layout *layout, halolife_error *error)
 {
     bool needed = false;
     for (int i = 0; i < job->count; i++)
         needed |= job->wires[i].output->rank != job->wires[i].input->rank;
     if (!needed) return true;
     MPI_Comm comm = ranks_duplicate(layout->clock->comm);
-    sync_courier *courier = courier_create(comm, layout->routes, layout->route_count);
-    layout->ports->courier = courier;
-    if (!courier) MPI_Comm_free(&comm);
+    sync_transport *transport = transport_create(comm, layout->routes, layout->route_count);
+    layout->ports->transport = transport;
+    if (!transport) MPI_Comm_free(&comm);
     return error_agree(layout->clock->comm,
-                       courier || error_failed(error, "no memory for the ports' messages"), error);
+                       transport || error_failed(error, "no memory for the ports' messages"), error);
 }
 
 static sync_ports *build(sync_clock *clock, const wiring *job, int64_t horizon,
@@ -150,31 +150,31 @@ static sync_ports *build(sync_clock *clock, const wiring *job, int64_t horizon,
                           layout.ports || error_failed(error, "no memory for the ports"), error);
     for (const wire *first = job->wires, *end = first; ok && end < job->wires + job->count;) {
         while (end < job->wires + job->count && end->output == first->output) end++;
-        lay_output(&layout, first, end);
+        add_ring(&layout, first, end);
         first = end;
     }
-    ok = ok && make_rings(&layout, error) && hire_courier(job, &layout, error);
+    ok = ok && make_rings(&layout, error) && create_transport(job, &layout, error);
     free(layout.routes);
     if (ok) return layout.ports;
     ports_destroy(layout.ports);
     return NULL;
 }
 
-bool ports_create(sync_clock *clock, const wiring_book *book, int64_t horizon, sync_ports **ports,
+bool ports_create(sync_clock *clock, const wiring_list *list, int64_t horizon, sync_ports **ports,
                   halolife_error *error)
 {
     wiring job;
-    bool ok = wiring_join(clock_settings(clock)->comm, book, &job, error);
+    bool ok = wiring_join(clock_settings(clock)->comm, list, &job, error);
     *ports = ok && job.count > 0 ? build(clock, &job, horizon, error) : NULL;
     wiring_free(&job);
-    if (*ports) clock_employ(clock, (*ports)->courier);
+    if (*ports) clock_set_transport(clock, (*ports)->transport);
     return ok && (*ports || job.count == 0);
 }
 
 void ports_destroy(sync_ports *ports)
 {
     if (!ports) return;
-    courier_destroy(ports->courier);
+    transport_destroy(ports->transport);
     for (int i = 0; i < ports->ring_count; i++) free(ports->rings[i].memory);
     free(ports->assets);
     free(ports->rings);

@@ -11,7 +11,7 @@ void ports_rewind(sync_ports *ports)
     }
     for (int i = 0; i < ports->output_count; i++)
         ring_add(ports->outputs[i].ring, ports->outputs[i].value);
-    if (ports->courier) courier_rewind(ports->courier);
+    if (ports->transport) transport_rewind(ports->transport);
 }
 
 bool ports_read(sync_ports *ports, int asset, int64_t time)
@@ -20,7 +20,7 @@ bool ports_read(sync_ports *ports, int asset, int64_t time)
         sample_ring *ring = input->ring;
         const int64_t sample = max64(time - input->delay, 0) / ring->step;
         if (sample >= input->known && !input->closed) {
-            if (!clock_await(ports->clock, asset, &ring->added, sample + 1, input->from_afar))
+            if (!clock_await(ports->clock, asset, &ring->added, sample + 1, input->remote))
                 return false;
             input->known = ring_count(ring, &input->closed);
             assert(input->known - sample <= ring->slots);
@@ -35,7 +35,7 @@ void ports_write(sync_ports *ports, int asset)
     const asset_ports *own = &ports->assets[asset];
     for (const port_output *output = own->outputs; output; output = output->next)
         ring_add(output->ring, output->value);
-    if (own->read_afar) courier_try(ports->courier);
+    if (own->has_remote_reader) transport_try(ports->transport);
 }
 
 void ports_close(sync_ports *ports, int asset)

@@ -13,7 +13,7 @@ int64_t ports_slots(const clock_config *clock, int64_t writer_step, int64_t read
 
 // Collective, before the clock's first run with steps. Leaves `*ports` NULL if nothing is
 // connected.
-bool ports_create(sync_clock *clock, const wiring_book *book, int64_t horizon, sync_ports **ports,
+bool ports_create(sync_clock *clock, const wiring_list *list, int64_t horizon, sync_ports **ports,
                   halolife_error *error);
 void ports_destroy(sync_ports *ports); // collective; takes NULL
 

@@ -1,7 +1,7 @@
 // What making the ports and using them share.
 #pragma once
 
-#include "sync/ports/courier.h"
+#include "sync/ports/transport.h"
 #include "sync/ports/ports.h"
 
 // Each list belongs to the thread of its asset.
@@ -11,7 +11,7 @@ typedef struct port_input {
     sample_ring *ring;
     void *value;
     int64_t delay;
-    bool from_afar;
+    bool remote;
     int64_t known; // the ring's count when it was last looked at
     bool closed;   // likewise
 } port_input;
@@ -25,12 +25,12 @@ typedef struct port_output {
 typedef struct {
     port_input *inputs;
     port_output *outputs;
-    bool read_afar; // some output of it is
+    bool has_remote_reader; // some output of it is
 } asset_ports;
 
 struct sync_ports {
     sync_clock *clock;
-    sync_courier *courier; // NULL if no connection leaves a rank
+    sync_transport *transport; // NULL if no connection leaves a rank
     asset_ports *assets;
     sample_ring *rings;
     port_input *inputs;

@@ -2,7 +2,7 @@
 
 #include "base/mpi/ranks.h"
 #include "base/text/nearest.h"
-#include "sync/plan.h"
+#include "sync/config.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,21 +21,21 @@ static bool copy_name(wiring_name copy, const char *name, halolife_error *error)
     return true;
 }
 
-static void add(wiring_book *book, const wiring_entry *entry)
+static void add(wiring_list *list, const wiring_entry *entry)
 {
-    if (book->count == book->room) {
-        const int room = 2 * book->room + 16;
+    if (list->count == list->room) {
+        const int room = 2 * list->room + 16;
         wiring_entry *entries =
-            book->count > MOST_ENTRIES ? NULL : realloc(book->entries, room * sizeof *entries);
+            list->count > MOST_ENTRIES ? NULL : realloc(list->entries, room * sizeof *entries);
         if (!entries) {
-            error_set(&book->mistake, HALOLIFE_INVALID, "no room for %d ports and connections",
-                      book->count + 1);
+            error_set(&list->mistake, HALOLIFE_INVALID, "no room for %d ports and connections",
+                      list->count + 1);
             return;
         }
-        book->entries = entries;
-        book->room = room;
+        list->entries = entries;
+        list->room = room;
     }
-    book->entries[book->count++] = *entry;
+    list->entries[list->count++] = *entry;
 }
 
 static bool check_port(const wiring_entry *port, halolife_error *error)
@@ -51,56 +51,56 @@ static bool check_port(const wiring_entry *port, halolife_error *error)
                          HALOLIFE_SYNC_MAX_PORT_SIZE, port->size);
 }
 
-void wiring_add_port(wiring_book *book, wiring_kind kind, int asset, int64_t step, const char *name,
+void wiring_add_port(wiring_list *list, wiring_kind kind, int asset, int64_t step, const char *name,
                      const char *type, void *value, size_t size)
 {
     wiring_entry port = {kind, .asset = asset, .value = value, .size = size, .step = step};
-    halolife_error *error = &book->mistake;
+    halolife_error *error = &list->mistake;
     if (error->status == HALOLIFE_OK && copy_name(port.name, name, error) &&
         (!type || !*type || copy_name(port.type, type, error)) && check_port(&port, error))
-        add(book, &port);
+        add(list, &port);
 }
 
-void wiring_add_connection(wiring_book *book, const char *from, const char *to, int64_t delay)
+void wiring_add_connection(wiring_list *list, const char *from, const char *to, int64_t delay)
 {
     wiring_entry connection = {WIRING_CONNECTION, .delay = delay};
-    halolife_error *error = &book->mistake;
+    halolife_error *error = &list->mistake;
     if (error->status != HALOLIFE_OK || !copy_name(connection.from, from, error) ||
         !copy_name(connection.name, to, error))
         return;
     if (delay >= 0 && delay <= HALOLIFE_SYNC_MAX_TIME)
-        add(book, &connection);
+        add(list, &connection);
     else
         error_set(error, HALOLIFE_INVALID, "the delay from %s to %s must be from 0s to %s, not %s",
-                  from, to, plan_time(HALOLIFE_SYNC_MAX_TIME).text, plan_time(delay).text);
+                  from, to, duration_us(HALOLIFE_SYNC_MAX_TIME).text, duration_us(delay).text);
 }
 
-static bool check_sound(const wiring_book *book, halolife_error *error)
+static bool check_no_mistake(const wiring_list *list, halolife_error *error)
 {
-    if (book->mistake.status != HALOLIFE_OK) *error = book->mistake;
-    return book->mistake.status == HALOLIFE_OK;
+    if (list->mistake.status != HALOLIFE_OK) *error = list->mistake;
+    return list->mistake.status == HALOLIFE_OK;
 }
 
-bool wiring_check_empty(const wiring_book *book, halolife_error *error)
+bool wiring_check_empty(const wiring_list *list, halolife_error *error)
 {
-    if (book->count > 0)
+    if (list->count > 0)
         return error_invalid(error,
                              "the %s for %s comes too late: declare it before the first start",
-                             kinds[book->entries->kind], book->entries->name);
-    return check_sound(book, error);
+                             kinds[list->entries->kind], list->entries->name);
+    return check_no_mistake(list, error);
 }
 
-void wiring_clear(wiring_book *book)
+void wiring_clear(wiring_list *list)
 {
-    free(book->entries);
-    *book = (wiring_book){0};
+    free(list->entries);
+    *list = (wiring_list){0};
 }
 
 // Each rank writes its own part of a zeroed list, so an OR gives all of it to all.
-static bool gather(MPI_Comm comm, const wiring_book *book, wiring *job, int *count,
+static bool gather(MPI_Comm comm, const wiring_list *list, wiring *job, int *count,
                    halolife_error *error)
 {
-    int64_t total = book->count;
+    int64_t total = list->count;
     ranks_reduce(comm, &total, 1, MPI_INT64_T, MPI_SUM);
     if (total > MOST_ENTRIES)
         return error_invalid(error, "a job can have %d ports and connections in all, not %lld",
@@ -113,9 +113,9 @@ static bool gather(MPI_Comm comm, const wiring_book *book, wiring *job, int *cou
         return false;
     int rank;
     MPI_Comm_rank(comm, &rank);
-    wiring_entry *mine = job->entries + ranks_sum_before(comm, book->count);
-    for (int i = 0; i < book->count; i++) {
-        mine[i] = book->entries[i];
+    wiring_entry *mine = job->entries + ranks_sum_before(comm, list->count);
+    for (int i = 0; i < list->count; i++) {
+        mine[i] = list->entries[i];
         mine[i].rank = rank;
     }
     ranks_reduce(comm, job->entries, (int)(total * sizeof *mine), MPI_BYTE, MPI_BOR);
@@ -136,7 +136,7 @@ static int by_output(const void *left, const void *right)
 }
 
 // Of two entries with one name. Several ranks may well declare the same connection.
-static bool check_twins(const wiring_entry *a, const wiring_entry *b, halolife_error *error)
+static bool check_duplicates(const wiring_entry *a, const wiring_entry *b, halolife_error *error)
 {
     if (a->kind != WIRING_CONNECTION)
         return error_invalid(error, "two %ss are named %s, on ranks %d and %d", kinds[a->kind],
@@ -146,7 +146,7 @@ static bool check_twins(const wiring_entry *a, const wiring_entry *b, halolife_e
                              b->from);
     return a->delay == b->delay ||
            error_invalid(error, "the connection from %s to %s has two delays, %s and %s", a->from,
-                         a->name, plan_time(a->delay).text, plan_time(b->delay).text);
+                         a->name, duration_us(a->delay).text, duration_us(b->delay).text);
 }
 
 static const wiring_entry *find(const wiring_entry *entries, int count, wiring_kind kind,
@@ -179,7 +179,7 @@ static bool resolve(wiring *job, int count, halolife_error *error)
     qsort(job->entries, count, sizeof *job->entries, by_name);
     for (const wiring_entry *entry = job->entries; entry < job->entries + count; entry++) {
         if (entry > job->entries && by_name(entry - 1, entry) == 0) {
-            if (!check_twins(entry - 1, entry, error)) return false;
+            if (!check_duplicates(entry - 1, entry, error)) return false;
         } else if (entry->kind == WIRING_CONNECTION) {
             const wiring_entry *output =
                 find(job->entries, count, WIRING_OUTPUT, entry->from, error);
@@ -193,12 +193,12 @@ static bool resolve(wiring *job, int count, halolife_error *error)
     return true;
 }
 
-bool wiring_join(MPI_Comm comm, const wiring_book *book, wiring *job, halolife_error *error)
+bool wiring_join(MPI_Comm comm, const wiring_list *list, wiring *job, halolife_error *error)
 {
     *job = (wiring){0};
     int count = 0;
-    return error_agree(comm, check_sound(book, error), error) &&
-           gather(comm, book, job, &count, error) &&
+    return error_agree(comm, check_no_mistake(list, error), error) &&
+           gather(comm, list, job, &count, error) &&
            error_agree(comm, resolve(job, count, error), error);
 }
 

@@ -30,16 +30,16 @@ typedef struct {
     wiring_entry *entries;
     int count, room;
     halolife_error mistake; // the first
-} wiring_book;
+} wiring_list;
 
 // Each notes a mistake in place of the entry. `step` is 0 if there is no such asset.
-void wiring_add_port(wiring_book *book, wiring_kind kind, int asset, int64_t step, const char *name,
+void wiring_add_port(wiring_list *list, wiring_kind kind, int asset, int64_t step, const char *name,
                      const char *type, void *value, size_t size);
-void wiring_add_connection(wiring_book *book, const char *from, const char *to, int64_t delay);
+void wiring_add_connection(wiring_list *list, const char *from, const char *to, int64_t delay);
 
-// Refuses whatever has been added since the book was cleared.
-bool wiring_check_empty(const wiring_book *book, halolife_error *error);
-void wiring_clear(wiring_book *book);
+// Refuses whatever has been added since the list was cleared.
+bool wiring_check_empty(const wiring_list *list, halolife_error *error);
+void wiring_clear(wiring_list *list);
 
 typedef struct {
     const wiring_entry *output, *input;
@@ -54,5 +54,5 @@ typedef struct {
 } wiring;
 
 // Collective. Fails on all ranks or none; wiring_free must follow either way.
-bool wiring_join(MPI_Comm comm, const wiring_book *book, wiring *job, halolife_error *error);
+bool wiring_join(MPI_Comm comm, const wiring_list *list, wiring *job, halolife_error *error);
 void wiring_free(wiring *job);

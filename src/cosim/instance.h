@@ -43,54 +43,54 @@ static inline bool ending_is_failure(int64_t ending)
     return ending != ENDING_NONE && ending % 2;
 }
 
-typedef struct cosim_unit cosim_unit;
+typedef struct cosim_instance cosim_instance;
 
-// Work for a unit's thread between runs. If it fails, the proxy has the cause.
-typedef bool unit_task(cosim_unit *unit, void *argument);
+// Work for an instance's thread between runs. If it fails, the proxy has the cause.
+typedef bool instance_task(cosim_instance *instance, void *argument);
 
 // A connected input whose values are converted, or have a declared range.
-typedef struct unit_check {
-    struct unit_check *next;
+typedef struct instance_check {
+    struct instance_check *next;
     const cosim_connection *connection;
     void *values;
     bool warned;
-} unit_check;
+} instance_check;
 
-// What the units of a rank share.
+// What the instances of a rank share.
 typedef struct {
     sync_clock *clock;
     const cosim_system *system;
     _Atomic int64_t ending; // the least known; sequentially consistent
-    sync_event done;        // counts the units' tasks, and publishes what those have written
-} unit_common;
+    sync_event done;        // counts the instances' tasks, and publishes what those have written
+} instance_shared;
 
-void unit_offer_ending(unit_common *common, int64_t ending);
+void instance_offer_ending(instance_shared *shared, int64_t ending);
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): likewise
-struct cosim_unit {
-    unit_common *common;
+struct cosim_instance {
+    instance_shared *shared;
     const cosim_asset *asset;
     int number, index; // in the system, and on this rank
     fmi_proxy proxy;
     cosim_bundle *inputs, *outputs;
-    unit_check *checks;
+    instance_check *checks;
     sample_queue *queue; // or NULL
     int64_t steps, ending;
 
-    // For tasks.c. `orders` counts the tasks given, and publishes the two after it.
-    sync_event orders;
-    unit_task *task;
+    // For tasks.c. `submitted` counts the tasks given, and publishes the two after it.
+    sync_event submitted;
+    instance_task *task;
     void *argument;
     int64_t tasks; // taken
     bool failed;
 
     // The time through which its samples are queued; the duration once it takes no more steps.
-    // Its release publishes those and the unit's ending to the recorder's acquire.
+    // Its release publishes those and the instance's ending to the recorder's acquire.
     alignas(CACHE_LINES) _Atomic int64_t reached;
 };
 
 // Gets the outputs and the recorded variables, which are those of `time`.
-bool unit_sample(cosim_unit *unit, int64_t time);
+bool instance_sample(cosim_instance *instance, int64_t time);
 
-// An on_step, with a unit as its context.
-halolife_sync_outcome unit_step(void *context, int64_t time, halolife_error *error);
+// An on_step, with an instance as its context.
+halolife_sync_outcome instance_step(void *context, int64_t time, halolife_error *error);

@@ -1,4 +1,4 @@
-#include "fmi/instance.h"
+#include "fmi/component.h"
 
 #include "base/integer.h"
 
@@ -16,29 +16,29 @@ enum { CONVERTED_AT_ONCE = 256 };
 
 // Some FMUs pass the logger a pointer of their own in place of ours, so we look theirs up and never
 // follow it. The list only grows, and its accesses are sequentially consistent.
-static _Atomic(fmi_instance *) newest;
-static _Thread_local const fmi_instance *of_thread;
+static _Atomic(fmi_component *) newest;
+static _Thread_local const fmi_component *of_thread;
 
-static const fmi_instance *find_sender(const void *environment)
+static const fmi_component *find_sender(const void *environment)
 {
     if (of_thread) return of_thread;
-    const fmi_instance *instance = atomic_load(&newest);
-    while (instance != environment && instance->next) instance = instance->next;
-    return instance;
+    const fmi_component *self = atomic_load(&newest);
+    while (self != environment && self->next) self = self->next;
+    return self;
 }
 
 static void log_for_fmi3(void *environment, fmi_status status, const char *category,
                          const char *message)
 {
     (void)category;
-    const fmi_instance *sender = find_sender(environment);
+    const fmi_component *sender = find_sender(environment);
     if (message && sender->report) sender->report(sender->context, status, message);
 }
 
-static void log_for_fmi2(void *environment, const char *instance, fmi_status status,
+static void log_for_fmi2(void *environment, const char *name, fmi_status status,
                          const char *category, const char *format, ...)
 {
-    (void)instance;
+    (void)name;
     if (!format) return;
     char message[FMI_MESSAGE_BYTES];
     va_list arguments;
@@ -48,11 +48,11 @@ static void log_for_fmi2(void *environment, const char *instance, fmi_status sta
     log_for_fmi3(environment, status, category, message);
 }
 
-static bool locate_resources(fmi_instance *instance, const char *directory)
+static bool locate_resources(fmi_component *self, const char *directory)
 {
     char *place = malloc(3 * strlen(directory) + sizeof "file:///resources/");
     if (!place) return false;
-    if (instance->traits.version == 2) {
+    if (self->traits.version == 2) {
         char *end = stpcpy(place, "file://");
         for (const unsigned char *c = (const unsigned char *)directory; *c; c++)
             end += sprintf(
@@ -61,57 +61,57 @@ static bool locate_resources(fmi_instance *instance, const char *directory)
     } else {
         stpcpy(stpcpy(place, directory), "/resources/");
     }
-    if (instance->traits.version == 2 || access(place, F_OK) == 0)
-        instance->resources = place;
+    if (self->traits.version == 2 || access(place, F_OK) == 0)
+        self->resources = place;
     else
         free(place);
     return true;
 }
 
-static fmi_status load(fmi_instance *instance, const fmi_call *call)
+static fmi_status load(fmi_component *self, const fmi_call *call)
 {
     const char *const *texts = call->values.values;
-    instance->traits = call->traits;
-    instance->callbacks = (fmi2_callbacks){log_for_fmi2, calloc, free, NULL, instance};
-    of_thread = instance;
-    while (!atomic_compare_exchange_weak(&newest, &instance->next, instance)) continue;
+    self->traits = call->traits;
+    self->callbacks = (fmi2_callbacks){log_for_fmi2, calloc, free, NULL, self};
+    of_thread = self;
+    while (!atomic_compare_exchange_weak(&newest, &self->next, self)) continue;
     char cause[FMI_MESSAGE_BYTES] = "out of memory";
-    if ((instance->name = strdup(texts[LOAD_NAME])) &&
-        (instance->token = strdup(texts[LOAD_TOKEN])) &&
-        locate_resources(instance, texts[LOAD_DIRECTORY]) &&
-        binary_load(&instance->binary, &call->traits, texts[LOAD_DIRECTORY], texts[LOAD_LIBRARY],
+    if ((self->name = strdup(texts[LOAD_NAME])) &&
+        (self->token = strdup(texts[LOAD_TOKEN])) &&
+        locate_resources(self, texts[LOAD_DIRECTORY]) &&
+        binary_load(&self->binary, &call->traits, texts[LOAD_DIRECTORY], texts[LOAD_LIBRARY],
                     cause))
         return FMI_OK;
-    instance->report(instance->context, FMI_ERROR, cause);
+    self->report(self->context, FMI_ERROR, cause);
     return FMI_NOT_LOADED;
 }
 
-static fmi_status instantiate(fmi_instance *self)
+static fmi_status instantiate(fmi_component *self)
 {
     const bool logging = self->traits.logging;
-    self->component =
+    self->handle =
         self->traits.version == 2
             ? self->binary.v2.instantiate(self->name, FMI2_CO_SIMULATION, self->token,
                                           self->resources, &self->callbacks, false, logging)
             : self->binary.v3.instantiate(self->name, self->token, self->resources, false, logging,
                                           false, false, NULL, 0, self, log_for_fmi3, NULL);
-    return self->component ? FMI_OK : FMI_ERROR;
+    return self->handle ? FMI_OK : FMI_ERROR;
 }
 
-static fmi_status tell_experiment(const fmi_instance *self, const fmi_experiment *experiment)
+static fmi_status tell_experiment(const fmi_component *self, const fmi_experiment *experiment)
 {
     const bool has_tolerance = !isnan(experiment->tolerance), has_stop = !isnan(experiment->stop);
     const double tolerance = has_tolerance ? experiment->tolerance : 0;
     const double stop = has_stop ? experiment->stop : 0;
     return self->traits.version == 2
-               ? self->binary.v2.setup_experiment(self->component, has_tolerance, tolerance,
+               ? self->binary.v2.setup_experiment(self->handle, has_tolerance, tolerance,
                                                   experiment->start, has_stop, stop)
-               : self->binary.v3.enter_initialisation(self->component, has_tolerance, tolerance,
+               : self->binary.v3.enter_initialisation(self->handle, has_tolerance, tolerance,
                                                       experiment->start, has_stop, stop);
 }
 
 // FMI 2 has an int for a Boolean and for an Enumeration.
-static fmi_status access_as_ints(void *component, fmi2_access *function, const fmi_values *all,
+static fmi_status access_as_ints(void *handle, fmi2_access *function, const fmi_values *all,
                                  bool setting)
 {
     bool *truths = all->values;
@@ -123,7 +123,7 @@ static fmi_status access_as_ints(void *component, fmi2_access *function, const f
         int ints[CONVERTED_AT_ONCE];
         for (size_t i = 0; i < count; i++)
             ints[i] = all->type == FMI_BOOLEAN ? truths[first + i] : (int)numbers[first + i];
-        status = function(component, all->references + first, count, ints);
+        status = function(handle, all->references + first, count, ints);
         for (size_t i = 0; !setting && i < count; i++)
             if (all->type == FMI_BOOLEAN)
                 truths[first + i] = ints[i] != 0;
@@ -133,49 +133,49 @@ static fmi_status access_as_ints(void *component, fmi2_access *function, const f
     return status;
 }
 
-static fmi_status access_values(const fmi_instance *self, const fmi_values *all, bool setting)
+static fmi_status access_values(const fmi_component *self, const fmi_values *all, bool setting)
 {
     const fmi_binary *binary = &self->binary;
     if (self->traits.version == 3)
         return (setting ? binary->v3.set : binary->v3.get)[all->type](
-            self->component, all->references, all->count, all->values, all->value_count);
+            self->handle, all->references, all->count, all->values, all->value_count);
     fmi2_access *function = (setting ? binary->v2.set : binary->v2.get)[all->type];
     return all->type == FMI_BOOLEAN || all->type == FMI_ENUMERATION
-               ? access_as_ints(self->component, function, all, setting)
-               : function(self->component, all->references, all->count, all->values);
+               ? access_as_ints(self->handle, function, all, setting)
+               : function(self->handle, all->references, all->count, all->values);
 }
 
 // FMI 2 asks to end by discarding a step. An FMU need not answer either question, but an error in
 // one becomes the step's.
-static fmi_status step_in_fmi2(const fmi_instance *self, const fmi_step *step, double *reached)
+static fmi_status step_in_fmi2(const fmi_component *self, const fmi_step *step, double *reached)
 {
     const fmi2_functions *v2 = &self->binary.v2;
-    fmi_status status = v2->do_step(self->component, step->time, step->size, true);
+    fmi_status status = v2->do_step(self->handle, step->time, step->size, true);
     if (status != FMI_DISCARD) return status;
     int terminated = false;
-    status = v2->get_boolean_status(self->component, FMI2_TERMINATED, &terminated);
+    status = v2->get_boolean_status(self->handle, FMI2_TERMINATED, &terminated);
     if (status > FMI_WARNING) return status;
     if (!terminated) return FMI_DISCARD;
     *reached = step->time;
-    status = v2->get_real_status(self->component, FMI2_LAST_SUCCESSFUL_TIME, reached);
+    status = v2->get_real_status(self->handle, FMI2_LAST_SUCCESSFUL_TIME, reached);
     if (status == FMI_DISCARD) *reached = step->time;
     return status > FMI_DISCARD ? status : FMI_WANTS_TO_END;
 }
 
-static fmi_status step_in_fmi3(const fmi_instance *self, const fmi_step *step, double *reached)
+static fmi_status step_in_fmi3(const fmi_component *self, const fmi_step *step, double *reached)
 {
     bool ends = false, has_event = false, early = false;
     *reached = step->end;
-    const fmi_status status = self->binary.v3.do_step(self->component, step->time, step->size, true,
+    const fmi_status status = self->binary.v3.do_step(self->handle, step->time, step->size, true,
                                                       &has_event, &ends, &early, reached);
     if (status == FMI_DISCARD) *reached = step->time;
     if (ends && status <= FMI_DISCARD) return FMI_WANTS_TO_END;
     return early && status <= FMI_WARNING ? FMI_RETURNED_EARLY : status;
 }
 
-fmi_status instance_call(void *target, const fmi_call *call, double *reached)
+fmi_status component_call(void *target, const fmi_call *call, double *reached)
 {
-    fmi_instance *self = target;
+    fmi_component *self = target;
     const bool v2 = self->traits.version == 2;
     switch (call->function) {
     case CALL_LOAD: return load(self, call);
@@ -187,8 +187,8 @@ fmi_status instance_call(void *target, const fmi_call *call, double *reached)
     case CALL_SET:
     case CALL_GET: return access_values(self, &call->values, call->function == CALL_SET);
     case CALL_STEP: return (v2 ? step_in_fmi2 : step_in_fmi3)(self, &call->step, reached);
-    case CALL_FREE: self->binary.free_instance(self->component); return FMI_OK;
+    case CALL_FREE: self->binary.free_instance(self->handle); return FMI_OK;
     default: break;
     }
-    return self->binary.transitions[call->function](self->component);
+    return self->binary.transitions[call->function](self->handle);
 }

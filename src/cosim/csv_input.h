@@ -14,18 +14,18 @@ typedef struct {
     // For the asset's thread.
     double time;
     int64_t row;
-} signal_source;
+} csv_input;
 
-// Fills in the archive's path, fingerprint and description. source_free must follow either way,
+// Fills in the archive's path, fingerprint and description. csv_input_free must follow either way,
 // and before archive_free.
-bool source_read(signal_source *source, const scenario_asset *asset, bool keep,
+bool csv_input_read(csv_input *source, const scenario_asset *asset, bool keep,
                  fmi_archive *archive, cosim_pool *pool, halolife_error *error);
-void source_free(signal_source *source, fmi_archive *archive);
+void csv_input_free(csv_input *source, fmi_archive *archive);
 
 // A column has the type of whatever input it feeds. Returns its variable as of that type, or NULL
 // if a cell doesn't fit.
-const fmi_variable *source_feed(signal_source *source, const fmi_variable *column,
+const fmi_variable *csv_input_connect(csv_input *source, const fmi_variable *column,
                                 const fmi_variable *input, int input_version, cosim_pool *pool,
                                 halolife_error *error);
 
-fmi_callee source_call; // of a signal_source
+fmi_callee csv_input_call; // of a csv_input

@@ -1,4 +1,4 @@
-#include "cosim/source.h"
+#include "cosim/csv_input.h"
 
 #include "base/text/number.h"
 #include "cosim/values.h"
@@ -9,7 +9,7 @@
 #include <string.h>
 
 // A column with a unit goes by its name, and by its whole heading too.
-static bool describe(signal_source *source, fmi_description *description, cosim_pool *pool,
+static bool describe(csv_input *source, fmi_description *description, cosim_pool *pool,
                      halolife_error *error)
 {
     const size_t count = source->table.column_count;
@@ -29,23 +29,23 @@ static bool describe(signal_source *source, fmi_description *description, cosim_
         own.names[own.name_count++] = (fmi_name){column->name, i};
         if (strcmp(column->heading, column->name) != 0)
             own.names[own.name_count++] = (fmi_name){column->heading, i, .alias = true};
-        source->held[i] = column->has_truths || source->interpolation == INTERPOLATE_HOLD;
+        source->held[i] = column->has_booleans || source->interpolation == INTERPOLATE_HOLD;
     }
     description_sort_names(&own);
     *description = own;
     return true;
 }
 
-bool source_read(signal_source *source, const scenario_asset *asset, bool keep,
+bool csv_input_read(csv_input *source, const scenario_asset *asset, bool keep,
                  fmi_archive *archive, cosim_pool *pool, halolife_error *error)
 {
-    *source = (signal_source){.interpolation = asset->interpolation};
+    *source = (csv_input){.interpolation = asset->interpolation};
     if (!table_read(&source->table, asset->path, keep, error)) return false;
     *archive = (fmi_archive){asset->path, .fingerprint = source->table.fingerprint};
     return describe(source, &archive->description, pool, error);
 }
 
-void source_free(signal_source *source, fmi_archive *archive)
+void csv_input_free(csv_input *source, fmi_archive *archive)
 {
     table_free(&source->table);
     *archive = (fmi_archive){0}; // its description is the pool's
@@ -73,7 +73,7 @@ static bool check_cells(const signal_table *table, int index, int version, fmi_t
                          number_exact((double)range.most).text);
 }
 
-const fmi_variable *source_feed(signal_source *source, const fmi_variable *column,
+const fmi_variable *csv_input_connect(csv_input *source, const fmi_variable *column,
                                 const fmi_variable *input, int input_version, cosim_pool *pool,
                                 halolife_error *error)
 {
@@ -91,7 +91,7 @@ const fmi_variable *source_feed(signal_source *source, const fmi_variable *colum
 }
 
 // A spreadsheet that adds up its times has 0.30000000000000004 for 0.3, and means that row.
-static void move_to(signal_source *source, double time, double step)
+static void move_to(csv_input *source, double time, double step)
 {
     source->time = time;
     source->row = table_seek(&source->table, source->row,
@@ -99,10 +99,10 @@ static void move_to(signal_source *source, double time, double step)
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): it is an fmi_callee
-fmi_status source_call(void *target, const fmi_call *call, double *reached)
+fmi_status csv_input_call(void *target, const fmi_call *call, double *reached)
 {
     (void)reached;
-    signal_source *source = target;
+    csv_input *source = target;
     const fmi_values *all = &call->values;
     if (call->function == CALL_ENTER_INITIALISATION) move_to(source, call->experiment.start, 0);
     if (call->function == CALL_STEP) move_to(source, call->step.end, call->step.size);

@@ -1,4 +1,4 @@
-#include "cosim/csv.h"
+#include "cosim/csv_output.h"
 
 #include "base/mpi/wait.h"
 #include "base/text/number.h"

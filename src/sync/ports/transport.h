@@ -9,31 +9,31 @@
 
 #include <mpi.h>
 
-typedef struct sync_courier sync_courier;
+typedef struct sync_transport sync_transport;
 
 typedef struct {
     sample_ring *ring;
     int peer;
     bool outward;
-} courier_route;
+} transport_route;
 
 // Two ranks must list the routes between them in the same order. Takes over `comm`, unless it
 // returns NULL for lack of memory.
-sync_courier *courier_create(MPI_Comm comm, const courier_route *routes, int count);
-void courier_destroy(sync_courier *courier); // collective; takes NULL
+sync_transport *transport_create(MPI_Comm comm, const transport_route *routes, int count);
+void transport_destroy(sync_transport *transport); // collective; takes NULL
 
 // Between runs, when the rings are emptied.
-void courier_rewind(sync_courier *courier);
+void transport_rewind(sync_transport *transport);
 
-// For the supervisor, at both ends of a run. After courier_close, nothing is in flight.
-void courier_open(sync_courier *courier);
-void courier_close(sync_courier *courier);
+// For the supervisor, at both ends of a run. After transport_close, nothing is in flight.
+void transport_open(sync_transport *transport);
+void transport_close(sync_transport *transport);
 
 // Takes in what has arrived, and sends what it can. True if it did either.
-bool courier_serve(sync_courier *courier);
+bool transport_serve(sync_transport *transport);
 
 // Likewise from any thread at any time, but only if no other is at MPI.
-void courier_try(sync_courier *courier);
+void transport_try(sync_transport *transport);
 
 // Returns once the rings' present samples have all been copied out of them.
-void courier_flush(sync_courier *courier);
+void transport_flush(sync_transport *transport);

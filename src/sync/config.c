@@ -1,4 +1,4 @@
-#include "sync/plan.h"
+#include "sync/config.h"
 
 #include "base/integer.h"
 #include "base/mpi/agree.h"
@@ -11,19 +11,14 @@
 #include <math.h>
 #include <stdio.h>
 
-duration_words plan_time(int64_t microseconds)
-{
-    return duration_text((duration_fraction){microseconds, 1000000});
-}
-
-duration_words plan_clock_time(const clock_config *clock, int64_t time)
+duration_words config_time(const clock_config *clock, int64_t time)
 {
     return duration_text((duration_fraction){time, 1000000 * max64(clock->units_per_us, 1)});
 }
 
-plan_words plan_label(int number, const char *name)
+config_words config_label(int number, const char *name)
 {
-    plan_words words;
+    config_words words;
     if (name)
         snprintf(words.text, sizeof words.text, "asset %d (%.100s)", number, name);
     else
@@ -34,8 +29,8 @@ plan_words plan_label(int number, const char *name)
 static bool check_time(const char *what, int64_t time, int64_t least, halolife_error *error)
 {
     return (time >= least && time <= HALOLIFE_SYNC_MAX_TIME) ||
-           error_invalid(error, "%s must be from %s to %s, not %s", what, plan_time(least).text,
-                         plan_time(HALOLIFE_SYNC_MAX_TIME).text, plan_time(time).text);
+           error_invalid(error, "%s must be from %s to %s, not %s", what, duration_us(least).text,
+                         duration_us(HALOLIFE_SYNC_MAX_TIME).text, duration_us(time).text);
 }
 
 static int64_t reduce(MPI_Comm comm, int64_t value, MPI_Op operation)
@@ -44,15 +39,15 @@ static int64_t reduce(MPI_Comm comm, int64_t value, MPI_Op operation)
     return value;
 }
 
-bool plan_check_until(MPI_Comm comm, int64_t until, halolife_error *error)
+bool config_check_until(MPI_Comm comm, int64_t until, halolife_error *error)
 {
-    const shared_setting end = {"the end time", agree_text(plan_time(until).text)};
+    const shared_setting end = {"the end time", agree_text(duration_us(until).text)};
     return agree_on(comm, &end, 1, error) && check_time(end.name, until, 0, error);
 }
 
 static double stall_timeout(const halolife_sync_config *config)
 {
-    return config->stall_timeout == 0 ? PLAN_STALL_TIMEOUT : config->stall_timeout;
+    return config->stall_timeout == 0 ? CONFIG_STALL_TIMEOUT : config->stall_timeout;
 }
 
 static bool agree_on_config(MPI_Comm comm, const halolife_sync_config *config,
@@ -60,8 +55,8 @@ static bool agree_on_config(MPI_Comm comm, const halolife_sync_config *config,
 {
     const shared_setting settings[] = {
         {"what they create", agree_text("a time sync")},
-        {"the max delay", agree_text(plan_time(config->max_delay).text)},
-        {"the core step", agree_text(config->core_step ? plan_time(config->core_step).text : NULL)},
+        {"the max delay", agree_text(duration_us(config->max_delay).text)},
+        {"the core step", agree_text(config->core_step ? duration_us(config->core_step).text : NULL)},
         {"the rules", agree_text(config->classic ? "classic" : "look-ahead")},
         {"the real-time factor", agree_real(config->realtime)},
         {"the stall timeout", agree_real(stall_timeout(config))},
@@ -89,7 +84,7 @@ static bool check_assets(const halolife_sync_asset *assets, int first, int count
                          halolife_error *error)
 {
     for (int i = 0; i < count; i++) {
-        plan_words label = plan_label(first + i, assets[i].name);
+        config_words label = config_label(first + i, assets[i].name);
         char what[sizeof label.text + 16];
         snprintf(what, sizeof what, "the step of %s", label.text);
         if (!check_time(what, assets[i].step, 1, error)) return false;
@@ -99,7 +94,7 @@ static bool check_assets(const halolife_sync_asset *assets, int first, int count
     return true;
 }
 
-int64_t plan_least_delay(const clock_config *clock, int64_t step)
+int64_t config_least_delay(const clock_config *clock, int64_t step)
 {
     return clock->classic ? 1 : clock->core_step + step - gcd64(clock->core_step, step);
 }
@@ -109,18 +104,18 @@ static bool check_deadlock(const clock_config *clock, const halolife_sync_asset 
 {
     int64_t needed = 0;
     for (int i = 0; i < clock->assets; i++)
-        needed = max64(needed, plan_least_delay(clock, assets[i].step));
+        needed = max64(needed, config_least_delay(clock, assets[i].step));
     needed = reduce(clock->comm, needed, MPI_MAX);
     for (int i = 0; i < clock->assets && clock->max_delay < needed; i++)
-        if (plan_least_delay(clock, assets[i].step) == needed)
+        if (config_least_delay(clock, assets[i].step) == needed)
             return error_invalid(error,
                                  "a max delay of %s could deadlock %s, with its step of %s and a "
                                  "core step of %s; the smallest max delay that works is %s",
-                                 plan_clock_time(clock, clock->max_delay).text,
-                                 plan_label(clock->first_asset + i, assets[i].name).text,
-                                 plan_clock_time(clock, assets[i].step).text,
-                                 plan_clock_time(clock, clock->core_step).text,
-                                 plan_clock_time(clock, needed).text);
+                                 config_time(clock, clock->max_delay).text,
+                                 config_label(clock->first_asset + i, assets[i].name).text,
+                                 config_time(clock, assets[i].step).text,
+                                 config_time(clock, clock->core_step).text,
+                                 config_time(clock, needed).text);
     return true;
 }
 
@@ -135,7 +130,7 @@ static bool provide_stacks(MPI_Comm node, const halolife_sync_asset *assets, int
     return memory_check(node, demand, &(memory_room){0}, error);
 }
 
-bool plan_clock(MPI_Comm comm, const halolife_sync_config *config, int64_t units_per_us,
+bool config_resolve(MPI_Comm comm, const halolife_sync_config *config, int64_t units_per_us,
                 const halolife_sync_asset *assets, int count, clock_config *clock,
                 halolife_error *error)
 {

@@ -1,11 +1,11 @@
-// The run of a co-simulation, from the thread beside the units: it records, and decides the end.
+// The run of a co-simulation, from the thread beside the instances: it records, and decides the end.
 #pragma once
 
 #include "cosim/recorder.h"
 
 // Called now and then with the time that the job has reached. Returns a signal that asks the run to
 // stop, or 0.
-typedef int conduct_attendant(void *context, int64_t reached);
+typedef int master_callback(void *context, int64_t reached);
 
 typedef struct {
     int64_t end;    // the time through which the result is complete
@@ -17,5 +17,5 @@ typedef struct {
 } cosim_outcome;
 
 // Collective, after initialise_all. The recorder may be NULL. A signal is no failure here.
-bool conduct_run(cosim_crew *crew, cosim_recorder *recorder, conduct_attendant *attend,
+bool master_run(cosim_instances *local, cosim_recorder *recorder, master_callback *on_poll,
                  void *context, cosim_outcome *outcome, halolife_error *error);

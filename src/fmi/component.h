@@ -5,16 +5,16 @@
 
 // Starts zeroed, but for the first two. One thread makes all its calls. It must stay where it is
 // until the process ends, as an FMU may log until then.
-typedef struct fmi_instance {
+typedef struct fmi_component {
     fmi_reporter *report; // or NULL
     void *context;
-    struct fmi_instance *next; // among those of the process
+    struct fmi_component *next; // among those of the process
     fmi_traits traits;
     fmi_binary binary;
     char *name, *token;
     char *resources;          // as its version wants it: a URI, or a path or NULL
     fmi2_callbacks callbacks; // the FMU may keep a pointer to them
-    void *component;
-} fmi_instance;
+    void *handle;
+} fmi_component;
 
-fmi_callee instance_call; // of an fmi_instance
+fmi_callee component_call; // of an fmi_component

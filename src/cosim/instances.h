@@ -1,0 +1,44 @@
+// This rank's part of a co-simulation: its assets, as instances on threads of a time sync.
+#pragma once
+
+#include "base/mpi/placement.h"
+#include "cosim/instance.h"
+
+typedef struct {
+    duration_fraction max_delay, core_step; // zeroed for the defaults
+    double realtime, stall_timeout;
+    bool in_process;
+    bool logging; // the FMUs' debug messages too
+    fmi_listener *listener;
+    cpu_placement placement;
+} instances_settings;
+
+typedef struct {
+    MPI_Comm comm;
+    int rank, ranks;
+    const cosim_system *system;
+    instances_settings settings;
+    int64_t max_delay, core_step; // in ticks
+    cosim_pool pool;
+    scratch_directory scratch;
+    halolife_sync *sync;
+    instance_shared shared;
+    cosim_instance *instances;
+    cosim_instance **instance_of; // for each asset of the system; NULL for those of other ranks
+    int count;            // of instances
+} cosim_instances;
+
+// Collective, and neither runs code of an FMU. The second unpacks the FMUs and starts their
+// processes, once the instances have their queues. instances_destroy must follow either way.
+bool instances_create(cosim_instances *local, MPI_Comm comm, const cosim_system *system,
+                 instances_settings settings, halolife_error *error);
+bool instances_unpack(cosim_instances *local, halolife_error *error);
+
+// As ranks_reduce, but also while the clock's supervisor calls MPI.
+void instances_reduce(const cosim_instances *local, void *values, int count, MPI_Datatype type,
+                 MPI_Op operation);
+
+// Collective; takes one that was only zeroed. Ends the FMUs' processes and removes their files.
+// False if an FMU has stalled in this process: it may then still be in a call, and the local, the
+// system and the scenario must stay where they are.
+bool instances_destroy(cosim_instances *local);

@@ -1,0 +1,131 @@
+#include "sync/worker.h"
+
+#include "base/mpi/placement.h"
+
+#include <string.h>
+
+static void fail(sync_worker *worker, const char *when, const char *cause)
+{
+    worker_shared *shared = worker->shared;
+    pthread_mutex_lock(&shared->lock);
+    if (shared->failure.status == HALOLIFE_OK)
+        error_set(&shared->failure, HALOLIFE_FAILED, "%s failed %s: %.800s", worker->label.text, when,
+                  *cause ? cause : "it gave no cause");
+    pthread_mutex_unlock(&shared->lock);
+    clock_stop(shared->clock);
+}
+
+static void publish_step(sync_worker *worker)
+{
+    if (!worker->target) return;
+    if (worker->shared->ports) ports_write(worker->shared->ports, worker->index);
+    clock_publish(worker->shared->clock, worker->index, worker->target);
+    worker->target = 0;
+}
+
+bool worker_advance(sync_worker *worker, int64_t *time)
+{
+    if (!atomic_load(&worker->in_run)) return false;
+    sync_clock *clock = worker->shared->clock;
+    publish_step(worker);
+    sync_ports *ports = worker->shared->ports;
+    const int64_t now = clock_time(clock, worker->index), next = now + worker->asset.step;
+    if (next <= worker->shared->until && clock_wait(clock, worker->index, next) &&
+        (!ports || ports_read(ports, worker->index, now))) {
+        *time = worker->target = next;
+        return true;
+    }
+    atomic_store(&worker->in_run, false);
+    clock_leave(clock, worker->index);
+    return false;
+}
+
+void worker_finish(sync_worker *worker, const char *failure)
+{
+    if (!atomic_exchange(&worker->in_run, false)) return;
+    if (failure) {
+        char when[sizeof(config_words) + 16] = "in its step to ";
+        strncat(when, duration_us(worker->target).text, sizeof(config_words));
+        fail(worker, worker->target ? when : "before its step", failure);
+        worker->target = 0;
+    }
+    publish_step(worker);
+    // No reader may go on with the last sample of an asset that failed: the stop ends its wait.
+    if (!failure && worker->shared->ports) ports_close(worker->shared->ports, worker->index);
+    worker->finished = true;
+    clock_retire(worker->shared->clock, worker->index);
+}
+
+static void run(sync_worker *worker)
+{
+    halolife_error error = {HALOLIFE_OK};
+    for (int64_t time; worker_advance(worker, &time);) {
+        halolife_sync_outcome outcome = worker->asset.on_step(worker->asset.context, time, &error);
+        if (outcome == HALOLIFE_SYNC_CONTINUE) continue;
+        worker_finish(worker, outcome == HALOLIFE_SYNC_FINISHED ? NULL : error.message);
+        return;
+    }
+}
+
+static void call(sync_worker *worker, bool (*callback)(void *, halolife_error *), const char *when)
+{
+    halolife_error error = {HALOLIFE_OK};
+    if (callback && !callback(worker->asset.context, &error)) fail(worker, when, error.message);
+    clock_leave(worker->shared->clock, worker->index);
+}
+
+static void *worker_loop(void *argument)
+{
+    sync_worker *worker = argument;
+    placement_unbind_thread();
+    for (int64_t order = 1;; order++) {
+        event_await(&worker->submitted, order, true);
+        switch (atomic_load(&worker->command)) {
+        case COMMAND_INITIALISE: call(worker, worker->asset.on_initialise, "to initialise"); break;
+        case COMMAND_RUN: run(worker); break;
+        case COMMAND_RESET: call(worker, worker->asset.on_reset, "to reset"); break;
+        case COMMAND_TASK:
+            worker->shared->task(worker->asset.context);
+            clock_leave(worker->shared->clock, worker->index);
+            break;
+        case COMMAND_QUIT: return NULL;
+        }
+    }
+}
+
+bool worker_start(sync_worker *worker, halolife_error *error)
+{
+    if (!worker->asset.on_step) return true;
+    int failure = pthread_create(&worker->thread, NULL, worker_loop, worker);
+    worker->has_thread = !failure;
+    return !failure ||
+           error_failed(error, "can't start a thread for %s: %s; see ulimit -u, -v and -d",
+                        worker->label.text, strerror(failure));
+}
+
+static void send(sync_worker *worker, worker_command command)
+{
+    atomic_store(&worker->command, command);
+    event_raise(&worker->submitted, event_count(&worker->submitted) + 1);
+}
+
+void worker_submit(sync_worker *worker, worker_command command)
+{
+    if (command == COMMAND_RUN && worker->finished) return;
+    worker->finished = false;
+    atomic_store(&worker->in_run, command == COMMAND_RUN);
+    if (worker->has_thread)
+        send(worker, command);
+    else if (command != COMMAND_RUN)
+        clock_leave(worker->shared->clock, worker->index);
+}
+
+void worker_join(sync_worker *worker, bool may_be_stuck)
+{
+    if (!worker->has_thread) return;
+    send(worker, COMMAND_QUIT);
+    if (may_be_stuck)
+        pthread_detach(worker->thread);
+    else
+        pthread_join(worker->thread, NULL);
+}
