@@ -113,15 +113,5 @@ endif
 
 criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
 if not get_option('tests').disabled()
-  alone = find_program('tests/alone.sh')
-  subdir('tests/balance')
-  subdir('tests/kernels')
-  subdir('tests/opencl')
-  subdir('tests/skipping')
-  subdir('tests/sync')
-  subdir('tests/smoke')
-  subdir('tests/fuzz')
-endif
-if criterion.found()
-  subdir('tests/unit')
+  subdir('tests')
 endif

@@ -4,12 +4,25 @@ import os
 
 import pytest
 
+import criterion
 from harness import build, require
+
+
+@pytest.fixture
+def folder(tmp_path):
+    from fmus import Folder  # FMPy is slow to import
+
+    return Folder(tmp_path)
 
 
 @pytest.fixture
 def simgrid():
     require((build() / "smpi").exists(), "SimGrid is not installed")
+
+
+def pytest_collect_file(file_path, parent):
+    if file_path.match("test_*.c"):
+        return criterion.Program.from_parent(parent, path=file_path)
 
 
 def pytest_collection_modifyitems(items):

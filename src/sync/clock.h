@@ -1,6 +1,6 @@
 // The core clock: keeps the assets of a whole job within a maximum delay of one another.
 // It owns no threads. Each asset's own thread waits for leave to step, steps, and publishes.
-// docs/guides/time-sync.md has the rules, and tests/model/clock.pml a model of this protocol.
+// docs/guides/time-sync.md has the rules, and tests/sync/clock.pml a model of this protocol.
 #pragma once
 
 #include "base/error.h"

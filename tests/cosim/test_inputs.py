@@ -1,4 +1,4 @@
-"""Input signals from a CSV file. tests/unit/test_table.c has the ways in which one is saved."""
+"""Input signals from a CSV file. tests/cosim/test_table.c has the ways in which one is saved."""
 
 import random
 

@@ -1,0 +1,140 @@
+// The engine on one rank, with the kernels for CPUs.
+#include "life/band.h"
+#include "tests/support/check_board.h"
+#include "tests/support/mpi_suite.h"
+
+#include <criterion/criterion.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+TestSuite(board, .init = start_mpi, .fini = stop_mpi, .timeout = 240);
+
+static struct {
+    strip_backend backend;
+    size_t row_bytes;
+    atomic_bool touched;
+} guard;
+
+// A halo may arrive at its place at any moment of the interior, which must neither read nor write
+// there. What it read of this filling would show in the cells.
+static void sweep_between_filled_places(life_strip *strip, const strip_step *step)
+{
+    const size_t size = step->generations * guard.row_bytes;
+    uint8_t *places[2];
+    for (int side = TOP; side <= BOTTOM; side++)
+        if ((places[side] = backend_dense.halo_place(strip, step, side)))
+            memset(places[side], 0xa5, size);
+    backend_dense.sweep_interior(strip, step);
+    for (int side = TOP; side <= BOTTOM; side++) {
+        uint8_t *place = places[side];
+        if (!place) continue;
+        if (place[0] != 0xa5 || memcmp(place, place + 1, size - 1) != 0) guard.touched = true;
+        memset(place, 0, size);
+    }
+}
+
+static void guard_halo_places(life_board *board)
+{
+    guard.backend = backend_dense;
+    guard.backend.sweep_interior = sweep_between_filled_places;
+    guard.row_bytes = board->traits.edge_row_bytes;
+    for (int i = 0; i < board->worker_count; i++) board->workers[i].strip->backend = &guard.backend;
+}
+
+static life_rule some_rule(unsigned *seed)
+{
+    const life_rule named[] = {RULE_CONWAY, RULE_CONWAY, {0x48, 0xc}, {0x1c8, 0x1d8}, {0x2, 0x1ff}};
+    int64_t i = pick(seed, 0, 6);
+    return i < 5 ? named[i] : (life_rule){pick(seed, 0, 255) << 1, pick(seed, 0, 511)};
+}
+
+// The reference kernel is slow, and adds to a long case only its layout, which avx512 has too.
+// Without avx512, the release build checks that layout, and the sanitized one need not.
+static bool is_worth_checking(const char *kernel, int64_t generations)
+{
+    const bool adds_nothing = strcmp(kernel, "reference") == 0 && generations > 100 &&
+                              (kernel_find("avx512") || getenv("SANITIZED"));
+    return kernel_find(kernel) && !adds_nothing;
+}
+
+static void check_all_kernels(int64_t rows, int64_t cols, int64_t depth, int64_t generations,
+                              unsigned seed)
+{
+    for (int k = 0; k < KERNEL_KINDS; k++)
+        for (int torus = 0; torus < 2 && is_worth_checking(kernel_name(k), generations); torus++) {
+            board_request config = {rows,
+                                    cols,
+                                    some_rule(&seed),
+                                    torus,
+                                    (int)pick(&seed, 1, 4),
+                                    .kernel = kernel_name(k),
+                                    .halo_depth = depth,
+                                    .every_cell = pick(&seed, 0, 1)};
+            check_board(config, generations, seed, config.every_cell ? guard_halo_places : NULL);
+            cr_assert_not(guard.touched, "%s, seed %u", config.kernel, seed);
+        }
+}
+
+Test(board, awkward_widths_heights_and_depths)
+{
+    const int widths[] = {1, 2, 3, 7, 63, 64, 65, 127, 128, 129, 511, 512, 513, 1024, 1025};
+    const int heights[] = {1, 2, 3, 5, 17, 70}, depths[] = {0, 1, 2, 3, 7, 16, 100};
+    unsigned seed = 1;
+    for (size_t w = 0; w < sizeof widths / sizeof *widths; w++)
+        for (size_t h = 0; h < sizeof heights / sizeof *heights; h++)
+            check_all_kernels(heights[h], widths[w], depths[pick(&seed, 0, 6)], 24, rand_r(&seed));
+}
+
+// These fill a panel exactly or need several, and run for longer than a margin lasts.
+Test(board, panels_and_margins)
+{
+    const int widths[] = {4032, 4096, 4097, 8192, 8193, 16320, 16384, 16385, 33001};
+    for (size_t w = 0; w < sizeof widths / sizeof *widths; w++)
+        check_all_kernels(2 + (int)w % 3, widths[w], 0, 140, w);
+    check_all_kernels(40, 16500, 9, 20, 1);
+}
+
+Test(board, tall_boards_and_deep_halos)
+{
+    for (unsigned seed = 0; seed < 2; seed++) {
+        check_all_kernels(900, 20, 0, 150, seed);
+        check_all_kernels(600, 5, 140, 300, seed);
+    }
+}
+
+static bool report_a_fault(const life_strip *strip, halolife_error *error)
+{
+    return error_failed(error, "no device for row %d", (int)strip->rows.first);
+}
+
+Test(board, a_back_end_that_fails_ends_the_advance)
+{
+    halolife_error error;
+    const board_request request = {
+        100, 100, RULE_CONWAY, .threads = 2, .oversubscribed = true, .balance = true};
+    life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
+    strip_backend faulty = *board->backend;
+    faulty.check = report_a_fault;
+    board->workers[1].strip->backend = &faulty;
+    const int64_t generations = 100000000; // long enough for the balance to split it into epochs
+    cr_assert_not(board_advance(board, &(board_epoch){generations}, &error));
+    cr_assert_str_eq(error.message, "no device for row 50");
+    cr_assert_lt(board_generation(board), generations);
+    board_destroy(board);
+}
+
+Test(board, skipped_panels_are_no_part_of_a_workers_speed)
+{
+    halolife_error error;
+    const board_request request = {100, 60000, RULE_CONWAY, .threads = 1, .kernel = "portable"};
+    life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
+    for (int row = 0; row < 100; row += 98) { // a block at each end of the first of 15 panels
+        board_set_cells(board, row, 9, 2);
+        board_set_cells(board, row + 1, 9, 2);
+    }
+    cr_assert(board_advance(board, &(board_epoch){30}, &error));
+    cr_assert_float_eq(board->workers[0].work, 3000.0 / 15, 1e-6);
+    cr_assert_float_eq(board->workers[0].computed, 3000.0 / 15, 1e-6);
+    board_destroy(board);
+}

@@ -1,0 +1,47 @@
+alone = find_program('support/alone.sh')
+subdir('kernels')
+subdir('formats/fuzz')
+subdir('life/balance')
+subdir('life/backends/adaptive')
+subdir('life/backends/opencl')
+subdir('sync')
+subdir('packaging')
+
+if not criterion.found()
+  subdir_done()
+endif
+
+# Each Criterion program, with any sources that it needs besides the libraries.
+# FOLDER/test_NAME.c becomes tests/test_NAME in the build directory, where pytest looks for it.
+unit_tests = {
+  'kernels/test_kernels.c': [],
+  'base/test_duration.c': [],
+  'base/test_number.c': [],
+  'formats/test_arrange.c': [],
+  'formats/test_pattern.c': [],
+  'io/test_snapshot_header.c': [],
+  'life/test_board.c': [],
+  'life/test_digest.c': [],
+  'life/test_life_api.c': [],
+  'life/test_partition.c': [],
+  'life/test_rule.c': [],
+  'life/balance/test_policy.c': [],
+  'life/backends/adaptive/test_choice.c': [],
+  'life/backends/opencl/test_opencl.c': [],
+  'life/backends/tiled/test_tiles.c': ['life/backends/adaptive/random_choice.c'],
+  'sync/test_sync.c': [],
+}
+if has_cosim
+  unit_tests += {'fmi/test_units.c': units_sources, 'cosim/test_table.c': table_sources}
+endif
+
+check_board = static_library('check_board', 'support/check_board.c',
+                             dependencies: [engine_dep, criterion])
+foreach source, more_sources : unit_tests
+  name = import('fs').stem(source)
+  program = executable(name, source, more_sources, link_with: [kernel_check, check_board],
+                       dependencies: [io_dep, criterion])
+  if name != 'test_opencl'  # which needs a device
+    test(name.substring(5), alone, args: program, suite: 'unit', timeout: 300)
+  endif
+endforeach

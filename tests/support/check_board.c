@@ -1,0 +1,118 @@
+#include "tests/support/check_board.h"
+
+#include "analysis/verify/verify.h"
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int64_t pick(unsigned *seed, int64_t low, int64_t high)
+{
+    return low + rand_r(seed) % (high - low + 1);
+}
+
+static int alive_at(const board_request *c, const uint8_t *cells, int64_t y, int64_t x)
+{
+    if (y >= 0 && y < c->rows && x >= 0 && x < c->cols) return cells[y * c->cols + x];
+    return c->torus && cells[(y + c->rows) % c->rows * c->cols + (x + c->cols) % c->cols];
+}
+
+// Returns the population.
+static int64_t naive_step(const board_request *c, uint8_t *next, const uint8_t *now)
+{
+    int64_t population = 0;
+    for (int64_t y = 0; y < c->rows; y++) {
+        int column[3] = {0};
+        for (int64_t x = -2; x < c->cols; x++) {
+            column[0] = column[1], column[1] = column[2], column[2] = 0;
+            for (int dy = -1; dy <= 1; dy++) column[2] += alive_at(c, now, y + dy, x + 1);
+            if (x < 0) continue;
+            int cell = now[y * c->cols + x], neighbours = column[0] + column[1] + column[2] - cell;
+            next[y * c->cols + x] = (cell ? c->rule.survival : c->rule.birth) >> neighbours & 1;
+            population += next[y * c->cols + x];
+        }
+    }
+    return population;
+}
+
+// Fills a random rectangle, or everything, so that rows and panels are both skipped and swept.
+static void sow(life_board *board, uint8_t *cells, unsigned *seed)
+{
+    const board_facts *facts = board_describe(board);
+    const int64_t rows = facts->rows, cols = facts->cols;
+    bool all = pick(seed, 0, 1), by_rows = pick(seed, 0, 1);
+    int64_t top = all ? 0 : pick(seed, 0, rows - 1), left = all ? 0 : pick(seed, 0, cols - 1);
+    int64_t bottom = all ? rows : min64(rows, top + 6),
+            right = all ? cols : pick(seed, left + 1, cols);
+    uint8_t *plain = malloc(facts->row_bytes);
+    for (int64_t y = top; y < bottom; y++) {
+        memset(plain, 0xff, facts->row_bytes); // the padding stays set, and must be ignored
+        for (int64_t x = 0; x < cols; x++) {
+            uint8_t *cell = &cells[y * cols + x];
+            bool born = x >= left && x < right && pick(seed, 0, 2) == 0;
+            *cell = born || (*cell && !by_rows);
+            if (!*cell) plain[x / 8] ^= 0x80 >> x % 8;
+            if (born && !by_rows) board_set_cells(board, y, x, 1);
+        }
+        if (by_rows) board_set_rows(board, y, 1, plain);
+    }
+    free(plain);
+}
+
+static int64_t count_wrong_cells(const life_board *board, const uint8_t *cells)
+{
+    const board_facts *facts = board_describe(board);
+    const int64_t cols = facts->cols;
+    uint8_t *plain = malloc(facts->row_bytes);
+    int64_t wrong = 0;
+    for (int64_t y = 0; y < facts->rows; y++) {
+        board_get_rows(board, y, 1, plain);
+        for (int64_t x = 0; x < (int64_t)facts->row_bytes * 8; x++)
+            wrong += (plain[x / 8] >> (7 - x % 8) & 1) != (x < cols && cells[y * cols + x]);
+    }
+    free(plain);
+    return wrong;
+}
+
+void check_board(board_request config, int64_t generations, unsigned seed,
+                 void (*prepare)(life_board *board))
+{
+    char name[200];
+    snprintf(name, sizeof name, "%s %ld x %ld torus %d rule %x/%x threads %d depth %ld seed %u",
+             config.kernel, config.rows, config.cols, config.torus, config.rule.birth,
+             config.rule.survival, config.threads, config.halo_depth, seed);
+    halolife_error error;
+    config.oversubscribed = true;
+    life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &config, &error);
+    cr_assert(board, "%s: %s", name, error.message);
+    if (prepare) prepare(board);
+    const int64_t size = config.rows * config.cols;
+    uint8_t *memory = calloc(2, size), *now = memory, *next = memory + size;
+    int64_t *census = calloc(generations, sizeof *census), population = 0;
+
+    for (int64_t done = 0; done < generations;) {
+        if (done == 0 || pick(&seed, 0, 3) == 0) sow(board, now, &seed);
+        board_epoch epoch = {min64(pick(&seed, 1, generations), generations - done),
+                             pick(&seed, 1, 3), pick(&seed, 1, 4), census};
+        int how = (int)pick(&seed, 0, 15);
+        verify_scope scope = {.most_alive = how ? INT64_MAX : -1};
+        bool ok = how < 2 ? verify_advance(board, &epoch, &scope, &error)
+                          : board_advance(board, &epoch, &error);
+        cr_assert(ok, "%s: %s", name, error.message);
+        for (int64_t g = 1, i = 0; g <= epoch.generations; g++) {
+            population = naive_step(&config, next, now);
+            uint8_t *old = now;
+            now = next, next = old;
+            if (g != epoch.census_first + i * epoch.census_every) continue;
+            if (census[i++] != population) cr_assert_fail("%s: census at %ld", name, done + g);
+        }
+        done += epoch.generations;
+        cr_assert_eq(count_wrong_cells(board, now), 0, "%s: cells at %ld", name, done);
+    }
+    cr_assert_eq(board_population(board), population, "%s", name);
+    cr_assert(board_check(board, &error), "%s: %s", name, error.message);
+    board_destroy(board);
+    free(memory);
+    free(census);
+}

@@ -1,0 +1,27 @@
+"""Makes each Criterion program, tests/**/test_*.c, a test of the release build and one of ASan."""
+
+import re
+
+import pytest
+
+from harness import build, execute
+
+
+def run(program, variant):
+    env = {"SANITIZED": "1"} if variant == "asan" else {}
+    done = execute([build(variant) / "tests" / program, "--jobs=1"], env=env, timeout=600)
+    assert re.search(r"Tested: ([1-9]\d*) \| Passing: \1 ", done.stderr), done.stderr
+
+
+class Program(pytest.File):
+    def collect(self):
+        for variant in ("release", "asan"):
+            item = Variant.from_parent(self, name=variant)
+            # One after the other, the second finds OpenCL's kernels compiled.
+            item.add_marker(pytest.mark.xdist_group(self.path.stem))
+            yield item
+
+
+class Variant(pytest.Item):
+    def runtest(self):
+        run(self.path.stem, self.name)
