@@ -1,10 +1,12 @@
 """The halolife-bench command."""
 
 import argparse
+import difflib
 import importlib
+import re
 import sys
-from collections.abc import Callable, Sequence
-from typing import NoReturn
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NoReturn
 
 from halolife_bench import __version__
 from halolife_bench.errors import BenchError, notify
@@ -20,7 +22,31 @@ COMMANDS = {
 }
 
 
+def nearest(word: str, names: Iterable[str]) -> str:
+    return difflib.get_close_matches(word, list(names), n=1, cutoff=0)[0]
+
+
 class Parser(argparse.ArgumentParser):
+    """Names the nearest option or choice in place of a mistyped one."""
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        # This comes before argparse's checks, which would only say of --uot that --out is missing.
+        args, known = sys.argv[1:] if args is None else args, self._option_string_actions
+        for word in args[:1] if self._subparsers else args:
+            name = word.partition("=")[0]
+            if word == "--":
+                break
+            if re.fullmatch(r"--?[A-Za-z]\S*", name) and name not in known:
+                self.error(f"unknown option {name!r}; the nearest is {nearest(name, known)}")
+        return super().parse_known_args(args, namespace)
+
+    def _check_value(self, action: argparse.Action, value: str) -> None:
+        if action.choices and value not in action.choices:
+            choices, best = ", ".join(action.choices), nearest(value, action.choices)
+            raise argparse.ArgumentError(
+                action, f"{value!r} is none of {choices}; the nearest is {best}"
+            )
+
     def error(self, message: str) -> NoReturn:
         raise BenchError(f"{message} (see {self.prog} --help)")
 

@@ -16,24 +16,28 @@ MAX_SEED = 2**64 - 1
 MAX_THREADS = 1024
 MICROSECONDS = {"s": 1_000_000, "ms": 1000, "us": 1}
 TIME = r"(\d{1,12}(?:\.\d{1,6})?) ?(us|ms|s)"
+# A point needs an exponent, because 1.000 is a thousand in many countries.
+WHOLE = r"(?:[0-9]{1,30}|[0-9]{1,30}(?:\.[0-9]{1,30})?[eE][+-]?[0-9]{1,2})"
+
+
+def whole(text: str, low: int, high: int) -> int:
+    """Such as 2500 or 2.5e3, exactly."""
+    value = Fraction(text) if re.fullmatch(WHOLE, text) else None
+    if value is None or value.denominator != 1 or not low <= value <= high:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")
+    return int(value)
 
 
 def count(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,10}", text) or not 1 <= int(text) <= MAX_COUNT:
-        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to {MAX_COUNT}")
-    return int(text)
+    return whole(text, 1, MAX_COUNT)
 
 
 def count_from_0(text: str) -> int:
-    return 0 if text == "0" else count(text)
+    return whole(text, 0, MAX_COUNT)
 
 
 def large_count(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,18}(\.[0-9]+)?([eE]\+?[0-9]{1,2})?", text) or not (
-        1 <= float(text) <= 1e18
-    ):
-        raise ArgumentTypeError(f"{text!r} is not a number from 1 to 1e18, such as 5e10")
-    return int(float(text))
+    return whole(text, 1, 10**18)
 
 
 def one_count(text: str) -> list[int]:
@@ -44,8 +48,8 @@ def counts(text: str, parse: Callable[[str], int] = count) -> list[int]:
     """Such as 1-4,8,16, or 1,2,4,...,64, which goes on as its first values do."""
     found: set[int] = set()
     for item in _continued(_items(text), parse):
-        first, dash, last = (part.strip() for part in item.partition("-"))
-        low, high = parse(first or item), parse(last if dash else first)
+        ends = re.split(r"(?<=[^eE])-", item, maxsplit=1)  # 1e-1 is no range
+        low, high = parse(ends[0].strip()), parse(ends[-1].strip())
         if high < low:
             raise ArgumentTypeError(f"the range {item} runs backwards")
         if len(found) + high - low >= MAX_RUNS:
@@ -84,12 +88,7 @@ def thread_counts(text: str) -> list[int]:
 
 
 def seeds(text: str) -> list[int]:
-    def seed(item: str) -> int:
-        if not re.fullmatch(r"[0-9]{1,20}", item) or int(item) > MAX_SEED:
-            raise ArgumentTypeError(f"{item!r} is not a whole number from 0 to {MAX_SEED}")
-        return int(item)
-
-    return counts(text, seed)
+    return counts(text, lambda item: whole(item, 0, MAX_SEED))
 
 
 def density(text: str) -> float:

@@ -217,7 +217,7 @@ def test_digests_must_agree(tmp_path):
         ("strong --workers 3 --threads 2", "whole ranks"),
         ("strong --kernel sse", "sse"),
         ("strong --partition x", "is for --launcher slurm"),
-        ("strong --assets 2", "unrecognized arguments"),
+        ("strong --assets 2", "unknown option '--assets'"),
         ("strong --halolife /nowhere", "no such program"),
         ("strong --mpirun true", "not of halolife's MPI"),
         ("weak --rows 2000000000", "the limit is"),

@@ -3,11 +3,13 @@
 import dataclasses
 import re
 import string
+from argparse import ArgumentTypeError
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
 from halolife_bench.errors import BenchError
+from halolife_bench.values import whole
 
 MOST_NODES = 100_000
 MOST_FILE_BYTES = 10_000_000
@@ -120,9 +122,10 @@ def _describe(text: str) -> tuple[str, _Cluster]:
 
 def _quantity(key: str, text: str) -> float:
     if key not in _UNITS:
-        if not re.fullmatch("[0-9]{1,6}", text) or not 1 <= int(text) <= MOST_NODES:
-            raise BenchError(f"--platform: {key}={text} is not a number from 1 to {MOST_NODES}")
-        return int(text)
+        try:
+            return whole(text, 1, MOST_NODES)
+        except ArgumentTypeError as error:
+            raise BenchError(f"--platform: {key}={error}") from None
     match = re.fullmatch(r"([0-9]{1,5}(?:\.[0-9]{1,3})?) ?(\S+)", text)
     if not match or match[2] not in _UNITS[key] or float(match[1]) == 0:
         example = "200Gbps or 25GB/s" if key == "bandwidth" else "800ns or 1.2us"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from halolife_bench import values
 from halolife_bench.records import LifePoint, LifeSweep
 from halolife_bench.report import curves, names
 from halolife_bench.report.content import counted
@@ -32,9 +33,9 @@ class Baseline:
 
 def parse(text: str) -> Baseline:
     """The value of --baseline."""
-    match = re.fullmatch(r"([1-9][0-9]{0,9}) ?(?:(core|gpu|node)s?)?", text.strip().lower())
+    match = re.fullmatch(rf"({values.WHOLE}) ?(?:(core|gpu|node)s?)?", text.strip().lower())
     if not match:
         raise argparse.ArgumentTypeError(
             f"{text!r} is neither cores like 48, GPUs like 4gpus nor nodes like 2nodes"
         )
-    return Baseline(int(match[1]), (match[2] or "core").replace("gpu", "GPU"))
+    return Baseline(values.count(match[1]), (match[2] or "core").replace("gpu", "GPU"))

@@ -10,6 +10,7 @@ from typing import Any
 from halolife_bench.records import Sweep, SyncPoint
 from halolife_bench.report import legend, names, signals, traces
 from halolife_bench.report.traces import Clock, Trace
+from halolife_bench.values import WHOLE, whole
 
 MICROSECONDS = {"us": 1, "ms": 1000, "s": 1_000_000}
 
@@ -19,8 +20,8 @@ HAKONIWA_RUN = re.compile(r"result-m\d+-d(\d{1,9})")
 
 def clock(text: str) -> Clock:
     """The value of --max-delay, whose unit is also that of the traces."""
-    if re.fullmatch(r"\d{1,18}", text):
-        return Clock("generations", int(text))
+    if re.fullmatch(WHOLE, text):
+        return Clock("generations", whole(text, 0, 10**18))
     if time := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?(us|ms|s)", text):
         return Clock("ms", int(Decimal(time[1]) * MICROSECONDS[time[2]]))
     raise argparse.ArgumentTypeError(f"{text!r} is neither a time like 100ms nor generations")
