@@ -73,12 +73,11 @@ static inline bool any_bit(vec v)
 #include "kernels/chosen_gates.h"
 
 static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
-                        kernel_rule rule)
+                        life_rule rule)
 {
-    if (kernel_is_rule(rule, KERNEL_CONWAY)) return advance_tile(next, window, pass, conway, NULL);
-    if (kernel_is_rule(rule, KERNEL_HIGHLIFE))
-        return advance_tile(next, window, pass, highlife, NULL);
-    if (kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT))
+    if (rule_equal(rule, RULE_CONWAY)) return advance_tile(next, window, pass, conway, NULL);
+    if (rule_equal(rule, RULE_HIGHLIFE)) return advance_tile(next, window, pass, highlife, NULL);
+    if (rule_equal(rule, RULE_DAY_AND_NIGHT))
         return advance_tile(next, window, pass, day_and_night, NULL);
     const rule_table table = rule_gates_of(rule);
     return advance_tile(next, window, pass, any_rule, &table);

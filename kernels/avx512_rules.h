@@ -5,13 +5,13 @@
 #include "kernels/step.h"
 
 INLINE void step_by_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                         kernel_rule rule, row_step *conway_row)
+                         life_rule rule, row_step *conway_row)
 {
-    if (kernel_is_rule(rule, KERNEL_CONWAY))
+    if (rule_equal(rule, RULE_CONWAY))
         step_rows_by_length(rows, pitch, count, shape, conway_row);
-    else if (kernel_is_rule(rule, KERNEL_HIGHLIFE))
+    else if (rule_equal(rule, RULE_HIGHLIFE))
         step_rows(rows, pitch, count, shape, highlife, NULL);
-    else if (kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT))
+    else if (rule_equal(rule, RULE_DAY_AND_NIGHT))
         step_rows(rows, pitch, count, shape, day_and_night, NULL);
     else
         avx512_step_any_rule(rows, pitch, count, shape, rule);

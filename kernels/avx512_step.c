@@ -8,7 +8,7 @@
 #include "kernels/chosen_gates.h"
 
 void avx512_step_any_rule(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                          kernel_rule rule)
+                          life_rule rule)
 {
     step_rows_any_rule(rows, pitch, count, shape, rule_gates_of(rule));
 }
@@ -18,8 +18,7 @@ INLINE void step_row_conway(const row_walk *walk)
     step_row_unrolled(walk, conway);
 }
 
-void avx512_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                 kernel_rule rule)
+void avx512_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape, life_rule rule)
 {
     step_by_rule(rows, pitch, count, shape, rule, step_row_conway);
 }

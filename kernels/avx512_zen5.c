@@ -19,7 +19,7 @@ static inline sum add3(vec a, vec b, vec c)
 #include "kernels/avx512_rules.h"
 
 void avx512_step_zen5(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                      kernel_rule rule)
+                      life_rule rule)
 {
     step_by_rule(rows, pitch, count, shape, rule, step_row_zen5);
 }

@@ -7,6 +7,7 @@
 // that shift two instructions.
 #pragma once
 
+#include "kernels/rule.h"
 #include "kernels/tile.h"
 
 #include <stdbool.h>
@@ -31,21 +32,6 @@ static inline kernel_place kernel_locate(int lanes, int vectors, int x)
     return (kernel_place){x % vectors * lanes + segment % lanes, segment / lanes};
 }
 
-// Bit n of a mask says what happens with n live neighbours. Bit 0 of birth must be clear.
-typedef struct {
-    uint16_t birth, survival;
-} kernel_rule;
-
-// The rules that have circuits of their own.
-#define KERNEL_CONWAY ((kernel_rule){1 << 3, 1 << 2 | 1 << 3})
-#define KERNEL_HIGHLIFE ((kernel_rule){1 << 3 | 1 << 6, 1 << 2 | 1 << 3})
-#define KERNEL_DAY_AND_NIGHT ((kernel_rule){1 << 3 | 7 << 6, 3 << 3 | 7 << 6})
-
-static inline bool kernel_is_rule(kernel_rule rule, kernel_rule other)
-{
-    return rule.birth == other.birth && rule.survival == other.survival;
-}
-
 typedef struct {
     int vectors;
     bool wraps;        // a row's two ends are neighbours; otherwise the cells beyond them are dead
@@ -55,7 +41,7 @@ typedef struct {
 // For i from 0 to count - 1, in that order, overwrites row i with the next state of row i + 1.
 // Row i starts at rows + i * pitch; the pitch may be negative.
 typedef void kernel_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                         kernel_rule rule);
+                         life_rule rule);
 
 // Between a strided row and the same cells as a plain row, which starts at a byte's top bit.
 typedef void kernel_pack(uint64_t *row, const uint8_t *plain, int vectors);
@@ -71,7 +57,7 @@ typedef bool kernel_gather(tile_window *window, const tile_cells *const around[9
 
 // One pass, as tile.h describes it.
 typedef unsigned kernel_advance(tile_cells *next, const tile_window *window, tile_pass *pass,
-                                kernel_rule rule);
+                                life_rule rule);
 
 typedef struct {
     const char *name;

@@ -5,7 +5,7 @@
 enum { LANES = KERNEL_MAX_LANES, SEGMENTS = 64 * LANES, MAX_CELLS = 64 * KERNEL_MAX_WORDS };
 
 void reference_row(uint8_t *restrict next, const uint8_t *above, const uint8_t *row,
-                   const uint8_t *below, int64_t count, kernel_rule rule)
+                   const uint8_t *below, int64_t count, life_rule rule)
 {
     memset(next, 0, count);
     // One pass for each count that the rule names, because compilers vectorise that.
@@ -35,8 +35,7 @@ static void write_cells(uint64_t *row, const uint8_t *cells, int vectors)
             row[j * LANES + segment % LANES] |= (uint64_t)*cells++ << segment / LANES;
 }
 
-static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                 kernel_rule rule)
+static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape, life_rule rule)
 {
     uint8_t window[3][1 + MAX_CELLS + 1], next[MAX_CELLS];
     const int vectors = shape.vectors, cells = SEGMENTS * vectors;
@@ -100,7 +99,7 @@ static bool within(tile_rows rows, int y)
 }
 
 static void step_window(tile_window *next, const tile_window *now, const tile_limits *limits,
-                        kernel_rule rule)
+                        life_rule rule)
 {
     uint8_t cells[1 + TILE_WINDOW + 1][1 + TILE_WINDOW + 1] = {0}, row[TILE_WINDOW];
     for (int y = 0; y < TILE_WINDOW; y++)
@@ -129,7 +128,7 @@ static unsigned find_stirs(int y, uint64_t stirring)
 }
 
 static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
-                        kernel_rule rule)
+                        life_rule rule)
 {
     const tile_limits none = {{0, TILE_WINDOW}, UINT64_MAX, {0, TILE_WINDOW}, TILE_OWN_COLS};
     const tile_limits *limits = pass->limits ? pass->limits : &none;

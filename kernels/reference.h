@@ -5,4 +5,4 @@
 
 // The next state of `count` cells of `row`. Reads one cell beyond both ends of the three rows.
 void reference_row(uint8_t *restrict next, const uint8_t *above, const uint8_t *row,
-                   const uint8_t *below, int64_t count, kernel_rule rule);
+                   const uint8_t *below, int64_t count, life_rule rule);

@@ -9,13 +9,13 @@ typedef struct {
 } rule_gates;
 
 // Four entries of a truth table: by whether the total is 2 * half or one more, then by the cell.
-static inline unsigned rule_half_table(kernel_rule rule, int half)
+static inline unsigned rule_half_table(life_rule rule, int half)
 {
     unsigned dead = rule.birth >> 2 * half, alive = rule.survival << 1 >> 2 * half;
     return (dead & 1) | (alive & 1) << 1 | (dead & 2) << 1 | (alive & 2) << 2;
 }
 
-static inline rule_gates rule_gates_of(kernel_rule rule)
+static inline rule_gates rule_gates_of(life_rule rule)
 {
     return (rule_gates){rule_half_table(rule, 1) | rule_half_table(rule, 3) << 4,
                         rule_half_table(rule, 0) | rule_half_table(rule, 2) << 4,

@@ -70,7 +70,7 @@ INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_tab
                        any_rule_cell(d, b, c, c.cell, table)};
 }
 
-INLINE void fill_table(rule_table *table, kernel_rule rule)
+INLINE void fill_table(rule_table *table, life_rule rule)
 {
     for (int total = 0; total < 10; total++) {
         table->if_alive[total] = (vec){0} - (uint64_t)(rule.survival << 1 >> total & 1);
@@ -78,10 +78,9 @@ INLINE void fill_table(rule_table *table, kernel_rule rule)
     }
 }
 
-static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                 kernel_rule rule)
+static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape, life_rule rule)
 {
-    if (kernel_is_rule(rule, KERNEL_CONWAY)) {
+    if (rule_equal(rule, RULE_CONWAY)) {
         step_rows(rows, pitch, count, shape, conway, NULL);
         return;
     }
@@ -91,9 +90,9 @@ static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape sh
 }
 
 static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
-                        kernel_rule rule)
+                        life_rule rule)
 {
-    if (kernel_is_rule(rule, KERNEL_CONWAY)) return advance_tile(next, window, pass, conway, NULL);
+    if (rule_equal(rule, RULE_CONWAY)) return advance_tile(next, window, pass, conway, NULL);
     rule_table table;
     fill_table(&table, rule);
     return advance_tile(next, window, pass, any_rule, &table);

@@ -28,7 +28,7 @@ static void add_vectors(cost_kind kind, int64_t rows, int vectors)
 }
 
 static void step_rows(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                      kernel_rule rule)
+                      life_rule rule)
 {
     meter.real_kernel->step(rows, pitch, count, shape, rule);
     add_vectors(COST_STEP, count, shape.vectors);

@@ -24,7 +24,7 @@ unit_tests = {
   'life/test_digest.c': [],
   'life/test_life_api.c': [],
   'life/test_partition.c': [],
-  'life/test_rule.c': [],
+  'kernels/test_rule.c': [],
   'life/balance/test_policy.c': [],
   'life/backends/adaptive/test_choice.c': [],
   'life/backends/opencl/test_opencl.c': [],

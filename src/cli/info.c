@@ -181,8 +181,8 @@ static int show(const cli_job *job, int argc, char **argv, halolife_error *error
     }
     cpu_placement cpus = placement_survey(job->node);
     int threads = team_size(job, cpus, (int)settings.threads, BOARD_MAX_THREADS);
-    const memory_demand demand = {"halolife info", .threads = threads, .remedy = "a higher limit"};
-    if (!error_agree(job->comm, memory_check(job->node, demand, &(memory_room){0}, error), error))
+    const memory_purpose purpose = {"halolife info", "a higher limit"};
+    if (!error_agree(job->comm, memory_check(job->node, 0, threads, purpose, error), error))
         return error->status;
     placement_survey_team(job->node, threads, &cpus);
     team_warn_of_binding(job, cpus, threads);

@@ -66,15 +66,12 @@ life_metadata arrange_grid(life_grid grid, life_rule rule, int64_t generation)
 }
 
 // How far a pattern can grow from a side of this length. One cell a generation bounds every rule.
-//
-// Without B1, B2, S4 and S5, as in Life, a diagonal front moves at half that speed. A birth on the
-// first empty diagonal takes all three cells behind it. Two such births side by side leave the cell
-// behind both with four or five neighbours, so it dies, and the birth beyond them lacks a parent.
-// The pattern thus stays in a diamond, whose tip starts half the side's length away from the side.
+// With slow diagonals the pattern stays in a diamond, whose tip starts half the side's length away
+// from the side.
 static int64_t reach(life_rule rule, int64_t side, int64_t generations)
 {
     if (side == 0) return 0;
-    if (rule.birth & (1 << 1 | 1 << 2) || rule.survival & (1 << 4 | 1 << 5)) return generations;
+    if (!rule_has_slow_diagonals(rule)) return generations;
     return min64(generations, side / 2 + divide_up(generations, 2));
 }
 

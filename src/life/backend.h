@@ -9,10 +9,10 @@
 
 #include "base/error.h"
 #include "kernels/kernel.h"
+#include "kernels/rule.h"
 #include "life/device.h"
 #include "life/partition.h"
 #include "life/profile.h"
-#include "life/rule.h"
 
 // Whether the strips of backend_skipping may be tiled.
 typedef enum { TILES_NEVER, TILES_AT_WILL, TILES_ONLY } tile_use;

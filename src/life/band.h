@@ -1,8 +1,8 @@
 // Inside a board: this rank's band, as one worker for each of its strips. For src/life alone.
 #pragma once
 
-#include "base/mpi/memory.h"
 #include "base/mpi/spin.h"
+#include "base/os/memory.h"
 #include "life/board.h"
 #include "life/halo.h"
 #include "life/peer.h"

@@ -9,10 +9,10 @@
 
 #include "base/error.h"
 #include "kernels/kernel.h"
+#include "kernels/rule.h"
 #include "life/device.h"
 #include "life/live.h"
 #include "life/partition.h"
-#include "life/rule.h"
 
 #include <stddef.h>
 

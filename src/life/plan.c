@@ -1,8 +1,8 @@
 #include "life/plan.h"
 
 #include "base/integer.h"
-#include "base/mpi/memory.h"
 #include "base/mpi/ranks.h"
+#include "base/os/memory.h"
 #include "base/os/pages.h"
 #include "life/engine.h"
 #include "life/plan_device.h"
@@ -68,15 +68,26 @@ static bool fit_board(life_board *board, const board_request *request, MPI_Comm 
     const int strips = board->spec.strips;
     const double bytes = engine_host_bytes(&board->spec, &board->traits, rows);
     const double tile_bytes = plan_tiles_bytes(board, request, bytes);
-    memory_demand demand = {what, bytes + tile_bytes + (double)request->other_bytes, strips,
-                            plan_tiles_addresses(&board->spec, bytes)};
+    const memory_limits limits = memory_survey();
+    memory_need need =
+        memory_need_of(&limits, bytes + tile_bytes + (double)request->other_bytes, strips);
+    need.more_addresses = plan_tiles_addresses(&board->spec, bytes);
+    int node_ranks;
+    MPI_Comm_size(node, &node_ranks);
+    const double copies = request->planned_ranks
+                              ? (double)divide_up(request->planned_ranks, request->planned_nodes)
+                              : 1;
+    memory_need all = {copies, copies * need.bytes, copies * need.more_addresses,
+                       copies * need.stacks, copies * need.threads};
     // A band that can hold the whole pattern may get it all.
     if (board->spec.tiles == TILES_ONLY &&
         board_is_mostly_empty(rows, facts->cols, request->pattern_tiles))
-        demand.node_wide_bytes = tile_bytes;
-    if (request->planned_ranks)
-        demand.absent_ranks = (int)divide_up(request->planned_ranks, request->planned_nodes) - 1;
-    bool fits = memory_check(node, demand, &board->room, error);
+        all.bytes -= tile_bytes * (copies - 1.0 / node_ranks);
+    ranks_reduce(node, &all, 5, MPI_DOUBLE, MPI_SUM);
+    bool fits =
+        memory_fits(&limits, need, all, (memory_purpose){what, "more nodes or a smaller board"},
+                    &board->room, error);
+    if (fits) memory_reserve(&board->room);
     if (facts->on_device) fits = plan_device_fit(board, rows, what, error) && fits;
     board->too_large = !error_agree(facts->comm, fits, error);
     if (board->too_large) return false;

@@ -56,7 +56,8 @@ static bool agree_on_config(MPI_Comm comm, const halolife_sync_config *config,
     const shared_setting settings[] = {
         {"what they create", agree_text("a time sync")},
         {"the max delay", agree_text(duration_us(config->max_delay).text)},
-        {"the core step", agree_text(config->core_step ? duration_us(config->core_step).text : NULL)},
+        {"the core step",
+         agree_text(config->core_step ? duration_us(config->core_step).text : NULL)},
         {"the rules", agree_text(config->classic ? "classic" : "look-ahead")},
         {"the real-time factor", agree_real(config->realtime)},
         {"the stall timeout", agree_real(stall_timeout(config))},
@@ -125,14 +126,15 @@ static bool provide_stacks(MPI_Comm node, const halolife_sync_asset *assets, int
                            halolife_error *error)
 {
     threads_raise_default_stack();
-    memory_demand demand = {"time sync", .remedy = "a higher limit", .assets = true};
-    for (int i = 0; i < count; i++) demand.threads += assets[i].on_step != NULL;
-    return memory_check(node, demand, &(memory_room){0}, error);
+    int threads = 0;
+    for (int i = 0; i < count; i++) threads += assets[i].on_step != NULL;
+    return memory_check(node, 0, threads, (memory_purpose){"time sync", "a higher limit", true},
+                        error);
 }
 
 bool config_resolve(MPI_Comm comm, const halolife_sync_config *config, int64_t units_per_us,
-                const halolife_sync_asset *assets, int count, clock_config *clock,
-                halolife_error *error)
+                    const halolife_sync_asset *assets, int count, clock_config *clock,
+                    halolife_error *error)
 {
     if (!agree_on_config(comm, config, error) ||
         !error_agree(comm, check_config(config, count, error), error))

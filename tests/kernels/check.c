@@ -16,7 +16,7 @@ typedef uint8_t cell_row[1 + MAX_CELLS + 1];
 typedef struct {
     const life_kernel *kernel;
     int vectors, words, cells;
-    kernel_rule rule;
+    life_rule rule;
     ptrdiff_t pitch;
     uint64_t *rows;
     check_fault *fault;
@@ -112,7 +112,7 @@ static void check_ends(trial *t, cell_row *cells, unsigned *seed)
 }
 
 // The rows touch a forbidden page: the first if the pitch is positive, and otherwise the last.
-static trial make_trial(const life_kernel *kernel, int vectors, kernel_rule rule, bool down,
+static trial make_trial(const life_kernel *kernel, int vectors, life_rule rule, bool down,
                         check_fault *fault)
 {
     enum { WORDS = 1 << 16 };
@@ -134,12 +134,12 @@ bool check_kernel(const life_kernel *kernel, check_fault *fault)
 {
     fault->text[0] = '\0';
     // Those with circuits of their own, then each bit of a rule alone, then random ones.
-    kernel_rule rules[3 + 17 + 4] = {{0x8, 0xc}, {0x48, 0xc}, {0x1c8, 0x1d8}};
+    life_rule rules[3 + 17 + 4] = {{0x8, 0xc}, {0x48, 0xc}, {0x1c8, 0x1d8}};
     static cell_row cells[ROWS];
     unsigned seed = 1;
     for (int i = 3; i < (int)(sizeof rules / sizeof *rules); i++) {
         int bits = i < 20 ? 1 << (i - 3) : rand_r(&seed);
-        rules[i] = (kernel_rule){(bits & 0xff) << 1, bits >> 8 & 0x1ff};
+        rules[i] = (life_rule){(bits & 0xff) << 1, bits >> 8 & 0x1ff};
     }
     for (int i = 0; i < (int)(sizeof rules / sizeof *rules); i++) {
         trial t = make_trial(kernel, 4, rules[i], true, fault);

@@ -30,7 +30,7 @@ static void scatter(tile_cells nine[9], unsigned *seed)
         }
 }
 
-static const char *try_tile(const life_kernel *kernel, kernel_rule rule, unsigned *seed)
+static const char *try_tile(const life_kernel *kernel, life_rule rule, unsigned *seed)
 {
     tile_cells nine[9], next, expected;
     scatter(nine, seed);
@@ -61,10 +61,10 @@ bool check_tile_kernel(const life_kernel *kernel, check_fault *fault)
     unsigned seed = 1;
     for (int i = 0; i < 1200 && kernel != &kernel_reference; i++) {
         const int bits = rand_r(&seed);
-        const kernel_rule rules[] = {KERNEL_CONWAY,
-                                     KERNEL_HIGHLIFE,
-                                     KERNEL_DAY_AND_NIGHT,
-                                     {(bits & 0xff) << 1, bits >> 8 & 0x1ff}};
+        const life_rule rules[] = {RULE_CONWAY,
+                                   RULE_HIGHLIFE,
+                                   RULE_DAY_AND_NIGHT,
+                                   {(bits & 0xff) << 1, bits >> 8 & 0x1ff}};
         const char *wrong = try_tile(kernel, rules[i % 4], &seed);
         if (!wrong) continue;
         snprintf(fault->text, sizeof fault->text, "%s: %s is wrong in trial %d of tiles",

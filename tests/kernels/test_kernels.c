@@ -29,7 +29,7 @@ Test(kernels, both_for_avx512_agree_with_the_reference)
 #endif
 
 static void step_with_a_flaw(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                             kernel_rule rule)
+                             life_rule rule)
 {
     kernel_portable.step(rows, pitch, count, shape, rule);
     if (shape.vectors == 31) rows[0] ^= 1;

@@ -31,7 +31,7 @@ static void fill_states(block_states *states)
         }
 }
 
-static void apply_rule(uint64_t next[4][STATE_WORDS], const block_states *states, kernel_rule rule)
+static void apply_rule(uint64_t next[4][STATE_WORDS], const block_states *states, life_rule rule)
 {
     for (int alive = 0; alive < 2; alive++)
         for (int n = 0; n <= 8; n++)
@@ -39,7 +39,7 @@ static void apply_rule(uint64_t next[4][STATE_WORDS], const block_states *states
                 for (int w = 0; w < STATE_WORDS; w++) next[x][w] |= states->is[alive][n][x][w];
 }
 
-static bool check_rule(candidate c, const block_states *states, kernel_rule rule)
+static bool check_rule(candidate c, const block_states *states, life_rule rule)
 {
     const int lanes = c.lanes;
     uint64_t next[4][STATE_WORDS] = {0}, wrong = 0;
@@ -64,7 +64,7 @@ static bool check_rule(candidate c, const block_states *states, kernel_rule rule
 static bool check_all_rules(candidate c, const block_states *states)
 {
     for (int bits = 0; bits < RULES; bits++)
-        if (!check_rule(c, states, (kernel_rule){(bits & 0xff) << 1, bits >> 8})) return false;
+        if (!check_rule(c, states, (life_rule){(bits & 0xff) << 1, bits >> 8})) return false;
     printf("%s: right for all %d rules\n", c.name, RULES);
     return true;
 }
@@ -83,7 +83,7 @@ int main(void)
     const candidate three_input = {"three-input gates", plain_gates_step, PLAIN_GATES_LANES};
     const candidate zen5 = {"Zen 5's order", plain_gates_step_zen5, PLAIN_GATES_LANES};
     right &= check_all_rules(three_input, &states);
-    if (!check_rule(zen5, &states, KERNEL_CONWAY)) return 1;
+    if (!check_rule(zen5, &states, RULE_CONWAY)) return 1;
     printf("%s: right for B3/S23\n", zen5.name);
     return !right;
 }

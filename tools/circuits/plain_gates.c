@@ -39,20 +39,20 @@ static sum add3(vec a, vec b, vec c)
 #include "kernels/chosen_gates.h"
 
 void plain_gates_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                      kernel_rule rule)
+                      life_rule rule)
 {
-    if (kernel_is_rule(rule, KERNEL_CONWAY))
+    if (rule_equal(rule, RULE_CONWAY))
         step_rows(rows, pitch, count, shape, conway, NULL);
-    else if (kernel_is_rule(rule, KERNEL_HIGHLIFE))
+    else if (rule_equal(rule, RULE_HIGHLIFE))
         step_rows(rows, pitch, count, shape, highlife, NULL);
-    else if (kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT))
+    else if (rule_equal(rule, RULE_DAY_AND_NIGHT))
         step_rows(rows, pitch, count, shape, day_and_night, NULL);
     else
         step_rows_any_rule(rows, pitch, count, shape, rule_gates_of(rule));
 }
 
 void plain_gates_step_zen5(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                           kernel_rule rule)
+                           life_rule rule)
 {
     (void)rule;
     step_rows_of_length(rows, pitch, count, shape, step_row_zen5, PLAIN_GATES_VECTORS);

@@ -1,7 +1,7 @@
 // What a circuit has to compute, as truth tables over every input that it can meet.
 #pragma once
 
-#include "life/rule.h"
+#include "kernels/rule.h"
 
 #include <stdbool.h>
 #include <stdint.h>

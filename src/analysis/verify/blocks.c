@@ -23,7 +23,7 @@ struct cell_block {
 struct block_board {
     int64_t rows, cols;
     bool torus;
-    kernel_rule rule;
+    life_rule rule;
     int64_t count, room; // of blocks; the second is a multiple of 64
     // One allocation. Going by the blocks' numbers goes through memory in order.
     cell_block **blocks, **buckets;
@@ -40,7 +40,7 @@ double blocks_bytes(double count)
 block_board *blocks_create(int64_t rows, int64_t cols, bool torus, life_rule rule)
 {
     block_board *board = malloc(sizeof *board);
-    if (board) *board = (block_board){rows, cols, torus, {rule.birth, rule.survival}};
+    if (board) *board = (block_board){rows, cols, torus, rule};
     return board;
 }
 

@@ -1,8 +1,8 @@
 #include "base/mpi/placement.h"
 
-#include "base/mpi/memory.h"
 #include "base/mpi/ranks.h"
 #include "base/mpi/wait.h"
+#include "base/os/memory.h"
 #include "base/os/threads.h"
 
 #include <omp.h>

@@ -1,6 +1,7 @@
 #include "cli/run/setting.h"
 
-#include "base/mpi/memory.h"
+#include "base/mpi/wait.h"
+#include "base/os/memory.h"
 #include "base/text/number.h"
 #include "cli/print.h"
 
@@ -20,7 +21,7 @@ bool run_setting_gather(const life_run *run, const board_facts *facts, board_ran
                        .threads = facts->threads,
                        .oversubscribed = facts->oversubscribed,
                        .work = work,
-                       .peak_bytes = memory_peak()};
+                       .peak_bytes = HALOLIFE_SIMULATED ? 0 : memory_peak()};
     ranks_name_host(own.host);
     while (strcmp(board_kernel_name(own.kernel), facts->kernel) != 0) own.kernel++;
     if (facts->on_device) memcpy(own.device, facts->device.info.name, sizeof own.device);

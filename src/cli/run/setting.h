@@ -14,7 +14,7 @@ typedef struct {
     int threads;
     bool oversubscribed;
     board_rank_work work;
-    double peak_bytes; // 0 if unknown
+    double peak_bytes; // 0 if unknown, as in a simulation, whose ranks are one process
 } rank_result;
 
 typedef struct {

@@ -53,7 +53,7 @@ static double copy_bytes_of(const life_run *run, double pattern_tiles)
 static bool stays_sparse(const life_metadata *metadata, double pattern_tiles)
 {
     return board_is_mostly_empty(metadata->rows, metadata->cols, pattern_tiles) &&
-           (metadata->unbounded ? !(metadata->rule.birth & (1 << 1 | 1 << 2))
+           (metadata->unbounded ? !rule_is_explosive(metadata->rule)
                                 : rule_is_conway(metadata->rule));
 }
 

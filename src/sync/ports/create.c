@@ -111,8 +111,8 @@ static sync_ports *allocate(sync_clock *clock, const wiring *job, port_layout *l
 static bool make_rings(const port_layout *layout, halolife_error *error)
 {
     MPI_Comm comm = layout->clock->comm, node = ranks_of_node(comm);
-    const memory_demand demand = {layout->largest, layout->bytes, .remedy = "smaller delays"};
-    const bool fits = memory_check(node, demand, &(memory_room){0}, error);
+    const memory_purpose purpose = {layout->largest, "smaller delays"};
+    const bool fits = memory_check(node, layout->bytes, 0, purpose, error);
     MPI_Comm_free(&node);
     if (!error_agree(comm, fits || layout->bytes < NEGLIGIBLE_BYTES, error)) return false;
 
@@ -137,7 +137,8 @@ static bool create_transport(const wiring *job, const port_layout *layout, halol
     layout->ports->transport = transport;
     if (!transport) MPI_Comm_free(&comm);
     return error_agree(layout->clock->comm,
-                       transport || error_failed(error, "no memory for the ports' messages"), error);
+                       transport || error_failed(error, "no memory for the ports' messages"),
+                       error);
 }
 
 static sync_ports *build(sync_clock *clock, const wiring *job, int64_t horizon,

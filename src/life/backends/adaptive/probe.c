@@ -65,9 +65,8 @@ double probe_tile_cost(const life_strip *strip, const backend_spec *spec, int64_
         TILE_OWN_COLS};
     double stirring = 0, alive = 0;
     for (int i = 0; i < count; i++) {
-        const unsigned outcome =
-            spec->kernel->advance(&(tile_cells){0}, &windows[i], &(tile_pass){GENERATIONS, &limits},
-                                  (kernel_rule){spec->rule.birth, spec->rule.survival});
+        const unsigned outcome = spec->kernel->advance(
+            &(tile_cells){0}, &windows[i], &(tile_pass){GENERATIONS, &limits}, spec->rule);
         stirring += outcome & TILE_STIRS ? 1.0 / count : 0;
         alive += outcome & TILE_ALIVE ? 1.0 / count : 0;
     }

@@ -206,10 +206,9 @@ static void export_edges(life_strip *strip, const strip_step *step, strip_edge e
 
 static strip_sweep sweep_of(dense_state *state, const strip_step *step)
 {
-    const life_rule rule = state->shared->spec.rule;
     return (strip_sweep){
         .strip = &state->cells,
-        .rule = {rule.birth, rule.survival},
+        .rule = state->shared->spec.rule,
         .step = *step,
         .neighbour = {state->beyond[TOP] != BEYOND_BORDER, state->beyond[BOTTOM] != BEYOND_BORDER},
         .saved = state->saved,

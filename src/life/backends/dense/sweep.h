@@ -11,7 +11,7 @@
 
 typedef struct {
     dense_strip *strip;
-    kernel_rule rule;
+    life_rule rule;
     strip_step step;   // for no more generations than the strip's margins still last
     bool neighbour[2]; // at the TOP and the BOTTOM; without one the border is dead
     uint64_t *saved;   // room for sweep_saved_rows rows of the board

@@ -87,12 +87,12 @@ static bool compile(device_session *session, const char **sources, int count, co
     return session_ok(session);
 }
 
-static void define_rule(char defines[OPTIONS_SIZE], kernel_rule rule)
+static void define_rule(char defines[OPTIONS_SIZE], life_rule rule)
 {
-    const char *circuit = kernel_is_rule(rule, KERNEL_CONWAY)          ? "conway"
-                          : kernel_is_rule(rule, KERNEL_HIGHLIFE)      ? "highlife"
-                          : kernel_is_rule(rule, KERNEL_DAY_AND_NIGHT) ? "day_and_night"
-                                                                       : NULL;
+    const char *circuit = rule_equal(rule, RULE_CONWAY)          ? "conway"
+                          : rule_equal(rule, RULE_HIGHLIFE)      ? "highlife"
+                          : rule_equal(rule, RULE_DAY_AND_NIGHT) ? "day_and_night"
+                                                                 : NULL;
     const rule_gates gates = rule_gates_of(rule);
     if (circuit)
         sprintf(defines, "-DCIRCUIT=%s", circuit);
@@ -105,7 +105,7 @@ bool compile_kernels(device_session *session, const backend_spec *spec, bool ptx
 {
     const device_shape *shape = &session->shape;
     char defines[OPTIONS_SIZE];
-    define_rule(defines, (kernel_rule){spec->rule.birth, spec->rule.survival});
+    define_rule(defines, spec->rule);
     sprintf(strchr(defines, '\0'), " -DDEPTH=%d -DWALL_WORD=%d%s", shape->depth,
             shape->wrap ? 0 : shape->cols % SHAPE_WORDS, ptx ? " -DPTX" : "");
     const char *rows[] = {SOURCE_FIELD, SOURCE_ROWS};

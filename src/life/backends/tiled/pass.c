@@ -13,7 +13,7 @@ static const double gather_share = 0.15, fixed_share = 0.25, limits_share = 0.3;
 typedef struct {
     tiled_strip *strip;
     const life_kernel *kernel;
-    kernel_rule rule;
+    life_rule rule;
     row_range new_rows; // that it brings up to date
     tile_pass request;
     // What the computed tiles add to the strip's sums, for each generation.
@@ -202,11 +202,10 @@ static void keep_count(const strip_pass *pass, const int64_t replaced[2], int64_
 static void run_pass(tiled_strip *strip, const strip_step *step, int64_t done, int length)
 {
     const int64_t later = step->generations - done - length;
-    const life_rule rule = strip->spec->rule;
     strip_pass pass = {
         strip,
         strip->spec->kernel,
-        {rule.birth, rule.survival},
+        strip->spec->rule,
         range_overlap((row_range){strip->rows.first - later, strip->rows.end + later},
                       strip->field.rows),
         {length},

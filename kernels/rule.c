@@ -1,4 +1,4 @@
-#include "life/rule.h"
+#include "kernels/rule.h"
 
 #include "base/error.h"
 
@@ -116,4 +116,17 @@ void rule_name(life_rule rule, char name[RULE_NAME_SIZE])
     char *end = write_half(name, 'B', rule.birth);
     *end++ = '/';
     *write_half(end, 'S', rule.survival) = '\0';
+}
+
+bool rule_is_explosive(life_rule rule)
+{
+    return rule.birth & (1 << 1 | 1 << 2);
+}
+
+// Without B1 and B2, a birth on the first empty diagonal takes all three cells behind it. Two such
+// births side by side leave the cell behind both with four or five neighbours. Without S4 and S5
+// that cell dies, and the birth beyond them lacks a parent.
+bool rule_has_slow_diagonals(life_rule rule)
+{
+    return !rule_is_explosive(rule) && !(rule.survival & (1 << 4 | 1 << 5));
 }
