@@ -34,20 +34,22 @@ def among_the_files_that_recipes_name(tmp_path, monkeypatch):
     shutil.copy(ROOT / "examples/acorn.rle", "pattern.rle")
     shutil.copy(ROOT / "examples/gosper-gun.rle", "gun.rle")
     shutil.copy(ROOT / "tests/fixtures/snapshot-v1.pbm", "board.pbm")
+    Path("examples").symlink_to(ROOT / "examples")
 
 
 @pytest.mark.parametrize(
     ("page", "words"),
     [
-        ("reference/run.md", "--input pattern.rle"),
-        ("reference/run.md", "--dry-run --nodes"),
-        ("reference/run.md", "--input board.pbm"),
-        ("reference/run.md", "--stats-every 10"),
+        ("guides/running.md", "--input pattern.rle"),
+        ("guides/running.md", "--dry-run --nodes"),
+        ("reference/output.md", "--input board.pbm"),
+        ("guides/running.md", "--stats-every 10"),
+        ("guides/running.md", "--input examples/acorn.rle"),
         ("reference/output.md", "--output soup.pbm"),
         ("reference/output.md", "--boundary torus"),
         ("reference/patterns.md", "--input gun.rle --rows"),
         ("reference/snapshots.md", "--input saved.pbm"),
-        ("guides/skipping.md", "--stop-when-settled"),
+        ("guides/running.md", "--stop-when-settled"),
     ],
 )
 def test_a_recipe(page, words):
@@ -69,7 +71,7 @@ def test_a_film_of_frames_with_an_odd_side(board):
 
     halolife(*board, "--frames", "film", "--frames-every", 75)
     assert any(side % 2 for side in count("film/frame-000000000000.png", "width,height"))
-    shell(re.search(r"^ffmpeg(?s:.*)", recipe("reference/run.md", "ffmpeg"), re.M)[0])
+    shell(re.search(r"^ffmpeg(?s:.*)", recipe("guides/running.md", "ffmpeg"), re.M)[0])
     assert count("film.mp4", "nb_frames") == [5]
 
 

@@ -193,7 +193,7 @@ def configure(home, threads=1, mpi="pmix", more="", gpus=None):
     (home / "slurm.conf").write_text(
         CONFIGURATION.format(home=home, partition=PARTITION, **settings)
     )
-    # With the default, a rank may crash in MPI_Init: see "MPI under srun" in docs/guides/slurm.md.
+    # With the default, a rank may crash in MPI_Init: see docs/guides/cluster.md.
     (home / "mpi.conf").write_text("PMIxCollFence=ring\n")
     (home / "hosts").write_text(f"127.0.0.1 localhost head {' '.join(NODES)}\n")
     (home / "munge.key").write_bytes(os.urandom(128))

@@ -1,5 +1,5 @@
 // This rank's connected ports, and what its assets do with them around each step.
-// docs/guides/ports.md has the rule and why it holds, and tests/sync/ports.pml a model.
+// docs/guides/time-sync.md has the rule, and tests/sync/ports.pml a model.
 #pragma once
 
 #include "sync/clock.h"

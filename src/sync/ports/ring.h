@@ -1,6 +1,6 @@
 // The latest samples of one output, on one rank. Sample n is stamped n steps of its writer.
 // One thread at a time adds to a ring. It never asks who still reads: the clock keeps it from
-// getting a whole ring ahead of any reader, as docs/guides/ports.md shows.
+// getting a whole ring ahead of any reader, as docs/internals/clock.md shows.
 #pragma once
 
 #include "sync/event.h"

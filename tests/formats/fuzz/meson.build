@@ -1,4 +1,4 @@
-# libFuzzer targets, which only clang can build. docs/reference/patterns.md says how to run them.
+# libFuzzer targets, which only clang can build. docs/development.md says how to run them.
 # They compile the parsers anew, since the fuzzer steers by their coverage.
 if cc.has_argument('-fsanitize=fuzzer-no-link')
   parsers = [formats_sources, files('../../../src/files/source.c', '../../../kernels/rule.c')]
