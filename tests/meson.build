@@ -19,7 +19,7 @@ unit_tests = {
   'base/test_number.c': [],
   'formats/test_arrange.c': [],
   'formats/test_pattern.c': [],
-  'io/test_snapshot_header.c': [],
+  'formats/test_snapshot_header.c': [],
   'life/test_board.c': [],
   'life/test_digest.c': [],
   'life/test_life_api.c': [],

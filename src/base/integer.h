@@ -19,13 +19,13 @@ static inline int64_t divide_up(int64_t a, int64_t b)
     return a / b + (a % b != 0);
 }
 
-// Its sign is positive if a and b are.
+// The result is positive if a and b are.
 static inline int64_t gcd64(int64_t a, int64_t b)
 {
     return b == 0 ? a : gcd64(b, a % b);
 }
 
-// Where share `index` begins when `total` is dealt into `shares` that differ by at most one.
+// Where share `index` begins when `total` is split into `shares` that differ by at most one.
 static inline int64_t share_start(int64_t total, int64_t shares, int64_t index)
 {
     return index * (total / shares) + min64(index, total % shares);

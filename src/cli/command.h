@@ -1,7 +1,7 @@
 // The program's commands. main starts MPI for one, prints its error, once, and exits.
 #pragma once
 
-#include "base/error.h"
+#include "base/mpi/ranks.h"
 
 enum { EXIT_CHECKPOINTED = 75 };
 

@@ -2,6 +2,7 @@
 // With an FMU, it describes that instead.
 #include "base/mpi/memory.h"
 #include "base/mpi/ranks.h"
+#include "base/os/cpus.h"
 #include "base/text/number.h"
 #include "cli/args.h"
 #include "cli/cosim/describe.h"
@@ -88,7 +89,7 @@ static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus,
     ranks_name_host(info.host);
 #pragma omp parallel num_threads(threads)
     {
-        placement_list_cpus(cpus[omp_get_thread_num()], sizeof(cpu_list));
+        cpus_list(cpus[omp_get_thread_num()], sizeof(cpu_list));
 #pragma omp master
         info.threads = omp_get_num_threads();
     }

@@ -106,7 +106,7 @@ static int run_job(const invocation *call, halolife_error *error)
     if (code == HALOLIFE_FAILED || code == HALOLIFE_INVALID)
         print_message(&job, "%s", error->message);
     fflush(stdout);
-    ranks_meet(job.comm); // a launcher may kill rank 0 as soon as another exits with an error
+    ranks_barrier(job.comm); // a launcher may kill rank 0 as soon as another exits with an error
     watchdog_end(roll);
     MPI_Finalize();
     return code;

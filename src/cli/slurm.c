@@ -42,7 +42,7 @@ bool slurm_in_shell(void)
            (getsid(task) == task && getpgrp() != task);
 }
 
-double slurm_claim_patience(void)
+double slurm_lock_timeout(void)
 {
     return environment_number("SLURM_RESTART_COUNT", 0) > 0 ? 600 : 1;
 }

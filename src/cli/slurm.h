@@ -12,7 +12,7 @@ bool slurm_in_shell(void);
 
 // How long to wait for the files of a run that may be dead. A launcher can return just before its
 // ranks are gone, and a file server takes minutes to give up on the node that a requeued job lost.
-double slurm_claim_patience(void);
+double slurm_lock_timeout(void);
 
 // Removes the variables by which MPI would take this process for one of the step's tasks.
 void slurm_leave_step(void);

@@ -1,6 +1,7 @@
 #include "cli/team.h"
 
 #include "base/integer.h"
+#include "base/os/cpus.h"
 #include "base/os/environment.h"
 #include "cli/print.h"
 #include "life/board.h"
@@ -34,7 +35,7 @@ int team_size_elsewhere(int asked)
 
 bool team_may_be_several(int asked)
 {
-    return size_within(asked, placement_allowed_cpus()) > 1;
+    return size_within(asked, cpus_count(cpus_of_process())) > 1;
 }
 
 void team_warn_of_binding(const cli_job *job, cpu_placement placement, int threads)

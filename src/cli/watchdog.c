@@ -155,7 +155,7 @@ watchdog *watchdog_begin(const cli_job *job)
     ranks_name_host(name);
     ranks_gather(job->comm, name, sizeof(host_name), roll->hosts);
     roll->comm = ranks_duplicate(job->comm);
-    wait_set_watcher(look, roll);
+    wait_set_watchdog(look, roll);
     return roll;
 }
 
@@ -164,9 +164,9 @@ void watchdog_end(watchdog *roll)
     if (!roll) return;
     // MPI must end with no message left over, so the last answers are still given and taken.
     roll->next_call = INFINITY;
-    while (roll->owing > 0) wait_attend();
-    ranks_meet(roll->comm);
-    wait_set_watcher(NULL, NULL);
+    while (roll->owing > 0) wait_poll_watchdog();
+    ranks_barrier(roll->comm);
+    wait_set_watchdog(NULL, NULL);
     MPI_Comm_free(&roll->comm);
     destroy(roll);
 }

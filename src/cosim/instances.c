@@ -105,7 +105,7 @@ void instances_reduce(const cosim_instances *local, void *values, int count, MPI
     wait_lock_mpi();
     MPI_Iallreduce(MPI_IN_PLACE, values, count, type, operation, local->comm, &request);
     wait_unlock_mpi();
-    wait_gently(&request);
+    wait_with_backoff(&request);
 }
 
 bool instances_destroy(cosim_instances *local)

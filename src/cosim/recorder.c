@@ -117,7 +117,7 @@ static void gather(const cosim_recorder *recorder, int64_t rows)
                  root ? recorder->block : NULL, recorder->counts, recorder->offsets, MPI_BYTE, 0,
                  local->comm, &request);
     wait_unlock_mpi();
-    wait_gently(&request);
+    wait_with_backoff(&request);
 }
 
 bool recorder_write(cosim_recorder *recorder, int64_t time, halolife_error *error)

@@ -2,6 +2,7 @@
 // system.h. A time that wasn't given is zeroed.
 #pragma once
 
+#include "base/mpi/ranks.h"
 #include "base/text/duration.h"
 #include "cosim/pool.h"
 

@@ -56,7 +56,7 @@ static bool read_files(cosim_system *system, int rank, halolife_error *error)
 {
     bool ok = true;
     for (int i = 0; ok && i < system->asset_count; i++) {
-        wait_attend();
+        wait_poll_watchdog();
         ok = system->scenario->assets[i].is_table ? read_signals(system, i, rank, error)
                                                   : read_fmu(system, i, error);
     }

@@ -53,7 +53,7 @@ bool cells_open(cell_reader *reader, const char *path, halolife_error *error)
 {
     *reader = (cell_reader){.source = &reader->file};
     if (!source_open(&reader->file, path, error)) return false;
-    reader->file.attend = wait_attend;
+    reader->file.poll = wait_poll_watchdog;
     return choose_source(reader) || cells_close(reader, false);
 }
 

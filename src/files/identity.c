@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-// The nearest thing on a path that exists, and the rest.
+// A file, or if it doesn't exist, its directory and its name in that.
 typedef struct {
     struct stat existing;
     char rest[PATH_MAX];
@@ -22,7 +22,7 @@ static file_identity identify(const char *path)
     sidecar_directory(target, directory);
     const bool placed = stat(directory, &identity.existing) == 0;
     if (!placed) identity.existing = (struct stat){0};
-    snprintf(identity.rest, PATH_MAX, "%s", placed ? sidecar_base_name(target) : target);
+    snprintf(identity.rest, PATH_MAX, "%s", placed ? basename(target) : target);
     return identity;
 }
 

@@ -37,7 +37,7 @@ const char *pipe_name(const char *path)
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-static bool parent_was_given(const char *path)
+static bool parent_has_argument(const char *path)
 {
     char name[64];
     snprintf(name, sizeof name, "/proc/%d/cmdline", getppid());
@@ -55,13 +55,13 @@ static bool parent_was_given(const char *path)
     return found;
 }
 
-// Open MPI's mpirun keeps the shell's descriptors from its ranks. A rank on its node is its child,
-// and the same path on its command line shows that its descriptor of that number is the one meant.
-static int open_parents(const char *path, int number, halolife_error *error)
+// Open MPI's mpirun doesn't pass the shell's descriptors on. But a rank on mpirun's node is its
+// child, and can open them through /proc if the same path is on mpirun's command line.
+static int open_in_parent(const char *path, int number, halolife_error *error)
 {
     char name[64];
     snprintf(name, sizeof name, "/proc/%d/fd/%d", getppid(), number);
-    const int fd = parent_was_given(path) ? open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    const int fd = parent_has_argument(path) ? open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     if (fd < 0)
         error_set(error, HALOLIFE_INVALID,
                   "can't read %s: it isn't open in rank 0, as when a launcher doesn't pass it on; "
@@ -73,20 +73,20 @@ static int open_parents(const char *path, int number, halolife_error *error)
 int pipe_open(const char *path, halolife_error *error)
 {
     const int number = named_descriptor(path);
-    // What closes on exec wasn't inherited: the number was free, and MPI has taken it.
+    // A close-on-exec descriptor can't have been inherited: MPI has opened it under a free number.
     const bool inherited = number >= 0 && fcntl(number, F_GETFD) == 0;
-    if (!inherited && number > STDIN_FILENO) return open_parents(path, number, error);
+    if (!inherited && number > STDIN_FILENO) return open_in_parent(path, number, error);
     if (!inherited && number == STDIN_FILENO) {
         error_set(error, HALOLIFE_INVALID, "can't read standard input: it is closed");
         return -1;
     }
-    // A file is opened anew, to be read from its start. A socket, as from ssh, can't be.
+    // A file is opened anew, to be read from its start. A socket, as from ssh, can't be opened.
     struct stat status;
     const bool is_file =
         strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
     const int fd = inherited && !is_file ? fcntl(number, F_DUPFD_CLOEXEC, 0)
                                          : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0) error_set(error, HALOLIFE_INVALID, "can't read %s: %s", path, strerror(errno));
+    if (fd < 0) (void)error_cant_read(error, path);
     return fd;
 }
 
@@ -98,8 +98,8 @@ static void *discard(void *unused)
     return unused;
 }
 
-// srun sends its input to every task, and sends no more once one of them has fallen behind. This
-// takes a thread, since the rank itself waits for rank 0. It ends with the input, or the process.
+// srun sends its input to every task, and sends no more once one of them has fallen behind. So a
+// thread drains it, while the rank waits for rank 0. The thread ends with the input or the process.
 bool pipe_discard_standard_input(halolife_error *error)
 {
     struct stat status;

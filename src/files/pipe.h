@@ -7,12 +7,12 @@
 bool pipe_is_meant(const char *path);
 bool pipe_is_standard_input(const char *path);
 
-// For messages.
+// The path as messages show it.
 const char *pipe_name(const char *path);
 
-// A descriptor, or -1. It doesn't wait for a writer, so poll it before each read.
+// Returns a descriptor, or -1. It doesn't wait for a writer, so poll it before each read.
 int pipe_open(const char *path, halolife_error *error);
 
-// For the other ranks, while rank 0 reads standard input. Refuses where that takes a thread, and
-// MPI allows none.
+// The other ranks call this while rank 0 reads standard input. Under srun it starts a thread, and
+// refuses if MPI's thread level forbids that.
 bool pipe_discard_standard_input(halolife_error *error);

@@ -1,6 +1,5 @@
 #include "files/replace.h"
 
-#include "base/mpi/ranks.h"
 #include "files/sidecar.h"
 
 #include <errno.h>
@@ -17,19 +16,14 @@ static bool refuse(const replacement *file, const char *cause, halolife_error *e
     return error_failed(error, "can't write %s: %s", file->path, cause);
 }
 
-static bool refuse_errno(const replacement *file, halolife_error *error)
-{
-    return refuse(file, strerror(errno), error);
-}
-
-// Renaming would get past a write protection and destroy a device, and can fail where creating a
-// file succeeds. `mode` is for the new file until it takes on the old one's.
+// Refuses what rename must not replace: a write-protected file, a device, or another user's file in
+// a sticky directory. `mode` is for the new file, until it gets the old one's permissions.
 static bool check_target(const replacement *file, mode_t *mode, halolife_error *error)
 {
     struct stat old, directory;
     *mode = 0666;
     if (!*file->path) return error_failed(error, "can't write a file with an empty name");
-    if (stat(file->path, &old) != 0) return errno == ENOENT || refuse_errno(file, error);
+    if (stat(file->path, &old) != 0) return errno == ENOENT || error_cant_write(error, file->path);
     *mode = 0600;
     if (S_ISDIR(old.st_mode)) return refuse(file, strerror(EISDIR), error);
     if (!S_ISREG(old.st_mode)) return refuse(file, "it isn't a regular file", error);
@@ -37,7 +31,7 @@ static bool check_target(const replacement *file, mode_t *mode, halolife_error *
     char name[PATH_MAX];
     sidecar_directory(file->target, name);
     if (access(file->target, W_OK) != 0 || stat(name, &directory) != 0)
-        return refuse_errno(file, error);
+        return error_cant_write(error, file->path);
     uid_t user = geteuid();
     if (directory.st_mode & S_ISVTX && user != 0 && user != old.st_uid && user != directory.st_uid)
         return refuse(file, "only its owner may replace it in this directory", error);
@@ -47,23 +41,24 @@ static bool check_target(const replacement *file, mode_t *mode, halolife_error *
 static bool create_temporary(replacement *file, mode_t mode, halolife_error *error)
 {
     uint64_t token;
-    if (getrandom(&token, sizeof token, 0) != sizeof token) return refuse_errno(file, error);
+    if (getrandom(&token, sizeof token, 0) != sizeof token)
+        return error_cant_write(error, file->path);
     char suffix[sizeof SIDECAR_PARTIAL];
     snprintf(suffix, sizeof suffix, "%016" PRIx64 ".partial", token);
     sidecar_name(file->target, suffix, file->temporary);
     file->fd = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    return file->fd >= 0 || refuse_errno(file, error);
+    return file->fd >= 0 || error_cant_write(error, file->path);
 }
 
 bool replace_begin(replacement *file, const char *path, halolife_error *error)
 {
     *file = (replacement){.path = path, .fd = -1};
     mode_t mode;
-    if (!sidecar_find_target(path, file->target)) return refuse_errno(file, error);
+    if (!sidecar_find_target(path, file->target)) return error_cant_write(error, file->path);
     return check_target(file, &mode, error) && create_temporary(file, mode, error);
 }
 
-// As far as this user and this file system allow.
+// Copies the old file's owner, group and mode, as far as this user and this file system allow.
 static void inherit_permissions(const replacement *file)
 {
     struct stat old;
@@ -78,8 +73,9 @@ static bool sync_directory(const replacement *file, halolife_error *error)
     char name[PATH_MAX];
     sidecar_directory(file->target, name);
     int fd = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0) return errno == EACCES || refuse_errno(file, error); // a write-only directory
-    bool ok = fsync(fd) == 0 || errno == EINVAL || refuse_errno(file, error);
+    if (fd < 0)
+        return errno == EACCES || error_cant_write(error, file->path); // a write-only directory
+    bool ok = fsync(fd) == 0 || errno == EINVAL || error_cant_write(error, file->path);
     close(fd);
     return ok;
 }
@@ -87,17 +83,16 @@ static bool sync_directory(const replacement *file, halolife_error *error)
 bool replace_end(replacement *file, bool ok, halolife_error *error)
 {
     if (ok) inherit_permissions(file);
-    ok = ok && (fsync(file->fd) == 0 || refuse_errno(file, error));
-    if (close(file->fd) != 0 && ok) ok = refuse_errno(file, error);
-    ok = ok && (rename(file->temporary, file->target) == 0 || refuse_errno(file, error));
+    ok = ok && (fsync(file->fd) == 0 || error_cant_write(error, file->path));
+    if (close(file->fd) != 0 && ok) ok = error_cant_write(error, file->path);
+    ok = ok && (rename(file->temporary, file->target) == 0 || error_cant_write(error, file->path));
     if (!ok) unlink(file->temporary);
     return ok && sync_directory(file, error);
 }
 
 bool replace_begin_shared(MPI_Comm comm, replacement *file, const char *path, halolife_error *error)
 {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
+    const int rank = ranks_own(comm);
     *file = (replacement){.path = path, .fd = -1};
     if (!error_agree(comm, rank != 0 || replace_begin(file, path, error), error)) return false;
     ranks_broadcast(comm, file->temporary, PATH_MAX, 0);
@@ -111,9 +106,9 @@ bool replace_begin_shared(MPI_Comm comm, replacement *file, const char *path, ha
 
 bool replace_end_shared(MPI_Comm comm, replacement *file, bool ok, halolife_error *error)
 {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    if (rank != 0 && file->fd >= 0 && close(file->fd) != 0 && ok) ok = refuse_errno(file, error);
+    const int rank = ranks_own(comm);
+    if (rank != 0 && file->fd >= 0 && close(file->fd) != 0 && ok)
+        ok = error_cant_write(error, file->path);
     ok = error_agree(comm, ok, error);
     if (rank == 0) ok = replace_end(file, ok, error);
     return error_agree(comm, ok, error);
@@ -122,11 +117,11 @@ bool replace_end_shared(MPI_Comm comm, replacement *file, bool ok, halolife_erro
 static bool looks_replaceable(const char *path, halolife_error *error)
 {
     replacement file = {.path = path};
-    if (!sidecar_find_target(path, file.target)) return refuse_errno(&file, error);
+    if (!sidecar_find_target(path, file.target)) return error_cant_write(error, path);
     char directory[PATH_MAX];
     sidecar_directory(file.target, directory);
     return check_target(&file, &(mode_t){0}, error) &&
-           (access(directory, W_OK | X_OK) == 0 || refuse_errno(&file, error));
+           (access(directory, W_OK | X_OK) == 0 || error_cant_write(error, path));
 }
 
 static bool proves_replaceable(MPI_Comm comm, const char *path, halolife_error *error)

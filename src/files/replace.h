@@ -1,14 +1,12 @@
 // Replacing a file so that a crash or a full disk leaves either the old one or the new one, whole.
 //
 // NAME is written as .NAME.TOKEN.partial beside it. The token is new each time, since a node's
-// cached view of a reused name could still lead to the previous file. The writer holds a claim on
-// NAME (claim.h), and whoever takes that over from a killed run removes its partial file.
+// cached view of a reused name could still lead to the previous file. The writer holds a lock on
+// NAME (lock.h). The next run to take that lock removes the partial file of a killed run.
 #pragma once
 
-#include "base/error.h"
+#include "base/mpi/ranks.h"
 #include "base/os/directory.h"
-
-#include <limits.h>
 
 typedef struct {
     const char *path;         // as the user gave it

@@ -9,12 +9,12 @@
 
 enum {
     MAX_LINKS = 40,
-    MAX_ADDED = sizeof SIDECAR_PARTIAL + 2, // by our names to the target's
+    MAX_ADDED = sizeof SIDECAR_PARTIAL + 2, // bytes that a sidecar's name adds to its owner's
     MAX_KEPT = NAME_MAX - MAX_ADDED,
     HASH_DIGITS = 8,
 };
 
-// With its closing slash; 0 for the working directory.
+// The length of a path's directory with its closing slash, or 0 if the path has none.
 static int directory_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -53,14 +53,9 @@ void sidecar_name(const char *target, const char *suffix, char name[PATH_MAX])
     const char *own = target + directory;
     if (strlen(own) <= MAX_KEPT)
         snprintf(name, PATH_MAX, "%.*s.%s.%s", directory, target, own, suffix);
-    else // a hash stands for the part that has to go
+    else // the name must be cut, and a hash keeps it unique
         snprintf(name, PATH_MAX, "%.*s.%.*s%08x.%s", directory, target, MAX_KEPT - HASH_DIGITS, own,
                  (unsigned)XXH3_64bits(own, strlen(own)), suffix);
-}
-
-const char *sidecar_base_name(const char *path)
-{
-    return path + directory_length(path);
 }
 
 bool sidecar_find_owner(const char *entry, const char *suffix, char owner[NAME_MAX + 1])

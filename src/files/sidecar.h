@@ -1,4 +1,4 @@
-// The hidden files that we keep beside a user's.
+// Sidecars: the hidden files that we keep beside a user's file, which is their owner.
 #pragma once
 
 #include <limits.h>
@@ -11,12 +11,9 @@
 // Where a path's symbolic links lead, also if no file is there yet. False with the cause in errno.
 bool sidecar_find_target(const char *path, char target[PATH_MAX]);
 
-// The target's directory, and .NAME.SUFFIX in it.
+// These give the target's directory, and the path of .NAME.SUFFIX in it.
 void sidecar_directory(const char *target, char name[PATH_MAX]);
 void sidecar_name(const char *target, const char *suffix, char name[PATH_MAX]);
 
-// What follows the last slash.
-const char *sidecar_base_name(const char *path);
-
-// Whether a directory's entry is .OWNER.SUFFIX. A long owner comes as sidecar_name has cut it.
+// Whether a directory's entry is .OWNER.SUFFIX. A long owner's name stays cut short.
 bool sidecar_find_owner(const char *entry, const char *suffix, char owner[NAME_MAX + 1]);

@@ -3,7 +3,6 @@
 #include "base/integer.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
@@ -23,14 +22,13 @@ static void begin(file_source *source)
 bool source_open(file_source *source, const char *path, halolife_error *error)
 {
     struct stat status; // comes first, since opening a pipe can block
-    if (stat(path, &status) != 0)
-        return error_invalid(error, "can't read %s: %s", path, strerror(errno));
+    if (stat(path, &status) != 0) return error_cant_read(error, path);
     if (S_ISDIR(status.st_mode)) return error_invalid(error, "can't read %s: a directory", path);
     if (!S_ISREG(status.st_mode))
         return error_invalid(error, "can't read %s: a pipe or a device, where a file is needed",
                              path);
     gzFile file = gzopen(path, "rb");
-    if (!file) return error_invalid(error, "can't read %s: %s", path, strerror(errno));
+    if (!file) return error_cant_read(error, path);
     *source = (file_source){.path = path, .error = error, .file = file, .size = status.st_size};
     begin(source);
     return true;
@@ -69,7 +67,7 @@ void source_begin_binary(file_source *source)
     source->held = 0;
 }
 
-// Only the next fill can tell whether more text follows, in which case these bytes are given out.
+// Keeps back a Ctrl-Z and padding at the buffer's end, until the next fill shows if text follows.
 static void hold_back_ctrl_z(file_source *source)
 {
     const uint8_t *end = source->end;
@@ -82,7 +80,7 @@ static void hold_back_ctrl_z(file_source *source)
 
 bool source_fill(file_source *source)
 {
-    if (source->attend) source->attend();
+    if (source->poll) source->poll();
     const size_t kept = source->end - source->next + source->held;
     memmove(source->buffer, source->next, kept);
     uint8_t *fresh = source->buffer + kept;
@@ -112,7 +110,7 @@ void source_look(file_source *source, char *text, size_t size)
     text[length] = '\0';
 }
 
-// Each needless conversion to CRLF adds a CR.
+// A file that was converted to CRLF more than once has several CRs before each LF.
 void source_finish_line_end(file_source *source)
 {
     char ahead[sizeof "\r\r\r\n"];

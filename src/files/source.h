@@ -9,20 +9,20 @@
 
 enum { SOURCE_BUFFER_SIZE = 1 << 16, SOURCE_LINE_SIZE = 1024 };
 
-// Bytes that come from elsewhere than a file, and aren't gzipped.
+// A callback that supplies uncompressed bytes, in place of a file.
 typedef struct {
     void *context;
     size_t (*read)(void *context, uint8_t *bytes, size_t size); // short only at the end
 } source_feed;
 
-// A fault in reading looks like the end of the file until source_close reports it.
+// A read error looks like the end of the file until source_close reports it.
 typedef struct {
     const char *path;
     halolife_error *error;
     gzFile file; // NULL with a feed
     source_feed feed;
-    void (*attend)(void);      // NULL, or called for each buffer
-    const uint8_t *next, *end; // what is unread in the buffer; at first, all that fits in it
+    void (*poll)(void);        // NULL, or called for each buffer, as for a watchdog
+    const uint8_t *next, *end; // the unread part of the buffer, which is full after opening
     size_t held;               // bytes after `end`, kept back since they may be a closing Ctrl-Z
     bool binary;
     int64_t size;      // of the file as it is stored
@@ -33,7 +33,7 @@ typedef struct {
     uint8_t buffer[SOURCE_BUFFER_SIZE];
 } file_source;
 
-// Refuses all but a regular file, and passes a byte-order mark. Every later error goes to `error`.
+// Refuses all but a regular file, and skips a byte-order mark. Every later error goes to `error`.
 bool source_open(file_source *source, const char *path, halolife_error *error);
 
 // `name` is for messages.
@@ -43,7 +43,7 @@ void source_open_feed(file_source *source, const char *name, source_feed feed,
 // Returns `ok`, unless the file couldn't be read: that is the cause of whatever else seemed wrong.
 bool source_close(file_source *source, bool ok);
 
-// False if zlib has met a fault in this file.
+// False if zlib has met an error in this file.
 bool source_check_gzip(gzFile file, const char *name, halolife_error *error);
 
 // Text ends at a Ctrl-Z that only padding follows, as DOS wrote it. From here on, all bytes count.
@@ -57,7 +57,7 @@ void source_skip_rest(file_source *source);
 // The next size - 1 bytes, or as many as are left, as a string. They stay unread.
 void source_look(file_source *source, char *text, size_t size);
 
-// After a CR, passes what belongs to the same line end.
+// After a CR, skips what belongs to the same line end.
 void source_finish_line_end(file_source *source);
 
 // The next byte, or EOF, which stays unread.
@@ -81,7 +81,7 @@ static inline int source_char(file_source *source)
     return c;
 }
 
-// Passes spaces and tabs, and peeks.
+// Skips spaces and tabs, and peeks at the next byte.
 int source_skip_blanks(file_source *source);
 
 // The rest of the line, without blanks at its ends. False if it had to be cut short to fit.
@@ -90,7 +90,7 @@ bool source_line(file_source *source, char line[SOURCE_LINE_SIZE]);
 // False if the file ends first.
 bool source_bytes(file_source *source, uint8_t *bytes, size_t count);
 
-// Of the next byte.
+// The next byte's offset in the file, after decompression.
 int64_t source_offset(const file_source *source);
 
 // These raise an error that names the file and the line.

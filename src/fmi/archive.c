@@ -130,7 +130,7 @@ static bool copy_entry(const open_zip *file, zip_stat_t entry, FILE *stream, hal
             cause = "it isn't of the size that the archive states";
         else
             left -= fwrite(chunk, 1, got, stream);
-        wait_attend();
+        wait_poll_watchdog();
     }
     if (cause)
         error_set(error, HALOLIFE_INVALID, "%s is damaged: %.200s: %s", file->path, entry.name,

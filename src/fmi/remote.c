@@ -1,6 +1,6 @@
 #include "fmi/remote.h"
 
-#include "base/mpi/placement.h"
+#include "base/os/cpus.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -80,8 +80,7 @@ static void copy_back(const fmi_remote *remote, size_t count)
 // hosts can share one while two waiting threads keep the other looking busy.
 static void pin_to_host_cpu(fmi_remote *remote)
 {
-    if (remote->cpu != remote->channel->cpu)
-        placement_tie_thread(remote->cpu = remote->channel->cpu);
+    if (remote->cpu != remote->channel->cpu) cpus_pin_thread(remote->cpu = remote->channel->cpu);
 }
 
 remote_outcome remote_send(fmi_remote *remote, fmi_log *log)

@@ -1,7 +1,7 @@
 #include "fmi/scratch.h"
 
 #include "base/integer.h"
-#include "base/mpi/placement.h"
+#include "base/os/cpus.h"
 #include "base/os/directory.h"
 #include "base/os/environment.h"
 
@@ -67,7 +67,7 @@ static int start_keeper(scratch_directory *scratch, const char *program)
     char rank_pid[16];
     snprintf(rank_pid, sizeof rank_pid, "%d", getpid());
     char *const words[] = {HOST_PROGRAM, rank_pid, NULL};
-    placement_unbind_thread(); // the hosts inherit our CPUs
+    cpus_bind_thread(cpus_of_process()); // the hosts inherit our CPUs
     pid_t keeper;
     int failure = posix_spawn(&keeper, program, &actions, &attributes, words, environ);
     posix_spawnattr_destroy(&attributes);

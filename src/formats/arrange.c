@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-// Whatever `over` leaves unsaid comes from `under`.
+// Takes each field from `over`, or from `under` where that is zero.
 static life_grid overlay(life_grid over, life_grid under)
 {
     return (life_grid){.shape = over.shape ? over.shape : under.shape,
@@ -13,22 +13,8 @@ static life_grid overlay(life_grid over, life_grid under)
                        .cols = over.cols ? over.cols : under.cols};
 }
 
-static bool check_grid(const char *owner, life_grid grid, halolife_error *error)
-{
-    if (grid.shape > GRID_TORUS)
-        return error_invalid(error,
-                             "%s: the grid is %s, which halolife doesn't compute; it has "
-                             "--boundary dead and --boundary torus",
-                             owner, grid_shape_name(grid.shape));
-    if (!grid.rows || !grid.cols)
-        return error_invalid(error,
-                             "%s: the grid is infinite (size 0) in %s, which halolife doesn't "
-                             "compute; give it a size with --rows and --cols",
-                             owner, grid.cols ? "height" : "width");
-    return true;
-}
-
-bool arrange_wishes(const input_request *request, user_wishes *wishes, halolife_error *error)
+bool arrange_parse_request(const input_request *request, parsed_request *asked,
+                           halolife_error *error)
 {
     life_grid options = {.rows = request->rows, .cols = request->cols}, suffix = {0};
     if (request->boundary) {
@@ -37,21 +23,22 @@ bool arrange_wishes(const input_request *request, user_wishes *wishes, halolife_
             return error_invalid(error, "the boundary '%s' is unknown; choose dead or torus",
                                  request->boundary);
     }
-    *wishes = (user_wishes){.has_rule = request->rule != NULL,
-                            .rule = RULE_CONWAY,
-                            .generations = request->generations};
-    if (request->rule && !grid_parse_rule(request->rule, &wishes->rule, &suffix, error))
+    *asked = (parsed_request){.has_rule = request->rule != NULL,
+                              .rule = RULE_CONWAY,
+                              .generations = request->generations};
+    if (request->rule && !grid_parse_rule(request->rule, &asked->rule, &suffix, error))
         return false;
-    wishes->grid = overlay(options, suffix);
+    asked->grid = overlay(options, suffix);
     if (!suffix.shape) return true;
-    suffix = overlay(suffix, options); // which can give an infinite side a size
-    if (!check_grid(request->rule, suffix, error)) return false;
-    const char *rival = wishes->grid.rows != suffix.rows     ? "--rows"
-                        : wishes->grid.cols != suffix.cols   ? "--cols"
-                        : wishes->grid.shape != suffix.shape ? "--boundary"
-                                                             : NULL;
-    return !rival || error_invalid(error, "%s contradicts the grid in --rule %s; give one of them",
-                                   rival, request->rule);
+    suffix = overlay(suffix, options); // --rows or --cols may bound a side that is infinite
+    if (!grid_check(request->rule, suffix, error)) return false;
+    const char *conflict = asked->grid.rows != suffix.rows     ? "--rows"
+                           : asked->grid.cols != suffix.cols   ? "--cols"
+                           : asked->grid.shape != suffix.shape ? "--boundary"
+                                                               : NULL;
+    return !conflict ||
+           error_invalid(error, "%s contradicts the grid in --rule %s; give one of them", conflict,
+                         request->rule);
 }
 
 life_metadata arrange_grid(life_grid grid, life_rule rule, int64_t generation)
@@ -75,7 +62,7 @@ static int64_t reach(life_rule rule, int64_t side, int64_t generations)
     return min64(generations, side / 2 + divide_up(generations, 2));
 }
 
-// Any of the board's cells can become the position in a file, which must be readable again.
+// Any cell's coordinates may be written to a file, so they must stay within the readers' limit.
 static bool check_position(const char *path, const life_metadata *metadata, halolife_error *error)
 {
     return (min64(metadata->left, metadata->top) >= -PATTERN_MAX_COORDINATE &&
@@ -87,8 +74,8 @@ static bool check_position(const char *path, const life_metadata *metadata, halo
                          path);
 }
 
-static bool plan_plane(const char *path, pattern_box live, int64_t generations, arrangement *layout,
-                       halolife_error *error)
+static bool place_on_plane(const char *path, pattern_box live, int64_t generations,
+                           arrangement *layout, halolife_error *error)
 {
     life_metadata *metadata = &layout->metadata;
     const int64_t width = live.right - live.left, height = live.bottom - live.top;
@@ -99,7 +86,7 @@ static bool plan_plane(const char *path, pattern_box live, int64_t generations, 
                              "%s: the pattern has no room to grow within the limit of %" PRId64
                              " cells for a board's side; bound it with --rows and --cols",
                              path, BOARD_MAX_SIDE);
-    // Few patterns come near these limits, so it is for the run to watch them.
+    // The margins are cut to the limit. The run notices the rare pattern that grows that far.
     const int64_t across = min64(reach(metadata->rule, height, generations), most_across);
     const int64_t down = min64(reach(metadata->rule, width, generations), most_down);
     metadata->unbounded = true;
@@ -179,28 +166,28 @@ static bool place_on_grid(const char *path, const pattern_facts *pattern, bool o
                          least_rows, least_cols);
 }
 
-bool arrange_pattern(const char *path, const pattern_facts *pattern, const user_wishes *wishes,
+bool arrange_pattern(const char *path, const pattern_facts *pattern, const parsed_request *asked,
                      arrangement *layout, halolife_error *error)
 {
-    const life_grid grid = overlay(wishes->grid, pattern->grid);
-    const life_rule rule = wishes->has_rule ? wishes->rule : pattern->rule;
+    const life_grid grid = overlay(asked->grid, pattern->grid);
+    const life_rule rule = asked->has_rule ? asked->rule : pattern->rule;
     *layout = (arrangement){.metadata = arrange_grid(grid, rule, pattern->generation)};
 
     const life_metadata *snapshot = &pattern->snapshot.metadata;
     const bool own_size = grid.rows == pattern->grid.rows && grid.cols == pattern->grid.cols;
     const bool unbounded = !pattern->grid.shape || snapshot->unbounded;
     if (unbounded && grid.shape != GRID_TORUS) {
-        if (snapshot->unbounded && own_size && wishes->generations == 0) {
+        if (snapshot->unbounded && own_size && asked->generations == 0) {
             *layout = (arrangement){*snapshot, .col = -snapshot->left, .row = -snapshot->top};
             layout->metadata.rule = rule;
             layout->metadata.has_origin = false;
             return check_position(path, snapshot, error);
         }
-        if (!wishes->grid.rows && !wishes->grid.cols)
-            return plan_plane(path, pattern->live, wishes->generations, layout, error);
+        if (!asked->grid.rows && !asked->grid.cols)
+            return place_on_plane(path, pattern->live, asked->generations, layout, error);
     }
     if (!pattern->grid.shape && (!grid.rows || !grid.cols))
         return error_invalid(error, "%s gives no board size, so %s needs both --rows and --cols",
                              path, grid.shape == GRID_TORUS ? "a torus" : "a bounded board");
-    return check_grid(path, grid, error) && place_on_grid(path, pattern, own_size, layout, error);
+    return grid_check(path, grid, error) && place_on_grid(path, pattern, own_size, layout, error);
 }

@@ -1,9 +1,10 @@
 #include "formats/grid.h"
 
+#include "base/error.h"
 #include "base/text/scan.h"
-#include "life/board.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static const struct {
     const char *letter, *name;
@@ -17,9 +18,19 @@ static const struct {
     [GRID_SPHERE] = {"S", "a sphere"},
 };
 
-const char *grid_shape_name(grid_shape shape)
+bool grid_check(const char *owner, life_grid grid, halolife_error *error)
 {
-    return SHAPES[shape].name;
+    if (grid.shape > GRID_TORUS)
+        return error_invalid(error,
+                             "%s: the grid is %s, which halolife doesn't compute; it has "
+                             "--boundary dead and --boundary torus",
+                             owner, SHAPES[grid.shape].name);
+    if (!grid.rows || !grid.cols)
+        return error_invalid(error,
+                             "%s: the grid is infinite (size 0) in %s, which halolife doesn't "
+                             "compute; give it a size with --rows and --cols",
+                             owner, grid.cols ? "height" : "width");
+    return true;
 }
 
 // A length, then perhaps a Klein bottle's twist and a shift: 30*+1.

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "formats/metadata.h"
-
-#include <stdio.h>
+#include "life/limits.h"
 
 typedef enum {
     GRID_NONE,
@@ -28,8 +27,8 @@ typedef struct {
     char text[RULE_NAME_SIZE + sizeof ":T2147483647,2147483647"];
 } rule_text;
 
-// The reverse. The infinite plane has no suffix.
+// Writes a rule with its suffix. The infinite plane has no suffix.
 rule_text grid_rule_text(const life_metadata *metadata);
 
-// Such as "a Klein bottle".
-const char *grid_shape_name(grid_shape shape);
+// Refuses a grid that we don't compute. `owner` is the file or rule that the message names.
+bool grid_check(const char *owner, life_grid grid, halolife_error *error);

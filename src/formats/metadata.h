@@ -3,10 +3,10 @@
 
 #include "kernels/rule.h"
 
-// The run that wrote a checkpoint, so that no other run resumes from it.
+// Identifies the run that wrote a checkpoint, so that no other run resumes from it.
 typedef struct {
-    uint64_t digest; // that it began with: of the board in a snapshot, and of the live cells in RLE
-    int64_t generation; // at which it began
+    uint64_t digest;    // at its start: of the board in a snapshot, and of the live cells in RLE
+    int64_t generation; // at its start
 } run_origin;
 
 typedef struct {

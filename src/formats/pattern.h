@@ -7,13 +7,19 @@
 #include "files/source.h"
 #include "formats/grid.h"
 #include "formats/rle_header.h"
-#include "formats/warnings.h"
-#include "io/snapshot.h"
+#include "formats/snapshot_header.h"
 
 // Far enough from INT64_MAX that a few coordinates and sizes can be added unchecked.
 // It must stay above 10^18 plus two boards' sides, which files from the first release can state.
 #define PATTERN_MAX_COORDINATE INT64_C(2000000000000000000)
 enum { MACROCELL_MAX_LEVEL = 60, MACROCELL_MAX_NODES = 1 << 24 };
+
+// What the user should know about a file that could still be read.
+enum { INPUT_MAX_WARNINGS = 4 };
+typedef struct {
+    int count;
+    char lines[INPUT_MAX_WARNINGS][sizeof(halolife_error)];
+} input_warnings;
 
 // A rectangle, without its right and bottom edges. An empty one is all zero.
 typedef struct {
@@ -24,17 +30,17 @@ typedef struct {
     life_rule rule;
     life_grid grid;
     int64_t generation;
-    bool positioned;
-    bool lacks_header;     // of RLE
+    bool positioned;       // the file gives the cells' coordinates
+    bool lacks_header;     // RLE without its "x = ..." line
     bool centred_by_cells; // as in MCell, whatever size is stated
     int64_t width, height; // as stated or drawn, dead cells included. May be wrong, or 0
     pattern_box live;      // the true extent, with sides of at most BOARD_MAX_SIDE
-    double run_tiles;      // about how many tiles its runs lie in; 0 with none, or with a sink
+    double run_tiles;      // roughly, the tiles that its runs touch; 0 in a pass with a sink
     bool is_pbm;
     snapshot_header snapshot; // of a PBM
     rle_header rle;           // of RLE
-    uint64_t live_digest;     // if that is a checkpoint
-    bool raster_skipped;      // so `live` is the whole picture
+    uint64_t live_digest;     // of an RLE checkpoint
+    bool raster_skipped;      // a PBM's cells weren't read, so `live` is the whole picture
     int64_t tree_bytes;       // that a pass holds in memory, for a macrocell's nodes
     uint32_t checksum;        // of the file's bytes, to tell that two passes read the same
     input_warnings warnings;
@@ -50,11 +56,11 @@ typedef struct {
 } pattern_sink;
 
 typedef struct {
-    bool any_rule;        // the user gives the rule, so the file's needn't be one that we compute
-    bool skip_raster;     // stop after the header of an uncompressed P4; not with a feed
-    pattern_sink sink;    // zeroed, it takes nothing
-    source_feed feed;     // unless zeroed, it replaces the file, whose path is then only a name
-    void (*attend)(void); // NULL, or called now and then
+    bool any_rule;      // the user gives the rule, so the file's needn't be one that we compute
+    bool skip_raster;   // stop after the header of an uncompressed P4; not with a feed
+    pattern_sink sink;  // zeroed, it takes nothing
+    source_feed feed;   // unless zeroed, it replaces the file, whose path is then only a name
+    void (*poll)(void); // NULL, or called for each buffer, as for a watchdog
 } pattern_pass;
 
 bool pattern_read(const char *path, const pattern_pass *pass, pattern_facts *facts,

@@ -29,7 +29,7 @@ bool read_drawn_row(pattern_reader *reader, drawn_rows *rows, int64_t indent)
         run = is_alive(rows, c) ? run + 1 : 0;
     } while ((is_alive(rows, c) || c == '.') && ++width);
 
-    // Some programs take a space for a dead cell and others pass over it.
+    // Some programs take a space for a dead cell and others skip it.
     if (rows->indent < 0) rows->indent = indent;
     const bool has_gap = isblank(c) && !ends_line(source_skip_blanks(source));
     if (!isblank(c) && !ends_line(c))
@@ -47,7 +47,7 @@ bool read_drawn_row(pattern_reader *reader, drawn_rows *rows, int64_t indent)
     return true;
 }
 
-// Takes back what write_cells says of the board, and passes over any other comment.
+// Reads the metadata comment that write_cells.c writes, and skips any other comment.
 static bool read_comment(pattern_reader *reader, drawn_rows *rows)
 {
     char line[SOURCE_LINE_SIZE];
@@ -67,7 +67,7 @@ static bool read_comment(pattern_reader *reader, drawn_rows *rows)
 
 typedef enum { HASH_NONE, HASH_COMMENT, HASH_ROW, HASH_EITHER } hash_line;
 
-// Nothing but '#' could be live cells, or a comment's frame.
+// A line of '#' alone is HASH_EITHER: it could be live cells, or the frame of a comment.
 static hash_line classify_line(file_source *source)
 {
     if (source_peek(source) != '#') return HASH_NONE;
@@ -89,7 +89,7 @@ static bool read_lines(pattern_reader *reader, bool hashes)
 {
     file_source *source = &reader->source;
     drawn_rows rows = {.indent = -1, .hashes = hashes};
-    int64_t skipped_row = 0; // the last line that looked like one, but passed for a comment
+    int64_t skipped_row = 0; // the last line that looked like a row but was read as a comment
     for (hash_line kind, before = HASH_NONE; source_peek(source) != EOF; before = kind) {
         const int64_t start = source_offset(source);
         const int c = source_skip_blanks(source);

@@ -8,10 +8,10 @@ typedef struct {
     run_cursor runs;
     int64_t cells;
     int64_t stated_cells, stated_rows, stated_cols; // 0: not stated
-    bool has_comment, has_figures, has_moves;
+    bool has_comment, has_totals, has_moves;
 } dblife_state;
 
-// The first one describes the pattern: ! "name" (cells 5 length 3 width 3 generation 0)
+// The first comment describes the pattern: ! "name" (cells 5 length 3 width 3 generation 0)
 static void read_comment(dblife_state *dblife)
 {
     char line[SOURCE_LINE_SIZE];
@@ -19,7 +19,7 @@ static void read_comment(dblife_state *dblife)
     const char *text = dblife->has_comment ? NULL : strstr(line, "\" (");
     dblife->has_comment = true;
     if (!text || !scan_word(&text, "\" (cells")) return;
-    dblife->has_figures = scan_integer(&text, 0, INT64_MAX, &dblife->stated_cells);
+    dblife->has_totals = scan_integer(&text, 0, INT64_MAX, &dblife->stated_cells);
     if (scan_word(&text, "length")) scan_integer(&text, 0, INT64_MAX, &dblife->stated_rows);
     if (scan_word(&text, "width")) scan_integer(&text, 0, INT64_MAX, &dblife->stated_cols);
 }
@@ -39,7 +39,7 @@ static bool read_move(dblife_state *dblife, int move)
 static bool read_cell(dblife_state *dblife, bool alive)
 {
     run_cursor *runs = &dblife->runs;
-    if (runs->count == 1 && !dblife->has_moves && !dblife->stated_cells) // so maybe not dblife
+    if (runs->count == 1 && !dblife->has_moves && !dblife->stated_cells) // maybe 0s and 1s
         return source_invalid(&runs->reader->source,
                               "a '1' in this row is ambiguous; write live cells as 'O'");
     if (alive) dblife->cells += runs->has_count ? runs->count : 1;
@@ -80,7 +80,7 @@ static bool read_row(dblife_state *dblife)
     return ok && end_row(&dblife->runs);
 }
 
-static void check_figure(pattern_reader *reader, const char *name, int64_t stated, int64_t found)
+static void check_total(pattern_reader *reader, const char *name, int64_t stated, int64_t found)
 {
     if (stated && stated != found)
         reader_warn(reader,
@@ -98,15 +98,15 @@ bool read_dblife(pattern_reader *reader)
         else if (!read_row(&dblife))
             return false;
     }
-    if (dblife.cells == 0 && !dblife.has_figures) // then it was hardly dblife
+    if (dblife.cells == 0 && !dblife.has_totals) // so the file probably isn't dblife
         return error_invalid(reader->source.error,
                              "%s has digits or '@' where cells should be; write live cells as 'O' "
                              "and dead ones as '.'",
                              reader->source.path);
     const pattern_box live = reader->facts->live;
-    check_figure(reader, "cells", dblife.stated_cells, dblife.cells);
+    check_total(reader, "cells", dblife.stated_cells, dblife.cells);
     if (reader->facts->warnings.count) return true;
-    check_figure(reader, "rows", dblife.stated_rows, live.bottom - live.top);
-    check_figure(reader, "columns", dblife.stated_cols, live.right - live.left);
+    check_total(reader, "rows", dblife.stated_rows, live.bottom - live.top);
+    check_total(reader, "columns", dblife.stated_cols, live.right - live.left);
     return true;
 }

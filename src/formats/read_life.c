@@ -2,7 +2,6 @@
 // Both come from Xlife's format, which has no #Life line and more kinds of section.
 #include "base/text/scan.h"
 #include "formats/reader.h"
-#include "formats/xlife.h"
 
 #include <ctype.h>
 
@@ -18,6 +17,31 @@ typedef struct {
     int64_t blank_lines; // since its last row
 } life_state;
 
+// How many numbers the text is, or -1 if it has anything else.
+static int count_numbers(const char *text)
+{
+    int count = 0;
+    for (int64_t number; scan_integer(&text, INT64_MIN, INT64_MAX, &number);) count++;
+    return scan_end(text) ? count : -1;
+}
+
+xlife_line xlife_classify(const char *line)
+{
+    if (!line[1] || (line[2] && !isblank((unsigned char)line[2]))) return XLIFE_OTHER;
+    const char *name = line + 2 + strspn(line + 2, " \t");
+    const int numbers = count_numbers(name);
+    const int after_name = *name ? count_numbers(name + strcspn(name, " \t")) : -1;
+    switch (line[1]) {
+    case 'A': return numbers == 0 ? XLIFE_LIST : XLIFE_OTHER;
+    case 'R': return numbers == 0 || numbers == 2 ? XLIFE_LIST : XLIFE_OTHER;
+    case 'D': return numbers == 0 ? XLIFE_CHAIN : XLIFE_OTHER;
+    case 'B': return after_name == 0 ? XLIFE_DEFINITION : XLIFE_OTHER;
+    case 'I': return after_name >= 0 ? XLIFE_INCLUDE : XLIFE_OTHER;
+    case 'U': return after_name == 0 ? XLIFE_RULE : XLIFE_OTHER;
+    default: return XLIFE_OTHER;
+    }
+}
+
 static bool read_whole_point(pattern_reader *reader, const char *text, int64_t *x, int64_t *y)
 {
     if (!reader_point(reader, &text, x, y)) return false;
@@ -25,7 +49,8 @@ static bool read_whole_point(pattern_reader *reader, const char *text, int64_t *
                                             text + strspn(text, " \t"));
 }
 
-// For the things that Xlife and Golly read differently. Only #r shows that Xlife wrote a file.
+// Where Xlife and Golly read a line differently, says whether to follow Xlife, or warns that we
+// follow Golly. Only a #r line shows that Xlife wrote a file.
 static bool follows_xlife(life_state *life, const char *golly_does)
 {
     if (life->has_header) return false;

@@ -62,7 +62,7 @@ static bool read_leaf(quadtree *tree, const char *text)
             return source_invalid(source, "this leaf is larger than 8 x 8 cells");
         if (*text == '*') {
             leaf.rows[y] |= 1 << x;
-            leaf.live = reader_unite(leaf.live, (pattern_box){x, y, x + 1, y + 1});
+            leaf.live = box_union(leaf.live, (pattern_box){x, y, x + 1, y + 1});
         }
         x++;
     }
@@ -79,7 +79,7 @@ static bool read_states(quadtree *tree, const int64_t states[4])
         if (!alive) continue;
         const int x = i % 2, y = i / 2;
         square.rows[y] |= 1 << x;
-        square.live = reader_unite(square.live, (pattern_box){x, y, x + 1, y + 1});
+        square.live = box_union(square.live, (pattern_box){x, y, x + 1, y + 1});
     }
     return append(tree, &square);
 }
@@ -121,7 +121,7 @@ static bool read_branch(quadtree *tree, const char *line)
         else
             for (int y = 0; y < half; y++)
                 branch.rows[i / 2 * half + y] |= quarter->rows[y] << i % 2 * half;
-        branch.live = reader_unite(branch.live, shifted(quarter->live, i % 2 * half, i / 2 * half));
+        branch.live = box_union(branch.live, shifted(quarter->live, i % 2 * half, i / 2 * half));
     }
     return append(tree, &branch);
 }

@@ -37,7 +37,7 @@ static bool apply_rule(mcell_state *mcell)
                           mcell->game);
 }
 
-// The rule is whole only once the cells begin, but a refusal names its own line.
+// The rule is complete only once the cells begin, but an error must name the rule's line.
 static bool take_rule(mcell_state *mcell)
 {
     if (mcell->rule_taken) return true;

@@ -19,7 +19,7 @@ static bool read_comment(pattern_reader *reader)
     while (length > 0 && isblank((unsigned char)comment[length - 1])) length--;
     comment[length] = '\0';
     halolife_error cause;
-    return source_peek(source) == EOF || // half a comment says nothing
+    return source_peek(source) == EOF || // a comment that is cut off is ignored
            snapshot_header_comment(&reader->facts->snapshot, comment, &cause) ||
            source_invalid(source, "%s", cause.message);
 }

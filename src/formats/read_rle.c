@@ -10,7 +10,7 @@ typedef struct {
     bool has_header, has_body, ended;
 } rle_state;
 
-// What follows "#CXRLE".
+// Reads what follows "#CXRLE".
 static bool read_extension(rle_state *rle, const char *text)
 {
     pattern_reader *reader = rle->reader;
@@ -28,7 +28,7 @@ static bool read_extension(rle_state *rle, const char *text)
     return true;
 }
 
-// Golly heeds #CXRLE only before any other line, so `at_top` stays true that long.
+// Golly heeds #CXRLE only before any other line, and `at_top` is true until one comes.
 static bool read_comment(rle_state *rle, bool *at_top)
 {
     char line[SOURCE_LINE_SIZE];

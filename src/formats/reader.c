@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/text/scan.h"
+#include "kernels/tile.h"
 #include "life/digest.h"
 
 #include <inttypes.h>
@@ -9,7 +10,7 @@
 
 enum { HISTORY_WALL = 6 }; // the last of LifeHistory's states
 
-pattern_box reader_unite(pattern_box a, pattern_box b)
+pattern_box box_union(pattern_box a, pattern_box b)
 {
     if (a.left == a.right) return b;
     if (b.left == b.right) return a;
@@ -19,7 +20,7 @@ pattern_box reader_unite(pattern_box a, pattern_box b)
 
 bool reader_include(pattern_reader *reader, pattern_box box)
 {
-    const pattern_box live = reader->facts->live = reader_unite(reader->facts->live, box);
+    const pattern_box live = reader->facts->live = box_union(reader->facts->live, box);
     const int64_t rows = live.bottom - live.top, cols = live.right - live.left;
     if (max64(rows, cols) <= BOARD_MAX_SIDE) return true;
     return source_invalid(&reader->source,
@@ -28,8 +29,8 @@ bool reader_include(pattern_reader *reader, pattern_box box)
                           rows, cols, BOARD_MAX_SIDE);
 }
 
-// Most formats go row by row, so a tile comes up again before another takes its place. Otherwise
-// it counts twice.
+// Estimates how many tiles the runs touch, by remembering the latest tile in each column. That is
+// exact for formats that go row by row. In others, a tile can be counted more than once.
 static void count_tiles(pattern_reader *reader, int64_t x, int64_t y, int64_t count)
 {
     const uint64_t line = (uint64_t)(y + 2 * PATTERN_MAX_COORDINATE) / TILE_SIDE;

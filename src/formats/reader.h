@@ -1,7 +1,6 @@
 // What the readers of the formats share.
 #pragma once
 
-#include "files/source.h"
 #include "formats/pattern.h"
 
 enum { READER_RECENT_TILES = 1 << 15 };
@@ -11,15 +10,28 @@ typedef struct {
     const pattern_pass *pass;
     pattern_facts *facts;
     bool has_history; // the rule is LifeHistory or one like it
-    bool has_marks;   // and a state above 1 has come up
-    uint32_t
-        recent_tiles[READER_RECENT_TILES]; // by their column: a hash of the last that had cells
+    bool has_marks;   // a state above 1 has come up, and the user has been warned
+    // For counting tiles: in each column of tiles, a hash of the latest tile that had cells.
+    uint32_t recent_tiles[READER_RECENT_TILES];
 } pattern_reader;
 
 // Each starts at the file's first line that isn't blank, and raises errors through the source.
 typedef bool format_reader(pattern_reader *reader);
 format_reader read_rle, read_cells, read_hash_cells, read_dblife, read_life, read_mcell,
     read_macrocell, read_pbm;
+format_reader read_any; // starts at the file's first byte, and picks one of the above
+
+// The '#' lines that only Xlife's format has. Other formats use the same letters for comments.
+typedef enum {
+    XLIFE_OTHER,
+    XLIFE_LIST,       // #A, #R or #R x y: listed cells follow
+    XLIFE_CHAIN,      // #D: so do these, each as a step from the last
+    XLIFE_DEFINITION, // #B name: a part that reaches to #E
+    XLIFE_INCLUDE,    // #I name, then up to five numbers
+    XLIFE_RULE,       // #U name
+} xlife_line;
+
+xlife_line xlife_classify(const char *line); // takes a line without its end
 
 // Rows of '.' and 'O' or '*', as .cells and Life 1.05 draw them.
 typedef struct {
@@ -32,13 +44,13 @@ typedef struct {
 // Reads one line as the next row. `indent` blanks of it are read already.
 bool read_drawn_row(pattern_reader *reader, drawn_rows *rows, int64_t indent);
 
-// The least box around both.
-pattern_box reader_unite(pattern_box a, pattern_box b);
+// The smallest box around both.
+pattern_box box_union(pattern_box a, pattern_box b);
 
 // Widens the pattern's extent, and refuses one that no board could hold.
 bool reader_include(pattern_reader *reader, pattern_box box);
 
-// Includes a run of live cells and hands it to the sink.
+// Widens the extent for a run of live cells, and hands the run to the sink.
 bool reader_run(pattern_reader *reader, int64_t x, int64_t y, int64_t count);
 
 bool reader_has_cells(const pattern_reader *reader);
@@ -50,10 +62,10 @@ bool reader_state(pattern_reader *reader, int64_t state, bool *alive);
 void reader_warn(pattern_reader *reader, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-// A whole line that isn't a comment.
+// Reads a line like source_line, but refuses one that is too long unless it is a comment.
 bool reader_line(pattern_reader *reader, char line[SOURCE_LINE_SIZE]);
 
-// These take in what the file says, or refuse it.
+// These parse a value that the file states, or refuse it.
 bool reader_rule(pattern_reader *reader, const char *text);
 bool reader_generation(pattern_reader *reader, const char **text);
 bool reader_point(pattern_reader *reader, const char **text, int64_t *x, int64_t *y);

@@ -1,11 +1,10 @@
-#include "formats/recognise.h"
-
+// Telling the formats apart by their first lines, since files' endings can't be trusted.
 #include "base/text/scan.h"
-#include "formats/xlife.h"
+#include "formats/reader.h"
 
 #include <ctype.h>
 
-// What users give by mistake.
+// Files that users give by mistake, and what to tell them.
 static const struct {
     const char *signature, *remedy;
 } FOREIGN[] = {
@@ -24,14 +23,6 @@ static const struct {
     {"<", "a web page; save the pattern itself"},
     {"--", "a Lua script; run it in Golly and save the pattern"},
 };
-
-const char *recognise_foreign(const char *text)
-{
-    for (size_t i = 0; i < sizeof FOREIGN / sizeof *FOREIGN; i++)
-        if (strncmp(text, FOREIGN[i].signature, strlen(FOREIGN[i].signature)) == 0)
-            return FOREIGN[i].remedy;
-    return NULL;
-}
 
 static const char *next_line(const char *text)
 {
@@ -100,10 +91,10 @@ static bool has_counts(const char *text)
 
 // What the lines that begin with '#' reveal, up to the first other line.
 typedef struct {
-    format_reader *certain;
-    bool has_rule;     // #r, which RLE and Xlife both have
-    bool has_block;    // #P or #R, which RLE may have too
-    bool has_sections; // that are Xlife's alone
+    format_reader *certain; // NULL unless one of the lines names the format
+    bool has_rule;          // #r, which RLE and Xlife both have
+    bool has_block;         // #P or #R, which RLE may have too
+    bool has_sections;      // that are Xlife's alone
     const char *body;
 } file_preamble;
 
@@ -125,7 +116,8 @@ static file_preamble read_preamble(const char *text)
     return found;
 }
 
-format_reader *recognise_format(const char *text)
+// `text` is the file's start, from its first character that isn't white space.
+static format_reader *recognise_format(const char *text)
 {
     if (text[0] == 'P' && (text[1] == '1' || text[1] == '4')) return read_pbm;
     if (text[0] == '!' && has_counts(text)) return read_dblife;
@@ -140,4 +132,27 @@ format_reader *recognise_format(const char *text)
     if (preamble.has_rule) return is_drawn(body) && first_sign(body) ? read_life : read_rle;
     if (is_drawn_with_hashes(text)) return read_hash_cells;
     return text[0] == '!' || is_drawn(body) ? read_cells : read_rle;
+}
+
+bool read_any(pattern_reader *reader)
+{
+    file_source *source = &reader->source;
+    char start[SOURCE_BUFFER_SIZE + 1];
+    const size_t length = source->end - source->next;
+    memcpy(start, source->next, length);
+    start[length] = '\0';
+    // If the buffer ends within a line, that part could pass for another format.
+    char *last_line = strrchr(start, '\n');
+    if (source->fetched == SOURCE_BUFFER_SIZE && last_line) *last_line = '\0';
+
+    const char *first = start + strspn(start, " \t\r\n");
+    const char *indented = first; // the indent of a drawn row matters
+    while (indented > start && isblank((unsigned char)indented[-1])) indented--;
+    const int64_t offset = source_offset(source) + (indented - start);
+    while (source_offset(source) < offset) source_char(source);
+
+    for (size_t i = 0; i < sizeof FOREIGN / sizeof *FOREIGN; i++)
+        if (strncmp(first, FOREIGN[i].signature, strlen(FOREIGN[i].signature)) == 0)
+            return error_invalid(source->error, "%s is %s", source->path, FOREIGN[i].remedy);
+    return recognise_format(first)(reader);
 }

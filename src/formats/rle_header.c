@@ -3,6 +3,7 @@
 #include "formats/grid.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -44,7 +45,7 @@ void rle_header_add_line(rle_header *header, const char *line)
     snprintf(header->checked + length, RLE_HEADER_SIZE - length, "%s\n", line);
 }
 
-// These two pass what they read.
+// These are stricter than base/text/scan.h: they allow no blanks, signs or other case.
 
 static bool scan_start(const char **text, const char *start)
 {
@@ -67,7 +68,7 @@ static bool scan_last_hash(const char *text, uint64_t *hash)
     return strspn(text, "0123456789abcdef") == HASH_DIGITS && !text[HASH_DIGITS];
 }
 
-// A comment that only begins like one of ours is somebody else's.
+// A comment that doesn't match one of ours exactly is taken to be another program's, and ignored.
 bool rle_header_add_comment(rle_header *header, const char *line, halolife_error *error)
 {
     rle_header read = *header;

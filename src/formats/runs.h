@@ -10,7 +10,7 @@ typedef enum { RUN_DEAD, RUN_ALIVE, RUN_ROW_END } run_kind;
 typedef struct {
     pattern_reader *reader;
     int64_t left, top; // of the pattern
-    int64_t x, y;      // of the next cell, from there
+    int64_t x, y;      // of the next cell, relative to those
     int64_t count;     // a line break or a comment can come between its digits
     bool has_count;
 } run_cursor;

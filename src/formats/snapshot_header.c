@@ -1,5 +1,7 @@
 // The comments in a snapshot's header, as docs/reference/snapshots.md defines them.
-#include "io/snapshot.h"
+#include "formats/snapshot_header.h"
+
+#include "base/error.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -78,7 +80,7 @@ int snapshot_header_text(const snapshot_header *header, char text[SNAPSHOT_HEADE
     return format_header(&checked, FIELD_COUNT, text);
 }
 
-// This is lax: the caller also requires that the value be written back as the same text.
+// This accepts too much, so take_field also checks that the value is written back as the same text.
 static bool parse_value(snapshot_header *header, header_field field, const char *text)
 {
     life_metadata *metadata = &header->metadata;

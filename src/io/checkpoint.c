@@ -4,6 +4,7 @@
 #include "base/mpi/wait.h"
 #include "io/load.h"
 #include "io/output.h"
+#include "io/snapshot.h"
 #include "life/gather.h"
 
 checkpoint_format checkpoint_format_for(const char *path)
@@ -31,7 +32,7 @@ bool checkpoint_write(const char *path, const life_board *board, const life_meta
 static bool survey(const char *path, checkpoint_file *file, halolife_error *error)
 {
     pattern_facts *pattern = &file->pattern;
-    const pattern_pass pass = {.skip_raster = true, .attend = wait_attend};
+    const pattern_pass pass = {.skip_raster = true, .poll = wait_poll_watchdog};
     if (!pattern_read(path, &pass, pattern, error)) return false;
     if (pattern->rle.is_checkpoint) {
         file->format = CHECKPOINT_RLE;
@@ -48,10 +49,8 @@ static bool survey(const char *path, checkpoint_file *file, halolife_error *erro
 
 bool checkpoint_open(MPI_Comm comm, const char *path, checkpoint_file *file, halolife_error *error)
 {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
     *file = (checkpoint_file){CHECKPOINT_SNAPSHOT};
-    if (!error_agree(comm, rank != 0 || survey(path, file, error), error)) return false;
+    if (!error_agree(comm, ranks_own(comm) != 0 || survey(path, file, error), error)) return false;
     ranks_broadcast(comm, file, sizeof *file, 0);
     return file->format == CHECKPOINT_RLE ||
            snapshot_check_length(comm, path, &file->pattern.snapshot, error);
@@ -65,7 +64,7 @@ bool checkpoint_load(const char *path, const checkpoint_file *file, const life_m
     const arrangement layout = {*metadata, .col = -metadata->left, .row = -metadata->top};
     if (!arrange_fits(file->pattern.live, &layout))
         return error_invalid(error, "its cells lie beyond this run's board");
-    const pattern_pass pass = {.attend = wait_attend};
+    const pattern_pass pass = {.poll = wait_poll_watchdog};
     return error_agree(board_describe(board)->comm,
                        load_band(path, pass, &file->pattern, &layout, board, error), error) &&
            board_check(board, error);

@@ -3,18 +3,19 @@
 #pragma once
 
 #include "formats/pattern.h"
+#include "life/board.h"
 
 typedef enum { CHECKPOINT_SNAPSHOT, CHECKPOINT_RLE } checkpoint_format;
 
-// That in which a checkpoint of this name is written. It is read in whichever it has.
+// The format in which a checkpoint of this name is written. Reading goes by its contents.
 checkpoint_format checkpoint_format_for(const char *path);
 
-// The digest of a board by which checkpoints of a format name their origin.
+// The digest that checkpoints of this format store, to identify the board that a run began with.
 bool checkpoint_digest_origin(checkpoint_format format, const life_board *board,
                               const life_metadata *metadata, uint64_t *digest,
                               halolife_error *error);
 
-// The metadata has the origin. Replaces `path` as output_write does.
+// The metadata must have the origin. Replaces the file at `path` atomically.
 bool checkpoint_write(const char *path, const life_board *board, const life_metadata *metadata,
                       halolife_error *error);
 
@@ -27,6 +28,6 @@ typedef struct {
 // Refuses a file that is no checkpoint, and any damage that shows without a board.
 bool checkpoint_open(MPI_Comm comm, const char *path, checkpoint_file *file, halolife_error *error);
 
-// Puts its cells on the board of a metadata. For RLE, that must be empty.
+// Loads its cells onto the board that `metadata` describes. For RLE, the board must be empty.
 bool checkpoint_load(const char *path, const checkpoint_file *file, const life_metadata *metadata,
                      life_board *board, halolife_error *error);

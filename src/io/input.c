@@ -5,7 +5,8 @@
 #include "base/mpi/wait.h"
 #include "files/pipe.h"
 #include "io/load.h"
-#include "io/relay.h"
+#include "io/snapshot.h"
+#include "io/stream.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,25 +20,25 @@ typedef struct {
 } file_survey;
 
 struct input_file {
-    char *path;
+    const char *path;
     bool piped;
-    input_stream *stream; // if so, on rank 0
-    bool shared;          // if not: all ranks see the very same file
+    bool shared; // all ranks see the very same file
     file_survey survey;
+    stream_broadcast stream; // if piped
 };
 
 bool input_blank_metadata(const input_request *request, life_metadata *metadata,
                           halolife_error *error)
 {
-    user_wishes wishes;
-    if (!arrange_wishes(request, &wishes, error)) return false;
-    if (!wishes.grid.rows || !wishes.grid.cols)
+    parsed_request asked;
+    if (!arrange_parse_request(request, &asked, error)) return false;
+    if (!asked.grid.rows || !asked.grid.cols)
         return error_invalid(error, "the board has no size: give --rows and --cols, or --input");
-    *metadata = arrange_grid(wishes.grid, wishes.rule, 0);
+    *metadata = arrange_grid(asked.grid, asked.rule, 0);
     return true;
 }
 
-// Collective. Device numbers are each node's own, so they say nothing.
+// Collective. It doesn't compare device numbers, because each node has its own.
 static bool is_shared(MPI_Comm comm, const char *path)
 {
     struct stat status = {0};
@@ -52,9 +53,9 @@ static bool is_shared(MPI_Comm comm, const char *path)
     return same;
 }
 
-// At its own size, a P4 is left to the ranks, which read it in parallel. But without a digest,
-// nothing would then show that their copies differ.
-static bool survey_file(input_file *input, pattern_pass pass, const user_wishes *wishes,
+// The survey skips the cells of a binary PBM that fills the board, which the ranks read in
+// parallel. But if it has no digest and isn't shared, only a checksum shows that its copies agree.
+static bool survey_file(input_file *input, pattern_pass pass, const parsed_request *asked,
                         halolife_error *error)
 {
     pattern_facts *pattern = &input->survey.pattern;
@@ -63,7 +64,7 @@ static bool survey_file(input_file *input, pattern_pass pass, const user_wishes 
     if (!pattern_read(input->path, &pass, pattern, error)) return false;
     if (!pattern->raster_skipped) return true;
     if ((pattern->snapshot.version || input->shared) &&
-        arrange_pattern(input->path, pattern, wishes, layout, error) &&
+        arrange_pattern(input->path, pattern, asked, layout, error) &&
         layout->metadata.rows == pattern->height && layout->metadata.cols == pattern->width)
         return true;
     pass.skip_raster = false;
@@ -72,27 +73,25 @@ static bool survey_file(input_file *input, pattern_pass pass, const user_wishes 
 
 static bool survey_input(input_file *input, const input_request *request, halolife_error *error)
 {
-    user_wishes wishes;
-    if (!arrange_wishes(request, &wishes, error)) return false;
+    parsed_request asked;
+    if (!arrange_parse_request(request, &asked, error)) return false;
     file_survey *survey = &input->survey;
-    survey->any_rule = wishes.has_rule;
-    const pattern_pass pass = {.any_rule = wishes.has_rule, .attend = wait_attend};
+    survey->any_rule = asked.has_rule;
+    const pattern_pass pass = {.any_rule = asked.has_rule, .poll = wait_poll_watchdog};
     if (input->piped) {
-        input->stream = stream_open(input->path, error);
-        if (!input->stream || !stream_survey(input->stream, pass, &survey->pattern, error))
-            return false;
-    } else if (!survey_file(input, pass, &wishes, error)) {
+        input->stream.copy = stream_survey(input->path, pass, &survey->pattern, error);
+        if (!input->stream.copy) return false;
+    } else if (!survey_file(input, pass, &asked, error)) {
         return false;
     }
-    return arrange_pattern(pipe_name(input->path), &survey->pattern, &wishes, &survey->layout,
+    return arrange_pattern(pipe_name(input->path), &survey->pattern, &asked, &survey->layout,
                            error);
 }
 
 input_file *input_open(MPI_Comm comm, const char *path, const input_request *request,
                        life_metadata *metadata, halolife_error *error)
 {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
+    const int rank = ranks_own(comm);
     bool piped = rank == 0 && pipe_is_meant(path);
     ranks_broadcast(comm, &piped, sizeof piped, 0);
     if (pipe_is_standard_input(path) &&
@@ -100,9 +99,13 @@ input_file *input_open(MPI_Comm comm, const char *path, const input_request *req
         return NULL;
     const bool shared = !piped && is_shared(comm, path);
 
-    input_file *input = malloc(sizeof *input);
-    if (input) *input = (input_file){.path = strdup(path), .piped = piped, .shared = shared};
-    bool ok = (input && input->path) || error_failed(error, "out of memory");
+    input_file *input = calloc(1, sizeof *input);
+    bool ok = input || error_no_memory(error);
+    if (ok) {
+        input->path = path;
+        input->piped = piped;
+        input->shared = shared;
+    }
     if (ok && rank == 0) ok = survey_input(input, request, error);
     if (!error_agree(comm, ok, error)) {
         input_close(input);
@@ -150,22 +153,16 @@ bool input_load(input_file *input, life_board *board, halolife_error *error)
         return snapshot_read(input->path, &pattern->snapshot, board, error);
 
     MPI_Comm comm = board_describe(board)->comm;
-    pattern_pass pass = {.any_rule = survey->any_rule, .attend = wait_attend};
-    stream_relay *relay = NULL;
-    if (input->piped) {
-        relay = relay_begin(comm, input->stream, error);
-        if (!relay) return false;
-        pass.feed = relay_feed(relay);
-    }
+    pattern_pass pass = {.any_rule = survey->any_rule, .poll = wait_poll_watchdog};
+    input->stream.comm = comm;
+    if (input->piped) pass.feed = (source_feed){&input->stream, stream_read};
     const bool ok = load_band(pipe_name(input->path), pass, pattern, &survey->layout, board, error);
-    if (relay) relay_end(relay);
+    if (input->piped) stream_finish(&input->stream);
     return error_agree(comm, ok, error);
 }
 
 void input_close(input_file *input)
 {
-    if (!input) return;
-    stream_close(input->stream);
-    free(input->path);
+    if (input) gzclose(input->stream.copy);
     free(input);
 }

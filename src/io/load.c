@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RUNS_PER_ATTENDANCE = 1 << 16 };
+enum { RUNS_PER_POLL = 1 << 16 };
 
-// The survey showed that all cells fit, but the file may have changed since, so these two clip.
+// The survey showed that all cells fit, but the file may have changed since, so the loader clips.
 typedef struct {
     life_board *board;
     const arrangement *layout;
@@ -20,14 +20,14 @@ typedef struct {
 static void load_run(void *context, int64_t x, int64_t y, int64_t count)
 {
     band_loader *loader = context;
-    // A macrocell's runs all come after its last byte.
-    if (++loader->runs % RUNS_PER_ATTENDANCE == 0) wait_attend();
+    // A macrocell is expanded after it has been read, so the source's polls don't cover this.
+    if (++loader->runs % RUNS_PER_POLL == 0) wait_poll_watchdog();
     const arrangement *layout = loader->layout;
     if (layout->col + x >= 0 && layout->col + x + count <= layout->metadata.cols)
         board_set_cells(loader->board, layout->row + y, layout->col + x, count);
 }
 
-// For a board whose whole rows may be far longer than the picture's.
+// Loads a PBM's row without a whole row of the board, which on a vast plane may be far longer.
 static void load_row_in_runs(void *context, int64_t x, int64_t y, const uint8_t *bits,
                              int64_t bytes)
 {
@@ -62,7 +62,7 @@ bool load_band(const char *path, pattern_pass pass, const pattern_facts *surveye
     if (max64(top, surveyed->live.top) >= min64(bottom, surveyed->live.bottom)) return true;
 
     band_loader loader = {board, layout, malloc(row_bytes), (int64_t)row_bytes};
-    if (!loader.row) return error_failed(error, "out of memory");
+    if (!loader.row) return error_no_memory(error);
     pass.sink = (pattern_sink){top, bottom, &loader, load_run,
                                board_describe(board)->only_tiles ? load_row_in_runs : load_row};
     pattern_facts pattern;

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "formats/arrange.h"
+#include "life/board.h"
 
-// One pass over the file, unless the band has no live cells. `pass` says all but where they go.
-// Refuses a file that isn't the one surveyed.
+// Reads the file again with `pass`, whose sink is filled in here, unless the band has no live
+// cells. Refuses a file that differs from the one that rank 0 surveyed.
 bool load_band(const char *path, pattern_pass pass, const pattern_facts *surveyed,
                const arrangement *layout, life_board *board, halolife_error *error);

@@ -1,78 +1,61 @@
 #include "io/output.h"
 
 #include "files/replace.h"
+#include "io/picture.h"
 #include "io/snapshot.h"
-#include "io/writer.h"
+#include "life/gather.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum { MAX_PRINTED_SIDE = 1024, STREAM_BUFFER_BYTES = 256 << 10 };
 
-typedef struct {
-    const char *ending;
-    board_writer *write;   // NULL: a snapshot, which all ranks write
-    const char *zlib_mode; // T passes the bytes through; level 6 takes several times as long as 3
-} output_format;
+typedef enum { SNAPSHOT, RLE, GZIPPED_RLE, CELLS, PICTURE, UNKNOWN } output_format;
 
-static const output_format formats[] = {
-    {".pbm", NULL, NULL},          {".rle", write_rle, "wT"}, {".rle.gz", write_rle, "w3"},
-    {".cells", write_cells, "wT"}, {".png", write_png, "wT"},
-};
-
-static const output_format *find_format(const char *path, halolife_error *error)
+static output_format format_of(const char *path)
 {
-    size_t length = strlen(path);
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
-        size_t ending = strlen(formats[i].ending);
-        if (length >= ending && strcasecmp(path + length - ending, formats[i].ending) == 0)
-            return &formats[i];
-    }
-    error_set(error, HALOLIFE_INVALID,
-              "can't tell the format of '%s'; end its name in .pbm, .rle, .rle.gz, .cells or .png",
-              path);
-    return NULL;
+    static const char *const names[UNKNOWN] = {"*.pbm", "*.rle", "*.rle.gz", "*.cells", "*.png"};
+    output_format format = SNAPSHOT;
+    while (format < UNKNOWN && fnmatch(names[format], path, FNM_CASEFOLD) != 0) format++;
+    return format;
 }
 
-bool output_is_frame_name(const char *name)
+static bool check_ending(const char *path, halolife_error *error)
 {
-    char frame[NAME_MAX + 1];
-    const int64_t generation = strtoll(name + strcspn(name, "0123456789"), NULL, 10);
-    snprintf(frame, sizeof frame, OUTPUT_FRAME_NAME, generation);
-    return strcmp(frame, name) == 0;
+    return format_of(path) != UNKNOWN ||
+           error_invalid(error,
+                         "can't tell the format of '%s'; end its name in .pbm, .rle, .rle.gz, "
+                         ".cells or .png",
+                         path);
 }
 
 bool output_check(MPI_Comm comm, const char *path, check_means means, halolife_error *error)
 {
-    const output_format *format = find_format(path, error);
-    if (!format) return false;
-    if (!format->write) return replace_check(comm, path, means, error);
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    return error_agree(comm, rank != 0 || replace_check(MPI_COMM_SELF, path, means, error), error);
+    if (!check_ending(path, error)) return false;
+    // All ranks write a snapshot, and rank 0 alone writes the other formats.
+    if (format_of(path) == SNAPSHOT) return replace_check(comm, path, means, error);
+    return error_agree(
+        comm, ranks_own(comm) != 0 || replace_check(MPI_COMM_SELF, path, means, error), error);
 }
 
 bool output_is_snapshot(const char *path)
 {
-    const output_format *format = find_format(path, &(halolife_error){HALOLIFE_OK});
-    return format && !format->write;
+    return format_of(path) == SNAPSHOT;
 }
 
 bool output_is_rle(const char *path)
 {
-    const output_format *format = find_format(path, &(halolife_error){HALOLIFE_OK});
-    return format && format->write == write_rle;
+    return format_of(path) == RLE || format_of(path) == GZIPPED_RLE;
 }
 
 double output_bytes(const char *path, const life_metadata *metadata)
 {
-    const output_format *format = find_format(path, &(halolife_error){HALOLIFE_OK});
-    return format && format->write == write_png ? write_png_bytes(metadata) : 0;
+    return format_of(path) == PICTURE ? picture_bytes(metadata) : 0;
 }
 
 // A stdio stream into a new file, through zlib, that remembers why it first failed.
@@ -105,12 +88,12 @@ static bool sink_close(output_sink *sink, bool ok, halolife_error *error)
     return replace_end(&sink->file, ok, error);
 }
 
-static bool sink_open(output_sink *sink, const char *path, const char *zlib_mode,
-                      halolife_error *error)
+static bool sink_open(output_sink *sink, const char *path, halolife_error *error)
 {
     if (!replace_begin(&sink->file, path, error)) return false;
     int fd = dup(sink->file.fd); // for zlib to close
-    sink->zlib = gzdopen(fd, zlib_mode);
+    // T writes without compression. Level 6 would take several times as long as 3.
+    sink->zlib = gzdopen(fd, format_of(path) == GZIPPED_RLE ? "w3" : "wT");
     if (sink->zlib) {
         gzbuffer(sink->zlib, STREAM_BUFFER_BYTES);
         sink->stream = fopencookie(sink, "w", (cookie_io_functions_t){.write = sink_write});
@@ -121,18 +104,39 @@ static bool sink_open(output_sink *sink, const char *path, const char *zlib_mode
     return sink_close(sink, false, error);
 }
 
+// Collective. Only rank 0 uses `stream`. RLE and the infinite plane are cropped to the live cells.
+// Other programs know no position in .cells, so there a bounded board is written whole.
+static bool write_text(FILE *stream, const text_format *format, const life_board *board,
+                       const life_metadata *metadata, halolife_error *error)
+{
+    const bool is_rle = format == &write_rle, writes = board_describe(board)->rank == 0;
+    cell_box box = gather_whole_box(board);
+    if (metadata && (is_rle || metadata->unbounded) && !gather_live_box(board, &box, error))
+        return false;
+    text_writer text = {stream, metadata, box.top, box.left, box.rows, box.cols};
+    if (metadata && is_rle && metadata->has_origin &&
+        !gather_live_digest(board, metadata->left, metadata->top, &text.digest, error))
+        return false;
+    if (writes) format->begin(&text);
+    if (!gather_runs(board, box, format->run, &text, error)) return false;
+    if (writes) format->end(&text);
+    return true;
+}
+
 bool output_write(const char *path, const life_board *board, const life_metadata *metadata,
                   halolife_error *error)
 {
-    const output_format *format = find_format(path, error);
-    if (!format) return false;
-    if (!format->write) return snapshot_write(path, board, metadata, error);
+    const output_format format = format_of(path);
+    if (!check_ending(path, error)) return false;
+    if (format == SNAPSHOT) return snapshot_write(path, board, metadata, error);
 
     const board_facts *facts = board_describe(board);
     output_sink sink = {0};
-    bool ok = facts->rank != 0 || sink_open(&sink, path, format->zlib_mode, error);
+    bool ok = facts->rank != 0 || sink_open(&sink, path, error);
     if (!error_agree(facts->comm, ok, error)) return false;
-    ok = format->write(sink.stream, board, metadata, error);
+    const text_format *text = format == CELLS ? &write_cells : &write_rle;
+    ok = format == PICTURE ? picture_write(sink.stream, board, metadata, error)
+                           : write_text(sink.stream, text, board, metadata, error);
     ok = board_check(board, error) && ok;
     if (facts->rank == 0) ok = sink_close(&sink, ok, error);
     return error_agree(facts->comm, ok, error);
@@ -148,15 +152,15 @@ bool output_check_print(const life_metadata *metadata, halolife_error *error)
                          metadata->unbounded ? ", or bound it with --rows and --cols" : "");
 }
 
-// The text is held back until all of it is known to be right.
+// The text is kept in memory until board_check has confirmed the cells.
 bool output_print(FILE *stream, const life_board *board, halolife_error *error)
 {
     const board_facts *facts = board_describe(board);
     char *text = NULL;
     size_t length = 0;
     FILE *held = open_memstream(&text, &length);
-    bool ok = error_agree(facts->comm, held || error_failed(error, "out of memory"), error) &&
-              write_grid(held, board, error) && board_check(board, error);
+    bool ok = error_agree(facts->comm, held || error_no_memory(error), error) &&
+              write_text(held, &write_cells, board, NULL, error) && board_check(board, error);
     const bool whole = held && !ferror(held) && fflush(held) == 0;
     if (ok && facts->rank == 0)
         ok = (whole && fwrite(text, 1, length, stream) == length && fflush(stream) == 0) ||

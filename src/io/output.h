@@ -5,12 +5,7 @@
 #include "formats/metadata.h"
 #include "life/board.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-
-// Frames are named by generation, so that a resumed run neither skips nor repeats one.
-#define OUTPUT_FRAME_NAME "frame-%012" PRId64 ".png"
-bool output_is_frame_name(const char *name);
 
 // Collective. Refuses an unknown ending, or a path that can't be written. Leaves no file behind.
 bool output_check(MPI_Comm comm, const char *path, check_means means, halolife_error *error);

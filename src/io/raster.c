@@ -32,24 +32,20 @@ bool raster_read(const raster_file *raster, int64_t first, int64_t count, uint8_
     return true;
 }
 
-static bool fail(const raster_file *raster, halolife_error *error)
-{
-    return error_failed(error, "can't write %s: %s", raster->path, strerror(errno));
-}
-
 static bool put(const raster_file *raster, int64_t begin, const void *bytes, int64_t size,
                 halolife_error *error)
 {
     const char *next = bytes;
     for (int64_t done = 0, part; done < size; done += part) {
         part = TEMP_FAILURE_RETRY(pwrite(raster->fd, next + done, size - done, begin + done));
-        if (part < 0) return fail(raster, error);
+        if (part < 0) return error_cant_write(error, raster->path);
     }
-    if (size > 0) sync_file_range(raster->fd, begin, size, SYNC_FILE_RANGE_WRITE); // a hint too
+    // This hint starts the disk now, so that fsync has less to wait for.
+    if (size > 0) sync_file_range(raster->fd, begin, size, SYNC_FILE_RANGE_WRITE);
     return true;
 }
 
-// In the file. `rank` may be the number of ranks.
+// The offset in the file of a rank's band. `rank` may be the number of ranks.
 static int64_t band_begin(const raster_file *raster, int rank)
 {
     const row_partition *table = board_partition(raster->board);
@@ -110,5 +106,5 @@ bool raster_finish(raster_file *raster, bool ok, halolife_error *error)
     }
     wait_for_request(&sent, facts->oversubscribed);
     return ok && put(raster, end, tail, size, error) &&
-           (fsync(raster->fd) == 0 || fail(raster, error));
+           (fsync(raster->fd) == 0 || error_cant_write(error, raster->path));
 }

@@ -17,16 +17,16 @@ typedef struct {
     uint8_t head[RASTER_PAGE_BYTES]; // what another rank will write for this one
 } raster_file;
 
-// In the file. `row` may be the number of rows.
+// A row's offset in the file. `row` may be the number of rows.
 int64_t raster_row_offset(const raster_file *raster, int64_t row);
 
-// Rows of this rank's band, from any thread.
+// Any thread may call these, for rows of this rank's band.
 bool raster_read(const raster_file *raster, int64_t first, int64_t count, uint8_t *rows,
                  halolife_error *error);
 bool raster_write(raster_file *raster, int64_t first, int64_t count, const uint8_t *rows,
                   halolife_error *error);
 
-// On rank 0: `offset` bytes.
+// Rank 0 writes the header, which has `offset` bytes.
 bool raster_write_header(const raster_file *raster, const char *header, halolife_error *error);
 
 // Collective, after each rank has written its band or failed to, as `ok` says. Completes the pages

@@ -1,49 +1,50 @@
-// A snapshot's cells, of which each rank moves its own band.
 #include "io/snapshot.h"
 
 #include "base/integer.h"
 #include "base/mpi/ranks.h"
+#include "base/mpi/wait.h"
 #include "files/replace.h"
-#include "io/chunk.h"
 #include "io/raster.h"
 #include "life/digest.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// Image tools may leave anything in a row's padding.
-static uint64_t digest_chunk(const row_chunk *chunk, int64_t cols)
-{
-    uint64_t sum = 0;
-    for (int64_t row = chunk->first; row < chunk->first + chunk->count; row++) {
-        uint8_t *bits = chunk_row(chunk, row);
-        if (cols % 8) bits[cols / 8] &= 0xff00 >> cols % 8;
-        sum += digest_row(row, bits, chunk->row_bytes);
-    }
-    return sum;
-}
+enum {
+    CHUNK_BYTES = 512 << 10,    // a thread's buffer, which stays in its core's cache
+    ALL_CHUNKS_BYTES = 8 << 20, // of a rank's threads together, unless one row each is more
+};
 
-// `filled` is the raster's board when reading, and NULL when writing.
+// Reads a strip into `filled`, which is then the raster's board, or writes it if that is NULL.
+// Adds the rows' terms of the digest to `sum`.
 static bool transfer_strip(raster_file *raster, life_board *filled, row_range rows, int strips,
                            uint64_t *sum, halolife_error *error)
 {
-    row_chunk chunk;
-    bool ok = chunk_create(&chunk, raster->board, rows, strips, error);
-    while (ok && chunk_next(&chunk)) {
+    const int64_t cols = board_describe(raster->board)->cols, row_bytes = divide_up(cols, 8);
+    const int64_t chunk_rows = divide_up(min64(CHUNK_BYTES, ALL_CHUNKS_BYTES / strips), row_bytes);
+    uint8_t *chunk = calloc(chunk_rows, row_bytes);
+    bool ok = chunk || error_failed(error, "out of memory for a file's rows");
+    for (int64_t first = rows.first; ok && first < rows.end; first += chunk_rows) {
+        wait_poll_watchdog();
+        const int64_t count = min64(chunk_rows, rows.end - first);
         if (filled) {
-            ok = raster_read(raster, chunk.first, chunk.count, chunk.bits, error);
-            board_set_rows(filled, chunk.first, chunk.count, chunk.bits);
+            ok = raster_read(raster, first, count, chunk, error);
+            board_set_rows(filled, first, count, chunk);
         } else {
-            board_get_rows(raster->board, chunk.first, chunk.count, chunk.bits);
-            ok = raster_write(raster, chunk.first, chunk.count, chunk.bits, error);
+            board_get_rows(raster->board, first, count, chunk);
+            ok = raster_write(raster, first, count, chunk, error);
         }
-        *sum += digest_chunk(&chunk, board_describe(raster->board)->cols);
+        for (int64_t i = 0; i < count; i++) {
+            uint8_t *bits = chunk + i * row_bytes;
+            if (cols % 8) bits[cols / 8] &= 0xff00 >> cols % 8; // image tools leave any padding
+            *sum += digest_row(first + i, bits, row_bytes);
+        }
     }
-    chunk_destroy(&chunk);
+    free(chunk);
     return ok;
 }
 
@@ -70,27 +71,17 @@ static bool transfer_band(raster_file *raster, life_board *filled, uint64_t *dig
     return ok && board_check_band(raster->board, error);
 }
 
-static int64_t file_bytes(const raster_file *raster)
-{
-    return raster_row_offset(raster, board_describe(raster->board)->rows);
-}
-
-static bool refuse_reading(const char *path, halolife_error *error)
-{
-    return error_invalid(error, "can't read %s: %s", path, strerror(errno));
-}
-
 bool snapshot_check_length(MPI_Comm comm, const char *path, const snapshot_header *header,
                            halolife_error *error)
 {
     const int64_t bytes =
         header->raster_offset + header->metadata.rows * divide_up(header->metadata.cols, 8);
-    // Opening it makes NFS look afresh.
+    // Unlike stat, open makes NFS refresh the size that it has cached.
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stat file;
     const bool ok =
         fd < 0 || fstat(fd, &file) != 0
-            ? refuse_reading(path, error)
+            ? error_cant_read(error, path)
             : file.st_size >= bytes ||
                   error_invalid(error,
                                 "%s: the file is cut off: it has %" PRId64 " of %" PRId64 " bytes",
@@ -107,7 +98,7 @@ bool snapshot_read(const char *path, const snapshot_header *header, life_board *
     raster_file raster = {.path = path, .board = board, .offset = header->raster_offset};
     raster.fd = open(path, O_RDONLY | O_CLOEXEC);
     uint64_t digest;
-    bool ok = error_agree(comm, raster.fd >= 0 || refuse_reading(path, error), error) &&
+    bool ok = error_agree(comm, raster.fd >= 0 || error_cant_read(error, path), error) &&
               error_agree(comm, transfer_band(&raster, board, &digest, error), error);
     if (raster.fd >= 0) close(raster.fd);
     return ok && snapshot_check_digest(path, header, digest, error);
@@ -116,9 +107,10 @@ bool snapshot_read(const char *path, const snapshot_header *header, life_board *
 // Finds a full disk before any time is spent, where the file system can do that.
 static bool reserve(const raster_file *raster, halolife_error *error)
 {
-    return fallocate(raster->fd, 0, 0, file_bytes(raster)) == 0 ||
+    const int64_t bytes = raster_row_offset(raster, board_describe(raster->board)->rows);
+    return fallocate(raster->fd, 0, 0, bytes) == 0 ||
            (errno != ENOSPC && errno != EDQUOT && errno != EFBIG) ||
-           error_failed(error, "can't write %s: %s", raster->path, strerror(errno));
+           error_cant_write(error, raster->path);
 }
 
 // Collective. The header goes in last, once the digest is known.

@@ -4,23 +4,16 @@
 #include "files/replace.h"
 #include "io/stats_text.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { MOST_UNSYNCED = 16 * STATS_MOST_AT_ONCE };
 
-static bool fail(const char *path, halolife_error *error)
-{
-    return error_failed(error, "can't write %s: %s", path, strerror(errno));
-}
-
 static bool flush(FILE *stream, const char *path, halolife_error *error)
 {
-    return (fflush(stream) == 0 && !ferror(stream)) || fail(path, error);
+    return (fflush(stream) == 0 && !ferror(stream)) || error_cant_write(error, path);
 }
 
 static bool write_beginning(stats_file *stats, halolife_error *error)
@@ -40,16 +33,16 @@ bool stats_check(const stats_plan *plan, halolife_error *error)
     return !plan->resumed || stats_read(plan, NULL, &(int64_t){0}, error);
 }
 
-// The beginning replaces the old file like any output. Then the stream goes on in the new one.
+// The rows up to the start replace the old file atomically. Later rows are appended to the new one.
 bool stats_open(stats_file *stats, const stats_plan *plan, halolife_error *error)
 {
     *stats = (stats_file){*plan, .first = -1, .next = stats_last_due(plan) + plan->every};
     if (plan->checkpoint && !(stats->unsynced = malloc(MOST_UNSYNCED * sizeof *stats->unsynced)))
-        return fail(plan->path, error);
+        return error_cant_write(error, plan->path);
     replacement file;
     if (!replace_begin(&file, plan->path, error)) return false;
     stats->stream = fdopen(dup(file.fd), "w");
-    bool ok = stats->stream ? write_beginning(stats, error) : fail(plan->path, error);
+    bool ok = stats->stream ? write_beginning(stats, error) : error_cant_write(error, plan->path);
     if (!replace_end(&file, ok, error)) return false;
     stats->whole_bytes = ftello(stats->stream);
     if (plan->checkpoint) {
@@ -66,8 +59,8 @@ void stats_close(stats_file *stats)
     free(stats->unsynced);
 }
 
-// Half a row would pass for a smaller population.
-static bool give_up(stats_file *stats)
+// Cuts the file back to whole rows, because half a row would be read as a smaller population.
+static bool mark_failed(stats_file *stats)
 {
     __fpurge(stats->stream);
     (void)!ftruncate(fileno(stats->stream), stats->whole_bytes);
@@ -82,14 +75,15 @@ bool stats_append(stats_file *stats, const int64_t *populations, int64_t count,
         stats_print_row(stats->stream, (stats_row){stats->next, populations[i]});
         if (stats->unsynced) stats->unsynced[stats->unsynced_count++] = populations[i];
     }
-    if (!flush(stats->stream, stats->plan.path, error)) return give_up(stats);
+    if (!flush(stats->stream, stats->plan.path, error)) return mark_failed(stats);
     stats->whole_bytes = ftello(stats->stream);
     return stats->unsynced_count <= MOST_UNSYNCED - STATS_MOST_AT_ONCE || stats_sync(stats, error);
 }
 
 bool stats_sync(stats_file *stats, halolife_error *error)
 {
-    if (fsync(fileno(stats->stream)) != 0) return fail(stats->plan.path, error) || give_up(stats);
+    if (fsync(fileno(stats->stream)) != 0)
+        return error_cant_write(error, stats->plan.path) || mark_failed(stats);
     stats->unsynced_count = 0;
     return true;
 }
@@ -121,10 +115,10 @@ void stats_salvage(const stats_file *stats, halolife_error *error)
     }
     // With the file out of the way, the resumed run begins a new one.
     snprintf(name, sizeof name, "%s.before-%" PRId64, stats->plan.path, stats->next);
-    claim_set claims = {0};
-    claims_add(&claims, CLAIM_FILE, name);
-    if (claims_try(&claims, &(halolife_error){HALOLIFE_OK}) && rename(stats->plan.path, name) == 0)
+    lock_set locks = {0};
+    locks_add(&locks, LOCK_FILE, name);
+    if (locks_try(&locks, &(halolife_error){HALOLIFE_OK}) && rename(stats->plan.path, name) == 0)
         error_set(error, before.status, "%s; the stats lack their latest rows and are now %s",
                   before.message, name);
-    claims_release(&claims);
+    locks_release(&locks);
 }

@@ -1,4 +1,4 @@
-// The stats: a CSV file of the population every so many generations. For one rank; calls no MPI.
+// The stats: a CSV file of the population every so many generations. One rank writes it.
 //
 // A resumed run needs all rows up to its checkpoint. So the rows since the last sync stay in
 // memory, and if the file fails, they can be saved beside the checkpoint.
@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 
-#include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -20,8 +19,8 @@ typedef struct {
     const char *path;
     const char *checkpoint; // or NULL
     int64_t every;
-    stats_row origin; // from which the rows count
-    stats_row start;  // of this process
+    stats_row origin; // where the first run began; rows are `every` generations apart from it
+    stats_row start;  // where this run begins
     bool resumed;
 } stats_plan;
 
@@ -37,19 +36,19 @@ typedef struct {
     bool failed;
 } stats_file;
 
-// Refuses the old rows that stats_open would, and changes nothing.
+// Checks the old rows as stats_open does, and changes nothing.
 bool stats_check(const stats_plan *plan, halolife_error *error);
 
 // Replaces the file by one with the rows up to the start. A refusal of the old rows changes
-// nothing. stats_close is due either way.
+// nothing. Call stats_close either way.
 bool stats_open(stats_file *stats, const stats_plan *plan, halolife_error *error);
 void stats_close(stats_file *stats);
 
-// After either has failed, the file ends in a whole row, and only stats_salvage is left.
+// After a failure, the file ends in a whole row. Then call only stats_salvage and stats_close.
 bool stats_append(stats_file *stats, const int64_t *populations, int64_t count,
                   halolife_error *error);
 bool stats_sync(stats_file *stats, halolife_error *error);
 
-// Once a checkpoint has been written beyond the end of a failed file, makes sure that a run can
-// resume from it. Adds to the error's message where the rows are.
+// Call this after writing a checkpoint that is later than the last row of a failed file. It makes
+// sure that a run can resume from there, and adds to the error's message where the rows are.
 void stats_salvage(const stats_file *stats, halolife_error *error);

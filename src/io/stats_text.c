@@ -95,16 +95,16 @@ static bool check_row(const stats_plan *plan, const stats_reader *reader, const 
     return true;
 }
 
-// Rows after the checkpoint are dropped, so they must be a run's leftovers and not, say, sorted.
+// Rows after the checkpoint are dropped, so the first of them must be the next row or be cut off.
+// Anything else, as in a file that was sorted, could lose rows that are needed.
 static bool check_rest(const stats_plan *plan, const stats_reader *reader, int64_t expected,
                        halolife_error *error)
 {
     int64_t row[2];
-    bool whole = parse_row(reader, row, error);
-    return !whole || check_row(plan, reader, row, expected, error);
+    return !parse_row(reader, row, error) || check_row(plan, reader, row, expected, error);
 }
 
-// Up to the generation `last`.
+// Copies the rows up to the generation `last`.
 static bool copy_rows(const stats_plan *plan, stats_reader *reader, int64_t last, FILE *copy,
                       int64_t *first, halolife_error *error)
 {

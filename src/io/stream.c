@@ -3,41 +3,41 @@
 #include "io/stream.h"
 
 #include "base/integer.h"
+#include "base/mpi/ranks.h"
 #include "base/mpi/wait.h"
 #include "base/text/number.h"
 #include "files/pipe.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The copy stays further ahead of zlib than one buffer of the source can take it.
+// zlib must not reach the copy's end early, so the copy leads by more than one read can consume.
 enum { LEAD_BYTES = 16 * SOURCE_BUFFER_SIZE, POLL_MILLISECONDS = 100 };
 
-// A pattern takes no more than this, comments included. A listed cell takes up to 42 bytes.
+// These bound a pattern's length, comments included. A cell in Life 1.06 takes up to 42 bytes.
 static const double spare_bytes = 1e9, bytes_per_cell = 64;
 
-struct input_stream {
+typedef struct {
     const char *name, *directory;
     int pipe, copy; // zlib moves the copy's offset, so it is written with pwrite
     int64_t copied;
     bool ended;
     gzFile file;                // on the copy, which it owns
     const pattern_facts *facts; // so far
-    halolife_error fault;       // looks like the end to the readers
-};
+    halolife_error fault;       // the readers only see the end of the file
+} input_stream;
 
 static bool refuse_copy(const input_stream *stream, halolife_error *error)
 {
     return error_invalid(error,
-                         "can't keep a copy of %s in %s: %s; set TMPDIR to a directory with room "
+                         "can't keep a copy of %s in %s: %m; set TMPDIR to a directory with room "
                          "for it, or give a file",
-                         stream->name, stream->directory, strerror(errno));
+                         stream->name, stream->directory);
 }
 
 static int create_nameless(const char *directory)
@@ -59,42 +59,17 @@ static bool open_copy(input_stream *stream, halolife_error *error)
     if (stream->copy < 0) return refuse_copy(stream, error);
     stream->file = gzdopen(stream->copy, "rb");
     if (!stream->file) close(stream->copy);
-    return stream->file || error_failed(error, "out of memory");
-}
-
-input_stream *stream_open(const char *path, halolife_error *error)
-{
-    input_stream *stream = malloc(sizeof *stream);
-    if (!stream) {
-        error_set(error, HALOLIFE_FAILED, "out of memory");
-        return NULL;
-    }
-    const char *directory = getenv("TMPDIR");
-    *stream = (input_stream){.name = pipe_name(path),
-                             .directory = directory && *directory ? directory : P_tmpdir,
-                             .pipe = pipe_open(path, error)};
-    if (stream->pipe >= 0 && open_copy(stream, error)) return stream;
-    stream_close(stream);
-    return NULL;
-}
-
-void stream_close(input_stream *stream)
-{
-    if (!stream) return;
-    if (stream->file) gzclose(stream->file);
-    if (stream->pipe >= 0) close(stream->pipe);
-    free(stream);
+    return stream->file || error_no_memory(error);
 }
 
 static bool copy_more(input_stream *stream)
 {
-    wait_attend();
+    wait_poll_watchdog();
     if (poll(&(struct pollfd){stream->pipe, POLLIN}, 1, POLL_MILLISECONDS) <= 0) return true;
     uint8_t bytes[SOURCE_BUFFER_SIZE];
     const ssize_t count = read(stream->pipe, bytes, sizeof bytes);
     if (count < 0)
-        return errno == EINTR || errno == EAGAIN ||
-               error_invalid(&stream->fault, "can't read %s: %s", stream->name, strerror(errno));
+        return errno == EINTR || errno == EAGAIN || error_cant_read(&stream->fault, stream->name);
     stream->ended = count == 0;
     for (ssize_t done = 0, part; done < count; done += part, stream->copied += part)
         if ((part = pwrite(stream->copy, bytes + done, count - done, stream->copied)) < 0)
@@ -131,21 +106,53 @@ static size_t read_and_copy(void *context, uint8_t *bytes, size_t size)
     return count;
 }
 
-bool stream_survey(input_stream *stream, pattern_pass pass, pattern_facts *facts,
-                   halolife_error *error)
+gzFile stream_survey(const char *path, pattern_pass pass, pattern_facts *facts,
+                     halolife_error *error)
 {
-    stream->facts = facts;
-    pass.feed = (source_feed){stream, read_and_copy};
-    const bool ok = pattern_read(stream->name, &pass, facts, error);
-    if (stream->fault.status != HALOLIFE_OK) {
-        *error = stream->fault;
-        return false;
-    }
-    return source_check_gzip(stream->file, stream->name, error) && ok &&
-           (gzrewind(stream->file) == 0 || refuse_copy(stream, error));
+    const char *directory = getenv("TMPDIR");
+    input_stream stream = {.name = pipe_name(path),
+                           .directory = directory && *directory ? directory : P_tmpdir,
+                           .pipe = pipe_open(path, error),
+                           .facts = facts};
+    if (stream.pipe < 0) return NULL;
+    pass.feed = (source_feed){&stream, read_and_copy};
+    const bool ok = open_copy(&stream, error) && pattern_read(stream.name, &pass, facts, error);
+    close(stream.pipe);
+    if (stream.fault.status != HALOLIFE_OK)
+        *error = stream.fault;
+    else if (stream.file && source_check_gzip(stream.file, stream.name, error) && ok &&
+             (gzrewind(stream.file) == 0 || refuse_copy(&stream, error)))
+        return stream.file;
+    gzclose(stream.file);
+    return NULL;
 }
 
-size_t stream_replay(input_stream *stream, uint8_t *bytes, size_t size)
+static bool next_block(stream_broadcast *stream)
 {
-    return gzfread(bytes, 1, size, stream->file);
+    if (stream->is_last) return false;
+    if (stream->copy)
+        stream->count = (int)gzfread(stream->block, 1, STREAM_BLOCK_BYTES, stream->copy);
+    ranks_broadcast(stream->comm, &stream->count, sizeof stream->count, 0);
+    ranks_broadcast(stream->comm, stream->block, stream->count, 0);
+    stream->used = 0;
+    stream->is_last = stream->count < STREAM_BLOCK_BYTES;
+    return true;
+}
+
+size_t stream_read(void *broadcast, uint8_t *bytes, size_t size)
+{
+    stream_broadcast *stream = broadcast;
+    size_t done = 0;
+    while (done < size && (stream->used < stream->count || next_block(stream))) {
+        const int part = (int)min64((int64_t)(size - done), stream->count - stream->used);
+        memcpy(bytes + done, stream->block + stream->used, part);
+        stream->used += part;
+        done += part;
+    }
+    return done;
+}
+
+void stream_finish(stream_broadcast *broadcast)
+{
+    while (next_block(broadcast)) continue;
 }

@@ -1,8 +1,8 @@
 // Making a board: a worker for each of this rank's strips, and the links between them.
 #include "life/band.h"
 
-#include "base/mpi/placement.h"
 #include "base/mpi/ranks.h"
+#include "base/os/cpus.h"
 #include "life/balance/balance.h"
 #include "life/plan.h"
 
@@ -47,7 +47,7 @@ static bool init_worker(life_board *board, int index, halolife_error *error)
 // From the worker's own thread, which puts the pages near it and keeps the faults out of the run.
 static void settle_worker(band_worker *worker)
 {
-    placement_pin_thread();
+    cpus_pin_for_likwid();
     worker->strip->backend->settle(worker->strip);
     if (!backend_is_tiled(worker->strip)) halo_touch(&worker->halos);
 }

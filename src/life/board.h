@@ -7,18 +7,15 @@
 // One thread calls these functions, outside any parallel region; they start the others.
 #pragma once
 
-#include "base/error.h"
+#include "base/mpi/ranks.h"
 #include "kernels/kernel.h"
 #include "kernels/rule.h"
 #include "life/device.h"
+#include "life/limits.h"
 #include "life/live.h"
 #include "life/partition.h"
 
 #include <stddef.h>
-
-#define BOARD_MAX_SIDE INT64_C(2147483647)
-#define BOARD_MAX_GENERATION INT64_C(1000000000000000000)
-enum { BOARD_MAX_THREADS = 1024, BOARD_MAX_HALO_DEPTH = 1024 };
 
 enum { BOARD_PARCELS_BYTES = 4 << 20 }; // of a rank's buffers for rows that move, or two rows each
 

@@ -1,7 +1,7 @@
 // OpenCL devices: those that a rank sees, and the one that it takes.
 #pragma once
 
-#include "base/error.h"
+#include "base/mpi/ranks.h"
 
 #include <stdint.h>
 

@@ -39,7 +39,7 @@ void gather_own_words(live_reader *reader, cell_box box, word_visitor *visit, vo
                           {box.left, box.left + box.cols},
                           reader->plain};
     for (int64_t count = BATCH_WORDS; count == BATCH_WORDS;) {
-        wait_attend();
+        wait_poll_watchdog();
         count = board_read_live(reader->board, &cursor, reader->batch, BATCH_WORDS);
         visit(context, reader->batch, count);
     }
@@ -53,7 +53,7 @@ typedef struct {
 static void send_batch(void *context, const live_word *words, int64_t count)
 {
     const receiver *to = context;
-    ranks_hand_over(to->comm, &count, sizeof count, to->rank, BOARD_GATHER_TAG);
+    ranks_send_synchronous(to->comm, &count, sizeof count, to->rank, BOARD_GATHER_TAG);
     if (count)
         ranks_send(to->comm, words, (int)(count * sizeof *words), to->rank, BOARD_GATHER_TAG);
 }

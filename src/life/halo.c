@@ -116,7 +116,7 @@ void halo_poll(void *context)
     }
     if (arrived) MPI_Testall(2, halos->sends[halos->exchanges % 2], &arrived, statuses);
     wait_unlock_mpi();
-    wait_attend();
+    wait_poll_watchdog();
 }
 
 static void finish_sends(const strip_halos *halos, MPI_Request sends[2])

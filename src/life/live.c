@@ -24,7 +24,7 @@ static bool next_stretch(const life_strip *strip, int64_t cols, live_cursor *at)
         }
         at->rest = (byte_range){0, 0};
         at->rows.first = backend_next_live_row(strip, (row_range){at->rows.first + 1, end_row});
-        if (at->rows.first % ROWS_PER_ATTENDANCE == 0) wait_attend();
+        if (at->rows.first % ROWS_PER_ATTENDANCE == 0) wait_poll_watchdog();
     }
     return false;
 }

@@ -1,6 +1,7 @@
 // An asset's side of the rules: when it may step, and how it waits.
 #include "base/integer.h"
 #include "base/mpi/wait.h"
+#include "base/os/cpus.h"
 #include "base/os/wall.h"
 #include "sync/state.h"
 
@@ -73,7 +74,7 @@ static bool poll_briefly(sync_clock *clock, clock_asset *self, const wait_goal *
     while (!passed && !late) {
         for (int spin = 0; spin < SPINS_PER_YIELD && !clock->config.oversubscribed && !passed;
              spin++) {
-            wait_relax();
+            cpus_relax();
             passed = try_to_pass(clock, goal);
         }
         if (passed) break;

@@ -3,7 +3,7 @@
 // docs/guides/time-sync.md has the rules, and tests/sync/clock.pml a model of this protocol.
 #pragma once
 
-#include "base/error.h"
+#include "base/mpi/ranks.h"
 #include "sync/event.h"
 
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "sync/event.h"
 
-#include "base/mpi/wait.h"
+#include "base/os/cpus.h"
 #include "base/os/wall.h"
 
 #include <limits.h>
@@ -88,7 +88,7 @@ bool event_poll(const sync_event *event, int64_t count, double seconds)
 void event_await(sync_event *event, int64_t count, bool oversubscribed)
 {
     for (int spin = 0; !oversubscribed && spin < SPINS && event_count(event) < count; spin++)
-        wait_relax();
+        cpus_relax();
     while (event_count(event) < count) {
         uint32_t ticket = event_prepare_wait(event, count);
         if (event_count(event) < count) event_sleep(event, count, ticket, INFINITY);

@@ -61,7 +61,7 @@ static void poll_round(sync_clock *clock, job_progress *progress, double quiet_s
 {
     for (const double since = wall_now(); !wait_test(&clock->round, since);) {
         if (clock->transport && transport_serve(clock->transport)) quiet_since = wall_now();
-        wait_ease_off(quiet_since);
+        wait_back_off(quiet_since);
         discount_suspension(clock, progress, 0);
     }
 }

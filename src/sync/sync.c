@@ -1,8 +1,8 @@
 // The public interface: the life cycle of a set of assets under one clock.
 #include "sync/sync.h"
 
-#include "base/mpi/placement.h"
 #include "base/mpi/ranks.h"
+#include "base/os/cpus.h"
 #include "base/os/wall.h"
 #include "sync/worker.h"
 
@@ -42,7 +42,7 @@ struct halolife_sync {
 static void *supervise(void *argument)
 {
     halolife_sync *sync = argument;
-    placement_unbind_thread();
+    cpus_bind_thread(cpus_of_process());
     for (int64_t run = 1;; run++) {
         event_await(&sync->runs, run, true);
         if (sync->closing) return NULL;

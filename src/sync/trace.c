@@ -3,6 +3,7 @@
 #include "base/mpi/ranks.h"
 #include "base/mpi/wait.h"
 #include "base/os/wall.h"
+#include "files/series.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -21,8 +22,6 @@
 // A file is open only while a buffer goes into it, and few are at once, because a rank may have
 // more assets than it may have open files.
 enum { BUFFER_BYTES = 16384, ROW_BYTES = 72, NAME_BYTES = 40, MAX_OPEN = 16 };
-
-#define NAME_FORMAT "asset-%d-measure.csv"
 
 typedef struct {
     pthread_mutex_t lock; // a stalled asset's rows are written by another thread
@@ -63,7 +62,7 @@ static void drain(sync_trace *trace, int asset, int flags)
     trace_file *file = &trace->files[asset];
     if (file->used > 0 && !file->failure) {
         char name[NAME_BYTES];
-        snprintf(name, sizeof name, NAME_FORMAT, trace->first_asset + asset);
+        snprintf(name, sizeof name, SERIES_TRACE_NAME, (int64_t)trace->first_asset + asset);
         while (sem_wait(&trace->open_slots) != 0) continue;
         wait_begin_write();
         file->failure = write_file(dirfd(trace->directory), name, flags, file->buffer, file->used);
@@ -73,10 +72,10 @@ static void drain(sync_trace *trace, int asset, int flags)
     file->used = 0;
 }
 
-static bool refuse_file(const char *directory, int asset, int cause, halolife_error *error)
+static bool refuse_file(const char *directory, int64_t asset, int cause, halolife_error *error)
 {
-    return error_failed(error, "can't write the trace %s/" NAME_FORMAT ": %s", directory, asset,
-                        strerror(cause));
+    return error_failed(error, "can't write the trace %s/" SERIES_TRACE_NAME ": %s", directory,
+                        asset, strerror(cause));
 }
 
 static bool refuse_directory(const char *path, halolife_error *error)
@@ -101,15 +100,8 @@ static bool drain_all(sync_trace *trace, int flags, halolife_error *error)
 // The asset whose file has this name, or -1.
 static int asset_of(const char *name)
 {
-    char own[NAME_BYTES];
-    const int asset = (int)strtol(name + strcspn(name, "0123456789"), NULL, 10);
-    snprintf(own, sizeof own, NAME_FORMAT, asset);
-    return strcmp(own, name) == 0 ? asset : -1;
-}
-
-bool trace_is_file_name(const char *name)
-{
-    return asset_of(name) >= 0 || strcmp(name, TRACE_LEGEND) == 0;
+    const int64_t asset = series_number(SERIES_TRACE_NAME, name);
+    return asset <= INT_MAX ? (int)asset : -1;
 }
 
 // The asset of the directory's next trace file, or -1 at its end.
@@ -118,7 +110,7 @@ static int next_old_trace(DIR *directory, char name[NAME_BYTES])
     int asset = -1;
     for (const struct dirent *entry; asset < 0 && (entry = readdir(directory));)
         asset = asset_of(entry->d_name);
-    snprintf(name, NAME_BYTES, NAME_FORMAT, asset);
+    snprintf(name, NAME_BYTES, SERIES_TRACE_NAME, (int64_t)asset);
     return asset;
 }
 
@@ -174,7 +166,7 @@ static bool open_directory(sync_trace *trace, halolife_error *error)
 
 static bool remove_surplus(sync_trace *trace, int surplus, halolife_error *error)
 {
-    if (surplus < INT_MAX) unlinkat(dirfd(trace->directory), TRACE_LEGEND, 0);
+    if (surplus < INT_MAX) unlinkat(dirfd(trace->directory), SERIES_TRACE_LEGEND, 0);
     char name[NAME_BYTES];
     for (int asset; surplus < INT_MAX && (asset = next_old_trace(trace->directory, name)) >= 0;)
         if (asset >= surplus && unlinkat(dirfd(trace->directory), name, 0) != 0)

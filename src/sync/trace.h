@@ -1,16 +1,10 @@
 // One CSV file per asset, asset-<i>-measure.csv, in the layout of Hakoniwa's measurements.
 #pragma once
 
-#include "base/error.h"
+#include "base/mpi/ranks.h"
 #include "base/os/directory.h"
 
 #include <stdint.h>
-
-// What a co-simulation leaves beside the files, to say whose they are. It goes when they do.
-#define TRACE_LEGEND "halolife-cosim.json"
-
-// Whether a trace would replace or remove a file of this name in its directory.
-bool trace_is_file_name(const char *name);
 
 typedef struct sync_trace sync_trace;
 

@@ -1,6 +1,6 @@
 #include "sync/worker.h"
 
-#include "base/mpi/placement.h"
+#include "base/os/cpus.h"
 
 #include <string.h>
 
@@ -77,7 +77,7 @@ static void call(sync_worker *worker, bool (*callback)(void *, halolife_error *)
 static void *worker_loop(void *argument)
 {
     sync_worker *worker = argument;
-    placement_unbind_thread();
+    cpus_bind_thread(cpus_of_process());
     for (int64_t order = 1;; order++) {
         event_await(&worker->submitted, order, true);
         switch (atomic_load(&worker->command)) {

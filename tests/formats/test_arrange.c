@@ -14,14 +14,14 @@ typedef struct {
 static bool plan(const layout_case *example, char *description, size_t size)
 {
     const text_file file = text_file_create(example->text);
-    user_wishes wishes;
+    parsed_request asked;
     pattern_facts pattern;
     arrangement layout;
     halolife_error error;
     const pattern_pass pass = {.any_rule = example->request.rule != NULL};
-    if (!arrange_wishes(&example->request, &wishes, &error) ||
+    if (!arrange_parse_request(&example->request, &asked, &error) ||
         !pattern_read(file.path, &pass, &pattern, &error) ||
-        !arrange_pattern(file.path, &pattern, &wishes, &layout, &error)) {
+        !arrange_pattern(file.path, &pattern, &asked, &layout, &error)) {
         snprintf(description, size, "%s", error.message);
         return false;
     }

@@ -55,7 +55,7 @@ bool copy_take(band_copy *copy, halolife_error *error)
     for (int64_t row = band.first; (row = board_next_live_row(copy->board, row)) < band.end;
          row++) {
         runs_append_row(&copy->runs, copy->board, row, copy->plain);
-        if (row % ROWS_PER_ATTENDANCE == 0) wait_attend();
+        if (row % ROWS_PER_ATTENDANCE == 0) wait_poll_watchdog();
     }
     note_bands(copy);
     return agree_on_memory(copy, true, error);
@@ -151,7 +151,7 @@ static bool any_row_differs(band_copy *copy)
         place.row =
             min64(board_next_live_row(copy->board, place.row), runs_row_at(&copy->runs, place.at));
         if (place.row == band.end) break;
-        if (place.row % ROWS_PER_ATTENDANCE == 0) wait_attend();
+        if (place.row % ROWS_PER_ATTENDANCE == 0) wait_poll_watchdog();
         if (!differs(copy, place)) continue;
         found = place;
         if (runs_count_alive(&copy->runs, place.at, place.row) >

@@ -253,7 +253,7 @@ int64_t blocks_advance(block_board *board, int64_t generations, int64_t most_blo
     while (board->generation < generations) {
         if (!step_awake_blocks(board) || board->out_of_memory)
             return board->generation = generations;
-        wait_attend();
+        wait_poll_watchdog();
         if (++board->generation % 2 == 0 && board->count > most_blocks) break;
     }
     return board->generation;

@@ -1,7 +1,6 @@
-// Later versions must keep this exchange as it is, up to the comparison of the versions.
+// Later releases must keep these messages up to the version check, so that it works between them.
 #include "base/mpi/agree.h"
 
-#include "base/mpi/ranks.h"
 #include "base/text/number.h"
 
 #include <halolife/version.h>
@@ -56,13 +55,11 @@ void agree_append(setting_value *list, setting_value item)
 
 static bool matches_rank_0(MPI_Comm comm, const shared_setting *mine, halolife_error *error)
 {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
     setting_value first = mine->value;
     ranks_broadcast(comm, &first, sizeof first, 0);
     bool same = first.hash == mine->value.hash ||
                 error_invalid(error, "the ranks differ in %s: rank 0 has %s, and rank %d has %s",
-                              mine->name, first.text, rank, mine->value.text);
+                              mine->name, first.text, ranks_own(comm), mine->value.text);
     return error_agree(comm, same, error);
 }
 
@@ -71,6 +68,7 @@ bool agree_on(MPI_Comm comm, const shared_setting *settings, int count, halolife
     const shared_setting version = {"their version of halolife", agree_text(halolife_version())};
     uint64_t hash = version.value.hash;
     for (int i = 0; i < count; i++) hash = chain(hash, settings[i].value.hash);
+    // The hashes are equal unless some bit is 1 on one rank and 0 on another.
     uint64_t ones_and_zeros[] = {hash, ~hash};
     ranks_reduce(comm, ones_and_zeros, 2, MPI_UINT64_T, MPI_BOR);
     if ((ones_and_zeros[0] & ones_and_zeros[1]) == 0) return true;

@@ -1,7 +1,7 @@
-// Making sure that all ranks run one job.
+// Checking that all ranks were started with the same settings.
 #pragma once
 
-#include "base/error.h"
+#include "base/mpi/ranks.h"
 
 #include <stdint.h>
 
@@ -21,9 +21,9 @@ setting_value agree_integer(int64_t number);
 setting_value agree_unsigned(uint64_t number);
 setting_value agree_real(double number);
 
-// Makes a list of values, starting from one that is zeroed.
+// Adds an item to a list of values, which starts zeroed.
 void agree_append(setting_value *list, setting_value item);
 
 // Collective. Refuses, naming the setting and two ranks, unless all ranks have the same version of
-// halolife and the same values. Two ranks' lists may part ways only after a value that differs.
+// halolife and the same values. Ranks must list the same names, up to the first value that differs.
 bool agree_on(MPI_Comm comm, const shared_setting *settings, int count, halolife_error *error);

@@ -1,14 +1,14 @@
-// With no watcher the collectives block, which is what MPI libraries and SimGrid do best.
+// Without a watchdog the collectives block, because MPI libraries and SimGrid are fastest that way.
 #include "base/mpi/ranks.h"
 
 #include "base/mpi/wait.h"
 
 #include <string.h>
 
-// Makes MPI's blocking call, or else its non-blocking twin with the same arguments.
+// Makes MPI's blocking call, or under a watchdog the non-blocking one with the same arguments.
 #define CALL(blocking, non_blocking, ...)                                                          \
     do {                                                                                           \
-        if (wait_is_watched()) {                                                                   \
+        if (wait_has_watchdog()) {                                                                 \
             MPI_Request request;                                                                   \
             non_blocking(__VA_ARGS__, &request);                                                   \
             wait_for_request(&request, false);                                                     \
@@ -17,7 +17,14 @@
         }                                                                                          \
     } while (0)
 
-void ranks_meet(MPI_Comm comm)
+int ranks_own(MPI_Comm comm)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    return rank;
+}
+
+void ranks_barrier(MPI_Comm comm)
 {
     CALL(MPI_Barrier, MPI_Ibarrier, comm);
 }
@@ -44,19 +51,19 @@ void ranks_gather(MPI_Comm comm, const void *mine, int count, void *all)
     CALL(MPI_Allgather, MPI_Iallgather, mine, count, MPI_BYTE, all, count, MPI_BYTE, comm);
 }
 
-void ranks_collect(MPI_Comm comm, void *bytes, int count, const int *counts, const int *offsets)
+void ranks_gather_on_root(MPI_Comm comm, void *bytes, int count, const int *counts,
+                          const int *offsets)
 {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
+    const int rank = ranks_own(comm);
     CALL(MPI_Gatherv, MPI_Igatherv, rank == 0 ? MPI_IN_PLACE : bytes, count, MPI_BYTE,
          rank == 0 ? bytes : NULL, counts, offsets, MPI_BYTE, 0, comm);
 }
 
-// Making a communicator blocks, so the ranks first meet where the watcher sees who is late.
+// Making a communicator blocks, so a barrier comes first, in which the watchdog sees who is late.
 
 MPI_Comm ranks_duplicate(MPI_Comm comm)
 {
-    if (wait_is_watched()) ranks_meet(comm);
+    if (wait_has_watchdog()) ranks_barrier(comm);
     MPI_Comm copy;
     MPI_Comm_dup(comm, &copy);
     return copy;
@@ -64,7 +71,7 @@ MPI_Comm ranks_duplicate(MPI_Comm comm)
 
 MPI_Comm ranks_of_node(MPI_Comm comm)
 {
-    if (wait_is_watched()) ranks_meet(comm);
+    if (wait_has_watchdog()) ranks_barrier(comm);
     MPI_Comm node;
     MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     return node;
@@ -84,7 +91,7 @@ void ranks_receive(MPI_Comm comm, void *bytes, int count, int from, int tag)
     wait_for_request(&request, false);
 }
 
-void ranks_hand_over(MPI_Comm comm, const void *bytes, int count, int to, int tag)
+void ranks_send_synchronous(MPI_Comm comm, const void *bytes, int count, int to, int tag)
 {
     MPI_Request request;
     MPI_Issend(bytes, count, MPI_BYTE, to, tag, comm, &request);
@@ -98,4 +105,20 @@ void ranks_name_host(host_name name)
     MPI_Get_processor_name(full, &length);
     memset(name, 0, sizeof(host_name));
     memcpy(name, full, length < HOST_NAME_MAX ? length : HOST_NAME_MAX);
+}
+
+bool error_check_mpi(halolife_error *error)
+{
+    int initialised;
+    MPI_Initialized(&initialised);
+    return initialised || error_invalid(error, "call MPI_Init_thread first");
+}
+
+bool error_share(MPI_Comm comm, bool ok, halolife_error *error)
+{
+    int culprit = ok ? INT_MAX : ranks_own(comm);
+    ranks_reduce(comm, &culprit, 1, MPI_INT, MPI_MIN);
+    if (culprit == INT_MAX) return true;
+    ranks_broadcast(comm, error, sizeof *error, culprit);
+    return false;
 }

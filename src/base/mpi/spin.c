@@ -1,6 +1,6 @@
-// LLVM's runtime has a call for this. libgomp has none, and reads OMP_WAIT_POLICY as it is loaded,
+// LLVM's runtime has a call for that. libgomp has none, and reads OMP_WAIT_POLICY as it is loaded,
 // before MPI can tell how many ranks share the CPUs. But it spins only 100 times, not 300,000,
-// while the process has more OpenMP threads than CPUs. So it gets a second team, which sleeps.
+// while the process has more OpenMP threads than CPUs. So we start a second team, which sleeps.
 #include "base/mpi/spin.h"
 
 #include "base/mpi/ranks.h"
@@ -19,13 +19,13 @@ extern void kmp_set_blocktime(int milliseconds) __attribute__((weak));
 enum { SPARE_THREADS = 4 }; // that the system must allow beside the idle ones
 
 struct spin_ban {
-    int blocktime; // as it was
+    int blocktime; // the value to restore
     int idle_threads;
     pthread_t leader; // of the idle team
     sem_t started, lifted;
 };
 
-// libgomp counts them once, and MPI_Init may bind the rank to fewer.
+// libgomp counts the CPUs once, as it loads. MPI_Init may later bind the rank to fewer.
 static int libgomp_cpus;
 
 __attribute__((constructor)) static void count_libgomp_cpus(void)
@@ -57,7 +57,7 @@ static bool node_allows_threads(MPI_Comm node, int count)
     while (threads && started < count &&
            pthread_create(&threads[started], NULL, await_post, &released) == 0)
         started++;
-    ranks_meet(node);
+    ranks_barrier(node);
     for (int i = 0; i < started; i++) sem_post(&released);
     for (int i = 0; i < started; i++) pthread_join(threads[i], NULL);
     sem_destroy(&released);
@@ -103,7 +103,7 @@ static spin_ban *end_blocktime(void)
 spin_ban *spin_forbid(MPI_Comm node, bool oversubscribed, int threads, double spare_addresses)
 {
     const bool wanted = oversubscribed && threads > 1 && !user_has_chosen();
-    // libgomp doesn't count the idle team's leader.
+    // The two teams must exceed the CPUs by one, and libgomp doesn't count the idle team's leader.
     const int idle = libgomp_cpus - threads + 2, tried = idle + SPARE_THREADS;
     const double stacks =
         tried * threads_default_stack_bytes() + idle * threads_openmp_stack_bytes();

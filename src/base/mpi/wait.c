@@ -1,5 +1,6 @@
 #include "base/mpi/wait.h"
 
+#include "base/os/cpus.h"
 #include "base/os/wall.h"
 
 #include <math.h>
@@ -10,12 +11,12 @@ enum { SPINS_BEFORE_YIELD = 256 };
 static const double spin_seconds = 1, nap_seconds = 1e-3, shortest_nap = 10e-6;
 
 static struct {
-    // Turns go by ticket, or a thread that polls would keep out the one that has something to send.
+    // A ticket lock is fair, so a thread that polls can't starve one that has something to send.
     // The release of `serving` pairs with the next holder's acquire; `tickets` orders nothing.
     atomic_uint tickets, serving;
-    wait_watcher *watcher;
+    wait_watchdog *watchdog;
     void *context;
-    // Relaxed: they are only for a warning.
+    // These two are relaxed, because they only serve a warning.
     atomic_int writers;
     _Atomic double written_at;
     atomic_bool oversubscribed; // relaxed: it only says how to wait
@@ -29,7 +30,7 @@ void wait_lock_mpi(void)
         if (spins == SPINS_BEFORE_YIELD) {
             sched_yield();
         } else {
-            wait_relax();
+            cpus_relax();
             spins++;
         }
     }
@@ -52,7 +53,7 @@ static bool test_any(MPI_Request *requests, int count, int *index, MPI_Status *s
     int done;
     wait_lock_mpi();
     MPI_Testany(count, requests, index, &done, status);
-    if (process.watcher) process.watcher(process.context, since);
+    if (process.watchdog) process.watchdog(process.context, since);
     wait_unlock_mpi();
     return done;
 }
@@ -62,7 +63,7 @@ bool wait_test(MPI_Request *request, double since)
     return test_any(request, 1, &(int){0}, MPI_STATUS_IGNORE, since);
 }
 
-void wait_note_crowding(void)
+void wait_note_oversubscribed(void)
 {
     atomic_store_explicit(&process.oversubscribed, true, memory_order_relaxed);
 }
@@ -89,7 +90,7 @@ double wait_nap_length(double quiet_since)
     return fmin((wall_now() - quiet_since) / 4, nap_seconds);
 }
 
-void wait_ease_off(double quiet_since)
+void wait_back_off(double quiet_since)
 {
     const double nap = wait_nap_length(quiet_since);
     if (nap < shortest_nap)
@@ -98,26 +99,26 @@ void wait_ease_off(double quiet_since)
         wall_nap(nap);
 }
 
-void wait_gently(MPI_Request *request)
+void wait_with_backoff(MPI_Request *request)
 {
-    for (const double since = wall_now(); !wait_test(request, since);) wait_ease_off(since);
+    for (const double since = wall_now(); !wait_test(request, since);) wait_back_off(since);
 }
 
-void wait_set_watcher(wait_watcher *watcher, void *context)
+void wait_set_watchdog(wait_watchdog *watchdog, void *context)
 {
-    process.watcher = watcher;
+    process.watchdog = watchdog;
     process.context = context;
 }
 
-bool wait_is_watched(void)
+bool wait_has_watchdog(void)
 {
-    return process.watcher;
+    return process.watchdog;
 }
 
-void wait_attend(void)
+void wait_poll_watchdog(void)
 {
-    if (!process.watcher || !wait_try_lock_mpi()) return;
-    process.watcher(process.context, wall_now());
+    if (!process.watchdog || !wait_try_lock_mpi()) return;
+    process.watchdog(process.context, wall_now());
     wait_unlock_mpi();
 }
 

@@ -50,11 +50,12 @@ bool directory_make(const char *directory)
     return access(path, W_OK | X_OK) == 0;
 }
 
-static int unlock(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int make_accessible(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)place;
     if ((kind != FTW_D && kind != FTW_DNR) || (status->st_mode & S_IRWXU) == S_IRWXU) return 0;
-    if (chmod(path, S_IRWXU) == 0 && kind == FTW_DNR) nftw(path, unlock, OPEN_DIRECTORIES, WALK);
+    if (chmod(path, S_IRWXU) == 0 && kind == FTW_DNR)
+        nftw(path, make_accessible, OPEN_DIRECTORIES, WALK);
     return 0;
 }
 
@@ -67,6 +68,6 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 void directory_remove(const char *directory)
 {
-    nftw(directory, unlock, OPEN_DIRECTORIES, WALK);
+    nftw(directory, make_accessible, OPEN_DIRECTORIES, WALK);
     nftw(directory, remove_entry, OPEN_DIRECTORIES, WALK | FTW_DEPTH);
 }

@@ -3,9 +3,8 @@
 
 #include <stdbool.h>
 
-// How to learn whether a place can be written. Only trying tells for sure, since the permission
-// bits don't bind root, and say little on NFS. It leaves nothing behind. Looking writes nothing at
-// all.
+// How to learn whether a path can be written. Trying creates a file and removes it, and is the only
+// sure way, as permission bits don't bind root and say little on NFS. Looking writes nothing.
 typedef enum { BY_TRYING, BY_LOOKING } check_means;
 
 // Whether directory_make would succeed.
@@ -14,5 +13,5 @@ bool directory_check(const char *directory, check_means means);
 // Makes a directory and its parents where they are missing. Fails unless it can then be written in.
 bool directory_make(const char *directory);
 
-// With all that is in it, as far as we may. It follows no link, and stays on one file system.
+// Removes a directory tree, as far as permitted. It follows no link, and stays on one file system.
 void directory_remove(const char *directory);

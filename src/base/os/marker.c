@@ -1,12 +1,11 @@
 #include "base/os/marker.h"
 
 #ifdef LIKWID_PERFMON
-#include "base/mpi/placement.h"
+#include "base/os/cpus.h"
 
 #include <dlfcn.h>
 #include <likwid.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 // halolife-bench profile and users' scripts look for these names.
@@ -18,7 +17,7 @@ static const char *const region_names[MARKER_COUNT] = {
 // All NULL unless the run is measured. pthread_once orders them before each thread's first region.
 static struct {
     __typeof__(likwid_markerInit) *init, *close;
-    __typeof__(likwid_markerStartRegion) *enlist, *start, *stop;
+    __typeof__(likwid_markerStartRegion) *register_region, *start, *stop;
 } likwid;
 
 // The library's tables take 16 MB in each rank, so it is loaded only under likwid-perfctr -m. That
@@ -29,7 +28,7 @@ static void load(void)
     if (!library) return;
     likwid.init = dlsym(library, "likwid_markerInit");
     likwid.close = dlsym(library, "likwid_markerClose");
-    likwid.enlist = dlsym(library, "likwid_markerRegisterRegion");
+    likwid.register_region = dlsym(library, "likwid_markerRegisterRegion");
     likwid.start = dlsym(library, "likwid_markerStartRegion");
     likwid.stop = dlsym(library, "likwid_markerStopRegion");
 }
@@ -51,8 +50,9 @@ void marker_init(void)
 void marker_register_thread(void)
 {
     if (!measured()) return;
-    placement_pin_thread(); // the counters are those of the thread's CPU
-    for (int region = 0; region < MARKER_COUNT; region++) likwid.enlist(region_names[region]);
+    cpus_pin_for_likwid(); // the counters are those of the thread's CPU
+    for (int region = 0; region < MARKER_COUNT; region++)
+        likwid.register_region(region_names[region]);
 }
 
 void marker_start(marker_region region)

@@ -1,4 +1,4 @@
-// likwid's marker regions. They compile away without likwid, and do nothing outside it.
+// likwid's marker regions. They compile away without likwid, and do nothing unless it runs us.
 #pragma once
 
 typedef enum {

@@ -13,9 +13,12 @@
 #include <string.h>
 #include <sys/resource.h>
 
-// What a rank needs besides: the program, MPI, and buffers for files.
+// What every rank needs for the program, MPI, and buffers for files.
 static const double RANK_OVERHEAD = 24e6;
-static const double ARENA_BYTES = 64 << 20; // of addresses
+static const double ARENA_BYTES = 64 << 20; // of address space, for each of malloc's arenas
+
+// The size of this thread's latest OpenMP team, whose stacks stay mapped between parallel regions.
+static _Thread_local int team_threads = 1;
 
 static const char *const source_words[] = {
     [LIMIT_OF_NODE] = "the node has",
@@ -151,7 +154,7 @@ memory_limits memory_survey(void)
                            mapping_limit(),
                            left_of(address_limit()),
                            threads_openmp_stack_bytes(),
-                           threads_in_team()};
+                           team_threads};
 }
 
 memory_need memory_need_of(const memory_limits *limits, double bytes, int threads)
@@ -204,7 +207,7 @@ static bool fits(memory_need need, const char *where, memory_limit limit, memory
 {
     double bytes = limit.used + sum_of(need);
     if (bytes <= limit.bytes) return true;
-    // A caller can do without the further addresses, so a refusal names them only as its cause.
+    // The caller can do without more_addresses, so the message counts them only if the rest fits.
     if (bytes - need.more_addresses > limit.bytes) bytes -= need.more_addresses;
     return error_invalid(error, "%s needs %s of memory %s, and %s %s; use %s", purpose.what,
                          number_of_bytes(bytes).text, where, source_words[limit.source],
@@ -239,13 +242,15 @@ static bool can_map(double addresses, int node_ranks)
     return addresses <= left_of(mapping_limit()) && addresses * node_ranks <= commit_left();
 }
 
-bool memory_can_start_team(int threads, int node_ranks)
+bool memory_admit_team(int threads, int node_ranks)
 {
-    // What the rank will need isn't known yet, so it may be nearly all.
+    // The rank's need isn't known yet, so the arenas leave nearly all of the address space free.
     const memory_limits limits = memory_survey();
     if (threads_allocate_at_start() && isfinite(limits.addresses_left))
         limit_arenas(threads, 0.97 * limits.addresses_left);
-    return can_map(sum_of(memory_need_of(&limits, 0, threads)), node_ranks);
+    if (!can_map(sum_of(memory_need_of(&limits, 0, threads)), node_ranks)) return false;
+    team_threads = threads;
+    return true;
 }
 
 bool memory_can_take(const memory_room *room, double bytes, double addresses)
@@ -257,7 +262,7 @@ bool memory_can_take(const memory_room *room, double bytes, double addresses)
     return true;
 }
 
-// Unlike getrusage's figure, this one starts afresh at exec, and so is never a launcher's.
+// Unlike getrusage's figure, VmHWM is reset by exec, so it never shows the launcher's memory.
 double memory_peak(void)
 {
     const double bytes = 1024 * read_number("/proc/self/status", "VmHWM:");

@@ -1,4 +1,4 @@
-// Whether a job has the memory for something, asked before the kernel's OOM killer answers.
+// Checking that a job has enough memory, so that it gets an error and not the kernel's OOM killer.
 //
 // Free memory, the job's cgroup and Slurm limit the memory in use. ulimit -v, ulimit -d and strict
 // overcommit limit mapped memory, which includes dropped pages and the threads' stacks.
@@ -33,7 +33,7 @@ typedef struct {
     int team;                      // OpenMP threads whose stacks are mapped already
 } memory_limits;
 
-// Call it before the ranks of a node meet, since afterwards the others may take their part.
+// Call this before a collective of the node, after which the other ranks may begin to allocate.
 memory_limits memory_survey(void);
 
 // What a rank asks for, or the ranks of a node together.
@@ -44,10 +44,10 @@ typedef struct {
     double stacks, threads;
 } memory_need;
 
-// That of one rank with an OpenMP team of so many threads.
+// The need of one rank with an OpenMP team of so many threads.
 memory_need memory_need_of(const memory_limits *limits, double bytes, int threads);
 
-// The words of a refusal.
+// For the error message: what needs the memory, and what the user should use instead.
 typedef struct {
     const char *what, *remedy;
     bool assets; // the threads are those of assets
@@ -66,13 +66,14 @@ typedef struct {
 bool memory_fits(const memory_limits *limits, memory_need own, memory_need node,
                  memory_purpose purpose, memory_room *room, halolife_error *error);
 
-// Before a need that fits is taken up. malloc gives each thread an arena for as long as ulimit -v
-// lets it, whatever else is yet to be mapped. This has the threads share as many as fit beside it.
+// Call this before allocating. malloc maps an arena for each thread until ulimit -v stops it, which
+// can leave no room for the need. This caps the arenas at as many as fit beside it.
 void memory_reserve(const memory_room *room);
 
 // Whether the limits on mapped memory leave room for the stacks of such an OpenMP team in each of
-// a node's ranks. OpenMP ends the process if they don't.
-bool memory_can_start_team(int threads, int node_ranks);
+// a node's ranks. OpenMP ends the process if they don't. If they do, the caller must start the
+// team, because memory_survey takes its stacks to be mapped from then on.
+bool memory_admit_team(int threads, int node_ranks);
 
 // Whether the node has that many more bytes free now, for each of its ranks, and the limits on
 // mapped memory leave that many more addresses.

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #ifndef MADV_COLLAPSE
-#define MADV_COLLAPSE 25 // Linux 6.1; before that, the kernel gets round to it in the background
+#define MADV_COLLAPSE 25 // Linux 6.1; older kernels merge pages only in the background
 #endif
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
@@ -22,7 +22,7 @@ void *pages_map(size_t bytes, int fronts, int blocks)
 {
     void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED) return NULL;
-    // Each front would take up a huge page before its rows have left their old memory.
+    // Each front makes a whole huge page resident at its first write, so many fronts cost too much.
     const bool huge = (double)fronts * blocks * HUGE_PAGE_BYTES <=
                       pages_filling_bytes((double)bytes * blocks, blocks);
     madvise(block, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
@@ -57,7 +57,7 @@ void pages_drop(void *begin, void *end)
     if (first < last) madvise(first, last - first, MADV_DONTNEED);
 }
 
-// Dropping part of a huge page frees nothing at first. A whole one can serve as the next at once.
+// This goes by whole huge pages, because the kernel reuses those at once, but not a part of one.
 void pages_move(void *to, void *from, size_t bytes)
 {
     for (size_t done = 0, part; done < bytes; done += part) {

@@ -11,8 +11,6 @@ enum { USUAL_STACK_BYTES = 8 << 20 };
 // LLVM's and Intel's OpenMP runtimes have it, and libgomp doesn't.
 extern size_t kmp_get_stacksize_s(void) __attribute__((weak));
 
-static _Thread_local int team_threads = 1;
-
 double threads_default_stack_bytes(void)
 {
     pthread_attr_t defaults;
@@ -62,14 +60,4 @@ double threads_openmp_stack_bytes(void)
 bool threads_allocate_at_start(void)
 {
     return kmp_get_stacksize_s != NULL;
-}
-
-void threads_note_team(int threads)
-{
-    team_threads = threads;
-}
-
-int threads_in_team(void)
-{
-    return team_threads;
 }

@@ -1,4 +1,4 @@
-// The stacks of threads. Each takes its whole size from ulimit -v and -d, however little is used.
+// The stacks of threads. Each counts in full against ulimit -v and -d, however little is used.
 #pragma once
 
 #include <stdbool.h>
@@ -12,7 +12,3 @@ double threads_openmp_stack_bytes(void); // which OMP_STACKSIZE sets
 
 // Whether OpenMP's threads call malloc as they start, as those of LLVM's runtime do.
 bool threads_allocate_at_start(void);
-
-// OpenMP keeps a team's threads after a parallel region, so their stacks are mapped from then on.
-void threads_note_team(int threads);
-int threads_in_team(void); // as the calling thread last noted, or 1

@@ -25,13 +25,13 @@ typedef struct {
     bool is_frequency;
 } time_unit;
 
-// The second micro is the Greek letter.
+// "µs" is here twice: with the micro sign, and with the Greek letter mu.
 static const time_unit units[] = {
     {"ns", 1, -9}, {"us", 1, -6},      {"µs", 1, -6},       {"μs", 1, -6},       {"ms", 1, -3},
     {"s", 1},      {"sec", 1},         {"m", 60},           {"min", 60},         {"h", 3600},
     {"d", 86400},  {"Hz", 1, 0, true}, {"kHz", 1, 3, true}, {"MHz", 1, 6, true}, {NULL}};
 
-// Also the no-break spaces that text from a document has before a unit.
+// This includes the no-break spaces that text pasted from a document has before a unit.
 static const char *skip_spaces(const char *text)
 {
     static const char *const spaces[] = {" ", "\t", "\u00a0", "\u202f"};
@@ -108,7 +108,7 @@ static duration_fraction simplify(__int128 top, __int128 bottom, long double err
     return best;
 }
 
-// The time must be within the limits, so that both sides fit.
+// The time must be within the limits, so that its numerator and denominator fit in 128 bits.
 static duration_fraction to_fraction(const typed_time *typed)
 {
     __int128 top = (__int128)typed->top.digits * typed->unit->factor, bottom = typed->bottom.digits;

@@ -17,12 +17,12 @@ typedef enum {
     DURATION_PERIOD, // positive, and it may be given as a frequency, such as 30Hz
 } duration_kind;
 
-// Exactly, in lowest terms. A decimal of 12 digits or more is taken to be rounded, so
-// 0.033333333333333s is 1/30s. `name` is for a refusal.
+// Reads a time as a fraction in lowest terms. A decimal of 12 digits or more is taken to be
+// rounded, so 0.033333333333333s is 1/30s. `name` is for error messages.
 bool duration_read(const char *name, const char *text, duration_kind kind, duration_fraction *time,
                    halolife_error *error);
 
-// Likewise in whole microseconds, from `low` up.
+// Reads a time in whole microseconds, from `low` up.
 bool duration_parse(const char *name, const char *text, int64_t low, int64_t *microseconds,
                     halolife_error *error);
 
@@ -30,7 +30,7 @@ typedef struct {
     char text[48];
 } duration_words;
 
-// In the largest unit that keeps it whole, or else as a fraction, so that it can be typed back in.
+// A time as text that can be typed back in: in the largest unit that keeps it whole, or a fraction.
 duration_words duration_text(duration_fraction time);
 
 static inline duration_words duration_us(int64_t microseconds)

@@ -1,4 +1,4 @@
-// Taking a line of text apart. Each call passes leading blanks, and moves on only if it succeeds.
+// Taking a line of text apart. Each call skips leading blanks, and advances only if it succeeds.
 #pragma once
 
 #include <errno.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// In upper or lower case.
+// Ignores case.
 static inline bool scan_word(const char **text, const char *word)
 {
     const char *start = *text + strspn(*text, " \t");

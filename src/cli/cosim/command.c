@@ -112,7 +112,7 @@ static bool simulate(cosim_run *run, halolife_error *error)
     bool ok = start_fmus(run, error);
     signals_arrange(true);
     ok = ok && open_files(run, error) && step_fmus(run, error);
-    guard_return(&run->guard, &(halolife_error){HALOLIFE_OK}); // or only the claims stay behind
+    guard_return(&run->guard, &(halolife_error){HALOLIFE_OK}); // or only the locks stay behind
     ok = cosim_files_close(&run->files, run->job->comm, ok, error);
     if (ok && !signals_pending()) signals_let_through();
     return initialise_end(&run->local, ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;

@@ -5,6 +5,7 @@
 #include "cli/slurm.h"
 #include "files/identity.h"
 #include "files/replace.h"
+#include "files/series.h"
 #include "sync/trace.h"
 
 #include <errno.h>
@@ -22,7 +23,7 @@ static bool check_purposes(const cosim_options *options, const cosim_system *sys
         {"standard error", "/dev/stderr"},
         {"--trace", options->trace}};
     bool ok =
-        !claim_covers(CLAIM_TRACE, options->trace, output.path) ||
+        !lock_covers(LOCK_TRACE, options->trace, output.path) ||
         error_invalid(error, "--trace and --output both name %s; give each its own", output.path);
     for (size_t i = 0; ok && i < sizeof others / sizeof *others; i++)
         ok = identity_check_distinct(others[i], output, error);
@@ -42,20 +43,20 @@ static bool is_in_new_directory(const char *path, const char *directory)
            path[length + 1];
 }
 
-static claim_set list_claims(const cosim_options *options)
+static lock_set list_locks(const cosim_options *options)
 {
-    claim_set claims = {slurm_claim_patience(), print_own_message};
-    claims_add(&claims, CLAIM_FILE, options->output);
-    claims_add(&claims, CLAIM_TRACE, options->trace);
-    return claims;
+    lock_set locks = {slurm_lock_timeout(), print_own_message};
+    locks_add(&locks, LOCK_FILE, options->output);
+    locks_add(&locks, LOCK_TRACE, options->trace);
+    return locks;
 }
 
-// The claims aren't kept while the FMUs start, as Ctrl-C then ends the process on the spot.
-static bool check_claims(const cosim_options *options, MPI_Comm comm, halolife_error *error)
+// The locks aren't kept while the FMUs start, as Ctrl-C then ends the process on the spot.
+static bool check_locks(const cosim_options *options, MPI_Comm comm, halolife_error *error)
 {
-    claim_set claims = list_claims(options);
-    const bool ok = claims_take(comm, &claims, error);
-    claims_release(&claims);
+    lock_set locks = list_locks(options);
+    const bool ok = locks_take(comm, &locks, error);
+    locks_release(&locks);
     return ok;
 }
 
@@ -65,7 +66,7 @@ bool cosim_files_check(const cosim_options *options, const cosim_instances *loca
     const bool root = local->rank == 0;
     if (!error_agree(local->comm, !root || check_purposes(options, local->system, error), error) ||
         (trace && !clock_check_trace(local->shared.clock, trace, error)) ||
-        !check_claims(options, local->comm, error))
+        !check_locks(options, local->comm, error))
         return false;
     return error_agree(local->comm,
                        !root || !options->output || is_in_new_directory(options->output, trace) ||
@@ -93,7 +94,7 @@ static bool write_legend(const cosim_options *options, const cosim_instances *lo
                   (json_int_t)divide_up(local->max_delay, system_ticks_per_us(local->system)),
                   "directory", whole_path(options->trace), "output", whole_path(options->output));
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" TRACE_LEGEND, options->trace);
+    snprintf(path, sizeof path, "%s/" SERIES_TRACE_LEGEND, options->trace);
     const bool ok = json_dump_file(legend, path, JSON_INDENT(2)) == 0 ||
                     error_failed(error, "can't write %s: %s", path, strerror(errno));
     json_decref(legend);
@@ -104,8 +105,8 @@ bool cosim_files_open(cosim_files *files, const cosim_options *options, const co
                       int results, halolife_error *error)
 {
     const char *trace = options->trace, *output = options->output;
-    files->claims = list_claims(options);
-    if (!claims_take_with_directories(local->comm, &files->claims, error) ||
+    files->locks = list_locks(options);
+    if (!locks_take_with_directories(local->comm, &files->locks, error) ||
         (trace && !clock_trace(local->shared.clock, trace, error)))
         return false;
     bool ok = true;
@@ -121,7 +122,7 @@ bool cosim_files_close(cosim_files *files, MPI_Comm comm, bool ok, halolife_erro
     halolife_error cause;
     const bool closed =
         error_agree(comm, !files->has_csv || csv_close(&files->csv, &cause), &cause);
-    claims_release(&files->claims);
+    locks_release(&files->locks);
     if (ok && !closed) *error = cause;
     return ok && closed;
 }

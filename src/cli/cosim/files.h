@@ -8,7 +8,7 @@
 
 // Starts zeroed.
 typedef struct {
-    claim_set claims;
+    lock_set locks;
     csv_file csv;
     bool has_csv; // on rank 0
 } cosim_files;

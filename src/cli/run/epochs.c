@@ -84,10 +84,10 @@ static bool advance(life_run *run, double *took, halolife_error *error)
 {
     const board_epoch *epoch = &run->epoch;
     const double began = wall_now(), evolved = board_evolve_seconds(run->board);
-    placement_hold_first(run->pins, true);
+    placement_pin_first(run->pins, true);
     bool ok = run->options.verify ? verify_advance(run->board, epoch, &run->verification, error)
                                   : board_advance(run->board, epoch, error);
-    placement_hold_first(run->pins, false);
+    placement_pin_first(run->pins, false);
     *took = wall_now() - began;
     if (run->options.verify)
         run->seconds.verify += fmax(0, *took - (board_evolve_seconds(run->board) - evolved));

@@ -26,9 +26,9 @@ static const char *rescue_path(const run_options *options, char name[PATH_MAX])
 
 static bool check_beside_records(const run_options *options, named_file file, halolife_error *error)
 {
-    const char *other = claim_covers(CLAIM_FRAMES, options->frames, file.path) ? "--frames"
-                        : claim_covers(CLAIM_TRACE, options->trace, file.path) ? "--trace"
-                                                                               : NULL;
+    const char *other = lock_covers(LOCK_FRAMES, options->frames, file.path) ? "--frames"
+                        : lock_covers(LOCK_TRACE, options->trace, file.path) ? "--trace"
+                                                                             : NULL;
     return !other || error_invalid(error, "%s and %s both name %s; give each its own", other,
                                    file.option, file.path);
 }
@@ -64,21 +64,21 @@ static bool check_purposes(const run_options *options, halolife_error *error)
     return ok;
 }
 
-static bool claim_files(life_run *run, halolife_error *error)
+static bool lock_files(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
-    claim_set *claims = &run->claims;
+    lock_set *locks = &run->locks;
     char rescue[PATH_MAX];
-    *claims = (claim_set){slurm_claim_patience(), print_own_message};
-    claims_add(claims, CLAIM_FILE, options->checkpoint);
-    claims_add(claims, CLAIM_FILE, options->stats);
-    claims_add(claims, CLAIM_FILE, rescue_path(options, rescue));
+    *locks = (lock_set){slurm_lock_timeout(), print_own_message};
+    locks_add(locks, LOCK_FILE, options->checkpoint);
+    locks_add(locks, LOCK_FILE, options->stats);
+    locks_add(locks, LOCK_FILE, rescue_path(options, rescue));
     for (int i = 0; i < options->output_count; i++)
-        claims_add(claims, CLAIM_FILE, options->outputs[i]);
-    claims_add(claims, CLAIM_FRAMES, options->frames);
-    claims_add(claims, CLAIM_TRACE, options->trace);
-    if (options->checkpoint) claims_add(claims, CLAIM_INPUT, input_path(options));
-    return claims_take(run->job->comm, claims, error);
+        locks_add(locks, LOCK_FILE, options->outputs[i]);
+    locks_add(locks, LOCK_FRAMES, options->frames);
+    locks_add(locks, LOCK_TRACE, options->trace);
+    if (options->checkpoint) locks_add(locks, LOCK_INPUT, input_path(options));
+    return locks_take(run->job->comm, locks, error);
 }
 
 bool run_files_check(life_run *run, halolife_error *error)
@@ -89,7 +89,7 @@ bool run_files_check(life_run *run, halolife_error *error)
     bool ok = run->job->rank != 0 ||
               (check_purposes(options, error) &&
                (!options->stats || replace_check(MPI_COMM_SELF, options->stats, means, error)));
-    if (!error_agree(comm, ok, error) || (!options->dry_run && !claim_files(run, error)))
+    if (!error_agree(comm, ok, error) || (!options->dry_run && !lock_files(run, error)))
         return false;
     for (int i = 0; i < options->output_count; i++)
         if (!output_check(comm, options->outputs[i], means, error)) return false;
@@ -98,7 +98,7 @@ bool run_files_check(life_run *run, halolife_error *error)
 
 void run_files_release(life_run *run)
 {
-    claims_release(&run->claims);
+    locks_release(&run->locks);
 }
 
 bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)

@@ -6,7 +6,7 @@
 typedef bool run_writer(life_run *run, halolife_error *error);
 
 // Refuses what can't be written, a file that is named for two purposes, and one that another run
-// has claimed. Claims the others until run_files_release. A dry run leaves all claims alone.
+// has locked. Locks the others until run_files_release. A dry run leaves all locks alone.
 bool run_files_check(life_run *run, halolife_error *error);
 void run_files_release(life_run *run);
 

@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "cli/run/disk.h"
 #include "cli/run/files.h"
+#include "files/series.h"
 #include "io/output.h"
 #include "sync/trace.h"
 
@@ -70,12 +71,12 @@ bool run_records_open(life_run *run, halolife_error *error)
     // Another run may have made one of the directories while this one was being set up.
     if (!check_frames(run, false, error) ||
         (options->trace && !board_check_trace(run->board, options->trace, error)) ||
-        !claims_take(comm, &run->claims, error))
+        !locks_take(comm, &run->locks, error))
         return false;
     // Opening the stats is both the last check and the first change to a file.
     if (options->stats && !run_files_write(run, open_stats, error)) return false;
     run->records.keeps = (record_kinds){options->stats, options->frames, options->trace};
-    if (claims_take_with_directories(comm, &run->claims, error) && check_frames(run, true, error) &&
+    if (locks_take_with_directories(comm, &run->locks, error) && check_frames(run, true, error) &&
         (!options->trace || board_trace(run->board, options->trace, error)))
         return true;
     error->status = HALOLIFE_FAILED;
@@ -143,7 +144,7 @@ void run_records_add_epoch(life_run *run)
 static bool write_frame(life_run *run, halolife_error *error)
 {
     char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/" OUTPUT_FRAME_NAME, run->options.frames, run_generation(run));
+    snprintf(path, sizeof path, "%s/" SERIES_FRAME_NAME, run->options.frames, run_generation(run));
     life_metadata whole = run_metadata(run);
     whole.unbounded = false; // or each frame would be cropped to a size of its own
     return output_write(path, run->board, &whole, error);

@@ -117,10 +117,10 @@ static board_request request_board(life_run *run, const input_file *input,
 
 static bool create_board(life_run *run, const board_request *request, halolife_error *error)
 {
-    placement_hold_first(run->pins, true);
+    placement_pin_first(run->pins, true);
     board_destroy(run->board);
     run->board = board_create(run->job->comm, run->job->node, request, error);
-    placement_hold_first(run->pins, false);
+    placement_pin_first(run->pins, false);
     return run->board != NULL;
 }
 

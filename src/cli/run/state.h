@@ -30,7 +30,7 @@ typedef struct {
     const cli_job *job;
     run_options options;
     cpu_placement placement;
-    team_pins *pins;
+    cpu_mask *pins;
     life_board *board;
     board_forecast forecast;   // in its place, in a dry run
     life_metadata metadata;    // at the origin
@@ -53,7 +53,7 @@ typedef struct {
 
     int64_t origin_population; // counted only for the stats
     run_records records;
-    claim_set claims;
+    lock_set locks;
 
     struct {
         double setup, start, verify, watch, output;

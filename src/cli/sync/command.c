@@ -89,13 +89,13 @@ static halolife_sync *create(const cli_job *job, const sync_options *options, ri
     return NULL;
 }
 
-// Apart from the rest, so that the claim comes between the checks and the first change.
+// Apart from the rest, so that the lock comes between the checks and the first change.
 static bool start_trace(const cli_job *job, halolife_sync *sync, const char *directory,
-                        claim_set *claims, halolife_error *error)
+                        lock_set *locks, halolife_error *error)
 {
-    claims_add(claims, CLAIM_TRACE, directory);
+    locks_add(locks, LOCK_TRACE, directory);
     return !directory || (clock_check_trace(sync_own_clock(sync), directory, error) &&
-                          claims_take_with_directories(job->comm, claims, error) &&
+                          locks_take_with_directories(job->comm, locks, error) &&
                           clock_trace(sync_own_clock(sync), directory, error));
 }
 
@@ -126,8 +126,8 @@ static int measure(const cli_job *job, int argc, char **argv, halolife_error *er
     ring_asset *works = aligned_alloc(CACHE_LINES, (count + 1) * sizeof *works);
     bool ok = error_agree(job->comm, works || error_failed(error, "out of memory"), error);
     halolife_sync *sync = ok ? create(job, &options, works, count, error) : NULL;
-    claim_set claims = {slurm_claim_patience(), print_own_message};
-    ok = sync && start_trace(job, sync, options.config.trace, &claims, error);
+    lock_set locks = {slurm_lock_timeout(), print_own_message};
+    ok = sync && start_trace(job, sync, options.config.trace, &locks, error);
     bool oversubscribed = ok && survey(job, &options, count);
     ok =
         ok && halolife_sync_start(sync, options.duration, error) && halolife_sync_wait(sync, error);
@@ -135,7 +135,7 @@ static int measure(const cli_job *job, int argc, char **argv, halolife_error *er
         print_json(job, describe(job, &options, halolife_sync_measure(sync), oversubscribed));
     else if (ok && job->rank == 0)
         summarise(job, &options, halolife_sync_measure(sync), oversubscribed);
-    claims_release(&claims);
+    locks_release(&locks);
     if (halolife_sync_destroy(sync)) free(works);
     // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a stalled step may still read its work
     return ok ? HALOLIFE_OK : (int)error->status;

@@ -91,8 +91,8 @@ static void collect(const life_board *board, void *of_strips, int bytes_each)
         balance->counts[rank] = partition_strips_in(table, rank) * bytes_each;
         balance->offsets[rank] = table->first_strip[rank] * bytes_each;
     }
-    ranks_collect(board->facts.comm, of_strips, board->worker_count * bytes_each, balance->counts,
-                  balance->offsets);
+    ranks_gather_on_root(board->facts.comm, of_strips, board->worker_count * bytes_each,
+                         balance->counts, balance->offsets);
 }
 
 // Ends the window.
@@ -175,7 +175,7 @@ static void rebalance(life_board *board, int64_t generations, int64_t later)
     } else if (wanted) {
         const double began = wall_now();
         const bool moved = follow_proposal(board);
-        ranks_meet(board->facts.comm); // so that the next window doesn't begin with this wait
+        ranks_barrier(board->facts.comm); // so that the next window doesn't begin with this wait
         balance->moving_seconds = moved ? wall_now() - began : 0;
         balance->idle = balance->refusals =
             moved ? 0 : (int)min64(2 * balance->refusals + 1, MOST_WINDOWS_IDLE);

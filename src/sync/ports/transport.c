@@ -232,7 +232,7 @@ static void serve_while(sync_transport *transport, bool (*busy)(const sync_trans
         if (link == transport->count) return;
         wait_unlock_mpi();
         wait_test(&(MPI_Request){MPI_REQUEST_NULL}, since); // so that a frozen rank gets named
-        wait_ease_off(quiet_since);
+        wait_back_off(quiet_since);
         wait_lock_mpi();
     }
 }

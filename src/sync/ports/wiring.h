@@ -1,7 +1,7 @@
 // The ports and connections that each rank declares, joined into one checked list for the job.
 #pragma once
 
-#include "base/error.h"
+#include "base/mpi/ranks.h"
 
 #include <halolife/sync.h>
 

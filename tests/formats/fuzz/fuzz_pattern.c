@@ -42,17 +42,17 @@ static void check_second_pass(const char *path, const pattern_facts *first)
 
 static void check_layouts(const char *path, const pattern_facts *pattern)
 {
-    static const user_wishes wishes[] = {
+    static const parsed_request asked[] = {
         {.generations = 0},
         {.generations = 1000},
         {.generations = INT64_MAX},
         {.grid = {GRID_TORUS, 7, 64}},
         {.grid = {.cols = BOARD_MAX_SIDE}},
     };
-    for (size_t i = 0; i < sizeof wishes / sizeof *wishes; i++) {
+    for (size_t i = 0; i < sizeof asked / sizeof *asked; i++) {
         arrangement layout;
         halolife_error error;
-        if (!arrange_pattern(path, pattern, &wishes[i], &layout, &error)) continue;
+        if (!arrange_pattern(path, pattern, &asked[i], &layout, &error)) continue;
         const int64_t rows = layout.metadata.rows, cols = layout.metadata.cols;
         assert(min64(rows, cols) >= 1 && max64(rows, cols) <= BOARD_MAX_SIDE);
         const pattern_box live = pattern->live;

@@ -1,6 +1,6 @@
 #include "life/backends/opencl/driver.h"
 
-#include "base/mpi/placement.h"
+#include "base/os/cpus.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -69,7 +69,7 @@ void driver_begin_setup(driver_setup *saved)
 {
     for (int i = 0; i < DRIVER_SIGNALS; i++) sigaction(signals[i], NULL, &saved->actions[i]);
     sched_getaffinity(0, sizeof saved->cpus, saved->cpus);
-    placement_unbind_thread();
+    cpus_bind_thread(cpus_of_process());
 }
 
 void driver_end_setup(const driver_setup *saved)

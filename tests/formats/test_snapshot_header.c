@@ -1,4 +1,4 @@
-#include "io/snapshot.h"
+#include "formats/snapshot_header.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
