@@ -94,13 +94,16 @@ import('pkgconfig').generate(name: 'halolife', libraries: ['-L${libdir}', '-lhal
                              description: 'Life boards and time sync on MPI; compile with mpicc')
 install_headers('include/halolife/error.h', 'include/halolife/life.h', 'include/halolife/sync.h',
                 'include/halolife/version.h', 'include/halolife/world.h', subdir: 'halolife')
-install_man('docs/halolife.1')
+install_man('docs/halolife.1', 'docs/halolife-bench.1')
+# bash-completion loads the file that has a command's name.
+install_data('src/cli/completion.sh', 'src/cli/completion.sh', rename: ['halolife', 'halolife-bench'],
+             install_dir: get_option('datadir') / 'bash-completion/completions')
 foreach directory : ['slurm', 'examples']
   install_subdir(directory, install_dir: get_option('datadir') / 'halolife',
                  exclude_files: ['meson.build', 'cosim/meson.build'])
 endforeach
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/halolife', strip_directory: true,
-               exclude_files: 'halolife.1')
+               exclude_files: ['halolife.1', 'halolife-bench.1'])
 subdir('examples')
 subdir('tools/circuits')
 

@@ -1,131 +1,119 @@
 #include "cli/args.h"
 
-#include "base/text/duration.h"
-#include "base/text/number.h"
+#include "base/text/nearest.h"
 
+#include <argp.h>
+#include <assert.h>
 #include <ctype.h>
-#include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
+
+enum { FIRST_KEY = 256 }; // argp takes a lower key for the letter of a short option
 
 typedef struct {
     const args_syntax *syntax;
-    void *settings;
+    args_visitor *visit;
+    void *context;
     halolife_error *error;
-    int next; // the first argument that hasn't been taken
-} args_parser;
+    int next; // the first argument that hasn't been visited
+} args_walker;
 
-// argp doesn't tell why it gave up on an argument.
-static void explain(const args_parser *parser, const char *argument)
+// Says why argp gave up on an argument, which argp itself doesn't tell.
+static bool refuse(const args_syntax *syntax, const char *argument, halolife_error *error)
 {
-    const char *command = parser->syntax->name;
-    halolife_error *error = parser->error;
-    size_t length = strcspn(argument, "=");
-    bool is_prefix = false;
-    for (const struct argp_option *o = parser->syntax->options; o->name || o->doc; o++) {
-        if (!o->name || length <= 2 || strncmp(argument + 2, o->name, length - 2) != 0) continue;
-        is_prefix = true;
-        if (length != strlen(o->name) + 2) continue;
-        error_set(error, HALOLIFE_INVALID, "--%s %s", o->name,
-                  o->arg ? "needs a value" : "takes no value");
-        return;
+    if (isdigit((unsigned char)argument[1]))
+        return error_invalid(error, "%s is negative; see '%s --help'", argument, syntax->name);
+    char typed[64]; // with two dashes and without a value
+    const char *word = argument + strspn(argument, "-");
+    snprintf(typed, sizeof typed, "--%.*s", (int)strcspn(word, "="), word);
+    nearest_name nearest = {typed};
+    for (const cli_option *o = syntax->options; o->help; o++) {
+        if (!o->name) continue;
+        if (word == argument + 2 && strcmp(typed, o->name) == 0)
+            return error_invalid(error, "%s %s", typed,
+                                 o->value ? "needs a value" : "takes no value");
+        nearest_consider(&nearest, o->name);
     }
-    if (is_prefix)
-        error_set(error, HALOLIFE_INVALID,
-                  "unknown option '%s'; spell it in full, as in '%s --help'", argument, command);
-    else if (isdigit((unsigned char)argument[1]))
-        error_set(error, HALOLIFE_INVALID, "%s is negative; see '%s --help'", argument, command);
-    else
-        error_set(error, HALOLIFE_INVALID, "unknown option '%s'; see '%s --help'", argument,
-                  command);
+    nearest_consider(&nearest, "--help");
+    nearest_consider(&nearest, "--version");
+    return error_invalid(error, "unknown option '%s'%s, and '%s --help' lists all", argument,
+                         nearest_hint(&nearest).text, syntax->name);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): argp sets the signature
-static error_t dispatch(int key, char *value, struct argp_state *state)
+static error_t step(int key, char *text, struct argp_state *state)
 {
-    args_parser *parser = state->input;
-    const args_syntax *syntax = parser->syntax;
-    char name[64] = "";
-    if (key == ARGP_KEY_ERROR && parser->error->status == HALOLIFE_OK)
-        explain(parser, state->argv[parser->next]);
-    for (const struct argp_option *o = syntax->options; o->name || o->doc; o++)
-        if (o->name && o->key == key) snprintf(name, sizeof name, "--%s", o->name);
-    if (!*name && key != ARGP_KEY_ARG) return ARGP_ERR_UNKNOWN;
-    parser->next = state->next;
-    return syntax->take(parser->settings, key, name, value, parser->error) ? 0 : EINVAL;
+    args_walker *walker = state->input;
+    if (key == ARGP_KEY_ERROR && walker->error->status == HALOLIFE_OK)
+        refuse(walker->syntax, state->argv[walker->next], walker->error);
+    const bool is_option = key >= FIRST_KEY && key < FIRST_KEY + ARGS_MOST_ROWS;
+    if (!is_option && key != ARGP_KEY_ARG) return ARGP_ERR_UNKNOWN;
+    walker->next = state->next;
+    const cli_option *option = is_option ? &walker->syntax->options[key - FIRST_KEY] : NULL;
+    return walker->visit(walker->context, option, text, walker->error) ? 0 : EINVAL;
 }
 
-static struct argp as_argp(const args_syntax *syntax)
+// `rows` must be zeroed.
+static struct argp as_argp(const args_syntax *syntax, struct argp_option rows[ARGS_MOST_ROWS])
 {
-    return (struct argp){syntax->options, dispatch, syntax->operands, .doc = syntax->doc};
-}
-
-bool args_ask_for_help(int argc, char **argv)
-{
-    for (int i = 1; i < argc; i++)
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) return true;
-    return false;
+    for (int i = 0; syntax->options[i].help; i++) {
+        assert(i + 1 < ARGS_MOST_ROWS);
+        const cli_option *o = &syntax->options[i];
+        if (o->name) rows[i] = (struct argp_option){o->name + 2, FIRST_KEY + i, o->value};
+        rows[i].doc = o->help;
+    }
+    return (struct argp){rows, step, syntax->usage, syntax->doc};
 }
 
 void args_print_help(const args_syntax *syntax)
 {
-    const struct argp argp = as_argp(syntax);
+    const struct argp argp = as_argp(syntax, (struct argp_option[ARGS_MOST_ROWS]){0});
     argp_help(&argp, stdout, ARGP_HELP_STD_HELP & ~ARGP_HELP_EXIT_OK, (char *)syntax->name);
 }
 
-bool args_parse(const args_syntax *syntax, int argc, char **argv, void *settings,
-                halolife_error *error)
-{
-    const struct argp argp = as_argp(syntax);
-    *error = (halolife_error){HALOLIFE_OK};
-    args_parser parser = {syntax, settings, error, .next = 1};
-    return argp_parse(&argp, argc, argv, ARGP_SILENT | ARGP_IN_ORDER, NULL, &parser) == 0;
-}
-
-bool args_integer(const char *name, const char *text, int64_t low, int64_t high, int64_t *value,
-                  halolife_error *error)
-{
-    char *end;
-    errno = 0;
-    *value = strtoll(text, &end, 10);
-    if (end != text && !*end && !errno && *value >= low && *value <= high) return true;
-    return error_invalid(error,
-                         "%s must be a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
-                         name, low, high, text);
-}
-
-bool args_seed(const char *name, const char *text, uint64_t *value, halolife_error *error)
-{
-    char *end;
-    errno = 0;
-    *value = strtoull(text, &end, 10);
-    if (end != text && !*end && !errno && !strchr(text, '-')) return true;
-    return error_invalid(error, "%s must be a whole number from 0 to %" PRIu64 ", not '%s'", name,
-                         UINT64_MAX, text);
-}
-
-bool args_real(const char *name, const char *text, double low, double high, double *value,
+bool args_walk(const args_syntax *syntax, int argc, char **argv, args_visitor *visit, void *context,
                halolife_error *error)
 {
-    char *end;
-    *value = strtod(text, &end);
-    if (end != text && !*end && *value >= low && *value <= high) return true;
-    return error_invalid(error, "%s must be a number from %s to %s, not '%s'", name,
-                         number_exact(low).text, number_exact(high).text, text);
+    const struct argp argp = as_argp(syntax, (struct argp_option[ARGS_MOST_ROWS]){0});
+    *error = (halolife_error){HALOLIFE_OK};
+    args_walker walker = {syntax, visit, context, error, .next = 1};
+    return argp_parse(&argp, argc, argv, ARGP_SILENT | ARGP_IN_ORDER, NULL, &walker) == 0;
 }
 
-bool args_switch(const char *name, const char *text, bool *on, halolife_error *error)
+typedef struct {
+    args_line line;
+    void *settings;
+} args_parser;
+
+static bool take(void *context, const cli_option *option, const char *text, halolife_error *error)
 {
-    *on = strcmp(text, "on") == 0;
-    return *on || strcmp(text, "off") == 0 ||
-           error_invalid(error, "%s must be on or off, not '%s'", name, text);
+    args_parser *parser = context;
+    const args_syntax *syntax = parser->line.syntax;
+    if (option) {
+        parser->line.given[option - syntax->options] = true;
+    } else {
+        option = &syntax->operands[parser->line.operands++];
+        // A word in place of a number is a stray one, as in "--verify on".
+        if (!option->name || (option->kind == KIND_WHOLE && isalpha((unsigned char)*text)))
+            return error_invalid(error, "unexpected argument '%s'; %s", text, syntax->advice);
+    }
+    return option_read(option, text, parser->settings, error);
 }
 
-bool args_seconds(const char *name, const char *text, double *seconds, halolife_error *error)
+bool args_given(const args_line *line, const char *name)
 {
-    int64_t microseconds;
-    if (!duration_parse(name, text, 1, &microseconds, error)) return false;
-    *seconds = 1e-6 * (double)microseconds;
+    const cli_option *option = line->syntax->options;
+    while (!option->name || strcmp(option->name, name) != 0) option++;
+    return line->given[option - line->syntax->options];
+}
+
+bool args_parse(const args_syntax *syntax, int argc, char **argv, void *settings, args_line *line,
+                halolife_error *error)
+{
+    args_parser parser = {{syntax}, settings};
+    if (!args_walk(syntax, argc, argv, take, &parser, error)) return false;
+    for (const cli_option *o = syntax->options; o->help; o++)
+        if (o->needs && args_given(&parser.line, o->name) && !args_given(&parser.line, o->needs))
+            return error_invalid(error, "%s needs %s", o->name, o->needs);
+    if (line) *line = parser.line;
     return true;
 }

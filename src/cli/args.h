@@ -1,35 +1,38 @@
-// Command-line parsing on argp, with one-line errors and strict numbers.
+// Parses a command line by the command's table of options, on argp, with one-line errors.
 #pragma once
 
 #include "cli/command.h"
+#include "cli/option.h"
 
-#include <argp.h>
-#include <stdint.h>
+enum { ARGS_MOST_ROWS = 64, ARGS_MOST_OPERANDS = 3 };
 
 typedef struct args_syntax {
-    const char *name; // such as "halolife run"
-    const char *operands, *doc;
-    const struct argp_option *options; // long options only, with keys from ARGS_FIRST_KEY on
-    // Called for each option with its name ("--rows"), and with ARGP_KEY_ARG for each operand.
-    bool (*take)(void *settings, int key, const char *name, const char *value,
-                 halolife_error *error);
+    const char *name;  // such as "halolife run"
+    const char *usage; // of the operands
+    const char *doc;   // the help before the options, then \v, then the help after them
+    const cli_option *options;
+    cli_option operands[ARGS_MOST_OPERANDS + 1];
+    const char *advice; // for one who gives an operand too many
 } args_syntax;
 
-enum { ARGS_FIRST_KEY = 256 };
+// What a command line had.
+typedef struct {
+    const args_syntax *syntax;
+    bool given[ARGS_MOST_ROWS]; // for each row of the table
+    int operands;
+} args_line;
 
-bool args_ask_for_help(int argc, char **argv);
 void args_print_help(const args_syntax *syntax);
 
-// Calls no MPI, so the ranks have yet to agree on the outcome.
-bool args_parse(const args_syntax *syntax, int argc, char **argv, void *settings,
+// Fills the settings, and `line` unless it is NULL. Calls no MPI, so the ranks must still agree on
+// the outcome.
+bool args_parse(const args_syntax *syntax, int argc, char **argv, void *settings, args_line *line,
                 halolife_error *error);
+bool args_given(const args_line *line, const char *name);
 
-bool args_integer(const char *name, const char *text, int64_t low, int64_t high, int64_t *value,
-                  halolife_error *error);
-bool args_seed(const char *name, const char *text, uint64_t *value, halolife_error *error);
-bool args_real(const char *name, const char *text, double low, double high, double *value,
+// Calls `visit` for each argument in order, without reading its value. `option` is NULL for an
+// operand. Refuses an unknown option, and names the nearest.
+typedef bool args_visitor(void *context, const cli_option *option, const char *text,
+                          halolife_error *error);
+bool args_walk(const args_syntax *syntax, int argc, char **argv, args_visitor *visit, void *context,
                halolife_error *error);
-bool args_switch(const char *name, const char *text, bool *on, halolife_error *error);
-
-// A time such as 250ms or 10m, above 0.
-bool args_seconds(const char *name, const char *text, double *seconds, halolife_error *error);

@@ -16,8 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_THREADS = ARGS_FIRST_KEY, KEY_JSON };
-
 #ifdef LIKWID_PERFMON
 static const bool has_likwid = true;
 #else
@@ -38,34 +36,26 @@ typedef struct {
 
 typedef char cpu_list[256];
 
-static bool take(void *settings, int key, const char *name, const char *value,
-                 halolife_error *error)
-{
-    info_settings *info = settings;
-    switch (key) {
-    case KEY_THREADS: return args_integer(name, value, 1, BOARD_MAX_THREADS, &info->threads, error);
-    case KEY_JSON: return info->json = true;
-    default:
-        if (info->fmu) return error_invalid(error, "unexpected argument '%s'; give one FMU", value);
-        info->fmu = value;
-        return true;
-    }
-}
+#define OPTION_SETTINGS info_settings
+
+static const cli_option table[] = {
+    {"--threads", "T", "Threads per rank, as for run", OPTION_WHOLE(threads, 1, BOARD_MAX_THREADS)},
+    {"--json", NULL, "Print one JSON object", OPTION_FLAG(json)},
+    {0},
+};
 
 static const args_syntax syntax = {
-    "halolife info",
-    "[MODEL.fmu]",
-    .doc =
-        "Show the build, the kernels that run here, and the CPUs and OpenCL devices of each rank. "
-        "With an FMU, show its variables, units and default experiment instead, without running "
-        "it.",
-    .options =
-        (const struct argp_option[]){
-            {"threads", KEY_THREADS, "T", .doc = "Threads per rank, as for run"},
-            {"json", KEY_JSON, .doc = "Print one JSON object"},
-            {0},
-        },
-    .take = take,
+    .name = "halolife info",
+    .usage = "[MODEL.fmu]",
+    .doc = "Show the build, the kernels that run here, and the CPUs and OpenCL devices of each "
+           "rank. With an FMU, show its variables, units and default experiment instead, without "
+           "running it.\v"
+           "Examples:\n"
+           "  mpirun -np 2 halolife info\n"
+           "  halolife info Tank.fmu",
+    .options = table,
+    .operands = {{"MODEL.fmu", OPTION_TEXT(fmu)}},
+    .advice = "give one FMU",
 };
 
 static json_t *devices_as_json(const device_list *devices)
@@ -80,8 +70,8 @@ static json_t *devices_as_json(const device_list *devices)
     return list;
 }
 
-// A list with an entry for each rank; on ranks other than 0, an empty one. If this rank has no
-// device, `lack` says why.
+// Collective. Rank 0 gets a list with an entry for each rank, and the others an empty list. If this
+// rank has no device, `lack` says why.
 static json_t *gather_placement(const cli_job *job, int threads, cpu_list *cpus,
                                 halolife_error *lack)
 {
@@ -158,11 +148,11 @@ static void print_text(const char *mpi, json_t *kernels, json_t *placement, cons
 static cli_needs needs(int argc, char **argv)
 {
     info_settings settings = {0};
-    args_parse(&syntax, argc, argv, &settings, &(halolife_error){HALOLIFE_OK});
+    args_parse(&syntax, argc, argv, &settings, NULL, &(halolife_error){HALOLIFE_OK});
     return (cli_needs){.team = team_may_be_several((int)settings.threads)};
 }
 
-// Collective. The first rank that was given an FMU, or the number of ranks.
+// Collective. The first rank that was given an FMU, or the number of ranks if none was.
 static int find_describer(const cli_job *job, const info_settings *settings)
 {
     int rank = settings->fmu ? job->rank : job->ranks;
@@ -173,7 +163,7 @@ static int find_describer(const cli_job *job, const info_settings *settings)
 static int show(const cli_job *job, int argc, char **argv, halolife_error *error)
 {
     info_settings settings = {0};
-    if (!error_agree(job->comm, args_parse(&syntax, argc, argv, &settings, error), error))
+    if (!error_agree(job->comm, args_parse(&syntax, argc, argv, &settings, NULL, error), error))
         return error->status;
     const int describer = find_describer(job, &settings);
     if (describer < job->ranks) {
@@ -195,7 +185,7 @@ static int show(const cli_job *job, int argc, char **argv, halolife_error *error
     mpi[strcspn(mpi, ",\n")] = '\0';
     for (char *tab; (tab = strchr(mpi, '\t'));) *tab = ' ';
 
-    static cpu_list lists[BOARD_MAX_THREADS]; // too large for a small stack
+    static cpu_list lists[BOARD_MAX_THREADS]; // static, as it would overflow a small stack
     halolife_error lack = {HALOLIFE_OK};
     json_t *kernels = usable_kernels(job),
            *placement = gather_placement(job, threads, lists, &lack);

@@ -11,7 +11,7 @@ static const bool open_mpi = true;
 static const bool open_mpi = false;
 #endif
 
-// Innermost launcher first: under Slurm, mpirun starts its own daemons with srun.
+// mpirun's variables come before srun's, because under Slurm mpirun starts its daemons with srun.
 static const char *const task_counts[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
                                           "SLURM_STEP_NUM_TASKS", NULL};
 static const char *const task_ranks[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", NULL};
@@ -34,17 +34,17 @@ bool launch_is_first(void)
     return environment_number(variable || !slurm_is_launcher() ? variable : "SLURM_PROCID", 0) == 0;
 }
 
-// Open MPI then skips its search for networks.
+// Tells Open MPI that this process has no launcher, so that it skips its search for networks.
 static void start_alone(void)
 {
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    // All such processes would share one session directory, and remove it under one another.
+    // Processes without a launcher would share one session directory, and delete it while in use.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
-// Never MPI_THREAD_MULTIPLE, for which Open MPI gives up a UCX that was built without it.
+// Never MPI_THREAD_MULTIPLE: at that level Open MPI won't use a UCX that was built without threads.
 static int thread_level(cli_needs needs, bool one_rank)
 {
     if (!needs.team) return needs.helper_thread ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE;
@@ -56,15 +56,15 @@ cli_job launch_start(cli_needs needs)
     cli_job job = {.threaded = needs.team,
                    .cpus_per_task =
                        slurm_is_launcher() ? (int)environment_number("SLURM_CPUS_PER_TASK", 0) : 0};
-    // One task needs nothing from srun, and Open MPI 4 aborts unless srun has PMIx.
+    // Open MPI 4 aborts under an srun without PMIx, so a single task starts as if without srun.
     if (open_mpi && slurm_is_launcher() && environment_number("SLURM_STEP_NUM_TASKS", 1) == 1)
         slurm_leave_step();
     const bool unlaunched = !first_set(task_counts) && !first_set(task_ranks);
     if (unlaunched) start_alone();
-    // Or MPI's survey of the node loads every OpenCL driver, which takes 60 MB or more.
+    // Otherwise MPI's hwloc loads every OpenCL driver, which takes 60 MB or more.
     setenv("HWLOC_COMPONENTS", "-opencl", 0);
 
-    // Other MPIs have launchers whose variables we don't know.
+    // No variables means one rank only for Open MPI, since other MPIs may use names we don't know.
     const bool one_rank =
         environment_number(first_set(task_counts), 0) == 1 || (unlaunched && open_mpi);
     int provided;

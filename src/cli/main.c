@@ -3,10 +3,12 @@
 #include "base/mpi/ranks.h"
 #include "base/os/marker.h"
 #include "base/os/wall.h"
+#include "base/text/nearest.h"
 #include "cli/args.h"
 #include "cli/launch.h"
 #include "cli/print.h"
 #include "cli/signals.h"
+#include "cli/suggest.h"
 #include "cli/watchdog.h"
 
 #include <ctype.h>
@@ -18,44 +20,63 @@ static const char usage[] =
     "Usage: halolife ROWS COLS GENERATIONS [OPTION...]\n"
     "       halolife COMMAND [OPTION...]\n"
     "Conway's Game of Life and bounded-delay time sync, on MPI ranks and threads.\n\n"
+    "Commands:\n"
     "  run    evolve a soup, a pattern or a snapshot\n"
     "  sync   measure assets that run under a shared clock\n"
     "  cosim  run one FMU, or a scenario of connected ones\n"
     "  info   show the build, the kernels, and the CPUs and devices of each rank;\n"
     "         or the variables of an FMU\n\n"
-    "'halolife COMMAND --help' lists a command's options.\n";
+    "Options:\n"
+    "  --help     show this, or after a command, that command's options\n"
+    "  --version  show the version\n\n"
+    "Examples:\n"
+    "  halolife 1000 1000 100\n"
+    "  mpirun -np 2 halolife 1e4 1e4 100\n"
+    "  halolife run --input acorn.rle --generations 5206 --output acorn.png\n"
+    "  halolife sync --assets 8 --max-delay 40ms\n"
+    "  halolife cosim heating.json --output heating.csv\n\n"
+    "The examples' files are installed under share/halolife/examples.\n"
+    "halolife-bench runs scaling studies and reports on them: see its --help.\n";
+
+static const cli_command *const commands[] = {&command_run, &command_sync, &command_cosim,
+                                              &command_info, NULL};
 
 typedef struct {
+    const char *program;
     const char *word;           // the first argument, or NULL
-    const cli_command *command; // NULL if the word names none
+    const cli_command *command; // NULL if the word is neither a command nor a board size
     int argc;                   // the command's own
     char **argv;
 } invocation;
 
 static invocation find_command(int argc, char **argv)
 {
-    static const cli_command *const commands[] = {&command_run, &command_sync, &command_cosim,
-                                                  &command_info};
     if (argc < 2) return (invocation){NULL};
     const char *word = argv[1];
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
-        if (strcmp(word, commands[i]->name) == 0)
-            return (invocation){word, commands[i], argc - 1, argv + 1};
+    for (const cli_command *const *command = commands; *command; command++)
+        if (strcmp(word, (*command)->name) == 0)
+            return (invocation){argv[0], word, *command, argc - 1, argv + 1};
     bool is_size = isdigit((unsigned char)word[word[0] == '-']);
-    return (invocation){word, is_size ? &command_run : NULL, argc, argv};
+    return (invocation){argv[0], word, is_size ? &command_run : NULL, argc, argv};
 }
 
-// True if that was all that was asked for.
+static bool has_argument(const invocation *call, const char *word)
+{
+    for (int i = 1; i < call->argc; i++)
+        if (strcmp(call->argv[i], word) == 0) return true;
+    return false;
+}
+
+// Answers --help or --version, and returns whether the line had either.
 static bool show_help(const invocation *call)
 {
-    if (!call->word) return false;
-    bool version = strcmp(call->word, "--version") == 0;
-    if (!version && !args_ask_for_help(call->command ? call->argc : 2, call->argv)) return false;
+    const bool version = has_argument(call, "--version");
+    if (!version && !has_argument(call, "--help") && !has_argument(call, "-h")) return false;
     if (!launch_is_first()) return true;
-    if (call->command)
-        args_print_help(call->command->syntax);
-    else if (version)
+    if (version)
         printf("halolife %s\n", halolife_version());
+    else if (call->command)
+        args_print_help(call->command->syntax);
     else
         fputs(usage, stdout);
     return true;
@@ -65,10 +86,16 @@ static bool check_command(const invocation *call, halolife_error *error)
 {
     if (!call->word)
         return error_invalid(error, "give a command or a board size; see 'halolife --help'");
-    return call->command ||
-           error_invalid(error,
-                         "unknown command '%s'; begin with run, sync, cosim, info or a board size",
-                         call->word);
+    if (call->command && call->command != &command_run) return true;
+    if (call->command || call->word[0] == '-' || suggest_is_file(call->word))
+        return suggest_check(call->program, call->command, call->argc, call->argv, error);
+    nearest_name nearest = {call->word};
+    for (const cli_command *const *command = commands; *command; command++)
+        nearest_consider(&nearest, (*command)->name);
+    nearest_consider(&nearest, "--help");
+    nearest_consider(&nearest, "--version");
+    return error_invalid(error, "unknown command '%s'%s, and 'halolife --help' lists all",
+                         call->word, nearest_hint(&nearest).text);
 }
 
 static int dispatch(const cli_job *job, const invocation *call, halolife_error *error)
@@ -87,7 +114,7 @@ static int dispatch(const cli_job *job, const invocation *call, halolife_error *
 
 static int run_job(const invocation *call, halolife_error *error)
 {
-    const double before_mpi = omp_get_wtime(); // a simulation has no time of its own yet
+    const double before_mpi = omp_get_wtime(); // SimGrid's clock starts only with MPI
     const cli_needs needs =
         call->command ? call->command->needs(call->argc, call->argv) : (cli_needs){0};
     signals_arrange(needs.saves);
@@ -96,9 +123,9 @@ static int run_job(const invocation *call, halolife_error *error)
     job.started = wall_now() - (omp_get_wtime() - before_mpi);
 
     int code = HALOLIFE_INVALID;
-    watchdog *roll = NULL;
+    watchdog *dog = NULL;
     if (launch_check(&job, error)) {
-        roll = watchdog_begin(&job);
+        dog = watchdog_begin(&job);
         job.node = ranks_of_node(job.comm);
         code = dispatch(&job, call, error);
         MPI_Comm_free(&job.node);
@@ -107,7 +134,7 @@ static int run_job(const invocation *call, halolife_error *error)
         print_message(&job, "%s", error->message);
     fflush(stdout);
     ranks_barrier(job.comm); // a launcher may kill rank 0 as soon as another exits with an error
-    watchdog_end(roll);
+    watchdog_end(dog);
     MPI_Finalize();
     return code;
 }

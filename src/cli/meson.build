@@ -1,6 +1,6 @@
 cli_sources = files(
-  'args.c', 'info.c', 'launch.c', 'main.c', 'print.c', 'progress.c', 'watchdog.c', 'signals.c',
-  'slurm.c', 'team.c',
+  'args.c', 'info.c', 'launch.c', 'main.c', 'option.c', 'print.c', 'progress.c', 'signals.c',
+  'slurm.c', 'suggest.c', 'team.c', 'watchdog.c',
 
   'run/agree.c', 'run/checkpoint.c', 'run/command.c', 'run/disk.c', 'run/files.c',
   'run/dry_run.c', 'run/epochs.c', 'run/options.c',

@@ -8,7 +8,7 @@
 
 enum { BAR_WIDTH = 20 };
 
-// The gaps between a log's lines double, so that it answers soon and stays short over a week.
+// In seconds. The gaps in a log double, so its first line comes soon and a week's log stays short.
 static const double first_log_gap = 5, longest_log_gap = 600, bar_gap = 0.25;
 
 cli_progress progress_begin(const cli_job *job)
@@ -20,7 +20,7 @@ cli_progress progress_begin(const cli_job *job)
 
 bool progress_is_due(const cli_progress *progress)
 {
-    return progress->speaks && wall_now() >= progress->next;
+    return progress->shown && wall_now() >= progress->next;
 }
 
 static void format_duration(double seconds, char *text, size_t size)

@@ -1,7 +1,6 @@
-// A handler alone won't do, as any library may replace it at any time: LLVM, under an OpenCL
-// driver, takes SIGUSR1, and UCX takes SIGHUP. So the signals are blocked before there are other
-// threads, and stay pending whatever is installed. The handler is for a thread that unblocks them
-// even so.
+// The stop signals are blocked before any other thread starts, and the run polls for pending ones.
+// A handler alone isn't enough, because libraries replace handlers: LLVM, under an OpenCL driver,
+// takes SIGUSR1, and UCX takes SIGHUP. Our handler is for a thread that unblocks them anyway.
 #include "cli/signals.h"
 
 #include "base/mpi/wait.h"
@@ -18,7 +17,7 @@ enum { STOPS = sizeof stops / sizeof *stops };
 
 static bool ignored_at_start[STOPS];
 
-// Any thread may run the handler. Relaxed, because the number is all that it publishes.
+// Any thread may run the handler. Access is relaxed, because no other data depends on the number.
 static atomic_int caught;
 
 static void note(int number)
@@ -26,7 +25,7 @@ static void note(int number)
     atomic_store_explicit(&caught, number, memory_order_relaxed);
 }
 
-#if !HALOLIFE_SIMULATED // a module can't have this section
+#if !HALOLIFE_SIMULATED // SimGrid's module is a shared object, which can't have .preinit_array
 static void look_at_start(void)
 {
     for (int i = 0; i < STOPS; i++) {
@@ -36,11 +35,11 @@ static void look_at_start(void)
     }
 }
 
-// This runs before the libraries' constructors, one of which is where UCX takes SIGHUP.
+// look_at_start must run before the libraries' constructors, because UCX's takes SIGHUP.
 __attribute__((section(".preinit_array"), used)) static void (*const first)(void) = look_at_start;
 #endif
 
-// Under nohup, the user has asked for the run to go on.
+// Under nohup, SIGHUP is ignored at the start, and then it doesn't stop the run.
 static bool stops_the_run(int index)
 {
     return stops[index].number != SIGHUP || !ignored_at_start[index];
@@ -54,7 +53,7 @@ static bool asks_to_end(int index)
 void signals_arrange(bool saves)
 {
     signal(SIGXFSZ, SIG_IGN); // a write past `ulimit -f` then fails like any other
-    // Ctrl-C also ends a `tee` that takes the log, and a message must not end the run unsaved.
+    // Ctrl-C also ends a `tee` that reads the log. SIGPIPE would then kill the run before it saves.
     if (saves) signal(SIGPIPE, SIG_IGN);
 
     sigset_t held;
@@ -66,7 +65,7 @@ void signals_arrange(bool saves)
             action.sa_handler = note;
             sigaddset(&held, stops[i].number);
         } else if (asks_to_end(i)) {
-            continue; // a library that takes one of these cleans up, and then ends the process
+            continue; // keep a library's handler, which cleans up and then ends the process
         }
         sigaction(stops[i].number, &action, NULL);
     }

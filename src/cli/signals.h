@@ -3,16 +3,16 @@
 
 #include <stdbool.h>
 
-// Holds them for a run that `saves`, and otherwise lets them do what they did when the process
-// began. Call it before MPI_Init, which can take long enough on a large job for a signal to come,
-// and again after it, since the libraries that it loads put in handlers of their own.
+// Blocks the signals if the run `saves`, and otherwise restores their actions from the start of the
+// process. Call it before MPI_Init, since a signal may come during the long start of a large job.
+// Call it again afterwards, since the libraries that MPI loads install their own handlers.
 void signals_arrange(bool saves);
 
-// Until the next signals_arrange, lets SIGINT and SIGTERM end the process at once. For a wait that
-// may have no end, before there is anything to save.
+// Until the next signals_arrange, lets SIGINT and SIGTERM end the process at once. Use it before a
+// wait that may never end, while there is nothing to save yet.
 void signals_let_through(void);
 
-// One that this rank has got, or 0. Only for a run that saves.
+// The number of a stop signal that this rank has received, or 0. Only for a run that saves.
 int signals_pending(void);
 
 const char *signals_name(int number);

@@ -34,9 +34,9 @@ bool slurm_in_shell(void)
 {
     if (step_id() > last_ordinary_step) return true;
     if (!getenv("SLURM_PTY_PORT")) return false;
-    // That variable also reaches `srun --pty halolife`, and the tasks of an srun typed in the
-    // shell. But only a task with the terminal leads a session, and only an interactive shell gives
-    // its commands process groups of their own.
+    // SLURM_PTY_PORT is also set for `srun --pty halolife`, and for the tasks of an srun typed in
+    // the shell. The task is a shell if it leads a session, as only the task with the terminal
+    // does, and has put this process in another process group, as only an interactive shell does.
     const pid_t task = (pid_t)environment_number("SLURM_TASK_PID", 0);
     return environment_number("SLURM_STEP_NUM_TASKS", 1) == 1 || task <= 0 ||
            (getsid(task) == task && getpgrp() != task);

@@ -4,14 +4,15 @@
 
 #include <stdbool.h>
 
-// Whether the variables are those of a step, with no other launcher inside it.
+// Whether the variables are those of a job step, and no other launcher ran inside that step.
 bool slurm_is_launcher(void);
 
 // Whether that step is an interactive shell, and not the launch of this program.
 bool slurm_in_shell(void);
 
-// How long to wait for the files of a run that may be dead. A launcher can return just before its
-// ranks are gone, and a file server takes minutes to give up on the node that a requeued job lost.
+// The seconds to wait for a lock that an earlier run may still hold. A launcher can return just
+// before its ranks have exited, and after a requeue, a file server takes minutes to release the
+// locks of a lost node.
 double slurm_lock_timeout(void);
 
 // Removes the variables by which MPI would take this process for one of the step's tasks.

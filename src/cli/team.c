@@ -9,7 +9,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-// `cpus` is for when the user has named no number.
+// The size is `cpus` only if neither --threads nor OMP_NUM_THREADS gives one.
 static int size_within(int asked, int64_t cpus)
 {
     if (asked) return asked;
@@ -18,11 +18,11 @@ static int size_within(int asked, int64_t cpus)
     return (int)min64(threads, min64(omp_get_thread_limit(), BOARD_MAX_THREADS));
 }
 
-// Where Slurm binds no tasks, a rank may run on CPUs that belong to other jobs.
+// Slurm's counts limit the team, since an unbound rank may also run on the CPUs of other jobs.
 int team_size(const cli_job *job, cpu_placement placement, int asked, int64_t useful)
 {
     const int64_t granted = environment_number("SLURM_CPUS_ON_NODE", 0);
-    int64_t cpus = job->threaded ? placement.share : 1; // MPI_Init may have bound the rank anew
+    int64_t cpus = job->threaded ? placement.share : 1; // MPI_Init may have widened the binding
     if (granted > 0) cpus = min64(cpus, max64(1, granted / placement.node_ranks));
     if (job->cpus_per_task > 0) cpus = min64(cpus, job->cpus_per_task);
     return size_within(asked, min64(cpus, useful));
@@ -54,8 +54,8 @@ void team_warn_of_binding(const cli_job *job, cpu_placement placement, int threa
         error_set(
             &warning, HALOLIFE_OK,
             "OMP_PROC_BIND and OMP_PLACES, or likwid, put several threads on one CPU of rank %d's "
-            "node, while "
-            "others are idle; give each rank its own CPUs, as with mpirun --map-by slot:PE=%d, "
+            "node, while others are idle; give each rank its own CPUs, as with mpirun --map-by "
+            "slot:PE=%d, "
             "and use OMP_PROC_BIND=close",
             job->rank, threads);
     if (!error_agree(job->comm, !bound && !stacked, &warning))

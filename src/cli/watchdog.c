@@ -9,164 +9,164 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CALL_TAG, ANSWER_TAG, MOST_NAMED = 4 };
+enum { PING_TAG, ANSWER_TAG, MOST_NAMED = 4 };
 
-// In seconds. Ranks are a little more patient in their order, so that mostly only one calls.
-static const double patience = 10, patience_per_rank = 0.01, time_to_answer = 2;
+// In seconds. Each rank waits a little longer than the one before, so that usually only one pings.
+static const double timeout = 10, timeout_per_rank = 0.01, time_to_answer = 2;
 static const double look_gap = 0.02, longest_report_gap = 600;
 
 struct watchdog {
     MPI_Comm comm;
     int rank, ranks;
     host_name *hosts;
-    // Each call is answered in the end, and a rank that still owes an answer isn't called again.
-    bool *owes;
-    int owing;
+    bool *owes; // for each rank, whether it has yet to answer a ping; until then it gets no other
+    int owing;  // how many ranks owe an answer
 
     double looked_at;
-    double awake_since;         // when this rank was last seen to have stood still itself
-    double called_at, heard_at; // of this rank's open call, or 0, and of a lower rank's latest
-    double next_call, next_report, next_own_report;
+    double awake_since; // when this rank itself last came out of a pause
+    double pinged_at;   // when this rank sent the pings that it now waits on, or 0
+    double heard_at;    // when a lower rank last pinged this one
+    double next_ping, next_report, next_own_report;
     bool reported;
 };
 
-static void send_nothing(const watchdog *roll, int to, int tag)
+static void send_nothing(const watchdog *dog, int to, int tag)
 {
     MPI_Request request;
-    MPI_Isend(NULL, 0, MPI_BYTE, to, tag, roll->comm, &request);
+    MPI_Isend(NULL, 0, MPI_BYTE, to, tag, dog->comm, &request);
     MPI_Request_free(&request);
 }
 
-static void take_messages(watchdog *roll, double now)
+static void take_messages(watchdog *dog, double now)
 {
     for (;;) {
         int found;
         MPI_Status status;
-        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, roll->comm, &found, &status);
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, dog->comm, &found, &status);
         if (!found) return;
         const int from = status.MPI_SOURCE;
-        MPI_Recv(NULL, 0, MPI_BYTE, from, status.MPI_TAG, roll->comm, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, from, status.MPI_TAG, dog->comm, MPI_STATUS_IGNORE);
         if (status.MPI_TAG == ANSWER_TAG) {
-            roll->owes[from] = false;
-            roll->owing--;
+            dog->owes[from] = false;
+            dog->owing--;
         } else {
-            send_nothing(roll, from, ANSWER_TAG);
-            if (from < roll->rank) roll->heard_at = now;
+            send_nothing(dog, from, ANSWER_TAG);
+            if (from < dog->rank) dog->heard_at = now;
         }
     }
 }
 
-static void call(watchdog *roll, double now)
+static void ping_all(watchdog *dog, double now)
 {
-    for (int rank = 0; rank < roll->ranks; rank++) {
-        if (rank == roll->rank || roll->owes[rank]) continue;
-        send_nothing(roll, rank, CALL_TAG);
-        roll->owes[rank] = true;
-        roll->owing++;
+    for (int rank = 0; rank < dog->ranks; rank++) {
+        if (rank == dog->rank || dog->owes[rank]) continue;
+        send_nothing(dog, rank, PING_TAG);
+        dog->owes[rank] = true;
+        dog->owing++;
     }
-    roll->called_at = now;
+    dog->pinged_at = now;
 }
 
-static void report(const watchdog *roll, double waited)
+static void report(const watchdog *dog, double waited)
 {
     char names[MOST_NAMED * (sizeof(host_name) + 24) + 32];
     int used = 0, named = 0;
-    for (int rank = 0; rank < roll->ranks && named < MOST_NAMED; rank++)
-        if (roll->owes[rank])
+    for (int rank = 0; rank < dog->ranks && named < MOST_NAMED; rank++)
+        if (dog->owes[rank])
             used += sprintf(names + used, "%srank %d on %s", named++ ? ", " : "", rank,
-                            roll->hosts[rank]);
-    if (roll->owing > named) sprintf(names + used, " and %d more", roll->owing - named);
+                            dog->hosts[rank]);
+    if (dog->owing > named) sprintf(names + used, " and %d more", dog->owing - named);
     print_own_message("warning: the job has waited %.0f s for %s, which %s answer", waited, names,
-                      roll->owing == 1 ? "doesn't" : "don't");
+                      dog->owing == 1 ? "doesn't" : "don't");
 }
 
-// The lowest rank that calls does the reporting, at gaps that double.
-static void conclude(watchdog *roll, double now, double waited)
+// Ends a round of pings. Only the lowest rank that pings reports, and its gaps double.
+static void conclude(watchdog *dog, double now, double waited)
 {
-    const bool ours = roll->owing > 0 && roll->heard_at < roll->called_at - time_to_answer;
-    if (ours && now >= roll->next_report) {
-        report(roll, waited);
-        roll->reported = true;
-        roll->next_report = now + fmin(waited, longest_report_gap);
+    const bool ours = dog->owing > 0 && dog->heard_at < dog->pinged_at - time_to_answer;
+    if (ours && now >= dog->next_report) {
+        report(dog, waited);
+        dog->reported = true;
+        dog->next_report = now + fmin(waited, longest_report_gap);
     }
-    roll->called_at = 0;
-    roll->next_call = fmax(roll->next_call, now + patience / 2);
+    dog->pinged_at = 0;
+    dog->next_ping = fmax(dog->next_ping, now + timeout / 2);
 }
 
-// The rank answers all the same, through its other threads, so it has to speak up itself.
-static void report_hung_thread(watchdog *roll, double now)
+// A rank with one hung thread still answers pings from its other threads, so it reports itself.
+static void report_hung_thread(watchdog *dog, double now)
 {
-    const double waited = now - fmax(wait_writing_since(), roll->awake_since);
-    if (waited < patience || now < roll->next_own_report) return;
+    const double waited = now - fmax(wait_writing_since(), dog->awake_since);
+    if (waited < timeout || now < dog->next_own_report) return;
     print_own_message(
         "warning: the job has waited %.0f s for rank %d on %s, which hangs in writing its trace",
-        waited, roll->rank, roll->hosts[roll->rank]);
-    roll->next_own_report = now + fmin(waited, longest_report_gap);
+        waited, dog->rank, dog->hosts[dog->rank]);
+    dog->next_own_report = now + fmin(waited, longest_report_gap);
 }
 
 static void look(void *context, double since)
 {
-    watchdog *roll = context;
+    watchdog *dog = context;
     const double now = wall_now();
-    if (now - roll->looked_at < look_gap) return;
-    if (now - roll->looked_at > time_to_answer / 2) { // as when the whole job was suspended
-        roll->awake_since = now;
-        roll->called_at = 0;
+    if (now - dog->looked_at < look_gap) return;
+    if (now - dog->looked_at > time_to_answer / 2) { // this rank paused, as in a suspended job
+        dog->awake_since = now;
+        dog->pinged_at = 0;
     }
-    roll->looked_at = now;
-    take_messages(roll, now);
-    report_hung_thread(roll, now);
-    if (roll->reported && roll->owing == 0) {
+    dog->looked_at = now;
+    take_messages(dog, now);
+    report_hung_thread(dog, now);
+    if (dog->reported && dog->owing == 0) {
         print_own_message("all ranks answer again");
-        roll->reported = false;
-        roll->next_report = 0;
+        dog->reported = false;
+        dog->next_report = 0;
     }
 
-    const double waited = now - fmax(since, roll->awake_since);
-    if (waited < patience + patience_per_rank * roll->rank) return;
-    if (roll->called_at == 0 && now >= fmax(roll->next_call, roll->heard_at + patience))
-        call(roll, now);
-    else if (roll->called_at != 0 && now - roll->called_at > time_to_answer)
-        conclude(roll, now, waited);
+    const double waited = now - fmax(since, dog->awake_since);
+    if (waited < timeout + timeout_per_rank * dog->rank) return;
+    if (dog->pinged_at == 0 && now >= fmax(dog->next_ping, dog->heard_at + timeout))
+        ping_all(dog, now);
+    else if (dog->pinged_at != 0 && now - dog->pinged_at > time_to_answer)
+        conclude(dog, now, waited);
 }
 
-static void destroy(watchdog *roll)
+static void destroy(watchdog *dog)
 {
-    if (!roll) return;
-    free(roll->hosts);
-    free(roll->owes);
-    free(roll);
+    if (!dog) return;
+    free(dog->hosts);
+    free(dog->owes);
+    free(dog);
 }
 
 watchdog *watchdog_begin(const cli_job *job)
 {
     if (job->ranks == 1 || HALOLIFE_SIMULATED) return NULL;
-    watchdog *roll = malloc(sizeof *roll);
-    if (roll)
-        *roll = (watchdog){.rank = job->rank,
-                           .ranks = job->ranks,
-                           .hosts = calloc(job->ranks, sizeof *roll->hosts),
-                           .owes = calloc(job->ranks, sizeof *roll->owes)};
-    if (!error_agree(job->comm, roll && roll->hosts && roll->owes, &(halolife_error){0})) {
-        destroy(roll);
+    watchdog *dog = malloc(sizeof *dog);
+    if (dog)
+        *dog = (watchdog){.rank = job->rank,
+                          .ranks = job->ranks,
+                          .hosts = calloc(job->ranks, sizeof *dog->hosts),
+                          .owes = calloc(job->ranks, sizeof *dog->owes)};
+    if (!error_agree(job->comm, dog && dog->hosts && dog->owes, &(halolife_error){0})) {
+        destroy(dog);
         return NULL;
     }
     host_name name;
     ranks_name_host(name);
-    ranks_gather(job->comm, name, sizeof(host_name), roll->hosts);
-    roll->comm = ranks_duplicate(job->comm);
-    wait_set_watchdog(look, roll);
-    return roll;
+    ranks_gather(job->comm, name, sizeof(host_name), dog->hosts);
+    dog->comm = ranks_duplicate(job->comm);
+    wait_set_watchdog(look, dog);
+    return dog;
 }
 
-void watchdog_end(watchdog *roll)
+void watchdog_end(watchdog *dog)
 {
-    if (!roll) return;
-    // MPI must end with no message left over, so the last answers are still given and taken.
-    roll->next_call = INFINITY;
-    while (roll->owing > 0) wait_poll_watchdog();
-    ranks_barrier(roll->comm);
+    if (!dog) return;
+    // MPI_Finalize allows no pending message, so every open ping is answered first.
+    dog->next_ping = INFINITY;
+    while (dog->owing > 0) wait_poll_watchdog();
+    ranks_barrier(dog->comm);
     wait_set_watchdog(NULL, NULL);
-    MPI_Comm_free(&roll->comm);
-    destroy(roll);
+    MPI_Comm_free(&dog->comm);
+    destroy(dog);
 }

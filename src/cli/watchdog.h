@@ -1,15 +1,17 @@
-// Names in the log the ranks that the others wait for.
+// Warns in the log when the job waits for a rank that has frozen.
 //
-// A rank that has waited long calls the roll. All that are waiting or at work answer; one that is
-// stopped, hangs in a system call or has lost its node doesn't. The job itself goes on waiting.
+// A rank that has waited long pings all the others. Ranks that are waiting or computing answer. A
+// rank that is stopped, hangs in a system call or has lost its node doesn't, and the warning names
+// it. The watchdog never ends the job.
 #pragma once
 
 #include "cli/command.h"
 
 typedef struct watchdog watchdog;
 
-// Collective. Watches all waits from now on. NULL on all ranks where there is nothing to watch.
+// Collective. Watches all waits from now on. Returns NULL on all ranks for a job of one rank,
+// a simulated job, or a lack of memory.
 watchdog *watchdog_begin(const cli_job *job);
 
 // Collective; takes NULL.
-void watchdog_end(watchdog *roll);
+void watchdog_end(watchdog *dog);

@@ -18,7 +18,7 @@ COMMAND_LINES = [
     ("5 5 99999999999999999999", "GENERATIONS must be"),
     ("5 5", "all three"),
     ("5 5 5 5", "unexpected argument '5'"),
-    ("run glider.rle", "unexpected argument 'glider.rle'"),
+    ("run glider.rle", "goes after --input"),
     ("run --rows 5 --cols 5", "--generations is required"),
     ("run --rows 5 --generations 5", "give --rows and --cols"),
     ("run --rows -5 --cols 5 --generations 5", "--rows must be"),

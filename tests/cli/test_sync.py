@@ -112,8 +112,8 @@ def test_a_deadlock_on_another_rank_is_refused_by_all():
         ("--realtime 0", "--realtime"),
         ("--realtime nan", "--realtime"),
         ("--trace /dev/null/trace", "Not a directory"),
-        ("--trace=", "trace directory"),
-        ("5", "unexpected '5'"),
+        ("--trace=", "--trace needs a path"),
+        ("5", "unexpected argument '5'"),
     ],
     ids=lambda text: text[:30],
 )

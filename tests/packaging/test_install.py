@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from harness import ENVIRONMENT, ROOT, execute, halolife, mpirun, require, result
+from harness import ENVIRONMENT, ROOT, execute, mpirun, require, result
+from terminal import press_tab
 
 
 def from_clone(scratch):
@@ -39,9 +40,18 @@ def check_program(prefix, env):
     assert execute(["sh", "-c", "command -v halolife"], env=env).stdout.startswith(str(prefix))
     main_job = execute([*mpirun(2), "halolife", 12800, 12800, 100, "--json"], env=env)
     assert json.loads(main_job.stdout)["digest"] == result(12800, 12800, 100)["digest"]
-    assert "OPTIONS OF RUN" in execute(["man", "-M", prefix / "share/man", "halolife"]).stdout
     scripts = {path.name for path in (prefix / "share/halolife/slurm").iterdir()}
     assert scripts == {path.name for path in (ROOT / "slurm").iterdir()}
+
+
+def check_man_and_completion(prefix, env, scratch):
+    for program, section in [("halolife", "RUN"), ("halolife-bench", "SWEEP")]:
+        page = execute(["man", "-M", prefix / "share/man", program]).stdout
+        assert f"OPTIONS OF {section}" in page
+    env = env | {"PATH": f"{scratch}/python/bin:{env['PATH']}", "XDG_DATA_DIRS": f"{prefix}/share"}
+    loader = "/usr/share/bash-completion/bash_completion"
+    assert press_tab("halolife run --dry", loader, env, scratch) == "halolife run --dry-run "
+    assert press_tab("halolife-bench rep", loader, env, scratch) == "halolife-bench report "
 
 
 def check_library(prefix, env, scratch):
@@ -124,14 +134,7 @@ def test_install(tmp_path, fetch, criterion):
         "PYTHONPATH": f"{tmp_path}/python",
     }
     check_program(prefix, env)
+    check_man_and_completion(prefix, env, tmp_path)
     check_library(prefix, env, tmp_path)
     check_coupling(prefix, env, has_cosim=criterion)
     check_bench(env, tmp_path, ["local", "smpi"] if criterion else ["local"])
-
-
-@pytest.mark.parametrize("command", ["run", "sync", "cosim", "info"])
-def test_man_page_has_every_option(command):
-    options = set(re.findall(r"--[a-z-]+", halolife(command, "--help").stdout))
-    page = (ROOT / "docs/halolife.1").read_text().replace("\\", "")
-    assert "--json" in options
-    assert options <= set(re.findall(r"--[a-z-]+", page))

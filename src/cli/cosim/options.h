@@ -7,14 +7,14 @@
 typedef struct {
     scenario_request request;
     instances_settings instances;
-    const char *output, *trace; // the first is NULL for standard output too
+    const char *output, *trace; // `output` is also NULL for standard output
     bool json;
 } cosim_options;
 
 extern const args_syntax cosim_syntax;
 
-// Collective. Also refuses ranks that were given different options. cosim_options_free must follow
-// either way.
+// Collective. Also refuses ranks that were given different options. Call cosim_options_free
+// afterwards, even after a refusal.
 bool cosim_options_parse(const cli_job *job, int argc, char **argv, cosim_options *options,
                          halolife_error *error);
 void cosim_options_free(cosim_options *options);

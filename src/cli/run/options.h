@@ -9,7 +9,7 @@
 
 enum { RUN_MAX_OUTPUTS = 64, RUN_MAX_PLANNED_THREADS = 10000000 };
 
-// What wasn't given is 0 or NULL, unless a default is named.
+// An option that wasn't given is 0 or NULL, unless a comment has its default.
 typedef struct {
     input_request request; // size, rule, boundary and generations
     const char *input;
@@ -33,7 +33,7 @@ typedef struct {
     int64_t stats_every, frames_every; // 1
 
     bool dry_run;
-    int64_t ranks, nodes; // that a dry run plans for, in place of its own; `nodes` is 1
+    int64_t ranks, nodes; // what a dry run plans for, in place of its own job; `nodes` is 1
 } run_options;
 
 static inline bool run_on_device(const run_options *options)
@@ -41,7 +41,7 @@ static inline bool run_on_device(const run_options *options)
     return options->kernel && strcmp(options->kernel, DEVICE_KERNEL) == 0;
 }
 
-// Whether a signal has a checkpoint written.
+// Whether the run writes a checkpoint when a signal stops it.
 static inline bool run_saves(const run_options *options)
 {
     return options->checkpoint && !options->dry_run;
@@ -49,7 +49,7 @@ static inline bool run_saves(const run_options *options)
 
 extern const args_syntax run_syntax;
 
-// As args_parse. Refuses options that contradict each other, but looks at no file.
+// Calls no MPI. Refuses options that contradict each other, but looks at no file.
 bool run_options_parse(int argc, char **argv, run_options *options, halolife_error *error);
 
 // Collective. Refuses ranks that were given different runs. Only their threads, kernels and devices

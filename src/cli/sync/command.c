@@ -12,11 +12,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const char *rules(const sync_options *options)
-{
-    return options->config.classic ? "classic" : "look-ahead";
-}
-
 static double rate(halolife_sync_stats stats)
 {
     return stats.steps ? (double)stats.steps / stats.seconds : 0;
@@ -37,7 +32,7 @@ static json_t *describe(const cli_job *job, const sync_options *options, halolif
         "core_step_us", (json_int_t)options->config.core_step,
         "max_delay_us", (json_int_t)options->config.max_delay,
         "duration_us", (json_int_t)options->duration,
-        "advance", rules(options),
+        "advance", options->advance,
         "asset_steps", (json_int_t)stats.steps,
         "seconds", stats.seconds,
         "asset_steps_per_second", rate(stats),
@@ -58,7 +53,7 @@ static void summarise(const cli_job *job, const sync_options *options, halolife_
     printf(" for %s\n", duration_us(options->duration).text);
     printf("clock       max delay %s, core step %s, %s rules\n",
            duration_us(options->config.max_delay).text, duration_us(options->config.core_step).text,
-           rules(options));
+           options->advance);
     if (options->ring >= 0)
         printf("ports       a ring with a delay of %s\n", duration_us(options->ring).text);
     printf("lag         mean %.3f ms, stddev %.3f ms, max %.3f ms\n", stats.lag_mean / 1e3,

@@ -2,113 +2,90 @@
 
 #include "base/integer.h"
 #include "base/mpi/agree.h"
-#include "base/text/duration.h"
 #include "sync/config.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    ASSETS = ARGS_FIRST_KEY,
-    STEP,
-    CORE_STEP,
-    MAX_DELAY,
-    DURATION,
-    WORK,
-    SEED,
-    RING,
-    ADVANCE,
-    REALTIME,
-    STALL_TIMEOUT,
-    TRACE,
-    JSON,
-};
-
-static const struct argp_option known[] = {
-    {"assets", ASSETS, "N", 0, "In the whole job, one thread each (4)"},
-    {"step", STEP, "T[,T...]", 0, "The assets' steps, cycled over them (10ms)"},
-    {"core-step", CORE_STEP, "T", 0, "The core clock's step (the smallest asset step)"},
-    {"max-delay", MAX_DELAY, "T", 0, "How far apart any two assets may get (100ms)"},
-    {"duration", DURATION, "T", 0, "Simulated time to run for (10s)"},
-    {"work", WORK, "W[,W...]", 0,
-     "Cost of a step, cycled over the assets: none, busy:T, sleep:T, or random with that mean, "
-     "busy:exp:T, sleep:exp:T (none)"},
-    {"seed", SEED, "S", 0, "For random work (1)"},
-    {"ring", RING, "T", 0,
-     "Each asset sends a double to the next, over a port with this delay (off)"},
-    {"advance", ADVANCE, "RULES", 0, "look-ahead, or classic, which can overshoot (look-ahead)"},
-    {"realtime", REALTIME, "F", 0, "Run at most F times as fast as the wall clock (off)"},
-    {"stall-timeout", STALL_TIMEOUT, "T", 0, "Fail if an asset holds the clock this long (60s)"},
-    {"trace", TRACE, "DIR", 0, "Write each asset's clock to DIR/asset-<i>-measure.csv"},
-    {"json", JSON, NULL, 0, "Print one JSON object instead of the summary"},
-    {0},
-};
-
-static bool take_list(sync_options *options, int key, const char *name, const char *text,
-                      halolife_error *error)
+// Reads the value of --step or of --work.
+static bool read_list(void *settings, const char *name, const char *text, halolife_error *error)
 {
+    sync_options *options = settings;
+    const bool of_steps = strcmp(name, "--step") == 0;
     for (int i = 0; i < SYNC_MAX_LIST; i++) {
         text += strspn(text, " ");
         size_t length = strcspn(text, ",");
-        char item[128]; // no valid item is this long, and a cut one has lost its unit
+        char item[128]; // a longer item is cut, and then refused for its missing unit
         snprintf(item, sizeof item, "%.*s", (int)length, text);
-        if (key == STEP ? !duration_parse(name, item, 1, &options->steps[i], error)
-                        : !work_parse(name, item, &options->works[i], error))
+        if (of_steps ? !duration_parse(name, item, 1, &options->steps[i], error)
+                     : !work_parse(name, item, &options->works[i], error))
             return false;
-        *(key == STEP ? &options->step_count : &options->work_count) = i + 1;
+        *(of_steps ? &options->step_count : &options->work_count) = i + 1;
         if (!text[length]) return true;
         text += length + 1;
     }
     return error_invalid(error, "%s takes at most %d values", name, SYNC_MAX_LIST);
 }
 
-static bool take(void *settings, int key, const char *name, const char *value,
-                 halolife_error *error)
-{
-    sync_options *options = settings;
-    halolife_sync_config *config = &options->config;
-    switch (key) {
-    case ASSETS: return args_integer(name, value, 1, INT32_MAX, &options->assets, error);
-    case STEP:
-    case WORK: return take_list(options, key, name, value, error);
-    case CORE_STEP: return duration_parse(name, value, 1, &config->core_step, error);
-    case MAX_DELAY: return duration_parse(name, value, 0, &config->max_delay, error);
-    case DURATION: return duration_parse(name, value, 1, &options->duration, error);
-    case SEED: return args_seed(name, value, &options->seed, error);
-    case RING: return duration_parse(name, value, 0, &options->ring, error);
-    case REALTIME: return args_real(name, value, 1e-9, 1e9, &config->realtime, error);
-    case ADVANCE:
-        config->classic = strcmp(value, "classic") == 0;
-        return config->classic || strcmp(value, "look-ahead") == 0 ||
-               error_invalid(error, "%s must be look-ahead or classic, not '%s'", name, value);
-    case STALL_TIMEOUT: return args_seconds(name, value, &config->stall_timeout, error);
-    case TRACE: config->trace = value; return true;
-    case JSON: options->json = true; return true;
-    default: return error_invalid(error, "unexpected '%s'; see 'halolife sync --help'", value);
-    }
-}
+#define OPTION_SETTINGS sync_options
+
+static const cli_option table[] = {
+    {"--assets", "N", "In the whole job, one thread each (default: 4)",
+     OPTION_WHOLE(assets, 1, INT32_MAX)},
+    {"--step", "T[,T...]", "The assets' steps, cycled over them (default: 10ms)",
+     .read = read_list},
+    {"--core-step", "T", "The core clock's step (default: the smallest asset step)",
+     OPTION_MICROSECONDS(config.core_step, 1)},
+    {"--max-delay", "T", "How far apart any two assets may get (default: 100ms)",
+     OPTION_MICROSECONDS(config.max_delay, 0)},
+    {"--duration", "T", "Simulated time to run for (default: 10s)",
+     OPTION_MICROSECONDS(duration, 1)},
+    {"--work", "W[,W...]",
+     "Cost of a step, cycled over the assets: none, busy:T, sleep:T, or random with that mean, "
+     "busy:exp:T, sleep:exp:T (default: none)",
+     .read = read_list},
+    {"--seed", "S", "For random work (default: 1)", OPTION_SEED(seed)},
+    {"--ring", "T", "Each asset sends a double to the next, over a port with this delay",
+     OPTION_MICROSECONDS(ring, 0)},
+    {"--advance", "look-ahead|classic",
+     "The classic rules can overshoot the max delay (default: look-ahead)", OPTION_CHOICE(advance)},
+    {"--realtime", "F", "Run at most F times as fast as the wall clock",
+     OPTION_REAL(config.realtime, 1e-9, 1e9)},
+    {"--stall-timeout", "T", "Fail if an asset holds the clock this long (default: 60s)",
+     OPTION_SECONDS(config.stall_timeout)},
+    {"--trace", "DIR", "Write each asset's clock to DIR/asset-<i>-measure.csv",
+     OPTION_PATH(config.trace)},
+    {"--json", NULL, "Print one JSON object instead of the summary", OPTION_FLAG(json)},
+    {0},
+};
 
 const args_syntax sync_syntax = {
     .name = "halolife sync",
-    .doc = "Runs assets that only take time under the core clock, and measures their lag.\v"
+    .doc = "Run assets that only take time under the core clock, and measure their lag.\v"
+           "Examples:\n"
+           "  halolife sync --assets 8 --max-delay 40ms --work busy:exp:100us\n"
+           "  mpirun -np 2 halolife sync --step 1ms,7ms --duration 1s --trace clocks\n\n"
            "A time T has a unit, as in 250us, 10ms, 1.5s or 2min.",
-    .options = known,
-    .take = take,
+    .options = table,
+    .advice = "see 'halolife sync --help'",
 };
 
 static bool parse(const cli_job *job, int argc, char **argv, sync_options *options,
                   halolife_error *error)
 {
-    *options = (sync_options){.config = {.max_delay = 100000, .stall_timeout = CONFIG_STALL_TIMEOUT},
-                              .assets = 4,
-                              .duration = 10000000,
-                              .steps = {10000},
-                              .step_count = 1,
-                              .work_count = 1,
-                              .ring = -1,
-                              .seed = 1};
-    if (!args_parse(&sync_syntax, argc, argv, options, error)) return false;
+    *options =
+        (sync_options){.config = {.max_delay = 100000, .stall_timeout = CONFIG_STALL_TIMEOUT},
+                       .advance = "look-ahead",
+                       .assets = 4,
+                       .duration = 10000000,
+                       .steps = {10000},
+                       .step_count = 1,
+                       .work_count = 1,
+                       .ring = -1,
+                       .seed = 1};
+    if (!args_parse(&sync_syntax, argc, argv, options, NULL, error)) return false;
+    options->config.classic = strcmp(options->advance, "classic") == 0;
     if (divide_up(options->assets, job->ranks) > HALOLIFE_SYNC_MAX_ASSETS)
         return error_invalid(error,
                              "--assets %" PRId64 " is beyond the limit of %d per rank; it needs "
@@ -139,7 +116,7 @@ static bool agree(MPI_Comm comm, const sync_options *options, halolife_error *er
         {"--ring", agree_text(options->ring < 0 ? NULL : duration_us(options->ring).text)},
         {"--core-step", agree_text(duration_us(config->core_step).text)},
         {"--max-delay", agree_text(duration_us(config->max_delay).text)},
-        {"--advance", agree_text(config->classic ? "classic" : "look-ahead")},
+        {"--advance", agree_text(options->advance)},
         {"--realtime", config->realtime > 0 ? agree_real(config->realtime) : agree_text(NULL)},
         {"--stall-timeout", agree_real(config->stall_timeout)},
         {"--trace", agree_text(config->trace)},

@@ -7,12 +7,13 @@
 enum { SYNC_MAX_LIST = 1024 };
 
 typedef struct {
-    halolife_sync_config config; // with its core step filled in
+    halolife_sync_config config; // its core step is never 0
+    const char *advance;         // "look-ahead" or "classic"
     int64_t assets, duration;
-    int64_t ring; // the connections' delay, or -1 for no ports
+    int64_t ring; // the delay of the ring's connections, or -1 for no ring
     int64_t steps[SYNC_MAX_LIST];
     sync_work works[SYNC_MAX_LIST];
-    int step_count, work_count; // neither is more than the assets
+    int step_count, work_count; // each is at most `assets`
     uint64_t seed;
     bool json;
 } sync_options;
