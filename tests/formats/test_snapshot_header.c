@@ -1,4 +1,5 @@
 #include "formats/snapshot_header.h"
+#include "life/limits.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
