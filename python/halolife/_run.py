@@ -62,11 +62,8 @@ class Run:
 
     def _drive(self, index: int) -> None:
         asset, in_step, time = self._assets[index], self._in_step, ctypes.c_int64()
-        advance, handle, pointer = (
-            self._library.halolife_sync_advance,
-            self._handle,
-            ctypes.byref(time),
-        )
+        advance, handle = self._library.halolife_sync_advance, self._handle
+        pointer = ctypes.byref(time)
         try:
             while advance(handle, index, pointer):
                 in_step[index] = True

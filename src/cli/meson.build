@@ -7,7 +7,7 @@ cli_sources = files(
   'run/plane.c', 'run/records.c', 'run/result.c', 'run/setting.c',
   'run/start.c', 'run/summary.c',
 
-  'sync/command.c', 'sync/options.c', 'sync/ring.c', 'sync/work.c',
+  'sync/command.c', 'sync/options.c', 'sync/work.c',
 )
 
 cosim_command = files('cosim/command.c', 'cosim/describe.c', 'cosim/describe_json.c',

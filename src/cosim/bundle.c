@@ -7,7 +7,7 @@ static size_t bytes_of(const fmi_values *group)
     return 8 * divide_up((int64_t)(group->value_count * fmi_types[group->type].size), 8);
 }
 
-cosim_bundle *bundle_make(cosim_pool *pool, const cosim_variable *const *variables, size_t count,
+cosim_bundle *bundle_make(memory_pool *pool, const cosim_variable *const *variables, size_t count,
                           size_t *offsets, halolife_error *error)
 {
     cosim_bundle *bundle;

@@ -14,7 +14,7 @@ typedef struct cosim_bundle {
 } cosim_bundle;
 
 // `offsets` gets where each variable's values are in the block.
-cosim_bundle *bundle_make(cosim_pool *pool, const cosim_variable *const *variables, size_t count,
+cosim_bundle *bundle_make(memory_pool *pool, const cosim_variable *const *variables, size_t count,
                           size_t *offsets, halolife_error *error);
 
 // Queues CALL_GET or CALL_SET for all of it.

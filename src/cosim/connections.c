@@ -1,7 +1,6 @@
-#include "cosim/connections.h"
+#include "cosim/resolve.h"
 
 #include "base/text/number.h"
-#include "cosim/timing.h"
 #include "cosim/variables.h"
 
 #include <stdlib.h>

@@ -9,46 +9,40 @@
 #include <string.h>
 
 // A column with a unit goes by its name, and by its whole heading too.
-static bool describe(csv_input *source, fmi_description *description, cosim_pool *pool,
+static bool describe(csv_input *source, fmi_description *d,
                      halolife_error *error)
 {
     const size_t count = source->table.column_count;
-    fmi_description own = {3, .count = count, .experiment = {NAN, NAN, NAN, NAN},
+    *d = (fmi_description){3, .count = count, .experiment = {NAN, NAN, NAN, NAN},
                            .fixed_step = NAN};
+    memory_pool *pool = &d->pool;
     fmi_unit *units;
     if (!pool_fill(pool, source->held, count, error) || !pool_fill(pool, units, count, error) ||
-        !pool_fill(pool, own.variables, count, error) ||
-        !pool_fill(pool, own.names, 2 * count, error) ||
-        !pool_fill(pool, own.by_name, 2 * count, error))
+        !pool_fill(pool, d->variables, count, error) ||
+        !pool_fill(pool, d->names, 2 * count, error) ||
+        !pool_fill(pool, d->by_name, 2 * count, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         const table_column *column = &source->table.columns[i];
         units[i] = (fmi_unit){column->unit, .factor = 1};
-        own.variables[i] = (fmi_variable){(uint32_t)i, FMI_FLOAT64, FMI_OUTPUT,
+        d->variables[i] = (fmi_variable){(uint32_t)i, FMI_FLOAT64, FMI_OUTPUT,
                                           .unit = column->unit ? &units[i] : NULL};
-        own.names[own.name_count++] = (fmi_name){column->name, i};
+        d->names[d->name_count++] = (fmi_name){column->name, i};
         if (strcmp(column->heading, column->name) != 0)
-            own.names[own.name_count++] = (fmi_name){column->heading, i, .alias = true};
+            d->names[d->name_count++] = (fmi_name){column->heading, i, column->name};
         source->held[i] = column->has_booleans || source->interpolation == INTERPOLATE_HOLD;
     }
-    description_sort_names(&own);
-    *description = own;
+    description_sort_names(d);
     return true;
 }
 
 bool csv_input_read(csv_input *source, const scenario_asset *asset, bool keep,
-                 fmi_archive *archive, cosim_pool *pool, halolife_error *error)
+                 fmi_archive *archive, halolife_error *error)
 {
     *source = (csv_input){.interpolation = asset->interpolation};
     if (!table_read(&source->table, asset->path, keep, error)) return false;
     *archive = (fmi_archive){asset->path, .fingerprint = source->table.fingerprint};
-    return describe(source, &archive->description, pool, error);
-}
-
-void csv_input_free(csv_input *source, fmi_archive *archive)
-{
-    table_free(&source->table);
-    *archive = (fmi_archive){0}; // its description is the pool's
+    return describe(source, &archive->description, error);
 }
 
 // Cells are doubles, so a whole number beyond 2^53 may have been rounded.
@@ -74,7 +68,7 @@ static bool check_cells(const signal_table *table, int index, int version, fmi_t
 }
 
 const fmi_variable *csv_input_connect(csv_input *source, const fmi_variable *column,
-                                const fmi_variable *input, int input_version, cosim_pool *pool,
+                                const fmi_variable *input, int input_version, memory_pool *pool,
                                 halolife_error *error)
 {
     source->held[column->reference] |=

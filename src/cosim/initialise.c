@@ -27,7 +27,7 @@ typedef struct {
 } initial_work;
 
 typedef struct {
-    cosim_tasks tasks;
+    cosim_instances *local;
     const cosim_connection *connections;
     initial_order order;
     initial_link *links;
@@ -44,8 +44,8 @@ static size_t room_for(const cosim_connection *connection)
 
 static bool prepare(initial_state *state, halolife_error *error)
 {
-    cosim_instances *local = state->tasks.local;
-    cosim_pool *pool = &local->pool;
+    cosim_instances *local = state->local;
+    memory_pool *pool = &local->pool;
     const int count = local->system->connection_count;
     if (!order_make(&state->order, local->system, pool, error) ||
         !pool_fill(pool, state->links, count, error) ||
@@ -65,21 +65,18 @@ static bool prepare(initial_state *state, halolife_error *error)
 
 // The instances' tasks
 
-static bool load(cosim_instance *instance, void *unused)
+static bool load(cosim_instance *instance)
 {
-    (void)unused;
     return proxy_load(&instance->proxy);
 }
 
-static bool instantiate(cosim_instance *instance, void *unused)
+static bool instantiate(cosim_instance *instance)
 {
-    (void)unused;
     return proxy_instantiate(&instance->proxy);
 }
 
-static bool end(cosim_instance *instance, void *unused)
+static bool end(cosim_instance *instance)
 {
-    (void)unused;
     return proxy_end(&instance->proxy);
 }
 
@@ -95,9 +92,8 @@ static void set_starts(cosim_instance *instance, fmi_causality kind)
 }
 
 // FMI 2 lets an input be set only from the beginning of initialisation.
-static bool enter_initialisation(cosim_instance *instance, void *unused)
+static bool enter_initialisation(cosim_instance *instance)
 {
-    (void)unused;
     fmi_proxy *proxy = &instance->proxy;
     const fmi_experiment experiment = instance->asset->experiment;
     bool structural = false;
@@ -127,9 +123,9 @@ static void set_pending(cosim_instance *instance, const initial_state *state)
     }
 }
 
-static bool evaluate(cosim_instance *instance, void *argument)
+static bool evaluate(cosim_instance *instance)
 {
-    const initial_state *state = argument;
+    const initial_state *state = instance->shared->task_context;
     const initial_work *work = &state->work[instance->index];
     set_pending(instance, state);
     for (int place = work->first_due; place < work->end_due; place++) {
@@ -141,9 +137,9 @@ static bool evaluate(cosim_instance *instance, void *argument)
     return proxy_finish(&instance->proxy) == FMI_OK;
 }
 
-static bool exit_initialisation(cosim_instance *instance, void *state)
+static bool exit_initialisation(cosim_instance *instance)
 {
-    set_pending(instance, state);
+    set_pending(instance, instance->shared->task_context);
     return proxy_exit_initialisation(&instance->proxy) && instance_sample(instance, 0);
 }
 
@@ -152,7 +148,7 @@ static bool exit_initialisation(cosim_instance *instance, void *state)
 // Fills in its part of `fresh`, on all ranks.
 static bool run_round(initial_state *state, int round)
 {
-    const cosim_instances *local = state->tasks.local;
+    const cosim_instances *local = state->local;
     const int *listed = state->order.connections, *places = &state->order.rounds[round];
     int count = 0;
     size_t bytes = 0;
@@ -165,8 +161,8 @@ static bool run_round(initial_state *state, int round)
         state->work[writer->index].end_due = place + 1;
     }
     unsigned char *fresh = memset(state->fresh + state->links[listed[places[0]]].offset, 0, bytes);
-    if (!tasks_agree(&state->tasks,
-                     tasks_run(&state->tasks, evaluate, state, state->due_instances, count)))
+    if (!tasks_agree(state->local,
+                     tasks_run(state->local, evaluate, state->due_instances, count)))
         return false;
     instances_reduce(local, fresh, (int)bytes, MPI_BYTE, MPI_BOR);
     return true;
@@ -177,7 +173,7 @@ static void accept(initial_state *state, int index, const unsigned char *block)
     initial_link *link = &state->links[index];
     const cosim_connection *connection = &state->connections[index];
     memcpy(state->values + link->offset, block + link->offset, room_for(connection));
-    const cosim_instance *reader = state->tasks.local->instance_of[connection->to.asset];
+    const cosim_instance *reader = state->local->instance_of[connection->to.asset];
     if (!reader || link->pending) return;
     link->pending = true;
     link->next_pending = state->work[reader->index].first_pending;
@@ -269,32 +265,32 @@ static bool run_pass(initial_state *state, int pass, bool *moved)
 
 static void run_tasks(initial_state *state)
 {
-    cosim_tasks *tasks = &state->tasks;
-    bool ok = tasks_agree(tasks, tasks_run_in_turn(tasks, load, false)) &&
-              tasks_agree(tasks, tasks_run_in_turn(tasks, instantiate, false)) &&
-              tasks_agree(tasks, tasks_run(tasks, enter_initialisation, NULL, NULL, 0));
+    cosim_instances *local = state->local;
+    bool ok = tasks_agree(local, tasks_run_in_turn(local, load, false)) &&
+              tasks_agree(local, tasks_run_in_turn(local, instantiate, false)) &&
+              tasks_agree(local, tasks_run(local, enter_initialisation, NULL, 0));
     bool moved = true;
     for (int pass = 0; ok && moved; pass++) ok = run_pass(state, pass, &moved);
-    if (ok) tasks_run(tasks, exit_initialisation, state, NULL, 0);
+    if (ok) tasks_run(local, exit_initialisation, NULL, 0);
 }
 
 bool initialise_all(cosim_instances *local, const cosim_variable **unconverged, halolife_error *error)
 {
     initial_state *state; // not on the stack: a task that stalls may yet come back to it
     if (!error_agree(local->comm, pool_fill(&local->pool, state, 1, error), error)) return false;
-    *state = (initial_state){{local}, local->system->connections};
+    *state = (initial_state){local, local->system->connections};
+    local->shared.task_context = state;
     if (!error_agree(local->comm, prepare(state, error), error) ||
-        !tasks_begin(&state->tasks, error))
+        !tasks_begin(state->local, error))
         return false;
     run_tasks(state);
     *unconverged = state->unconverged;
-    return tasks_end(&state->tasks, "to initialise", error);
+    return tasks_end(state->local, "to initialise", error);
 }
 
 bool initialise_end(cosim_instances *local, halolife_error *error)
 {
-    cosim_tasks tasks = {local};
-    if (!tasks_begin(&tasks, error)) return false;
-    tasks_run_in_turn(&tasks, end, true);
-    return tasks_end(&tasks, "to end", error);
+    if (!tasks_begin(local, error)) return false;
+    tasks_run_in_turn(local, end, true);
+    return tasks_end(local, "to end", error);
 }

@@ -46,7 +46,7 @@ static inline bool ending_is_failure(int64_t ending)
 typedef struct cosim_instance cosim_instance;
 
 // Work for an instance's thread between runs. If it fails, the proxy has the cause.
-typedef bool instance_task(cosim_instance *instance, void *argument);
+typedef bool instance_task(cosim_instance *instance);
 
 // A connected input whose values are converted, or have a declared range.
 typedef struct instance_check {
@@ -62,6 +62,7 @@ typedef struct {
     const cosim_system *system;
     _Atomic int64_t ending; // the least known; sequentially consistent
     sync_event done;        // counts the instances' tasks, and publishes what those have written
+    void *task_context; // for the tasks of initialise.c
 } instance_shared;
 
 void instance_offer_ending(instance_shared *shared, int64_t ending);
@@ -80,7 +81,6 @@ struct cosim_instance {
     // For tasks.c. `submitted` counts the tasks given, and publishes the two after it.
     sync_event submitted;
     instance_task *task;
-    void *argument;
     int64_t tasks; // taken
     bool failed;
 

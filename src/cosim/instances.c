@@ -3,7 +3,7 @@
 #include "base/integer.h"
 #include "base/mpi/wait.h"
 #include "cosim/links.h"
-#include "cosim/timing.h"
+#include "cosim/resolve.h"
 
 static bool make_instances(cosim_instances *local, halolife_sync_asset **assets, halolife_error *error)
 {

@@ -19,13 +19,17 @@ typedef struct {
     const cosim_system *system;
     instances_settings settings;
     int64_t max_delay, core_step; // in ticks
-    cosim_pool pool;
+    memory_pool pool;
     scratch_directory scratch;
     halolife_sync *sync;
     instance_shared shared;
     cosim_instance *instances;
     cosim_instance **instance_of; // for each asset of the system; NULL for those of other ranks
     int count;            // of instances
+
+    // For tasks.c.
+    int64_t submitted; // the count that `shared.done` has when all tasks are done
+    bool stalled;
 } cosim_instances;
 
 // Collective, and neither runs code of an FMU. The second unpacks the FMUs and starts their

@@ -4,6 +4,7 @@
 #include "sync/config.h"
 #include "sync/ports/ports.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum { USUAL_DELAYS_A_SECOND = 10, USUAL_BYTES = 1 << 28 };
@@ -44,7 +45,7 @@ static int length_of_link(const cosim_system *system, int first)
 
 typedef struct {
     halolife_sync *sync;
-    cosim_pool *pool;
+    memory_pool *pool;
     halolife_error *error;
 
     // Of the link at hand.
@@ -83,7 +84,7 @@ static bool declare_input(const link_maker *maker, cosim_instance *instance)
     for (int i = 0; i < maker->count; i++) {
         const cosim_connection *connection = &maker->connections[i];
         const fmi_variable *input = connection->to.variable;
-        if (!connection->converts && !input->has_min && !input->has_max) continue;
+        if (!connection->converts && isnan(input->min) && isnan(input->max)) continue;
         instance_check *check;
         if (!pool_fill(maker->pool, check, 1, maker->error)) return false;
         *check = (instance_check){instance->checks, connection, bundle->bytes + maker->offsets[i]};
@@ -93,7 +94,7 @@ static bool declare_input(const link_maker *maker, cosim_instance *instance)
 }
 
 bool links_declare(const cosim_system *system, cosim_instance *const *instance_of, halolife_sync *sync,
-                   cosim_pool *pool, halolife_error *error)
+                   memory_pool *pool, halolife_error *error)
 {
     link_maker maker = {sync, pool, error};
     bool ok = pool_fill(pool, maker.ends, system->connection_count, error) &&

@@ -8,4 +8,4 @@ int64_t links_default_delay(const cosim_system *system, int64_t core_step);
 
 // Gives this rank's instances their bundles, and declares those as ports.
 bool links_declare(const cosim_system *system, cosim_instance *const *instance_of, halolife_sync *sync,
-                   cosim_pool *pool, halolife_error *error);
+                   memory_pool *pool, halolife_error *error);

@@ -193,7 +193,7 @@ static void list_rounds(const need_graph *graph, initial_order *order)
     order->rounds[order->round_count] = graph->count;
 }
 
-bool order_make(initial_order *order, const cosim_system *system, cosim_pool *pool,
+bool order_make(initial_order *order, const cosim_system *system, memory_pool *pool,
                 halolife_error *error)
 {
     const int count = system->connection_count, nodes = count + system->asset_count;

@@ -12,5 +12,5 @@ typedef struct {
     int *tears; // for each connection: the most torn needs, in its loop and along a way to that
 } initial_order;
 
-bool order_make(initial_order *order, const cosim_system *system, cosim_pool *pool,
+bool order_make(initial_order *order, const cosim_system *system, memory_pool *pool,
                 halolife_error *error);

@@ -1,4 +1,4 @@
-#include "cosim/recorded.h"
+#include "cosim/resolve.h"
 
 #include "cosim/variables.h"
 
@@ -9,7 +9,7 @@ enum { MOST_COLUMNS = 1000000 };
 
 typedef struct {
     cosim_system *system;
-    size_t room, columns;
+    size_t columns;
     bool **listed; // for each asset, NULL or a flag for each variable
     halolife_error *error;
 } record_list;
@@ -57,13 +57,7 @@ static bool add(record_list *list, const cosim_variable *of)
                              "the output would have %zu or more columns, and the limit is %d; name "
                              "fewer in \"record\"",
                              list->columns, MOST_COLUMNS);
-    if (system->recorded_count == list->room) {
-        const cosim_variable *old = system->recorded;
-        if (!pool_fill(&system->pool, system->recorded, list->room = 2 * list->room + 1,
-                       list->error))
-            return false;
-        if (old) memcpy(system->recorded, old, system->recorded_count * sizeof *old);
-    }
+    if (!pool_extend(&system->pool, system->recorded, system->recorded_count, list->error)) return false;
     system->recorded[system->recorded_count++] = *of;
     bool *listed = listed_flag(list, of);
     return listed && (*listed = true);

@@ -54,7 +54,7 @@ static bool lay_out(cosim_recorder *recorder, cosim_instances *local, const reco
 bool recorder_create(cosim_recorder *recorder, cosim_instances *local, halolife_error *error)
 {
     const cosim_system *system = local->system;
-    cosim_pool *pool = &local->pool;
+    memory_pool *pool = &local->pool;
     *recorder = (cosim_recorder){local, .every = system->record_every};
     recorded_order order;
     bool ok = sort_by_asset(&order, local, error) &&

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/mpi/ranks.h"
+#include "base/os/pool.h"
 #include "base/text/duration.h"
-#include "cosim/pool.h"
 
 #include <jansson.h>
 
@@ -50,7 +50,7 @@ typedef struct {
     const scenario_request *request;
     bool single_fmu;              // there is no file: the assets are one FMU, and then perhaps its input
     json_t *root, *numbers; // the second has each asset's index under its name
-    cosim_pool pool;
+    memory_pool pool;
     duration_fraction start, duration, record_every;
     scenario_asset *assets;
     scenario_connection *connections;

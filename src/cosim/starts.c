@@ -1,4 +1,4 @@
-#include "cosim/starts.h"
+#include "cosim/resolve.h"
 
 #include "cosim/variables.h"
 

@@ -3,10 +3,7 @@
 #include "base/integer.h"
 #include "base/mpi/agree.h"
 #include "base/mpi/wait.h"
-#include "cosim/connections.h"
-#include "cosim/recorded.h"
-#include "cosim/starts.h"
-#include "cosim/timing.h"
+#include "cosim/resolve.h"
 
 #include <halolife/sync.h>
 #include <stdio.h>
@@ -38,7 +35,7 @@ static bool read_signals(cosim_system *system, int asset, int rank, halolife_err
     own->fmu = system->fmu_count++;
     return pool_fill(&system->pool, own->signals, 1, error) &&
            csv_input_read(own->signals, &system->scenario->assets[asset], own->rank == rank,
-                       &system->fmus[own->fmu], &system->pool, error);
+                       &system->fmus[own->fmu], error);
 }
 
 static bool read_fmu(cosim_system *system, int asset, halolife_error *error)
@@ -107,8 +104,7 @@ bool system_resolve(MPI_Comm comm, const cosim_scenario *scenario, cosim_warner 
 void system_free(cosim_system *system)
 {
     for (int i = 0; system->fmus && i < system->asset_count; i++)
-        if (system->assets[i].signals)
-            csv_input_free(system->assets[i].signals, &system->fmus[system->assets[i].fmu]);
+        if (system->assets[i].signals) table_free(&system->assets[i].signals->table);
     for (int i = 0; i < system->fmu_count; i++) archive_free(&system->fmus[i]);
     pool_free(&system->pool);
 }

@@ -49,7 +49,7 @@ typedef struct {
     int64_t ticks_per_second;
     int64_t start; // in ticks since time 0
     int64_t duration, smallest_step, record_every;
-    cosim_pool pool;
+    memory_pool pool;
     fmi_archive *fmus; // one for each file; a CSV file has the path, fingerprint and description
     cosim_asset *assets;
     cosim_connection *connections; // by reader, then writer, then delay

@@ -1,7 +1,7 @@
 // Input signals from a CSV file: a column of times, and a column for each signal.
 #pragma once
 
-#include "base/error.h"
+#include "base/os/pool.h"
 
 #include <stdint.h>
 
@@ -24,6 +24,7 @@ typedef struct {
     double first_time, last_time; // in seconds
     uint64_t fingerprint;         // of the names, units and numbers, for ranks to compare
     double *cells;                // if kept: for each row, its time and then its values
+    memory_pool pool; // holds the columns
 } signal_table;
 
 // table_free must follow either way. Without `keep`, memory doesn't grow with the rows.

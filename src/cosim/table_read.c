@@ -48,11 +48,12 @@ static const char *next_cell(const char *cell)
     return cell + strlen(cell) + 1;
 }
 
-static bool copy_trimmed(char **copy, const char *text, size_t length, halolife_error *error)
+static bool copy_trimmed(const table_reader *reader, char **copy, const char *text, size_t length)
 {
     length = cells_trim(&text, length);
-    *copy = length ? strndup(text, length) : NULL;
-    return *copy || !length || error_failed(error, "out of memory");
+    *copy = length ? pool_copy(&reader->table->pool, text, length + 1, reader->error) : NULL;
+    if (*copy) (*copy)[length] = '\0';
+    return *copy || !length;
 }
 
 static bool check_utf8(const table_reader *reader, int index, const char *cell)
@@ -101,10 +102,9 @@ static bool read_heading(table_reader *reader, int index, const char *cell)
     *column = (table_column){.least = INFINITY, .most = -INFINITY};
     const char *name = pass_apostrophe(cell), *unit = find_unit(name, index == 0);
     return check_utf8(reader, index, cell) &&
-           copy_trimmed(&column->heading, cell, strlen(cell), reader->error) &&
-           copy_trimmed(&column->name, name, unit ? (size_t)(unit - name) : strlen(name),
-                        reader->error) &&
-           (!unit || copy_trimmed(&column->unit, unit + 1, strlen(unit) - 2, reader->error)) &&
+           copy_trimmed(reader, &column->heading, cell, strlen(cell)) &&
+           copy_trimmed(reader, &column->name, name, unit ? (size_t)(unit - name) : strlen(name)) &&
+           (!unit || copy_trimmed(reader, &column->unit, unit + 1, strlen(unit) - 2)) &&
            (column->name || refuse_cell(reader, index, "the column has no name"));
 }
 
@@ -157,16 +157,14 @@ static int compare_names(const void *left, const void *right, void *reader)
 static bool check_names_differ(table_reader *reader)
 {
     const int count = reader->cells.filled;
-    int *order = malloc(count * sizeof *order);
-    if (!order) return error_failed(reader->error, "out of memory");
+    int *order;
+    if (!pool_fill(&reader->table->pool, order, count, reader->error)) return false;
     for (int i = 0; i < count; i++) order[i] = i;
     qsort_r(order, count, sizeof *order, compare_names, reader);
-    bool ok = true;
-    for (int i = 1; ok && i < count; i++)
+    for (int i = 1; i < count; i++)
         if (!strcmp(column_at(reader, order[i - 1])->name, column_at(reader, order[i])->name))
-            ok = refuse_cell(reader, order[i], "column %d has the same name", order[i - 1] + 1);
-    free(order);
-    return ok;
+            return refuse_cell(reader, order[i], "column %d has the same name", order[i - 1] + 1);
+    return true;
 }
 
 static bool read_header(table_reader *reader)
@@ -178,8 +176,7 @@ static bool read_header(table_reader *reader)
     const char *cell = cells->text;
     if (!read_heading(reader, 0, cell) || !check_time_heading(reader)) return false;
     if (cells->filled < 2) return cells_invalid(cells, -1, NULL, "no column follows the time");
-    table->columns = calloc(cells->filled - 1, sizeof *table->columns);
-    if (!table->columns) return error_failed(reader->error, "out of memory");
+    if (!pool_fill(&table->pool, table->columns, cells->filled - 1, reader->error)) return false;
     table->column_count = cells->filled - 1;
     for (int i = 1; i < cells->filled; i++)
         if (!read_heading(reader, i, cell = next_cell(cell))) return false;
@@ -187,24 +184,19 @@ static bool read_header(table_reader *reader)
 }
 
 // In a row of units, each may stand in brackets.
-static bool copy_unit(char **unit, const char *cell, halolife_error *error)
+static bool copy_unit(const table_reader *reader, char **unit, const char *cell)
 {
     const size_t brackets = find_bracket(cell) == cell;
-    return copy_trimmed(unit, cell + brackets, strlen(cell) - 2 * brackets, error);
+    return copy_trimmed(reader, unit, cell + brackets, strlen(cell) - 2 * brackets);
 }
 
 static bool read_unit(table_reader *reader, int index, const char *cell)
 {
     table_column *column = column_at(reader, index);
     char *unit;
-    if (!check_utf8(reader, index, cell) || !copy_unit(&unit, cell, reader->error)) return false;
-    if (!column->unit) {
-        column->unit = unit;
-        return true;
-    }
-    const bool same = !unit || !strcmp(unit, column->unit);
-    free(unit);
-    return same || refuse_cell(reader, index, "the unit \"%.*s\" is not the header's \"%.*s\"",
+    if (!check_utf8(reader, index, cell) || !copy_unit(reader, &unit, cell)) return false;
+    if (!column->unit) column->unit = unit;
+    return !unit || !strcmp(unit, column->unit) || refuse_cell(reader, index, "the unit \"%.*s\" is not the header's \"%.*s\"",
                                CELL_EXCERPT(cell), CELL_EXCERPT(column->unit));
 }
 
@@ -227,9 +219,8 @@ static bool read_units(table_reader *reader)
     char *first;
     if (!cells_read_row(cells)) return false;
     if (!cells->count) return true;
-    if (!copy_unit(&first, cells->text, reader->error)) return false;
+    if (!copy_unit(reader, &first, cells->text)) return false;
     const cell_scale *scale = find_time_scale(first);
-    free(first);
     if (!scale) return true;
     reader->time_scale = *scale;
     if (cells->filled > reader->table->column_count + 1) return refuse_width(reader);
@@ -292,7 +283,8 @@ static bool read_signal(table_reader *reader, int index, const char *cell, doubl
     table_column *column = column_at(reader, index);
     if (!column->fault && read_value(reader, index, cell, value)) return true;
     *value = 0;
-    return column->fault || (column->fault = strdup(reader->error->message));
+    const char *cause = reader->error->message;
+    return column->fault || copy_trimmed(reader, &column->fault, cause, strlen(cause));
 }
 
 static void note_value(table_column *column, double value, int64_t line)
@@ -361,21 +353,12 @@ static bool read_all(table_reader *reader)
     return check_mark(reader);
 }
 
-static void free_column(table_column *column)
-{
-    free(column->name);
-    free(column->heading);
-    free(column->unit);
-    free(column->fault);
-}
-
 bool table_read(signal_table *table, const char *path, bool keep, halolife_error *error)
 {
     *table = (signal_table){path};
     table_reader reader = {table, error, keep};
     if (!cells_open(&reader.cells, path, error)) return false;
     const bool ok = cells_close(&reader.cells, read_all(&reader));
-    free_column(&reader.time);
     if (!keep) {
         free(table->cells);
         table->cells = NULL;
@@ -385,8 +368,7 @@ bool table_read(signal_table *table, const char *path, bool keep, halolife_error
 
 void table_free(signal_table *table)
 {
-    for (int i = 0; i < table->column_count; i++) free_column(&table->columns[i]);
-    free(table->columns);
+    pool_free(&table->pool);
     free(table->cells);
     *table = (signal_table){0};
 }

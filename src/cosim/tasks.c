@@ -15,65 +15,64 @@ static void worker_loop(void *context)
         event_await(&instance->submitted, instance->tasks, true);
         if (!instance->task) return;
         clock_note_work(shared->clock, instance->index, true);
-        instance->failed |= !instance->task(instance, instance->argument);
+        instance->failed |= !instance->task(instance);
         event_count_up(&shared->done);
     }
 }
 
-static void submit(cosim_instance *instance, instance_task *task, void *argument)
+static void submit(cosim_instance *instance, instance_task *task)
 {
     instance->task = task;
-    instance->argument = argument;
     event_count_up(&instance->submitted);
 }
 
-bool tasks_begin(cosim_tasks *tasks, halolife_error *error)
+bool tasks_begin(cosim_instances *local, halolife_error *error)
 {
-    cosim_instances *local = tasks->local;
-    tasks->given = event_count(&local->shared.done);
+    local->submitted = event_count(&local->shared.done);
+    local->stalled = false;
     if (!sync_begin_task(local->sync, worker_loop, error)) return false;
     for (int i = 0; i < local->count; i++) local->instances[i].failed = false;
     return true;
 }
 
 // The errand can be over only because an instance has stalled, here or on another rank.
-static bool await_all(cosim_tasks *tasks)
+static bool await_all(cosim_instances *local)
 {
-    sync_event *done = &tasks->local->shared.done;
-    event_poll(done, tasks->given, poll_seconds);
-    while (event_count(done) < tasks->given && !tasks->stalled) {
-        const uint32_t ticket = event_prepare_wait(done, tasks->given);
-        if (event_count(done) < tasks->given)
-            event_sleep(done, tasks->given, ticket, wall_now() + stall_check_seconds);
-        tasks->stalled = sync_is_over(tasks->local->sync, 0);
+    sync_event *done = &local->shared.done;
+    event_poll(done, local->submitted, poll_seconds);
+    while (event_count(done) < local->submitted && !local->stalled) {
+        const uint32_t ticket = event_prepare_wait(done, local->submitted);
+        if (event_count(done) < local->submitted)
+            event_sleep(done, local->submitted, ticket, wall_now() + stall_check_seconds);
+        local->stalled = sync_is_over(local->sync, 0);
     }
-    return !tasks->stalled;
+    return !local->stalled;
 }
 
-bool tasks_run(cosim_tasks *tasks, instance_task *task, void *argument, const int *instances, int count)
+bool tasks_run(cosim_instances *local, instance_task *task,  const int *indices, int count)
 {
-    cosim_instance *all = tasks->local->instances;
-    if (tasks->stalled) return false;
-    if (!instances) count = tasks->local->count;
-    tasks->given += count;
-    for (int i = 0; i < count; i++) submit(&all[instances ? instances[i] : i], task, argument);
-    bool ok = await_all(tasks);
-    for (int i = 0; ok && i < count; i++) ok = !all[instances ? instances[i] : i].failed;
+    cosim_instance *all = local->instances;
+    if (local->stalled) return false;
+    if (!indices) count = local->count;
+    local->submitted += count;
+    for (int i = 0; i < count; i++) submit(&all[indices ? indices[i] : i], task);
+    bool ok = await_all(local);
+    for (int i = 0; ok && i < count; i++) ok = !all[indices ? indices[i] : i].failed;
     return ok;
 }
 
-bool tasks_run_in_turn(cosim_tasks *tasks, instance_task *task, bool after_failure_too)
+bool tasks_run_in_turn(cosim_instances *local, instance_task *task, bool after_failure_too)
 {
     bool ok = true;
-    for (int i = 0; (ok || after_failure_too) && i < tasks->local->count; i++)
-        ok &= tasks_run(tasks, task, NULL, &i, 1);
+    for (int i = 0; (ok || after_failure_too) && i < local->count; i++)
+        ok &= tasks_run(local, task, &i, 1);
     return ok;
 }
 
-bool tasks_agree(const cosim_tasks *tasks, bool ok)
+bool tasks_agree(const cosim_instances *local, bool ok)
 {
     int all = ok;
-    instances_reduce(tasks->local, &all, 1, MPI_INT, MPI_LAND);
+    instances_reduce(local, &all, 1, MPI_INT, MPI_LAND);
     return all;
 }
 
@@ -91,10 +90,9 @@ static bool check_instances(const cosim_instances *local, const char *what, halo
     return true;
 }
 
-bool tasks_end(cosim_tasks *tasks, const char *what, halolife_error *error)
+bool tasks_end(cosim_instances *local, const char *what, halolife_error *error)
 {
-    cosim_instances *local = tasks->local;
-    for (int i = 0; !tasks->stalled && i < local->count; i++) submit(&local->instances[i], NULL, NULL);
+    for (int i = 0; !local->stalled && i < local->count; i++) submit(&local->instances[i], NULL);
     return sync_end_task(local->sync, error) &&
            error_agree(local->comm, check_instances(local, what, error), error);
 }

@@ -4,24 +4,17 @@
 
 #include "cosim/instances.h"
 
-// Starts zeroed, but for the first.
-typedef struct {
-    cosim_instances *local;
-    int64_t given; // as `done` counts
-    bool stalled;
-} cosim_tasks;
-
 // Collective. If the first succeeds, the second must follow, and until then the ranks talk through
 // instances_reduce alone. If a task has failed, the message says that its asset "failed", then `what`.
-bool tasks_begin(cosim_tasks *tasks, halolife_error *error);
-bool tasks_end(cosim_tasks *tasks, const char *what, halolife_error *error);
+bool tasks_begin(cosim_instances *local, halolife_error *error);
+bool tasks_end(cosim_instances *local, const char *what, halolife_error *error);
 
 // These wait until the task is done. They are false if it has failed or stalled on this rank.
 // The first gives it to the instances with these indices, or to all of them for NULL.
-bool tasks_run(cosim_tasks *tasks, instance_task *task, void *argument, const int *instances, int count);
+bool tasks_run(cosim_instances *local, instance_task *task,  const int *indices, int count);
 
 // One instance after another, as many FMUs aren't made to start or end at the same time.
-bool tasks_run_in_turn(cosim_tasks *tasks, instance_task *task, bool after_failure_too);
+bool tasks_run_in_turn(cosim_instances *local, instance_task *task, bool after_failure_too);
 
 // Collective. Whether all ranks are ok.
-bool tasks_agree(const cosim_tasks *tasks, bool ok);
+bool tasks_agree(const cosim_instances *local, bool ok);

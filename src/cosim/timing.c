@@ -1,4 +1,4 @@
-#include "cosim/timing.h"
+#include "cosim/resolve.h"
 
 #include "base/integer.h"
 #include "base/text/number.h"

@@ -1,7 +1,6 @@
 #include "cosim/values.h"
 
 #include "base/text/number.h"
-#include "fmi/call.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -66,10 +65,10 @@ static double limit_of(const fmi_variable *variable, double limit)
 bool values_within(const fmi_variable *variable, const void *values, size_t count,
                    value_words *breach)
 {
-    for (size_t i = 0; (variable->has_min || variable->has_max) && i < count; i++) {
+    for (size_t i = 0; !(isnan(variable->min) && isnan(variable->max)) && i < count; i++) {
         const double value = (double)values_at(variable->type, values, i);
-        const bool below = variable->has_min && value < limit_of(variable, variable->min);
-        if (!below && !(variable->has_max && value > limit_of(variable, variable->max))) continue;
+        const bool below = value < limit_of(variable, variable->min);
+        if (!below && !(value > limit_of(variable, variable->max))) continue;
         snprintf(breach->text, sizeof breach->text, "%s, %s of %s", number_exact(value).text,
                  below ? "below its min" : "above its max",
                  number_exact(below ? variable->min : variable->max).text);
@@ -89,8 +88,7 @@ void values_convert(const units_conversion *by, fmi_type type, void *values, siz
 value_words values_describe(int version, fmi_type type, const value_shape *shape)
 {
     value_words words;
-    char *end = stpcpy(words.text, type == FMI_ENUMERATION ? fmi_types[type].name
-                                                           : call_type_word(version, type));
+    char *end = stpcpy(words.text, fmi_type_name(version, type));
     for (int i = 0; i < shape->dimensions; i++)
         end += sprintf(end, "%c%" PRIu64 "%s", i ? ',' : '[', shape->sizes[i],
                        i + 1 == shape->dimensions ? "]" : "");

@@ -102,11 +102,6 @@ static bool open_file(open_zip *file, const char *path, halolife_error *error)
     return false;
 }
 
-static void close_zip(const open_zip *file)
-{
-    if (file->zip) zip_discard(file->zip);
-}
-
 static int64_t find(const open_zip *file, const char *name)
 {
     for (int64_t i = 0; i < file->count; i++)
@@ -263,7 +258,7 @@ bool archive_read(fmi_archive *archive, const char *path, halolife_error *error)
                     read_description(&file, archive, error) && check_kind(archive, error) &&
                     find_platform(&file, archive, error);
     archive->fingerprint = file.fingerprint;
-    close_zip(&file);
+    if (file.zip) zip_discard(file.zip);
     return ok;
 }
 
@@ -279,13 +274,13 @@ bool archive_inspect(fmi_archive *archive, const char *path, fmi_contents *conte
         contents->can_run = check_entries(&file, refusal) && check_kind(archive, refusal) &&
                             find_platform(&file, archive, refusal);
     }
-    close_zip(&file);
+    if (file.zip) zip_discard(file.zip);
     return ok;
 }
 
 void archive_free(fmi_archive *archive)
 {
-    description_free(&archive->description);
+    pool_free(&archive->description.pool);
 }
 
 // With the cause in errno. An FMU may run programs from among its files.
@@ -340,6 +335,6 @@ bool archive_unpack(const fmi_archive *archive, const char *directory, halolife_
                error_invalid(error, "%s changed while it was being read", archive->path));
     for (int64_t i = 0; ok && i < file.count; i++)
         ok = unpack_entry(&file, entry_at(&file, i), directory, error);
-    close_zip(&file);
+    if (file.zip) zip_discard(file.zip);
     return ok;
 }

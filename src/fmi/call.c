@@ -5,8 +5,7 @@
 const char *call_type_word(int version, fmi_type type)
 {
     if (type == FMI_ENUMERATION) type = version == 2 ? FMI_INT32 : FMI_INT64;
-    if (version == 2 && type == FMI_FLOAT64) return "Real";
-    return version == 2 && type == FMI_INT32 ? "Integer" : fmi_types[type].name;
+    return fmi_type_name(version, type);
 }
 
 call_words call_name(int version, fmi_function function, fmi_type type)

@@ -27,26 +27,6 @@ const fmi_type_facts fmi_types[FMI_TYPES] = {
 const char *const fmi_kind_words[FMI_KINDS] = {"co-simulation", "model exchange",
                                                "scheduled execution"};
 
-void description_free(fmi_description *description)
-{
-    for (size_t i = 0; i < description->count; i++) {
-        free(description->variables[i].dimensions);
-        free(description->variables[i].needs);
-        free(description->variables[i].starts);
-    }
-    for (size_t i = 0; i < description->enumeration_count; i++)
-        free(description->enumerations[i]->items);
-    for (size_t i = 0; i < description->block_count; i++) free(description->blocks[i]);
-    for (size_t i = 0; i < description->name_count; i++) free(description->names[i].name);
-    free(description->variables);
-    free(description->names);
-    free(description->by_name);
-    free(description->enumerations);
-    free(description->blocks);
-    free(description->token);
-    free(description->identifier);
-}
-
 static int by_name(const void *left, const void *right)
 {
     return strcmp((*(const fmi_name *const *)left)->name, (*(const fmi_name *const *)right)->name);

@@ -1,9 +1,8 @@
 // What an FMU's modelDescription.xml says, in the same terms for FMI 2 and 3.
 #pragma once
 
-#include "base/error.h"
+#include "base/os/pool.h"
 
-#include <stddef.h>
 #include <stdint.h>
 
 // FMI 3's. FMI 2's Real is a Float64, and its Integer an Int32.
@@ -33,6 +32,13 @@ typedef struct {
 } fmi_type_facts;
 extern const fmi_type_facts fmi_types[FMI_TYPES];
 
+// As that version of FMI spells it.
+static inline const char *fmi_type_name(int version, fmi_type type)
+{
+    if (version == 2 && type == FMI_FLOAT64) return "Real";
+    return version == 2 && type == FMI_INT32 ? "Integer" : fmi_types[type].name;
+}
+
 static inline bool fmi_is_number(fmi_type type)
 {
     return type <= FMI_ENUMERATION;
@@ -58,7 +64,7 @@ typedef struct {
 } fmi_unit;
 
 typedef struct {
-    char *name;
+    const char *name;
     int64_t value;
 } fmi_item;
 
@@ -89,8 +95,7 @@ typedef struct {
     bool relative; // a difference, to which its unit's offset doesn't apply
     bool discrete; // its variability is anything but continuous
     bool independent;
-    bool has_min, has_max;
-    double min, max;
+    double min, max; // NAN where absent
     const fmi_enumeration *enumeration;
 
     // For people, in the standard's words.
@@ -100,9 +105,9 @@ typedef struct {
 } fmi_variable;
 
 typedef struct {
-    char *name;
+    const char *name;
     size_t variable;
-    bool alias;
+    const char *alias_of; // the variable's own name, or NULL if this is it
 } fmi_name;
 
 typedef enum { FMI_COSIMULATION, FMI_MODEL_EXCHANGE, FMI_SCHEDULED, FMI_KINDS } fmi_kind;
@@ -110,7 +115,7 @@ extern const char *const fmi_kind_words[FMI_KINDS];
 
 typedef struct {
     int version;              // 2 or 3
-    char *token, *identifier; // the identifier is NULL unless it is for co-simulation
+    const char *token, *identifier; // the identifier is NULL unless it is for co-simulation
     fmi_variable *variables;
     fmi_name *names;          // in the file's order
     const fmi_name **by_name; // sorted
@@ -127,15 +132,13 @@ typedef struct {
     const fmi_enumeration **enumerations; // sorted by name
     size_t enumeration_count;
 
-    void **blocks; // the memory of the texts, units and enumerations
-    size_t block_count;
+    memory_pool pool; // holds all that the fields point to
 } fmi_description;
 
 // Takes any kind of FMU. An optional attribute that makes no sense counts as absent. A message
 // begins with `path`. description_free must follow either way.
 bool description_parse(const char *path, const char *xml, size_t size, fmi_description *description,
                        halolife_error *error);
-void description_free(fmi_description *description);
 
 // Fills in `by_name`, which must have the room.
 void description_sort_names(fmi_description *description);

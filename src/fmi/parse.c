@@ -1,6 +1,8 @@
 // Reads modelDescription.xml with expat, and hands each long section to its own file.
 #include "fmi/parse.h"
 
+#include "base/integer.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -103,10 +105,13 @@ static void XMLCALL on_doctype(void *context, const XML_Char *name, const XML_Ch
         XML_StopParser(p->xml, XML_FALSE);
 }
 
-static bool sort_names(fmi_description *d, const char *path, halolife_error *error)
+static bool sort_lists(fmi_description *d, const char *path, halolife_error *error)
 {
-    if (!(d->by_name = calloc(d->name_count + 1, sizeof *d->by_name)))
-        return error_failed(error, "no memory for the variables of %s", path);
+    for (size_t i = 0; i < d->count; i++) {
+        const fmi_variable *own = &d->variables[i];
+        if (own->needs) qsort(own->needs, own->need_count, sizeof *own->needs, compare_int64);
+    }
+    if (!pool_fill(&d->pool, d->by_name, d->name_count, error)) return false;
     description_sort_names(d);
     for (size_t i = 1; i < d->name_count; i++)
         if (strcmp(d->by_name[i - 1]->name, d->by_name[i]->name) == 0)
@@ -129,10 +134,5 @@ bool description_parse(const char *path, const char *xml, size_t size, fmi_descr
                       (unsigned long)XML_GetCurrentLineNumber(p.xml),
                       p.cause.status ? p.cause.message : XML_ErrorString(XML_GetErrorCode(p.xml)));
     XML_ParserFree(p.xml);
-    free(p.references);
-    free(p.units);
-    free(p.types);
-    free(p.stated);
-    if (ok) parse_sort_needs(description);
-    return ok && sort_names(description, path, error);
+    return ok && sort_lists(description, path, error);
 }

@@ -35,14 +35,15 @@ typedef struct {
     fmi_unit **units;
     type_facts *types, *stated; // `stated` has an entry for each variable
     size_t unit_count, type_count;
-    struct {
-        size_t variables, stated, names, starts, units, types, enumerations, items, blocks;
-    } room;
 } parser;
 
 typedef const XML_Char **attributes;
 
 #define refuse(p, ...) error_invalid(&(p)->cause, __VA_ARGS__)
+
+// These two allocate from the description's pool.
+#define parse_extend(p, array, count) pool_extend(&(p)->description->pool, array, count, &(p)->cause)
+#define parse_keep(p, data, size) pool_copy(&(p)->description->pool, data, size, &(p)->cause)
 
 static inline bool is(const char *text, const char *word)
 {
@@ -51,11 +52,6 @@ static inline bool is(const char *text, const char *word)
 
 // parse_attributes.c
 
-// Makes sure of room for one more after `count`.
-bool parse_grow(parser *p, void *list, size_t count, size_t *room, size_t size);
-// A copy that lasts as long as the description.
-void *parse_keep(parser *p, const void *data, size_t size);
-
 // These are for optional attributes. One that is absent or malformed is NULL, NAN or false.
 const char *parse_attribute(attributes all, const char *name);
 bool parse_text(parser *p, attributes all, const char *name, const char **kept);
@@ -63,7 +59,7 @@ double parse_real(attributes all, const char *name);
 bool parse_says(attributes all, const char *name, bool value);
 
 // These refuse one that is absent or malformed.
-bool parse_copy(parser *p, attributes all, const char *name, char **copy);
+bool parse_copy(parser *p, attributes all, const char *name, const char **copy);
 bool parse_number(parser *p, attributes all, const char *name, uint64_t most, uint64_t *number);
 // Moves `*text` past the number and the space around it.
 bool parse_take_number(parser *p, const char **text, const char *name, uint64_t most,
@@ -86,4 +82,3 @@ bool parse_end_variable(parser *p);
 
 bool parse_end_variables(parser *p);
 bool parse_in_structure(parser *p, const char *element, attributes all);
-void parse_sort_needs(const fmi_description *d);

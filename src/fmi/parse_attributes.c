@@ -13,12 +13,11 @@ const char *parse_attribute(attributes all, const char *name)
     return *all ? all[1] : NULL;
 }
 
-bool parse_copy(parser *p, attributes all, const char *name, char **copy)
+bool parse_copy(parser *p, attributes all, const char *name, const char **copy)
 {
     const char *text = parse_attribute(all, name);
     if (!text) return refuse(p, "the attribute %s is missing", name);
-    free(*copy);
-    return (*copy = strdup(text)) || refuse(p, "out of memory");
+    return (*copy = parse_keep(p, text, strlen(text) + 1));
 }
 
 bool parse_take_number(parser *p, const char **text, const char *name, uint64_t most,
@@ -40,27 +39,6 @@ bool parse_number(parser *p, attributes all, const char *name, uint64_t most, ui
     const char *text = parse_attribute(all, name);
     return text ? parse_take_number(p, &text, name, most, number)
                 : refuse(p, "the attribute %s is missing", name);
-}
-
-bool parse_grow(parser *p, void *list, size_t count, size_t *room, size_t size)
-{
-    if (count < *room) return true;
-    void *old, *grown;
-    memcpy(&old, list, sizeof old);
-    if (!(grown = realloc(old, (2 * count + 1) * size))) return refuse(p, "out of memory");
-    memcpy(list, &grown, sizeof grown);
-    *room = 2 * count + 1;
-    return true;
-}
-
-void *parse_keep(parser *p, const void *data, size_t size)
-{
-    fmi_description *d = p->description;
-    if (!parse_grow(p, &d->blocks, d->block_count, &p->room.blocks, sizeof *d->blocks)) return NULL;
-    void *block = d->blocks[d->block_count++] = malloc(size);
-    if (block) return memcpy(block, data, size);
-    error_set(&p->cause, HALOLIFE_INVALID, "out of memory");
-    return NULL;
 }
 
 bool parse_text(parser *p, attributes all, const char *name, const char **kept)

@@ -21,8 +21,7 @@ bool parse_end_variables(parser *p)
 {
     fmi_description *d = p->description;
     if (p->references) return true;
-    if (!(p->references = calloc(d->count + 1, sizeof *p->references)))
-        return refuse(p, "out of memory");
+    if (!pool_fill(&d->pool, p->references, d->count, &p->cause)) return false;
     for (size_t i = 0; i < d->count; i++)
         p->references[i] = (known_reference){d->variables[i].reference, (int64_t)i};
     qsort(p->references, d->count, sizeof *p->references, compare_int64);
@@ -49,9 +48,9 @@ static bool read_unknown(parser *p, attributes all, bool initial)
     unknown->has_hint = !initial;
     unknown->need_count = 0;
     list += strspn(list, " \t\n");
-    for (size_t room = 0; *list; unknown->need_count++)
+    for (; *list; unknown->need_count++)
         if (!parse_take_number(p, &list, "dependencies", UINT32_MAX, &number) ||
-            !parse_grow(p, &unknown->needs, unknown->need_count, &room, sizeof *unknown->needs) ||
+            !parse_extend(p, unknown->needs, unknown->need_count) ||
             !find_index(p, (int64_t)number, &unknown->needs[unknown->need_count]))
             return false;
     return true;
@@ -68,12 +67,4 @@ bool parse_in_structure(parser *p, const char *element, attributes all)
     // A faulty hint is no reason to refuse an FMU.
     if (p->in_outputs && !read_unknown(p, all, false)) p->cause.status = HALOLIFE_OK;
     return !p->in_initial_unknowns || read_unknown(p, all, true);
-}
-
-void parse_sort_needs(const fmi_description *d)
-{
-    for (size_t i = 0; i < d->count; i++)
-        if (d->variables[i].needs)
-            qsort(d->variables[i].needs, d->variables[i].need_count, sizeof(int64_t),
-                  compare_int64);
 }

@@ -40,7 +40,7 @@ bool parse_in_units(parser *p, const char *element, attributes all)
     if (!parse_text(p, all, "name", &name)) return false;
     p->in_entry = name && is(element, "Unit");
     return !p->in_entry ||
-           (parse_grow(p, &p->units, p->unit_count, &p->room.units, sizeof *p->units) &&
+           (parse_extend(p, p->units, p->unit_count) &&
             (p->units[p->unit_count++] = keep_unit(p, name)));
 }
 
@@ -57,7 +57,7 @@ static bool add_type(parser *p, attributes all)
 {
     type_facts type = {.min = NAN, .max = NAN};
     if (!parse_text(p, all, "name", &type.type_name) ||
-        !parse_grow(p, &p->types, p->type_count, &p->room.types, sizeof type))
+        !parse_extend(p, p->types, p->type_count))
         return false;
     p->in_entry = type.type_name;
     if (p->in_entry) p->types[p->type_count++] = type;
@@ -67,13 +67,11 @@ static bool add_type(parser *p, attributes all)
 static bool add_enumeration(parser *p, type_facts *type)
 {
     fmi_description *d = p->description;
-    if (!parse_grow(p, &d->enumerations, d->enumeration_count, &p->room.enumerations,
-                    sizeof *d->enumerations) ||
+    if (!parse_extend(p, d->enumerations, d->enumeration_count) ||
         !(type->enumeration =
               parse_keep(p, &(fmi_enumeration){type->type_name}, sizeof(fmi_enumeration))))
         return false;
     d->enumerations[d->enumeration_count++] = type->enumeration;
-    p->room.items = 0;
     return true;
 }
 
@@ -88,7 +86,7 @@ static bool add_item(parser *p, type_facts *type, attributes all)
     if (!type->enumeration && !add_enumeration(p, type)) return false;
     fmi_enumeration *list = type->enumeration;
     if (!(item.name = parse_keep(p, name, strlen(name) + 1)) ||
-        !parse_grow(p, &list->items, list->count, &p->room.items, sizeof item))
+        !parse_extend(p, list->items, list->count))
         return false;
     list->items[list->count++] = item;
     return true;
@@ -149,8 +147,8 @@ static void apply(fmi_variable *variable, const type_facts *own, const type_fact
     const double min = isnan(own->min) ? type->min : own->min;
     const double max = isnan(own->max) ? type->max : own->max;
     if (!fmi_is_number(variable->type) || variable->type == FMI_BOOLEAN || min > max) return;
-    if ((variable->has_min = !isnan(min))) variable->min = min;
-    if ((variable->has_max = !isnan(max))) variable->max = max;
+    variable->min = min;
+    variable->max = max;
 }
 
 bool parse_apply_types(parser *p)

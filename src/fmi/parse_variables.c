@@ -1,14 +1,17 @@
 // <ModelVariables>.
 #include "fmi/parse.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static bool add_name(parser *p, attributes all, bool alias)
 {
     fmi_description *d = p->description;
-    if (!parse_grow(p, &d->names, d->name_count, &p->room.names, sizeof *d->names)) return false;
-    d->names[d->name_count] = (fmi_name){NULL, d->count - 1, alias};
-    return parse_copy(p, all, "name", &d->names[d->name_count++].name);
+    if (!parse_extend(p, d->names, d->name_count)) return false;
+    fmi_name *name = &d->names[d->name_count++];
+    *name = (fmi_name){.variable = d->count - 1};
+    if (alias) name->alias_of = name[-1].alias_of ? name[-1].alias_of : name[-1].name;
+    return parse_copy(p, all, "name", &name->name);
 }
 
 static fmi_type type_named(int version, const char *element)
@@ -54,7 +57,7 @@ static void read_role(fmi_variable *variable, attributes all)
 static bool add_start(parser *p, fmi_variable *variable, const char *text)
 {
     return !text ||
-           (parse_grow(p, &variable->starts, variable->start_count, &p->room.starts, sizeof text) &&
+           (parse_extend(p, variable->starts, variable->start_count) &&
             (variable->starts[variable->start_count++] = parse_keep(p, text, strlen(text) + 1)));
 }
 
@@ -65,7 +68,6 @@ static bool read_typed(parser *p, fmi_variable *variable, attributes all)
     const char *start = parse_attribute(all, "start");
     variable->start = start ? strtoull(start, NULL, 10) : 0;
     *stated = (type_facts){0};
-    p->room.starts = 0;
     return add_start(p, variable, start) && parse_facts(p, all, stated) &&
            parse_text(p, all, "declaredType", &stated->type_name);
 }
@@ -79,11 +81,11 @@ static bool read_variable(parser *p, const char *element, attributes all)
     if (p->references) return refuse(p, "the variables come in two lists");
     uint64_t reference;
     if (!parse_number(p, all, "valueReference", UINT32_MAX, &reference) ||
-        !parse_grow(p, &d->variables, d->count, &p->room.variables, sizeof *d->variables) ||
-        !parse_grow(p, &p->stated, d->count, &p->room.stated, sizeof *p->stated))
+        !parse_extend(p, d->variables, d->count) ||
+        !parse_extend(p, p->stated, d->count))
         return false;
     fmi_variable *variable = &d->variables[d->count++];
-    *variable = (fmi_variable){(uint32_t)reference, type};
+    *variable = (fmi_variable){(uint32_t)reference, type, .min = NAN, .max = NAN};
     d->has_clocks |= type == FMI_CLOCK;
     read_role(variable, all);
     return add_name(p, all, false) && parse_text(p, all, "description", &variable->comment) &&
@@ -98,8 +100,7 @@ static bool read_dimension(parser *p, fmi_variable *variable, attributes all)
     if (variable->dimension_count == FMI_MOST_DIMENSIONS)
         return refuse(p, "an array has more than %d dimensions", FMI_MOST_DIMENSIONS);
     if (!parse_number(p, all, fixed ? "start" : "valueReference", UINT32_MAX, &number) ||
-        !parse_grow(p, &variable->dimensions, variable->dimension_count, &(size_t){0},
-                    sizeof *variable->dimensions))
+        !parse_extend(p, variable->dimensions, variable->dimension_count))
         return false;
     variable->dimensions[variable->dimension_count++] =
         (fmi_dimension){number, fixed ? -1 : (int64_t)number};

@@ -1,5 +1,7 @@
 #include "fmi/units_name.h"
 
+#include "base/text/scan.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -63,19 +65,12 @@ static bool multiply(units_meaning *product, const units_meaning *by, int power)
     return fmaxl(product->factor, product->divisor) < 1e100;
 }
 
-static bool take(const char **text, const char *word)
-{
-    const bool found = strncmp(*text, word, strlen(word)) == 0;
-    *text += found ? strlen(word) : 0;
-    return found;
-}
-
 static bool take_symbol(const char **text, units_meaning *meaning)
 {
     const char *word = *text;
     for (const char *next = word; isalpha((unsigned char)*next) || *next == '%' || !isascii(*next);
          *text = ++next)
-        if (take(&next, "²") || take(&next, "³") || take(&next, "·")) break;
+        if (scan_prefix(&next, "²") || scan_prefix(&next, "³") || scan_prefix(&next, "·")) break;
     const size_t length = *text - word;
     if (look_up(others, word, length, meaning) || look_up(metric, word, length, meaning))
         return true;
@@ -88,16 +83,16 @@ static bool take_symbol(const char **text, units_meaning *meaning)
 // As in m2, s-1, m^2, s^(-1) and m². It is 1 if there is none, and 0 if it is malformed.
 static int take_exponent(const char **text)
 {
-    if (take(text, "²")) return 2;
-    if (take(text, "³")) return 3;
-    const bool bracket = take(text, "^("), marked = bracket || take(text, "^") || take(text, "**");
+    if (scan_prefix(text, "²")) return 2;
+    if (scan_prefix(text, "³")) return 3;
+    const bool bracket = scan_prefix(text, "^("), marked = bracket || scan_prefix(text, "^") || scan_prefix(text, "**");
     if (!marked && !isdigit((unsigned char)(*text)[**text == '-' || **text == '+'])) return 1;
     char *end;
     const long exponent = strtol(*text, &end, 10);
     *text = end;
     const bool fraction = *end == '.' && isdigit((unsigned char)end[1]);
     return !fraction && exponent >= -MOST_EXPONENT && exponent <= MOST_EXPONENT &&
-                   (!bracket || take(text, ")"))
+                   (!bracket || scan_prefix(text, ")"))
                ? (int)exponent
                : 0;
 }
@@ -109,8 +104,8 @@ static bool take_product(const char **text, units_meaning *product)
     for (int sign = 1;;) {
         units_meaning part = one;
         *text += strspn(*text, " ");
-        if (take(text, "(")   ? !take_product(text, &part) || !take(text, ")")
-            : take(text, "1") ? isalnum((unsigned char)**text)
+        if (scan_prefix(text, "(")   ? !take_product(text, &part) || !scan_prefix(text, ")")
+            : scan_prefix(text, "1") ? isalnum((unsigned char)**text)
                               : !take_symbol(text, &part))
             return false;
         const int exponent = take_exponent(text);
@@ -118,9 +113,9 @@ static bool take_product(const char **text, units_meaning *product)
         const bool spaced = **text == ' ';
         *text += strspn(*text, " ");
         if (!**text || **text == ')') return true;
-        if (take(text, "/"))
+        if (scan_prefix(text, "/"))
             sign = -1;
-        else if (sign < 0 || !(take(text, ".") || take(text, "*") || take(text, "·") || spaced))
+        else if (sign < 0 || !(scan_prefix(text, ".") || scan_prefix(text, "*") || scan_prefix(text, "·") || spaced))
             return false;
     }
 }

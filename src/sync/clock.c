@@ -5,7 +5,6 @@
 #include "sync/state.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static bool check_thread_level(const clock_config *config, int ranks, halolife_error *error)
 {
@@ -23,25 +22,21 @@ sync_clock *clock_create(const clock_config *config, halolife_error *error)
 {
     int ranks;
     MPI_Comm_size(config->comm, &ranks);
-    sync_clock *clock = aligned_alloc(CACHE_LINES, sizeof *clock);
-    clock_asset *assets = aligned_alloc(CACHE_LINES, (config->assets + 1U) * sizeof *assets);
-    _Atomic(sync_event *) *awaited = calloc(config->assets + 1U, sizeof *awaited);
-    bool ok = ((clock && assets && awaited) || error_failed(error, "no memory for the clock")) &&
-              check_thread_level(config, ranks, error);
+    memory_pool pool = {0};
+    sync_clock *clock = NULL;
+    const bool ok = check_thread_level(config, ranks, error) && pool_fill(&pool, clock, 1, error) &&
+                    pool_fill(&pool, clock->assets, config->assets, error) &&
+                    pool_fill(&pool, clock->awaited, config->assets, error);
     if (!error_agree(config->comm, ok, error)) {
-        free(awaited);
-        free(assets);
-        free(clock);
+        pool_free(&pool);
         return NULL;
     }
-    *clock = (sync_clock){.config = *config,
-                          .ranks = ranks,
-                          .assets = assets,
-                          .awaited = awaited,
-                          .stall_timeout = config->stall_timeout,
-                          .round = MPI_REQUEST_NULL};
-    for (int i = 0; i < config->assets; i++) assets[i] = (clock_asset){0};
+    clock->config = *config;
     clock->config.comm = ranks_duplicate(config->comm);
+    clock->ranks = ranks;
+    clock->pool = pool;
+    clock->stall_timeout = config->stall_timeout;
+    clock->round = MPI_REQUEST_NULL;
     return clock;
 }
 
@@ -81,9 +76,7 @@ void clock_destroy(sync_clock *clock)
     if (!clock) return;
     trace_destroy(clock->trace);
     MPI_Comm_free(&clock->config.comm);
-    free(clock->awaited);
-    free(clock->assets);
-    free(clock);
+    pool_free(&clock->pool);
 }
 
 // The job's assets stand between `minimum` and `maximum`.
@@ -154,7 +147,7 @@ int64_t clock_time(const sync_clock *clock, int asset)
     return clock->assets[asset].time;
 }
 
-clock_lag clock_measure(const sync_clock *clock)
+halolife_sync_stats clock_measure(const sync_clock *clock)
 {
     enum { STEPS, VIOLATIONS, STEPPERS, COUNTS };
     enum { LAGS, DEVIATIONS, SUMS };
@@ -175,7 +168,7 @@ clock_lag clock_measure(const sync_clock *clock)
     ranks_reduce(comm, counts, COUNTS, MPI_INT64_T, MPI_SUM);
     ranks_reduce(comm, sums, SUMS, MPI_DOUBLE, MPI_SUM);
     ranks_reduce(comm, &max, 1, MPI_INT64_T, MPI_MAX);
-    if (counts[STEPS] == 0) return (clock_lag){0};
-    return (clock_lag){counts[STEPS], counts[VIOLATIONS], max, sums[LAGS] / (double)counts[STEPS],
-                       sums[DEVIATIONS] / (double)counts[STEPPERS]};
+    if (counts[STEPS] == 0) return (halolife_sync_stats){0};
+    return (halolife_sync_stats){.steps = counts[STEPS], .lag_mean = sums[LAGS] / (double)counts[STEPS],
+ .lag_stddev = sums[DEVIATIONS] / (double)counts[STEPPERS], .lag_max = max, .violations = counts[VIOLATIONS]};
 }

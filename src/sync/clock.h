@@ -6,7 +6,7 @@
 #include "base/mpi/ranks.h"
 #include "sync/event.h"
 
-#include <stdint.h>
+#include <halolife/sync.h>
 
 typedef struct sync_clock sync_clock;
 
@@ -102,12 +102,5 @@ int64_t clock_time(const sync_clock *clock, int asset);
 // The core's time on this rank. From any thread.
 int64_t clock_core(const sync_clock *clock);
 
-// Core time minus asset time, sampled after each step since clock_begin.
-typedef struct {
-    int64_t steps, violations, max;
-    double mean;
-    double stddev; // each asset's own, averaged over those that have stepped
-} clock_lag;
-
-// Collective, between runs. Over the whole job.
-clock_lag clock_measure(const sync_clock *clock);
+// Collective, between runs. The lag of the whole job since clock_begin. Leaves `seconds` at 0.
+halolife_sync_stats clock_measure(const sync_clock *clock);

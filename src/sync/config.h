@@ -4,8 +4,6 @@
 #include "base/text/duration.h"
 #include "sync/clock.h"
 
-#include <halolife/sync.h>
-
 enum { CONFIG_STALL_TIMEOUT = 60 }; // in seconds, by default
 
 // Collective. Refuses on all ranks or none.

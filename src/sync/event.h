@@ -1,11 +1,11 @@
 // A count that only grows, and waiting for it: first by spinning, then asleep on a futex.
 #pragma once
 
+#include "base/os/cache.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-enum { CACHE_LINES = 128 }; // bytes that keep two threads' data apart: lines are fetched in pairs
 
 // Starts zeroed. Every access is sequentially consistent: a sleeper sets its bit and then reads the
 // count, a raiser sets the count and then reads the bits, so at least one sees the other.

@@ -2,6 +2,7 @@
 // otherwise: of two threads that each write one and then read the other's, one sees the change.
 #pragma once
 
+#include "base/os/pool.h"
 #include "sync/clock.h"
 #include "sync/ports/transport.h"
 #include "sync/trace.h"
@@ -42,6 +43,7 @@ enum { ROUND_TIME, ROUND_UNSTOPPED, ROUND_ALL_LEFT, ROUND_UNSTALLED, ROUND_VALUE
 struct sync_clock {
     clock_config config; // with a communicator of its own
     int ranks;
+    memory_pool pool; // holds this struct too
     clock_asset *assets;
     sync_trace *trace;
     sync_transport *transport;

@@ -19,7 +19,7 @@ struct halolife_sync {
     double stall_timeout;
     halolife_sync_stats stats;
 
-    wiring_list list; // emptied by the first start that accepts it
+    wiring_list wiring; // emptied by the first start that accepts it
     bool wired;
 
     // A stop may come while the clock is being set for a run. It sets this and then stops the
@@ -57,7 +57,7 @@ static void launch(halolife_sync *sync, worker_command command)
     sync->state = RUNNING;
     sync->started = wall_now();
     for (int i = 0; i < sync->count; i++) worker_submit(&sync->workers[i], command);
-    event_raise(&sync->runs, event_count(&sync->runs) + 1);
+    event_count_up(&sync->runs);
 }
 
 static bool check_failure(worker_shared *shared, halolife_error *error)
@@ -177,7 +177,7 @@ static void declare(halolife_sync *sync, wiring_kind kind, int asset, const char
                     const char *type, void *value, size_t size)
 {
     const int64_t step = asset >= 0 && asset < sync->count ? sync->workers[asset].asset.step : 0;
-    wiring_add_port(&sync->list, kind, asset, step, name, type, value, size);
+    wiring_add_port(&sync->wiring, kind, asset, step, name, type, value, size);
 }
 
 void halolife_sync_output(halolife_sync *sync, int asset, const char *name, const char *type,
@@ -195,14 +195,14 @@ void halolife_sync_input(halolife_sync *sync, int asset, const char *name, const
 void halolife_sync_connect(halolife_sync *sync, const char *output, const char *input,
                            int64_t delay)
 {
-    wiring_add_connection(&sync->list, output, input, delay);
+    wiring_add_connection(&sync->wiring, output, input, delay);
 }
 
 bool sync_wire(halolife_sync *sync, int64_t horizon, halolife_error *error)
 {
-    if (sync->wired) return error_agree(sync->comm, wiring_check_empty(&sync->list, error), error);
-    sync->wired = ports_create(sync->shared.clock, &sync->list, horizon, &sync->shared.ports, error);
-    if (sync->wired) wiring_clear(&sync->list);
+    if (sync->wired) return error_agree(sync->comm, wiring_check_empty(&sync->wiring, error), error);
+    sync->wired = ports_create(sync->shared.clock, &sync->wiring, horizon, &sync->shared.ports, error);
+    if (sync->wired) wiring_clear(&sync->wiring);
     return sync->wired;
 }
 
@@ -252,13 +252,9 @@ bool halolife_sync_wait(halolife_sync *sync, halolife_error *error)
     if (!finish_run(sync, error)) return false;
     double seconds = sync->ended - sync->started;
     ranks_reduce(sync->comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
-    clock_lag lag = clock_measure(sync->shared.clock);
-    sync->stats = (halolife_sync_stats){.steps = lag.steps,
-                                        .seconds = sync->stats.seconds + seconds,
-                                        .lag_mean = lag.mean,
-                                        .lag_stddev = lag.stddev,
-                                        .lag_max = lag.max,
-                                        .violations = lag.violations};
+    seconds += sync->stats.seconds;
+    sync->stats = clock_measure(sync->shared.clock);
+    sync->stats.seconds = seconds;
     return true;
 }
 
@@ -285,12 +281,12 @@ bool halolife_sync_destroy(halolife_sync *sync)
     }
     if (sync->has_supervisor) {
         sync->closing = true;
-        event_raise(&sync->runs, event_count(&sync->runs) + 1);
+        event_count_up(&sync->runs);
         pthread_join(sync->supervisor, NULL);
     }
     MPI_Comm_free(&sync->comm);
     for (int i = 0; i < sync->count; i++) worker_join(&sync->workers[i], sync->state == STALLED);
-    wiring_clear(&sync->list);
+    wiring_clear(&sync->wiring);
     if (sync->state == STALLED) return false;
     ports_destroy(sync->shared.ports);
     clock_destroy(sync->shared.clock);

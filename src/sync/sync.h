@@ -3,8 +3,6 @@
 
 #include "sync/clock.h"
 
-#include <halolife/sync.h>
-
 // As halolife_sync_create, but all times are in units of which a microsecond has that many.
 halolife_sync *sync_create(MPI_Comm comm, const halolife_sync_config *config, int64_t units_per_us,
                            const halolife_sync_asset *assets, int count, halolife_error *error);

@@ -78,8 +78,8 @@ static void *worker_loop(void *argument)
 {
     sync_worker *worker = argument;
     cpus_bind_thread(cpus_of_process());
-    for (int64_t order = 1;; order++) {
-        event_await(&worker->submitted, order, true);
+    for (int64_t count = 1;; count++) {
+        event_await(&worker->submitted, count, true);
         switch (atomic_load(&worker->command)) {
         case COMMAND_INITIALISE: call(worker, worker->asset.on_initialise, "to initialise"); break;
         case COMMAND_RUN: run(worker); break;
@@ -106,7 +106,7 @@ bool worker_start(sync_worker *worker, halolife_error *error)
 static void send(sync_worker *worker, worker_command command)
 {
     atomic_store(&worker->command, command);
-    event_raise(&worker->submitted, event_count(&worker->submitted) + 1);
+    event_count_up(&worker->submitted);
 }
 
 void worker_submit(sync_worker *worker, worker_command command)

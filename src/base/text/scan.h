@@ -16,6 +16,14 @@ static inline bool scan_word(const char **text, const char *word)
     return true;
 }
 
+// Unlike the others, this passes no blanks, and the case must match.
+static inline bool scan_prefix(const char **text, const char *prefix)
+{
+    if (strncmp(*text, prefix, strlen(prefix)) != 0) return false;
+    *text += strlen(prefix);
+    return true;
+}
+
 static inline bool scan_integer(const char **text, int64_t least, int64_t most, int64_t *value)
 {
     char *end;

@@ -24,13 +24,6 @@ static inline number_words describe_number(double number)
     return words;
 }
 
-static inline const char *describe_type(const fmi_description *d, const fmi_variable *variable)
-{
-    if (d->version == 2 && variable->type == FMI_FLOAT64) return "Real";
-    if (d->version == 2 && variable->type == FMI_INT32) return "Integer";
-    return fmi_types[variable->type].name;
-}
-
 // Before any structural parameter is changed.
 static inline uint64_t describe_size(const fmi_description *d, fmi_dimension dimension)
 {

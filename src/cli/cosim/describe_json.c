@@ -85,14 +85,15 @@ static void put_start(const fmi_variable *variable)
     if (is_list) putchar(']');
 }
 
-static void put_variable(const fmi_description *d, const fmi_name *name, const char *alias_of)
+static void put_variable(const char *before, const fmi_description *d, const fmi_name *name)
 {
     const fmi_variable *variable = &d->variables[name->variable];
+    fputs(before, stdout);
     put_text("{\"name\": ", name->name);
-    put_text(", \"alias_of\": ", alias_of);
+    put_text(", \"alias_of\": ", name->alias_of);
     put_text(", \"causality\": ", variable->causality_word);
     put_text(", \"variability\": ", variable->variability_word);
-    put_text(", \"type\": ", describe_type(d, variable));
+    put_text(", \"type\": ", fmi_type_name(d->version, variable->type));
     printf(", \"shape\": [");
     for (int i = 0; i < variable->dimension_count; i++)
         printf("%s%" PRIu64, comma(i), describe_size(d, variable->dimensions[i]));
@@ -100,22 +101,11 @@ static void put_variable(const fmi_description *d, const fmi_name *name, const c
     put_start(variable);
     put_text(", \"unit\": ", variable->unit ? variable->unit->name : NULL);
     put_boolean(", \"relative\": ", variable->relative);
-    put_number(", \"min\": ", variable->has_min ? variable->min : NAN);
-    put_number(", \"max\": ", variable->has_max ? variable->max : NAN);
+    put_number(", \"min\": ", variable->min);
+    put_number(", \"max\": ", variable->max);
     put_text(", \"enumeration\": ", variable->enumeration ? variable->enumeration->name : NULL);
     put_text(", \"description\": ", variable->comment);
     putchar('}');
-}
-
-static void put_variables(const fmi_description *d)
-{
-    printf(", \"variables\": [");
-    for (size_t i = 0, first = 0; i < d->name_count; i++) {
-        if (!d->names[i].alias) first = i;
-        fputs(comma(i), stdout);
-        put_variable(d, &d->names[i], first < i ? d->names[first].name : NULL);
-    }
-    putchar(']');
 }
 
 static void put_enumerations(const fmi_description *d)
@@ -160,7 +150,9 @@ void describe_as_json(const fmi_archive *archive, const fmi_contents *contents)
     put_boolean("], \"sources\": ", contents->has_sources);
     put_text(", \"refusal\": ", contents->can_run ? NULL : contents->refusal.message);
     put_times(d);
-    put_variables(d);
+    printf(", \"variables\": [");
+    for (size_t i = 0; i < d->name_count; i++) put_variable(comma(i), d, &d->names[i]);
+    putchar(']');
     put_enumerations(d);
     puts("}");
 }

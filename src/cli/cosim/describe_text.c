@@ -112,8 +112,7 @@ static void add_start(char *text, const fmi_variable *variable)
 // Some exporters write the largest double where they mean no limit.
 static void add_range(char *text, const fmi_variable *variable)
 {
-    const bool has_min = variable->has_min && variable->min > -1e308;
-    const bool has_max = variable->has_max && variable->max < 1e308;
+    const bool has_min = variable->min > -1e308, has_max = variable->max < 1e308;
     if (has_min) add(text, has_max ? "%s to " : ">= %s", describe_number(variable->min).text);
     if (has_max) add(text, has_min ? "%s" : "<= %s", describe_number(variable->max).text);
 }
@@ -130,15 +129,14 @@ static void add_items(char *text, const fmi_enumeration *list)
     add(text, ")");
 }
 
-static void fill_row(cell *row, const fmi_description *d, const fmi_name *name,
-                     const fmi_name *first)
+static void fill_row(cell *row, const fmi_description *d, const fmi_name *name)
 {
     const fmi_variable *variable = &d->variables[name->variable];
     for (int i = 0; i < COLUMNS; i++) *row[i] = '\0';
     add(row[NAME], "%s", name->name);
     add(row[CAUSALITY], "%s", variable->causality_word);
     add(row[VARIABILITY], "%s", variable->variability_word);
-    add(row[TYPE], "%s", describe_type(d, variable));
+    add(row[TYPE], "%s", fmi_type_name(d->version, variable->type));
     for (int i = 0; i < variable->dimension_count; i++)
         add(row[TYPE], "%c%" PRIu64 "%s", i ? ',' : '[', describe_size(d, variable->dimensions[i]),
             i + 1 == variable->dimension_count ? "]" : "");
@@ -147,8 +145,8 @@ static void fill_row(cell *row, const fmi_description *d, const fmi_name *name,
         add(row[UNIT], "%.*s%s", (int)sizeof(cell), variable->unit->name,
             variable->relative ? " (relative)" : "");
     add_range(row[RANGE], variable);
-    if (name->alias)
-        add(row[COMMENT], "alias of %.*s", (int)sizeof(cell), first->name);
+    if (name->alias_of)
+        add(row[COMMENT], "alias of %.*s", (int)sizeof(cell), name->alias_of);
     else if (variable->comment)
         add(row[COMMENT], "%s", variable->comment);
     if (variable->enumeration) add_items(row[COMMENT], variable->enumeration);
@@ -192,11 +190,10 @@ static void visit_rows(const fmi_description *d, void (*visit)(cell *row, int *w
                          "start", "unit",      "range",       "description"};
     visit(row, widths);
     for (size_t group = 0; group < sizeof order / sizeof *order; group++)
-        for (size_t i = 0, first = 0; i < d->name_count; i++) {
-            if (!d->names[i].alias) first = i;
+        for (size_t i = 0; i < d->name_count; i++) {
             if (strcmp(d->variables[d->names[i].variable].causality_word, order[group]) != 0)
                 continue;
-            fill_row(row, d, &d->names[i], &d->names[first]);
+            fill_row(row, d, &d->names[i]);
             visit(row, widths);
         }
 }

@@ -3,7 +3,7 @@
 #include "base/mpi/ranks.h"
 #include "cli/print.h"
 #include "cli/slurm.h"
-#include "cli/sync/ring.h"
+#include "cli/sync/options.h"
 #include "cli/team.h"
 #include "files/lock.h"
 #include "sync/config.h"
@@ -46,7 +46,7 @@ static void summarise(const cli_job *job, const sync_options *options, halolife_
                       bool oversubscribed)
 {
     printf("assets      %" PRId64 " on %d rank%s%s\n", options->assets, job->ranks,
-           job->ranks == 1 ? "" : "s", oversubscribed ? ", more than there are CPUs" : "");
+           print_plural(job->ranks), oversubscribed ? ", more than there are CPUs" : "");
     printf("steps       ");
     for (int i = 0; i < options->step_count; i++)
         printf("%s%s", i ? "," : "", duration_us(options->steps[i]).text);
@@ -63,22 +63,25 @@ static void summarise(const cli_job *job, const sync_options *options, halolife_
            stats.steps, rate(stats));
 }
 
-static halolife_sync *create(const cli_job *job, const sync_options *options, ring_asset *works,
+static halolife_sync *create(const cli_job *job, const sync_options *options, work_asset *works,
                              int count, halolife_error *error)
 {
     halolife_sync_asset assets[HALOLIFE_SYNC_MAX_ASSETS];
     int64_t first = share_start(options->assets, job->ranks, job->rank);
     for (int i = 0; i < count; i++) {
-        works[i] = ring_place(options, first + i);
+        const int64_t number = first + i, source = (number + options->assets - 1) % options->assets;
+        works[i] = (work_asset){.work = options->works[number % options->work_count],
+                                .seed = options->seed, .number = number, .step = options->steps[number % options->step_count],
+                                .delay = options->ring, .source = source, .source_step = options->steps[source % options->step_count]};
         assets[i] = (halolife_sync_asset){.step = works[i].step,
                                           .context = &works[i],
-                                          .on_step = options->ring < 0 ? work_step : ring_step};
+                                          .on_step = options->ring < 0 ? work_step : work_step_in_ring};
     }
     halolife_sync_config untraced = options->config;
     untraced.trace = NULL;
     halolife_sync *sync = halolife_sync_create(job->comm, &untraced, assets, count, error);
     if (!sync || options->ring < 0) return sync;
-    for (int i = 0; i < count; i++) ring_connect(sync, i, &works[i]);
+    for (int i = 0; i < count; i++) work_connect_ring(sync, i, &works[i]);
     if (sync_wire(sync, options->duration, error)) return sync;
     halolife_sync_destroy(sync);
     return NULL;
@@ -118,7 +121,7 @@ static int measure(const cli_job *job, int argc, char **argv, halolife_error *er
     if (!sync_options_parse(job, argc, argv, &options, error)) return error->status;
     int count = (int)(share_start(options.assets, job->ranks, job->rank + 1) -
                       share_start(options.assets, job->ranks, job->rank));
-    ring_asset *works = aligned_alloc(CACHE_LINES, (count + 1) * sizeof *works);
+    work_asset *works = aligned_alloc(CACHE_LINES, (count + 1) * sizeof *works);
     bool ok = error_agree(job->comm, works || error_failed(error, "out of memory"), error);
     halolife_sync *sync = ok ? create(job, &options, works, count, error) : NULL;
     lock_set locks = {slurm_lock_timeout(), print_own_message};

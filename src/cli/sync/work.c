@@ -1,34 +1,29 @@
 #include "cli/sync/work.h"
 
-#include "base/text/duration.h"
+#include "base/integer.h"
+#include "base/text/scan.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <xxhash.h>
 
-static bool skip(const char **text, const char *prefix)
-{
-    if (strncmp(*text, prefix, strlen(prefix)) != 0) return false;
-    *text += strlen(prefix);
-    return true;
-}
-
 bool work_parse(const char *name, const char *text, sync_work *work, halolife_error *error)
 {
     *work = (sync_work){WORK_NONE};
     if (strcmp(text, "none") == 0) return true;
-    if (skip(&text, "busy:"))
+    if (scan_prefix(&text, "busy:"))
         work->kind = WORK_BUSY;
-    else if (skip(&text, "sleep:"))
+    else if (scan_prefix(&text, "sleep:"))
         work->kind = WORK_SLEEP;
     else
         return error_invalid(
             error, "%s must be none, busy:T, sleep:T, busy:exp:T or sleep:exp:T, not '%s'", name,
             text);
-    work->random = skip(&text, "exp:");
+    work->random = scan_prefix(&text, "exp:");
     return duration_parse(name, text, 0, &work->microseconds, error);
 }
 
@@ -44,12 +39,12 @@ config_words work_name(const sync_work *work)
 
 // Depends on the seed, the asset and the time alone, so on any ranks and at any delay it's the
 // same.
-static double cost_in_seconds(const sync_work *work, int64_t time)
+static double cost_in_seconds(const work_asset *asset, int64_t time)
 {
-    double mean = 1e-6 * (double)work->microseconds;
-    if (!work->random) return mean;
-    int64_t key[] = {work->asset, time};
-    uint64_t bits = XXH3_64bits_withSeed(key, sizeof key, work->seed);
+    double mean = 1e-6 * (double)asset->work.microseconds;
+    if (!asset->work.random) return mean;
+    int64_t key[] = {asset->number, time};
+    uint64_t bits = XXH3_64bits_withSeed(key, sizeof key, asset->seed);
     return -mean * log1p(-0x1p-53 * (double)(bits >> 11));
 }
 
@@ -64,14 +59,39 @@ static double cpu_seconds(void)
 halolife_sync_outcome work_step(void *context, int64_t time, halolife_error *error)
 {
     (void)error;
-    const sync_work *work = context;
-    if (work->kind == WORK_BUSY) {
-        double end = cpu_seconds() + cost_in_seconds(work, time);
+    const work_asset *asset = context;
+    if (asset->work.kind == WORK_BUSY) {
+        double end = cpu_seconds() + cost_in_seconds(asset, time);
         while (cpu_seconds() < end) continue;
-    } else if (work->kind == WORK_SLEEP) {
-        double seconds, fraction = modf(cost_in_seconds(work, time), &seconds);
+    } else if (asset->work.kind == WORK_SLEEP) {
+        double seconds, fraction = modf(cost_in_seconds(asset, time), &seconds);
         struct timespec rest = {(time_t)seconds, (long)(fraction * 1e9)};
         while (nanosleep(&rest, &rest) != 0 && errno == EINTR) continue;
     }
     return HALOLIFE_SYNC_CONTINUE;
+}
+
+void work_connect_ring(halolife_sync *sync, int index, work_asset *asset)
+{
+    char own[32], source[32];
+    snprintf(own, sizeof own, "asset %" PRId64, asset->number);
+    snprintf(source, sizeof source, "asset %" PRId64, asset->source);
+    halolife_sync_output(sync, index, own, NULL, &asset->sent, sizeof asset->sent);
+    halolife_sync_input(sync, index, own, NULL, &asset->received, sizeof asset->received);
+    halolife_sync_connect(sync, source, own, asset->delay);
+}
+
+halolife_sync_outcome work_step_in_ring(void *context, int64_t time, halolife_error *error)
+{
+    work_asset *asset = context;
+    const int64_t limit = max64(time - asset->step - asset->delay, 0);
+    const int64_t stamp = limit - limit % asset->source_step;
+    if (asset->received != (double)stamp) {
+        error_set(error, HALOLIFE_FAILED,
+                  "it got the sample of %.0fus, and not that of %" PRId64 "us", asset->received,
+                  stamp);
+        return HALOLIFE_SYNC_FAILED;
+    }
+    asset->sent = (double)time;
+    return work_step(asset, time, error);
 }

@@ -7,9 +7,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-enum { NEGLIGIBLE_BYTES = 1 << 20 }; // a rank with less is not why its node lacks memory
+enum { NEGLIGIBLE_BYTES = 1 << 20 }; // a rank that needs less isn't blamed for a lack of memory
 
 typedef struct {
     sync_ports *ports;
@@ -22,8 +21,9 @@ typedef struct {
     char largest[HALOLIFE_SYNC_MAX_NAME + 200]; // in words, for a refusal
 } port_layout;
 
-// `lead` is how far past a reader's time its writer's step can end. A classic step only has to
-// begin before the core, and a reader that has no step left in this run stays up to one behind.
+// `lead` is how far past a reader's time its writer's step can end. Under the classic rules, a step
+// only has to begin before the core, and a reader with no step left in this run stays up to one
+// step behind.
 int64_t ports_slots(const clock_config *clock, int64_t writer_step, int64_t reader_step,
                     int64_t delay, int64_t horizon)
 {
@@ -61,7 +61,7 @@ static void count_memory(port_layout *layout, const sample_ring *ring, const cha
              ring->slots, name, config_time(layout->clock, layout->clock->max_delay).text);
 }
 
-// For the wires of one output. It gets a ring on its own rank, and on each that reads it.
+// Takes the wires of one output. The output gets a ring on its own rank, and on each that reads it.
 static void add_ring(port_layout *layout, const wire *first, const wire *end)
 {
     sync_ports *ports = layout->ports;
@@ -89,23 +89,20 @@ static void add_ring(port_layout *layout, const wire *first, const wire *end)
     count_memory(layout, ring, output->name);
 }
 
-static sync_ports *allocate(sync_clock *clock, const wiring *job, port_layout *layout)
+static bool allocate(port_layout *layout, const wiring *job, halolife_error *error)
 {
-    size_t most = 1;
+    size_t most = 0;
     for (const wire *link = job->wires; link < job->wires + job->count; link++)
         most += link->output->rank == layout->rank || link->input->rank == layout->rank;
-    sync_ports *ports = calloc(1, sizeof *ports);
-    if (!ports) return NULL;
-    ports->clock = clock;
-    ports->assets = calloc(layout->clock->assets + 1, sizeof *ports->assets);
-    ports->rings = aligned_alloc(CACHE_LINES, most * sizeof *ports->rings);
-    ports->inputs = aligned_alloc(CACHE_LINES, most * sizeof *ports->inputs);
-    ports->outputs = calloc(most, sizeof *ports->outputs);
-    layout->routes = calloc(most, sizeof *layout->routes);
-    if (ports->assets && ports->rings && ports->inputs && ports->outputs && layout->routes)
-        return ports;
-    ports_destroy(ports);
-    return NULL;
+    memory_pool pool = {0};
+    if (!pool_fill(&pool, layout->ports, 1, error)) return false;
+    sync_ports *ports = layout->ports;
+    ports->pool = pool;
+    return pool_fill(&ports->pool, ports->assets, layout->clock->assets, error) &&
+           pool_fill(&ports->pool, ports->rings, most + 1, error) &&
+           pool_fill(&ports->pool, ports->inputs, most, error) &&
+           pool_fill(&ports->pool, ports->outputs, most, error) &&
+           pool_fill(&ports->pool, layout->routes, most, error);
 }
 
 static bool make_rings(const port_layout *layout, halolife_error *error)
@@ -119,9 +116,7 @@ static bool make_rings(const port_layout *layout, halolife_error *error)
     bool ok = true;
     for (int i = 0; ok && i < layout->ports->ring_count; i++) {
         sample_ring *ring = &layout->ports->rings[i];
-        const int64_t lines = divide_up(ring->slots * (int64_t)ring->size, CACHE_LINES);
-        ring->memory = aligned_alloc(CACHE_LINES, lines * CACHE_LINES);
-        ok = ring->memory || error_failed(error, "%s found no memory", layout->largest);
+        ok = pool_fill(&layout->ports->pool, ring->memory, ring->slots * ring->size, error) || error_failed(error, "%s found no memory", layout->largest);
     }
     return error_agree(comm, ok, error);
 }
@@ -131,14 +126,8 @@ static bool create_transport(const wiring *job, const port_layout *layout, halol
     bool needed = false;
     for (int i = 0; i < job->count; i++)
         needed |= job->wires[i].output->rank != job->wires[i].input->rank;
-    if (!needed) return true;
-    MPI_Comm comm = ranks_duplicate(layout->clock->comm);
-    sync_transport *transport = transport_create(comm, layout->routes, layout->route_count);
-    layout->ports->transport = transport;
-    if (!transport) MPI_Comm_free(&comm);
-    return error_agree(layout->clock->comm,
-                       transport || error_failed(error, "no memory for the ports' messages"),
-                       error);
+    sync_ports *ports = layout->ports;
+    return !needed || (ports->transport = transport_create(layout->clock->comm, layout->routes, layout->route_count, &ports->pool, error));
 }
 
 static sync_ports *build(sync_clock *clock, const wiring *job, int64_t horizon,
@@ -146,19 +135,20 @@ static sync_ports *build(sync_clock *clock, const wiring *job, int64_t horizon,
 {
     port_layout layout = {.clock = clock_settings(clock), .horizon = horizon};
     MPI_Comm_rank(layout.clock->comm, &layout.rank);
-    layout.ports = allocate(clock, job, &layout);
-    bool ok = error_agree(layout.clock->comm,
-                          layout.ports || error_failed(error, "no memory for the ports"), error);
+    bool ok = error_agree(layout.clock->comm, allocate(&layout, job, error), error);
     for (const wire *first = job->wires, *end = first; ok && end < job->wires + job->count;) {
         while (end < job->wires + job->count && end->output == first->output) end++;
         add_ring(&layout, first, end);
         first = end;
     }
     ok = ok && make_rings(&layout, error) && create_transport(job, &layout, error);
-    free(layout.routes);
-    if (ok) return layout.ports;
-    ports_destroy(layout.ports);
-    return NULL;
+    if (!ok) {
+        ports_destroy(layout.ports);
+        return NULL;
+    }
+    layout.ports->clock = clock;
+    clock_set_transport(clock, layout.ports->transport);
+    return layout.ports;
 }
 
 bool ports_create(sync_clock *clock, const wiring_list *list, int64_t horizon, sync_ports **ports,
@@ -167,8 +157,7 @@ bool ports_create(sync_clock *clock, const wiring_list *list, int64_t horizon, s
     wiring job;
     bool ok = wiring_join(clock_settings(clock)->comm, list, &job, error);
     *ports = ok && job.count > 0 ? build(clock, &job, horizon, error) : NULL;
-    wiring_free(&job);
-    if (*ports) clock_set_transport(clock, (*ports)->transport);
+    pool_free(&job.pool);
     return ok && (*ports || job.count == 0);
 }
 
@@ -176,10 +165,5 @@ void ports_destroy(sync_ports *ports)
 {
     if (!ports) return;
     transport_destroy(ports->transport);
-    for (int i = 0; i < ports->ring_count; i++) free(ports->rings[i].memory);
-    free(ports->assets);
-    free(ports->rings);
-    free(ports->inputs);
-    free(ports->outputs);
-    free(ports);
+    pool_free(&ports->pool);
 }

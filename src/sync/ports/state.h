@@ -29,6 +29,7 @@ typedef struct {
 } asset_ports;
 
 struct sync_ports {
+    memory_pool pool; // holds this struct too
     sync_clock *clock;
     sync_transport *transport; // NULL if no connection leaves a rank
     asset_ports *assets;

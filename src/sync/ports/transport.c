@@ -2,10 +2,9 @@
 #include "sync/ports/transport.h"
 
 #include "base/integer.h"
+#include "base/mpi/ranks.h"
 #include "base/mpi/wait.h"
 #include "base/os/wall.h"
-
-#include <stdlib.h>
 
 // A message has room for one sample of each route, within these bounds, and always for the largest.
 enum { LEAST_ROOM = 64 << 10, MOST_SPARE_ROOM = 16 << 20 };
@@ -41,21 +40,21 @@ struct sync_transport {
     transport_link *links;
     MPI_Request *requests; // one for each link
     int *completed;
-    route_state *routes;
-};
+    };
 
-static transport_link *link_for(sync_transport *transport, const transport_route *route)
+static bool add_route(sync_transport *transport, transport_route route, memory_pool *pool, halolife_error *error)
 {
     transport_link *link = transport->links, *end = link + transport->count;
-    while (link < end && (link->peer != route->peer || link->outward != route->outward)) link++;
-    if (link == end) {
-        *link = (transport_link){.peer = route->peer, .outward = route->outward};
-        transport->requests[transport->count++] = MPI_REQUEST_NULL;
-    }
-    return link;
+    while (link < end && (link->peer != route.peer || link->outward != route.outward)) link++;
+    if (link == end) transport->count++;
+    link->peer = route.peer;
+    link->outward = route.outward;
+    if (!pool_extend(pool, link->routes, link->count, error)) return false;
+    link->routes[link->count++] = (route_state){route.ring};
+    return true;
 }
 
-static bool make_room(transport_link *link)
+static bool allocate_message(transport_link *link, memory_pool *pool, halolife_error *error)
 {
     int64_t all = 0, largest = 0;
     for (int i = 0; i < link->count; i++) {
@@ -64,51 +63,29 @@ static bool make_room(transport_link *link)
         largest = max64(largest, bytes);
     }
     link->room = max64(LEAST_ROOM, min64(all, largest + MOST_SPARE_ROOM));
-    link->message = malloc(link->room + sizeof(sample_header));
-    return link->message;
+    return pool_fill(pool, link->message, link->room + sizeof(sample_header), error);
 }
 
-static void release(sync_transport *transport)
+sync_transport *transport_create(MPI_Comm comm, const transport_route *routes, int count, memory_pool *pool, halolife_error *error)
 {
-    for (int i = 0; i < transport->count; i++) free(transport->links[i].message);
-    free(transport->links);
-    free(transport->requests);
-    free(transport->completed);
-    free(transport->routes);
-    free(transport);
-}
-
-sync_transport *transport_create(MPI_Comm comm, const transport_route *routes, int count)
-{
-    sync_transport *transport = malloc(sizeof *transport);
-    if (!transport) return NULL;
-    *transport = (sync_transport){.comm = comm,
-                              .links = calloc(count + 1, sizeof *transport->links),
-                              .requests = calloc(count + 1, sizeof *transport->requests),
-                              .completed = calloc(count + 1, sizeof *transport->completed),
-                              .routes = calloc(count + 1, sizeof *transport->routes)};
-    bool ok = transport->links && transport->requests && transport->completed && transport->routes;
-    for (int i = 0; ok && i < count; i++) link_for(transport, &routes[i])->count++;
-    for (int i = 0, taken = 0; ok && i < transport->count; i++) {
-        transport->links[i].routes = transport->routes + taken;
-        taken += transport->links[i].count;
-        transport->links[i].count = 0;
+    sync_transport *transport;
+    bool ok = pool_fill(pool, transport, 1, error) &&
+              pool_fill(pool, transport->links, count, error) &&
+              pool_fill(pool, transport->requests, count, error) &&
+              pool_fill(pool, transport->completed, count, error);
+    for (int i = 0; ok && i < count; i++) ok = add_route(transport, routes[i], pool, error);
+    for (int i = 0; ok && i < transport->count; i++) {
+        transport->requests[i] = MPI_REQUEST_NULL;
+        ok = allocate_message(&transport->links[i], pool, error);
     }
-    for (int i = 0; ok && i < count; i++) {
-        transport_link *link = link_for(transport, &routes[i]);
-        link->routes[link->count++].ring = routes[i].ring;
-    }
-    for (int i = 0; ok && i < transport->count; i++) ok = make_room(&transport->links[i]);
-    if (ok) return transport;
-    release(transport);
-    return NULL;
+    if (!error_agree(comm, ok, error)) return NULL;
+    transport->comm = ranks_duplicate(comm);
+    return transport;
 }
 
 void transport_destroy(sync_transport *transport)
 {
-    if (!transport) return;
-    MPI_Comm_free(&transport->comm);
-    release(transport);
+    if (transport) MPI_Comm_free(&transport->comm);
 }
 
 void transport_rewind(sync_transport *transport)

@@ -5,9 +5,8 @@
 // supervisor keeps calling, which makes it sure.
 #pragma once
 
+#include "base/os/pool.h"
 #include "sync/ports/ring.h"
-
-#include <mpi.h>
 
 typedef struct sync_transport sync_transport;
 
@@ -19,7 +18,7 @@ typedef struct {
 
 // Two ranks must list the routes between them in the same order. Takes over `comm`, unless it
 // returns NULL for lack of memory.
-sync_transport *transport_create(MPI_Comm comm, const transport_route *routes, int count);
+sync_transport *transport_create(MPI_Comm comm, const transport_route *routes, int count, memory_pool *pool, halolife_error *error);
 void transport_destroy(sync_transport *transport); // collective; takes NULL
 
 // Between runs, when the rings are emptied.

@@ -1,8 +1,8 @@
 #include "sync/ports/wiring.h"
 
 #include "base/mpi/ranks.h"
+#include "base/text/duration.h"
 #include "base/text/nearest.h"
-#include "sync/config.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,19 +23,10 @@ static bool copy_name(wiring_name copy, const char *name, halolife_error *error)
 
 static void add(wiring_list *list, const wiring_entry *entry)
 {
-    if (list->count == list->room) {
-        const int room = 2 * list->room + 16;
-        wiring_entry *entries =
-            list->count > MOST_ENTRIES ? NULL : realloc(list->entries, room * sizeof *entries);
-        if (!entries) {
-            error_set(&list->mistake, HALOLIFE_INVALID, "no room for %d ports and connections",
-                      list->count + 1);
-            return;
-        }
-        list->entries = entries;
-        list->room = room;
-    }
-    list->entries[list->count++] = *entry;
+    if (list->count <= MOST_ENTRIES && pool_extend(&list->pool, list->entries, list->count, &list->mistake))
+        list->entries[list->count++] = *entry;
+    else
+        error_set(&list->mistake, HALOLIFE_INVALID, "no room for %d ports and connections", list->count + 1);
 }
 
 static bool check_port(const wiring_entry *port, halolife_error *error)
@@ -92,7 +83,7 @@ bool wiring_check_empty(const wiring_list *list, halolife_error *error)
 
 void wiring_clear(wiring_list *list)
 {
-    free(list->entries);
+    pool_free(&list->pool);
     *list = (wiring_list){0};
 }
 
@@ -106,11 +97,9 @@ static bool gather(MPI_Comm comm, const wiring_list *list, wiring *job, int *cou
         return error_invalid(error, "a job can have %d ports and connections in all, not %lld",
                              MOST_ENTRIES, (long long)total);
     *count = (int)total;
-    job->entries = calloc(total + 1, sizeof *job->entries);
-    job->wires = calloc(total + 1, sizeof *job->wires);
-    if (!error_agree(comm, (job->entries && job->wires) || error_failed(error, "out of memory"),
-                     error))
-        return false;
+    const bool ok = pool_fill(&job->pool, job->entries, total, error) &&
+                    pool_fill(&job->pool, job->wires, total, error);
+    if (!error_agree(comm, ok, error)) return false;
     int rank;
     MPI_Comm_rank(comm, &rank);
     wiring_entry *mine = job->entries + ranks_sum_before(comm, list->count);
@@ -200,10 +189,4 @@ bool wiring_join(MPI_Comm comm, const wiring_list *list, wiring *job, halolife_e
     return error_agree(comm, check_no_mistake(list, error), error) &&
            gather(comm, list, job, &count, error) &&
            error_agree(comm, resolve(job, count, error), error);
-}
-
-void wiring_free(wiring *job)
-{
-    free(job->entries);
-    free(job->wires);
 }

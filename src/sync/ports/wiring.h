@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/mpi/ranks.h"
+#include "base/os/pool.h"
 
 #include <halolife/sync.h>
 
@@ -28,7 +29,8 @@ typedef struct {
 // Starts zeroed.
 typedef struct {
     wiring_entry *entries;
-    int count, room;
+    int count;
+    memory_pool pool;
     halolife_error mistake; // the first
 } wiring_list;
 
@@ -51,8 +53,8 @@ typedef struct {
     wiring_entry *entries;
     wire *wires;
     int count; // of wires
+    memory_pool pool;
 } wiring;
 
 // Collective. Fails on all ranks or none; wiring_free must follow either way.
 bool wiring_join(MPI_Comm comm, const wiring_list *list, wiring *job, halolife_error *error);
-void wiring_free(wiring *job);
