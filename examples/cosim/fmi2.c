@@ -91,7 +91,7 @@ EXPORT int fmi2DoStep(instance *self, double time, double seconds, int no_going_
     return STATUS_OK;
 }
 
-// A master may ask for no variables of a type that the model lacks.
+// A master may get or set zero variables of a type that the model lacks.
 #define NONE_OF(name)                                                                              \
     EXPORT int name(instance *self, const unsigned *references, size_t count)                      \
     {                                                                                              \

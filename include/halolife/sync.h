@@ -49,7 +49,7 @@ typedef struct {
     bool (*on_reset)(void *context, halolife_error *error);
 } halolife_sync_asset;
 
-// The same on all ranks. Only max_delay is needed: zero gives the others their defaults.
+// All ranks must give the same config. Only max_delay is needed: zero gives the others a default.
 typedef struct {
     int64_t max_delay;
     int64_t core_step;    // by default the smallest step of the job
@@ -59,7 +59,7 @@ typedef struct {
     const char *trace;    // a directory for one CSV file per asset; by default none
 } halolife_sync_config;
 
-// Of the whole job, since the last reset. Lag is core time minus asset time, after each step.
+// The whole job's, since the last reset. Lag is core time minus asset time, after each step.
 typedef struct {
     int64_t steps;
     double seconds; // of wall time, in runs
@@ -92,8 +92,9 @@ void halolife_sync_output(halolife_sync *sync, int asset, const char *name, cons
 void halolife_sync_input(halolife_sync *sync, int asset, const char *name, const char *type,
                          void *value, size_t size);
 
-// From any rank, or from several alike. A step from time t gets the newest sample stamped at or
-// before max(t - delay, 0), and waits for it if need be. A finished asset holds its last sample.
+// Any rank may make a connection, and several may make the same one. A step from time t gets the
+// newest sample stamped at or before max(t - delay, 0), and waits for it if need be. A finished
+// asset holds its last sample.
 void halolife_sync_connect(halolife_sync *sync, const char *output, const char *input,
                            int64_t delay);
 
@@ -102,7 +103,8 @@ void halolife_sync_connect(halolife_sync *sync, const char *output, const char *
 bool halolife_sync_start(halolife_sync *sync, int64_t until, halolife_error *error);
 
 // Ends the run on all ranks, each asset after its current step; halolife_sync_wait then succeeds.
-// From any thread of any one rank, a callback or a signal handler. Does nothing between runs.
+// One rank's call is enough, from any thread, callback or signal handler. Does nothing between
+// runs.
 void halolife_sync_stop(halolife_sync *sync);
 
 // Collective, once for each start that succeeded. Returns when the run is over. Fails if a trace
@@ -113,22 +115,22 @@ bool halolife_sync_wait(halolife_sync *sync, halolife_error *error);
 // Collective, between runs. Calls each on_reset and puts all assets back at time 0.
 bool halolife_sync_reset(halolife_sync *sync, halolife_error *error);
 
-// As of the last halolife_sync_wait that succeeded. Between runs.
+// Call it between runs. Gives the figures as of the last halolife_sync_wait that succeeded.
 halolife_sync_stats halolife_sync_measure(const halolife_sync *sync);
 
 // Collective; takes NULL. Stops a run that is still on. No other thread of yours may be in one of
-// these functions. False after a stall: a callback may then still be running, so the library leaves
-// its own memory in place, and you must leave the contexts.
+// these functions. Returns false after a stall: a callback may then still be running, so the
+// library keeps its own memory, and you must not free the assets' contexts.
 bool halolife_sync_destroy(halolife_sync *sync);
 
-// For an asset with no callbacks, by its index on this rank, from one thread of yours at a time,
-// after halolife_sync_start has returned. Reports the previous step as done, and blocks until the
-// next may be taken, to `*time`, with its inputs filled in. Call it until it is false: the run is
-// then over for this asset.
+// Drives an asset with no callbacks, given by its index on this rank. Call it from one thread at a
+// time, after halolife_sync_start has returned. It reports the previous step as done, and blocks
+// until the asset may step to `*time`, with its inputs filled in. Call it until it returns false:
+// the run is then over for this asset.
 bool halolife_sync_advance(halolife_sync *sync, int asset, int64_t *time);
 
-// In place of a further halolife_sync_advance. With NULL, acts as HALOLIFE_SYNC_FINISHED from
-// on_step does; with a cause, as HALOLIFE_SYNC_FAILED.
+// Ends such an asset, in place of a further halolife_sync_advance. With NULL, it acts as
+// HALOLIFE_SYNC_FINISHED from on_step does; with a cause, as HALOLIFE_SYNC_FAILED.
 void halolife_sync_finish(halolife_sync *sync, int asset, const char *failure);
 
 #ifdef __cplusplus

@@ -14,7 +14,7 @@ class Ports(Mapping[str, Any]):
     """Values by name. Each keeps the dtype and the shape that it was first given."""
 
     def __init__(self, values: Mapping[str, ArrayLike]) -> None:
-        # The library knows these by their addresses.
+        # The library keeps the addresses of these arrays, so they are never replaced.
         self.buffers: dict[str, NDArray[Any]] = {
             name: _values.plain(value) for name, value in values.items()
         }

@@ -1,4 +1,4 @@
-"""A sync in the library, and ending one whose Sync was dropped without being closed.
+"""Owns the library's halolife_sync, and destroys it even if its Sync is never closed.
 
 The garbage collector runs on any thread, and perhaps while another calls MPI. So a dropped sync may
 have to wait here until the next is made. Destroying one that is idle sends no messages, so the
@@ -18,7 +18,7 @@ _stalled: list[object] = []  # what the library may still write into
 
 
 class Handle:
-    """Refers to no asset, as an asset that refers to its Sync would then keep that alive."""
+    """Holds no asset: an asset that refers to its Sync would keep that from being collected."""
 
     def __init__(
         self, config: _library.ConfigStruct, assets: ctypes.Array[Any], buffers: Sequence[object]

@@ -68,7 +68,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the arguments
 
 
 def _locate() -> str:
-    """The one that is named, or that belongs to the halolife on PATH, or else the loader's."""
+    """Tries HALOLIFE_LIBRARY, then the library of the halolife on PATH, then the loader's path."""
     if named := os.environ.get("HALOLIFE_LIBRARY"):
         return named
     if program := shutil.which("halolife"):

@@ -15,9 +15,9 @@ class Run:
         self._library, self._handle, self._assets = _library.load(), handle, assets
         self._until = until
         self._in_step = [False] * len(assets)
-        self._errors: list[BaseException] = []  # a step's own comes before the library's
+        self._errors: list[BaseException] = []  # a step's exception comes before the library's
         self.over = threading.Event()
-        self.failed = False  # after it had started
+        self.failed = False  # the run started, and then failed
 
     def complete(self) -> None:
         """A second Ctrl-C doesn't wait for the steps to end, and leaves `over` unset."""
@@ -51,7 +51,7 @@ class Run:
             self._errors.append(cause.error())
             self.failed = ok
         for index, thread in threads.items():
-            if not self._in_step[index]:  # or it has stalled
+            if not self._in_step[index]:  # a thread that is still in a step has stalled
                 thread.join()
         self.over.set()
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 @functools.cache
 def _limits(dtype: np.dtype[Any]) -> tuple[tuple[type, ...], float, float]:
-    """The types of single numbers that need no more than a look at their size, and its range."""
+    """The scalar types for which a range check is enough, and the range of the dtype."""
     if dtype.kind in "iu":
         return (int, np.int64), np.iinfo(dtype).min, np.iinfo(dtype).max
     if dtype.kind in "fc":
@@ -45,7 +45,7 @@ def _fits_fields(value: Any, dtype: np.dtype[Any]) -> bool:
 
 
 def _fits_text(value: Any, dtype: np.dtype[Any]) -> bool:
-    """NumPy drops the nulls at the end of a string, so it is Python's own that are measured."""
+    """Measures Python's strings directly, because NumPy drops trailing nulls."""
     most = dtype.itemsize // (4 if dtype.kind == "U" else 1)
     if isinstance(value, str | bytes):
         return len(value) <= most and value[-1:] not in ("\0", b"\0")
@@ -114,7 +114,7 @@ class CheckedArray(np.ndarray[Any, Any]):
         super().__setitem__(key, value)
 
     def __array_wrap__(self, array: Any, *_: Any) -> Any:
-        """What is computed from a port is plain."""
+        """Results computed from a port are ordinary arrays, with no checks."""
         return array.view(np.ndarray)[()]
 
 
@@ -125,7 +125,7 @@ class CheckedRecord(np.void):  # type: ignore[misc]  # as np.record is made
 
 
 def plain(value: Any) -> NDArray[Any]:
-    """A copy. One port's view may be another's first value, and their dtypes must be equal."""
+    """Copies a first value. If that is another port's view, the copy gets the unchecked dtype."""
     array = np.array(value, order="C")
     return array.view((np.void, array.dtype)) if array.dtype.type is CheckedRecord else array
 

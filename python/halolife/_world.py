@@ -36,19 +36,19 @@ def world() -> World:
 
 
 def has_ended() -> bool:
-    """Whether MPI has, as it may early under mpi4py."""
+    """Whether MPI has been finalised, which mpi4py may do early."""
     ended = ctypes.c_int()
     _library.load().MPI_Finalized(ctypes.byref(ended))
     return bool(ended.value)
 
 
 def on_all_ranks(error: BaseException) -> BaseException:
-    """Notes that the other ranks are raising one too."""
+    """Marks an error as one that all ranks raise together."""
     _shared[:] = [error]
     return error
 
 
 def _leave_together() -> None:
-    """Ranks that die of one error meet, so that none is killed before its traceback."""
+    """Finalises MPI after such an error, so that no rank is killed before its traceback."""
     if any(error is getattr(sys, "last_value", None) for error in _shared):
         _library.load().halolife_world_leave()

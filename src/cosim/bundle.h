@@ -1,5 +1,5 @@
-// Some variables of one asset with their values in one block, which is got or set with one call
-// for each type. Two bundles of the same types and shapes, in the same order, have the same layout.
+// A bundle holds the values of some variables of one asset in one block, and takes one FMI call per
+// type to get or set. Bundles with the same types and shapes in order have the same layout.
 #pragma once
 
 #include "cosim/system.h"
@@ -20,5 +20,5 @@ cosim_bundle *bundle_make(memory_pool *pool, const cosim_variable *const *variab
 // Queues CALL_GET or CALL_SET for all of it.
 void bundle_queue(const cosim_bundle *bundle, fmi_function function, fmi_proxy *proxy);
 
-// For that, and for the bundles after it.
+// Adds the room that those calls need, for this bundle and all that follow it in its list.
 void bundle_make_room(const cosim_bundle *bundle, remote_room *room);

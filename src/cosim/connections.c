@@ -58,15 +58,15 @@ static bool find_conversion(cosim_system *system, cosim_connection *connection,
                          from->unit->name, to->unit->name, remedy);
 }
 
-// Its two ends have been found.
+// Checks a connection whose two ends have been found, and finds its conversion of units.
 static bool join(cosim_system *system, cosim_connection *connection, bool convert,
                  halolife_error *error)
 {
     cosim_variable *from = &connection->from, *to = &connection->to;
     csv_input *signals = system->assets[from->asset].signals;
-    if (signals && !(from->variable = csv_input_connect(signals, from->variable, to->variable,
-                                                  system_description(system, to->asset)->version,
-                                                  &system->pool, error)))
+    if (signals && !(from->variable = csv_input_connect(
+                         signals, from->variable, to->variable,
+                         system_description(system, to->asset)->version, &system->pool, error)))
         return false;
     halolife_error cause;
     return (check_types(system, connection, &cause) &&
@@ -104,7 +104,7 @@ static bool take_by_name(cosim_system *system, halolife_error *error)
         if (!is_last && i - system->connection_count >= SYSTEM_MOST_WARNINGS &&
             variables_owner(system, name) < 0 &&
             !description_find(system_description(system, 0), name)) {
-            system->warnings++; // which isn't shown, so its nearest name needn't be sought
+            system->warnings++; // it wouldn't be shown, so skip the search for a nearest name
         } else if (variables_find(system, name, TO_WRITE, &connection->to, &cause)) {
             system->connection_count++;
             if (!variables_find_in(system, 1, name, TO_READ, &connection->from, error) ||
@@ -146,7 +146,7 @@ static bool is_repeat(const cosim_connection *a, const cosim_connection *b)
            a->converts == b->converts;
 }
 
-// Drops a connection that is only given twice.
+// Refuses an input with two sources, but merely drops an exact duplicate of a connection.
 static bool check_sources(cosim_system *system, halolife_error *error)
 {
     cosim_connection *all = system->connections;

@@ -8,13 +8,12 @@
 #include <math.h>
 #include <string.h>
 
-// A column with a unit goes by its name, and by its whole heading too.
-static bool describe(csv_input *source, fmi_description *d,
-                     halolife_error *error)
+// A column with a unit can be named with or without it: its whole heading is an alias.
+static bool describe(csv_input *source, fmi_description *d, halolife_error *error)
 {
     const size_t count = source->table.column_count;
-    *d = (fmi_description){3, .count = count, .experiment = {NAN, NAN, NAN, NAN},
-                           .fixed_step = NAN};
+    *d =
+        (fmi_description){3, .count = count, .experiment = {NAN, NAN, NAN, NAN}, .fixed_step = NAN};
     memory_pool *pool = &d->pool;
     fmi_unit *units;
     if (!pool_fill(pool, source->held, count, error) || !pool_fill(pool, units, count, error) ||
@@ -26,7 +25,7 @@ static bool describe(csv_input *source, fmi_description *d,
         const table_column *column = &source->table.columns[i];
         units[i] = (fmi_unit){column->unit, .factor = 1};
         d->variables[i] = (fmi_variable){(uint32_t)i, FMI_FLOAT64, FMI_OUTPUT,
-                                          .unit = column->unit ? &units[i] : NULL};
+                                         .unit = column->unit ? &units[i] : NULL};
         d->names[d->name_count++] = (fmi_name){column->name, i};
         if (strcmp(column->heading, column->name) != 0)
             d->names[d->name_count++] = (fmi_name){column->heading, i, column->name};
@@ -36,8 +35,8 @@ static bool describe(csv_input *source, fmi_description *d,
     return true;
 }
 
-bool csv_input_read(csv_input *source, const scenario_asset *asset, bool keep,
-                 fmi_archive *archive, halolife_error *error)
+bool csv_input_read(csv_input *source, const scenario_asset *asset, bool keep, fmi_archive *archive,
+                    halolife_error *error)
 {
     *source = (csv_input){.interpolation = asset->interpolation};
     if (!table_read(&source->table, asset->path, keep, error)) return false;
@@ -68,8 +67,8 @@ static bool check_cells(const signal_table *table, int index, int version, fmi_t
 }
 
 const fmi_variable *csv_input_connect(csv_input *source, const fmi_variable *column,
-                                const fmi_variable *input, int input_version, memory_pool *pool,
-                                halolife_error *error)
+                                      const fmi_variable *input, int input_version,
+                                      memory_pool *pool, halolife_error *error)
 {
     source->held[column->reference] |=
         input->type > FMI_FLOAT64 ||
@@ -84,7 +83,7 @@ const fmi_variable *csv_input_connect(csv_input *source, const fmi_variable *col
     return typed;
 }
 
-// A spreadsheet that adds up its times has 0.30000000000000004 for 0.3, and means that row.
+// Rows count slightly early, as a spreadsheet that adds up times has 0.30000000000000004 for 0.3.
 static void move_to(csv_input *source, double time, double step)
 {
     source->time = time;

@@ -16,15 +16,14 @@ typedef struct {
     int64_t row;
 } csv_input;
 
-// Fills in the archive's path, fingerprint and description. csv_input_free must follow either way,
-// and before archive_free.
-bool csv_input_read(csv_input *source, const scenario_asset *asset, bool keep,
-                 fmi_archive *archive, halolife_error *error);
+// Fills in `archive` as if for an FMU. table_free and archive_free must follow either way.
+bool csv_input_read(csv_input *source, const scenario_asset *asset, bool keep, fmi_archive *archive,
+                    halolife_error *error);
 
-// A column has the type of whatever input it feeds. Returns its variable as of that type, or NULL
-// if a cell doesn't fit.
+// A column takes the type of the input that it feeds. Returns the column's variable with that type,
+// or NULL if a cell doesn't fit it.
 const fmi_variable *csv_input_connect(csv_input *source, const fmi_variable *column,
-                                const fmi_variable *input, int input_version, memory_pool *pool,
-                                halolife_error *error);
+                                      const fmi_variable *input, int input_version,
+                                      memory_pool *pool, halolife_error *error);
 
-fmi_callee csv_input_call; // of a csv_input
+fmi_callee csv_input_call; // the target is a csv_input

@@ -92,7 +92,7 @@ bool csv_open_stream(csv_file *csv, int fd, const cosim_system *system, halolife
     return false;
 }
 
-// In seconds: exactly if it is whole microseconds, and otherwise as the double that FMUs are given.
+// Prints seconds: exactly for whole microseconds, and otherwise as the double that FMUs are given.
 static char *print_time(char *end, const cosim_system *system, int64_t ticks)
 {
     const duration_fraction time = system_time(system, ticks);

@@ -9,11 +9,11 @@
 typedef struct {
     const char *path;
     int fd;
-    bool is_file; // of our own
+    bool is_file; // and not standard output
     off_t size;
     char *buffer;
     size_t used;
-    locale_t plain; // an FMU in this process may give it a locale with decimal commas
+    locale_t plain; // "C", as an FMU may give the process a locale with decimal commas
 } csv_file;
 
 // Puts a file with the header in place of any that is there. On success, csv_close must follow.
@@ -27,5 +27,5 @@ bool csv_add_row(csv_file *csv, const cosim_system *system, int64_t time, const 
                  halolife_error *error);
 bool csv_flush(csv_file *csv, halolife_error *error);
 
-// Syncs what has been flushed.
+// Calls fsync, and closes the file. Rows that haven't been flushed are dropped.
 bool csv_close(csv_file *csv, halolife_error *error);

@@ -13,8 +13,8 @@ void instance_offer_ending(instance_shared *shared, int64_t ending)
         continue;
 }
 
-// False if the run was stopped first. With two slots or more, the hindmost instance finds room as soon
-// as the recorder has caught up, so this wait can't deadlock.
+// Returns false if the run was stopped first. With two slots or more, the instance furthest behind
+// finds room as soon as the recorder has caught up, so this wait can't deadlock.
 static bool enqueue(cosim_instance *self, int64_t next_time)
 {
     sample_queue *queue = self->queue;
@@ -55,7 +55,7 @@ bool instance_sample(cosim_instance *self, int64_t time)
     return true;
 }
 
-// `time` is that of its last sample.
+// Ends the instance's steps. `time` is that of its last sample.
 static halolife_sync_outcome finish(cosim_instance *self, int64_t time, int64_t ending)
 {
     instance_offer_ending(self->shared, self->ending = ending);

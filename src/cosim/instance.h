@@ -1,4 +1,4 @@
-// An FMU's instance as an asset of this rank: its step, and its samples for the recorder.
+// An instance of an FMU, as an asset of this rank: its step, and its samples for the recorder.
 #pragma once
 
 #include "cosim/bundle.h"
@@ -12,9 +12,9 @@ typedef struct {
     const cosim_bundle *bundle;
     unsigned char *memory;
     int64_t slots, period, every;
-    int64_t next_row; // the time of the first that has no sample yet
+    int64_t next_row; // the time of the first row that has no sample yet
 
-    // The recorder is done with the samples before this count.
+    // The recorder raises this past the samples that it has copied; enqueue() waits for that.
     alignas(CACHE_LINES) sync_event released;
 } sample_queue;
 
@@ -23,9 +23,9 @@ static inline unsigned char *queue_slot(const sample_queue *queue, int64_t row_t
     return queue->memory + (size_t)(row_time / queue->period % queue->slots) * queue->bundle->size;
 }
 
-// An FMU that asks to end, or fails, doesn't stop the others at once: they go on to its time, where
-// one of them may turn out to have ended earlier. So a run ends alike whatever the timing.
-// An ending is a time and whether it is a failure, as a number of which the least wins.
+// An FMU that asks to end, or fails, doesn't stop the others at once. They go on to its time, in
+// case one of them ends earlier still, so thread timing can't change how a run ends.
+// An ending packs the time and whether it is a failure into one number, and the smallest counts.
 #define ENDING_NONE INT64_MAX
 
 static inline int64_t ending_at(int64_t time, bool failed)
@@ -60,14 +60,14 @@ typedef struct instance_check {
 typedef struct {
     sync_clock *clock;
     const cosim_system *system;
-    _Atomic int64_t ending; // the least known; sequentially consistent
-    sync_event done;        // counts the instances' tasks, and publishes what those have written
-    void *task_context; // for the tasks of initialise.c
+    _Atomic int64_t ending; // the smallest known; `reached` orders it for the master
+    sync_event done;        // counts finished tasks, and publishes their results
+    void *task_context;     // for the tasks of initialise.c
 } instance_shared;
 
 void instance_offer_ending(instance_shared *shared, int64_t ending);
 
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): likewise
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps two threads' data apart
 struct cosim_instance {
     instance_shared *shared;
     const cosim_asset *asset;
@@ -78,18 +78,18 @@ struct cosim_instance {
     sample_queue *queue; // or NULL
     int64_t steps, ending;
 
-    // For tasks.c. `submitted` counts the tasks given, and publishes the two after it.
+    // For tasks.c. Raising `submitted` publishes `task` to the instance's thread.
     sync_event submitted;
     instance_task *task;
-    int64_t tasks; // taken
+    int64_t tasks; // taken so far
     bool failed;
 
-    // The time through which its samples are queued; the duration once it takes no more steps.
-    // Its release publishes those and the instance's ending to the recorder's acquire.
+    // The time through which its samples are queued, or the duration once it takes no more steps.
+    // Its release store publishes the samples and the ending to the acquire load in master.c.
     alignas(CACHE_LINES) _Atomic int64_t reached;
 };
 
-// Gets the outputs and the recorded variables, which are those of `time`.
+// Gets the outputs and the recorded variables from the FMU, as the sample of `time`.
 bool instance_sample(cosim_instance *instance, int64_t time);
 
 // An on_step, with an instance as its context.

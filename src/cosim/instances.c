@@ -5,7 +5,8 @@
 #include "cosim/links.h"
 #include "cosim/resolve.h"
 
-static bool make_instances(cosim_instances *local, halolife_sync_asset **assets, halolife_error *error)
+static bool make_instances(cosim_instances *local, halolife_sync_asset **assets,
+                           halolife_error *error)
 {
     const cosim_system *system = local->system;
     int count = 0;
@@ -25,7 +26,7 @@ static bool make_instances(cosim_instances *local, halolife_sync_asset **assets,
     return true;
 }
 
-// With its host killed, the call in which an asset is stuck fails like any other.
+// Killing a stalled FMU's host makes the call in which the asset is stuck fail like any other.
 static bool kill_stalled(void *context, int asset)
 {
     const cosim_instances *local = context;
@@ -33,14 +34,14 @@ static bool kill_stalled(void *context, int asset)
 }
 
 bool instances_create(cosim_instances *local, MPI_Comm comm, const cosim_system *system,
-                 instances_settings settings, halolife_error *error)
+                      instances_settings settings, halolife_error *error)
 {
     *local = (cosim_instances){comm, .system = system, .settings = settings,
-                         .shared = {.system = system, .ending = ENDING_NONE}};
+                               .shared = {.system = system, .ending = ENDING_NONE}};
     local->core_step = settings.core_step.per ? timing_ticks(system, settings.core_step, true)
-                                             : system->smallest_step;
+                                              : system->smallest_step;
     local->max_delay = settings.max_delay.per ? timing_ticks(system, settings.max_delay, false)
-                                             : links_default_delay(system, local->core_step);
+                                              : links_default_delay(system, local->core_step);
     const halolife_sync_config clock = {local->max_delay, local->core_step,
                                         .realtime = settings.realtime,
                                         .stall_timeout = settings.stall_timeout};
@@ -53,7 +54,8 @@ bool instances_create(cosim_instances *local, MPI_Comm comm, const cosim_system 
         return false;
     local->shared.clock = sync_own_clock(local->sync);
     clock_set_stall_handler(local->shared.clock, kill_stalled, local);
-    return error_agree(comm, links_declare(system, local->instance_of, local->sync, &local->pool, error),
+    return error_agree(comm,
+                       links_declare(system, local->instance_of, local->sync, &local->pool, error),
                        error) &&
            sync_wire(local->sync, system->duration, error);
 }
@@ -81,24 +83,25 @@ static bool open_proxy(cosim_instances *local, cosim_instance *instance, halolif
         return true;
     }
     const proxy_settings settings = {
-        asset->name,     instance->index,
-        own->in_process, placement_oversubscribed(own->placement, 2 * local->count),
-        own->logging,    own->listener,
+        asset->name,       instance->index,
+        own->in_process,   placement_oversubscribed(own->placement, 2 * local->count),
+        own->logging,      own->listener,
         room_for(instance)};
     return (local->scratch.keeper || scratch_make(&local->scratch, error)) &&
-           proxy_open(&instance->proxy, &local->system->fmus[asset->fmu], &local->scratch, &settings,
-                      error);
+           proxy_open(&instance->proxy, &local->system->fmus[asset->fmu], &local->scratch,
+                      &settings, error);
 }
 
 bool instances_unpack(cosim_instances *local, halolife_error *error)
 {
     bool ok = true;
-    for (int i = 0; ok && i < local->count; i++) ok = open_proxy(local, &local->instances[i], error);
+    for (int i = 0; ok && i < local->count; i++)
+        ok = open_proxy(local, &local->instances[i], error);
     return error_agree(local->comm, ok, error);
 }
 
 void instances_reduce(const cosim_instances *local, void *values, int count, MPI_Datatype type,
-                 MPI_Op operation)
+                      MPI_Op operation)
 {
     if (local->ranks == 1) return;
     MPI_Request request;

@@ -1,4 +1,4 @@
-// This rank's part of a co-simulation: its assets, as instances on threads of a time sync.
+// The instances of this rank, each on its own thread of a time sync.
 #pragma once
 
 #include "base/mpi/placement.h"
@@ -25,24 +25,24 @@ typedef struct {
     instance_shared shared;
     cosim_instance *instances;
     cosim_instance **instance_of; // for each asset of the system; NULL for those of other ranks
-    int count;            // of instances
+    int count;                    // of instances
 
     // For tasks.c.
     int64_t submitted; // the count that `shared.done` has when all tasks are done
     bool stalled;
 } cosim_instances;
 
-// Collective, and neither runs code of an FMU. The second unpacks the FMUs and starts their
-// processes, once the instances have their queues. instances_destroy must follow either way.
+// Both are collective, and run no code of an FMU. instances_unpack unpacks the FMUs and starts
+// their hosts; it must come after recorder_create. instances_destroy must follow either way.
 bool instances_create(cosim_instances *local, MPI_Comm comm, const cosim_system *system,
-                 instances_settings settings, halolife_error *error);
+                      instances_settings settings, halolife_error *error);
 bool instances_unpack(cosim_instances *local, halolife_error *error);
 
-// As ranks_reduce, but also while the clock's supervisor calls MPI.
+// As ranks_reduce, but under the MPI lock, so it is safe while the clock's supervisor calls MPI.
 void instances_reduce(const cosim_instances *local, void *values, int count, MPI_Datatype type,
-                 MPI_Op operation);
+                      MPI_Op operation);
 
-// Collective; takes one that was only zeroed. Ends the FMUs' processes and removes their files.
-// False if an FMU has stalled in this process: it may then still be in a call, and the local, the
-// system and the scenario must stay where they are.
+// Collective; takes a struct that was only zeroed. Ends the FMUs' hosts and removes their files.
+// Returns false if an FMU has stalled in this process. It may then still be in a call, so the
+// instances, the system and the scenario must not be freed.
 bool instances_destroy(cosim_instances *local);

@@ -35,7 +35,7 @@ static bool check_keys(const entry *e, const char *const *known)
     return true;
 }
 
-// NULL for a key that is missing or null.
+// The value of a key, or NULL if it is missing or null.
 static json_t *member(const entry *e, const char *key)
 {
     json_t *value = json_object_get(e->object, key);
@@ -134,8 +134,8 @@ static bool take_interpolation(const entry *e, scenario_interpolation *interpola
                          e->place);
 }
 
-static bool take_asset(cosim_scenario *scenario, json_t *object, int index, scenario_experiment terms,
-                       halolife_error *error)
+static bool take_asset(cosim_scenario *scenario, json_t *object, int index,
+                       scenario_experiment terms, halolife_error *error)
 {
     static const char *const fmu_keys[] = {"name",      "fmu",       "step",     "values", "rank",
                                            "tolerance", "stop_time", "any_step", "csv",    NULL};

@@ -79,7 +79,8 @@ static bool declare_input(const link_maker *maker, cosim_instance *instance)
 {
     const cosim_bundle *bundle = add_bundle(maker, true, &instance->inputs);
     if (!bundle) return false;
-    halolife_sync_input(maker->sync, instance->index, maker->name, NULL, bundle->bytes, bundle->size);
+    halolife_sync_input(maker->sync, instance->index, maker->name, NULL, bundle->bytes,
+                        bundle->size);
     halolife_sync_connect(maker->sync, maker->name, maker->name, maker->connections->delay);
     for (int i = 0; i < maker->count; i++) {
         const cosim_connection *connection = &maker->connections[i];
@@ -93,8 +94,8 @@ static bool declare_input(const link_maker *maker, cosim_instance *instance)
     return true;
 }
 
-bool links_declare(const cosim_system *system, cosim_instance *const *instance_of, halolife_sync *sync,
-                   memory_pool *pool, halolife_error *error)
+bool links_declare(const cosim_system *system, cosim_instance *const *instance_of,
+                   halolife_sync *sync, memory_pool *pool, halolife_error *error)
 {
     link_maker maker = {sync, pool, error};
     bool ok = pool_fill(pool, maker.ends, system->connection_count, error) &&

@@ -5,19 +5,22 @@
 #include "base/os/wall.h"
 
 static const double poll_seconds = 0.005;
-static const double stall_timeout_after_signal = 2; // a launcher won't wait much longer before it kills
+static const double stall_timeout_after_signal = 2; // seconds; a launcher soon kills the job
 
-// What each rank offers in a poll_job, which finds the minimum of each over the job.
+// The values of a poll, which takes the minimum of each over all ranks.
 enum { POLL_OVER, POLL_REACHED, POLL_ENDING, POLL_MINUS_SIGNAL, POLL_WRITTEN, POLL_VALUES };
 
-// In this order, so that an instance's time is never newer than what we know of its ending.
-static void poll_job(cosim_instances *local, bool over, int signal, bool written, int64_t job[POLL_VALUES])
+// An instance offers its ending before it stores `reached`. Loading `reached` first therefore never
+// gives a time without the ending that belongs to it.
+static void poll_job(cosim_instances *local, bool over, int signal, bool written,
+                     int64_t job[POLL_VALUES])
 {
     job[POLL_OVER] = over;
     job[POLL_REACHED] = local->system->duration;
     for (int i = 0; i < local->count; i++)
-        job[POLL_REACHED] = min64(
-            job[POLL_REACHED], atomic_load_explicit(&local->instances[i].reached, memory_order_acquire));
+        job[POLL_REACHED] =
+            min64(job[POLL_REACHED],
+                  atomic_load_explicit(&local->instances[i].reached, memory_order_acquire));
     job[POLL_ENDING] = atomic_load(&local->shared.ending);
     job[POLL_MINUS_SIGNAL] = -signal;
     job[POLL_WRITTEN] = written;
@@ -25,7 +28,7 @@ static void poll_job(cosim_instances *local, bool over, int signal, bool written
     instance_offer_ending(&local->shared, job[POLL_ENDING]);
 }
 
-// The asset whose ending it was.
+// Collective. The number of the first asset that has this ending.
 static int find_ending_asset(const cosim_instances *local, int64_t ending)
 {
     int first = INT_MAX;
@@ -41,17 +44,18 @@ static bool report_failure(const cosim_instances *local, int asset, halolife_err
     return error_agree(
         local->comm,
         !instance ||
-            error_failed(error, "%s failed in its step from %s: %s", instance->asset->name,
-                         duration_text(system_time(local->system, ending_time(instance->ending))).text,
-                         instance->proxy.cause.message),
+            error_failed(
+                error, "%s failed in its step from %s: %s", instance->asset->name,
+                duration_text(system_time(local->system, ending_time(instance->ending))).text,
+                instance->proxy.cause.message),
         error);
 }
 
-static bool fill_outcome(cosim_instances *local, const int64_t job[POLL_VALUES], cosim_outcome *outcome,
-                     halolife_error *error)
+static bool fill_outcome(cosim_instances *local, const int64_t job[POLL_VALUES],
+                         cosim_outcome *outcome, halolife_error *error)
 {
     const int64_t ending = job[POLL_ENDING];
-    const int signal = (int)-job[POLL_MINUS_SIGNAL]; // after one, a long step fails as a stall
+    const int signal = (int)-job[POLL_MINUS_SIGNAL]; // after a signal, a long step is killed
     if (ending_is_failure(ending) && !signal)
         return report_failure(local, find_ending_asset(local, ending), error);
     if (ending_is_failure(ending) ||
@@ -67,7 +71,7 @@ static bool fill_outcome(cosim_instances *local, const int64_t job[POLL_VALUES],
 }
 
 bool master_run(cosim_instances *local, cosim_recorder *recorder, master_callback *on_poll,
-                 void *context, cosim_outcome *outcome, halolife_error *error)
+                void *context, cosim_outcome *outcome, halolife_error *error)
 {
     *outcome = (cosim_outcome){.ended_by = -1};
     const double began = wall_now();
@@ -80,7 +84,8 @@ bool master_run(cosim_instances *local, cosim_recorder *recorder, master_callbac
         poll_job(local, over, on_poll(context, outcome->end), written, job);
         outcome->end = min64(job[POLL_REACHED], ending_time(job[POLL_ENDING]));
         const bool ended = ending_at(job[POLL_REACHED], false) >= job[POLL_ENDING];
-        if (job[POLL_MINUS_SIGNAL]) clock_cap_stall_timeout(local->shared.clock, stall_timeout_after_signal);
+        if (job[POLL_MINUS_SIGNAL])
+            clock_cap_stall_timeout(local->shared.clock, stall_timeout_after_signal);
         if (ended || job[POLL_MINUS_SIGNAL] || !job[POLL_WRITTEN]) halolife_sync_stop(local->sync);
         const bool recording = recorder && job[POLL_WRITTEN];
         if (recording) written = recorder_write(recorder, outcome->end, &unwritten);
@@ -93,6 +98,6 @@ bool master_run(cosim_instances *local, cosim_recorder *recorder, master_callbac
     if (!written) *error = unwritten;
     if (!error_agree(local->comm, written, error)) return false;
     if (sound) return fill_outcome(local, job, outcome, error);
-    outcome->signal = (int)-job[POLL_MINUS_SIGNAL]; // and a stall in this process
+    outcome->signal = (int)-job[POLL_MINUS_SIGNAL]; // a stall after a signal counts as a stop
     return outcome->signal;
 }

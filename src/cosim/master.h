@@ -1,4 +1,4 @@
-// The run of a co-simulation, from the thread beside the instances: it records, and decides the end.
+// The master's loop, on the main thread: it records while the instances step, and decides the end.
 #pragma once
 
 #include "cosim/recorder.h"
@@ -9,13 +9,13 @@ typedef int master_callback(void *context, int64_t reached);
 
 typedef struct {
     int64_t end;    // the time through which the result is complete
-    int signal;     // that stopped it there, or 0
+    int signal;     // that stopped the run at `end`, or 0
     int ended_by;   // the asset that asked to end there, or -1
     int64_t steps;  // of FMUs
     double seconds; // until the last row was written
     halolife_sync_stats clock;
 } cosim_outcome;
 
-// Collective, after initialise_all. The recorder may be NULL. A signal is no failure here.
+// Collective, after initialise_all. The recorder may be NULL. A stop by a signal returns true.
 bool master_run(cosim_instances *local, cosim_recorder *recorder, master_callback *on_poll,
-                 void *context, cosim_outcome *outcome, halolife_error *error);
+                void *context, cosim_outcome *outcome, halolife_error *error);

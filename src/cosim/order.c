@@ -1,6 +1,6 @@
-// Tarjan's search for the loops in what needs what. Each connection is a node. So is each asset,
-// which stands for all its inputs, and of the connections from one output only the first has that
-// output's needs. Those two keep the number of edges linear.
+// Tarjan's algorithm finds the loops in the graph of dependencies, or "needs". Each connection is a
+// node. To keep the number of edges linear, each asset is a node that stands for all its inputs,
+// and of the connections from one output, only the first has that output's needs.
 #include "cosim/order.h"
 
 #include "base/integer.h"
@@ -16,11 +16,11 @@ typedef struct {
     size_t next_need;
     int place, lowest; // its own among the `pending`, and the lowest that it can reach there
     int depth;         // the longest chain of outputs that it needs, itself included
-    int torn;          // of its own needs
+    int torn;          // how many of its own needs are torn
     int tears;         // as in order.h, once it is DONE; until then, of the loops before its own
 } need_node;
 
-// For compare_int64.
+// The key comes first, for compare_int64.
 typedef struct {
     int64_t key;
     int connection, writer;
@@ -126,7 +126,7 @@ static void close_node(need_graph *graph, int node)
     graph->pending_count = own->place;
 }
 
-// With a stack of its own, as a chain may be as long as there are connections.
+// The search has an explicit stack, as a chain may be as long as there are connections.
 static void search_from(need_graph *graph, int root)
 {
     graph->stack[0] = open_node(graph, root);
@@ -151,8 +151,8 @@ static void search(need_graph *graph, bool hints)
         if (graph->nodes[i].state == UNSEEN) search_from(graph, i);
 }
 
-// An output that was torn from its asset's inputs still comes with the asset's other outputs, so a
-// chain of assets is in order whichever way its values travel.
+// An output that needs all inputs gets its asset's depth, even if that need was torn. The asset's
+// outputs then stay together, and a chain of assets is in order whichever way its values travel.
 static int depth_of(const need_graph *graph, int connection)
 {
     const cosim_variable *output = &graph->system->connections[connection].from;
@@ -160,8 +160,8 @@ static int depth_of(const need_graph *graph, int connection)
                                     : graph->nodes[connection].depth;
 }
 
-// Hints may be wrong, so they order only what is repeated until it settles.
-static void assign_rounds(need_graph *graph, initial_order *order)
+// Hints may be wrong, so they order only the stages that are repeated until they converge.
+static void assign_stages(need_graph *graph, initial_order *order)
 {
     search(graph, false);
     for (int i = 0; i < graph->count; i++) {
@@ -174,23 +174,23 @@ static void assign_rounds(need_graph *graph, initial_order *order)
         if (order->tears[i]) graph->sorted[i].key |= key_of(1 + depth_of(graph, i), 0);
 }
 
-static int by_round(const void *left, const void *right)
+static int by_stage(const void *left, const void *right)
 {
     const keyed_connection *a = left, *b = right;
     if (a->key != b->key) return compare_int64(a, b);
     return a->writer != b->writer ? a->writer - b->writer : a->connection - b->connection;
 }
 
-static void list_rounds(const need_graph *graph, initial_order *order)
+static void list_stages(const need_graph *graph, initial_order *order)
 {
-    qsort(graph->sorted, graph->count, sizeof *graph->sorted, by_round);
+    qsort(graph->sorted, graph->count, sizeof *graph->sorted, by_stage);
     for (int i = 0; i < graph->count; i++) {
         const keyed_connection *own = &graph->sorted[i];
         order->connections[i] = own->connection;
-        if (i == 0 || own->key != own[-1].key) order->rounds[order->round_count++] = i;
-        if (!order->tears[own->connection]) order->first_looped = order->round_count;
+        if (i == 0 || own->key != own[-1].key) order->stages[order->stage_count++] = i;
+        if (!order->tears[own->connection]) order->first_looped = order->stage_count;
     }
-    order->rounds[order->round_count] = graph->count;
+    order->stages[order->stage_count] = graph->count;
 }
 
 bool order_make(initial_order *order, const cosim_system *system, memory_pool *pool,
@@ -207,10 +207,10 @@ bool order_make(initial_order *order, const cosim_system *system, memory_pool *p
         !pool_fill(pool, graph.sorted, count, error) ||
         !pool_fill(pool, order->tears, count, error) ||
         !pool_fill(pool, order->connections, count, error) ||
-        !pool_fill(pool, order->rounds, count + 1, error))
+        !pool_fill(pool, order->stages, count + 1, error))
         return false;
     index_ends(&graph);
-    assign_rounds(&graph, order);
-    list_rounds(&graph, order);
+    assign_stages(&graph, order);
+    list_stages(&graph, order);
     return true;
 }

@@ -57,14 +57,14 @@ static bool add(record_list *list, const cosim_variable *of)
                              "the output would have %zu or more columns, and the limit is %d; name "
                              "fewer in \"record\"",
                              list->columns, MOST_COLUMNS);
-    if (!pool_extend(&system->pool, system->recorded, system->recorded_count, list->error)) return false;
+    if (!pool_extend(&system->pool, system->recorded, system->recorded_count, list->error))
+        return false;
     system->recorded[system->recorded_count++] = *of;
     bool *listed = listed_flag(list, of);
     return listed && (*listed = true);
 }
 
-// Those of an asset that match, or its outputs if the pattern is NULL. Each variable is listed
-// once.
+// Adds an asset's variables that match, or its outputs if the pattern is NULL. None is added twice.
 static bool add_matches(record_list *list, int asset, const char *pattern, bool *any)
 {
     cosim_system *system = list->system;
@@ -109,7 +109,7 @@ static bool add_pattern(record_list *list, const char *pattern)
                                  pattern));
 }
 
-// A name that has such characters of its own means itself.
+// A name with * or ? is a pattern, unless a variable has exactly that name.
 static bool add_named(record_list *list, const char *name)
 {
     cosim_variable of;

@@ -46,8 +46,8 @@ static bool lay_out(cosim_recorder *recorder, cosim_instances *local, const reco
     cosim_instance *instance = local->instance_of[asset];
     if (!instance) return true;
     if (!pool_fill(&local->pool, instance->queue, 1, error)) return false;
-    *instance->queue = (sample_queue){bundle, .period = max64(instance->asset->step, recorder->every),
-                                  .every = recorder->every};
+    *instance->queue = (sample_queue){
+        bundle, .period = max64(instance->asset->step, recorder->every), .every = recorder->every};
     return true;
 }
 
@@ -90,7 +90,8 @@ static void pack(const cosim_recorder *recorder, int64_t rows)
 {
     const cosim_instances *local = recorder->local;
     unsigned char *place = recorder->block;
-    for (const cosim_instance *instance = local->instances; instance < local->instances + local->count; instance++) {
+    for (const cosim_instance *instance = local->instances;
+         instance < local->instances + local->count; instance++) {
         sample_queue *queue = instance->queue;
         if (!queue) continue;
         for (int64_t row = 0; row < rows; row++)

@@ -9,5 +9,5 @@ bool starts_resolve(cosim_system *system, halolife_error *error); // "values" an
 bool connections_resolve(cosim_system *system, halolife_error *error);
 bool recorded_resolve(cosim_system *system, halolife_error *error); // "record" and --record
 
-// Converts a span that isn't negative to ticks, rounded down or up, and capped at the clock's limit.
+// Converts a span from 0 up to ticks, rounded down or up, and capped at the clock's limit.
 int64_t timing_ticks(const cosim_system *system, duration_fraction span, bool up);

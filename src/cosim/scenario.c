@@ -83,7 +83,7 @@ static bool make_single_fmu(cosim_scenario *scenario, halolife_error *error)
            error_failed(error, "out of memory");
 }
 
-// Of an FMU, only the first bytes count.
+// Reads a scenario whole. Of an FMU, it reads only the zip signature.
 static bool load(const char *path, char *text, int *size, halolife_error *error)
 {
     FILE *file = fopen(path, "re");
@@ -126,7 +126,8 @@ bool scenario_read(MPI_Comm comm, const scenario_request *request, cosim_scenari
         ranks_broadcast(comm, text, size, 0);
         const bool is_fmu = has_fmu_ending(path) || begins(text, size, zip_mark);
         ok = error_agree(
-            comm, is_fmu ? make_single_fmu(scenario, error) : parse(scenario, text, size, error), error);
+            comm, is_fmu ? make_single_fmu(scenario, error) : parse(scenario, text, size, error),
+            error);
     }
     free(text);
     if (ok) apply_request(scenario);

@@ -1,5 +1,5 @@
-// A scenario as the user gave it, in a file and on the command line. What its names mean is for
-// system.h. A time that wasn't given is zeroed.
+// A scenario as the user gave it, in a file and on the command line. system.h resolves its names. A
+// time that wasn't given is zeroed.
 #pragma once
 
 #include "base/mpi/ranks.h"
@@ -10,7 +10,7 @@
 
 typedef enum { INTERPOLATE_BY_INPUT, INTERPOLATE_LINEAR, INTERPOLATE_HOLD } scenario_interpolation;
 
-// What an FMU is told. An asset's own take the place of the scenario's.
+// What an FMU is told about the experiment. An asset's own settings override the scenario's.
 typedef struct {
     double tolerance; // NAN for the FMU's own, or 0 for none
     bool stop_time;
@@ -33,7 +33,7 @@ typedef struct {
     bool convert;
 } scenario_connection;
 
-// The command line's part, which goes before the file's.
+// The settings from the command line, which override the file's.
 typedef struct {
     const char *path; // of a scenario, or of one FMU
     const char *input;
@@ -48,7 +48,7 @@ enum { SCENARIO_NAME_BYTES = 100 };
 
 typedef struct {
     const scenario_request *request;
-    bool single_fmu;              // there is no file: the assets are one FMU, and then perhaps its input
+    bool single_fmu;        // there is no file: the assets are one FMU, and then perhaps its input
     json_t *root, *numbers; // the second has each asset's index under its name
     memory_pool pool;
     duration_fraction start, duration, record_every;

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-// As in JSON, but a string needs no quotes, and .5 and True will do. Other text stays text, which
-// is refused later with what the variable needs.
+// Reads a value as JSON, but a string needs no quotes, and .5 and True will do. Other text becomes
+// a string, which take_start refuses with a message that says what the variable needs.
 static json_t *parse_value(const cosim_variable *of, const char *text)
 {
     if (of->variable->type == FMI_STRING && of->shape.dimensions == 0) return json_string(text);
@@ -23,7 +23,7 @@ static json_t *parse_value(const cosim_variable *of, const char *text)
                                                                           : json_string(text);
 }
 
-// The value goes last among the asset's, so it also wins over one for an alias.
+// The value of a --set goes last in the asset's list, so it also overrides one for an alias.
 static bool take_set(cosim_system *system, const char *setting, halolife_error *error)
 {
     const size_t length = strcspn(setting, "=");

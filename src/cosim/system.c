@@ -35,7 +35,7 @@ static bool read_signals(cosim_system *system, int asset, int rank, halolife_err
     own->fmu = system->fmu_count++;
     return pool_fill(&system->pool, own->signals, 1, error) &&
            csv_input_read(own->signals, &system->scenario->assets[asset], own->rank == rank,
-                       &system->fmus[own->fmu], error);
+                          &system->fmus[own->fmu], error);
 }
 
 static bool read_fmu(cosim_system *system, int asset, halolife_error *error)
@@ -71,7 +71,7 @@ static bool agree_on_fmus(MPI_Comm comm, const cosim_system *system, halolife_er
     return true;
 }
 
-// One that is used has been refused.
+// A column with a bad cell has already been refused if it is used, so these are all unused.
 static void warn_of_bad_columns(cosim_system *system)
 {
     for (int i = 0; i < system->asset_count; i++) {

@@ -1,10 +1,9 @@
-// A scenario with its names looked up in the FMUs, and checked. It is the same on every rank.
-// Times are in ticks since the start. A tick is a microsecond, or a part of one if a step needs
-// that.
+// A scenario with its names looked up in the FMUs, and checked. It is the same on every rank. Times
+// are in ticks since the start. A tick is a microsecond, or a fraction of one if a step needs that.
 #pragma once
 
-#include "cosim/scenario.h"
 #include "cosim/csv_input.h"
+#include "cosim/scenario.h"
 #include "cosim/values.h"
 #include "fmi/archive.h"
 #include "fmi/units.h"
@@ -36,7 +35,7 @@ typedef struct {
     csv_input *signals; // if it is a CSV file
     fmi_experiment experiment;
     cosim_start *starts;
-    int start_count, size_count;  // the first so many are scalar structural parameters
+    int start_count, size_count;  // the first size_count are scalar structural parameters
     int first_input, input_count; // among the connections
 } cosim_asset;
 
@@ -56,7 +55,7 @@ typedef struct {
     cosim_variable *recorded;
     int fmu_count, asset_count, connection_count;
     size_t recorded_count;
-    const scenario_asset *moved; // the first whose rank the job lacks, or NULL
+    const scenario_asset *moved; // the first asset that asks for a rank that the job lacks, or NULL
 } cosim_system;
 
 // Collective. Runs no code of an FMU. system_free must follow either way.
@@ -64,7 +63,7 @@ bool system_resolve(MPI_Comm comm, const cosim_scenario *scenario, cosim_warner 
                     cosim_system *system, halolife_error *error);
 void system_free(cosim_system *system);
 
-// Only the first few of a scenario are shown.
+// Only the first few warnings about a scenario are shown.
 enum { SYSTEM_MOST_WARNINGS = 20 };
 #define system_warn(system, ...)                                                                   \
     ((system)->warn && (system)->warnings++ < SYSTEM_MOST_WARNINGS                                 \
@@ -76,7 +75,7 @@ static inline int64_t system_ticks_per_us(const cosim_system *system)
     return system->ticks_per_second / 1000000;
 }
 
-// A number of ticks, and the time that the FMUs and the user see that long after the start.
+// system_span converts ticks to seconds. system_time adds the start time, as FMUs and users see it.
 static inline duration_fraction system_span(const cosim_system *system, int64_t ticks)
 {
     return (duration_fraction){ticks, system->ticks_per_second};

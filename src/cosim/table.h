@@ -6,10 +6,10 @@
 #include <stdint.h>
 
 typedef struct {
-    char *name;      // without a unit
-    char *heading;   // as in the file, trimmed; may equal the name
-    char *unit;      // as in "speed [km/h]", "speed[km/h]" or "speed (km/h)", or NULL
-    char *fault;     // a message about its first cell that is no value, or NULL
+    char *name;        // without a unit
+    char *heading;     // as in the file, trimmed; may equal the name
+    char *unit;        // as in "speed [km/h]", "speed[km/h]" or "speed (km/h)", or NULL
+    char *fault;       // a message about its first cell that is no value, or NULL
     bool has_booleans; // some cell is true or false, stored as 1 and 0
     double least, most;
     int64_t least_line, most_line;
@@ -24,7 +24,7 @@ typedef struct {
     double first_time, last_time; // in seconds
     uint64_t fingerprint;         // of the names, units and numbers, for ranks to compare
     double *cells;                // if kept: for each row, its time and then its values
-    memory_pool pool; // holds the columns
+    memory_pool pool;             // holds the columns
 } signal_table;
 
 // table_free must follow either way. Without `keep`, memory doesn't grow with the rows.

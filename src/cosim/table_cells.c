@@ -82,7 +82,7 @@ void cells_error(const cell_reader *reader, int column, const char *name, const 
               reader->line, place, cause);
 }
 
-// Also the no-break space, its narrow form, and a stray byte-order mark.
+// Blanks include the no-break space, its narrow form, and a stray byte-order mark.
 static bool is_blank(const char *text, size_t length)
 {
     if (length == 1) return *text == ' ' || *text == '\t' || *text == '\n';
@@ -166,7 +166,7 @@ static inline bool ends_cell(const cell_reader *reader, int c)
     return reader->separator ? c == reader->separator : c == ',' || c == ';' || c == '\t';
 }
 
-// `end` gets the character that ended it.
+// Appends the next cell to the row. `end` gets the character that ended it.
 static bool read_cell(cell_reader *reader, int *end)
 {
     const size_t start = reader->used;
@@ -188,7 +188,7 @@ static bool read_cell(cell_reader *reader, int *end)
     return append(reader, '\0');
 }
 
-// What a spreadsheet writes for a failed formula, such as #REF!, must not hide a row.
+// A # begins a comment, unless the cell is a spreadsheet's error value, such as #REF!.
 static bool is_comment(const char *cell)
 {
     if (*cell != '#' || !strcmp(cell, "#N/A") || !strcmp(cell, "#NV")) return false;
@@ -241,7 +241,7 @@ static int count_digits(const char *text)
     return count;
 }
 
-// Stays where it is if there is no exponent.
+// Returns what follows the exponent, or `text` if there is none.
 static const char *pass_exponent(const char *text, int *exponent)
 {
     bool negative;

@@ -25,15 +25,15 @@ bool cells_open(cell_reader *reader, const char *path, halolife_error *error);
 // Returns `ok`, unless the file couldn't be read: that is the cause of whatever else seemed wrong.
 bool cells_close(cell_reader *reader, bool ok);
 
-// Passes comments, and rows whose cells are all empty.
+// Reads the next row, skipping comments and rows whose cells are all empty.
 bool cells_read_row(cell_reader *reader);
 
-// An error that names the line, the column from 0 unless it is negative, and its name unless NULL.
+// Sets an error that names the line, the column (from 0, or -1 for none) and its name (or NULL).
 void cells_error(const cell_reader *reader, int column, const char *name, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 #define cells_invalid(...) (cells_error(__VA_ARGS__), false)
 
-// Moves `text` past the blanks that begin it, and gives its length without those that end it.
+// Moves `text` past its leading blanks, and returns its length without the trailing ones.
 size_t cells_trim(const char **text, size_t length);
 
 // How many of the text's first `most` bytes are whole characters of UTF-8.

@@ -34,7 +34,7 @@ typedef struct {
     cell_reader cells;
 } table_reader;
 
-// By the file's count from 0, which includes the time.
+// The index counts the file's columns from 0, which is the time.
 static table_column *column_at(table_reader *reader, int index)
 {
     return index ? &reader->table->columns[index - 1] : &reader->time;
@@ -75,7 +75,8 @@ static const char *find_bracket(const char *text)
     return NULL;
 }
 
-// Unless a blank comes first, "[1,2]" is an index and "(x)" an argument.
+// The bracket that opens a heading's unit, or NULL. Unless a blank comes before it, "[1,2]" is an
+// index and "(x)" an argument.
 static const char *find_unit(const char *heading, bool is_time)
 {
     const char *bracket = find_bracket(heading), *name = heading;
@@ -87,7 +88,7 @@ static const char *find_unit(const char *heading, bool is_time)
                : NULL;
 }
 
-// Undoes what csv.c does for spreadsheets, and leaves Modelica's 'quoted names' alone.
+// Skips the apostrophe that csv_output.c adds for spreadsheets, but not that of a 'Modelica name'.
 static const char *pass_apostrophe(const char *heading)
 {
     if (*heading != '\'') return heading;
@@ -196,8 +197,9 @@ static bool read_unit(table_reader *reader, int index, const char *cell)
     char *unit;
     if (!check_utf8(reader, index, cell) || !copy_unit(reader, &unit, cell)) return false;
     if (!column->unit) column->unit = unit;
-    return !unit || !strcmp(unit, column->unit) || refuse_cell(reader, index, "the unit \"%.*s\" is not the header's \"%.*s\"",
-                               CELL_EXCERPT(cell), CELL_EXCERPT(column->unit));
+    return !unit || !strcmp(unit, column->unit) ||
+           refuse_cell(reader, index, "the unit \"%.*s\" is not the header's \"%.*s\"",
+                       CELL_EXCERPT(cell), CELL_EXCERPT(column->unit));
 }
 
 static bool refuse_width(const table_reader *reader)
@@ -212,7 +214,7 @@ static bool refuse_width(const table_reader *reader)
                          count == 1 ? "" : "s", wanted, hint);
 }
 
-// Goes to the first row of numbers. A row before it has units if it begins with one of time.
+// Goes to the first row of numbers. A row before it holds units if it begins with a time unit.
 static bool read_units(table_reader *reader)
 {
     cell_reader *cells = &reader->cells;
@@ -246,7 +248,8 @@ static bool note_mark(table_reader *reader, int index, const char *cell, cell_nu
                        seen->column + 1, seen->mark == ',' ? "comma" : "point");
 }
 
-// Where a point sets off thousands, files have semicolons or tabs between their cells.
+// Refuses a file in which every mark might be a thousands separator. A point can't be one in a file
+// with commas between its cells.
 static bool check_mark(table_reader *reader)
 {
     const mark_seen *seen = &reader->decimal;
@@ -277,7 +280,7 @@ static bool read_value(table_reader *reader, int index, const char *cell, double
            refuse_cell(reader, index, "\"%.*s\" %s", CELL_EXCERPT(cell), fault);
 }
 
-// Loggers have columns of text too, so a bad cell spoils only its own column.
+// Loggers have columns of text too, so a bad cell makes only its own column unusable.
 static bool read_signal(table_reader *reader, int index, const char *cell, double *value)
 {
     table_column *column = column_at(reader, index);

@@ -4,7 +4,7 @@
 
 static const double poll_seconds = 50e-6, stall_check_seconds = 0.05;
 
-// Until it gets a task of NULL.
+// Runs on each instance's thread, until it gets a task of NULL.
 static void worker_loop(void *context)
 {
     cosim_instance *instance = context;
@@ -35,7 +35,8 @@ bool tasks_begin(cosim_instances *local, halolife_error *error)
     return true;
 }
 
-// The errand can be over only because an instance has stalled, here or on another rank.
+// The worker loops haven't been told to end. So if the sync is over, an instance has stalled, on
+// this rank or another.
 static bool await_all(cosim_instances *local)
 {
     sync_event *done = &local->shared.done;
@@ -49,7 +50,7 @@ static bool await_all(cosim_instances *local)
     return !local->stalled;
 }
 
-bool tasks_run(cosim_instances *local, instance_task *task,  const int *indices, int count)
+bool tasks_run(cosim_instances *local, instance_task *task, const int *indices, int count)
 {
     cosim_instance *all = local->instances;
     if (local->stalled) return false;
@@ -78,7 +79,8 @@ bool tasks_agree(const cosim_instances *local, bool ok)
 
 static bool check_instances(const cosim_instances *local, const char *what, halolife_error *error)
 {
-    for (const cosim_instance *instance = local->instances; instance < local->instances + local->count; instance++) {
+    for (const cosim_instance *instance = local->instances;
+         instance < local->instances + local->count; instance++) {
         if (!instance->failed) continue;
         const halolife_error *cause = &instance->proxy.cause;
         return cause->status == HALOLIFE_INVALID

@@ -1,19 +1,19 @@
-// Work for the instances' threads before and after a run, under the stall timeout. A task costs only
-// the instances that take part in it, however many there are.
+// Tasks for the instances' threads before and after a run, under the stall timeout. A task wakes
+// only the instances that take part in it, however many others there are.
 #pragma once
 
 #include "cosim/instances.h"
 
-// Collective. If the first succeeds, the second must follow, and until then the ranks talk through
-// instances_reduce alone. If a task has failed, the message says that its asset "failed", then `what`.
+// Collective. If tasks_begin succeeds, tasks_end must follow, and until then the ranks communicate
+// only through instances_reduce. A failed task gives the error "ASSET failed WHAT: CAUSE".
 bool tasks_begin(cosim_instances *local, halolife_error *error);
 bool tasks_end(cosim_instances *local, const char *what, halolife_error *error);
 
-// These wait until the task is done. They are false if it has failed or stalled on this rank.
-// The first gives it to the instances with these indices, or to all of them for NULL.
-bool tasks_run(cosim_instances *local, instance_task *task,  const int *indices, int count);
+// Runs a task on the instances with these indices, or on all for NULL, and waits for it. Returns
+// false if it failed or stalled on this rank.
+bool tasks_run(cosim_instances *local, instance_task *task, const int *indices, int count);
 
-// One instance after another, as many FMUs aren't made to start or end at the same time.
+// The same on all instances one after another, as many FMUs can't start or end concurrently.
 bool tasks_run_in_turn(cosim_instances *local, instance_task *task, bool after_failure_too);
 
 // Collective. Whether all ranks are ok.

@@ -25,8 +25,8 @@ int64_t timing_ticks(const cosim_system *system, duration_fraction span, bool up
     return ticks > HALOLIFE_SYNC_MAX_TIME ? HALOLIFE_SYNC_MAX_TIME : (int64_t)ticks;
 }
 
-// Leaves a time alone that is given already, and one that the FMU has no number for. One such as pi
-// gets nine digits, so that the times have a common tick.
+// Takes a time from the FMU's default experiment, unless the user gave it or the FMU has none. A
+// number such as pi is rounded to nine digits, so that the times have a common tick.
 static bool suggest(const char *name, double seconds, duration_kind kind, duration_fraction *time,
                     halolife_error *error)
 {
@@ -44,7 +44,7 @@ static bool is_multiple(double step, double of)
     return fabs(step / of - round(step / of)) <= 1e-6 * step / of;
 }
 
-// 1, 2 or 5 times a power of ten.
+// The largest step up to `most` that is 1, 2 or 5 times a power of ten.
 static double round_step(double most)
 {
     const double exponent = floor(log10(most) + 1e-9), first = most / pow(10, exponent) + 1e-9;
@@ -170,7 +170,7 @@ static bool check_step(cosim_system *system, int asset, halolife_error *error)
     return true;
 }
 
-// Some of this exporter's FMUs take their first step all the way to a stop time that they are told.
+// Some FMUs of OpenModelica 1.13 take their first step all the way to the stop time, if told one.
 static bool leaps_to_stop(const fmi_description *fmu)
 {
     return fmu->exporter && fnmatch("OpenModelica*[ v]1.13.*", fmu->exporter, 0) == 0;
@@ -199,7 +199,7 @@ static fmi_experiment plan_experiment(const cosim_system *system, const run_time
     return told;
 }
 
-// As with a logger's times since 1970.
+// Warns of an input whose times miss the run, as a logger's seconds since 1970 do.
 static void check_overlap(cosim_system *system, const cosim_asset *asset)
 {
     const signal_table *table = &asset->signals->table;

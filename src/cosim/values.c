@@ -56,7 +56,7 @@ value_range values_range(int version, fmi_type type)
     return (value_range){least, least + span - 1};
 }
 
-// A limit of a Float32 is as that type would hold it.
+// A Float32's limit is rounded to a float, as its values are.
 static double limit_of(const fmi_variable *variable, double limit)
 {
     return variable->type == FMI_FLOAT32 ? (float)limit : limit;

@@ -23,7 +23,7 @@ value_words values_describe(int version, fmi_type type, const value_shape *shape
 bool values_take(const json_t *given, int version, fmi_type type, const value_shape *shape,
                  void *values, value_words *wanted);
 
-// Exact for every type of number.
+// These read and write one value. A long double holds every type of number exactly.
 long double values_at(fmi_type type, const void *values, size_t index);
 void values_put(fmi_type type, void *values, size_t index, long double number);
 

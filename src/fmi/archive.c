@@ -109,8 +109,8 @@ static int64_t find(const open_zip *file, const char *name)
     return -1;
 }
 
-// Takes no more than the stated size, which the limits were checked against. Leaves a failure to
-// write for the caller to find in the stream.
+// Copies no more than the entry's stated size, which the limits were checked against. A write error
+// is left in the stream for the caller.
 static bool copy_entry(const open_zip *file, zip_stat_t entry, FILE *stream, halolife_error *error)
 {
     zip_file_t *source = zip_fopen_index(file->zip, entry.index, 0);
@@ -180,7 +180,7 @@ static void add_platform(fmi_contents *contents, const char *folder)
                  folder);
 }
 
-// An empty folder doesn't count. A backslash does, for an FMU that is only described.
+// An empty folder isn't listed. A path with backslashes is, since info describes even a faulty FMU.
 static fmi_contents list_contents(const open_zip *file)
 {
     fmi_contents contents = {0};
@@ -283,7 +283,7 @@ void archive_free(fmi_archive *archive)
     pool_free(&archive->description.pool);
 }
 
-// With the cause in errno. An FMU may run programs from among its files.
+// Fails with the cause in errno. Files are executable, because an FMU may run programs of its own.
 static bool create_file(const char *directory, const char *name, FILE **stream)
 {
     char path[PATH_MAX];

@@ -11,7 +11,7 @@ typedef struct {
 } fmi_archive;
 
 // Reads the description, and refuses an FMU with no binary for this machine. Keeps the pointer to
-// the path, and no file open. archive_free must follow either way.
+// the path, but leaves no file open. archive_free must follow either way.
 bool archive_read(fmi_archive *archive, const char *path, halolife_error *error);
 void archive_free(fmi_archive *archive);
 
@@ -21,7 +21,7 @@ typedef struct {
     char platforms[ARCHIVE_MOST_PLATFORMS][64]; // the folders under binaries/
     int platform_count;
     bool has_sources, can_run;
-    halolife_error refusal; // archive_read's, unless it can run
+    halolife_error refusal; // why archive_read would refuse it, unless `can_run`
 } fmi_contents;
 
 // Like archive_read, but for an FMU that is only to be described: it fails only if the description

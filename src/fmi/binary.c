@@ -59,8 +59,8 @@ static void find_all(symbol_search *search, fmi_binary *binary, const fmi_traits
     }
 }
 
-// pythonfmu's libraries expect the process to have Python. They get that of the python3 in PATH,
-// which is also where the interpreter will look for its packages.
+// pythonfmu's libraries expect libpython to be loaded already. We load the one of the python3 in
+// PATH, because the interpreter will look for its packages there too.
 static bool load_python(void)
 {
     // NOLINTNEXTLINE(cert-env33-c): the command is a constant

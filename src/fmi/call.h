@@ -17,7 +17,7 @@ typedef enum {
     CALL_GET, // not between setting and the next step, except in initialisation
     CALL_TERMINATE,
     CALL_FREE,
-    CALL_EXIT, // ends the FMU's own process; never for component_call
+    CALL_EXIT, // ends the FMU's own process; component_call never gets it
 } fmi_function;
 
 // Some variables of one type, with their values in a row.
@@ -57,7 +57,7 @@ typedef struct {
 } fmi_call;
 
 typedef enum {
-    // As both versions number them. Only FMI 2 has the last.
+    // These have the same numbers in both versions of FMI. Only FMI 2 has FMI_PENDING.
     FMI_OK,
     FMI_WARNING,
     FMI_DISCARD,
@@ -65,7 +65,7 @@ typedef enum {
     FMI_FATAL,
     FMI_PENDING,
 
-    // Ours.
+    // The rest are our own.
     FMI_WANTS_TO_END,
     FMI_RETURNED_EARLY,
     FMI_NOT_LOADED, // the cause is in the log
@@ -74,11 +74,11 @@ typedef enum {
 // Makes a call. A step that gives FMI_WANTS_TO_END also says how far it got.
 typedef fmi_status fmi_callee(void *target, const fmi_call *call, double *reached);
 
-// Gets what an FMU logs, on any thread.
+// A callback for what an FMU logs. It may be called on any thread.
 enum { FMI_MESSAGE_BYTES = 1500 };
 typedef void fmi_reporter(void *context, fmi_status status, const char *message);
 
-// What follows Get or Set in the name of the function for a type.
+// The type as it appears in the name of a getter or setter, such as the Real of fmi2GetReal.
 const char *call_type_word(int version, fmi_type type);
 
 typedef struct {

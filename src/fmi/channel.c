@@ -50,7 +50,7 @@ fmi_call channel_unpack(unsigned char *place)
     return call;
 }
 
-// Each wait that proves long doubles the number that go straight to sleep after it.
+// Polls and then sleeps. Each poll that times out doubles the number of later waits that skip it.
 void channel_await(channel_waiter *waiter, sync_event *event, int64_t count)
 {
     if (waiter->sleeps_due > 0)

@@ -14,8 +14,9 @@
 enum { FMI2_CO_SIMULATION = 1, FMI2_LAST_SUCCESSFUL_TIME = 2, FMI2_TERMINATED = 3 };
 enum { CONVERTED_AT_ONCE = 256 };
 
-// Some FMUs pass the logger a pointer of their own in place of ours, so we look theirs up and never
-// follow it. The list only grows, and its accesses are sequentially consistent.
+// Some FMUs pass the logger a pointer of their own in place of ours. So the pointer is only looked
+// up in this list, and never dereferenced. The list only grows: the compare-exchange in load()
+// publishes a component to the atomic_load in find_sender().
 static _Atomic(fmi_component *) newest;
 static _Thread_local const fmi_component *of_thread;
 
@@ -76,8 +77,7 @@ static fmi_status load(fmi_component *self, const fmi_call *call)
     of_thread = self;
     while (!atomic_compare_exchange_weak(&newest, &self->next, self)) continue;
     char cause[FMI_MESSAGE_BYTES] = "out of memory";
-    if ((self->name = strdup(texts[LOAD_NAME])) &&
-        (self->token = strdup(texts[LOAD_TOKEN])) &&
+    if ((self->name = strdup(texts[LOAD_NAME])) && (self->token = strdup(texts[LOAD_TOKEN])) &&
         locate_resources(self, texts[LOAD_DIRECTORY]) &&
         binary_load(&self->binary, &call->traits, texts[LOAD_DIRECTORY], texts[LOAD_LIBRARY],
                     cause))
@@ -145,8 +145,8 @@ static fmi_status access_values(const fmi_component *self, const fmi_values *all
                : function(self->handle, all->references, all->count, all->values);
 }
 
-// FMI 2 asks to end by discarding a step. An FMU need not answer either question, but an error in
-// one becomes the step's.
+// An FMU of FMI 2 asks to end the run by discarding a step and reporting that it has terminated. It
+// may discard either status query, but an error in one fails the step.
 static fmi_status step_in_fmi2(const fmi_component *self, const fmi_step *step, double *reached)
 {
     const fmi2_functions *v2 = &self->binary.v2;

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-// FMI 3's. FMI 2's Real is a Float64, and its Integer an Int32.
+// The types of FMI 3. FMI 2's Real is a Float64, and its Integer an Int32.
 typedef enum {
     FMI_FLOAT32,
     FMI_FLOAT64,
@@ -50,7 +50,7 @@ enum { FMI_MOST_DIMENSIONS = 8 };
 
 typedef struct {
     uint64_t size;
-    int64_t variable; // the index of one that gives the size instead, or -1
+    int64_t variable; // the index of the variable that gives the size instead, or -1
 } fmi_dimension;
 
 enum { FMI_BASE_UNITS = 8 };
@@ -84,13 +84,14 @@ typedef struct {
     fmi_dimension *dimensions;
     int dimension_count;
 
-    // What an output is computed from in initialisation: anything, or the variables with these
-    // indices, in rising order. Where it is anything, they may be a hint: what its steps depend on.
+    // An output's dependencies in initialisation are the variables with the sorted indices in
+    // `needs`, or all variables with `needs_all`. In that case, `has_hint` says that `needs` lists
+    // the dependencies of its steps instead.
     bool needs_all, has_hint;
     int64_t *needs;
     size_t need_count;
 
-    // Its own attributes, or else those of its declared type. Only a real has a unit.
+    // These are the variable's attributes, or else its declared type's. Only a real has a unit.
     const fmi_unit *unit;
     bool relative; // a difference, to which its unit's offset doesn't apply
     bool discrete; // its variability is anything but continuous
@@ -98,7 +99,7 @@ typedef struct {
     double min, max; // NAN where absent
     const fmi_enumeration *enumeration;
 
-    // For people, in the standard's words.
+    // These are only shown to the user, in the standard's words.
     const char *causality_word, *variability_word, *comment;
     const char **starts; // a text for each string or binary value, or one with all the numbers
     size_t start_count;
@@ -114,7 +115,7 @@ typedef enum { FMI_COSIMULATION, FMI_MODEL_EXCHANGE, FMI_SCHEDULED, FMI_KINDS } 
 extern const char *const fmi_kind_words[FMI_KINDS];
 
 typedef struct {
-    int version;              // 2 or 3
+    int version;                    // 2 or 3
     const char *token, *identifier; // the identifier is NULL unless it is for co-simulation
     fmi_variable *variables;
     fmi_name *names;          // in the file's order
@@ -135,12 +136,12 @@ typedef struct {
     memory_pool pool; // holds all that the fields point to
 } fmi_description;
 
-// Takes any kind of FMU. An optional attribute that makes no sense counts as absent. A message
-// begins with `path`. description_free must follow either way.
+// Reads the description of any kind of FMU. A malformed optional attribute counts as absent. An
+// error's message begins with `path`. The caller frees the description's pool either way.
 bool description_parse(const char *path, const char *xml, size_t size, fmi_description *description,
                        halolife_error *error);
 
-// Fills in `by_name`, which must have the room.
+// Fills in `by_name`, which must have room for all names.
 void description_sort_names(fmi_description *description);
 
 const fmi_variable *description_find(const fmi_description *description, const char *name);

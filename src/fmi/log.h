@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-// Gets one line, on whichever thread the FMU logs from.
+// A callback for one line of the log, on whichever thread the FMU logs from.
 typedef void fmi_listener(const char *instance, const char *line);
 
 typedef struct {
@@ -18,10 +18,10 @@ typedef struct {
     atomic_bool holds; // relaxed: only a hint that the lock is worth taking
 } fmi_log;
 
-fmi_reporter log_add; // to an fmi_log
+fmi_reporter log_add; // the context is an fmi_log
 
-// After a call that succeeded: passes on what is held.
+// After a call that succeeded, passes the held reports to the listener.
 void log_release(fmi_log *log);
 
-// After one that failed: takes it. Empty if the FMU gave no cause.
+// After a call that failed, moves the held reports into `cause`, which is empty if there are none.
 void log_take(fmi_log *log, char cause[sizeof log->held]);

@@ -8,8 +8,8 @@ if not has_cosim
   subdir_done()
 endif
 
-# It has none of our libraries, which would stand in for an FMU's own. But many FMUs use libm
-# without naming it.
+# The host links none of halolife's libraries, which would override an FMU's own copies. It does link
+# libm, which many FMUs use without naming it.
 fmu_host = executable('fmu-host', 'host/keeper.c', 'host/main.c', 'host/serve.c', 'binary.c', 'call.c',
                       'channel.c', 'description.c', 'component.c', '../base/os/threads.c',
                       '../base/os/directory.c', '../sync/event.c', include_directories: includes,
@@ -17,7 +17,7 @@ fmu_host = executable('fmu-host', 'host/keeper.c', 'host/main.c', 'host/serve.c'
                       dependencies: [mpi.partial_dependency(compile_args: true, includes: true),
                                      dependency('threads'), dependency('dl')])
 
-# halolife carries it within, so that a copy of halolife alone works, as from sbcast.
+# The host is embedded in halolife, so that a copy of that one file works, as from sbcast.
 fmi_sources += custom_target(output: 'host_program.inc', input: fmu_host, capture: true,
                              command: ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9]*[0-9]/&,/g"',
                                        '@INPUT@'])

@@ -95,7 +95,7 @@ static void XMLCALL on_end(void *context, const XML_Char *element)
     p->depth--;
 }
 
-// FMI has no use for one, and its entities could expand without bound.
+// FMI has no use for a DOCTYPE, and its entities could expand without bound.
 static void XMLCALL on_doctype(void *context, const XML_Char *name, const XML_Char *system,
                                const XML_Char *public, int has_declarations)
 {

@@ -1,5 +1,5 @@
-// What the files that read modelDescription.xml share. A function that returns false or no memory
-// has left the cause in the parser.
+// The state of the parser for modelDescription.xml. A function that returns false or NULL for an
+// error has left it in `cause`.
 #pragma once
 
 #include "fmi/description.h"
@@ -42,8 +42,9 @@ typedef const XML_Char **attributes;
 #define refuse(p, ...) error_invalid(&(p)->cause, __VA_ARGS__)
 
 // These two allocate from the description's pool.
-#define parse_extend(p, array, count) pool_extend(&(p)->description->pool, array, count, &(p)->cause)
-#define parse_keep(p, data, size) pool_copy(&(p)->description->pool, data, size, &(p)->cause)
+#define parse_extend(p, array, count)                                                              \
+    pool_extend(&(p)->description->pool, array, count, &(p)->cause)
+#define parse_keep(p, ...) pool_copy(&(p)->description->pool, __VA_ARGS__, &(p)->cause)
 
 static inline bool is(const char *text, const char *word)
 {
@@ -52,13 +53,13 @@ static inline bool is(const char *text, const char *word)
 
 // parse_attributes.c
 
-// These are for optional attributes. One that is absent or malformed is NULL, NAN or false.
+// These read optional attributes. One that is absent or malformed gives NULL, NAN or false.
 const char *parse_attribute(attributes all, const char *name);
 bool parse_text(parser *p, attributes all, const char *name, const char **kept);
 double parse_real(attributes all, const char *name);
 bool parse_says(attributes all, const char *name, bool value);
 
-// These refuse one that is absent or malformed.
+// These read required attributes, and refuse one that is absent or malformed.
 bool parse_copy(parser *p, attributes all, const char *name, const char **copy);
 bool parse_number(parser *p, attributes all, const char *name, uint64_t most, uint64_t *number);
 // Moves `*text` past the number and the space around it.

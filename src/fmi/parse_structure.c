@@ -64,7 +64,7 @@ bool parse_in_structure(parser *p, const char *element, attributes all)
         p->in_initial_unknowns = is(element, old ? "InitialUnknowns" : "InitialUnknown");
     }
     if (old ? !is(element, "Unknown") : p->depth != 3) return true;
-    // A faulty hint is no reason to refuse an FMU.
+    // The dependencies of steps are only a hint, so an error in them is ignored.
     if (p->in_outputs && !read_unknown(p, all, false)) p->cause.status = HALOLIFE_OK;
     return !p->in_initial_unknowns || read_unknown(p, all, true);
 }

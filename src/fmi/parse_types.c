@@ -17,7 +17,7 @@ static double real_or(attributes all, const char *name, double otherwise)
     return parse_attribute(all, name) ? parse_real(all, name) : otherwise;
 }
 
-// One malformed part voids it all, as that part's default would convert values wrongly.
+// One malformed attribute voids the whole definition, as its default would convert values wrongly.
 static void read_base_unit(fmi_unit *unit, attributes all)
 {
     static const char *const bases[FMI_BASE_UNITS] = {"kg", "m", "s", "A", "K", "mol", "cd", "rad"};
@@ -39,9 +39,8 @@ bool parse_in_units(parser *p, const char *element, attributes all)
     const char *name;
     if (!parse_text(p, all, "name", &name)) return false;
     p->in_entry = name && is(element, "Unit");
-    return !p->in_entry ||
-           (parse_extend(p, p->units, p->unit_count) &&
-            (p->units[p->unit_count++] = keep_unit(p, name)));
+    return !p->in_entry || (parse_extend(p, p->units, p->unit_count) &&
+                            (p->units[p->unit_count++] = keep_unit(p, name)));
 }
 
 bool parse_facts(parser *p, attributes all, type_facts *facts)
@@ -56,8 +55,7 @@ bool parse_facts(parser *p, attributes all, type_facts *facts)
 static bool add_type(parser *p, attributes all)
 {
     type_facts type = {.min = NAN, .max = NAN};
-    if (!parse_text(p, all, "name", &type.type_name) ||
-        !parse_extend(p, p->types, p->type_count))
+    if (!parse_text(p, all, "name", &type.type_name) || !parse_extend(p, p->types, p->type_count))
         return false;
     p->in_entry = type.type_name;
     if (p->in_entry) p->types[p->type_count++] = type;

@@ -23,7 +23,7 @@ static fmi_type type_named(int version, const char *element)
     return type;
 }
 
-// The word from the list, which ends in NULL, or else that NULL.
+// The list's own copy of the text, or NULL if it isn't in the list. The list ends in NULL.
 static const char *one_of(const char *text, const char *const *words)
 {
     while (*words && !is(text, *words)) words++;
@@ -61,7 +61,7 @@ static bool add_start(parser *p, fmi_variable *variable, const char *text)
             (variable->starts[variable->start_count++] = parse_keep(p, text, strlen(text) + 1)));
 }
 
-// The attributes that FMI 2 has on the element within the variable's.
+// Reads the attributes that FMI 2 puts on the type's element, such as <Real>, inside the variable.
 static bool read_typed(parser *p, fmi_variable *variable, attributes all)
 {
     type_facts *stated = &p->stated[p->description->count - 1];
@@ -81,8 +81,7 @@ static bool read_variable(parser *p, const char *element, attributes all)
     if (p->references) return refuse(p, "the variables come in two lists");
     uint64_t reference;
     if (!parse_number(p, all, "valueReference", UINT32_MAX, &reference) ||
-        !parse_extend(p, d->variables, d->count) ||
-        !parse_extend(p, p->stated, d->count))
+        !parse_extend(p, d->variables, d->count) || !parse_extend(p, p->stated, d->count))
         return false;
     fmi_variable *variable = &d->variables[d->count++];
     *variable = (fmi_variable){(uint32_t)reference, type, .min = NAN, .max = NAN};
@@ -92,7 +91,7 @@ static bool read_variable(parser *p, const char *element, attributes all)
            (d->version == 2 || read_typed(p, variable, all));
 }
 
-// For now, `variable` is a value reference.
+// The dimension's `variable` holds a value reference until parse_end_variables makes it an index.
 static bool read_dimension(parser *p, fmi_variable *variable, attributes all)
 {
     const bool fixed = parse_attribute(all, "start");

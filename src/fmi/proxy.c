@@ -25,7 +25,8 @@ static fmi_call call_to_load(fmi_proxy *proxy)
 
 static bool open_here(fmi_proxy *proxy, halolife_error *error)
 {
-    fmi_component *instance = malloc(sizeof *instance); // which stays, as the library does
+    fmi_component *instance =
+        malloc(sizeof *instance); // never freed, as the FMU may log until exit
     if (!instance) return error_failed(error, "out of memory");
     *instance = (fmi_component){log_add, &proxy->log};
     proxy->callee = component_call;
@@ -164,7 +165,8 @@ bool proxy_exit_initialisation(fmi_proxy *proxy)
     return proxy->may_terminate = make_call(proxy, (fmi_call){CALL_EXIT_INITIALISATION});
 }
 
-// The FMU's handlers for exit may still write its files. One that fails can't spoil the result.
+// The host calls exit, so that the FMU's exit handlers can still write its files. The result is
+// complete by now, so a failure there is only a warning.
 static void end_process(fmi_proxy *proxy)
 {
     if (!proxy->remote.channel || proxy->broken) return;

@@ -1,6 +1,5 @@
-// How an asset's thread calls its FMU, wherever that runs. Calls are queued and then finished, so
-// that one in a process of its own gets a whole step in one message. A call that fails makes the
-// rest needless, and they are dropped.
+// An asset's thread calls its FMU through a proxy, in this process or in a host. Calls are queued,
+// so that a host gets a whole step in one message. After a call fails, the rest are dropped.
 #pragma once
 
 #include "fmi/archive.h"
@@ -31,20 +30,20 @@ typedef struct {
     remote_room room; // for a step's calls, and for any one other call
 } proxy_settings;
 
-// Unpacks a copy of the FMU for this instance alone, and starts its process. It runs no code of the
-// FMU. The proxy must stay where it is, and proxy_close must follow either way.
+// Unpacks a copy of the FMU for this instance alone, and starts its host. Runs no code of the FMU.
+// The proxy must not move afterwards, and proxy_close must follow either way.
 bool proxy_open(fmi_proxy *proxy, const fmi_archive *archive, scratch_directory *scratch,
                 const proxy_settings *settings, halolife_error *error);
 void proxy_close(fmi_proxy *proxy); // takes one that was only zeroed
 
-// The values must stay until the call is finished.
+// The call's values must stay valid until proxy_finish.
 void proxy_queue(fmi_proxy *proxy, const fmi_call *call);
 
 // Returns once the queued calls are made. Unless that gives FMI_OK or FMI_WANTS_TO_END, `cause`
 // says why.
 fmi_status proxy_finish(fmi_proxy *proxy);
 
-// These finish their calls.
+// Each of these makes its call at once, and returns whether it succeeded.
 bool proxy_load(fmi_proxy *proxy);
 bool proxy_instantiate(fmi_proxy *proxy);
 bool proxy_exit_initialisation(fmi_proxy *proxy);

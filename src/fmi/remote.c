@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-enum { SPARE_CALLS = 128 }; // for a batch's calls without values, and for initialisation's many
+enum { SPARE_CALLS = 128 }; // for calls without values, and the many of initialisation
 
 bool remote_open(fmi_remote *remote, scratch_directory *scratch, host_request request,
                  remote_room room, halolife_error *error)
@@ -76,8 +76,8 @@ static void copy_back(const fmi_remote *remote, size_t count)
     }
 }
 
-// The thread and its host never run at the same time, so one CPU serves both. Left apart, two
-// hosts can share one while two waiting threads keep the other looking busy.
+// The thread and its host never run at the same time, so one CPU serves both. Without pinning, the
+// kernel may put two hosts on one CPU, because two polling threads make another look busy.
 static void pin_to_host_cpu(fmi_remote *remote)
 {
     if (remote->cpu != remote->channel->cpu) cpus_pin_thread(remote->cpu = remote->channel->cpu);
@@ -92,7 +92,7 @@ remote_outcome remote_send(fmi_remote *remote, fmi_log *log)
     atomic_store(&remote->waiting, true);
     event_raise(&channel->batches, ++remote->batches);
     const bool answered = await_answer(remote, log);
-    // Whoever clears `waiting` decides whether the answer still counts.
+    // If remote_abandon has cleared `waiting` first, the host is being killed, even if it answered.
     const bool gone = !atomic_exchange(&remote->waiting, false) || !answered;
     const size_t begun = atomic_load_explicit(&channel->begun, memory_order_relaxed);
     const fmi_call *last = begun > 0 && begun <= count ? &remote->calls[begun - 1] : NULL;

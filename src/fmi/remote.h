@@ -26,11 +26,12 @@ typedef struct {
     bool oversubscribed; // for the caller to set: the hosts and their threads outnumber the CPUs
     int cpu;             // to which the thread is tied, or -1
 
-    // Shared with remote_abandon, and sequentially consistent.
+    // remote_send sets `waiting`, and then it and remote_abandon race to clear it with an exchange.
+    // remote_abandon stores `abandoned` before its exchange, so a sender that loses sees it.
     atomic_bool waiting, abandoned;
 } fmi_remote;
 
-// The FMU is unpacked in the folder `request.number`. remote_close must follow either way.
+// Starts a host for the FMU in the folder `request.number`. remote_close must follow either way.
 bool remote_open(fmi_remote *remote, scratch_directory *scratch, host_request request,
                  remote_room room, halolife_error *error);
 void remote_close(fmi_remote *remote); // takes one that was only zeroed
@@ -39,13 +40,13 @@ void remote_close(fmi_remote *remote); // takes one that was only zeroed
 bool remote_add(fmi_remote *remote, const fmi_call *call);
 
 typedef struct {
-    bool gone;         // the host has ended; or else
-    fmi_status status; // is that of the last call that began
+    bool gone;         // the host has ended, and `status` means nothing
+    fmi_status status; // of the last call that began
     double reached;
     const fmi_call *call; // that call, or NULL if none did; valid until the next is added
 } remote_outcome;
 
-// Has the batch made, and copies back what was got.
+// Sends the batch to the host, waits for the answer, and copies back the values of getters.
 remote_outcome remote_send(fmi_remote *remote, fmi_log *log);
 
 // From any thread. Kills the host, and ends the wait for it. False if there is no such wait.

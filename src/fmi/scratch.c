@@ -24,7 +24,7 @@ static const unsigned char host_program[] = {
 #include <src/fmi/host_program.inc>
 };
 
-// This and the next return 0 or an errno.
+// Returns 0 or an errno, as start_keeper does.
 static int write_program(const char *path)
 {
     FILE *file = fopen(path, "wxe");
@@ -34,7 +34,7 @@ static int write_program(const char *path)
     return fclose(file) == 0 && written ? 0 : errno;
 }
 
-// The hosts die with the keeper, which then can't say so.
+// If the keeper dies, its hosts die too, and nobody would close their channels. This thread does.
 static void *watch_keeper(void *argument)
 {
     scratch_directory *scratch = argument;
@@ -138,7 +138,7 @@ void scratch_kill_host(const scratch_directory *scratch, int number)
 void scratch_remove(scratch_directory *scratch)
 {
     if (!scratch->keeper) return;
-    shutdown(scratch->socket, SHUT_WR); // which holds even if an FMU has forked
+    shutdown(scratch->socket, SHUT_WR); // unlike close, this works even if an FMU has forked
     pthread_join(scratch->watcher, NULL);
     close(scratch->socket);
     close(scratch->channels);

@@ -17,7 +17,9 @@ typedef struct {
     int socket, channels;
     off_t channel_bytes;
     pthread_t watcher;
-    _Atomic(fmi_channel *) mapped[HALOLIFE_SYNC_MAX_ASSETS]; // by number, for the watcher
+
+    // The channels by host number. The store publishes a new one to the load in watch_keeper().
+    _Atomic(fmi_channel *) mapped[HALOLIFE_SYNC_MAX_ASSETS];
 } scratch_directory;
 
 bool scratch_make(scratch_directory *scratch, halolife_error *error);
@@ -30,5 +32,5 @@ fmi_channel *scratch_start_host(scratch_directory *scratch, host_request request
 // From any thread.
 void scratch_kill_host(const scratch_directory *scratch, int number);
 
-// Returns when all is gone. Takes one that was never made.
+// Returns once the keeper, the hosts and the directory are gone. Takes one that was never made.
 void scratch_remove(scratch_directory *scratch);

@@ -19,7 +19,8 @@ static bool rounds_to(double number, double rounded)
     return false;
 }
 
-// Exporters print six digits or more. From eight on, and for a float, the difference tells.
+// Exporters round factors to six digits or more. Rounding to eight or more, or to a float, is
+// within the relative tolerance; rounds_to covers six and seven.
 static bool is_near(long double a, long double b)
 {
     return fabsl(a - b) <= 1e-7 * fabsl(a) || rounds_to((double)a, (double)b) ||
@@ -37,7 +38,7 @@ static bool alike_but_for_rad(const units_meaning *a, const units_meaning *b)
     return memcmp(a->exponents, b->exponents, RAD * sizeof *a->exponents) == 0;
 }
 
-// Has a BaseUnit that says more than the defaults.
+// Whether the unit has a BaseUnit that says more than the defaults.
 static bool is_spelled_out(const fmi_unit *unit)
 {
     static const int none[FMI_BASE_UNITS];
@@ -45,8 +46,8 @@ static bool is_spelled_out(const fmi_unit *unit)
                              memcmp(unit->exponents, none, sizeof none) != 0);
 }
 
-// A definition comes first. The name has the better digits where they agree, and it has the angle
-// where an exporter leaves rad out.
+// A unit's definition takes precedence over its name. But the name is used where both agree, since
+// its factor is exact, and where an exporter has left rad out of the definition.
 static bool find_meaning(const fmi_unit *unit, units_meaning *meaning)
 {
     units_meaning named;

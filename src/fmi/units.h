@@ -19,7 +19,7 @@ typedef enum {
 units_verdict units_compare(const fmi_variable *from, const fmi_variable *to,
                             units_conversion *conversion);
 
-// Its definition has another size than its name usually has, which can be an exporter's slip.
+// Whether the unit is defined with another scale than its name implies, as by an exporter's slip.
 bool units_contradicts_name(const fmi_unit *unit);
 
 // An item of the source's enumeration that the target lacks under that name and value. NULL if

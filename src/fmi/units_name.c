@@ -80,12 +80,13 @@ static bool take_symbol(const char **text, units_meaning *meaning)
            look_up(metric, word + split, length - split, meaning) && multiply(meaning, &prefix, 1);
 }
 
-// As in m2, s-1, m^2, s^(-1) and m². It is 1 if there is none, and 0 if it is malformed.
+// Reads an exponent as in m2, s-1, m^2, s^(-1) or m². Gives 1 if there is none, and 0 if malformed.
 static int take_exponent(const char **text)
 {
     if (scan_prefix(text, "²")) return 2;
     if (scan_prefix(text, "³")) return 3;
-    const bool bracket = scan_prefix(text, "^("), marked = bracket || scan_prefix(text, "^") || scan_prefix(text, "**");
+    const bool bracket = scan_prefix(text, "^("),
+               marked = bracket || scan_prefix(text, "^") || scan_prefix(text, "**");
     if (!marked && !isdigit((unsigned char)(*text)[**text == '-' || **text == '+'])) return 1;
     char *end;
     const long exponent = strtol(*text, &end, 10);
@@ -106,7 +107,7 @@ static bool take_product(const char **text, units_meaning *product)
         *text += strspn(*text, " ");
         if (scan_prefix(text, "(")   ? !take_product(text, &part) || !scan_prefix(text, ")")
             : scan_prefix(text, "1") ? isalnum((unsigned char)**text)
-                              : !take_symbol(text, &part))
+                                     : !take_symbol(text, &part))
             return false;
         const int exponent = take_exponent(text);
         if (!exponent || !multiply(product, &part, sign * exponent)) return false;
@@ -115,7 +116,8 @@ static bool take_product(const char **text, units_meaning *product)
         if (!**text || **text == ')') return true;
         if (scan_prefix(text, "/"))
             sign = -1;
-        else if (sign < 0 || !(scan_prefix(text, ".") || scan_prefix(text, "*") || scan_prefix(text, "·") || spaced))
+        else if (sign < 0 || !(scan_prefix(text, ".") || scan_prefix(text, "*") ||
+                               scan_prefix(text, "·") || spaced))
             return false;
     }
 }

@@ -46,8 +46,8 @@ static bool wait_is_over(const sync_clock *clock, const wait_goal *goal)
     return event_count(goal->event) >= goal->count || stopped(clock);
 }
 
-// Does what a waiter can do for itself. True if its wait is over.
-static bool try_to_pass(sync_clock *clock, const wait_goal *goal)
+// Helps to end the wait, by moving the core or the samples. True if the wait is over.
+static bool try_to_proceed(sync_clock *clock, const wait_goal *goal)
 {
     if (goal->event != &clock->ticks) {
         if (goal->by_transport) transport_try(clock->transport);
@@ -59,9 +59,9 @@ static bool try_to_pass(sync_clock *clock, const wait_goal *goal)
     return wait_is_over(clock, goal);
 }
 
-// A short wait is cheaper awake: spinning, or giving the CPU to the other assets if they need it.
-// Each try that proves long doubles the number of waits that go straight to sleep after it, so
-// slow assets cost no CPU, and few time slices are given away to other programs.
+// A short wait is cheaper awake: the thread spins, and yields the CPU to the other assets. Each
+// poll that times out doubles the number of later waits that go straight to sleep. So slow assets
+// cost no CPU, and few time slices are lost to other programs.
 static bool poll_briefly(sync_clock *clock, clock_asset *self, const wait_goal *goal)
 {
     if (self->sleeps_due > 0) {
@@ -75,16 +75,16 @@ static bool poll_briefly(sync_clock *clock, clock_asset *self, const wait_goal *
         for (int spin = 0; spin < SPINS_PER_YIELD && !clock->config.oversubscribed && !passed;
              spin++) {
             cpus_relax();
-            passed = try_to_pass(clock, goal);
+            passed = try_to_proceed(clock, goal);
         }
         if (passed) break;
-        sched_yield(); // even with CPUs enough, the kernel may have put the slowest on this one
-        passed = try_to_pass(clock, goal);
+        sched_yield(); // the slowest asset may be on this CPU, even if there are enough
+        passed = try_to_proceed(clock, goal);
         now = wall_now();
         late = now > due + self->credit;
     }
-    // What short waits have saved pays for a long one, as when a hypervisor takes the other's CPU.
-    // Otherwise a slow wake-up makes the next wait long too, and all go on sleeping in turn.
+    // Short waits earn credit for a long one, as when a hypervisor takes another asset's CPU.
+    // Without it, one slow wake-up makes the next wait long too, and all keep sleeping.
     self->credit += now > due ? due - now : sleep_cost_seconds;
     self->credit = self->credit < 0 ? 0 : fmin(self->credit, max_credit_seconds);
     if (late)
@@ -107,16 +107,16 @@ void clock_note_work(sync_clock *clock, int asset, bool working)
 static void await(sync_clock *clock, int asset, const wait_goal *goal)
 {
     clock_asset *self = &clock->assets[asset];
-    if (try_to_pass(clock, goal) || poll_briefly(clock, self, goal)) return;
-    const bool foreign = goal->event != &clock->ticks;
-    if (foreign) atomic_store(&clock->awaited[asset], goal->event);
+    if (try_to_proceed(clock, goal) || poll_briefly(clock, self, goal)) return;
+    const bool other_event = goal->event != &clock->ticks;
+    if (other_event) atomic_store(&clock->awaited[asset], goal->event);
     set_runnable_since(self, INFINITY);
     do {
         uint32_t ticket = event_prepare_wait(goal->event, goal->count);
-        if (!try_to_pass(clock, goal)) event_sleep(goal->event, goal->count, ticket, INFINITY);
+        if (!try_to_proceed(clock, goal)) event_sleep(goal->event, goal->count, ticket, INFINITY);
     } while (!wait_is_over(clock, goal));
     set_runnable_since(self, wall_now());
-    if (foreign) atomic_store(&clock->awaited[asset], NULL);
+    if (other_event) atomic_store(&clock->awaited[asset], NULL);
 }
 
 bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_transport)
@@ -155,8 +155,8 @@ bool clock_wait(sync_clock *clock, int asset, int64_t time)
     return !stopped(clock);
 }
 
-// Moving the core takes cache lines from other CPUs, which would be most of the cost of a very
-// short step. An asset with such steps mostly leaves it to whoever runs out of room first.
+// Moving the core takes cache lines from other CPUs, which would dominate a very short step. So an
+// asset with such steps usually skips it, and the first asset that has to wait moves the core.
 static bool leaves_core_to_others(clock_asset *self)
 {
     if (self->quick_steps > 0) {

@@ -169,6 +169,9 @@ halolife_sync_stats clock_measure(const sync_clock *clock)
     ranks_reduce(comm, sums, SUMS, MPI_DOUBLE, MPI_SUM);
     ranks_reduce(comm, &max, 1, MPI_INT64_T, MPI_MAX);
     if (counts[STEPS] == 0) return (halolife_sync_stats){0};
-    return (halolife_sync_stats){.steps = counts[STEPS], .lag_mean = sums[LAGS] / (double)counts[STEPS],
- .lag_stddev = sums[DEVIATIONS] / (double)counts[STEPPERS], .lag_max = max, .violations = counts[VIOLATIONS]};
+    return (halolife_sync_stats){.steps = counts[STEPS],
+                                 .lag_mean = sums[LAGS] / (double)counts[STEPS],
+                                 .lag_stddev = sums[DEVIATIONS] / (double)counts[STEPPERS],
+                                 .lag_max = max,
+                                 .violations = counts[VIOLATIONS]};
 }

@@ -1,5 +1,5 @@
 // The core clock: keeps the assets of a whole job within a maximum delay of one another.
-// It owns no threads. Each asset's own thread waits for leave to step, steps, and publishes.
+// It owns no threads. Each asset's thread waits until it may step, steps, and publishes its time.
 // docs/guides/time-sync.md has the rules, and tests/sync/clock.pml a model of this protocol.
 #pragma once
 
@@ -21,8 +21,8 @@ typedef struct {
     double pace;          // the most time units per second of wall time; 0 for no limit
     int64_t units_per_us; // for messages and traces, which show time units as they are if it is 0
 
-    // Some thread that is no asset calls clock_supervise during each run. Without one, the assets
-    // make the MPI calls themselves, one at a time, and wait for other ranks in MPI_Wait.
+    // Whether a separate thread calls clock_supervise during each run. Without a supervisor, the
+    // assets make the MPI calls themselves, one at a time, and wait there for other ranks.
     bool supervised;
     double stall_timeout; // in seconds, or 0 for none; needs a supervisor
 } clock_config;
@@ -33,13 +33,13 @@ void clock_destroy(sync_clock *clock); // collective; takes NULL
 
 const clock_config *clock_settings(const sync_clock *clock);
 
-// Between runs, on all ranks or none. The supervisor keeps the transport going, and lets no round
-// report a time before that time's samples have left their rings. Takes NULL.
+// Call it between runs, on all ranks or none; takes NULL. The supervisor then drives the transport,
+// and reports a time to other ranks only after that time's samples have left their rings.
 struct sync_transport;
 void clock_set_transport(sync_clock *clock, struct sync_transport *transport);
 
-// Collective, before the first run. The first refuses a directory for the trace and changes no
-// file. The second replaces the trace that is there by a CSV file for each asset.
+// Collective, before the first run. clock_check_trace refuses an unusable directory, and changes no
+// file. clock_trace replaces any trace in it by a CSV file for each asset.
 bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_error *error);
 bool clock_trace(sync_clock *clock, const char *directory, halolife_error *error);
 
@@ -49,52 +49,54 @@ void clock_begin(sync_clock *clock, int64_t start);
 // Collective, in place of clock_begin: every asset goes on from the time that it last published.
 void clock_resume(sync_clock *clock);
 
-// Optional after clock_begin, on all ranks or none, with no supervisor: no asset will pass `end`.
-// The ranks then stop rounds_locked once the core is there, and never start if it is within max_delay.
+// Promises that no asset will pass `end`. It is optional after clock_begin, on all ranks or none,
+// and only without a supervisor. The rounds then stop once the core has reached `end`, and never
+// start if that is within max_delay.
 void clock_limit(sync_clock *clock, int64_t end);
 
 // Blocks until the asset may step to `time`. False if the run was stopped instead.
 bool clock_wait(sync_clock *clock, int asset, int64_t time);
 
-// Blocks until the event has that count, which is no stall. False if the run was stopped instead.
-// `by_transport` says that the transport raises it. The event must last as long as clock_stop may come.
+// Blocks until the event reaches `count`, or returns false if the run is stopped. The wait isn't a
+// stall. `by_transport` says that the transport raises the event. clock_stop may wake the event, so
+// it must outlive all such calls.
 bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_transport);
 
 // The asset has reached `time`.
 void clock_publish(sync_clock *clock, int asset, int64_t time);
 
-// The asset takes no more steps in this run. Unless that was stopped, it no longer holds the clock.
+// The asset takes no more steps in this run. Unless that was stopped, the core no longer waits.
 void clock_leave(sync_clock *clock, int asset);
 
-// As clock_leave, and the asset stays away until the next clock_begin.
+// As clock_leave, and the asset takes no part in later runs until the next clock_begin.
 void clock_retire(sync_clock *clock, int asset);
 
 // From any thread, or a signal handler. Makes clock_wait false on this rank, and soon on all.
 void clock_stop(sync_clock *clock);
 
-// From any thread. Lowers the stall timeout to this, for good.
+// From any thread. Caps the stall timeout for the rest of the clock's life.
 void clock_cap_stall_timeout(sync_clock *clock, double seconds);
 
-// For the asset's own thread, when it works or idles without steps. Idling is no stall, and the
-// stall timeout runs anew from the start of work.
+// An asset's thread says here when it starts work other than a step, and when it goes idle. An idle
+// asset never stalls, and the stall timeout restarts when work does.
 void clock_note_work(sync_clock *clock, int asset, bool working);
 
-// Between runs. The supervisor calls `rescue` for an asset that has stalled. If that returns true,
-// the asset is about to come back, and the run goes on.
+// Call it between runs. The supervisor calls `on_stall` for an asset that has stalled. If that
+// returns true, the asset is about to return from its call, and the run goes on.
 typedef bool clock_stall_handler(void *context, int asset);
 void clock_set_stall_handler(sync_clock *clock, clock_stall_handler *on_stall, void *context);
 
-// Collective. Serves the other ranks until all assets of the job have left, and returns true, or
-// until one stalls. That stops the run and gives false on all ranks, and on the asset's own rank
-// its index in `stalled`, which is otherwise -1. Calls MPI only if there are several ranks.
+// Collective. Runs the rounds until all assets of the job have left, and returns true. If an asset
+// stalls, it stops the run and returns false on all ranks. `stalled` gets that asset's index on its
+// own rank, and otherwise -1. Calls MPI only if there are several ranks.
 bool clock_supervise(sync_clock *clock, int *stalled);
 
-// Collective, after this rank's assets have left. Serves the other ranks until theirs have too.
+// Collective, after this rank's assets have left. Joins in the rounds until all ranks' assets have.
 void clock_end(sync_clock *clock);
 
 // Collective, between runs. Fails if there is a trace and it could not be written whole.
 bool clock_flush_trace(sync_clock *clock, halolife_error *error);
-void clock_end_trace(sync_clock *clock); // between runs; the later ones leave no trace
+void clock_end_trace(sync_clock *clock); // between runs; later runs aren't traced
 
 // What the asset last published. For its own thread, or between runs.
 int64_t clock_time(const sync_clock *clock, int asset);

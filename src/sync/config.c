@@ -120,8 +120,8 @@ static bool check_deadlock(const clock_config *clock, const halolife_sync_asset 
     return true;
 }
 
-// Collective over the ranks of a node. The default stack also reaches the threads that drive assets
-// without callbacks, as Python's do, and those that an asset starts itself.
+// Collective over the ranks of a node. The raised default stack size also applies to threads that
+// drive assets without callbacks, as Python's do, and to threads that an asset starts itself.
 static bool provide_stacks(MPI_Comm node, const halolife_sync_asset *assets, int count,
                            halolife_error *error)
 {

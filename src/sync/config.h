@@ -8,13 +8,13 @@ enum { CONFIG_STALL_TIMEOUT = 60 }; // in seconds, by default
 
 // Collective. Refuses on all ranks or none.
 bool config_resolve(MPI_Comm comm, const halolife_sync_config *config, int64_t units_per_us,
-                const halolife_sync_asset *assets, int count, clock_config *clock,
-                halolife_error *error);
+                    const halolife_sync_asset *assets, int count, clock_config *clock,
+                    halolife_error *error);
 
-// The smallest max delay at which an asset with this step can always go on when it is the last.
+// The smallest max delay at which an asset with this step can't deadlock.
 int64_t config_least_delay(const clock_config *clock, int64_t step);
 
-// Collective.
+// Collective. Refuses an end time that is out of range, or that differs between ranks.
 bool config_check_until(MPI_Comm comm, int64_t until, halolife_error *error);
 
 // As duration_text, for a time in the clock's units.

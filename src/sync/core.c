@@ -10,7 +10,8 @@ int64_t clock_core(const sync_clock *clock)
     return clock->origin + event_count(&clock->ticks) * clock->config.core_step;
 }
 
-// Starting at the last slowest makes all the failed scans of one core step cost about one whole one.
+// A scan starts at the asset that ended the last one. All failed scans within one core step then
+// cost about as much as one full scan.
 int64_t clock_minimum(sync_clock *clock, int64_t wanted)
 {
     int count = clock->config.assets;

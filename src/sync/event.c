@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-// Longer than a wake-up takes, or two threads that once slept would keep each other sleeping.
+// The spin outlasts a wake-up, or two threads that once slept would keep each other sleeping.
 enum { SPINS = 4096 };
 
 // The bits of the counts after `from`, up to `to`. Sleepers for other counts are left asleep.
@@ -78,7 +78,8 @@ void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadl
 
 bool event_poll(const sync_event *event, int64_t count, double seconds)
 {
-    if (event_count(event) < count) sched_yield(); // which is often enough, and needs no clock
+    if (event_count(event) < count)
+        sched_yield(); // one yield often does, and saves reading the time
     if (event_count(event) >= count) return true;
     for (const double due = wall_now() + seconds; event_count(event) < count; sched_yield())
         if (wall_now() > due) return false;

@@ -1,4 +1,4 @@
-// A count that only grows, and waiting for it: first by spinning, then asleep on a futex.
+// An event count: a counter that only grows, and that threads wait for by spinning or on a futex.
 #pragma once
 
 #include "base/os/cache.h"
@@ -7,8 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Starts zeroed. Every access is sequentially consistent: a sleeper sets its bit and then reads the
-// count, a raiser sets the count and then reads the bits, so at least one sees the other.
+// Starts zeroed. Every access is sequentially consistent. A sleeper sets its bit in `sleepers` and
+// then reads `count`; a raiser sets `count` and then reads `sleepers`. So at least one sees the
+// other. A waker adds to `wakes` before FUTEX_WAKE, which pairs with the sleeper's ticket.
 typedef struct {
     _Atomic int64_t count;
     _Atomic uint32_t sleepers; // bit n: somebody may sleep until a count that is n modulo 32
@@ -16,13 +17,14 @@ typedef struct {
     bool shared;               // between processes; set before any use
 } sync_event;
 
-// Does nothing if the count is there already. What the caller wrote is visible to all who see it.
+// Raises the count, unless it is that high already. A thread that sees the new count also sees all
+// that the caller wrote before.
 void event_raise(sync_event *event, int64_t count);
 
-// For several raisers: adds 1, unless the count is at its limit.
+// Adds 1, unless the count is INT64_MAX. Several threads may call it at once.
 void event_count_up(sync_event *event);
 
-// Offers the CPU to others until the count is reached, or for about that long. False if it isn't.
+// Polls and yields until the count is reached, or returns false after about that many seconds.
 bool event_poll(const sync_event *event, int64_t count, double seconds);
 
 // Returns once the count is reached. Doesn't spin if threads outnumber CPUs.
@@ -33,9 +35,9 @@ static inline int64_t event_count(const sync_event *event)
     return atomic_load(&event->count);
 }
 
-// To wait for other things besides the count: prepare_wait, check them all, then sleep with the ticket.
-// Whoever changes one of them calls event_wake, and a sleep with an older ticket ends at once.
-// It may also end for no reason. The deadline is on the scale of wall_now, or INFINITY.
+// To wait for further conditions: call event_prepare_wait, check them all, and then sleep with the
+// ticket. A thread that changes a condition calls event_wake, which ends any sleep on an older
+// ticket. A sleep may also end spuriously. The deadline is a time of wall_now, or INFINITY.
 uint32_t event_prepare_wait(sync_event *event, int64_t count);
 void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadline);
 void event_wake(sync_event *event);

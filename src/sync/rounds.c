@@ -8,7 +8,8 @@
 
 static void make_offer(sync_clock *clock, bool stalled)
 {
-    // Read before the stop: an asset that fails stops the run and then leaves.
+    // `running` is read before `stopped`. An asset that fails stops the run and then leaves, so a
+    // rank that reports it gone also reports the stop.
     clock->offer[ROUND_ALL_LEFT] = atomic_load(&clock->running) == 0;
     clock->offer[ROUND_TIME] = clock_minimum(clock, INT64_MIN);
     clock->offer[ROUND_UNSTOPPED] = event_count(&clock->stopped) == 0;

@@ -1,5 +1,4 @@
-// The thread beside the assets: it runs the rounds between ranks, keeps the ports' transport going,
-// and watches for stalls.
+// The supervisor runs the rounds between ranks, drives the transport, and detects stalls.
 #include "sync/state.h"
 
 #include "base/mpi/wait.h"
@@ -17,8 +16,8 @@ typedef struct {
     double awake_at; // when the supervisor last ran
 } job_progress;
 
-// A supervisor that comes back later than `due` has stood still with its whole process, as in a
-// suspended job. No asset could move in that time, so it counts against none.
+// If the supervisor wakes much later than `due`, its whole process was stopped, as in a suspended
+// job. No asset could move in that time, so the stall timeout doesn't count it.
 static void discount_suspension(sync_clock *clock, job_progress *progress, double due)
 {
     const double now = wall_now(), late = now - fmax(due, progress->awake_at);
@@ -28,13 +27,13 @@ static void discount_suspension(sync_clock *clock, job_progress *progress, doubl
     for (int i = 0; i < clock->config.assets; i++) {
         _Atomic double *runnable_since = &clock->assets[i].runnable_since;
         double old = atomic_load_explicit(runnable_since, memory_order_relaxed);
-        if (old < now) // and if the asset has just set it, that stands
+        if (old < now) // a newer store by the asset wins
             atomic_compare_exchange_strong_explicit(runnable_since, &old, fmin(now, old + late),
                                                     memory_order_relaxed, memory_order_relaxed);
     }
 }
 
-// Sleeps until this rank has something new to offer, and says so, or until the deadline.
+// Sleeps until this rank has something new for a round, or returns false at the deadline.
 static bool await_progress(sync_clock *clock, double deadline, double quiet_since)
 {
     int64_t offered = clock->offer[ROUND_TIME];
@@ -56,7 +55,7 @@ static bool await_progress(sync_clock *clock, double deadline, double quiet_sinc
     }
 }
 
-// MPI_Wait would spin.
+// Waits for the round by polling with naps, because MPI_Wait would spin.
 static void poll_round(sync_clock *clock, job_progress *progress, double quiet_since)
 {
     for (const double since = wall_now(); !wait_test(&clock->round, since);) {
@@ -66,7 +65,8 @@ static void poll_round(sync_clock *clock, job_progress *progress, double quiet_s
     }
 }
 
-// After a stop, the run is published up by every asset that hasn't left, wherever it stands.
+// An asset has stalled if it holds up the run for the whole timeout. After a stop, every asset that
+// hasn't left holds it up, whatever its time. Returns the asset's index, or -1.
 static int find_stalled(const sync_clock *clock, const job_progress *progress)
 {
     const double timeout = atomic_load(&clock->stall_timeout),
@@ -81,7 +81,7 @@ static int find_stalled(const sync_clock *clock, const job_progress *progress)
     return -1;
 }
 
-// The asset gets the timeout anew, in which to come back.
+// The timeout restarts, to give the asset time to return from its call.
 static bool handle_stall(sync_clock *clock, int asset)
 {
     if (!clock->on_stall) return false;
@@ -93,7 +93,7 @@ static bool supervise(sync_clock *clock, int *stalled)
 {
     double timeout = clock->config.stall_timeout, quiet_since = wall_now(), due = 0;
     job_progress progress = {atomic_load(&clock->known_minimum), false, quiet_since, quiet_since};
-    double look_every = timeout > 0 ? fmin(timeout / 16, longest_pause) : longest_pause;
+    double check_every = timeout > 0 ? fmin(timeout / 16, longest_pause) : longest_pause;
     for (;;) {
         discount_suspension(clock, &progress, due);
         *stalled = find_stalled(clock, &progress);
@@ -110,11 +110,12 @@ static bool supervise(sync_clock *clock, int *stalled)
             progress = (job_progress){clock->outcome[ROUND_TIME], stopped, now, progress.awake_at};
             quiet_since = now;
         }
-        // Only the ranks that hold up the run put off the next round: the others wait inside it.
+        // Only the ranks that hold up the run delay the next round. The others wait inside it.
         bool holding = !clock->offer[ROUND_ALL_LEFT] &&
                        (progress.stopped || clock->offer[ROUND_TIME] == progress.minimum);
-        due = holding ? progress.awake_at + look_every : 0;
-        if (holding && await_progress(clock, now + look_every, quiet_since)) quiet_since = wall_now();
+        due = holding ? progress.awake_at + check_every : 0;
+        if (holding && await_progress(clock, now + check_every, quiet_since))
+            quiet_since = wall_now();
     }
 }
 

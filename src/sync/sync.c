@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The same on all ranks.
+// All ranks are always in the same state.
 typedef enum { FRESH, PAUSED, RUNNING, FAILED, STALLED } sync_state;
 
 struct halolife_sync {
@@ -22,12 +22,12 @@ struct halolife_sync {
     wiring_list wiring; // emptied by the first start that accepts it
     bool wired;
 
-    // A stop may come while the clock is being set for a run. It sets this and then stops the
-    // clock; the start sets the clock and then reads this.
+    // clock_resume would erase a concurrent stop. So a stop stores this and then stops the clock,
+    // and a start resumes the clock and then loads this, in sequentially consistent order.
     _Atomic bool stop_asked;
 
-    // The supervisor watches one run for each count of `runs`, and then raises `runs_over` to it.
-    // Those two order the fields below.
+    // The supervisor watches one run for each count of `runs`, which also publishes `closing`. It
+    // then raises `runs_over` to that count, which publishes its results to finish_run.
     pthread_t supervisor;
     bool has_supervisor, closing;
     sync_event runs, runs_over;
@@ -77,7 +77,7 @@ static bool check_stall(const halolife_sync *sync, halolife_error *error)
                         worker->label.text, sync->stall_timeout);
 }
 
-// An asset's failure is named first, as it may be what left another waiting for ever.
+// A failure is reported before a stall, because it may be what left another asset waiting.
 static bool finish_run(halolife_sync *sync, halolife_error *error)
 {
     event_await(&sync->runs_over, event_count(&sync->runs), true);
@@ -89,7 +89,7 @@ static bool finish_run(halolife_sync *sync, halolife_error *error)
     return sound && traced;
 }
 
-// A run without steps, so that the stall timeout covers these callbacks too.
+// Runs a command as a run without steps, so that the stall timeout covers these callbacks too.
 static void begin_calls(halolife_sync *sync, worker_command command)
 {
     clock_begin(sync->shared.clock, 0);
@@ -140,10 +140,11 @@ halolife_sync *sync_create(MPI_Comm comm, const halolife_sync_config *config, in
         .count = count};
     sync->comm = ranks_duplicate(comm);
     for (int i = 0; i < count; i++)
-        sync->workers[i] = (sync_worker){.asset = assets[i],
-                                         .shared = &sync->shared,
-                                         .index = i,
-                                         .label = config_label(plan.first_asset + i, assets[i].name)};
+        sync->workers[i] =
+            (sync_worker){.asset = assets[i],
+                          .shared = &sync->shared,
+                          .index = i,
+                          .label = config_label(plan.first_asset + i, assets[i].name)};
     sync_clock *clock = sync->shared.clock;
     if (clock && (!config->trace || clock_check_trace(clock, config->trace, error)) &&
         error_agree(comm, start_threads(sync, error), error) &&
@@ -200,8 +201,10 @@ void halolife_sync_connect(halolife_sync *sync, const char *output, const char *
 
 bool sync_wire(halolife_sync *sync, int64_t horizon, halolife_error *error)
 {
-    if (sync->wired) return error_agree(sync->comm, wiring_check_empty(&sync->wiring, error), error);
-    sync->wired = ports_create(sync->shared.clock, &sync->wiring, horizon, &sync->shared.ports, error);
+    if (sync->wired)
+        return error_agree(sync->comm, wiring_check_empty(&sync->wiring, error), error);
+    sync->wired =
+        ports_create(sync->shared.clock, &sync->wiring, horizon, &sync->shared.ports, error);
     if (sync->wired) wiring_clear(&sync->wiring);
     return sync->wired;
 }
@@ -237,12 +240,12 @@ void halolife_sync_stop(halolife_sync *sync)
     clock_stop(sync->shared.clock);
 }
 
-bool sync_is_over(halolife_sync *sync, double patience)
+bool sync_is_over(halolife_sync *sync, double timeout)
 {
     const int64_t run = event_count(&sync->runs);
     const uint32_t ticket = event_prepare_wait(&sync->runs_over, run);
-    if (patience > 0 && event_count(&sync->runs_over) < run)
-        event_sleep(&sync->runs_over, run, ticket, wall_now() + patience);
+    if (timeout > 0 && event_count(&sync->runs_over) < run)
+        event_sleep(&sync->runs_over, run, ticket, wall_now() + timeout);
     return event_count(&sync->runs_over) >= run;
 }
 

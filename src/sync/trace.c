@@ -19,8 +19,8 @@
 #include <time.h>
 #include <unistd.h>
 
-// A file is open only while a buffer goes into it, and few are at once, because a rank may have
-// more assets than it may have open files.
+// A rank may have more assets than file descriptors. So a file is open only while a buffer is
+// written to it, and at most MAX_OPEN are open at once.
 enum { BUFFER_BYTES = 16384, ROW_BYTES = 72, NAME_BYTES = 40, MAX_OPEN = 16 };
 
 typedef struct {
@@ -139,7 +139,8 @@ static bool check_old_traces(const char *path, int first_asset, int assets, int 
     return ok;
 }
 
-// Files of a run with more assets would pass for part of this one. Rank 0 sees to those.
+// The files of an earlier run with more assets would look like part of this trace, so rank 0
+// removes them. Returns the first asset number to remove, which is INT_MAX on other ranks.
 static int first_surplus(MPI_Comm comm, int assets)
 {
     int rank;
@@ -179,15 +180,10 @@ static sync_trace *allocate(const char *directory, int first_asset, int assets,
                             int64_t units_per_us)
 {
     sync_trace *trace = calloc(1, sizeof *trace + assets * sizeof *trace->files);
-    char *path = strdup(directory);
-    if (!trace || !path) {
-        free(trace);
-        free(path);
-        return NULL;
-    }
+    if (!trace) return NULL;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    *trace = (sync_trace){.path = path,
+    *trace = (sync_trace){.path = strdup(directory),
                           .first_asset = first_asset,
                           .assets = assets,
                           .units_per_us = units_per_us,
@@ -206,7 +202,7 @@ sync_trace *trace_create(MPI_Comm comm, const char *directory, int first_asset, 
 {
     const int surplus = first_surplus(comm, assets);
     sync_trace *trace = allocate(directory, first_asset, assets, units_per_us);
-    bool ok = (trace || error_failed(error, "no memory for the traces")) &&
+    bool ok = ((trace && trace->path) || error_failed(error, "no memory for the traces")) &&
               open_directory(trace, error) && drain_all(trace, O_CREAT | O_TRUNC, error) &&
               remove_surplus(trace, surplus, error);
     if (error_agree(comm, ok, error)) return trace;

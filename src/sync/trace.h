@@ -8,7 +8,7 @@
 
 typedef struct sync_trace sync_trace;
 
-// Collective. Refuses what trace_create could be seen to fail on, and changes no file.
+// Collective. Refuses a directory in which trace_create would fail, and changes no file.
 bool trace_check(MPI_Comm comm, const char *directory, int first_asset, int assets,
                  check_means means, halolife_error *error);
 

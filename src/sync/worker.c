@@ -9,8 +9,8 @@ static void fail(sync_worker *worker, const char *when, const char *cause)
     worker_shared *shared = worker->shared;
     pthread_mutex_lock(&shared->lock);
     if (shared->failure.status == HALOLIFE_OK)
-        error_set(&shared->failure, HALOLIFE_FAILED, "%s failed %s: %.800s", worker->label.text, when,
-                  *cause ? cause : "it gave no cause");
+        error_set(&shared->failure, HALOLIFE_FAILED, "%s failed %s: %.800s", worker->label.text,
+                  when, *cause ? cause : "it gave no cause");
     pthread_mutex_unlock(&shared->lock);
     clock_stop(shared->clock);
 }
@@ -50,7 +50,8 @@ void worker_finish(sync_worker *worker, const char *failure)
         worker->target = 0;
     }
     publish_step(worker);
-    // No reader may go on with the last sample of an asset that failed: the stop ends its wait.
+    // The ports of a failed asset stay open, so that no reader goes on with its last sample. The
+    // stop ends the reader's wait.
     if (!failure && worker->shared->ports) ports_close(worker->shared->ports, worker->index);
     worker->finished = true;
     clock_retire(worker->shared->clock, worker->index);

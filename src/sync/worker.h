@@ -1,14 +1,20 @@
-// An asset of the public interface, and the thread that runs its callbacks.
+// A worker: one asset of the public interface, and the thread that runs its callbacks.
 #pragma once
 
-#include "sync/event.h"
 #include "sync/config.h"
+#include "sync/event.h"
 #include "sync/ports/ports.h"
 
 #include <pthread.h>
 #include <stdalign.h>
 
-typedef enum { COMMAND_INITIALISE, COMMAND_RUN, COMMAND_RESET, COMMAND_TASK, COMMAND_QUIT } worker_command;
+typedef enum {
+    COMMAND_INITIALISE,
+    COMMAND_RUN,
+    COMMAND_RESET,
+    COMMAND_TASK,
+    COMMAND_QUIT
+} worker_command;
 
 // What the workers of a rank share.
 typedef struct {
@@ -17,7 +23,7 @@ typedef struct {
     int64_t until;
     void (*task)(void *context);
     pthread_mutex_t lock;   // guards `failure`
-    halolife_error failure; // the first
+    halolife_error failure; // the first that an asset reported
 } worker_shared;
 
 typedef struct {
@@ -28,11 +34,12 @@ typedef struct {
     pthread_t thread;
     bool has_thread;
 
-    // Set before `submitted` is raised, and so seen with it.
+    // The worker reads `command` after it has seen `submitted` rise, which happens after the store.
     _Atomic worker_command command;
     sync_event submitted;
 
-    // Setting it hands the rest to the thread that steps; the clock's end hands it back.
+    // Storing true hands the two fields below to the thread that steps, which loads it first. They
+    // return to the caller's thread through clock_leave and the end of the run.
     _Atomic bool in_run;
     int64_t target; // of the step under way, or 0
     bool finished;
@@ -41,10 +48,10 @@ typedef struct {
 // Starts its thread, if it has callbacks.
 bool worker_start(sync_worker *worker, halolife_error *error);
 
-// After clock_begin or clock_resume. The worker leaves the clock when it has done the command.
+// Call it after clock_begin or clock_resume. The worker leaves the clock when the command is done.
 void worker_submit(sync_worker *worker, worker_command command);
 
-// Ends its thread. One that may be stuck in a callback is left to end by itself.
+// Ends the worker's thread. A thread that may be stuck in a callback is detached instead of joined.
 void worker_join(sync_worker *worker, bool may_be_stuck);
 
 // As halolife_sync_advance and halolife_sync_finish.

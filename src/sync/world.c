@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-// Ending MPI waits for the other ranks, which a rank that fails alone must not do.
+// MPI_Finalize waits for the other ranks, so a rank that exits with an error skips it.
 static void leave_at_exit(int status, void *alone)
 {
     if (status == 0 || alone) halolife_world_leave();

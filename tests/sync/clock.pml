@@ -10,7 +10,7 @@
  *   CORE_STEP, MAX_DELAY, END
  *   SUPERVISED   1 if a supervisor runs the rounds between ranks, 0 if the assets do
  *   CLASSIC      1 for Hakoniwa's rules
- *   CARELESS     1 to sleep without looking again after enlisting, which the check must catch */
+ *   CARELESS     1 to sleep without looking again after prepare_wait, which the check must catch */
 
 #define GONE 255
 #define FAR ASSETS /* the far asset's index */
@@ -90,7 +90,7 @@ inline clock_minimum() {
 #endif
 }
 
-inline forget() { /* locals that are dead would only multiply the states */
+inline forget() { /* zeroes dead locals, which would multiply the states */
     minimum = 0;
     wanted = 0
 }
@@ -124,7 +124,7 @@ inline await_round_and_apply() {
     clock_raise()
 }
 
-inline offer_is_due() { /* it is if minimum >= wanted */
+inline offer_is_due() { /* the result is minimum >= wanted */
     wanted = least(known_minimum + (MAX_DELAY + 1) / 2, GONE);
     clock_minimum()
 }
@@ -172,7 +172,7 @@ inline advance() {
 #endif
 }
 
-inline try_to_pass() {
+inline try_to_proceed() {
 #if !FAR_STEP
     advance()
 #elif SUPERVISED
@@ -187,20 +187,20 @@ inline try_to_pass() {
 #endif
 }
 
-/* The tries of an asset that lingers before it enlists are the same as the one after. */
+/* poll_briefly is left out: its tries are the same as the one after prepare_wait. */
 inline clock_wait() {
     tick = (needed(self, step) + CORE_STEP - 1) / CORE_STEP;
     do
     :: ticks >= tick -> break
     :: else ->
 #if CARELESS
-        try_to_pass();
+        try_to_proceed();
         if :: ticks >= tick -> break :: else fi;
         prepare_wait(TICKS, tick);
         sleep(TICKS, tick)
 #else
         prepare_wait(TICKS, tick);
-        try_to_pass();
+        try_to_proceed();
         if :: atomic { ticks >= tick -> drop_ticket(TICKS) } :: else -> sleep(TICKS, tick) fi
 #endif
     od
@@ -261,7 +261,7 @@ proctype supervisor()
     od
 }
 
-/* While it holds the clock, it offers only what is new. */
+/* While the far rank is the slowest, it starts a round only after its time has changed. */
 proctype far_rank()
 {
     byte mine, outcome;

@@ -1,12 +1,12 @@
 /* The protocol of src/sync/ports, for SPIN. Asset i reads the output of asset i - 1, in a loop.
- * The clock is here by the rule that clock.pml proves, and each asset's core may be stale by any
- * amount. A wait is a guard: clock.pml has the sleeping and waking, which ports share.
+ * The clock is reduced to the rule that clock.pml proves, and each asset's core may be stale by any
+ * amount. A wait is a plain guard, since clock.pml covers the sleeping and waking.
  * A slot holds the number of its sample. The job is run up to PAUSE, and then started again.
  *
  * Set with -D:
  *   ASSETS       2 or 3, with the steps STEP0 to STEP2, and DELAY0 to DELAY2 on their inputs
  *   CORE_STEP, MAX_DELAY, PAUSE, END
- *   FAR          1 if each asset has a rank of its own, so that samples go by transport
+ *   FAR          1 if each asset has a rank of its own, so that samples use the transport
  *   FINISH       the time at which asset 0 finishes, or 0 for never
  *   STOPS        1 if the first run may be stopped at any moment
  *   CLASSIC      1 for Hakoniwa's rules
@@ -29,7 +29,7 @@ sample_ring ring[2 * ASSETS];
 byte sent[ASSETS];
 
 byte time[ASSETS], published[ASSETS];
-byte offered[ASSETS]; /* what the rounds have told of each asset */
+byte offered[ASSETS]; /* each asset's time as the rounds last reported it */
 byte until = PAUSE, running = ASSETS, stopped;
 
 #define minimum_of(times) least(least(times[0], times[1]), times[ASSETS - 1])
@@ -77,7 +77,7 @@ proctype asset(byte self; byte source)
     od
 }
 
-/* The sending end: it packs samples, and reports a time only once that time's have left. */
+/* The sending end: it packs samples, and reports a time only after that time's samples have left. */
 chan wire[ASSETS] = [1] of { byte };
 
 proctype transport(byte i)

@@ -17,7 +17,8 @@ typedef struct pool_block {
 // Reallocates a block, or makes a zeroed one for NULL. Returns the memory after its header.
 static void *allocate(memory_pool *pool, pool_block *old, size_t bytes, halolife_error *error)
 {
-    pool_block *block = old ? realloc(old, sizeof *block + bytes) : calloc(1, sizeof *block + bytes);
+    pool_block *block =
+        old ? realloc(old, sizeof *block + bytes) : calloc(1, sizeof *block + bytes);
     if (!block) {
         error_set(error, HALOLIFE_FAILED, "no memory for another %s",
                   number_of_bytes((double)bytes).text);

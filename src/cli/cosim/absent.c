@@ -1,4 +1,4 @@
-// In place of command.c and describe.c, for a build without libzip and expat, and for SimGrid.
+// Replaces command.c and describe.c in a build without libzip and expat, and in SimGrid's.
 #include "base/mpi/wait.h"
 #include "cli/cosim/describe.h"
 #include "cli/cosim/options.h"

@@ -40,7 +40,7 @@ static int on_poll(void *context, int64_t reached)
     return signals_pending();
 }
 
-// Everything that can be checked without running code of an FMU.
+// Sets up and checks all that doesn't need code of an FMU to run.
 static bool prepare(cosim_run *run, halolife_error *error)
 {
     const cosim_options *options = &run->options;
@@ -69,7 +69,8 @@ static void warn_of_placement(const cosim_run *run)
 static bool start_fmus(cosim_run *run, halolife_error *error)
 {
     const cosim_variable *unconverged = NULL;
-    const bool ok = instances_unpack(&run->local, error) && initialise_all(&run->local, &unconverged, error);
+    const bool ok =
+        instances_unpack(&run->local, error) && initialise_all(&run->local, &unconverged, error);
     if (ok && unconverged)
         print_message(
             run->job,
@@ -95,7 +96,7 @@ static bool step_fmus(cosim_run *run, halolife_error *error)
     if (run->files.has_csv) run->recorder.csv = &run->files.csv;
     run->progress = progress_begin(run->job);
     const bool ok = master_run(&run->local, options->request.has_output ? &run->recorder : NULL,
-                                on_poll, run, &run->outcome, error);
+                               on_poll, run, &run->outcome, error);
     progress_end(&run->progress);
     return ok &&
            (!run->outcome.signal ||
@@ -106,13 +107,14 @@ static bool step_fmus(cosim_run *run, halolife_error *error)
                          options->output ? options->output : ""));
 }
 
-// Signals are held only while there are files to finish. The unpacked FMUs go in any case.
+// Signals are deferred only while there are files to finish. Otherwise they end the process at
+// once, and the keeper removes the unpacked FMUs.
 static bool simulate(cosim_run *run, halolife_error *error)
 {
     bool ok = start_fmus(run, error);
     signals_arrange(true);
     ok = ok && open_files(run, error) && step_fmus(run, error);
-    guard_return(&run->guard, &(halolife_error){HALOLIFE_OK}); // or only the locks stay behind
+    guard_return(&run->guard, &(halolife_error){HALOLIFE_OK}); // if it fails, lock files stay
     ok = cosim_files_close(&run->files, run->job->comm, ok, error);
     if (ok && !signals_pending()) signals_let_through();
     return initialise_end(&run->local, ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;
@@ -136,7 +138,7 @@ static bool resolve(cosim_run *run, int argc, char **argv, halolife_error *error
 
 static int command(const cli_job *job, int argc, char **argv, halolife_error *error)
 {
-    static cosim_run run; // an FMU that has stalled may outlast this call
+    static cosim_run run; // static, since a stalled FMU's thread may outlive this call
     run = (cosim_run){job};
     signals_let_through();
     bool ok = resolve(&run, argc, argv, error) && prepare(&run, error);

@@ -13,7 +13,7 @@ void describe_as_json(const fmi_archive *archive, const fmi_contents *contents);
 // Control characters become spaces. That includes U+0080 to U+009F, which error_set lets through.
 void describe_make_plain(char *text);
 
-// Unlike number_exact, with an exponent for a number such as 1e-15.
+// The shortest exact form. Unlike number_exact, it uses an exponent for a number such as 1e-15.
 static inline number_words describe_number(double number)
 {
     number_words words;
@@ -24,7 +24,7 @@ static inline number_words describe_number(double number)
     return words;
 }
 
-// Before any structural parameter is changed.
+// A dimension's size with all structural parameters at their start values.
 static inline uint64_t describe_size(const fmi_description *d, fmi_dimension dimension)
 {
     return dimension.variable < 0 ? dimension.size : d->variables[dimension.variable].start;

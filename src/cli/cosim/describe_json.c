@@ -1,4 +1,4 @@
-// Printed piece by piece, as jansson has no UInt64, and would hold all variables in memory.
+// The JSON is printed piece by piece, as jansson has no UInt64 and would hold all of it in memory.
 #include "cli/cosim/describe_forms.h"
 #include "cli/print.h"
 

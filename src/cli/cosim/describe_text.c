@@ -169,7 +169,7 @@ static void widen(cell *row, int *widths)
 
 static void print_row(cell *row, int *widths) // NOLINT(readability-non-const-parameter): as widen
 {
-    int ahead = 0; // of the cursor, the start of this column
+    int ahead = 0; // from the cursor to the start of this column
     for (int i = 0; i < COLUMNS; i++) {
         if (*row[i]) {
             const int gap = i > 0 && ahead < 2 ? 2 : ahead;

@@ -51,7 +51,7 @@ static lock_set list_locks(const cosim_options *options)
     return locks;
 }
 
-// The locks aren't kept while the FMUs start, as Ctrl-C then ends the process on the spot.
+// The locks are released while the FMUs start, as Ctrl-C then ends the process with no clean-up.
 static bool check_locks(const cosim_options *options, MPI_Comm comm, halolife_error *error)
 {
     lock_set locks = list_locks(options);
@@ -60,7 +60,8 @@ static bool check_locks(const cosim_options *options, MPI_Comm comm, halolife_er
     return ok;
 }
 
-bool cosim_files_check(const cosim_options *options, const cosim_instances *local, halolife_error *error)
+bool cosim_files_check(const cosim_options *options, const cosim_instances *local,
+                       halolife_error *error)
 {
     const char *trace = options->trace;
     const bool root = local->rank == 0;
@@ -101,8 +102,8 @@ static bool write_legend(const cosim_options *options, const cosim_instances *lo
     return ok;
 }
 
-bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_instances *local,
-                      int results, halolife_error *error)
+bool cosim_files_open(cosim_files *files, const cosim_options *options,
+                      const cosim_instances *local, int results, halolife_error *error)
 {
     const char *trace = options->trace, *output = options->output;
     files->locks = list_locks(options);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/cosim/options.h"
-#include "cosim/instances.h"
 #include "cosim/csv_output.h"
+#include "cosim/instances.h"
 #include "files/lock.h"
 
 // Starts zeroed.
@@ -13,10 +13,11 @@ typedef struct {
     bool has_csv; // on rank 0
 } cosim_files;
 
-// All three are collective. The first changes no file. `results` is standard output.
-bool cosim_files_check(const cosim_options *options, const cosim_instances *local, halolife_error *error);
-bool cosim_files_open(cosim_files *files, const cosim_options *options, const cosim_instances *local,
-                      int results, halolife_error *error);
+// All three are collective. The check changes no file. `results` is standard output's descriptor.
+bool cosim_files_check(const cosim_options *options, const cosim_instances *local,
+                       halolife_error *error);
+bool cosim_files_open(cosim_files *files, const cosim_options *options,
+                      const cosim_instances *local, int results, halolife_error *error);
 
-// Leaves `error` alone unless `ok`.
+// `ok` says whether the run succeeded. If it didn't, `error` keeps its cause.
 bool cosim_files_close(cosim_files *files, MPI_Comm comm, bool ok, halolife_error *error);

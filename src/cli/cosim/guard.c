@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static atomic_bool guarding; // it orders nothing else
+static atomic_bool guarding; // read by whichever thread calls exit; it orders nothing
 
 static void notice_exit(int status, void *unused)
 {

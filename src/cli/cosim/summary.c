@@ -10,12 +10,12 @@ typedef struct {
     const cosim_instances *local;
     const cosim_outcome *outcome;
     int oversubscribed;
-    const char *ender;
+    const char *ended_by;
     int64_t rows;
     double rate;
 } run_facts;
 
-// A whole number wherever it can be.
+// A time in microseconds: an integer if it is whole, and otherwise a real.
 static json_t *microseconds(const cosim_system *system, int64_t ticks)
 {
     const int64_t per_us = system_ticks_per_us(system);
@@ -49,7 +49,7 @@ static json_t *as_json(const run_facts *run)
         "start_us", microseconds(system, system->start),
         "duration_us", microseconds(system, system->duration),
         "end_us", microseconds(system, system->start + run->outcome->end),
-        "ended_by", run->ender,
+        "ended_by", run->ended_by,
         "output", print_name_as_json(run->options->output),
         "rows", (json_int_t)run->rows,
         "asset_steps", (json_int_t)run->outcome->steps,
@@ -60,7 +60,7 @@ static json_t *as_json(const run_facts *run)
     // clang-format on
 }
 
-// With the numbers, as some FMUs define their units wrongly.
+// The factors are shown, because some FMUs define their units wrongly.
 static void print_conversions(const cosim_system *system)
 {
     enum { MOST_SHOWN = 10 };
@@ -68,7 +68,7 @@ static void print_conversions(const cosim_system *system)
     for (int i = 0; i < system->connection_count && shown < MOST_SHOWN; i++) {
         const cosim_connection *c = &system->connections[i];
         if (!c->converts) continue;
-        halolife_error line; // which makes the FMUs' text safe to print
+        halolife_error line; // error_set removes control characters from the FMUs' text
         error_set(&line, HALOLIFE_OK, "%s.%s gets %s as %s: times %.9g, plus %.9g",
                   system->assets[c->to.asset].name, c->to.name, c->from.variable->unit->name,
                   c->to.variable->unit->name, c->conversion.factor / c->conversion.divisor,
@@ -90,11 +90,11 @@ static void print_text(const run_facts *run)
            print_plural(system->connection_count));
     print_conversions(system);
     printf("simulated   %s", duration_text(system_span(system, outcome->end)).text);
-    if (run->ender) printf(" of %s", duration_text(system_span(system, system->duration)).text);
+    if (run->ended_by) printf(" of %s", duration_text(system_span(system, system->duration)).text);
     if (system->start) printf(" from %s", duration_text(system_time(system, 0)).text);
     if (system->scenario->single_fmu)
         printf(" in steps of %s", duration_text(system_span(system, system->smallest_step)).text);
-    if (run->ender) printf(", as %s asked to end there", run->ender);
+    if (run->ended_by) printf(", as %s asked to end there", run->ended_by);
     printf("\nclock       max delay %s, core step %s\n",
            duration_text(system_span(system, local->max_delay)).text,
            duration_text(system_span(system, local->core_step)).text);

@@ -71,11 +71,16 @@ static halolife_sync *create(const cli_job *job, const sync_options *options, wo
     for (int i = 0; i < count; i++) {
         const int64_t number = first + i, source = (number + options->assets - 1) % options->assets;
         works[i] = (work_asset){.work = options->works[number % options->work_count],
-                                .seed = options->seed, .number = number, .step = options->steps[number % options->step_count],
-                                .delay = options->ring, .source = source, .source_step = options->steps[source % options->step_count]};
-        assets[i] = (halolife_sync_asset){.step = works[i].step,
-                                          .context = &works[i],
-                                          .on_step = options->ring < 0 ? work_step : work_step_in_ring};
+                                .seed = options->seed,
+                                .number = number,
+                                .step = options->steps[number % options->step_count],
+                                .delay = options->ring,
+                                .source = source,
+                                .source_step = options->steps[source % options->step_count]};
+        assets[i] =
+            (halolife_sync_asset){.step = works[i].step,
+                                  .context = &works[i],
+                                  .on_step = options->ring < 0 ? work_step : work_step_in_ring};
     }
     halolife_sync_config untraced = options->config;
     untraced.trace = NULL;
@@ -87,7 +92,8 @@ static halolife_sync *create(const cli_job *job, const sync_options *options, wo
     return NULL;
 }
 
-// Apart from the rest, so that the lock comes between the checks and the first change.
+// The trace starts separately from the sync, so that its directory is locked after all checks have
+// passed and before any file changes.
 static bool start_trace(const cli_job *job, halolife_sync *sync, const char *directory,
                         lock_set *locks, halolife_error *error)
 {

@@ -37,8 +37,7 @@ config_words work_name(const sync_work *work)
     return words;
 }
 
-// Depends on the seed, the asset and the time alone, so on any ranks and at any delay it's the
-// same.
+// The cost depends only on the seed, the asset and the time, so ranks and delays don't change it.
 static double cost_in_seconds(const work_asset *asset, int64_t time)
 {
     double mean = 1e-6 * (double)asset->work.microseconds;
@@ -48,7 +47,7 @@ static double cost_in_seconds(const work_asset *asset, int64_t time)
     return -mean * log1p(-0x1p-53 * (double)(bits >> 11));
 }
 
-// The thread's own, so that a step isn't cheaper for having been kept off the CPU.
+// A busy step counts the thread's CPU time, so being descheduled doesn't make it cheaper.
 static double cpu_seconds(void)
 {
     struct timespec now;

@@ -1,4 +1,4 @@
-// What a step of `halolife sync` costs.
+// The dummy assets of `halolife sync`, whose steps only take time.
 #pragma once
 
 #include "sync/config.h"
@@ -13,7 +13,7 @@ typedef struct {
 
 // Reads none, busy:T, sleep:T, busy:exp:T or sleep:exp:T.
 bool work_parse(const char *name, const char *text, sync_work *work, halolife_error *error);
-config_words work_name(const sync_work *work); // in that form
+config_words work_name(const sync_work *work); // the inverse of work_parse
 
 typedef struct {
     alignas(CACHE_LINES) sync_work work;

@@ -4,9 +4,9 @@
 #include "fmi/channel.h"
 #include "fmi/host/request.h"
 
-// Starts a host for each request, and reports their ends. When the rank is gone, however it ended,
-// it kills all that descends from it and removes the directory.
+// The keeper starts a host for each request, and reports each host's end. When the rank is gone,
+// however it ended, the keeper kills all its own descendants and removes the directory.
 int keeper_run(const char *directory, const char *rank_pid);
 
-// Makes the calls that come through a channel.
+// A host makes the calls that come through its channel.
 int host_run(fmi_channel *channel, pid_t rank);

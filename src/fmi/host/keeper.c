@@ -1,5 +1,5 @@
-// The parent of a rank's hosts. It adopts whatever they leave behind, and it outlives the rank: it
-// has a process group of its own, out of reach of Ctrl-C and mpirun, and blocks all signals.
+// The keeper is the parent of a rank's hosts, and adopts their orphans. It must outlive the rank,
+// so it blocks all signals and has its own process group, out of reach of Ctrl-C and mpirun.
 #include "fmi/host/host.h"
 
 #include "base/os/directory.h"
@@ -39,7 +39,7 @@ static void close_channel(host_process *host, int wait_status, int start_failure
     host->pid = 0;
     fmi_channel *channel = mmap(NULL, sizeof *channel, PROT_READ | PROT_WRITE, MAP_SHARED,
                                 HOST_CHANNELS_FD, host->offset);
-    if (channel == MAP_FAILED) return; // the stall timeout then finds it
+    if (channel == MAP_FAILED) return; // the rank then sees a stall instead
     channel->wait_status = wait_status;
     if (start_failure) channel->start_failure = start_failure;
     event_raise(&channel->updates, CHANNEL_CLOSED);
@@ -60,7 +60,7 @@ static void forget_launcher(void)
     *kept = NULL;
 }
 
-// Such as MPI's sockets, which not every library closes on exec.
+// Not every MPI library closes its sockets on exec.
 static void close_inherited_files(void)
 {
     DIR *files = opendir("/proc/self/fd");
@@ -71,7 +71,8 @@ static void close_inherited_files(void)
     if (files) closedir(files);
 }
 
-// The libraries beside the FMU's own come first, and its temporary files go when ours do.
+// The libraries in the FMU's own folder come first in the search path. Its TMPDIR is within our
+// directory, so that its temporary files are removed with ours.
 static bool set_paths(const keeper *self, const host_request *request)
 {
     char temporary[PATH_MAX], *libraries;
@@ -125,8 +126,7 @@ static void serve_rank(keeper *self, int socket)
     sigset_t child_ended;
     sigemptyset(&child_ended);
     sigaddset(&child_ended, SIGCHLD);
-    struct pollfd sources[] = {{socket, POLLIN},
-                               {signalfd(-1, &child_ended, SFD_CLOEXEC), POLLIN}};
+    struct pollfd sources[] = {{socket, POLLIN}, {signalfd(-1, &child_ended, SFD_CLOEXEC), POLLIN}};
     while (poll(sources, 2, -1) > 0 || errno == EINTR) {
         struct signalfd_siginfo notice;
         if (sources[1].revents && read(sources[1].fd, &notice, sizeof notice) > 0) reap(self);
@@ -152,7 +152,7 @@ static pid_t parent_of(pid_t pid)
     return after_name ? (pid_t)strtol(after_name + strlen(") S "), NULL, 10) : 0;
 }
 
-// False if there was none that we could kill.
+// Kills all children of this process. False if there was none that could be killed.
 static bool kill_children(void)
 {
     bool any = false;
@@ -165,8 +165,8 @@ static bool kill_children(void)
     return any;
 }
 
-// The files go first, as Slurm may kill us a moment after the rank. Each child that dies leaves its
-// own children to us, and those may have written more.
+// The files go first, as Slurm may kill the keeper a moment after the rank. A child that dies hands
+// its own children to the keeper. Those may write more files, hence the second removal.
 static void clean_up(keeper *self)
 {
     for (int i = 0; i < self->count; i++) kill_host(&self->hosts[i]);
@@ -182,8 +182,8 @@ static void clean_up(keeper *self)
 }
 
 // When one rank dies, Slurm kills the others together with their keepers. A site that tracks a step
-// by ancestry spares this orphan, which does nothing but remove the files once the keeper is gone.
-// It shares the socket, so the rank waits for it too.
+// by ancestry spares this orphan, which only removes the files once the keeper is gone. It inherits
+// the socket to the rank, so the rank waits for it too.
 static void leave_orphan(const keeper *self)
 {
     int ends[2];

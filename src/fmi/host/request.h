@@ -5,15 +5,15 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-// The keeper and the hosts are one program, which the rank writes into its scratch directory.
-// Its command line lacks our name, so that `pkill halolife` leaves the keeper to clean up.
+// The keeper and the hosts are one program, which the rank writes into its scratch directory. Its
+// name doesn't contain "halolife", so that `pkill halolife` leaves the keeper to clean up.
 #define HOST_PROGRAM "fmu-host"
 
 enum { HOST_CHANNELS_FD = 3 }; // the memory that has all channels of the rank
 
 typedef struct {
     int number; // of the instance, and the name of its folder
-    bool kill;  // its host; or else start that, with the rest
+    bool kill;  // kill that host; if false, start it with the fields below
     off_t offset;
     size_t size;
     char platform[32], name[128];

@@ -1,4 +1,4 @@
-// The process of one instance.
+// A host: the process that runs one FMU instance.
 #include "fmi/host/host.h"
 
 #include "base/os/threads.h"
@@ -19,8 +19,8 @@ enum { LEAST_STACK_BYTES = 64 << 20, MOST_STACK_BYTES = 1 << 30, GUARD_BYTES = 1
 
 static pid_t own_pid, rank_pid;
 
-// Slurm signals every process of a job, and the rank must get to end its FMUs in order. A signal
-// that the FMU sends to itself, or to a fork of itself, has its usual effect.
+// Slurm signals every process of a job, but the rank has to end its FMUs in order, so a host
+// forwards such signals. One that the FMU sends to itself or its fork has its usual effect.
 static void pass_to_rank(int number, siginfo_t *sender, void *unused)
 {
     (void)unused;
@@ -40,7 +40,7 @@ static void arrange_signals(void)
     for (size_t i = 0; i < sizeof stops / sizeof *stops; i++) sigaction(stops[i], &action, NULL);
     signal(SIGTTOU, SIG_IGN); // a terminal takes our process group for a background job
 
-    // The first thread blocks all signals, as the keeper does, so this one gets them.
+    // The main thread blocks all signals, as the keeper does, so this thread gets them.
     sigset_t none;
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, NULL);
@@ -56,7 +56,7 @@ static void make_message_lock(fmi_channel *channel)
     pthread_mutex_init(&channel->message_lock, &shared);
 }
 
-// A thread of the FMU's own that logs between calls waits here for the next call.
+// The rank reads messages only during a call. If the FMU logs between calls, it waits here.
 static void send_message(void *context, fmi_status status, const char *message)
 {
     fmi_channel *channel = context;
@@ -70,7 +70,7 @@ static void send_message(void *context, fmi_status status, const char *message)
     pthread_mutex_unlock(&channel->message_lock);
 }
 
-// They are never freed, as some FMUs keep the pointers.
+// The copies are never freed, as some FMUs keep the pointers.
 static bool copy_strings(const fmi_values *all)
 {
     char **strings = all->values;
@@ -106,8 +106,8 @@ static void *serve(void *argument)
     for (int64_t batch = 1;; batch++) {
         channel_await(&waiter, &channel->batches, batch);
         channel->status = make_calls(channel, &instance);
-        if (getpid() != own_pid) _exit(EXIT_SUCCESS);    // a fork of the FMU's has come back to us
-        if (channel->status > FMI_WARNING) fflush(NULL); // it may get no orderly end
+        if (getpid() != own_pid) _exit(EXIT_SUCCESS);    // the FMU forked, and its child returned
+        if (channel->status > FMI_WARNING) fflush(NULL); // the host may be killed next
         channel->cpu = sched_getcpu();
         atomic_store(&channel->answered, batch);
         event_count_up(&channel->updates);
@@ -115,7 +115,7 @@ static void *serve(void *argument)
     return NULL;
 }
 
-// The first thread's stack would be bound by ulimit -s, which real FMUs overrun.
+// The FMU gets a new thread, as real FMUs overrun the ulimit -s that binds the main thread.
 int host_run(fmi_channel *channel, pid_t rank)
 {
     const pid_t keeper = getppid();

@@ -21,9 +21,8 @@ typedef struct {
     char largest[HALOLIFE_SYNC_MAX_NAME + 200]; // in words, for a refusal
 } port_layout;
 
-// `lead` is how far past a reader's time its writer's step can end. Under the classic rules, a step
-// only has to begin before the core, and a reader with no step left in this run stays up to one
-// step behind.
+// `lead` is how far past a reader's time its writer's step can end. A classic step only has to
+// begin before the core, and a reader with no step left in this run stays up to one step behind.
 int64_t ports_slots(const clock_config *clock, int64_t writer_step, int64_t reader_step,
                     int64_t delay, int64_t horizon)
 {
@@ -116,7 +115,8 @@ static bool make_rings(const port_layout *layout, halolife_error *error)
     bool ok = true;
     for (int i = 0; ok && i < layout->ports->ring_count; i++) {
         sample_ring *ring = &layout->ports->rings[i];
-        ok = pool_fill(&layout->ports->pool, ring->memory, ring->slots * ring->size, error) || error_failed(error, "%s found no memory", layout->largest);
+        ok = pool_fill(&layout->ports->pool, ring->memory, ring->slots * ring->size, error) ||
+             error_failed(error, "%s found no memory", layout->largest);
     }
     return error_agree(comm, ok, error);
 }
@@ -127,7 +127,9 @@ static bool create_transport(const wiring *job, const port_layout *layout, halol
     for (int i = 0; i < job->count; i++)
         needed |= job->wires[i].output->rank != job->wires[i].input->rank;
     sync_ports *ports = layout->ports;
-    return !needed || (ports->transport = transport_create(layout->clock->comm, layout->routes, layout->route_count, &ports->pool, error));
+    return !needed ||
+           (ports->transport = transport_create(layout->clock->comm, layout->routes,
+                                                layout->route_count, &ports->pool, error));
 }
 
 static sync_ports *build(sync_clock *clock, const wiring *job, int64_t horizon,

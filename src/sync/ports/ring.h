@@ -1,6 +1,6 @@
-// The latest samples of one output, on one rank. Sample n is stamped n steps of its writer.
-// One thread at a time adds to a ring. It never asks who still reads: the clock keeps it from
-// getting a whole ring ahead of any reader, as docs/internals/clock.md shows.
+// The latest samples of one output, on one rank. Sample n is stamped with n steps of its writer.
+// One thread at a time adds to a ring. It needn't check for readers, because the clock keeps it
+// from getting a whole ring ahead of any of them. docs/internals/clock.md shows why.
 #pragma once
 
 #include "sync/event.h"
@@ -13,7 +13,8 @@
 #define RING_CLOSED INT64_MAX // in place of the count, once the writer has finished
 
 typedef struct {
-    // The count of samples. Raising it publishes their slots, and RING_CLOSED also `final`.
+    // The number of samples. Raising it publishes their slots to the readers' ring_count, and
+    // raising it to RING_CLOSED also publishes `final`.
     alignas(CACHE_LINES) sync_event added;
     int64_t final;
 

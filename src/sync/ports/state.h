@@ -1,10 +1,10 @@
-// What making the ports and using them share.
+// The ports' data, which create.c sets up and exchange.c uses.
 #pragma once
 
-#include "sync/ports/transport.h"
 #include "sync/ports/ports.h"
+#include "sync/ports/transport.h"
 
-// Each list belongs to the thread of its asset.
+// An asset's lists of inputs and outputs are used only by its own thread.
 
 typedef struct port_input {
     alignas(CACHE_LINES) struct port_input *next;
@@ -13,7 +13,7 @@ typedef struct port_input {
     int64_t delay;
     bool remote;
     int64_t known; // the ring's count when it was last looked at
-    bool closed;   // likewise
+    bool closed;   // whether the ring was closed then
 } port_input;
 
 typedef struct port_output {
@@ -25,7 +25,7 @@ typedef struct port_output {
 typedef struct {
     port_input *inputs;
     port_output *outputs;
-    bool has_remote_reader; // some output of it is
+    bool has_remote_reader; // another rank reads one of its outputs
 } asset_ports;
 
 struct sync_ports {

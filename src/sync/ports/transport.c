@@ -1,4 +1,4 @@
-// All state here belongs to whoever has the turn at MPI.
+// The MPI lock (base/mpi/wait.h) guards all state in this file.
 #include "sync/ports/transport.h"
 
 #include "base/integer.h"
@@ -6,10 +6,10 @@
 #include "base/mpi/wait.h"
 #include "base/os/wall.h"
 
-// A message has room for one sample of each route, within these bounds, and always for the largest.
+// A message holds one sample of each route, within these bounds. The largest sample always fits.
 enum { LEAST_ROOM = 64 << 10, MOST_SPARE_ROOM = 16 << 20 };
 
-// A message is a row of parcels, each followed by its samples, up to one of these two.
+// A message is a series of headers, each followed by its samples. The last has one of these routes.
 enum { END_OF_MESSAGE = -1, END_OF_RUN = -2 };
 typedef struct {
     int32_t route, samples, closes;
@@ -21,7 +21,7 @@ typedef struct {
     bool closed;
 } route_state;
 
-// One way between this rank and another.
+// One direction between this rank and another.
 typedef struct {
     int peer;
     bool outward;
@@ -40,9 +40,10 @@ struct sync_transport {
     transport_link *links;
     MPI_Request *requests; // one for each link
     int *completed;
-    };
+};
 
-static bool add_route(sync_transport *transport, transport_route route, memory_pool *pool, halolife_error *error)
+static bool add_route(sync_transport *transport, transport_route route, memory_pool *pool,
+                      halolife_error *error)
 {
     transport_link *link = transport->links, *end = link + transport->count;
     while (link < end && (link->peer != route.peer || link->outward != route.outward)) link++;
@@ -66,7 +67,8 @@ static bool allocate_message(transport_link *link, memory_pool *pool, halolife_e
     return pool_fill(pool, link->message, link->room + sizeof(sample_header), error);
 }
 
-sync_transport *transport_create(MPI_Comm comm, const transport_route *routes, int count, memory_pool *pool, halolife_error *error)
+sync_transport *transport_create(MPI_Comm comm, const transport_route *routes, int count,
+                                 memory_pool *pool, halolife_error *error)
 {
     sync_transport *transport;
     bool ok = pool_fill(pool, transport, 1, error) &&
@@ -90,9 +92,9 @@ void transport_destroy(sync_transport *transport)
 
 void transport_rewind(sync_transport *transport)
 {
-    for (transport_link *link = transport->links; link < transport->links + transport->count; link++)
-        for (int i = 0; i < link->count; i++)
-            link->routes[i] = (route_state){link->routes[i].ring};
+    for (transport_link *link = transport->links; link < transport->links + transport->count;
+         link++)
+        for (int i = 0; i < link->count; i++) link->routes[i] = (route_state){link->routes[i].ring};
 }
 
 static bool has_unsent(const transport_link *link)
@@ -104,7 +106,7 @@ static bool has_unsent(const transport_link *link)
     return false;
 }
 
-// Moves `*end` past what it adds to the message. True if that was all there is.
+// Appends unsent samples to the message at `*end`, and moves that on. True if all of them fitted.
 static bool pack(transport_link *link, unsigned char **end)
 {
     for (int i = 0; i < link->count; i++) {
@@ -119,7 +121,8 @@ static bool pack(transport_link *link, unsigned char **end)
         if (room < (int64_t)ring->size) return false;
         const int64_t samples = min64(waiting, room / (int64_t)ring->size);
         route->closed = closed && samples == waiting;
-        *end = mempcpy(*end, &(sample_header){i, (int32_t)samples, route->closed}, sizeof(sample_header));
+        *end = mempcpy(*end, &(sample_header){i, (int32_t)samples, route->closed},
+                       sizeof(sample_header));
         for (int64_t n = 0; n < samples; n++)
             *end = mempcpy(*end, ring_slot(ring, route->sent++), ring->size);
         if (samples < waiting) return false;
@@ -141,7 +144,7 @@ static void unpack(transport_link *link)
     }
 }
 
-// A synchronous send, so that messages can't pile up inside MPI.
+// The send is synchronous, so that messages can't pile up inside MPI.
 static bool send_samples(sync_transport *transport, transport_link *link, MPI_Request *request)
 {
     if (*request != MPI_REQUEST_NULL) {
@@ -153,7 +156,8 @@ static bool send_samples(sync_transport *transport, transport_link *link, MPI_Re
     link->behind = link->behind && !caught_up;
     link->ended = caught_up && transport->state == CLOSING;
     if (end == link->message && !link->ended) return false;
-    end = mempcpy(end, &(sample_header){link->ended ? END_OF_RUN : END_OF_MESSAGE}, sizeof(sample_header));
+    end = mempcpy(end, &(sample_header){link->ended ? END_OF_RUN : END_OF_MESSAGE},
+                  sizeof(sample_header));
     MPI_Issend(link->message, (int)(end - link->message), MPI_BYTE, link->peer, 0, transport->comm,
                request);
     return true;
@@ -163,7 +167,8 @@ static bool serve(sync_transport *transport)
 {
     if (transport->state == SHUT || transport->count == 0) return false;
     int done;
-    MPI_Testsome(transport->count, transport->requests, &done, transport->completed, MPI_STATUSES_IGNORE);
+    MPI_Testsome(transport->count, transport->requests, &done, transport->completed,
+                 MPI_STATUSES_IGNORE);
     bool moved = false;
     for (int i = 0; done != MPI_UNDEFINED && i < done; i++) {
         transport_link *link = &transport->links[transport->completed[i]];
@@ -177,8 +182,8 @@ static bool serve(sync_transport *transport)
         if (link->outward)
             moved |= send_samples(transport, link, &transport->requests[i]);
         else if (transport->requests[i] == MPI_REQUEST_NULL)
-            MPI_Irecv(link->message, (int)(link->room + sizeof(sample_header)), MPI_BYTE, link->peer, 0,
-                      transport->comm, &transport->requests[i]);
+            MPI_Irecv(link->message, (int)(link->room + sizeof(sample_header)), MPI_BYTE,
+                      link->peer, 0, transport->comm, &transport->requests[i]);
     }
     return moved;
 }
@@ -198,7 +203,8 @@ void transport_try(sync_transport *transport)
     wait_unlock_mpi();
 }
 
-// Begins and ends with the turn. Every other rank's supervisor serves in all of its waits.
+// The caller holds the MPI lock. The loop ends because the other ranks' supervisors serve their
+// transports during all of their own waits.
 static void serve_while(sync_transport *transport, bool (*busy)(const sync_transport *, int link))
 {
     const double since = wall_now();
@@ -227,7 +233,8 @@ static bool is_unfinished(const sync_transport *transport, int link)
 void transport_flush(sync_transport *transport)
 {
     wait_lock_mpi();
-    for (int i = 0; i < transport->count; i++) transport->links[i].behind = transport->links[i].outward;
+    for (int i = 0; i < transport->count; i++)
+        transport->links[i].behind = transport->links[i].outward;
     serve_while(transport, is_behind);
     wait_unlock_mpi();
 }

@@ -23,10 +23,12 @@ static bool copy_name(wiring_name copy, const char *name, halolife_error *error)
 
 static void add(wiring_list *list, const wiring_entry *entry)
 {
-    if (list->count <= MOST_ENTRIES && pool_extend(&list->pool, list->entries, list->count, &list->mistake))
+    if (list->count <= MOST_ENTRIES &&
+        pool_extend(&list->pool, list->entries, list->count, &list->mistake))
         list->entries[list->count++] = *entry;
     else
-        error_set(&list->mistake, HALOLIFE_INVALID, "no room for %d ports and connections", list->count + 1);
+        error_set(&list->mistake, HALOLIFE_INVALID, "no room for %d ports and connections",
+                  list->count + 1);
 }
 
 static bool check_port(const wiring_entry *port, halolife_error *error)
@@ -124,7 +126,7 @@ static int by_output(const void *left, const void *right)
                                   : a->input->rank - b->input->rank;
 }
 
-// Of two entries with one name. Several ranks may well declare the same connection.
+// Two entries may share a name only if they declare the same connection, as several ranks may.
 static bool check_duplicates(const wiring_entry *a, const wiring_entry *b, halolife_error *error)
 {
     if (a->kind != WIRING_CONNECTION)

@@ -31,10 +31,10 @@ typedef struct {
     wiring_entry *entries;
     int count;
     memory_pool pool;
-    halolife_error mistake; // the first
+    halolife_error mistake; // the first that was declared
 } wiring_list;
 
-// Each notes a mistake in place of the entry. `step` is 0 if there is no such asset.
+// These record an invalid declaration in `mistake`. `step` is 0 if there is no such asset.
 void wiring_add_port(wiring_list *list, wiring_kind kind, int asset, int64_t step, const char *name,
                      const char *type, void *value, size_t size);
 void wiring_add_connection(wiring_list *list, const char *from, const char *to, int64_t delay);
@@ -48,7 +48,7 @@ typedef struct {
     int64_t delay;
 } wire;
 
-// The same on all ranks. The wires of one output are next to each other, by their inputs' ranks.
+// The job's connections, the same on all ranks, sorted by output and then by the input's rank.
 typedef struct {
     wiring_entry *entries;
     wire *wires;
@@ -56,5 +56,5 @@ typedef struct {
     memory_pool pool;
 } wiring;
 
-// Collective. Fails on all ranks or none; wiring_free must follow either way.
+// Collective. Fails on all ranks or none. The caller frees the job's pool either way.
 bool wiring_join(MPI_Comm comm, const wiring_list *list, wiring *job, halolife_error *error);
