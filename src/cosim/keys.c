@@ -108,7 +108,7 @@ static bool take_name(cosim_scenario *scenario, entry *e, int index)
     scenario->assets[index].name = name;
     snprintf(e->place, sizeof e->place, "the asset %s", name);
     return json_object_set_new(scenario->numbers, name, json_integer(index)) == 0 ||
-           error_failed(e->error, "out of memory");
+           error_no_memory(e->error);
 }
 
 static bool take_path(cosim_scenario *scenario, const entry *e, const char *key, const char **path)

@@ -5,7 +5,6 @@
 #include "cosim/keys.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,7 +79,7 @@ static bool make_single_fmu(cosim_scenario *scenario, halolife_error *error)
     return ((add_asset(scenario, name, path, false) || add_asset(scenario, "fmu", path, false)) &&
             (!input || add_asset(scenario, "input", input, true) ||
              add_asset(scenario, "csv", input, true))) ||
-           error_failed(error, "out of memory");
+           error_no_memory(error);
 }
 
 // Reads a scenario whole. Of an FMU, it reads only the zip signature.
@@ -90,8 +89,7 @@ static bool load(const char *path, char *text, int *size, halolife_error *error)
     if (file) *size = (int)fread(text, 1, strlen(zip_mark), file);
     if (file && !begins(text, *size, zip_mark))
         *size += (int)fread(text + *size, 1, MOST_BYTES + 1 - *size, file);
-    const bool ok =
-        (file && !ferror(file)) || error_invalid(error, "can't read %s: %s", path, strerror(errno));
+    const bool ok = (file && !ferror(file)) || error_cant_read(error, path);
     if (file) fclose(file);
     return ok && (*size <= MOST_BYTES || error_invalid(error, "%s is larger than the limit of %s",
                                                        path, number_of_bytes(MOST_BYTES).text));
@@ -114,12 +112,11 @@ bool scenario_read(MPI_Comm comm, const scenario_request *request, cosim_scenari
 {
     *scenario = (cosim_scenario){request, .numbers = json_object()};
     const char *path = request->path;
-    int rank, size = 0;
-    MPI_Comm_rank(comm, &rank);
+    int size = 0;
     char *text = malloc(MOST_BYTES + 1); // of which only the pages that the file fills are touched
     bool ok = error_agree(comm,
                           (text || error_failed(error, "no memory to read %s", path)) &&
-                              (rank != 0 || load(path, text, &size, error)),
+                              (ranks_own(comm) != 0 || load(path, text, &size, error)),
                           error);
     if (ok) {
         ranks_broadcast(comm, &size, sizeof size, 0);

@@ -86,12 +86,12 @@ bool system_resolve(MPI_Comm comm, const cosim_scenario *scenario, cosim_warner 
                     cosim_system *system, halolife_error *error)
 {
     *system = (cosim_system){scenario, warn, .asset_count = scenario->asset_count};
-    int rank, ranks;
-    MPI_Comm_rank(comm, &rank);
+    int ranks;
     MPI_Comm_size(comm, &ranks);
     const bool read = pool_fill(&system->pool, system->assets, system->asset_count, error) &&
                       pool_fill(&system->pool, system->fmus, system->asset_count, error) &&
-                      place_assets(system, ranks, error) && read_files(system, rank, error);
+                      place_assets(system, ranks, error) &&
+                      read_files(system, ranks_own(comm), error);
     if (!error_agree(comm, read, error) || !agree_on_fmus(comm, system, error)) return false;
     const bool ok = timing_resolve(system, error) && starts_resolve(system, error) &&
                     connections_resolve(system, error) && recorded_resolve(system, error);

@@ -124,7 +124,7 @@ static bool grow(cell_reader *reader)
         return cells_invalid(reader, -1, NULL, "the row is over 100 MB long, or a quote is open");
     const size_t room = reader->room ? 10 * reader->room : 1000;
     char *text = realloc(reader->text, room);
-    if (!text) return error_failed(reader->file.error, "out of memory");
+    if (!text) return error_no_memory(reader->file.error);
     reader->text = text;
     reader->room = room;
     return true;

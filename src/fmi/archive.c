@@ -84,8 +84,7 @@ static bool open_file(open_zip *file, const char *path, halolife_error *error)
 {
     *file = (open_zip){path};
     struct stat status;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
-        return error_invalid(error, "can't read %s: %s", path, strerror(errno));
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0) return error_cant_read(error, path);
     if (!S_ISREG(status.st_mode))
         return error_invalid(error, "%s is not a file; an FMU is a zip archive", path);
     int code = ZIP_ER_NOZIP;

@@ -27,7 +27,7 @@ static bool open_here(fmi_proxy *proxy, halolife_error *error)
 {
     fmi_component *instance =
         malloc(sizeof *instance); // never freed, as the FMU may log until exit
-    if (!instance) return error_failed(error, "out of memory");
+    if (!instance) return error_no_memory(error);
     *instance = (fmi_component){log_add, &proxy->log};
     proxy->callee = component_call;
     proxy->target = instance;
@@ -47,7 +47,7 @@ bool proxy_open(fmi_proxy *proxy, const fmi_archive *archive, scratch_directory 
         proxy->texts[LOAD_DIRECTORY] = proxy->directory = directory;
     if (asprintf(&library, "binaries/%s/%s.so", archive->platform, description->identifier) >= 0)
         proxy->texts[LOAD_LIBRARY] = proxy->library = library;
-    if (!proxy->directory || !proxy->library) return error_failed(error, "out of memory");
+    if (!proxy->directory || !proxy->library) return error_no_memory(error);
     if (!archive_unpack(archive, proxy->directory, error)) return false;
     if (settings->in_process) return open_here(proxy, error);
 

@@ -143,10 +143,8 @@ static bool check_old_traces(const char *path, int first_asset, int assets, int 
 // removes them. Returns the first asset number to remove, which is INT_MAX on other ranks.
 static int first_surplus(MPI_Comm comm, int assets)
 {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
     ranks_reduce(comm, &assets, 1, MPI_INT, MPI_SUM);
-    return rank == 0 ? assets : INT_MAX;
+    return ranks_own(comm) == 0 ? assets : INT_MAX;
 }
 
 bool trace_check(MPI_Comm comm, const char *directory, int first_asset, int assets,

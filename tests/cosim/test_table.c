@@ -139,7 +139,7 @@ Test(table, a_column_knows_its_extremes)
     cr_expect(table.column_count == 2 && table.row_count == 4);
     cr_expect(table.first_time == -1 && table.last_time == 4);
     cr_expect(a->least == -3 && a->least_line == 4 && a->most == 2.5 && a->most_line == 5);
-    cr_expect(a->fraction_line == 5 && !a->has_truths && !b->fraction_line && b->has_truths);
+    cr_expect(a->fraction_line == 5 && !a->has_booleans && !b->fraction_line && b->has_booleans);
     table_free(&table);
 }
 

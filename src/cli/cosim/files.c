@@ -8,7 +8,6 @@
 #include "files/series.h"
 #include "sync/trace.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -96,8 +95,8 @@ static bool write_legend(const cosim_options *options, const cosim_instances *lo
                   "directory", whole_path(options->trace), "output", whole_path(options->output));
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" SERIES_TRACE_LEGEND, options->trace);
-    const bool ok = json_dump_file(legend, path, JSON_INDENT(2)) == 0 ||
-                    error_failed(error, "can't write %s: %s", path, strerror(errno));
+    const bool ok =
+        json_dump_file(legend, path, JSON_INDENT(2)) == 0 || error_cant_write(error, path);
     json_decref(legend);
     return ok;
 }

@@ -128,7 +128,7 @@ static int measure(const cli_job *job, int argc, char **argv, halolife_error *er
     int count = (int)(share_start(options.assets, job->ranks, job->rank + 1) -
                       share_start(options.assets, job->ranks, job->rank));
     work_asset *works = aligned_alloc(CACHE_LINES, (count + 1) * sizeof *works);
-    bool ok = error_agree(job->comm, works || error_failed(error, "out of memory"), error);
+    bool ok = error_agree(job->comm, works || error_no_memory(error), error);
     halolife_sync *sync = ok ? create(job, &options, works, count, error) : NULL;
     lock_set locks = {slurm_lock_timeout(), print_own_message};
     ok = sync && start_trace(job, sync, options.config.trace, &locks, error);

@@ -136,7 +136,7 @@ static sync_ports *build(sync_clock *clock, const wiring *job, int64_t horizon,
                          halolife_error *error)
 {
     port_layout layout = {.clock = clock_settings(clock), .horizon = horizon};
-    MPI_Comm_rank(layout.clock->comm, &layout.rank);
+    layout.rank = ranks_own(layout.clock->comm);
     bool ok = error_agree(layout.clock->comm, allocate(&layout, job, error), error);
     for (const wire *first = job->wires, *end = first; ok && end < job->wires + job->count;) {
         while (end < job->wires + job->count && end->output == first->output) end++;

@@ -2,7 +2,6 @@
 #include "sync/ports/transport.h"
 
 #include "base/integer.h"
-#include "base/mpi/ranks.h"
 #include "base/mpi/wait.h"
 #include "base/os/wall.h"
 

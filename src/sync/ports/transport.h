@@ -6,6 +6,7 @@
 // clock's supervisor calls it all through a run, which guarantees progress.
 #pragma once
 
+#include "base/mpi/ranks.h"
 #include "base/os/pool.h"
 #include "sync/ports/ring.h"
 

@@ -102,12 +102,10 @@ static bool gather(MPI_Comm comm, const wiring_list *list, wiring *job, int *cou
     const bool ok = pool_fill(&job->pool, job->entries, total, error) &&
                     pool_fill(&job->pool, job->wires, total, error);
     if (!error_agree(comm, ok, error)) return false;
-    int rank;
-    MPI_Comm_rank(comm, &rank);
     wiring_entry *mine = job->entries + ranks_sum_before(comm, list->count);
     for (int i = 0; i < list->count; i++) {
         mine[i] = list->entries[i];
-        mine[i].rank = rank;
+        mine[i].rank = ranks_own(comm);
     }
     ranks_reduce(comm, job->entries, (int)(total * sizeof *mine), MPI_BYTE, MPI_BOR);
     return true;
