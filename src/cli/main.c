@@ -11,6 +11,7 @@
 #include "cli/suggest.h"
 #include "cli/watchdog.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <halolife/version.h>
 #include <omp.h>
@@ -86,12 +87,17 @@ static bool check_command(const invocation *call, halolife_error *error)
 {
     if (!call->word)
         return error_invalid(error, "give a command or a board size; see 'halolife --help'");
-    if (call->command && call->command != &command_run) return true;
-    if (call->command || call->word[0] == '-' || suggest_is_file(call->word))
-        return suggest_check(call->program, call->command, call->argc, call->argv, error);
+    if (call->command)
+        return call->command != &command_run ||
+               suggest_check(call->program, call->command, call->argc, call->argv, error);
     nearest_name nearest = {call->word};
-    for (const cli_command *const *command = commands; *command; command++)
+    for (const cli_command *const *command = commands; *command; command++) {
+        if (call->word[0] == '-' && has_argument(call, (*command)->name))
+            return error_invalid(error, "put the command %s before the options", (*command)->name);
         nearest_consider(&nearest, (*command)->name);
+    }
+    if (call->word[0] == '-' || suggest_is_file(call->word))
+        return suggest_check(call->program, NULL, call->argc, call->argv, error);
     nearest_consider(&nearest, "--help");
     nearest_consider(&nearest, "--version");
     return error_invalid(error, "unknown command '%s'%s, and 'halolife --help' lists all",
@@ -101,6 +107,7 @@ static bool check_command(const invocation *call, halolife_error *error)
 static int dispatch(const cli_job *job, const invocation *call, halolife_error *error)
 {
     if (!error_agree(job->comm, check_command(call, error), error)) return HALOLIFE_INVALID;
+    assert(call->command);
     const shared_setting command = {"their command", agree_text(call->command->name)};
     if (!agree_on(job->comm, &command, 1, error)) return HALOLIFE_INVALID;
 

@@ -26,18 +26,20 @@ typedef struct {
         KIND_MICROSECONDS,
         KIND_SECONDS,
     } kind;
+    duration_kind time_kind;
     size_t offset; // of the member of the settings that gets the value
     uint64_t low, high;
     double real_low, real_high;
-    duration_kind time_kind;
 } cli_option;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a type can't have them
+#define OPTION_OFFSET(type, member)                                                                \
+    _Generic(((OPTION_SETTINGS *)0)->member, type : offsetof(OPTION_SETTINGS, member))
+// NOLINTEND(bugprone-macro-parentheses)
+#define OPTION_AT(as, type, member) .kind = (as), .offset = OPTION_OFFSET(type, member)
 
 // A file with a table defines OPTION_SETTINGS as the struct that the table fills. A member whose
 // type doesn't suit its macro fails to compile.
-#define OPTION_AT(its_kind, type, member)                                                          \
-    .kind = (its_kind), .offset = _Generic(((OPTION_SETTINGS *)0)->member, type                    \
-                                           : offsetof(OPTION_SETTINGS, member))
-
 #define OPTION_FLAG(member) OPTION_AT(KIND_FLAG, bool, member)
 #define OPTION_CHOICE(member) OPTION_AT(KIND_CHOICE, const char *, member) // one of `value`'s two
 #define OPTION_SWITCH(member) OPTION_AT(KIND_SWITCH, bool, member)         // on or off

@@ -15,9 +15,10 @@ typedef struct {
 // The arguments of a line, sorted by what they look like.
 typedef struct {
     const char *file, *output;
-    const char *numbers[3]; // or times
+    const char *numbers[3];
     int number_count;
-    bool has_generations;
+    bool has_time;                             // some number has a unit, or is no number after all
+    bool has_input, has_rows, has_generations; // as options
     shell_line options;
 } sorted_words;
 
@@ -61,19 +62,30 @@ static bool is_for_cosim(const char *file)
     return dot && (strcasecmp(dot, ".fmu") == 0 || strcasecmp(dot, ".json") == 0);
 }
 
+// A file that follows the start is the output, unless it exists: a suggestion overwrites nothing.
+static void sort_file(sorted_words *words, const char *name)
+{
+    const bool has_start = words->file || words->has_input || words->number_count == 3;
+    if (has_start && strcmp(name, "-") != 0 && stat(name, &(struct stat){0}) != 0)
+        words->output = name;
+    else if (!words->file)
+        words->file = name;
+}
+
 static bool sort_word(void *context, const cli_option *option, const char *text,
                       halolife_error *error)
 {
     sorted_words *words = context;
     if (option) {
         append_option(&words->options, option->name, text);
+        words->has_input |= strcmp(option->name, "--input") == 0;
+        words->has_rows |= strcmp(option->name, "--rows") == 0;
         words->has_generations |= strcmp(option->name, "--generations") == 0;
     } else if (suggest_is_file(text)) {
-        // A second file is the output, unless it exists: the suggestion must overwrite nothing.
-        if (words->file && stat(text, &(struct stat){0}) != 0) words->output = text;
-        if (!words->file) words->file = text;
+        sort_file(words, text);
     } else if (isdigit((unsigned char)*text) && words->number_count < 3) {
         words->numbers[words->number_count++] = text;
+        words->has_time |= !is_number(text);
     } else {
         return error_invalid(error, "unexpected argument '%s'; see 'halolife --help'", text);
     }
@@ -87,8 +99,9 @@ static bool sort_words(const cli_command *command, int argc, char **argv, sorted
     return args_walk(command->syntax, argc, argv, sort_word, words, error);
 }
 
-// Two numbers are the board's size, and a single or third one is the generations.
-static void append_for_run(shell_line *line, const sorted_words *words)
+// Two numbers are the board's size, and a single or third one is the generations. Returns false if
+// the words make no run.
+static bool append_for_run(shell_line *line, const sorted_words *words)
 {
     const int count = words->number_count;
     if (words->file) append_option(line, "--input", words->file);
@@ -96,15 +109,17 @@ static void append_for_run(shell_line *line, const sorted_words *words)
     if (count >= 2) append_option(line, "--cols", words->numbers[1]);
     if (!words->has_generations)
         append_option(line, "--generations", count % 2 ? words->numbers[count - 1] : "100");
+    if (words->has_time) return false;
+    return words->file ? !words->has_input : words->has_input || words->has_rows || count >= 2;
 }
 
-// A number is the duration, in seconds unless it has a unit.
-static void append_for_time(shell_line *line, const sorted_words *words)
+// For sync and cosim. A number is the duration, in seconds unless it has a unit.
+static bool append_for_assets(shell_line *line, const sorted_words *words)
 {
     if (words->file) append_word(line, words->file);
-    if (words->number_count == 0) return;
-    append_option(line, "--duration", words->numbers[0]);
-    if (is_number(words->numbers[0])) append(line, "s");
+    if (words->number_count == 1) append_option(line, "--duration", words->numbers[0]);
+    if (words->number_count == 1 && !words->has_time) append(line, "s");
+    return words->number_count <= 1;
 }
 
 bool suggest_check(const char *program, const cli_command *command, int argc, char **argv,
@@ -120,21 +135,30 @@ bool suggest_check(const char *program, const cli_command *command, int argc, ch
             meant = &command_cosim;
     }
     if (words.file) meant = is_for_cosim(words.file) ? &command_cosim : &command_run;
-    if (command && !words.file) return true;
+
+    const char *cause = "the command is missing";
+    if (words.file && meant == &command_cosim)
+        cause = "a scenario or FMU needs the command cosim";
+    else if (words.file)
+        cause = "a pattern or snapshot goes after --input";
+    else if (words.output)
+        cause = "a file to write goes after --output";
+    else if (command && words.has_input && words.number_count == 1)
+        cause = "the generations go after --generations";
+    else if (command)
+        return true;
     if (!sort_words(meant, argc, argv, &words, error)) return false;
 
     shell_line line = {""};
     append_option(&line, program, meant->name);
-    (meant == &command_run ? append_for_run : append_for_time)(&line, &words);
+    const bool complete =
+        (meant == &command_run ? append_for_run : append_for_assets)(&line, &words);
     if (words.output) append_option(&line, "--output", words.output);
     append(&line, words.options.text);
-
-    const char *cause = !words.file             ? "the command is missing"
-                        : meant == &command_run ? "a pattern or snapshot goes after --input"
-                                                : "a scenario or FMU needs the command cosim";
     error_set(error, HALOLIFE_INVALID, "%s; type:%s", cause, line.text);
     // A line that was cut, or whose control characters error_set replaced, would be wrong to paste.
-    if (strlen(line.text) == sizeof line.text - 1 || !strstr(error->message, line.text))
-        return error_invalid(error, "%s; see 'halolife %s --help'", cause, meant->name);
+    if (!complete || strlen(line.text) == sizeof line.text - 1 ||
+        !strstr(error->message, line.text))
+        return error_invalid(error, "%s; see 'halolife --help'", cause);
     return false;
 }

@@ -3,9 +3,9 @@
 
 #include "cli/command.h"
 
-// Refuses a line that has no command, or that gives run a file as an operand. The message ends
-// with the command to type, quoted for a shell, or else names the mistyped option. `command` is
-// the one that the line has, or NULL, and argv[0] is skipped. Calls no MPI.
+// Refuses a line that has no command, or that gives run an operand in place of an option. Where it
+// can, the message ends with the command to type, quoted for a shell. `command` is run, or NULL if
+// the line has none. Calls no MPI.
 bool suggest_check(const char *program, const cli_command *command, int argc, char **argv,
                    halolife_error *error);
 

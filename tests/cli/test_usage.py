@@ -91,6 +91,8 @@ def test_no_is_not_taken_for_a_mistyped_on():
         ("acorn.rle 7 new.png", "run --input acorn.rle --generations 7 --output new.png"),
         ("acorn.rle 3-engine.rle", "run --input acorn.rle --generations 100"),
         ("--input acorn.rle --generations 7", "run --input acorn.rle --generations 7"),
+        ("run --input acorn.rle 7", "run --generations 7 --input acorn.rle"),
+        ("40 50 7 new.png", "run --rows 40 --cols 50 --generations 7 --output new.png"),
         ("--assets 2", "sync --assets 2"),
         ("heating.json", "cosim heating.json"),
         ("run heating.json --json", "cosim heating.json --json"),
@@ -111,9 +113,24 @@ def test_the_command_to_type_is_quoted_and_said_once():
     assert json.loads(paste(line))["digest"] == expected["digest"]
 
 
-@pytest.mark.parametrize("name", ["two\nlines.rle", "long/" * 200 + "a.rle"], ids=["break", "long"])
-def test_a_command_that_would_be_shown_wrong_is_not_shown(name):
-    assert refusal(name, 100).endswith("goes after --input; see 'halolife run --help'")
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["two\nlines.rle", 100],
+        ["long/" * 200 + "a.rle", 100],
+        ["acorn.rle", "10s"],
+        ["acorn.rle", "--input", "3-engine.rle"],
+        ["heating.json", 1, 2],
+        ["--json"],
+    ],
+    ids=lambda words: " ".join(map(str, words))[:30],
+)
+def test_a_command_that_would_not_work_is_not_suggested(words):
+    assert refusal(*words).endswith("; see 'halolife --help'")
+
+
+def test_options_before_the_command():
+    assert refusal("--json", "info").endswith("put the command info before the options")
 
 
 def test_a_file_with_the_name_of_a_number_changes_nothing():
