@@ -1,6 +1,6 @@
 // A program whose first rank is on a device, and whose others are on their CPUs. It compares the
 // board with one on a CPU alone, and prints how that ended.
-#include "../sync/check.h"
+#include "tests/sync/check.h"
 
 #include <halolife/life.h>
 #include <string.h>

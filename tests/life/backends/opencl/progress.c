@@ -1,6 +1,6 @@
 // Rank 0 sends a large message, and then waits for its device in each way that a session has. The
 // device stands still until rank 1 has the message, which it tells through the file "received".
-#include "../sync/check.h"
+#include "tests/sync/check.h"
 #include "base/os/wall.h"
 #include "life/backends/opencl/step.h"
 #include "life/halo.h"
