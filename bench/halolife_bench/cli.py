@@ -16,7 +16,6 @@ from halolife_bench.errors import BenchError, notify
 COMMANDS = {
     "sweep": "run a study and write its results as CSV",
     "compare": "say whether B is slower than A at each point, or fail a CI job if it is",
-    "speed": "measure the speed table, in interleaved pairs beside its yardsticks",
     "report": "make DIR/report.html, with plots and verdicts, from sweeps and traces",
     "profile": "time each region of a run, read likwid's counters and draw a roofline",
 }
@@ -24,6 +23,16 @@ COMMANDS = {
 
 def nearest(word: str, names: Iterable[str]) -> str:
     return difflib.get_close_matches(word, list(names), n=1, cutoff=0)[0]
+
+
+EXAMPLES = """\
+examples:
+  halolife-bench sweep strong --out study --quick
+  halolife-bench sweep weak --out study --launcher slurm --nodes 1,2,4,8
+  halolife-bench report study
+  halolife-bench compare last-week study --max-slowdown 5%
+
+halolife-bench COMMAND --help lists a command's options."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -52,7 +61,12 @@ class Parser(argparse.ArgumentParser):
 
 
 def dispatch(words: Sequence[str]) -> int:
-    parser = Parser(prog="halolife-bench", description="Studies of halolife, from sweep to report.")
+    parser = Parser(
+        prog="halolife-bench",
+        description="Studies of halolife, from sweep to report.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():

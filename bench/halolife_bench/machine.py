@@ -27,7 +27,7 @@ class Machine:
 
 def describe(halolife: Path) -> Machine:
     try:
-        info = program.result([halolife, "info", "--json"])
+        info = program.info(halolife)
     except program.CommandError as error:
         raise BenchError(f"{halolife} info failed: {error}") from None
     return Machine(
@@ -45,7 +45,7 @@ def describe(halolife: Path) -> Machine:
 
 def devices(halolife: Path) -> list[str]:
     """The names of the best OpenCL device here, and of all that are like it."""
-    (here,) = program.result([halolife, "info", "--json"])["placement"]
+    (here,) = program.info(halolife)["placement"]
     names = [device["name"] for device in here["devices"]]  # the best comes first
     return [name for name in names if name == names[0]]
 
@@ -74,6 +74,10 @@ def cpu_name() -> str:
     if {"model name", "cpu family", "model"} <= fields.keys():
         return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
     return f"{platform.machine()} {fields.get('CPU part', '')}".strip()
+
+
+def cpu_has(flag: str) -> bool:
+    return flag in Path("/proc/cpuinfo").read_text().split()
 
 
 def cores() -> list[int]:

@@ -92,6 +92,11 @@ def result(command: Command, env: Environment = None) -> dict[str, Any]:
 
 
 @functools.cache
+def info(halolife: str | Path) -> dict[str, Any]:
+    return result([halolife, "info", "--json"])
+
+
+@functools.cache
 def run_options(halolife: Path) -> dict[str, bool]:
     """Each option of this build's `halolife run`, and whether it takes a value."""
     listed = re.findall(

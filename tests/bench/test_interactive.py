@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shlex
+import sys
 
 import pytest
 
@@ -63,9 +64,10 @@ def test_the_other_commands_and_launchers_run(tmp_path):
     require((build() / "smpi").exists(), "SimGrid is not installed")
     stand_in(tmp_path / "bin", "likwid-perfctr", "exit 1")  # which takes long to find no counters
     stand_in(tmp_path / "bin", "likwid-bench", "env >likwid.env; exit 1")
+    speed = f"env PYTHONPATH={ROOT}/bench:{ROOT}/tools {sys.executable} -m speed"
     lines = [
         "halolife-bench profile --quick --ranks 2 --out profile",
-        "halolife-bench speed --quick --pairs 1 --only ranks",
+        f"{speed} --quick --pairs 1 --only ranks",
         f"{SWEEP} --workers 2 --out . --launcher smpi",
         f"{SWEEP} --workers 2 --out . --launcher slurm --shared --wait",
     ]

@@ -44,7 +44,7 @@ def count(job: list[str], point: LifePoint, mpi: str, mpirun: str | None) -> Cou
     """Runs the job, which is one rank's command, once for each group that is of use."""
     if not shutil.which("likwid-perfctr"):
         return Counted(problems=["likwid-perfctr is not on PATH"])
-    if not program.result([job[0], "info", "--json"])["likwid"]:
+    if not program.info(job[0])["likwid"]:
         return Counted(problems=["halolife has no markers: build it with -Dlikwid=enabled"])
     try:
         offered = names.offered(program.output(["likwid-perfctr", "-a"]))

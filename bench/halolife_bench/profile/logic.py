@@ -1,14 +1,11 @@
 """The flat roof: the cell updates that one core's logic units allow a kernel."""
 
 import platform
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from halolife_bench import program
+from halolife_bench import compiler, program
 from halolife_bench.errors import BenchError
-from halolife_bench.yardsticks import compiler
-from halolife_bench.yardsticks import programs as yardsticks
 
 SOURCE = Path(__file__).with_suffix(".c")
 
@@ -31,8 +28,9 @@ CIRCUITS = {
 
 def ceiling(kernel: str) -> float:
     """In cell updates per second."""
-    if kernel == "avx512" and (rate := yardsticks.ceiling()):
-        return rate
+    if kernel == "avx512":
+        built = compiler.build(SOURCE.with_name("ceiling.c"), "-O2", "-mavx512f")
+        return float(program.output([built]))
     if kernel not in CIRCUITS:
         raise BenchError(f"there is none for the {kernel} kernel")
     if platform.machine() not in ("x86_64", "aarch64"):
@@ -46,7 +44,4 @@ def compiler_flags(circuit: Circuit) -> list[str]:
 
 
 def operations_per_second(circuit: Circuit) -> float:
-    with tempfile.TemporaryDirectory(prefix="halolife-") as scratch:
-        target = Path(scratch, "logic")
-        compiler.build(SOURCE, compiler_flags(circuit), target, SOURCE.name)
-        return float(program.output([target]))
+    return float(program.output([compiler.build(SOURCE, *compiler_flags(circuit))]))

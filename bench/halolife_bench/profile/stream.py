@@ -4,7 +4,6 @@ import os
 import platform
 import re
 import shutil
-from pathlib import Path
 
 from halolife_bench import machine, program
 
@@ -14,7 +13,7 @@ STREAM_MB_PER_WORKER, LEAST_STREAM_MB = 64, 1000
 
 def bandwidth_command(workers: int) -> list[str]:
     """Like the sweep, `update` reads each line of memory and writes it back in place."""
-    test = "update_avx" if "avx" in Path("/proc/cpuinfo").read_text().split() else "update"
+    test = "update_avx" if machine.cpu_has("avx") else "update"
     if platform.machine().startswith("ppc"):
         test = "update_vsx4"  # the only one that likwid has for POWER
     megabytes = max(LEAST_STREAM_MB, STREAM_MB_PER_WORKER * workers)

@@ -12,7 +12,7 @@ from halolife_bench.sweep.settings import Build, Settings
 def identify(settings: Settings, halolife: Path, here: Machine) -> Build:
     """Refuses one that can't do what is asked. A cluster's nodes may have other kernels."""
     if settings.kernel and settings.launcher != "slurm":
-        usable = ["auto", *program.result([halolife, "info", "--json"])["kernels"]]
+        usable = ["auto", *program.info(halolife)["kernels"]]
         if others := [k for k in settings.kernel if k not in ("", DEVICE_KERNEL, *usable)]:
             raise BenchError(f"--kernel {others[0]}: {halolife} can run {', '.join(usable)} here")
     return Build(str(halolife), here.build, here.mpi)

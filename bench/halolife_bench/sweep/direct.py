@@ -2,8 +2,7 @@
 
 from halolife_bench.errors import notify
 from halolife_bench.machine import Machine
-from halolife_bench.sweep import launching, measure
-from halolife_bench.sweep.progress import Progress
+from halolife_bench.sweep import launching, measure, progress
 from halolife_bench.sweep.simulator import Simulator
 from halolife_bench.sweep.store import Store
 
@@ -15,11 +14,11 @@ def run_pending(store: Store, launchers: launching.Launchers, here: dict[str, Ma
     first = len(store.tasks) - len(pending)
     if first:
         notify(f"{first} of {len(store.tasks)} runs are in {store.table} already")
-    progress = Progress(settings.name, first, len(store.tasks) + len(warmups))
+    bar = progress.bar(settings.name, first, len(store.tasks) + len(warmups))
     try:
         for number, task in enumerate(warmups + pending):
             kept = number >= len(warmups)
-            progress.show(first + number, store.describe(task) if kept else "warming up")
+            progress.show(bar, first + number, store.describe(task) if kept else "warming up")
             words = measure.with_plugin(store, task, measure.command(store, launchers, task))
             cores = launchers(task).cores(launching.size(settings, task.point))
             row = measure.Attempt(settings, task, words, cores, here[task.point.program]).run()
@@ -28,9 +27,9 @@ def run_pending(store: Store, launchers: launching.Launchers, here: dict[str, Ma
             store.add([row])
             store.save()
             if row.error:
-                progress.clear()
+                bar.clear()
                 notify(f"{store.describe(task)} failed: {row.error}")
     except KeyboardInterrupt:
         raise KeyboardInterrupt("the same command goes on from here") from None
     finally:
-        progress.clear()
+        bar.close()

@@ -1,39 +1,41 @@
-"""How far a sweep is: a bar on a terminal, an occasional line in a log."""
+"""A sweep's progress: a bar on a terminal, and an occasional whole line in a log."""
 
-import shutil
+import io
 import sys
-import time
+from typing import NoReturn
+
+from tqdm import tqdm
 
 from halolife_bench.errors import notify
 
-BAR = 20
 LOG_SECONDS = 15
+COUNTS = "{n} of {total} runs, {remaining} left{postfix}"
 
 
-class Progress:
-    def __init__(self, name: str, done: int, total: int) -> None:
-        self.name, self.first, self.total = name, done, total
-        self.began = time.monotonic()
-        self.logged = self.began - LOG_SECONDS
+class _Log(io.StringIO):
+    """Turns each update into a line, without the carriage returns that redraw a bar."""
 
-    def show(self, done: int, doing: str) -> None:
-        now = time.monotonic()
-        text = f"{done} of {self.total} runs"
-        if done > self.first:
-            left = round((now - self.began) / (done - self.first) * (self.total - done))
-            text += f", {left // 60}:{left % 60:02} left"
-        if sys.stderr.isatty():
-            bar = "#" * (BAR * done // self.total)
-            line = f"{self.name} [{bar:{BAR}}] {text}: {doing}"
-            self._overwrite(line[: shutil.get_terminal_size().columns - 1])
-        elif now - self.logged >= LOG_SECONDS:
-            notify(f"{self.name}: {text}: {doing}")
-            self.logged = now
+    def write(self, text: str) -> int:
+        if text.strip():
+            notify(text.strip())
+        return len(text)
 
-    def clear(self) -> None:
-        if sys.stderr.isatty():
-            self._overwrite("")
 
-    @staticmethod
-    def _overwrite(line: str) -> None:
-        print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
+def bar(name: str, done: int, total: int) -> "tqdm[NoReturn]":
+    terminal = sys.stderr.isatty()
+    return tqdm(
+        desc=name,
+        initial=done,
+        total=total,
+        file=sys.stderr if terminal else _Log(),
+        bar_format=("{desc} |{bar:20}| " if terminal else "{desc}: ") + COUNTS,
+        mininterval=0 if terminal else LOG_SECONDS,
+        miniters=0,
+        smoothing=0,  # runs differ in length, so the estimate uses the mean of all
+        leave=False,
+    )
+
+
+def show(bar: "tqdm[NoReturn]", done: int, doing: str) -> None:
+    bar.set_postfix_str(doing, refresh=False)
+    bar.update(done - bar.n)

@@ -34,9 +34,6 @@ class Simulator:
         modelled = settings.timing == "modelled"
         self.calibration = Calibration(store.directory, begun and modelled, borrowed)
         self.launchers = {name: self._launcher(name, store) for name in settings.programs}
-        self.kernels = {
-            name: _fastest_kernel(settings.builds[name].path) for name in self.launchers
-        }
         for task in store.tasks:
             self(task)
 
@@ -71,8 +68,8 @@ class Simulator:
         jitter = upsets.seeded(point.jitter, max(task.repeat, 1))  # a trace is of the first repeat
         model = smpi.Model(jitter=jitter, slow=upsets.speeds(point.slow_ranks))
         if self.settings.timing == "modelled":
-            auto = point.asked_kernel in ("", "auto")
-            kernel = self.kernels[point.program] if auto else point.asked_kernel
+            fastest = program.info(self.settings.builds[point.program].path)["kernels"][0]
+            kernel = fastest if point.asked_kernel in ("", "auto") else point.asked_kernel
             work = Work(kernel, point.rule, point.boundary, point.cols)
             costs = self.calibration.costs(launcher.module.with_name(smpi.CALIBRATOR), work)
             model = dataclasses.replace(model, kernel=kernel, costs=costs)
@@ -85,7 +82,3 @@ class Simulator:
         if self.calibration.entries:
             self.calibration.save()
         return {name: dataclasses.replace(each, mpi=smpi.version()) for name, each in here.items()}
-
-
-def _fastest_kernel(halolife: str) -> str:
-    return str(program.result([halolife, "info", "--json"])["kernels"][0])

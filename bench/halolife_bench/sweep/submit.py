@@ -5,9 +5,8 @@ import shutil
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.launch import slurm
 from halolife_bench.launch.queue import Queue
-from halolife_bench.sweep import batch, settings, summary
+from halolife_bench.sweep import batch, progress, settings, summary
 from halolife_bench.sweep.launching import Launchers
-from halolife_bench.sweep.progress import Progress
 from halolife_bench.sweep.store import Store
 from halolife_bench.sweep.tasks import Task
 
@@ -58,10 +57,7 @@ def _submit(store: Store, launchers: Launchers, queue: Queue) -> None:
 
 def _wait(store: Store, queue: Queue) -> None:
     before = max(0, len(store.tasks) - len(store.pending()) - store.rows_from_jobs())
-    progress = Progress(store.settings.name, before, len(store.tasks))
-    try:
+    with progress.bar(store.settings.name, before, len(store.tasks)) as bar:
         for jobs in slurm.watch(queue):
             done = before + store.rows_from_jobs() if len(jobs) > 1 else len(store.tasks)
-            progress.show(min(done, len(store.tasks)), f"{len(jobs)} jobs in the queue")
-    finally:
-        progress.clear()
+            progress.show(bar, min(done, len(store.tasks)), f"{len(jobs)} jobs in the queue")

@@ -7,25 +7,25 @@ from pathlib import Path
 
 from halolife_bench import program
 from halolife_bench.errors import notify
-from halolife_bench.speed.cases import STEPS, Case, Unit
-from halolife_bench.speed.meters import Meter, Meters
-from halolife_bench.yardsticks import libcosim_ring
-from halolife_bench.yardsticks import programs as yardsticks
+from speed import yardsticks
+from speed.meters import Meters
+from speed.outcome import STEPS, Case, Meter, Unit
+from speed.yardsticks import libcosim_ring
 
 SLOW_STEPS = Unit("kstep/s", 1e3)
 UNEVEN_COST = 200e-6  # the mean, in seconds
-RINGS = [("two", 2, 1_000_000), ("ten", 10, 30_000)]  # with the steps that we take
+RINGS = [("two", 2, 1_000_000), ("ten", 10, 30_000)]  # name, assets and halolife's steps
 
 
 def _find_relay(halolife: Path) -> Path | None:
-    """In the build directory, or where `meson install` puts it."""
+    """Looks in the build directory, and where `meson install` puts it."""
     home = halolife.resolve().parent
     places = (root / "examples/cosim/Relay.fmu" for root in (home, home.parent / "share/halolife"))
     return next((path for path in places if path.exists()), None)
 
 
 class Ring:
-    """Relays with steps of 1 ms. Delays are in steps."""
+    """A scenario of Relay FMUs with steps of 1 ms. All delays are in steps."""
 
     def __init__(
         self, m: Meters, fmu: Path, assets: int, steps: int, delay: int = 0, cost: float = 0
@@ -47,15 +47,8 @@ class Ring:
         )
 
     def _rate(self, max_delay: int, *options: str | Path) -> float:
-        words = [
-            self.m.halolife,
-            "cosim",
-            self.path,
-            f"--max-delay={max_delay}ms",
-            *options,
-            "--json",
-        ]
-        return float(program.result(words)["asset_steps_per_second"])
+        command = [self.m.halolife, "cosim", self.path, f"--max-delay={max_delay}ms", *options]
+        return float(program.result([*command, "--json"])["asset_steps_per_second"])
 
     def lockstep(self) -> float:
         return self._rate(1)
@@ -64,7 +57,7 @@ class Ring:
         return self._rate(1, "--in-process")
 
     def recorded(self, max_delay: int) -> Meter:
-        """Fails unless the CSV is that of every other run."""
+        """The meter fails if a run's CSV differs from that of the first run."""
 
         def meter() -> float:
             output = self.path.with_suffix(".csv")
@@ -112,28 +105,17 @@ def _of_fmus(m: Meters, fmu: Path, with_libcosim: bool) -> list[Case]:
     for delay, max_delays in [(50, (2, 5, 50)), (0, (50,))]:
         ring = Ring(m, fmu, 2, 2000, delay, UNEVEN_COST)
         name = f"Uneven FMUs, connection delay {delay}, max delay"
-        found += [
-            Case(
-                f"{name} {most}",
-                ring.recorded(most),
-                "lockstep",
-                ring.recorded(1),
-                None,
-                SLOW_STEPS,
-            )
-            for most in max_delays
-        ]
+        lockstep = "lockstep", ring.recorded(1)
+        for most in max_delays:
+            found.append(Case(f"{name} {most}", ring.recorded(most), *lockstep, None, SLOW_STEPS))
     return found
 
 
 def cases(m: Meters, asked: bool) -> list[Case]:
     fmu = _find_relay(m.halolife)
-    helics, libcosim = yardsticks.available("helics"), bool(importlib.util.find_spec("libcosimpy"))
+    helics, libcosim = "helics" in yardsticks.RECIPES, bool(importlib.util.find_spec("libcosimpy"))
     if asked and not (helics and libcosim):
         notify("for the rows with peers: pip install helics libcosimpy")
     if asked and not fmu:
         notify(f"{m.halolife} was built without cosim, so its rows are left out")
-    has_ports = "--ring" in program.output([m.halolife, "sync", "--help"])
-    return (_of_library(m, helics) if has_ports else []) + (
-        _of_fmus(m, fmu, libcosim) if fmu else []
-    )
+    return _of_library(m, helics) + (_of_fmus(m, fmu, libcosim) if fmu else [])

@@ -6,15 +6,14 @@ import sys
 
 import pytest
 
-from halolife_bench.speed.balance import rate_per_core
-from halolife_bench.speed.cases import Case
-from halolife_bench.speed.outcome import measure
 from harness import ROOT, build, execute
+from speed.balance import rate_per_core
+from speed.outcome import Case, measure
 
 
 def run_speed(tmp_path, *arguments, code=0, **env):
-    command = [sys.executable, "-m", "halolife_bench", "speed", "--quick", "--pairs", 1, *arguments]
-    env |= {"PYTHONPATH": str(ROOT / "bench")}
+    command = [sys.executable, "-m", "speed", "--quick", "--pairs", 1, *arguments]
+    env |= {"PYTHONPATH": f"{ROOT}/bench:{ROOT}/tools"}
     return execute([*command, "--halolife", build() / "halolife"], env=env, cwd=tmp_path, code=code)
 
 

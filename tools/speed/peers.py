@@ -1,19 +1,16 @@
 """Other Life engines beside the headline: bgolly if it is installed, and any given as a command."""
 
+import contextlib
 import math
 import shlex
 import shutil
 
 from halolife_bench import program
 from halolife_bench.errors import BenchError
-from halolife_bench.speed.cases import Case
-from halolife_bench.speed.meters import HEADLINE, Board, Meter, Meters, seconds_of
+from speed.meters import HEADLINE, Board, Meters, seconds_of
+from speed.outcome import Case, Meter
 
-GOLLY_BOARD = (
-    3200,
-    3200,
-    100,
-)  # a sixteenth of the headline's cells, which takes it about a second
+GOLLY_BOARD = (3200, 3200, 100)  # a sixteenth of the headline's cells takes bgolly about a second
 
 
 def _bgolly(m: Meters) -> float:
@@ -29,7 +26,7 @@ def _bgolly(m: Meters) -> float:
 
 
 def named(peers: list[str]) -> dict[str, str]:
-    """Each one's command."""
+    """Splits each NAME=COMMAND."""
     for peer in peers:
         if "=" not in peer:
             raise BenchError(f"the peer {peer}: give it as NAME=COMMAND")
@@ -54,11 +51,9 @@ def _command(m: Meters, command: str, board: Board) -> Meter:
 
     def meter() -> float:
         last = ["", *program.output(words, {"OMP_NUM_THREADS": "1"}).split()][-1]
-        try:
+        with contextlib.suppress(ValueError):
             if 0 < float(last) < math.inf:
                 return float(last)
-        except ValueError:
-            pass
         raise program.CommandError(f"its output ends in {last[:40]!r}, not in a rate")
 
     return meter
@@ -71,6 +66,6 @@ def commands(m: Meters, peers: list[str], board: Board) -> dict[str, Meter]:
 def cases(m: Meters, peers: list[str]) -> list[Case]:
     meters: dict[str, Meter] = {"bgolly": lambda: _bgolly(m)} if shutil.which("bgolly") else {}
     return [
-        Case(f"Headline beside {name}", m.life(), name, meter, None)
+        Case(f"Headline beside {name}", m.life(), name, meter)
         for name, meter in (meters | commands(m, peers, HEADLINE)).items()
     ]

@@ -1,22 +1,26 @@
-"""Single measurements, each a rate: more is better."""
+"""The measurements that the rows are made of."""
 
 import math
 import os
 import resource
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from halolife_bench import program
 from halolife_bench.launch.local import mpirun_of
-from halolife_bench.yardsticks import programs as yardsticks
+from speed import yardsticks
+from speed.outcome import Meter
 
-Meter = Callable[[], float]
 Board = tuple[int, int, int]  # rows, columns, generations
 
 HEADLINE: Board = (12800, 12800, 100)
 SNAPSHOT: Board = (40000, 40000, 0)
+RATE = "cell_updates_per_second"
+
+
+def rate_of(command: program.Command, field: str = RATE) -> Meter:
+    return lambda: float(program.result(command)[field])
 
 
 def seconds_of(command: program.Command) -> float:
@@ -37,7 +41,7 @@ def _drop_from_cache(path: Path) -> None:
 class Meters:
     def __init__(self, halolife: Path, mpi: str, scratch: Path, quick: bool) -> None:
         self.halolife, self.mpi, self.scratch, self.quick = halolife, mpi, scratch, quick
-        info = program.result([halolife, "info", "--json"])
+        info = program.info(halolife)
         self.kernels: list[str] = info["kernels"]
         self.devices: list[dict[str, Any]] = info["placement"][0]["devices"]
 
@@ -49,21 +53,23 @@ class Meters:
         as_root = ["--allow-run-as-root"] if "Open MPI" in self.mpi and not os.geteuid() else []
         return [mpirun_of(self.mpi), *as_root, "-np", str(ranks)]
 
-    def run(self, board: Board, *options: str | Path, ranks: int = 1) -> dict[str, Any]:
-        """The result of a run, on one thread and of every cell unless the options say otherwise."""
-        launcher = self.launcher(ranks) if ranks > 1 else []
-        size = map(str, self.sized(board))
+    def command(self, board: Board, *options: str | Path) -> program.Command:
+        """One rank, which computes every cell on one thread unless the options say otherwise."""
         defaults = ["--threads", "1", *program.EVERY_CELL]
-        return program.result([*launcher, self.halolife, *size, *defaults, *options, "--json"])
+        return [self.halolife, *map(str, self.sized(board)), *defaults, *options, "--json"]
+
+    def run(self, board: Board, *options: str | Path) -> dict[str, Any]:
+        return program.result(self.command(board, *options))
 
     def life(self, board: Board = HEADLINE, *options: str | Path, ranks: int = 1) -> Meter:
-        return lambda: float(self.run(board, *options, ranks=ranks)["cell_updates_per_second"])
+        launcher = self.launcher(ranks) if ranks > 1 else []
+        return rate_of([*launcher, *self.command(board, *options)])
 
     def baseline(self, name: str = "baseline", threads: int = 1) -> Meter:
         return lambda: yardsticks.rate(name, *self.sized(HEADLINE), threads=threads)
 
-    def soup_and_digest(self, board: Board = HEADLINE) -> Meter:
-        """As the rate of an evolution that would take as long."""
+    def soup_and_digest(self, board: Board) -> Meter:
+        """Gives the time of both as the rate of an evolution that would take as long."""
 
         def meter() -> float:
             seconds = self.run(board)["seconds"]
@@ -100,31 +106,21 @@ class Meters:
                 _drop_from_cache(path)
             if with_dd:
                 return path.stat().st_size / seconds_of(dd)
-            return path.stat().st_size / float(
-                self.run(SNAPSHOT, "--input", path, "--threads", str(threads))["seconds"]["start"]
-            )
+            run = self.run(SNAPSHOT, "--input", path, "--threads", str(threads))
+            return path.stat().st_size / float(run["seconds"]["start"])
 
         return meter
 
     def steps(self, steps: int) -> int:
         return min(steps, 20) if self.quick else steps
 
-    def _sync(self, assets: int, delay: int, steps: int, *options: str) -> dict[str, Any]:
-        times = [
-            "--step",
-            "1ms",
-            "--max-delay",
-            f"{delay}ms",
-            "--duration",
-            f"{self.steps(steps)}ms",
-        ]
-        return program.result(
-            [self.halolife, "sync", "--assets", str(assets), *times, *options, "--json"]
-        )
+    def _sync(self, assets: int, delay: int, steps: int, *options: str) -> program.Command:
+        times = ["--step=1ms", f"--max-delay={delay}ms", f"--duration={self.steps(steps)}ms"]
+        return [self.halolife, "sync", f"--assets={assets}", *times, *options, "--json"]
 
     def sync(self, assets: int, delay: int, steps: int, *options: str) -> Meter:
-        """Idle assets, with the max delay in steps."""
-        return lambda: float(self._sync(assets, delay, steps, *options)["asset_steps_per_second"])
+        """Steps assets that do no work. `delay` is the max delay, in steps."""
+        return rate_of(self._sync(assets, delay, steps, *options), "asset_steps_per_second")
 
     def barrier(self, kind: str, threads: int, steps: int) -> Meter:
         return lambda: yardsticks.rate("barrier", kind, threads, self.steps(steps))
@@ -134,7 +130,7 @@ class Meters:
 
         def cpu_and_wall(steps: int) -> tuple[float, float]:
             before = cpu_seconds_of_children()
-            wall = self._sync(10, 10, steps, "--work", "sleep:10ms")["seconds"]
+            wall = program.result(self._sync(10, 10, steps, "--work", "sleep:10ms"))["seconds"]
             return cpu_seconds_of_children() - before, wall
 
         (start_up, _), (cpu, wall) = cpu_and_wall(1), cpu_and_wall(200)

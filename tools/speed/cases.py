@@ -1,41 +1,16 @@
-"""The rows of the speed table, and their targets."""
-
-from dataclasses import dataclass
-from typing import NamedTuple
+"""The rows on Life, files and the time sync, with their targets."""
 
 from halolife_bench import machine
-from halolife_bench.speed.meters import HEADLINE, Board, Meter, Meters
-from halolife_bench.yardsticks import programs as yardsticks
-
-
-class Unit(NamedTuple):
-    name: str
-    size: float
-
-
-CELLS = Unit("Gcell/s", 1e9)
-BYTES = Unit("GB/s", 1e9)
-STEPS = Unit("Mstep/s", 1e6)
-
-
-@dataclass(frozen=True)
-class Case:
-    name: str
-    meter: Meter
-    against: str
-    against_meter: Meter
-    target: float | None  # the least ratio
-    unit: Unit = CELLS
+from halolife_bench.profile import logic
+from speed.meters import HEADLINE, Board, Meters
+from speed.outcome import BYTES, STEPS, Case, Unit
 
 
 def _headline(m: Meters) -> list[Case]:
-    beside_baseline = Case("Headline", m.life(), "baseline", m.baseline(), None)
-    if "avx512" not in m.kernels:
-        return [beside_baseline]
-    return [
-        beside_baseline,
-        Case("Headline", m.life(), "ceiling", lambda: yardsticks.rate("ceiling"), 0.85),
-    ]
+    rows = [Case("Headline", m.life(), "baseline", m.baseline())]
+    if "avx512" in m.kernels:
+        rows.append(Case("Headline", m.life(), "ceiling", lambda: logic.ceiling("avx512"), 0.85))
+    return rows
 
 
 def _two_cores(m: Meters) -> list[Case]:
@@ -51,17 +26,9 @@ def _two_cores(m: Meters) -> list[Case]:
     ]
 
 
-def _kernels(m: Meters) -> list[Case]:
-    return [
-        Case(
-            f"{kernel} kernel", m.life(HEADLINE, "--kernel", kernel), name, m.baseline(name), target
-        )
-        for kernel, name, target in [
-            ("avx2", "baseline-avx2", 1.7),
-            ("portable", "baseline-portable", 1.3),
-        ]
-        if kernel in m.kernels
-    ]
+def _kernel(m: Meters, kernel: str, target: float) -> Case:
+    meter, baseline = m.life(HEADLINE, "--kernel", kernel), f"baseline-{kernel}"
+    return Case(f"{kernel} kernel", meter, baseline, m.baseline(baseline), target)
 
 
 def life(m: Meters) -> list[Case]:
@@ -70,10 +37,11 @@ def life(m: Meters) -> list[Case]:
 
     torus = ("--boundary", "torus")
     stats = ("--stats", str(m.scratch / "stats.csv"), "--stats-every", "100")
+    soup, narrow = m.soup_and_digest(HEADLINE), m.soup_and_digest((163840, 1000, 100))
     return [
         *_headline(m),
         *(_two_cores(m) if len(machine.cores()) > 1 else []),
-        *_kernels(m),
+        *(_kernel(m, k, goal) for k, goal in [("avx2", 1.7), ("portable", 1.3)] if k in m.kernels),
         beside_headline("100000 x 100000", 0.85, (100000, 100000, 100)),
         beside_headline("2,000 rows x 1,000,000 columns", 0.75, (2000, 1000000, 100)),
         beside_headline("12801 x 12801", 0.75, (12801, 12801, 100)),
@@ -85,14 +53,8 @@ def life(m: Meters) -> list[Case]:
         beside_headline("Day & Night", 0.6, HEADLINE, "--rule", "B3678/S34678"),
         beside_headline("Any other rule: B35678/S5678", 0.55, HEADLINE, "--rule", "B35678/S5678"),
         beside_headline("Stats every 100 generations", 0.9, HEADLINE, *stats),
-        Case("Soup, population and digest", m.soup_and_digest(), "headline", m.life(), 1 / 3),
-        Case(
-            "Soup, population and digest of 1,000 columns",
-            m.soup_and_digest((163840, 1000, 100)),
-            "those of 12,800",
-            m.soup_and_digest(),
-            None,
-        ),
+        Case("Soup, population and digest", soup, "headline", m.life(), 1 / 3),
+        Case("Soup, population and digest of 1,000 columns", narrow, "those of 12,800", soup),
     ]
 
 
@@ -114,6 +76,7 @@ def sync(m: Meters) -> list[Case]:
     omp = ("barrier omp 2", m.barrier("omp", 2, 1_000_000))
     pthread = ("barrier pthread 10", m.barrier("pthread", 10, 10_000))
     hundred = ("100 assets", m.sync(100, 10, 5000))
+    idle = Unit("core idle", 1)
     return [
         Case("One asset", m.sync(1, 1, 10_000_000), *omp, 5, STEPS),
         Case("Two assets in lockstep", m.sync(2, 1, 1_000_000), *omp, 0.7, STEPS),
@@ -121,12 +84,5 @@ def sync(m: Meters) -> list[Case]:
         Case("Ten assets in lockstep", m.sync(10, 1, 10_000), *pthread, 1, STEPS),
         Case("Ten assets, max delay of 100 steps", m.sync(10, 100, 1_000_000), *pthread, 30, STEPS),
         Case("1,000 assets, max delay of 10 steps", m.sync(1000, 10, 500), *hundred, 1 / 3, STEPS),
-        Case(
-            "Ten sleeping assets",
-            m.idle_share_of_sleepers,
-            "one core",
-            lambda: 1,
-            0.9,
-            Unit("core idle", 1),
-        ),
+        Case("Ten sleeping assets", m.idle_share_of_sleepers, "one core", lambda: 1, 0.9, idle),
     ]

@@ -1,9 +1,11 @@
 """The rows of the first OpenCL device. Their targets are for an NVIDIA H100 or H200."""
 
-from halolife_bench import machine, program
-from halolife_bench.speed import peers
-from halolife_bench.speed.cases import Case, Unit
-from halolife_bench.speed.meters import Board, Meter, Meters
+from pathlib import Path
+
+from halolife_bench import machine
+from speed import peers
+from speed.meters import Board, Meters, rate_of
+from speed.outcome import Case, Meter, Unit
 
 LARGE: Board = (65536, 65536, 1024)
 SMALL: Board = (12800, 12800, 1024)
@@ -13,18 +15,16 @@ CELLS = Unit("Tcell/s", 1e12)
 
 
 def _beside_cpus(m: Meters, ranks: int) -> Meter:
-    options = ["--threads", "1", *program.EVERY_CELL, "--json"]
-    job = [str(m.halolife), *map(str, m.sized(LONG)), *options]
-    command = [*m.launcher(1), *job, *ON_DEVICE, ":", "-np", str(ranks), *job]
-    return lambda: float(program.result(command)["cell_updates_per_second"])
+    job = m.command(LONG)
+    return rate_of([*m.launcher(1), *job, *ON_DEVICE, ":", "-np", str(ranks), *job])
 
 
 def cases(m: Meters, peer_commands: list[str], asked: bool) -> list[Case]:
-    """None without a GPU, unless they are asked for and there is some other device."""
+    """A device that is no GPU gets these rows only if they are asked for."""
     if not m.devices or not (asked or m.devices[0]["kind"] == "gpu"):
         return []
 
-    def life(board: Board, *options: str, ranks: int = 1) -> Meter:
+    def life(board: Board, *options: str | Path, ranks: int = 1) -> Meter:
         return m.life(board, *ON_DEVICE, *options, ranks=ranks)
 
     def beside_large(name: str, meter: Meter, target: float | None = None) -> Case:
@@ -49,7 +49,5 @@ def cases(m: Meters, peer_commands: list[str], asked: bool) -> list[Case]:
         beside_large("torus", life(LARGE, "--boundary", "torus")),
         beside_large("HighLife", life(LARGE, "--rule", "B36/S23")),
         beside_large("any other rule: B35678/S5678", life(LARGE, "--rule", "B35678/S5678")),
-        beside_large(
-            "stats of every generation", life(LARGE, "--stats", str(m.scratch / "gpu.csv"))
-        ),
+        beside_large("stats of every generation", life(LARGE, "--stats", m.scratch / "gpu.csv")),
     ]

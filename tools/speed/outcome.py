@@ -1,11 +1,36 @@
-"""A row's outcome: the median ratio of interleaved pairs."""
+"""A row of the table: what it compares, and the median ratio that its pairs of runs give."""
 
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from halolife_bench.figures import number
-from halolife_bench.speed.cases import Case
+
+Meter = Callable[[], float]  # takes one measurement, of which more is better
+
+HEADER = "| Case | Rate | Against | Ratio (range) | Stolen | Target | Met |\n" + "|---" * 7 + "|"
+
+
+class Unit(NamedTuple):
+    name: str
+    size: float
+
+
+CELLS = Unit("Gcell/s", 1e9)
+BYTES = Unit("GB/s", 1e9)
+STEPS = Unit("Mstep/s", 1e6)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    meter: Meter
+    against: str
+    against_meter: Meter
+    target: float | None = None  # the least ratio
+    unit: Unit = CELLS
 
 
 @dataclass(frozen=True)
@@ -36,32 +61,20 @@ class Outcome:
 
 
 def cpu_ticks() -> tuple[int, int]:
-    """Stolen, and busy or stolen, since the machine started."""
+    """The ticks that were stolen since boot, and those that were either busy or stolen."""
     user, nice, system, _, _, _, _, stolen = map(int, Path("/proc/stat").read_text().split()[1:9])
     return stolen, user + nice + system + stolen
 
 
 def measure(case: Case, pairs: int) -> Outcome:
-    """Takes turns at which of the two goes first, since the second finds the machine warm."""
+    """The two meters take turns at going first, since the second finds the machine warm."""
     rates, before = [], cpu_ticks()
     for pair in range(pairs):
         order = -1 if pair % 2 else 1
         rates.append([meter() for meter in (case.meter, case.against_meter)[::order]][::order])
     stolen, wanted = (now - then for now, then in zip(cpu_ticks(), before, strict=True))
     ratios = [rate / against for rate, against in rates]
-    rate, against = (
-        statistics.median(column) / case.unit.size for column in zip(*rates, strict=True)
-    )
-    middle = statistics.median(ratios)
-    return Outcome(
-        case.name,
-        case.against,
-        case.unit.name,
-        rate,
-        against,
-        middle,
-        min(ratios),
-        max(ratios),
-        stolen / max(wanted, 1),
-        case.target,
-    )
+    rate, against = (statistics.median(side) / case.unit.size for side in zip(*rates, strict=True))
+    figures = rate, against, statistics.median(ratios), min(ratios), max(ratios)
+    share = stolen / max(wanted, 1)
+    return Outcome(case.name, case.against, case.unit.name, *figures, share, case.target)

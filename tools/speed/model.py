@@ -3,12 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from halolife_bench import machine, program
+from halolife_bench import machine
 from halolife_bench.errors import BenchError
 from halolife_bench.launch import calibration, platforms, smpi
 from halolife_bench.launch.request import Request
-from halolife_bench.speed.cases import Case
-from halolife_bench.speed.meters import Board, Meter, Meters
+from speed.meters import Board, Meters, rate_of
+from speed.outcome import Case, Meter
 
 STRONG: Board = (12800, 12800, 320)
 THIN: Board = (800, 12800, 10000)
@@ -38,7 +38,7 @@ CHECKS = [
 
 
 def _simulated(m: Meters, check: Check) -> Meter:
-    """It calibrates each time, so that a pair meets the same machine."""
+    """Calibrates before each run, so that both runs of a pair see the machine in one state."""
     module = smpi.find_module(m.halolife)
     size, request = m.sized(check.board), Request(check.ranks, 1)
     work = calibration.Work(m.kernels[0], "B3/S23", "dead", size[1])
@@ -51,7 +51,7 @@ def _simulated(m: Meters, check: Check) -> Meter:
         launcher = smpi.Smpirun(module, platforms.load("fabric"), m.scratch, model)
         launcher.write_files(request)
         words = ["run", *map(str, size), "--threads=1", *check.options, "--json"]
-        return float(program.result(launcher.command(request, words))["cell_updates_per_second"])
+        return rate_of(launcher.command(request, words))()
 
     return meter
 
@@ -67,7 +67,6 @@ def cases(m: Meters) -> list[Case]:
             _simulated(m, check),
             "real",
             m.life(check.board, *check.options, ranks=check.ranks),
-            None,
         )
         for check in (CHECKS[:2] if m.quick else CHECKS)
         if check.ranks <= len(machine.cores())

@@ -1,1 +1,0 @@
-"""Small C programs that speed is measured against, compiled for this processor when needed."""
