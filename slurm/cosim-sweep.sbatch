@@ -10,7 +10,7 @@
 #SBATCH --threads-per-core=1
 #SBATCH --time=10
 
-# With no arguments, the example that was built or installed with halolife.
+# With no arguments, run the example that was built or installed with halolife.
 home=$(dirname "$(readlink -f "$(command -v halolife)")")
 [[ -d $home/examples ]] || home+=/../share/halolife
 (($#)) || set -- "$home/examples/cosim/heating.json" tank.volume 0.1 0.2 0.4

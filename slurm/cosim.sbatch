@@ -10,19 +10,19 @@
 #SBATCH --threads-per-core=1
 #SBATCH --time=10
 
-# With no arguments, the example that was built or installed with halolife.
+# With no arguments, run the example that was built or installed with halolife.
 home=$(dirname "$(readlink -f "$(command -v halolife)")")
 [[ -d $home/examples ]] || home+=/../share/halolife
 (($#)) || set -- "$home/examples/cosim/heating.json" --output "heating-$SLURM_JOB_ID.csv"
 set -- "${@//%a/${SLURM_ARRAY_TASK_ID:-%a}}"
 
-# Meant for other jobs: a site's defaults, and what is left of the job that submitted this one.
+# Drop the variables that are meant for other jobs: a site's defaults, and the submitting job's.
 unset SLURM_CLUSTERS SLURM_TIMELIMIT "${!SLURM_PTY_@}"
 [[ -z $SLURM_STEP_ID ]] || unset "${!SLURM_CPU_BIND@}" "${!SLURM_MEM_BIND@}"
 [[ -z $SLURM_MEM_PER_CPU || -z $SLURM_MEM_PER_NODE ]] || unset "${!SLURM_MEM_PER_@}"
 
 # Slurm's MPI plugin is your SLURM_MPI_TYPE, or the site's default, or else one that works.
-# In the shell of a step, srun has set that variable itself.
+# In the shell of a step, that variable is srun's and not yours, so it is tried like a default.
 starts() { timeout 120 srun --export=ALL "$@" halolife 1 1 0 </dev/null &>/dev/null; }
 [[ $SLURM_MPI_TYPE && ! $SLURM_STEP_ID ]] || starts || for plugin in pmix pmi2 cray_shasta; do
     starts --mpi=$plugin && export SLURM_MPI_TYPE=$plugin && break

@@ -25,14 +25,14 @@ job=${SLURM_JOB_ID:?submit this script with sbatch}
 set -- "${@//%a/${SLURM_ARRAY_TASK_ID:-%a}}"
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1} OMP_PLACES=cores OMP_PROC_BIND=close
 
-# Meant for other jobs: a site's defaults, and what is left of the job that submitted this one.
+# Drop the variables that are meant for other jobs: a site's defaults, and the submitting job's.
 unset SLURM_CLUSTERS SLURM_TIMELIMIT "${!SLURM_PTY_@}"
 [[ -z $SLURM_STEP_ID ]] || unset "${!SLURM_CPU_BIND@}" "${!SLURM_MEM_BIND@}"
 [[ -z $SLURM_MEM_PER_CPU || -z $SLURM_MEM_PER_NODE ]] || unset "${!SLURM_MEM_PER_@}"
 [[ ! -v SBATCH_NO_REQUEUE ]] || scontrol update JobId="$job" Requeue=1
 
 # Slurm's MPI plugin is your SLURM_MPI_TYPE, or the site's default, or else one that works.
-# In the shell of a step, srun has set that variable itself.
+# In the shell of a step, that variable is srun's and not yours, so it is tried like a default.
 starts() { timeout 120 srun --export=ALL "$@" halolife 1 1 0 </dev/null &>/dev/null; }
 change_plugin() {
     [[ $SLURM_MPI_TYPE && ! $SLURM_STEP_ID ]] || starts || for plugin in pmix pmi2 cray_shasta; do
@@ -43,7 +43,7 @@ change_plugin() {
 change_plugin
 
 # A pattern in empty space is saved as its live cells, and any other board as a snapshot.
-# A requeued job keeps its id, and so its checkpoint. Planning would use up a piped input.
+# A requeued job keeps its id, and so its checkpoint. A dry run would consume a piped input.
 checkpoint=checkpoint-$SLURM_JOB_ID
 is_sparse() {
     [[ $* == *--input* ]] || return
@@ -58,7 +58,7 @@ else
 fi
 
 # The regular checkpoints are for a node that fails without warning.
-# srun's own failures get 69, to tell them from halolife's.
+# srun's own failures exit with 69, to tell them from halolife's.
 run() {
     SLURM_EXIT_ERROR=69 srun --cpus-per-task="$OMP_NUM_THREADS" --export=ALL \
         --kill-on-bad-exit=0 --wait=60 halolife run \
@@ -71,7 +71,7 @@ run() {
     wait $!
 }
 
-# scancel leads to a checkpoint too. "Incomplete" leaves a job alone that is no longer running.
+# scancel also causes a checkpoint. With "Incomplete", a cancelled job is not requeued.
 requeue() {
     case $(scontrol show job "$job") in
     '') false ;;
@@ -87,7 +87,7 @@ for pause in 1 3 9 27 81 243 0; do
     status=$?
     case $status in
     0) exit 0 ;;
-    1 | 2) change_plugin || exit "$status" ;; # a busy controller may have hidden the right one
+    1 | 2) change_plugin || exit "$status" ;; # a busy controller may have failed the right plugin's trial
     75 | 138 | 143) stop=1 ;;                 # saved, or signalled before it had begun
     69) ;;                                    # the controller may be busy
     *) ((stop == 0)) || exit "$status" ;;     # a crash while saving would come again in every job

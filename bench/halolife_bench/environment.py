@@ -13,13 +13,13 @@ from pathlib import Path
 
 Variables = dict[str, str]
 
-# All but those that lead to the controller, and the users' settings of the MPI plugins.
+# A job's variables. Those that lead to the controller, or configure an MPI plugin, must stay.
 # Since 23.11, Slurm also sets options of mpirun.
 JOB = (
     r"SLURMD?_(?!CONF|JWT|SACK_|CLUSTERS$|PMI).*|SRUN_DEBUG|SBATCH_(CPU|MEM)_BIND.*"
     r"|(I_MPI_)?HYDRA_(BOOTSTRAP.*|LAUNCHER_EXTRA_ARGS)|(OMPI|PRTE)_MCA_plm_slurm_args"
 )
-# The last three lines are what the plugins pmix, pmi2 and cray_shasta set.
+# A step's variables. The last three lines are what the plugins pmix, pmi2 and cray_shasta set.
 STEP = (
     r"SLURM_(STEP|PTY_|SRUN_COMM_|CPU_BIND|MEM_BIND|LAUNCH_NODE_).*"
     r"|SLURM_(PROCID|LOCALID|NODEID|GTIDS|TASK_PID|MPI_TYPE)"
@@ -27,10 +27,10 @@ STEP = (
     r"|SLURM_PMI2_(SRUN_PORT|STEP_NODES|PROC_MAPPING)|PMI_(FD|PORT|ID|JOBID|RANK|SIZE)"
     r"|PALS_.*|PMI_(CONTROL_PORT|LOCAL_RANK|LOCAL_SIZE|UNIVERSE_SIZE|SHARED_SECRET)"
 )
-# halolife holds a board against these.
+# halolife checks against these that a board fits in the job's memory.
 MEMORY = r"SLURM_(MEM_PER_NODE|MEM_PER_CPU|CPUS_ON_NODE)"
 
-# What would hide or change a command's answer, or change its job where no option can undo it.
+# The variables that would hide or change a command's answer, or change its job beyond undoing.
 # A site's other defaults, such as its account or partition, stay.
 UNWANTED = {
     "sbatch": r"SBATCH_(ARRAY_INX|WAIT|ERROR|EXCLUSIVE|OVERCOMMIT)",
@@ -59,11 +59,11 @@ PER_LAUNCH = (
 # In the order in which the scripts of slurm/ try them.
 MPI_PLUGINS = ["pmix", "pmi2", "cray_shasta"]
 
-CROWDED_THREADS = ["OMP_PROC_BIND=false", "OMP_WAIT_POLICY=passive"]
+OVERSUBSCRIBED_THREADS = ["OMP_PROC_BIND=false", "OMP_WAIT_POLICY=passive"]
 
 
 def bound_threads(places: str) -> list[str]:
-    """Words for `env` that give each thread one of these, unless the user has chosen otherwise."""
+    """Words for `env` that bind each thread to one such place, unless the user has set them."""
     ours = {"OMP_PLACES": places, "OMP_PROC_BIND": "close"}
     return [f"{name}={os.environ.get(name) or value}" for name, value in ours.items()]
 
@@ -72,7 +72,7 @@ def tuning() -> str:
     """The MPI and OpenMP variables that are set, as NAME=VALUE for a shell."""
     found = _without(f"{JOB}|{STEP}|{PER_LAUNCH}", os.environ.copy())
     words = [f"{k}={shlex.quote(v)}" for k, v in sorted(found.items()) if re.fullmatch(TUNING, k)]
-    return " ".join(words).encode(errors="replace").decode()  # as a table can hold it
+    return " ".join(words).encode(errors="replace").decode()  # a table holds only valid UTF-8
 
 
 def in_step() -> bool:
@@ -80,11 +80,11 @@ def in_step() -> bool:
 
 
 def of(command: str | Path) -> Variables:
-    """srun starts a new step of our job. All else runs here, as it would outside a job."""
+    """srun keeps the job's variables, to start a step. Any other command runs as if in no job."""
     name = Path(command).name
     found = _without(STEP, os.environ.copy()) if in_step() else os.environ.copy()
     if {"SLURM_MEM_PER_CPU", "SLURM_MEM_PER_NODE"} <= found.keys():
-        # One is left of the job that submitted ours, and srun refuses to choose.
+        # One is left over from the job that submitted ours, and srun refuses to choose.
         found = _without("SLURM_MEM_PER_.*", found)
     if name != "srun" and "SLURM_JOB_ID" in found:
         found = _without(JOB if name in UNWANTED else f"(?!{MEMORY})({JOB})", found)
@@ -100,7 +100,7 @@ def of_other_nodes() -> Variables:
 
 
 def mpi_type() -> str:
-    """As the user or the site exported it. In a step, srun also sets it to that step's type."""
+    """The MPI plugin that the user or the site chose. In a step, srun sets the variable itself."""
     found = os.environ.get("SLURM_MPI_TYPE", "")
     return "" if in_step() and found in MPI_PLUGINS else found
 

@@ -2,6 +2,8 @@
 
 import sys
 
+ELSEWHERE = "use another --out or --label"  # the remedy when a sweep can't be continued
+
 
 class BenchError(Exception):
     """A bad option or input. The command line prints it as one line and exits with 2."""

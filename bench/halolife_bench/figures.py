@@ -1,130 +1,23 @@
-"""The look of every plot, and saving it as PNG, SVG and PDF."""
+"""The colours, numbers and axes that all plots share.
 
-import contextlib
-import textwrap
-import warnings
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
+A study's module also draws its plots, and a sweep must start without matplotlib, which takes a
+second to import. So code that draws takes its types from here, and only canvas.py makes figures.
+"""
 
-import matplotlib.style
-import numpy as np
-from matplotlib import ticker
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from PIL import Image
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.axis import Axis as Axis
+else:
+    Axes = Axis = Any
 
 # Okabe and Ito's colours, which the colour-blind can tell apart, without their pale yellow.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5d3a9b")
 INK = "#222222"
 GREY = "#777777"
-
-PANEL_INCHES = (5.6, 3.9)
-NOTE_CHARACTERS_PER_PANEL = 92
-NOTE_LINE_INCHES = 0.14
-LEGEND_LINE_INCHES = 0.19
-LEGEND_KEY_CHARACTERS = 7
-
-STYLE: dict[str, Any] = {
-    "text.parse_math": False,  # a label with two dollar signs is not a formula
-    "svg.fonttype": "none",  # text stays text, and files stay small
-    "svg.hashsalt": "halolife",  # the same data gives the same bytes
-    "pdf.fonttype": 42,  # embedded TrueType: publishers refuse the default, Type 3
-    "font.sans-serif": ["DejaVu Sans", "Verdana"],
-    "font.size": 9,
-    "text.color": INK,
-    "figure.dpi": 180,
-    "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
-    "axes.titlelocation": "left",
-    "axes.titleweight": "bold",
-    "axes.titlesize": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": GREY,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.formatter.useoffset": False,
-    "axes.formatter.limits": (-99, 99),  # no power of ten in a corner
-    "grid.color": "#e8e8e8",
-    "legend.frameon": False,
-    "legend.fontsize": 8.5,
-    "lines.linewidth": 1.6,
-    "lines.markersize": 4.5,
-}
-
-
-@contextlib.contextmanager
-def plot(stem: Path, panels: int = 1, note: str = "") -> Iterator[list[Axes]]:
-    """Yields axes to draw on, side by side, and then writes STEM.png, .svg and .pdf.
-
-    All that has a label goes into one legend below the axes. The note, for credits and caveats,
-    is printed below that, so that it goes wherever the picture goes.
-    """
-    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
-        # The PNG and the PDF show a box for a character that the font lacks. The SVG has it.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(layout="constrained")
-        canvas = FigureCanvasAgg(figure)
-        axes = [figure.add_subplot(1, panels, index + 1) for index in range(panels)]
-        yield axes
-        _add_legend_and_note(figure, axes, note)
-        canvas.draw()  # type: ignore[no-untyped-call]
-        figure.set_layout_engine("none")
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
-        # A palette makes the file less than half the size.
-        pixels.quantize().save(f"{stem}.png")
-        figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
-        figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
-
-
-def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
-    labelled = [
-        pair for panel in axes for pair in zip(*panel.get_legend_handles_labels(), strict=True)
-    ]
-    labelled.sort(key=lambda pair: -getattr(pair[0], "zorder", 1))  # the foreground first
-    characters = NOTE_CHARACTERS_PER_PANEL * len(axes)
-    entries: dict[str, Artist] = {
-        textwrap.fill(printable(label), characters - 2 * LEGEND_KEY_CHARACTERS): handle
-        for handle, label in labelled
-    }
-    columns = _columns_that_fit(list(entries), characters)
-    lines = [
-        line for part in note.splitlines() for line in textwrap.wrap(printable(part), characters)
-    ]
-    note_inches = NOTE_LINE_INCHES * len(lines) + 0.06
-    legend_lines = -(-len(entries) // columns) + sum(label.count("\n") for label in entries)
-    below = note_inches + LEGEND_LINE_INCHES * legend_lines
-    height = PANEL_INCHES[1] - 0.5 + below
-    figure.set_size_inches(PANEL_INCHES[0] * len(axes), height)
-    figure.set_layout_engine(
-        "constrained", rect=(0.01, below / height, 0.98, 0.99 - below / height)
-    )
-    figure.text(0.015, 0.05 / height, "\n".join(lines), size=7.5, color="#555555", va="bottom")
-    if entries:
-        corner = (0.01, below / height)
-        figure.legend(
-            entries.values(),
-            entries,
-            loc="upper left",
-            bbox_to_anchor=corner,
-            ncols=columns,
-            borderaxespad=0,
-            columnspacing=1.2,
-            handletextpad=0.5,
-        )
-
-
-def _columns_that_fit(labels: list[str], characters: int) -> int:
-    widths = [len(label) + LEGEND_KEY_CHARACTERS for label in labels]
-    for rows in range(1, len(labels)):
-        columns = -(-len(labels) // rows)
-        if sum(column.max() for column in np.array_split(widths, columns)) <= characters:
-            return columns
-    return 1
 
 
 def printable(text: str) -> str:
@@ -132,19 +25,27 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
+def rounded(value: float, digits: int) -> str:
+    """To this many significant digits, with no exponent."""
+    return f"{Decimal(f'{value:.{digits}g}'):f}"
+
+
 def number(value: float) -> str:
-    """Three significant digits, with no exponent."""
-    return (
-        f"{value:,.0f}"
-        if abs(value) >= 999.5
-        else np.format_float_positional(value, precision=3, fractional=False, trim="-")
-    )
+    return f"{value:,.0f}" if abs(value) >= 999.5 else rounded(value, 3)
+
+
+def percent_scale(axis: Axis) -> None:
+    from matplotlib import ticker
+
+    axis.set_major_formatter(ticker.PercentFormatter(1))
 
 
 def log_scale(axis: Axis, ticks: Iterable[float] | None = None) -> None:
     """Makes an axis logarithmic, with plain numbers. Call it after drawing."""
-    assert isinstance(axis.axes, Axes)
-    (axis.axes.set_xscale if axis is axis.axes.xaxis else axis.axes.set_yscale)("log")
+    from matplotlib import ticker
+
+    axes: Any = axis.axes
+    (axes.set_xscale if axis is axes.xaxis else axes.set_yscale)("log")
     low, high = axis.get_view_interval()
     if ticks is not None:
         axis.set_major_locator(ticker.FixedLocator(list(ticks)))

@@ -59,7 +59,7 @@ def sha256(path: Path) -> str:
 
 
 def caches() -> str:
-    """Those of the first core that this process may use, whole even where others share them."""
+    """The data caches of our first core. A shared cache counts with its whole size."""
     found = []
     for cache in Path(f"/sys/devices/system/cpu/cpu{cores()[0]}/cache").glob("index*/size"):
         if cache.with_name("type").read_text().strip() != "Instruction":
@@ -69,7 +69,7 @@ def caches() -> str:
 
 
 def cpu_name() -> str:
-    """The model, with the numbers that tell apart those which virtual machines name alike."""
+    """The model's name and numbers, since virtual machines give several models one name."""
     fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
     if {"model name", "cpu family", "model"} <= fields.keys():
         return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"

@@ -1,12 +1,15 @@
-"""Finding the halolife program, and running it and other commands."""
+"""Finding the halolife program, running it and other commands, and compiling small ones."""
 
 import argparse
 import contextlib
 import functools
 import json
+import os
 import re
+import shlex
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +22,8 @@ Environment = Mapping[str, str] | None
 
 GRACE_SECONDS = 5
 EVERY_CELL = ["--skip", "off"]  # for halolife run
+
+_scratch = functools.cache(tempfile.TemporaryDirectory)  # Python removes it at exit
 
 
 class CommandError(BenchError):
@@ -106,7 +111,19 @@ def run_options(halolife: Path) -> dict[str, bool]:
 
 
 def _cause(messages: str) -> str:
-    """halolife's own last word if it spoke, or else the start of the launcher's."""
+    """halolife's last error message if there is one, or else the start of the launcher's."""
     lines = [line.strip() for line in messages.splitlines() if line.strip("-= \t")]
     own = [line for line in lines if line.startswith("halolife: ") and "warning" not in line]
     return own[-1] if own else " ".join(lines)[:300] or "no message"
+
+
+@functools.cache
+def compiled(source: Path, *flags: str) -> Path:
+    """Compiles a C file with OpenMP, using $CC or else cc, and returns the program."""
+    compiler = shlex.split(os.environ.get("CC", "cc"))
+    target = Path(tempfile.mkdtemp(dir=_scratch(prefix="halolife-").name), source.stem)
+    try:
+        output([*compiler, source, *flags, "-fopenmp", "-o", target])
+    except (CommandError, FileNotFoundError) as error:
+        raise BenchError(f"can't compile {source.name} with {compiler[0]}: {error}") from None
+    return target

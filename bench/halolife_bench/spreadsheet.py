@@ -24,7 +24,7 @@ TRUTH = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0":
 
 
 def write(path: Path, header: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
-    """Replaces the file at once, so that an interruption leaves the old one."""
+    """Replaces the file atomically, so that an interruption leaves the old one."""
     draft = path.with_name(f".{path.name}.tmp")
     with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")

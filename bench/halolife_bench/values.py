@@ -1,4 +1,4 @@
-"""The values that options take."""
+"""Parsing the values of options, and showing values as the options spell them."""
 
 import os
 import re
@@ -7,6 +7,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeVar
+
+from halolife_bench.errors import BenchError
 
 T = TypeVar("T")
 
@@ -45,7 +47,7 @@ def one_count(text: str) -> list[int]:
 
 
 def counts(text: str, parse: Callable[[str], int] = count) -> list[int]:
-    """Such as 1-4,8,16, or 1,2,4,...,64, which goes on as its first values do."""
+    """Parses a list such as 1-4,8,16. In 1,2,4,...,64, the dots continue the series."""
     found: set[int] = set()
     for item in _continued(_items(text), parse):
         ends = re.split(r"(?<=[^eE])-", item, maxsplit=1)  # 1e-1 is no range
@@ -77,7 +79,7 @@ def _continued(items: list[str], parse: Callable[[str], int]) -> list[str]:
 
 
 def counts_or_auto(text: str) -> list[int]:
-    """With 0 for auto."""
+    """The word auto becomes 0."""
     return counts(text, lambda item: 0 if item == "auto" else count(item))
 
 
@@ -92,7 +94,7 @@ def seeds(text: str) -> list[int]:
 
 
 def density(text: str) -> float:
-    """A table holds nine digits of it."""
+    """A table keeps nine digits, so a longer density would not read back the same."""
     plain = re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE]-?[0-9]+)?", text)
     if not plain or float(text) > 1 or float(f"{float(text):.9g}") != float(text):
         raise ArgumentTypeError(f"{text!r} is not a share from 0 to 1 of up to 9 digits, as 0.25")
@@ -106,7 +108,7 @@ def size(text: str) -> tuple[int, int]:
 
 
 def rules(text: str) -> list[str]:
-    """The comma in a grid, as in B3/S23:T100,200, parts no rules."""
+    """The comma in a grid, as in B3/S23:T100,200, doesn't separate rules."""
     found = [item.strip() for item in re.split(r",(?!\s*[0-9*+-]+\s*(?:,|$))", line(text))]
     if "" in found:
         raise ArgumentTypeError(f"{text!r} has an empty rule")
@@ -131,7 +133,7 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 
 def time(text: str) -> int:
-    """In microseconds."""
+    """Returns microseconds."""
     match = re.fullmatch(TIME, text)
     if not match:
         raise ArgumentTypeError(f"{text!r} is not a time with a unit, such as 500us, 10ms or 2s")
@@ -147,12 +149,12 @@ def show_time(microseconds: int) -> str:
 
 
 def show(value: object) -> str:
-    """With no exponent, as in 0.00001."""
+    """Shows a float with no exponent, as in 0.00001."""
     return f"{Decimal(str(value)):f}" if isinstance(value, float) else str(value)
 
 
 def show_duration(seconds: float) -> str:
-    """Roughly."""
+    """Rounds to whole seconds, minutes or hours."""
     if seconds < 120:
         return f"{max(1, round(seconds))} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.0f} h"
@@ -182,7 +184,7 @@ def share(text: str) -> float:
 
 
 def line(text: str) -> str:
-    """A line break would end an #SBATCH line, and start a command."""
+    """Refuses a line break, which would end an #SBATCH line and start a command."""
     if not text.isprintable():
         raise ArgumentTypeError(f"{text!r} is not one line of printable text")
     return text.strip()
@@ -196,3 +198,8 @@ def _items(text: str) -> list[str]:
     if re.search(r"[0-9],0[0-9]{2}(?![0-9])", text):
         raise ArgumentTypeError(f"{text!r}: a comma parts values, so write numbers without one")
     return [item.strip() for item in text.split(",")]
+
+
+def check_count(runs: int) -> None:
+    if runs > MAX_RUNS:
+        raise BenchError(f"that makes {runs} runs or more, and the limit of a sweep is {MAX_RUNS}")

@@ -7,7 +7,8 @@ import pytest
 
 from halolife_bench import cli, values
 from halolife_bench.launch import platforms
-from halolife_bench.report import baseline, sources
+from halolife_bench.report import sources
+from halolife_bench.scaling import efficiency
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_a_count_may_have_an_exponent():
     assert values.size("1e3x2.5e3") == (1000, 2500)
     assert values.large_count("9.99999999999999999e17") == 10**18 - 1
     assert values.seeds("1.8446744073709551615e19") == [2**64 - 1]
-    assert baseline.parse("1e2nodes") == baseline.parse("100nodes")
+    assert efficiency.parse_baseline("1e2nodes") == efficiency.parse_baseline("100nodes")
     assert sources.clock("1e3") == sources.clock("1000")
     assert len(platforms.load("nodes=1e2").hosts) == 100
 

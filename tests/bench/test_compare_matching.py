@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from comparing import by_name, compare, point, refusal, result, runs, save
-from halolife_bench import records
+from halolife_bench import storage
 from halolife_bench.compare import ratios
 from harness import ROOT
 
@@ -123,7 +123,7 @@ def test_an_input_is_known_by_its_contents(tmp_path):
 
 
 def test_the_tables_of_an_earlier_release_meet_new_ones(tmp_path):
-    for sweep in [sweep for kind in records.load(OLD) for sweep in kind]:
+    for sweep in storage.load(OLD):
         machine = dataclasses.replace(sweep.runs[0].machine, build="abc", environment="OMP_X=1")
         save(tmp_path, [dataclasses.replace(run, machine=machine) for run in sweep.runs])
     found = result(OLD, tmp_path)

@@ -5,7 +5,7 @@ from argparse import ArgumentTypeError
 import pytest
 
 from halolife_bench.errors import BenchError
-from halolife_bench.launch import platforms, upsets
+from halolife_bench.launch import perturbations, platforms
 
 CLUSTERS = """<platform version="4.1">
 <config><prop id="smpi/test" value="1e-6"/></config>
@@ -62,15 +62,21 @@ def test_a_bad_file_is_refused(tmp_path, text, cause):
 
 
 def test_upsets_have_one_spelling():
-    assert upsets.jitter(".020:5.0") == "0.02:5"
-    assert upsets.lost_share("0.25:5") == 0.5
-    assert upsets.speeds(upsets.slow_ranks("5:.5, 8-9:0.80")) == {5: 0.5, 8: 0.8, 9: 0.8}
+    assert perturbations.jitter(".020:5.0") == "0.02:5"
+    assert perturbations.lost_share("0.25:5") == 0.5
+    assert perturbations.speeds(perturbations.slow_ranks("5:.5, 8-9:0.80")) == {
+        5: 0.5,
+        8: 0.8,
+        9: 0.8,
+    }
 
 
 @pytest.mark.parametrize(
     ("parse", "text"),
-    [(upsets.jitter, text) for text in ("0.02", "2:5", "0:5", "0.1:1")]
-    + [(upsets.slow_ranks, text) for text in ("5", "5:0", "5:2", "3-1:0.5", "1:0.5,0-2:0.9")],
+    [(perturbations.jitter, text) for text in ("0.02", "2:5", "0:5", "0.1:1")]
+    + [
+        (perturbations.slow_ranks, text) for text in ("5", "5:0", "5:2", "3-1:0.5", "1:0.5,0-2:0.9")
+    ],
 )
 def test_a_bad_upset_is_refused(parse, text):
     with pytest.raises(ArgumentTypeError):

@@ -7,10 +7,11 @@ import re
 
 import pytest
 
-from halolife_bench import records
+from halolife_bench import storage
 from halolife_bench.errors import BenchError
 from halolife_bench.machine import Machine
-from halolife_bench.records import LifePoint, LifeResult, Run, Series, SyncPoint, SyncResult
+from halolife_bench.records import LifePoint, LifeResult, Run, Series
+from halolife_bench.studies.sync import SyncPoint, SyncResult
 from harness import ROOT
 
 GOOD = Run(
@@ -33,7 +34,7 @@ FAILED = dataclasses.replace(GOOD, repeat=2, status="failed", result=None, error
 
 @pytest.fixture
 def table(tmp_path):
-    records.write(tmp_path / "strong-local.csv", "strong", [GOOD, FAILED])
+    storage.write(tmp_path / "strong-local.csv", "strong", [GOOD, FAILED])
     return tmp_path / "strong-local.csv"
 
 
@@ -78,7 +79,7 @@ RESAVED = {
 @pytest.mark.parametrize("form", RESAVED)
 def test_a_table_saved_again_gives_the_same_runs(table, form):
     table.write_text(RESAVED[form](cells(table)), newline="")
-    (sweep,), _ = records.load(table.parent)
+    (sweep,) = storage.load(table.parent)
     assert sweep.runs == [GOOD, FAILED]
     assert sweep.timed() == {GOOD.point: [GOOD.result]}
 
@@ -104,7 +105,7 @@ def test_a_table_saved_again_gives_the_same_runs(table, form):
 def test_a_spoilt_cell_is_named(table, column, value, cause):
     table.write_text(with_cell(cells(table), column, value))
     with pytest.raises(BenchError, match=rf"strong-local.csv:2: {column} is .*{cause}"):
-        records.load(table.parent)
+        storage.load(table.parent)
 
 
 @pytest.mark.parametrize(
@@ -121,16 +122,16 @@ def test_a_spoilt_cell_is_named(table, column, value, cause):
 def test_a_spoilt_table_names_the_cause(table, spoil, cause):
     table.write_bytes(spoil(cells(table)))
     with pytest.raises(BenchError, match=cause):
-        records.load(table.parent)
+        storage.load(table.parent)
 
 
 @pytest.mark.parametrize("label", ["=1+1", "+x", "-x", "@SUM(A1)", "'x", "007", "1-2", "TRUE"])
 def test_text_stays_text(table, label):
     run = dataclasses.replace(GOOD, series=dataclasses.replace(GOOD.series, label=label))
-    records.write(table, "strong", [run])
+    storage.write(table, "strong", [run])
     header, row = cells(table)
     assert row[header.index("label")] == f"'{label}"
-    assert records.read(table, "strong") == [run]
+    assert storage.read(table, "strong") == [run]
 
 
 def test_traced_runs_are_in_no_statistic(tmp_path):
@@ -142,8 +143,8 @@ def test_traced_runs_are_in_no_statistic(tmp_path):
     )
     traced = dataclasses.replace(timed, repeat=0, trace="somewhere")
     (tmp_path / "somewhere").mkdir()
-    records.write(tmp_path / "sync-local.csv", "sync", [timed, traced])
-    _, (sweep,) = records.load(tmp_path)
+    storage.write(tmp_path / "sync-local.csv", "sync", [timed, traced])
+    (sweep,) = storage.load(tmp_path)
     assert sweep.timed() == {timed.point: [timed.result]}
     assert sweep.traces() == [(traced, tmp_path / "somewhere")]
 
@@ -151,4 +152,4 @@ def test_traced_runs_are_in_no_statistic(tmp_path):
 @pytest.mark.parametrize("study", ["strong", "sync"])
 def test_the_manual_explains_every_column(study):
     manual = (ROOT / "docs/reference/study-files.md").read_text()
-    assert [column for column in records.columns(study) if f"`{column}`" not in manual] == []
+    assert [column for column in storage.columns(study) if f"`{column}`" not in manual] == []

@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 
 import report_data as data
+from halolife_bench.catalog import STUDIES
 from halolife_bench.errors import BenchError
-from halolife_bench.report import baseline, efficiency, proposal, published, scaling, size
+from halolife_bench.scaling import efficiency, proposal, sections
 from report_plots import drawn
 
 
@@ -25,7 +26,7 @@ def on_gpus(seconds, most=64, **settings):
 
 def curves(points, base=None, launcher="slurm"):
     sweep = data.sweep("strong", points, launcher=launcher)
-    return efficiency.curves_of([sweep], base and baseline.parse(base))
+    return efficiency.curves_of([sweep], base and efficiency.parse_baseline(base))
 
 
 def saved(directory, stem):
@@ -76,15 +77,18 @@ def test_a_baseline_of_gpus_is_not_one_of_cores():
 
 def test_the_axis_says_what_it_counts():
     def axis(points):
-        return drawn(scaling.sections(curves(points), True)[0].plots[0]).get_xlabel()
+        return drawn(
+            sections.sections([STUDIES["strong"]], curves(points), True)[0].plots[0]
+        ).get_xlabel()
 
     assert axis(on_gpus({1: 2, 2: 1})) == "GPUs"
     assert axis(data.points("strong", {1: 8, 2: 4}, 24) | on_gpus({1: 2, 2: 1})) == "cores or GPUs"
 
 
 def test_what_is_known_of_cpus_is_not_drawn_beside_gpus():
-    theirs = published.life_point("strong")
-    assert not published.is_life_workload("strong", replace(theirs, asked_kernel="opencl"))
+    theirs = STUDIES["strong"].published_point()
+    assert STUDIES["strong"].is_published(theirs)
+    assert not STUDIES["strong"].is_published(replace(theirs, asked_kernel="opencl"))
     points = data.sizes({256: 1, 4096: 2}, asked_kernel="opencl")
     sweep = data.sweep("size", points, machine=replace(data.MACHINE, caches="L1=48000"))
-    assert not drawn(size.section([sweep]).plots[0]).texts
+    assert not drawn(sweep.study.sections([sweep], True)[0].plots[0]).texts

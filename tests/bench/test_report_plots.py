@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import report_data as data
-from halolife_bench import figures
-from halolife_bench.records import SyncPoint
+from halolife_bench import canvas
 from halolife_bench.report import sources
+from halolife_bench.studies.sync import SyncPoint
 from report_plots import drawn, hollow, line, plots, top_axis, words
 
 REAL = "measured"
@@ -143,7 +143,7 @@ def test_no_figure_has_an_exponent():
     point = SyncPoint("max_delay", 2, 10**10, 10**11, 10**12, "none")
     sync = [data.sweep("sync", {point: [data.sync_result(point, 1e-7, 1e12)]})]
     for name, plot in plots(life, sync).items():
-        with matplotlib.style.context(figures.STYLE):
+        with matplotlib.style.context(canvas.STYLE):
             axes = drawn(plot)
             axes.figure.draw_without_rendering()
         texts = [text.get_text() for text in axes.figure.findobj(Text)]

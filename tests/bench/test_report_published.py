@@ -6,8 +6,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import report_data as data
-from halolife_bench.records import SyncPoint
-from halolife_bench.report import published
+from halolife_bench.scaling.study import PUBLISHED_LABEL
+from halolife_bench.studies.sync import SyncPoint
 from report_plots import drawn, line, plots
 
 FABRIC = "halolife, simulated fast fabric, measured timing"
@@ -23,8 +23,8 @@ def test_weak_scaling_beside_the_published_curve():
     efficiency = drawn(found["weak-efficiency"])
     assert line(efficiency, FABRIC) == {1: 1, 1024: 0.8}
     assert line(drawn(found["weak-speed-up"]), FABRIC)[1024] == pytest.approx(819.2)
-    assert round(line(efficiency, published.LIFE_LABEL)[24], 2) == 0.45
-    assert "other hardware" in published.LIFE_LABEL
+    assert round(line(efficiency, PUBLISHED_LABEL)[24], 2) == 0.45
+    assert "other hardware" in PUBLISHED_LABEL
     assert "Cardaropoli" in found["weak-efficiency"].note
 
 
@@ -57,15 +57,15 @@ def test_the_overview_names_a_machine_once_if_only_one_side_is_published():
     panels = Figure().subplots(1, 2)
     plot.draw(*panels)
     labels = {label for axes in panels for label in axes.get_legend_handles_labels()[1]}
-    assert labels == {"halolife, measured", published.LIFE_LABEL, "ideal"}
+    assert labels == {"halolife, measured", PUBLISHED_LABEL, "ideal"}
 
 
 def test_the_published_curve_takes_the_baseline():
     life = [as_published("strong", {1: 8, 2: 5, 4: 4})]
-    speed_ups = line(drawn(plots(life, base="2")["strong-speed-up"]), published.LIFE_LABEL)
+    speed_ups = line(drawn(plots(life, base="2")["strong-speed-up"]), PUBLISHED_LABEL)
     assert (speed_ups[2], speed_ups[24]) == (1, pytest.approx(207.321821 / 37.485268))
     assert (
-        published.LIFE_LABEL
+        PUBLISHED_LABEL
         not in drawn(plots(life, with_published=False)["strong-time"]).get_legend_handles_labels()[
             1
         ]

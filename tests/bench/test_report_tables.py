@@ -6,13 +6,15 @@ from dataclasses import replace
 import pytest
 
 import report_data as data
-from halolife_bench import records
+from halolife_bench import storage
 from halolife_bench.errors import BenchError
-from halolife_bench.report import baseline, efficiency, latex, proposal, tables, traces
+from halolife_bench.life import views
+from halolife_bench.report import traces
+from halolife_bench.scaling import efficiency, latex, proposal
 
 
 def curves(*sweeps, base=None):
-    return efficiency.curves_of(sweeps, base and baseline.parse(base))
+    return efficiency.curves_of(sweeps, base and efficiency.parse_baseline(base))
 
 
 def column(curve, name):
@@ -79,7 +81,7 @@ def test_ratios_come_from_the_median_time_with_an_even_number_of_repeats(study):
     (curve,) = curves(sweep)
     assert [s.median for s in curve.efficiencies()] == [1, 0.5 if study == "strong" else 1]
     assert curve.speed_ups()[0].median == 1
-    assert tables.rate(sweep.timed()[curve.points[0]]).median == 1
+    assert views.rate(sweep.timed()[curve.points[0]]).median == 1
 
 
 def test_what_a_table_does_not_tell_is_unknown(tmp_path):
@@ -144,7 +146,7 @@ def test_each_variant_has_files_that_are_neither_sweeps_nor_traces(tmp_path):
         found |= data.points("strong", {1: 1}, program=program)
     proposal.save(tmp_path, curves(data.sweep("strong", found)))
     assert len({path.name.lower() for path in tmp_path.glob("tables/*")}) == 6
-    assert records.load(tmp_path / "tables") == ([], [])
+    assert storage.load(tmp_path / "tables") == []
     assert traces.directories(tmp_path) == []
 
 

@@ -3,15 +3,17 @@
 import pytest
 
 import report_data as data
-from halolife_bench.records import Sweep
-from halolife_bench.report import baseline, efficiency, sources, verdicts
-from halolife_bench.report.content import Outcome
+from halolife_bench.catalog import STUDIES
+from halolife_bench.content import Outcome
+from halolife_bench.report import command, sources, verdicts
+from halolife_bench.scaling import efficiency
+from halolife_bench.study import Sweep
 
 HOLDS, FAILS, UNDECIDED = Outcome.HOLDS, Outcome.FAILS, Outcome.UNDECIDED
 
 
 def on_sync(sweep):
-    _, steps, assets, spread, run = verdicts.judge([], [], [sweep], [])
+    _, steps, assets, spread, run = command.judge([sweep], [], [])
     return {"steps": steps, "assets": assets, "spread": spread, "run": run}
 
 
@@ -19,10 +21,10 @@ def those_not_holding(sweep):
     return {name: v.outcome for name, v in on_sync(sweep).items() if v.outcome != HOLDS}
 
 
-def on_rows(directory, lags, max_delay="100ms", runs=()):
+def on_rows(directory, lags, max_delay="100ms", sweeps=()):
     data.save_trace(directory, [0, 0], lags)
     traces = sources.other_traces(directory, [], max_delay and sources.clock(max_delay))
-    return verdicts.every_row(runs, traces)
+    return verdicts.every_row(sweeps, traces)
 
 
 def test_a_sound_study_bears_out_every_claim():
@@ -47,12 +49,12 @@ def test_rows_are_not_judged_without_a_bound_or_without_rows(tmp_path):
     verdict = on_rows(tmp_path, [0, 500_000], max_delay=None)
     assert verdict.outcome == UNDECIDED
     assert "--max-delay" in verdict.evidence
-    assert verdicts.every_row(data.sync().runs, []).outcome == UNDECIDED
+    assert verdicts.every_row([data.sync()], []).outcome == UNDECIDED
 
 
 def test_a_violation_in_an_untraced_run_refutes_clean_traces(tmp_path):
     sweep = data.changed(data.sync(), lambda point: point.cpu_limit == 1, violations=1)
-    assert on_rows(tmp_path, [0], runs=sweep.runs).outcome == FAILS
+    assert on_rows(tmp_path, [0], sweeps=[sweep]).outcome == FAILS
 
 
 @pytest.mark.parametrize("breach", [{"violations": 2}, {"lag_max_us": 100_001}])
@@ -109,20 +111,20 @@ def test_trends_need_repeats():
     ("seconds", "outcome"), [({8: 3, 64: 2}, HOLDS), ({8: 2, 64: 3}, FAILS), ({8: 3}, UNDECIDED)]
 )
 def test_life_with_a_noisy_worker(seconds, outcome):
-    assert verdicts.shorter_life_run([data.delay(seconds)]).outcome == outcome
+    assert STUDIES["delay"].verdicts([data.delay(seconds)])[0].outcome == outcome
 
 
 def test_one_modelled_run_of_each_point_decides():
     modelled = data.simulated_delay({8: 3, 64: 2})
-    assert verdicts.shorter_life_run([modelled]).outcome == HOLDS
+    assert STUDIES["delay"].verdicts([modelled])[0].outcome == HOLDS
     measured = data.sweep("delay", modelled.timed(), platform="fabric")
-    assert verdicts.shorter_life_run([measured]).outcome == UNDECIDED
+    assert STUDIES["delay"].verdicts([measured])[0].outcome == UNDECIDED
 
 
 def test_the_variants_of_a_delay_sweep_are_judged_apart():
     sweep = data.simulated_delay({8: 3, 64: 2})
     sweep.runs.extend(data.simulated_delay({8: 1, 64: 1.5}, asked_kernel="avx2").runs)
-    verdict = verdicts.shorter_life_run([sweep])
+    verdict = STUDIES["delay"].verdicts([sweep])[0]
     assert verdict.outcome == FAILS
     assert "The opposite in 1 of 2: simulated fast fabric, 1 node, kernel avx2" in verdict.evidence
 
@@ -135,9 +137,13 @@ def test_the_variants_of_a_delay_sweep_are_judged_apart():
         ("4", UNDECIDED, "It takes a baseline and a larger point"),
     ],
 )
-def test_efficiency_is_judged_from_the_baseline_and_not_on_crowded_cores(base, outcome, evidence):
+def test_efficiency_is_judged_from_the_baseline_and_not_on_oversubscribed_cores(
+    base, outcome, evidence
+):
     sweep = data.scaling("strong", {1: 8, 2: 8, 4: 5, 8: 9})
-    verdict = verdicts.efficient("strong", efficiency.curves_of([sweep], baseline.parse(base)))
+    verdict = efficiency.verdict(
+        STUDIES["strong"], efficiency.curves_of([sweep], efficiency.parse_baseline(base))
+    )
     assert verdict.outcome == outcome
     assert evidence in verdict.evidence
 
@@ -145,7 +151,7 @@ def test_efficiency_is_judged_from_the_baseline_and_not_on_crowded_cores(base, o
 @pytest.mark.parametrize(("timing", "outcome"), [("measured", UNDECIDED), ("modelled", HOLDS)])
 def test_efficiency_is_not_judged_from_runs_too_short_to_time(timing, outcome):
     sweep = data.scaling("weak", {1: 1, 2: 1}, platform="fabric", timing=timing, too_short=True)
-    assert verdicts.efficient("weak", efficiency.curves_of([sweep])).outcome == outcome
+    assert efficiency.verdict(STUDIES["weak"], efficiency.curves_of([sweep])).outcome == outcome
 
 
 @pytest.mark.parametrize(
@@ -174,4 +180,4 @@ def test_digests_are_compared_across_sweeps():
     verdict = verdicts.digests([real, wrong])
     assert verdict.outcome == FAILS
     assert "ffffffffffffffff in 3 runs, such as 4 ranks x 1 thread" in verdict.evidence
-    assert verdicts.digests([Sweep(real.path, real.runs[:1])]).outcome == UNDECIDED
+    assert verdicts.digests([Sweep(real.path, real.study, real.runs[:1])]).outcome == UNDECIDED

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from halolife_bench import machine, records
+from halolife_bench import machine, storage
 from halolife_bench.values import show_size
 from harness import ENVIRONMENT, ROOT, execute, result
 from sweeping import (
@@ -90,7 +90,7 @@ def test_each_worker_gets_a_core_of_its_own(tmp_path):
 def test_sync_keeps_traces_apart_from_timed_runs(tmp_path):
     small = ["--assets", 3, "--max-delay", "20ms", "--work", "none", "--steps", "3ms"]
     sweep("sync", tmp_path, *small, *ONCE, "--duration", "0.3s", "--cores", 1)
-    _, (found,) = records.load(tmp_path)
+    (found,) = storage.load(tmp_path)
     steps = {point.varied: repeats[0].asset_steps for point, repeats in found.timed().items()}
     assert steps == {"max_delay": 90, "step": 100, "cores": 90}
     ((traced, directory),) = found.traces()
@@ -100,7 +100,7 @@ def test_sync_keeps_traces_apart_from_timed_runs(tmp_path):
 
 def test_delay_runs_with_and_without_noise(tmp_path):
     sweep("delay", tmp_path, *TINY, *ONCE, "--cores", 2, "--max-delay", 16)
-    (found,), _ = records.load(tmp_path)
+    (found,) = storage.load(tmp_path)
     assert [(run.point.noise, run.result.max_delay) for run in found.runs] == [
         (0, 16),
         (0.3, 16),
@@ -114,7 +114,7 @@ def test_another_noise_is_added_to_a_delay_sweep_and_named(tmp_path):
     words = [*TINY, *ONCE, "--cores", 2, "--max-delay", 16]
     sweep("delay", tmp_path, *words)
     done = sweep("delay", tmp_path, *words, "--noise", "0.3,0.00001")
-    (found,), _ = records.load(tmp_path)
+    (found,) = storage.load(tmp_path)
     assert [run.point.noise for run in found.runs if run.repeat] == [0, 0.3, 0.00001]
     assert "noisy (0.3)" in done.stdout
     assert "noisy (0.00001)" in done.stdout

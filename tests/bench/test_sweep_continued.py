@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
-from halolife_bench import environment, machine, records
-from halolife_bench.sweep.settings import Board, Settings
+from halolife_bench import environment, machine, storage
+from halolife_bench.settings import Board, Settings
 from halolife_bench.sweep.summary import advice_on_short_runs
 from harness import ROOT, build
 from sweeping import ONCE, TINY, column, refusal, rows, sweep
@@ -56,7 +56,7 @@ def test_variables_that_only_name_a_launch_are_left_out(monkeypatch):
 
 
 def test_tables_of_version_1_0_load_with_what_was_asked():
-    (delay, strong), _ = records.load(OLD)
+    (delay, strong) = storage.load(OLD)
     assert {(p.asked_threads, p.asked_kernel) for p in strong.timed()} == {(2, "portable")}
     assert {(p.asked_threads, p.asked_balance) for p in delay.timed()} == {(None, "off")}
 
@@ -76,9 +76,9 @@ def test_a_sweep_of_version_1_0_goes_on(study, arguments, added, tmp_path):
     assert f"begun with build {stored['build']}" in refusal(study, tmp_path, *TINY, *arguments)
 
     settings.write_text(json.dumps(stored | {"build": machine.sha256(build() / "halolife")[:12]}))
-    before = records.read(table, study)
+    before = storage.read(table, study)
     sweep(study, tmp_path, *TINY, *arguments, "--repeats", 2)
-    after = records.read(table, study)
+    after = storage.read(table, study)
     assert after[: len(before)] == before
     assert [run.repeat for run in after[len(before) :]] == [2] * added
     assert {run.point for run in after} == {run.point for run in before}
@@ -91,11 +91,11 @@ def test_a_sweep_of_version_1_1_goes_on(tmp_path):
     stored["builds"][""] |= {"balances": False, "skips": True}
     settings.write_text(json.dumps(stored))
     sweep("strong", tmp_path, *TINY, "--workers", 1, "--repeats", 2)
-    assert [run.repeat for run in records.read(tmp_path / "strong-local.csv", "strong")] == [1, 2]
+    assert [run.repeat for run in storage.read(tmp_path / "strong-local.csv", "strong")] == [1, 2]
 
 
 def timed_run(**times):
-    (_, strong), _ = records.load(OLD)
+    (_, strong) = storage.load(OLD)
     run = strong.runs[0]
     return dataclasses.replace(run, result=dataclasses.replace(run.result, **times))
 
@@ -138,10 +138,10 @@ def test_a_dry_run_estimates_the_node_hours(tmp_path):
 def test_the_estimate_counts_what_is_missing_at_the_tables_pace(tmp_path):
     sweep("strong", tmp_path, *TINY, *ONCE, "--workers", 1)
     table = tmp_path / "strong-local.csv"
-    (run,) = records.read(table, "strong")
+    (run,) = storage.read(table, "strong")
     slow = dataclasses.replace(run.result, evolve_s=7200.0, total_s=7200.0)
     slow = dataclasses.replace(run, result=slow, too_short=False, oversubscribed=False)
-    records.write(table, "strong", [slow])
+    storage.write(table, "strong", [slow])
     done = sweep("strong", tmp_path, *TINY, "--workers", "1,2", "--repeats", 2, "--dry-run")
     assert "1 of these runs are in" in done.stderr
     assert "3 runs in about 4 h: about 4 node-hours" in done.stderr

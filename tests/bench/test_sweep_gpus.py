@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from halolife_bench import machine
-from halolife_bench.launch import gres
 from harness import build, execute, require, result
 from private_slurm import stand_in
 from sweeping import ONCE, PACKAGE, planned, refusal, rows, sweep
@@ -145,4 +144,4 @@ def test_a_profile_is_of_cpus(tmp_path):
     ],
 )
 def test_slurms_spellings(resources, count):
-    assert gres.gpus(resources) == count
+    assert resources.gpus(resources) == count

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import sweeping
-from halolife_bench import records
+from halolife_bench import storage
 from halolife_bench.launch.request import Request, place
 from harness import ROOT, build, result
 from private_slurm import running, stand_in
@@ -179,7 +179,7 @@ def test_queued_scripts_of_version_1_0_still_run(slurm, tmp_path):
         for name, path in (paths | {"HALOLIFE": build() / "halolife"}).items():
             script.write_text(script.read_text().replace(f"@{name}@", str(path)))
         assert slurm.wait(slurm.submit(script))["ExitCode"] == "0:0"
-    (found,), _ = records.load(tmp_path)
+    (found,) = storage.load(tmp_path)
     assert len(found.runs) == 6
     for run in found.runs:
         assert (run.point.asked_kernel, run.point.asked_max_delay) == (

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from halolife_bench import records
+from halolife_bench import storage
 from halolife_bench import values as option_values
-from halolife_bench.report import names
+from halolife_bench.presentation import names
 from harness import ROOT, build, execute, result
 from sweeping import ONCE, TINY, column, planned, refusal, rows, sweep, values, wrapper
 
@@ -20,7 +20,7 @@ def test_each_soup_has_its_own_digest(tmp_path):
     done = sweep(
         "strong", tmp_path, *TINY, *ONE, *soup, "--seed", f"0,{2**64 - 1}", "--", "--verify"
     )
-    (found,), _ = records.load(tmp_path)
+    (found,) = storage.load(tmp_path)
     for run, seed in zip(found.runs, [0, 2**64 - 1], strict=True):
         assert run.point.workload == (96, 200, 20, "B36/S23", "torus", seed, 0.123456789, "")
         assert run.result.digest == result(96, 200, 20, *soup, "--seed", seed)["digest"]
@@ -33,7 +33,7 @@ def test_a_vast_plane_has_no_digest(tmp_path):
     (tmp_path / "blinker.rle").write_text("3o!\n")
     arguments = [*ONE, "--generations", 2_000_000, "--input", tmp_path / "blinker.rle"]
     sweep("strong", tmp_path, *arguments, "--", "--skip", "on")
-    (found,), _ = records.load(tmp_path)
+    (found,) = storage.load(tmp_path)
     assert [(run.result.population, run.result.digest) for run in found.runs] == [(3, "")]
 
 
@@ -43,7 +43,7 @@ def test_an_input_brings_its_own_board(tmp_path):
     torus.write_text("x = 3, y = 3, rule = B36/S23:T50,40\nbo$2bo$3o!\n")
     arguments = [*ONE, "--generations", 30, "--input", f"acorn.rle,{torus.name}"]
     sweep("strong", tmp_path, *arguments, cwd=tmp_path)
-    (found,), _ = records.load(tmp_path)
+    (found,) = storage.load(tmp_path)
     for run, path in zip(found.runs, [plane, torus], strict=True):
         alone = result("run", "--input", path, "--generations", 30)
         board = alone["rows"], alone["cols"], 30, alone["rule"], alone["boundary"]
@@ -65,7 +65,7 @@ def test_a_sweep_computes_every_cell_or_says_that_it_did_not(tmp_path):
     acorn = [*ONE, "--generations", 300, "--input", ROOT / "examples/acorn.rle"]
     sweep("strong", tmp_path / "dense", *acorn)
     sweep("strong", tmp_path / "skipping", *acorn, "--", "--skip", "on")
-    ((dense,), _), ((skipping,), _) = (records.load(tmp_path / n) for n in ("dense", "skipping"))
+    (dense,), (skipping,) = (storage.load(tmp_path / n) for n in ("dense", "skipping"))
     assert dense.runs[0].result.computed_share == 1
     assert skipping.runs[0].result.computed_share < 0.5
     assert [names.series(s) for s in (dense, skipping)] == [

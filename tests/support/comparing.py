@@ -6,7 +6,7 @@ import io
 import json
 
 import report_data
-from halolife_bench import cli, records
+from halolife_bench import cli, storage
 from halolife_bench.records import LifePoint
 
 SCATTER = (1.0, 0.99, 1.01, 0.995, 1.005, 1.002)
@@ -39,7 +39,7 @@ def save(directory, *sweeps):
     for sweep in sweeps:
         series = sweep[0].series
         name = filter(None, [series.study, series.launcher, series.platform, series.label])
-        records.write(directory / f"{'-'.join(name)}.csv", series.study, sweep)
+        storage.write(directory / f"{'-'.join(name)}.csv", series.study, sweep)
     return directory
 
 

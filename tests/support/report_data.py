@@ -3,9 +3,12 @@
 import dataclasses
 from pathlib import Path
 
-from halolife_bench import records
+from halolife_bench import storage
+from halolife_bench.catalog import STUDIES
 from halolife_bench.machine import Machine
-from halolife_bench.records import LifePoint, LifeResult, Run, Series, Sweep, SyncPoint, SyncResult
+from halolife_bench.records import LifePoint, LifeResult, Run, Series
+from halolife_bench.studies.sync import SyncPoint, SyncResult
+from halolife_bench.study import Sweep
 
 MACHINE = Machine("node1", "Test CPU", "Linux", "halolife 1", "gcc", "Open MPI")
 JITTER = (1.0, 0.99, 1.02)
@@ -46,7 +49,7 @@ def sweep(study, results, platform="", label="", timing="", launcher="local", **
         for repeat, result in enumerate(repeats, 1)
     ]
     path = Path("-".join(filter(None, [study, launcher, platform])) + ".csv")
-    return Sweep(path, [dataclasses.replace(run, **fields) for run in runs])
+    return Sweep(path, STUDIES[study], [dataclasses.replace(run, **fields) for run in runs])
 
 
 def repeated(seconds, jitter=JITTER, **fields):
@@ -167,12 +170,12 @@ def changed(of, where, **fields):
         else run
         for run in of.runs
     ]
-    return Sweep(of.path, runs)
+    return Sweep(of.path, of.study, runs)
 
 
 def save(directory, *sweeps):
     for one in sweeps:
-        records.write(directory / one.path, one.series.study, one.runs)
+        storage.write(directory / one.path, one.series.study, one.runs)
 
 
 def trace_text(lags, step=10_000):

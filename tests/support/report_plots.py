@@ -2,12 +2,13 @@
 
 from matplotlib.figure import Figure
 
-from halolife_bench.report import baseline, efficiency, outline
+from halolife_bench.report import command
+from halolife_bench.scaling import efficiency
 
 
 def plots(life=(), sync=(), traces=(), base=None, with_published=True):
-    scalings = efficiency.curves_of(life, base and baseline.parse(base))
-    sections = outline.sections(life, scalings, sync, traces, with_published)
+    scalings = efficiency.curves_of(life, base and efficiency.parse_baseline(base))
+    sections = command.sections([*life, *sync], scalings, traces, with_published)
     return {plot.name: plot for section in sections for plot in section.plots}
 
 

@@ -1,7 +1,7 @@
 """The rows on Life, files and the time sync, with their targets."""
 
 from halolife_bench import machine
-from halolife_bench.profile import logic
+from halolife_bench.profile import roofs
 from speed.meters import HEADLINE, Board, Meters
 from speed.outcome import BYTES, STEPS, Case, Unit
 
@@ -9,7 +9,7 @@ from speed.outcome import BYTES, STEPS, Case, Unit
 def _headline(m: Meters) -> list[Case]:
     rows = [Case("Headline", m.life(), "baseline", m.baseline())]
     if "avx512" in m.kernels:
-        rows.append(Case("Headline", m.life(), "ceiling", lambda: logic.ceiling("avx512"), 0.85))
+        rows.append(Case("Headline", m.life(), "ceiling", lambda: roofs.ceiling("avx512"), 0.85))
     return rows
 
 

@@ -9,10 +9,7 @@ from halolife_bench.compare import ratios
 from halolife_bench.compare.ratios import Times
 from halolife_bench.compare.sides import WORKLOAD, Point, Side, values_of
 from halolife_bench.errors import BenchError
-from halolife_bench.records import AnyRun, LifePoint, LifeResult
-
-# These place a point on its curve, so they must agree even where each side has only one value.
-PLACE = ("workers", "noise", "cores")
+from halolife_bench.records import AnyRun
 
 
 @dataclass(frozen=True)
@@ -35,9 +32,9 @@ def match(a: Side, b: Side) -> Matching:
     for study in dict.fromkeys(point.study for point in a.points + b.points):
         ours, theirs = ([p for p in side.points if p.study == study] for side in (a, b))
         # A setting with one value in A and another in B is what the user wants compared.
-        telling = _varying(ours) | _varying(theirs) | (set(PLACE) - {a.chosen_by})
+        telling = _varying(ours) | _varying(theirs) | (set(study.place_settings) - {a.chosen_by})
         left, right = _by_key(ours, telling), _by_key(theirs, telling)
-        shown = _varying(ours + theirs) & (telling | set(WORKLOAD)) | {"workers", "assets"}
+        shown = _varying(ours + theirs) & (telling | WORKLOAD) | {study.workers_setting}
         for key, name in _names(left | right, shown - {a.chosen_by}).items():
             if key in left and key in right:
                 times = _times(left[key], right[key])
@@ -52,7 +49,7 @@ def match(a: Side, b: Side) -> Matching:
 
 
 def some(names: list[str], total: int) -> str:
-    """For a sentence about these points."""
+    """Counts these points for a sentence, and names the first."""
     return f"{len(names)} of {total} points ({names[0]}{'; ...' if names[1:] else ''})"
 
 
@@ -61,7 +58,7 @@ def _varying(points: list[Point]) -> set[str]:
 
 
 def _names(points: dict[Hashable, Point], shown: set[str]) -> dict[Hashable, str]:
-    """Where two curves of a study cross, each has a point of its own."""
+    """Where two curves of a study cross, each has its own point, whose name says the curve."""
     names = {key: _name(point, shown) for key, point in points.items()}
     uses = collections.Counter(names.values())
     curves = {key: point.runs[0].point.varied.replace("_", " ") for key, point in points.items()}
@@ -70,19 +67,15 @@ def _names(points: dict[Hashable, Point], shown: set[str]) -> dict[Hashable, str
 
 def _name(point: Point, shown: set[str]) -> str:
     settings = [f"{name} {value}" for name, value in point.settings.items() if name in shown]
-    return f"{point.study}: {', '.join(settings)}" if settings else point.study
+    return f"{point.study.name}: {', '.join(settings)}" if settings else point.study.name
 
 
 def _by_key(points: list[Point], telling: set[str]) -> dict[Hashable, Point]:
     found: dict[Hashable, Point] = {}
     for point in points:
         where = point.runs[0].point
-        if isinstance(where, LifePoint):
-            workload: Hashable = where.workload
-        else:
-            workload = where.assets, where.step_us, where.duration_us, where.work
-        settings = [(name, point.settings.get(name)) for name in sorted(telling - set(WORKLOAD))]
-        other = found.setdefault((where.varied, workload, *settings), point)
+        settings = [(name, point.settings.get(name)) for name in sorted(telling - WORKLOAD)]
+        other = found.setdefault((where.varied, where.workload, *settings), point)
         if other is not point:
             raise BenchError(
                 f"{other.table} and {point.table} have the same point: compare one table at a time"
@@ -114,7 +107,7 @@ def _exact(point: Point) -> bool:
 
 
 def _pairs(a: Point, b: Point) -> list[tuple[AnyRun, AnyRun]]:
-    """Empty unless the two took turns, which a variant that was added later did not."""
+    """Runs are pairs only if A and B took turns. A variant that was added later did not."""
     if not a.table.samefile(b.table) or a.settings == b.settings:
         return []
     theirs = {run.repeat: run for run in b.good}
@@ -126,5 +119,4 @@ def _pairs(a: Point, b: Point) -> list[tuple[AnyRun, AnyRun]]:
 
 def _seconds(run: AnyRun) -> float:
     assert run.result
-    result = run.result
-    return float(result.evolve_s if isinstance(result, LifeResult) else result.elapsed_s)
+    return float(run.result.seconds)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from halolife_bench.compare import ratios
 from halolife_bench.compare.ratios import Times
 from halolife_bench.compare.verdicts import Comparison, Gate, Judged
+from halolife_bench.figures import printable
 
 MOST_VALUES = 4  # of a difference, in the text
 GATE = {Gate.PASS: "pass", Gate.FAIL: "FAIL", Gate.UNDECIDED: "undecided"}
@@ -32,7 +33,7 @@ def _point(point: Judged) -> dict[str, object]:
     match, times = point.match, point.match.times
     return {
         "name": match.name,
-        "study": match.a.study,
+        "study": match.a.study.name,
         "settings": {k: v for k, v in match.a.settings.items() if match.b.settings.get(k) == v},
         "a_seconds": times.a,
         "b_seconds": times.b,
@@ -46,8 +47,8 @@ def _point(point: Judged) -> dict[str, object]:
 
 
 def as_text(found: Comparison) -> str:
-    """Control characters in a table's cells don't reach the terminal."""
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in _lines(found))
+    """Replaces control characters, so that a table's cells can't drive the terminal."""
+    return "\n".join(map(printable, _lines(found)))
 
 
 def _lines(found: Comparison) -> Iterator[str]:

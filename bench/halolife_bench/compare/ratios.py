@@ -1,7 +1,7 @@
 """The ratio of two sets of times, and how sure it is.
 
 Times are few, skewed and have outliers, so nothing here assumes a distribution. An interval is
-the sorted ratios less some at each end, and counting tells how many may go.
+the range of the sorted ratios after trimming both ends, and a rank test says how many to trim.
 """
 
 import functools
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 RISK = 0.05  # that an interval misses the true ratio, and that equal sides are called different
 MOST_REPEATS = 1000  # of a point: each time of B is divided by each of A
-MOST_COUNTED = 30  # with more repeats on both sides, the normal curve stands in for counting
+MOST_COUNTED = 30  # with more repeats on both sides, the normal approximation is used
 
 
 class Interval(NamedTuple):
@@ -49,7 +49,7 @@ class Times:
         return _trimmed(self._ratios, 0) if self._ratios else None
 
     def interval(self, risk: float = RISK) -> Interval | None:
-        """None if the repeats are too few for so small a risk."""
+        """The confidence interval, or None if the repeats are too few for so small a risk."""
         if self.ratio is None:
             return None
         if self.exact:
@@ -58,7 +58,7 @@ class Times:
             return _trimmed(self._of_all, _sign_trim(len(self._of_all), risk))
         if self.paired and (found := _trimmed(self._ratios, _sign_trim(len(self.a), risk))):
             return found
-        # This needs fewer repeats than pairs do. What a pair's runs share only widens it.
+        # The rank-sum test needs fewer repeats. On paired runs, its interval is only too wide.
         found = _trimmed(self._of_all, _rank_sum_trim(len(self.a), len(self.b), risk))
         return found and Interval(min(found.low, self.ratio), max(found.high, self.ratio))
 
@@ -74,7 +74,7 @@ class Times:
 
 
 def beyond_chance(points: Iterable[Times], shows: Callable[[Interval], bool]) -> set[Times]:
-    """The points whose intervals show something, allowing for how many were looked at.
+    """The points whose intervals satisfy `shows`, allowing for how many points were tested.
 
     This is Benjamini and Hochberg's rule: if k of m points are to count, each must show it at k/m
     of the risk. So where nothing has changed, the risk that any point counts is still RISK.
@@ -93,12 +93,12 @@ def beyond_chance(points: Iterable[Times], shows: Callable[[Interval], bool]) ->
 
 
 def by_chance(points: Iterable[Times]) -> list[Times]:
-    """Those that could raise a false alarm."""
+    """The points that could raise a false alarm."""
     return [times for times in points if not times.exact and times.interval()]
 
 
 def repeats_needed(points: int = 1, by_signs: bool = False) -> int:
-    """The fewest with which a change at one of so many points can count.
+    """The fewest repeats with which a change at one of this many points can be significant.
 
     The sign test, for pairs or against an exact time, takes more.
     """

@@ -1,22 +1,19 @@
 """The two sides of a comparison: loading their runs, and choosing among a sweep's variants."""
 
-import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from halolife_bench import records, spreadsheet, variants
+from halolife_bench import spreadsheet, storage
+from halolife_bench.catalog import STUDIES
+from halolife_bench.content import grouped
 from halolife_bench.errors import BenchError
-from halolife_bench.records import AnyRun, LifePoint, Series, Sweep, SyncPoint
-from halolife_bench.values import show, show_time
+from halolife_bench.records import AnyRun, Series
+from halolife_bench.study import AnyStudy, AnySweep, Sweep
 
 Settings = dict[str, str]
 
 # The settings that decide what is computed. Runs that differ in them are never compared.
-WORKLOAD = (
-    *("board", "generations", "rule", "boundary", "input", "seed", "density"),
-    *("assets", "step", "duration", "work"),
-)
+WORKLOAD = {setting for study in STUDIES.values() for setting in study.workload_settings}
 
 
 @dataclass(frozen=True)
@@ -24,12 +21,9 @@ class Point:
     """All runs at one point of one table."""
 
     table: Path
+    study: AnyStudy
     settings: Settings  # in the user's words; one that doesn't apply is absent
     runs: list[AnyRun]  # the timed ones, failed or not
-
-    @property
-    def study(self) -> str:
-        return self.runs[0].series.study
 
     @property
     def modelled(self) -> bool:
@@ -46,6 +40,10 @@ class Side:
     name: str
     points: list[Point]
     chosen_by: str = ""  # the setting whose value picked these points
+
+    @property
+    def runs(self) -> list[AnyRun]:
+        return [run for point in self.points for run in point.runs]
 
 
 def load(a: Path, b: Path | None, by: str | None) -> tuple[Side, Side]:
@@ -106,34 +104,24 @@ def _side(path: Path) -> Side:
     return Side(str(path), points)
 
 
-def _sweeps(path: Path) -> list[Sweep[Any, Any]]:
+def _sweeps(path: Path) -> list[AnySweep]:
     if path.is_dir():
-        life, sync = records.load(path)
-        return [*life, *sync]
+        return storage.load(path)
     if path.exists() and not path.is_file():
         raise BenchError(f"{path}: neither a file nor a directory: save the table first")
     # A table that is named alone may have been renamed, so its rows say which study it is.
     rows = spreadsheet.read(path, ["study", "launcher", "repeat"])
     if not rows:
         return []
-    if (study := rows[0].text("study")) not in records.STUDIES:
-        raise rows[0].problem("study", f"not one of {', '.join(records.STUDIES)}")
-    return [Sweep(path, records.read(path, study))]
+    if (study := rows[0].text("study")) not in STUDIES:
+        raise rows[0].problem("study", f"not one of {', '.join(STUDIES)}")
+    return [Sweep(path, STUDIES[study], storage.read(path, study))]
 
 
-def _points(sweep: Sweep[Any, Any]) -> list[Point]:
-    runs: dict[Any, list[AnyRun]] = {}
-    for run in sweep.runs:
-        if run.repeat and not run.trace:
-            runs.setdefault(run.point, []).append(run)
-    series = sweep.series
-    if series.study == "sync":
-        settings = {point: _of_sync(point) for point in runs}
-    else:
-        # An older table doesn't say how many threads were asked for, but its fullest rank does.
-        full = max((point.threads for point in runs if not point.asked_threads), default=1)
-        settings = {point: _of_life(series.study, point, full) for point in runs}
-    return [Point(sweep.path, _of_series(series) | settings[p], runs[p]) for p in runs]
+def _points(sweep: AnySweep) -> list[Point]:
+    runs = grouped((r for r in sweep.runs if r.repeat and not r.trace), lambda run: run.point)
+    series, settings = _of_series(sweep.series), sweep.study.compared(runs)
+    return [Point(sweep.path, sweep.study, series | settings[p], runs[p]) for p in runs]
 
 
 def _of_series(series: Series) -> Settings:
@@ -142,27 +130,4 @@ def _of_series(series: Series) -> Settings:
         "launcher": series.launcher,
         **(simulation if series.simulated else {}),
         "label": series.label or "none",
-    }
-
-
-def _of_life(study: str, point: LifePoint, full_rank: int) -> Settings:
-    threads = (point.asked_threads or full_rank) if point.varied == "workers" else point.threads
-    # A point on no curve has all its settings in its variant.
-    return dict(variants.of(study, dataclasses.replace(point, varied=""))) | {
-        "workers": str(point.workers),
-        "threads": str(threads),
-        "noise": show(point.noise or 0),
-        "input": f"{point.input} ({point.input_sha256[:8]})" if point.input else "none",
-        **({"nodes": str(point.asked_nodes)} if point.asked_nodes else {}),
-    }
-
-
-def _of_sync(point: SyncPoint) -> Settings:
-    return {
-        "assets": str(point.assets),
-        "step": show_time(point.step_us),
-        "max delay": show_time(point.max_delay_us),
-        "duration": show_time(point.duration_us),
-        "work": point.work,
-        **({"cores": str(point.cpu_limit)} if point.cpu_limit else {}),
     }

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import Enum
 
 from halolife_bench import records
-from halolife_bench.compare import caveats, differences, matching, ratios
-from halolife_bench.compare.differences import Difference
+from halolife_bench.compare import caveats, matching, ratios
+from halolife_bench.compare.caveats import Difference
 from halolife_bench.compare.matching import Match, some
 from halolife_bench.compare.ratios import Times
 from halolife_bench.compare.sides import Side
@@ -18,9 +18,9 @@ class Verdict(Enum):
     FASTER = "faster"
     MAYBE_CHANCE = "may be chance"  # its interval leaves out 1, but it is one of many
     WITHIN_NOISE = "within noise"
-    SAME = "same"  # exactly
+    SAME = "same"  # both times are exact, and equal
     TOO_FEW = "too few repeats"
-    FAILED = "failed"  # every run of a side
+    FAILED = "failed"  # every run of one side failed
 
 
 class Gate(Enum):
@@ -79,8 +79,8 @@ def compare(a: Side, b: Side, tolerance: float | None) -> Comparison:
             )
         if found.only_a:
             doubts.append(f"B lacks {some(found.only_a, len(points) + len(found.only_a))}")
-    others = [each for each in differences.find(found.matches) if each.what != a.chosen_by]
-    notes = [*_faults("A", a), *caveats.find(found.matches, a.chosen_by)]
+    others = [each for each in caveats.differences(found.matches) if each.what != a.chosen_by]
+    notes = [*_faults("A", a), *caveats.notes(found.matches, a.chosen_by)]
     return Comparison(
         a, b, tolerance, points, found.only_a, found.only_b, others, notes, failures, doubts
     )
@@ -104,10 +104,10 @@ def judge(points: list[Times]) -> list[Verdict]:
 
 
 def gate(points: list[Times], tolerance: float) -> list[Gate]:
-    """Passing takes evidence, as failing does.
+    """A point needs evidence both to pass and to fail, and is otherwise undecided.
 
-    One point can fail a job, so failing allows for the number of points. All must pass for the
-    job to pass, so there more points add no risk.
+    One point can fail a job, so the test for failing allows for the number of points. The test for
+    passing needn't, since the job passes only if all points do.
     """
     limit = 1 + tolerance + 1e-12  # a ratio of exactly 1 + tolerance passes, however it rounds
     slow = ratios.beyond_chance(points, lambda found: found.low > limit)
@@ -119,8 +119,7 @@ def gate(points: list[Times], tolerance: float) -> list[Gate]:
 
 
 def _wrong_results(a: Side, b: Side) -> Iterator[str]:
-    life = [run for point in a.points + b.points if point.study != "sync" for run in point.runs]
-    for workload in records.disagreements(life):
+    for workload in records.disagreements(a.runs + b.runs):
         digests = [
             f"{name} has {' and '.join(sorted(found))}"
             for name, side in (("A", a), ("B", b))
@@ -134,13 +133,12 @@ def _wrong_results(a: Side, b: Side) -> Iterator[str]:
 
 
 def _digests(side: Side, workload: records.Workload) -> set[str]:
-    runs = [run for point in side.points if point.study != "sync" for run in point.runs]
-    return {run.result.digest for run in runs if run.result and run.point.workload == workload}
+    return {r.result.digest for r in side.runs if r.result and r.point.workload == workload}
 
 
 def _faults(name: str, side: Side) -> Iterator[str]:
-    runs = [run for point in side.points for run in point.runs]
+    runs = side.runs
     if failed := [run for run in runs if not run.result]:
         yield f"{len(failed)} of {name}'s {len(runs)} runs failed; the first: {failed[0].error}"
-    if violations := sum(getattr(run.result, "violations", 0) for run in runs):
+    if violations := sum(records.violations(runs)):
         yield f"{name} exceeded the max delay {violations} times"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from halolife_bench import machine, program
-from halolife_bench.errors import BenchError, notify
+from halolife_bench.errors import ELSEWHERE, BenchError, notify
 
 FILE = "calibration.json"
 COSTS = ("step", "pass", "edge", "count", "get", "set", "adopt")  # as smpi/costs.h has them
@@ -43,7 +43,7 @@ class Calibration:
     """The costs of one sweep."""
 
     def __init__(self, directory: Path, begun: bool, borrowed: Path | None) -> None:
-        """With another study's file to borrow from, nothing is measured."""
+        """`borrowed` is another sweep's file. If it is given, nothing is measured."""
         self.path = directory / FILE
         self.borrowed = borrowed
         self.entries = _read(self.path) if begun else []
@@ -54,8 +54,7 @@ class Calibration:
         if self.borrowed:
             entry = _borrow(self.borrowed, work)._replace(build=build)
             if own and own[0].costs != entry.costs:
-                remedy = "use another --out or --label"
-                raise BenchError(f"{self.path} has other costs than {self.borrowed}: {remedy}")
+                raise BenchError(f"{self.path} has other costs than {self.borrowed}: {ELSEWHERE}")
         else:
             entry = own[0] if own else _of_this_machine(calibrator, work, build)
         if not own:

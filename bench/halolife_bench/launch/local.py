@@ -13,7 +13,7 @@ BOUND_THREADS = environment.bound_threads("cores")
 
 
 class Taskset:
-    """For runs without MPI, on up to `cores` cores."""
+    """Starts runs without MPI, on up to `cores` cores."""
 
     def __init__(self, halolife: Path, cores: int) -> None:
         self.halolife = halolife
@@ -48,15 +48,15 @@ class Mpirun:
         return self.job.cores if self.job else len(self.cpus)
 
     def command(self, request: Request, arguments: list[str]) -> list[str]:
-        crowded = request.ranks * request.cpus > self.cores(request)
+        oversubscribed = request.ranks * request.cpus > self.cores(request)
         placed, spare = None, request.ranks * GPU_RANK_CORES <= len(self.cpus)
         if self.job:
             job, request = self.job.for_gpus(request)
             placed = job.place(request, job.cpus_per_core)
             spare = self.job.has_driver_cores(placed)
         cores = GPU_RANK_CORES if request.gpus and spare else request.cpus
-        # mpirun counts cores from the machine's first, and would leave those that we are kept to.
-        bind = not crowded and len(os.sched_getaffinity(0)) == os.cpu_count()
+        # mpirun binds from the machine's first core on, which may be outside our affinity mask.
+        bind = not oversubscribed and len(os.sched_getaffinity(0)) == os.cpu_count()
         if self.open_mpi:
             options = ["--allow-run-as-root"] if os.geteuid() == 0 else []
             unit = f"ppr:{placed.ranks_per_node}:node" if placed else "slot"
@@ -65,18 +65,19 @@ class Mpirun:
             else:
                 options += ["--oversubscribe", "--bind-to", "none"]
                 options += ["--map-by", unit] if placed else []
-            if crowded:
+            if oversubscribed:
                 options += ["--mca", "mpi_yield_when_idle", "1"]
         else:
             options = ["-bind-to", f"core:{cores}" if bind else "none"]
             options += ["-ppn", str(placed.ranks_per_node)] if placed else []
-        threads = BOUND_THREADS if bind else environment.CROWDED_THREADS if crowded else []
+        unbound = environment.OVERSUBSCRIBED_THREADS if oversubscribed else []
+        threads = BOUND_THREADS if bind else unbound
         rank = [*request.wrapper, str(self.halolife), *arguments]
         return ["env", *threads, self.mpirun, *options, "-np", str(request.ranks), *rank]
 
 
 def mpirun_of(mpi: str) -> str:
-    """Debian installs several MPIs side by side. One that a module put first on PATH goes first."""
+    """Debian names an mpirun for each MPI. One that a module put first on PATH wins over those."""
     debian = "mpirun.openmpi" if "Open MPI" in mpi else "mpirun.mpich"
     plain = shutil.which("mpirun")
     return debian if plain and Path(plain).with_name(debian).exists() else "mpirun"

@@ -36,7 +36,7 @@ class Platform:
 
 @dataclass(frozen=True)
 class _Cluster:
-    """Alike nodes on one switch, which is never the bottleneck."""
+    """Identical nodes on one switch, which is never the bottleneck."""
 
     nodes: int
     cores: int
@@ -82,7 +82,7 @@ $config  <cluster id="cluster" prefix="node-" suffix="" radical="0-$last" core="
 
 
 def load(text: str) -> Platform:
-    """As --platform takes it."""
+    """Takes the value of --platform: a name, a description or a file."""
     if text.lower().endswith(".xml"):
         path = Path(text)
         with path.open("rb") as file:

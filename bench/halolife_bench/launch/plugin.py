@@ -13,7 +13,7 @@ TRIAL_SECONDS = 120
 
 
 def added(words: list[str], halolife: str, note: Path) -> list[str]:
-    """The srun command with the plugin that it needs. `note` keeps that for the job's next runs."""
+    """Adds the plugin to an srun command. The file `note` keeps it for the job's next runs."""
     options = list(itertools.takewhile(lambda word: word.startswith("--"), words[1:]))
     if "--ntasks=1" in options or any(option.startswith("--mpi=") for option in options):
         return words
@@ -24,7 +24,7 @@ def added(words: list[str], halolife: str, note: Path) -> list[str]:
             note.parent.mkdir(exist_ok=True)
             note.write_text(" ".join(choice))
             return ["srun", *choice, *words[1:]]
-    return words  # whose failure will say why
+    return words  # the run then fails with srun's own message
 
 
 def _starts(command: list[str]) -> bool:

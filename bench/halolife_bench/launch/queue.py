@@ -11,7 +11,7 @@ from halolife_bench.launch import controller
 
 @dataclass(frozen=True)
 class Job:
-    reason: str  # for which it waits
+    reason: str  # why it waits
     script: str
 
 
@@ -25,7 +25,7 @@ class Queue:
         self.clusters = clusters(options)
 
     def jobs(self, *options: str) -> dict[str, Job]:
-        """Those that wait or run. One whose id never reached us is known by its script."""
+        """Our jobs that wait or run. A job whose id never reached us is known by its script."""
         if not self.directory.exists():
             return {}
         ours = self.ids_path.read_text().split() if self.ids_path.exists() else []
@@ -64,7 +64,7 @@ class Queue:
         self.ids_path.write_text(" ".join(self.submitted))
 
     def cancel_doubles(self) -> None:
-        """A request that timed out can even be served after the one that replaced it."""
+        """Slurm may serve a timed-out request even after its retry, and so queue a job twice."""
         self._cancel([job for job in self._new() if job not in self.submitted])
 
     def cancel_all(self) -> None:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-# One for the rank's thread, and one for those of the driver, which in ROCm feed the device.
+# One core is for the rank's thread, and one for the driver's threads, which in ROCm feed the GPU.
 GPU_RANK_CORES = 2
 
 
@@ -20,10 +20,10 @@ class Request:
 
 class Launcher(Protocol):
     def cores(self, request: Request) -> int:
-        """How many the run can use."""
+        """How many cores the run can use."""
 
     def command(self, request: Request, arguments: list[str]) -> list[str]:
-        """Starts halolife with these arguments."""
+        """The command that starts halolife with these arguments."""
 
 
 class Placement(NamedTuple):
@@ -32,7 +32,7 @@ class Placement(NamedTuple):
 
 
 def place(request: Request, node_cores: int) -> Placement:
-    """Every launcher's rule: evenly over the nodes asked for, or over the fewest that hold it.
+    """Spreads the ranks evenly over the nodes asked for, or over the fewest that hold them.
 
     For ranks with GPUs, a node counts as having one core for each of its GPUs.
     """

@@ -12,31 +12,22 @@ from halolife_bench.errors import BenchError, notify
 from halolife_bench.launch import controller
 from halolife_bench.launch.queue import Job, Queue
 from halolife_bench.launch.request import GPU_RANK_CORES, Request, place
+from halolife_bench.settings import Settings
 
 DEFAULT_MINUTES = "30"
 MAX_POLL_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Site:
-    """What the user chose for all jobs. An empty one leaves the default."""
-
-    partition: str
-    account: str
-    time: str
-    modules: list[str]
-    shared: bool
-    sbatch: list[str]
-
-
-@dataclass(frozen=True)
 class Script:
     text: str
-    # For sbatch's command line: a site's SBATCH_ variables beat the same options in the text.
+    # These go on sbatch's command line too, since SBATCH_ variables override those in the text.
     options: list[str]
 
 
-def script(site: Site, name: str, log: Path, request: Request | None, lines: list[str]) -> Script:
+def script(
+    site: Settings, name: str, log: Path, request: Request | None, lines: list[str]
+) -> Script:
     """A job that fits the request, or else has one task. Its log is LOG-ID.log."""
     directives = {
         "job-name": name,
@@ -48,7 +39,7 @@ def script(site: Site, name: str, log: Path, request: Request | None, lines: lis
     }
     options = [f"--{key}={value}" for key, value in directives.items() if value]
     options += _size(request, site.shared) if request else ["--ntasks=1"]
-    options += site.sbatch
+    options += site.sbatch_options(bool(request and request.gpus))
     defaults = [] if site.time else [f"--time={DEFAULT_MINUTES}"]
     text = "\n".join(
         [
@@ -76,7 +67,7 @@ def _size(request: Request, shared: bool) -> list[str]:
 
 
 def _quote(text: str) -> str:
-    """For an #SBATCH line, which no shell reads: it knows quotes and backslashes, and no more."""
+    """Quotes for an #SBATCH line. sbatch is no shell, and knows only quotes and backslashes."""
     escaped = re.sub(r"""(["'\\#])""", r"\\\1", text)
     return f'"{escaped}"' if " " in text else escaped
 
@@ -105,6 +96,7 @@ def submit(queue: Queue, scripts: dict[str, Script]) -> list[str]:
 
 
 def inspect(queue: Queue) -> None:
+    """Cancels jobs that were queued twice, and warns of those that can never start."""
     try:
         queue.cancel_doubles()
         jobs = queue.jobs()
@@ -112,13 +104,12 @@ def inspect(queue: Queue) -> None:
         notify(f"the jobs are submitted, but {error}")
         return
     for job, found in jobs.items():
-        # By default, Slurm accepts a job that can never start.
         if found.reason.startswith("Partition"):
             notify(f"job {job} can't start ({found.reason}); the report waits until you scancel it")
 
 
 def watch(queue: Queue) -> Iterator[dict[str, Job]]:
-    """The jobs that wait or run, at longer and longer intervals, until there are none."""
+    """Yields the jobs that wait or run, at longer and longer intervals, until there are none."""
     began = time.monotonic()
     while True:
         try:

@@ -17,8 +17,9 @@ from halolife_bench.values import show_size
 
 MODULE, CALIBRATOR = "halolife-smpi.so", "halolife-calibrate"
 PLATFORM_FILE = "platform.xml"
+NO_THREADS = "SimGrid can't run threads: use --launcher local or slurm"
 
-# SimGrid's memory and start-up grow faster than the ranks. These take it 6 GB and minutes.
+# SimGrid's memory and start-up grow faster than the ranks. This many take 6 GB and minutes.
 MOST_RANKS = 4096
 
 # SimGrid's settings, unless the platform makes them. By its defaults, a failed MPI_Test costs
@@ -43,7 +44,7 @@ class Model:
     """How long the ranks' computing takes, as smpi/model.h reads it."""
 
     kernel: str = ""
-    costs: Costs | None = None  # None has it timed on this machine
+    costs: Costs | None = None  # with None, it is measured on this machine
     jitter: Jitter | None = None
     slow: dict[int, float] = field(default_factory=dict)  # the speeds of some ranks
 
@@ -88,7 +89,7 @@ class Smpirun:
 
 
 def _escaped(argument: str) -> str:
-    """For smpi/arguments.c."""
+    """Escapes what smpirun would split or expand. smpi/arguments.c undoes it."""
     return re.sub(r"[%*?\[ \t\n]", lambda match: f"%{ord(match[0]):02X}", argument)
 
 
@@ -111,7 +112,7 @@ def version() -> str:
 
 
 def find_module(halolife: Path) -> Path:
-    """In the build directory, or where `meson install` puts it. The calibrator is beside it."""
+    """Looks in the build directory, and where `meson install` puts it with the calibrator."""
     if not shutil.which("smpirun"):
         raise BenchError("smpirun not found: install SimGrid (Debian: libsimgrid-dev)")
     home = halolife.resolve().parent

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from halolife_bench import environment, machine
 from halolife_bench.errors import BenchError
-from halolife_bench.launch import controller, gres
+from halolife_bench.launch import controller, resources
 from halolife_bench.launch.request import GPU_RANK_CORES, Placement, Request, place
 
 
@@ -33,7 +33,7 @@ class Allocation:
 
     @property
     def whole_cores(self) -> list[int]:
-        """Of each node, as Slurm counts them."""
+        """The cores of each node, as Slurm counts them."""
         return [max(1, cpus // self.cpus_per_core) for cpus in self.node_cpus]
 
     def offered(self, request: Request) -> list[int]:
@@ -45,7 +45,7 @@ class Allocation:
         return sum(n // cpus for n in self.offered(request)) >= request.ranks
 
     def place(self, request: Request, cpus_per_worker: int) -> Placement | None:
-        """None if the nodes differ so much that no even placement fits."""
+        """Returns None if the nodes differ so much that no even placement fits."""
         offered = self.offered(request)
         for cpus in sorted(set(offered), reverse=True):
             placed = place(request, cpus // cpus_per_worker)
@@ -55,7 +55,7 @@ class Allocation:
         return None
 
     def with_own_gpus(self, request: Request) -> "Allocation | None":
-        """The part that has a worker's CPUs for each GPU. None if it doesn't hold the request."""
+        """The allocation cut down to one worker for each GPU, or None if the request won't fit."""
         for cpus_per_worker in self.cpus_per_core, 1:
             cpus = [min(cpus, gpus * cpus_per_worker) for cpus, gpus in self._gpu_nodes()]
             if (part := replace(self, node_cpus=cpus)).holds(request, cpus_per_worker):
@@ -63,7 +63,7 @@ class Allocation:
         return None
 
     def for_gpus(self, request: Request) -> tuple["Allocation", Request]:
-        """What to place instead, so that the nodes follow the GPUs and not the cores."""
+        """The allocation and request to place, so that ranks go where the GPUs are."""
         if not request.gpus or not any(self.node_gpus):
             return self, request
         if part := self.with_own_gpus(request):
@@ -82,7 +82,7 @@ class Allocation:
 
 
 def allocation(with_gpus: bool = False) -> Allocation | None:
-    """The one that this process is in. Its GPUs take one more question to Slurm."""
+    """The allocation that this process is in. Finding its GPUs takes another query to Slurm."""
     groups = re.findall(r"(\d+)(?:\(x(\d+)\))?", os.environ.get("SLURM_JOB_CPUS_PER_NODE", ""))
     if not groups:
         return None
@@ -93,14 +93,14 @@ def allocation(with_gpus: bool = False) -> Allocation | None:
     real = machine.node_cores() if in_step else len(machine.cores())
     real_share = min(1, real * per_core / here) if here else 1
     job = os.environ.get("SLURM_JOB_ID")
-    gpus = gres.of_job(job) if job and with_gpus else []
+    gpus = resources.job_gpus(job) if job and with_gpus else []
     if gpus and len(gpus) != len(node_cpus):
         raise BenchError(f"job {job} has {len(node_cpus)} nodes, but scontrol lists {len(gpus)}")
     return Allocation(node_cpus, per_core, real_share, in_step, gpus)
 
 
 def _cpus_per_core() -> int:
-    """A job that asked for fewer threads of a core than there are has only those counted."""
+    """Slurm counts only as many hardware threads of a core as the job asked for."""
     job, nodes = os.environ.get("SLURM_JOB_ID"), os.environ.get("SLURM_JOB_NODELIST")
     if not job or not nodes or os.environ.get("SLURM_THREADS_PER_CORE") == "1":
         return 1
@@ -146,7 +146,7 @@ class Srun:
             threads, placed = environment.bound_threads("threads"), job.place(request, 1)
         else:
             options += ["--cpus-per-task=1", "--overcommit", "--cpu-bind=none"]
-            threads = environment.CROWDED_THREADS
+            threads = environment.OVERSUBSCRIBED_THREADS
             placed = place(replace(request, nodes=len(job.offered(request))), 0)
         if placed:
             options += [f"--nodes={placed.nodes}", _distribution(tasks, placed)]
@@ -157,7 +157,7 @@ class Srun:
 
 
 def _gpu_options(job: Allocation | None, request: Request) -> list[str]:
-    """A step that names no GPUs asks as its job did, which may be for one for each task."""
+    """A step that names no GPUs inherits its job's request, which may be one for each task."""
     if not job:
         return ["--gpus-per-task=1"] if request.gpus else []
     if not any(job.node_gpus):

@@ -14,7 +14,7 @@ from halolife_bench.errors import BenchError, notify
 from halolife_bench.figures import number
 from halolife_bench.launch import local
 from halolife_bench.launch.request import Request
-from halolife_bench.profile import likwid, logic, regions, roofline, store, stream
+from halolife_bench.profile import likwid, regions, roofline, roofs, store
 from halolife_bench.profile.regions import COLUMNS, Row
 from halolife_bench.records import DEVICE_KERNEL, WELL_TIMED_SECONDS, LifePoint
 from halolife_bench.values import count, line
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         words = _run_words(point, args.kernel, Path(scratch).absolute() / "board.pbm")
         words += program.EVERY_CELL
         command = _plain_command(launcher, point, halolife, words)
-        result = program.result(command)  # markers cost time, so it is taken without them
+        result = program.result(command)  # markers cost time, so this run has none
         mpirun = launcher.mpirun if launcher else None
         counted = likwid.count([str(halolife), *words], point, here.mpi, mpirun)
 
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
     notes += counted.problems
     if result["seconds"]["evolve"] < WELL_TIMED_SECONDS:
         notes.append("the run is too short to time well: give more --generations")
-    streaming = stream.bandwidth_command(point.workers)
+    streaming = roofs.bandwidth_command(point.workers)
     roof = _roofline(point, result, counted, streaming, notes)
     rows = regions.tabulate(point, result, counted)
     record = {
@@ -135,14 +135,14 @@ def _roofline(
     streaming: list[str],
     notes: list[str],
 ) -> roofline.Roofline:
-    """Adds to the notes what it has to do without."""
+    """Adds a note for each roof that can't be measured."""
     bandwidth = ceiling = None
     try:
-        bandwidth = stream.bandwidth(streaming)
+        bandwidth = roofs.bandwidth(streaming)
     except program.CommandError as error:
         notes.append(f"no memory roof, for lack of likwid-bench: {error}")
     try:
-        ceiling = logic.ceiling(result["kernel"]) * point.workers
+        ceiling = roofs.ceiling(result["kernel"]) * point.workers
     except BenchError as error:
         notes.append(f"no logic roof: {error}")
     traffic = sum(

@@ -44,7 +44,7 @@ def _total(table: Table, rows: Collection[str]) -> float:
 
 @dataclass
 class Region:
-    """Sums over all threads. A counter that stood still has no figure."""
+    """Sums over all threads. A counter that read 0 gives no figure."""
 
     calls: int = 0
     instructions_per_cycle: float | None = None
@@ -61,7 +61,7 @@ def count_cycles(tables: Tables) -> bool:
 
 
 def summarise(groups: dict[str, list[str]], tables: Tables) -> tuple[dict[str, Region], list[str]]:
-    """Puts the runs together. There is a note for each figure that is missing or partial."""
+    """Combines the groups. There is a note for each figure that is missing or partial."""
     regions: dict[str, Region] = {}
     for by_region in tables.values():
         for name, table in by_region.items():

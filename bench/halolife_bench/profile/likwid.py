@@ -91,7 +91,7 @@ def _tool(point: LifePoint, mpi: str, group: str) -> list[str]:
     options = ["-g", group, "-m", "-O"]
     if point.ranks == 1:
         return ["likwid-perfctr", "-C", ",".join(cpus), *options]
-    # likwid's own guess goes wrong beside another MPI. For it, all of MPICH's family is mvapich2.
+    # likwid guesses wrong if several MPIs are installed. It calls all of MPICH's family mvapich2.
     options += ["-mpi", "openmpi" if "Open MPI" in mpi else "mvapich2"]
     if "Open MPI" in mpi and os.geteuid() == 0:
         options += ["--mpiopts", "--allow-run-as-root"]
@@ -101,7 +101,7 @@ def _tool(point: LifePoint, mpi: str, group: str) -> list[str]:
 
 
 def _try_group(group: str) -> None:
-    """Under likwid-mpirun, a refusal loses its cause, and what it leaves is out of our reach."""
+    """Tries the group alone: likwid-mpirun hides why it fails, and leaves processes behind."""
     cpu = str(machine.cores()[0])
     _output(["env", REAL_CPU_NUMBERS, "likwid-perfctr", "-C", cpu, "-g", group, "true"])
 
@@ -133,7 +133,7 @@ def _run(tool: list[str], job: list[str], mpirun: str | None) -> str:
 
 
 def _output(command: list[str], environment: program.Environment = None) -> str:
-    """program.output, but it ends whatever the command leaves behind.
+    """Works like program.output, and also ends whatever the command leaves behind.
 
     likwid-perfctr forks and stops its child before it sets the counters up. If they are refused,
     it exits and leaves that child, which would hold our pipes open for ever.

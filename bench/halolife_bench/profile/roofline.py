@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from halolife_bench import figures
+from halolife_bench import canvas, figures
 from halolife_bench.figures import number
 
 
@@ -53,7 +53,7 @@ def draw(stem: Path, line: Roofline, title: str, note: str) -> None:
     ridge = marks[2] if len(marks) > 2 else None
     rate = line.cell_updates_per_second / 1e9
 
-    with figures.plot(stem, note=note) as [axes]:
+    with canvas.plot(stem, note=note) as [axes]:
         if line.bytes_per_second:
             slope, end = line.bytes_per_second / 1e9, ridge or right
             label = f"memory: {number(slope)} GB/s (likwid-bench)"

@@ -26,7 +26,7 @@ def staging(out: Path) -> Iterator[Path]:
 
 
 def _set_aside(files: list[Path]) -> None:
-    """Job scripts reuse their directory and read the new files there, so the old ones move."""
+    """Moves an earlier profile away, since job scripts expect the new one under the same names."""
     if not files:
         return
     for number in itertools.count(1):

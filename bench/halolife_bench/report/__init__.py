@@ -1,1 +1,1 @@
-"""Plots, tables and verdicts from what a directory holds."""
+"""halolife-bench report: one page for all the sweeps, traces and profiles in a directory."""

@@ -1,25 +1,22 @@
 """halolife-bench report: the plots, tables and verdicts of all that a directory holds."""
 
 import argparse
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
-from halolife_bench import records
+from halolife_bench import storage
+from halolife_bench.catalog import STUDIES
+from halolife_bench.content import Section, Verdict, grouped
 from halolife_bench.errors import BenchError
-from halolife_bench.records import Sweep
-from halolife_bench.report import (
-    baseline,
-    curves,
-    efficiency,
-    outline,
-    page,
-    profiles,
-    proposal,
-    sources,
-    tables,
-    verdicts,
-)
-from halolife_bench.report.traces import ENDING
+from halolife_bench.life.study import LifeStudy
+from halolife_bench.presentation import curves, tables
+from halolife_bench.report import page, profiles, sources, trace_plots, verdicts
+from halolife_bench.report.traces import ENDING, Trace
+from halolife_bench.scaling import efficiency, proposal
+from halolife_bench.scaling import sections as scaling
+from halolife_bench.scaling.efficiency import Curve
+from halolife_bench.scaling.study import ScalingStudy
+from halolife_bench.study import AnyStudy, AnySweep
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--baseline",
-        type=baseline.parse,
+        type=efficiency.parse_baseline,
         metavar="N",
         help="the point that counts as 100%% efficient: cores such as 48, GPUs such as 4gpus, or "
         "nodes such as 2nodes (default: each curve's smallest)",
@@ -46,9 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    life, time_sync = records.load(args.directory)
-    sweeps: list[Sweep[Any, Any]] = [*time_sync, *life]
-    traces = [trace for sweep in sweeps for trace in sources.traces_of(sweep)]
+    sweeps = storage.load(args.directory)
+    life_last = sorted(sweeps, key=lambda sweep: sweep.study.command, reverse=True)
+    traces = [trace for sweep in life_last for trace in sources.traces_of(sweep)]
     traces += sources.other_traces(args.directory, sweeps, args.max_delay)
     profiled = profiles.sections(args.directory)
     if not (sweeps or traces or profiled):
@@ -56,13 +53,47 @@ def run(args: argparse.Namespace) -> int:
             f"{args.directory}: holds no results, such as strong-local.csv, and no traces, such "
             f"as asset-0{ENDING}"
         )
-    scalings = efficiency.curves_of(life, args.baseline)
-    judged = verdicts.judge(life, scalings, time_sync, traces)
-    content = outline.sections(life, scalings, time_sync, traces, not args.no_published)
-    content += [*profiled, *tables.setup(sweeps)]
+    scalings = efficiency.curves_of(sweeps, args.baseline)
+    judged = judge(sweeps, scalings, traces)
+    content = sections(sweeps, scalings, traces, not args.no_published)
+    content += [*profiled, *tables.setup(life_last)]
     proposal.save(args.directory, scalings)
     path = page.write(args.directory, judged, content, curves.KEY if sweeps else "")
     for verdict in judged:
         print(f"{verdict.outcome.value + ':':10} {verdict.claim}. {verdict.evidence}")
     print(path)
     return 0
+
+
+def sections(
+    sweeps: Sequence[AnySweep], curves: Sequence[Curve], traces: Sequence[Trace], published: bool
+) -> list[Section]:
+    studies = _by_study(sweeps)
+    found = tables.failures(sweeps)
+    found += scaling.sections(_of_scaling(studies), curves, published)
+    for study, own in studies.items():
+        found += study.sections(own, published)
+    return found + ([trace_plots.section(traces)] if traces else [])
+
+
+def judge(
+    sweeps: Sequence[AnySweep], curves: Sequence[Curve], traces: Sequence[Trace]
+) -> list[Verdict]:
+    """Only the claims that these sweeps and traces have a bearing on."""
+    studies = _by_study(sweeps)
+    found = [verdicts.digests(sweeps)] if any(isinstance(s, LifeStudy) for s in studies) else []
+    found += [efficiency.verdict(study, curves) for study in _of_scaling(studies)]
+    if traces or any(study.tracing for study in studies):
+        found.append(verdicts.every_row(sweeps, traces))
+    for study in reversed(studies):  # the bound's own claims come before those that rest on it
+        found += study.verdicts(studies[study])
+    return found
+
+
+def _by_study(sweeps: Sequence[AnySweep]) -> dict[AnyStudy, list[AnySweep]]:
+    found = grouped(sweeps, lambda sweep: sweep.study)
+    return {study: found[study] for study in STUDIES.values() if study in found}
+
+
+def _of_scaling(studies: Iterable[AnyStudy]) -> list[ScalingStudy]:
+    return [study for study in studies if isinstance(study, ScalingStudy)]

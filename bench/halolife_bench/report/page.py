@@ -7,9 +7,9 @@ from importlib import resources
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from halolife_bench import __version__, figures
-from halolife_bench.report import names
-from halolife_bench.report.content import Picture, Plot, Section, Table, Verdict
+from halolife_bench import __version__, canvas
+from halolife_bench.content import Picture, Plot, Section, Table, Verdict
+from halolife_bench.presentation import names
 
 PLOTS = "plots"
 LONG_CELL = 72
@@ -75,7 +75,7 @@ def _add_verdicts(parent: Element, verdicts: Sequence[Verdict]) -> None:
 
 
 def _add_plot(parent: Element, plot: Plot, stem: Path, directory: Path) -> None:
-    with figures.plot(stem, plot.panels, plot.note) as panels:
+    with canvas.plot(stem, plot.panels, plot.note) as panels:
         plot.draw(*panels)
     titles = "; ".join(panel.get_title("left") for panel in panels)
     figure = _add(parent, "figure", kind="wide" * (plot.panels > 1))

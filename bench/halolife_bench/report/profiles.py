@@ -1,4 +1,4 @@
-"""What halolife-bench profile left in a directory, or in one directly below it.
+"""The report's section on the profiles in a directory, and in those directly below it.
 
 Profiles that were set aside for a newer one are left out.
 """
@@ -6,9 +6,9 @@ Profiles that were set aside for a newer one are left out.
 import json
 from pathlib import Path
 
+from halolife_bench.content import Picture, Section, Table
 from halolife_bench.errors import BenchError
 from halolife_bench.figures import number
-from halolife_bench.report.content import Picture, Section, Table
 
 
 def sections(root: Path) -> list[Section]:

@@ -24,11 +24,11 @@ TITLE_LINES = 20
 class Signals:
     names: list[str]  # of the first few
     count: int  # of all
-    rows: Rows  # among them, those with each signal's least and greatest value in a slice of time
+    rows: Rows  # at least those with each signal's extremes in each slice of time
 
 
 def read(path: Path) -> Signals | None:
-    """None if it has no signal or no row."""
+    """Returns None if the file has no signal or no row."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             return _read(path, file)
@@ -39,7 +39,7 @@ def read(path: Path) -> Signals | None:
 
 
 def _find_header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    """Its line, the delimiter and the names. Titles may precede it."""
+    """The header's line number, delimiter and names. Titles may precede it."""
     for number, line in enumerate(itertools.islice(lines, TITLE_LINES), 1):
         for delimiter in ",;\t|":
             for cells in csv.reader([line], delimiter=delimiter, skipinitialspace=True):
@@ -93,6 +93,6 @@ def _thin(rows: Rows) -> Rows:
         return rows
     slices = np.searchsorted(np.linspace(rows[0, 0], rows[-1, 0], OUTLINE_SLICES), rows[:, 0])
     firsts = np.flatnonzero(np.diff(slices, prepend=-1))
-    # Each sign in turn, since a sort puts NaN last.
+    # A sort puts NaN last, so the maximum is found as the minimum of the negated signal.
     orders = [np.lexsort((sign * signal, slices)) for signal in rows.T for sign in (1, -1)]
     return np.take(rows, np.unique([order[firsts] for order in orders]), axis=0)

@@ -1,7 +1,8 @@
-"""Plots of traces: each asset's lag over time, and core time against asset time."""
+"""Plots of traces: each asset's lag, core time against asset time, and recorded signals."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import matplotlib
@@ -10,16 +11,19 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from halolife_bench import figures
-from halolife_bench.report import names, signal_plots
-from halolife_bench.report.content import Plot, Section, T, Table, counted
+from halolife_bench.content import Plot, Section, T, Table, counted
+from halolife_bench.presentation import names
+from halolife_bench.report.signals import Signals
 from halolife_bench.report.traces import OUTLINE_SLICES, Trace, is_outside, lags
 
-MOST_TRACES = 9  # that are drawn; all are checked and listed
+MOST_TRACES = 9  # only these are drawn, but all are checked and listed
 MOST_LANES = 12
 MOST_PHASE_LINES = 10
 MOST_MAP_ROWS = 256
 INSIDE = "#e3f1e6"
 OUTSIDE = "#d7191c"
+
+LARGEST_DRAWN = 1e300  # matplotlib's own sums overflow beyond it
 
 
 def section(traces: Sequence[Trace]) -> Section:
@@ -32,7 +36,7 @@ def section(traces: Sequence[Trace]) -> Section:
         caption = "How far each asset is behind the core."
         lag = Plot(f"{name}-lag", caption, partial(draw, trace), note)
         plots += [
-            signal_plots.beside(lag, trace.signals) if trace.signals else lag,
+            _beside_signals(lag, trace.signals) if trace.signals else lag,
             Plot(
                 f"{name}-phase",
                 "The first steps. On the diagonal, an asset is level with the core.",
@@ -66,7 +70,7 @@ def _table(traces: Sequence[Trace]) -> Table:
 
 
 def _some(items: Sequence[T], most: int) -> list[T]:
-    """Evenly spaced, from the first to the last."""
+    """Picks items evenly, from the first to the last."""
     count = min(most, len(items))
     return [items[round(place)] for place in np.linspace(0, len(items) - 1, count)]
 
@@ -150,9 +154,9 @@ def _draw_phase(trace: Trace, axes: Axes) -> None:
     assets, clock = _some(trace.assets, MOST_PHASE_LINES), trace.clock
     step = max(int(np.diff(asset.head[:, 2]).max(initial=1)) for asset in assets)
     # Long enough for a lag to build up, and short enough to tell the steps apart.
-    window = max(5 * (clock.max_delay or trace.largest_lag), 12 * step)
+    length = max(5 * (clock.max_delay or trace.largest_lag), 12 * step)
     first = min(int(asset.head[0, 2]) for asset in assets)
-    last = min(first + window, max(int(asset.head[-1, 2]) for asset in assets))
+    last = min(first + length, max(int(asset.head[-1, 2]) for asset in assets))
     ends = clock.shown(np.array([first, last]))
     if clock.max_delay is not None:
         upper = ends + clock.shown(clock.max_delay)
@@ -168,3 +172,34 @@ def _draw_phase(trace: Trace, axes: Axes) -> None:
     axes.plot([], [], ".-", color=figures.GREY, linewidth=0.8, label=label)
     title = _title(trace, "Core time against asset time")
     axes.set(title=title, xlabel=f"asset time, {clock.unit}", ylabel=f"core time, {clock.unit}")
+
+
+def _beside_signals(lag: Plot, signals: Signals) -> Plot:
+    def draw(left: Axes, right: Axes) -> None:
+        _draw_signals(signals, left)
+        lag.draw(right)
+
+    caption = "What was recorded, and how far each asset is behind the core."
+    return replace(lag, caption=caption, draw=draw, panels=2)
+
+
+def _draw_signals(signals: Signals, axes: Axes) -> None:
+    """Each signal gets a lane with its own scale."""
+    count, times = len(signals.names), signals.rows[:, 0]
+    axes.set_axis_off()
+    some = f": the first {count} of {signals.count:,}" * (count < signals.count)
+    axes.set_title(f"The recorded signals{some}")
+    for index, name in enumerate(signals.names):
+        lane = axes.inset_axes((0, 1 - (index + 1) / count, 1, 1 / count - 0.05))
+        values = signals.rows[:, index + 1]
+        values = np.where(np.abs(values) <= LARGEST_DRAWN, values, np.nan)
+        colour = figures.COLOURS[index % len(figures.COLOURS)]
+        lane.plot(times, values, color=colour, linewidth=1, drawstyle="steps-post")
+        lane.annotate(
+            names.short(name, 60), (0, 1), (0, 2), "axes fraction", "offset points", size=7.5
+        )
+        lane.margins(x=0)
+        lane.locator_params(axis="y", nbins=3 if count < 5 else 1)
+        lane.yaxis.set_major_formatter("{x:.6g}")
+        lane.tick_params(labelbottom=index == count - 1, labelsize=7.5)
+    lane.set_xlabel("simulated time, s")

@@ -32,7 +32,7 @@ MAX_SPREADSHEET_BYTES = 50_000_000  # a sheet has a million rows at most
 
 @dataclass(frozen=True)
 class Clock:
-    """What a trace doesn't say about itself."""
+    """A trace's unit and max delay, which its files don't record."""
 
     unit: str = "ticks"  # or ms or generations
     max_delay: int | None = None  # in the numbers of the file
@@ -110,7 +110,7 @@ def is_outside(lag: NDArray[np.int64], max_delay: int | None) -> NDArray[np.bool
 
 
 def directories(root: Path) -> list[Path]:
-    """Those at or below `root` that hold a trace."""
+    """The directories at or below `root` that hold a trace."""
     return sorted({path.parent for path in root.rglob("*") if _is_trace(path)}, key=_natural)
 
 
@@ -149,7 +149,7 @@ def _outline(rows: Rows) -> Rows:
 
 
 def _chunks(path: Path) -> Iterator[Rows]:
-    """Streams a file as halolife and Hakoniwa write it. Any other is read as a spreadsheet's."""
+    """Streams a file as halolife and Hakoniwa write it. Any other goes to spreadsheet.read."""
     done = reached = 0
     with path.open("rb") as file:
         header = file.readline(LONGEST_ROW)
@@ -187,7 +187,7 @@ def _last_row(path: Path, text: bytes, reached: int) -> Iterator[Rows]:
 
 
 def _parse(row: spreadsheet.Row) -> list[int]:
-    # Wall time has 16 digits, and may lose its last to a spreadsheet: nothing is judged by it.
+    # A spreadsheet may round the 16 digits of wall time. That is harmless, as no verdict uses it.
     wall = row.text(COLUMNS[0])
     times = [int(row.number(COLUMNS[0])) if "e" in wall.lower() else row.integer(COLUMNS[0])]
     times += map(row.integer, COLUMNS[1:])

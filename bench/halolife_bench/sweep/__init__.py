@@ -1,1 +1,1 @@
-"""Studies: their points, their runs and the files that keep them."""
+"""halolife-bench sweep: makes the runs of any study, and keeps their results."""

@@ -10,15 +10,15 @@ from halolife_bench.errors import BenchError
 from halolife_bench.launch import slurm
 from halolife_bench.launch.request import Request, place
 from halolife_bench.launch.slurm import Script
-from halolife_bench.sweep import launching, measure
-from halolife_bench.sweep.settings import Settings
+from halolife_bench.records import Point
+from halolife_bench.settings import Settings
+from halolife_bench.sweep import measure
 from halolife_bench.sweep.store import Store
-from halolife_bench.sweep.tasks import Point
 
 REPORT = "report"
 
 
-def scripts(store: Store, launchers: launching.Launchers) -> dict[str, Script]:
+def scripts(store: Store, launchers: measure.Launchers) -> dict[str, Script]:
     """Each job's name and script, for the pending runs. The last is the report's."""
     if not str(store.out).isprintable() or "\\" in str(store.out):
         raise BenchError("Slurm can't write its logs to a path with a backslash or a line break")
@@ -37,8 +37,8 @@ def scripts(store: Store, launchers: launching.Launchers) -> dict[str, Script]:
 
 
 def job_size(settings: Settings, point: Point) -> Request:
-    """Variants of --threads share a job, and so their nodes, where they fill those alike."""
-    size = launching.size(settings, point)
+    """Variants of --threads that fill the same nodes share a job, so that they compare fairly."""
+    size = measure.size(settings, point)
     if len(settings.threads) > 1 and not size.gpus and size.nodes and size.ranks % size.nodes == 0:
         cores = Request(size.ranks * size.cpus, 1)
         if place(cores, settings.cores_per_node).nodes == size.nodes:
@@ -60,5 +60,6 @@ def _script(store: Store, name: str, size: Request | None, lines: list[str]) -> 
         ]
     )
     lines = [f'job() {{ {helper} "$@"; }}', "", *lines]
-    site = launching.site(settings, gpus=bool(size and size.gpus))
-    return slurm.script(site, f"halolife-{settings.name}-{name}", store.jobs / name, size, lines)
+    return slurm.script(
+        settings, f"halolife-{settings.name}-{name}", store.jobs / name, size, lines
+    )

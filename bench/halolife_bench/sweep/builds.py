@@ -6,11 +6,11 @@ from halolife_bench import program
 from halolife_bench.errors import BenchError
 from halolife_bench.machine import Machine
 from halolife_bench.records import DEVICE_KERNEL
-from halolife_bench.sweep.settings import Build, Settings
+from halolife_bench.settings import Build, Settings
 
 
 def identify(settings: Settings, halolife: Path, here: Machine) -> Build:
-    """Refuses one that can't do what is asked. A cluster's nodes may have other kernels."""
+    """Refuses a build that lacks a kernel, except under Slurm, whose nodes may have others."""
     if settings.kernel and settings.launcher != "slurm":
         usable = ["auto", *program.info(halolife)["kernels"]]
         if others := [k for k in settings.kernel if k not in ("", DEVICE_KERNEL, *usable)]:
@@ -19,12 +19,12 @@ def identify(settings: Settings, halolife: Path, here: Machine) -> Build:
 
 
 def named(builds: list[Build], earlier: dict[str, Build]) -> dict[str, Build]:
-    """By the rows' `program`. A build keeps the name that it has in the sweep already."""
+    """Names the builds for the column `program`. A build that has run before keeps its name."""
     known = {build.checksum: name for name, build in earlier.items()}
     if not any(build.checksum in known for build in builds):
         earlier, known = {}, {builds[0].checksum: ""}
     first = Path(earlier.get("", builds[0]).path)
-    # A rebuilt program takes the name of what it replaced, and so is refused if that has rows.
+    # A rebuilt program inherits its path's name, so continuing.py refuses to mix their rows.
     replaced = {build.path: name for name, build in earlier.items()}
     found: dict[str, Build] = {}
     for build in builds:

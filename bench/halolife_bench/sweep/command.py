@@ -5,41 +5,36 @@ import shlex
 import signal
 from dataclasses import replace
 
-from halolife_bench import environment, machine, program
+from halolife_bench import environment, machine, program, storage
+from halolife_bench.catalog import STUDIES
 from halolife_bench.errors import notify
-from halolife_bench.launch import gres, srun
+from halolife_bench.launch import resources, srun
 from halolife_bench.machine import Machine
 from halolife_bench.records import DEVICE_KERNEL
+from halolife_bench.settings import Settings
 from halolife_bench.sweep import (
     batch,
     builds,
-    defaults,
     direct,
     estimate,
-    gpus,
-    launching,
     measure,
     nodes,
     options,
     submit,
     summary,
-    workloads,
 )
-from halolife_bench.sweep.settings import Settings, stored
 from halolife_bench.sweep.store import Store
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_arguments(parser)
+add_arguments = options.add_arguments
 
 
 def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the run is ended too
-    with_gpus = DEVICE_KERNEL in (vars(args).get("kernel") or []) or gres.in_environment()
+    with_gpus = DEVICE_KERNEL in (vars(args).get("kernel") or []) or resources.gpus_in_environment()
     allocation = srun.allocation(with_gpus) if args.launcher == "local" else None
     settings, machines = _settings(args, allocation)
     store = Store(args.out.resolve(), settings)
-    launchers = launching.launchers(store, allocation)
+    launchers = measure.launchers(store, allocation)
     if args.dry_run:
         _dry_run(store, launchers, allocation)
         return 0
@@ -56,34 +51,34 @@ def run(args: argparse.Namespace) -> int:
 def _settings(
     args: argparse.Namespace, allocation: srun.Allocation | None
 ) -> tuple[Settings, dict[str, Machine]]:
-    """With what each build says of itself here, by its name."""
-    cores = len(machine.cores())
+    """Returns the settings, and what each build says of this machine, by the build's name."""
+    study, cores = STUDIES[args.study], len(machine.cores())
     if allocation and not args.mpirun:
-        cores = allocation.node_cores if args.study == "sync" else allocation.cores
-    values = defaults.chosen(args)
-    settings = defaults.settings(values, cores)
-    gpus.check(settings, given := {name for name, value in vars(args).items() if value})
+        cores = allocation.cores if study.uses_mpi else allocation.node_cores
+    values = options.chosen(args)
+    settings = options.to_settings(values, cores)
+    nodes.check_gpus(settings, given := {name for name, value in vars(args).items() if value})
 
     programs = [program.find(path) for path in (args.halolife or [[None]])[-1]]
     described = {path: machine.describe(path) for path in programs}
-    earlier = stored(args.out / settings.name)
+    earlier = storage.stored_settings(args.out / settings.name)
     known = earlier.builds if earlier else {}
     named = builds.named([builds.identify(settings, *each) for each in described.items()], known)
     machines = dict(zip(named, described.values(), strict=True))
 
-    workloads.check_options(settings.options, programs, settings.only_gpus)
+    boards = study.boards(values, given, programs)
     patient = not args.dry_run
-    if settings.only_gpus and settings.launcher == "slurm":  # whatever cores the nodes have
+    if settings.only_gpus and settings.launcher == "slurm":  # the nodes' cores don't matter
         cores_per_node = earlier.cores_per_node if earlier else 0
     else:
         cores_per_node = nodes.cores_per_node(settings, allocation, patient)
     if settings.uses_gpus:
-        settings = gpus.settled(settings, given, allocation, programs[0], patient)
+        settings = nodes.with_gpus(settings, given, allocation, programs[0], patient)
     else:
-        settings = gpus.kept(settings, earlier)
+        settings = nodes.without_gpus(settings, earlier)
     return replace(
         settings,
-        boards=workloads.boards(values, given, programs),
+        boards=boards,
         cores_per_node=cores_per_node,
         builds=known | named,
         programs=list(named),
@@ -93,7 +88,7 @@ def _settings(
 
 
 def _dry_run(
-    store: Store, launchers: launching.Launchers, allocation: srun.Allocation | None
+    store: Store, launchers: measure.Launchers, allocation: srun.Allocation | None
 ) -> None:
     if store.settings.launcher == "slurm":
         scripts = batch.scripts(store, launchers).values()

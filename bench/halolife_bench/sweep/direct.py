@@ -2,15 +2,15 @@
 
 from halolife_bench.errors import notify
 from halolife_bench.machine import Machine
-from halolife_bench.sweep import launching, measure, progress
-from halolife_bench.sweep.simulator import Simulator
+from halolife_bench.sweep import measure, progress
+from halolife_bench.sweep.simulation import Simulator
 from halolife_bench.sweep.store import Store
 
 
-def run_pending(store: Store, launchers: launching.Launchers, here: dict[str, Machine]) -> None:
+def run_pending(store: Store, launchers: measure.Launchers, here: dict[str, Machine]) -> None:
     settings, warmups, pending = store.settings, store.warmups(), store.pending()
     if isinstance(launchers, Simulator):
-        here = launchers.prepare({launching.size(settings, task.point) for task in pending}, here)
+        here = launchers.prepare({measure.size(settings, task.point) for task in pending}, here)
     first = len(store.tasks) - len(pending)
     if first:
         notify(f"{first} of {len(store.tasks)} runs are in {store.table} already")
@@ -18,10 +18,11 @@ def run_pending(store: Store, launchers: launching.Launchers, here: dict[str, Ma
     try:
         for number, task in enumerate(warmups + pending):
             kept = number >= len(warmups)
-            progress.show(bar, first + number, store.describe(task) if kept else "warming up")
+            bar.set_postfix_str(store.describe(task) if kept else "warming up", refresh=False)
+            bar.update(first + number - bar.n)
             words = measure.with_plugin(store, task, measure.command(store, launchers, task))
-            cores = launchers(task).cores(launching.size(settings, task.point))
-            row = measure.Attempt(settings, task, words, cores, here[task.point.program]).run()
+            cores = launchers(task).cores(measure.size(settings, task.point))
+            row = measure.Attempt(settings, task, words, cores, here[task.point.build]).run()
             if not kept:
                 continue
             store.add([row])

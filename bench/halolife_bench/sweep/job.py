@@ -10,42 +10,41 @@ Scripts wait in queues across upgrades, so this module keeps its name and its ar
 import sys
 from pathlib import Path
 
-from halolife_bench import cli, machine, records
+from halolife_bench import cli, machine, storage
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.launch import srun
 from halolife_bench.machine import Machine
-from halolife_bench.records import LifePoint
-from halolife_bench.sweep import batch, continuing, launching, measure, settings, summary
+from halolife_bench.records import Point
+from halolife_bench.sweep import batch, continuing, measure, summary
 from halolife_bench.sweep.store import Store
-from halolife_bench.sweep.tasks import Point
 
 
 def record(store: Store, halolife: str, number: int, words: list[str], keep: bool) -> int:
     if number >= len(store.tasks):
         raise BenchError("this script is of an earlier command: give the sweep's command again")
     task, allocation = store.tasks[number], srun.allocation()
-    cores = allocation.cores_for(launching.size(store.settings, task.point)) if allocation else 0
-    here = machine.describe(Path(store.settings.builds[task.point.program].path or halolife))
+    cores = allocation.cores_for(measure.size(store.settings, task.point)) if allocation else 0
+    here = machine.describe(Path(store.settings.builds[task.point.build].path or halolife))
     words = measure.with_plugin(store, task, words)
     attempt = measure.Attempt(store.settings, task, words, cores, here)
     change = _change(store, task.point, here)
     run = attempt.failed(change) if change else attempt.run()
     if keep:
-        records.write(store.job_row(number), store.settings.study, [run])
+        storage.write(store.job_row(number), store.settings.study, [run])
     notify(f"{store.describe(task)}{'' if keep else ', warming up'}: {run.error or 'ok'}")
     return 0 if run.result else 1
 
 
 def _change(store: Store, point: Point, here: Machine) -> str:
     """What has changed while the job waited, or since the jobs that made the table's rows."""
-    build = store.settings.builds[point.program]
+    build = store.settings.builds[point.build]
     if build.path and here.build != build.checksum:
         return f"{build.path} was build {build.checksum} at submission, and is {here.build} now"
-    if isinstance(point, LifePoint) and point.input:
-        path = next(b.input for b in store.settings.boards if b.input_sha256 == point.input_sha256)
-        if not Path(path).is_file() or machine.sha256(Path(path)) != point.input_sha256:
+    if checksum := getattr(point, "input_sha256", ""):
+        path = next(b.input for b in store.settings.boards if b.input_sha256 == checksum)
+        if not Path(path).is_file() or machine.sha256(Path(path)) != checksum:
             return f"{path} has changed since the job was submitted"
-    rows = records.read(store.table, store.settings.study) if store.table.exists() else []
+    rows = storage.read(store.table, store.settings.study) if store.table.exists() else []
     earlier = {run.machine.environment for run in rows if run.result and run.machine.build}
     # Sites set OMP_NUM_THREADS to each job's size, and --threads overrides it.
     changes = [continuing.changed(each, here.environment, ["OMP_NUM_THREADS"]) for each in earlier]
@@ -65,7 +64,7 @@ def finish(store: Store) -> int:
 
 
 def main(sweep: str, halolife: str, action: str, *rest: str) -> int:
-    store = Store(Path(sweep).parent, settings.read(Path(sweep)))
+    store = Store(Path(sweep).parent, storage.read_settings(Path(sweep)))
     if action == "finish":
         return finish(store)
     return record(store, halolife, int(rest[0]), list(rest[1:]), keep=action == "record")

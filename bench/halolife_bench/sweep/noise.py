@@ -1,7 +1,7 @@
 """Runs one rank as a noisy worker: noise.py SHARE PAUSE_SECONDS COMMAND...
 
 It stops its own child for the pause at random moments, as an operating system or a neighbour on
-the node would, for that share of the time. Standing between the launcher and the rank, it works
+the node would, for that share of the time. It runs between the launcher and the rank, so it works
 on any node. It is run as a script, and so imports nothing of the package. Queued job scripts
 name it by its path, so it can't move.
 """

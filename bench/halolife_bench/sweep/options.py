@@ -1,172 +1,54 @@
-"""The options of halolife-bench sweep."""
+"""The options that a sweep of any study has, and the settings that a command line comes to."""
 
 import argparse
 import dataclasses
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from halolife_bench import values
+from halolife_bench.catalog import STUDIES
+from halolife_bench.errors import BenchError
+from halolife_bench.settings import Settings
+from halolife_bench.study import flag
 from halolife_bench.sweep import simulation
-from halolife_bench.values import count, counts, counts_or_auto, line, one_of, several, time
+from halolife_bench.values import count, line, time
 
 REPEATS, QUICK_REPEATS = 5, 2
-AS_FOR_RUN = "as for halolife run"
-
-
-@dataclasses.dataclass(frozen=True)
-class Option:
-    """It fills the field of Settings with its name, or else is one of the workload's."""
-
-    name: str
-    parse: Callable[[str], object]
-    metavar: str
-    help: str
-    default: str = ""
-    quick: str = ""  # the default with --quick, if that differs
-
-
-START = [
-    Option("rule", values.rules, "LIST", AS_FOR_RUN),
-    Option("boundary", several(one_of("dead", "torus")), "LIST", "dead or torus"),
-    Option("seed", values.seeds, "LIST", AS_FOR_RUN),
-    Option("density", several(values.density), "LIST", AS_FOR_RUN),
-    Option("input", values.paths, "LIST", "files, which may bring their own rule and size"),
-]
-SIZES = Option("sizes", several(values.size), "LIST", "for --rows and --cols, as 4096,1000x8000")
-BOARD = [
-    Option("rows", counts, "LIST", "of the board", "12800", "2048"),
-    Option("cols", counts, "LIST", "of the board", "12800", "2048"),
-    SIZES,
-]
-GENERATIONS = Option("generations", counts, "LIST", "of each run", "100")
-NODES = [
-    Option("nodes", counts, "LIST", "whole nodes instead, with a worker on each core or GPU"),
-    Option("cores_per_node", count, "N", "to use (default: all, where Slurm can tell)"),
-]
-CORES = Option("cores", counts, "LIST", "to use (default: all here; 24 under slurm and smpi)")
-WORKERS = Option("workers", counts, "LIST", "such as 1-4,8 (default: 1-24; fabric: 1,2,4,...,1024)")
-KERNEL = Option("kernel", several(line), "LIST", AS_FOR_RUN)
-BALANCE = Option("balance", several(one_of("on", "off")), "LIST", "on or off")
-ENGINE = [
-    Option("threads", values.thread_counts, "LIST", "workers in each rank", "1"),
-    Option("halo_depth", counts_or_auto, "LIST", f"{AS_FOR_RUN}, or auto"),
-    Option("max_delay", counts_or_auto, "LIST", f"{AS_FOR_RUN}, or auto"),
-    Option("kernel", several(line), "LIST", f"{AS_FOR_RUN}; with opencl, a worker is a GPU"),
-    BALANCE,
-    Option("gpus", counts, "LIST", "for opencl (default: --workers, or 1,2,4,... as there are)"),
-    Option("gpus_per_node", count, "N", "to use (default: all, where Slurm can tell)"),
-]
-
-STUDIES = {
-    "strong": (
-        "one board on more and more workers",
-        [*BOARD, GENERATIONS, *START, WORKERS, *NODES, *ENGINE],
-    ),
-    "weak": (
-        "a board that grows with the workers",
-        [
-            Option("rows", counts, "LIST", "for each worker", "1000", "500"),
-            Option("cols", counts, "LIST", "of the board", "24000", "4096"),
-            *(SIZES, GENERATIONS, *START, WORKERS, *NODES, *ENGINE),
-        ],
-    ),
-    "size": (
-        "the rate against the board's size, from the first cache to main memory",
-        [
-            Option(
-                "sizes", several(values.size), "LIST", "sides, or ROWSxCOLS",
-                "256,512,1024,2048,4096,8192,16384,32768", "256,1024,4096",
-            ),
-            Option(
-                "updates", values.large_count, "N", "of cells in each run, which sets its "
-                "generations", "1e11", "1e9",
-            ),
-            *START,
-            Option("workers", counts, "LIST", "to use (default: one rank's threads)"),
-            *NODES, *ENGINE,
-        ],
-    ),
-    "hybrid": (
-        "ranks x threads on a fixed number of cores, and the halo depth",
-        [
-            *(*BOARD, GENERATIONS, *START, CORES, *NODES, KERNEL, BALANCE),
-            Option("halo_depth", counts, "LIST", "to try", "1,2,4,8,16,32,64", "1,8"),
-        ],
-    ),
-    "sync": (
-        "lag and elapsed time against max delay, assets, step and cores",
-        [
-            Option("assets", counts, "LIST", "to try", "1,2,4,8,10", "1,2,4"),
-            Option(
-                "max_delay", several(time), "LIST", "to try", "10ms,20ms,40ms,80ms,100ms",
-                "10ms,100ms",
-            ),
-            Option(
-                "work", several(values.work), "LIST", "kinds to try, each as for halolife sync",
-                "busy:exp:150us,sleep:exp:200us",
-            ),
-            Option("step", time, "T", "of all assets", "10ms"),
-            Option(
-                "steps", several(time), "LIST", "to try with one asset and the largest max delay",
-                "1ms,2ms,3ms,7ms,10ms", "3ms,10ms",
-            ),
-            Option("duration", time, "T", "simulated time of each run", "10s", "1s"),
-            Option(
-                "cores", values.one_count, "N",
-                "to use (default: all here; one per asset under slurm)",
-            ),
-        ],
-    ),
-    "delay": (
-        "Life's run time against max delay, with and without a noisy worker",
-        [
-            *BOARD,
-            dataclasses.replace(GENERATIONS, default="1000", quick="400"),
-            *(*START, CORES, *NODES, KERNEL),
-            dataclasses.replace(BALANCE, default="off"),  # so that it measures the clock alone
-            Option("halo_depth", counts, "LIST", AS_FOR_RUN, "8"),
-            Option("max_delay", counts, "LIST", "to try (default: 1, 2, 4, 8 and 16 halo depths)"),
-            Option("noise", several(values.share), "LIST", "shares of the time in pauses", "0.3"),
-            Option("pause", time, "T", "length of one pause", "1ms"),
-        ],
-    ),
-}  # fmt: skip
 
 # The launchers that each option is for.
 ONLY_FOR = {
     "mpirun": ["local"],
     "mpi": ["local", "slurm"],
-    **{name: ["smpi"] for name in simulation.OPTIONS},
-    "gpu_sbatch": ["slurm"],
-    **{
-        name: ["slurm"]
-        for name in ("partition", "account", "modules", "time", "shared", "sbatch", "wait")
-    },
+    **{name: ["smpi"] for name in ("platform", "timing", "calibration", "jitter", "slow_ranks")},
+    **{name: ["slurm"] for name in ("gpu_sbatch", "partition", "account", "modules", "time")},
+    **{name: ["slurm"] for name in ("shared", "sbatch", "wait")},
 }
+
+QUICK_CORES = 4
+
+# The pairs of options that can't go together.
+RIVALS = [
+    ("nodes", "workers"),
+    ("nodes", "cores"),
+    ("nodes", "gpus"),
+    ("sizes", "rows"),
+    ("sizes", "cols"),
+    ("input", "seed"),
+    ("input", "density"),
+]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     studies = parser.add_subparsers(dest="study", metavar="STUDY", required=True)
-    for name, (summary, options) in STUDIES.items():
-        study = studies.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        _add_common(study)
+    for name, study in STUDIES.items():
+        its = studies.add_parser(
+            name, help=study.summary, description=study.summary, allow_abbrev=False
+        )
+        _add_common(its)
         about = "A LIST is one value, or several with commas. Every combination is run."
-        group = study.add_argument_group("the study", about)
-        for option in options:
-            group.add_argument(
-                flag(option.name),
-                type=option.parse,
-                metavar=option.metavar,
-                help=option.help + (f" (default: {option.default})" if option.default else ""),
-            )
-        if name != "sync":
-            further = "further options for halolife run, such as -- --verify"
-            group.add_argument("options", nargs="*", type=line, metavar="-- OPTION", help=further)
-        _add_launchers(study)
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+        study.add_options(its.add_argument_group("the study", about).add_argument)
+        _add_launchers(its)
+        simulation.add_arguments(its, study)
 
 
 def _add_common(parser: argparse.ArgumentParser) -> None:
@@ -205,11 +87,35 @@ def _add_launchers(parser: argparse.ArgumentParser) -> None:
         "--gpu-sbatch", type=line, action="append", metavar="OPTION",
         help="the same for the jobs with GPUs alone, as in --gpu-sbatch=--partition=gpu",
     )  # fmt: skip
-    add(
-        "--mpi",
-        type=line,
-        metavar="TYPE",
-        help="for srun (default: $SLURM_MPI_TYPE, or the site's if it works)",
-    )
+    plugin = "for srun (default: $SLURM_MPI_TYPE, or the site's if it works)"
+    add("--mpi", type=line, metavar="TYPE", help=plugin)
     add("--wait", action="store_true", help="show progress until the report is built")
-    simulation.add_arguments(parser)
+
+
+def chosen(args: argparse.Namespace) -> dict[str, Any]:
+    """Each option's value, or else its default if it has one."""
+    given = {name: value for name, value in vars(args).items() if value}
+    for name, launchers in ONLY_FOR.items():
+        if name in given and args.launcher not in launchers:
+            raise BenchError(f"{flag(name)} is for --launcher {' or '.join(launchers)}")
+    for one, other in RIVALS:
+        if one in given and other in given:
+            raise BenchError(f"{flag(one)} can't go with {flag(other)}: give one of them")
+    study = STUDIES[args.study]
+    if reason := study.refusal(given):
+        raise BenchError(reason)
+    found: dict[str, Any] = {"repeats": QUICK_REPEATS if args.quick else REPEATS}
+    for option in study.options:
+        if default := (args.quick and option.quick) or option.default:
+            found[option.name] = option.parse(default)
+    return found | given | (simulation.chosen(study, given) if args.launcher == "smpi" else {})
+
+
+def to_settings(values: dict[str, Any], cores_here: int) -> Settings:
+    """The result still lacks what halolife and Slurm must tell: boards, builds and node sizes."""
+    own = {f.name: values[f.name] for f in dataclasses.fields(Settings) if f.name in values}
+    asked, quick = Settings(**own), "quick" in values
+    cores = min(cores_here, QUICK_CORES) if quick else cores_here
+    found = STUDIES[asked.study].defaults(asked, quick, cores)
+    replaced = {other for one, other in RIVALS if one in own}
+    return Settings(**{name: v for name, v in found.items() if name not in replaced} | own)

@@ -34,8 +34,3 @@ def bar(name: str, done: int, total: int) -> "tqdm[NoReturn]":
         smoothing=0,  # runs differ in length, so the estimate uses the mean of all
         leave=False,
     )
-
-
-def show(bar: "tqdm[NoReturn]", done: int, doing: str) -> None:
-    bar.set_postfix_str(doing, refresh=False)
-    bar.update(done - bar.n)

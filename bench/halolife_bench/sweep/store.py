@@ -9,26 +9,36 @@ import os
 import struct
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from halolife_bench import records, variants
-from halolife_bench.errors import BenchError
-from halolife_bench.records import AnyRun, LifePoint
-from halolife_bench.sweep import continuing, studies, tasks
-from halolife_bench.sweep import settings as stored_settings
-from halolife_bench.sweep.settings import FILE, Settings
-from halolife_bench.sweep.tasks import Point, Task, identity
+from halolife_bench import storage
+from halolife_bench.catalog import STUDIES
+from halolife_bench.errors import ELSEWHERE, BenchError
+from halolife_bench.records import AnyRun, Point
+from halolife_bench.settings import Settings
+from halolife_bench.study import AnyStudy
+from halolife_bench.sweep import continuing
+from halolife_bench.values import check_count
 
-# A struct flock. Some file systems keep readers out of the bytes that are locked.
+# This struct flock locks a byte beyond the end, since some file systems bar reading locked bytes.
 _LOCK_BEYOND_THE_END = struct.pack("hhqqi4x", fcntl.F_WRLCK, os.SEEK_SET, 2**31 - 1, 1, 0)
 
 
+class Task(NamedTuple):
+    """A run that is still to be made."""
+
+    point: Point
+    repeat: int  # 0 is a traced run
+
+
 class Store:
-    """Its tasks are those of one command. Its runs are all that any command has made."""
+    """The tasks of one command, and the runs that it and earlier commands have made."""
 
     def __init__(self, out: Path, settings: Settings) -> None:
         self.out = out
         self.settings = settings
-        self.tasks = studies.plan(settings)
+        self.study = STUDIES[settings.study]
+        self.tasks = _plan(self.study, settings)
         self.table = out / f"{settings.name}.csv"
         self.directory = out / settings.name
         self.jobs = self.directory / "jobs"
@@ -43,7 +53,7 @@ class Store:
         return self._runs.get(_key(task))
 
     def pending(self) -> list[Task]:
-        """What has not been run yet, or has failed."""
+        """The tasks that have not run yet, or have failed."""
         return [task for task in self.tasks if not ((run := self.run_of(task)) and run.result)]
 
     def warmups(self) -> list[Task]:
@@ -54,16 +64,16 @@ class Store:
     def describe(self, task: Task) -> str:
         repeat = f"repeat {task.repeat}" if task.repeat else "traced"
         variant = self._variants.get(task.point, "")
-        return ", ".join(filter(None, [tasks.describe(task.point), variant, repeat]))
+        return ", ".join(filter(None, [self.study.describe(task.point), variant, repeat]))
 
     @functools.cached_property
     def _variants(self) -> dict[Point, str]:
-        return variant_names(self.settings.study, [t.point for t in self.tasks if t.repeat])
+        return self.study.variants(task.point for task in self.tasks if task.repeat)
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         self.directory.mkdir(parents=True, exist_ok=True)
-        with (self.directory / FILE).open("a") as file:
+        with (self.directory / storage.SETTINGS).open("a") as file:
             try:  # Unlike flock, this holds between nodes on GPFS.
                 fcntl.fcntl(file, fcntl.F_OFD_SETLK, _LOCK_BEYOND_THE_END)
             except BlockingIOError:
@@ -74,16 +84,16 @@ class Store:
             yield
 
     def load(self) -> None:
-        """The rows of the table, and those that jobs have left since it was written."""
+        """Reads the rows of the table, and those that jobs have left since it was written."""
         self._runs, self._spellings = {}, {}
         for path in filter(Path.exists, [self.table, *self._job_rows()]):
-            self.add(records.read(path, self.settings.study, self.directory))
+            self.add(storage.read(path, self.settings.study, self.directory))
 
     def check_settings(self, queued: Iterable[Task] = ()) -> None:
         """Refuses to add to runs that were made, or are queued, in another way."""
-        old = stored_settings.stored(self.directory)
+        old = storage.stored_settings(self.directory)
         if not old:
-            raise BenchError(f"{self.table} has lost its {FILE}: {continuing.ELSEWHERE}")
+            raise BenchError(f"{self.table} has lost its {storage.SETTINGS}: {ELSEWHERE}")
         measured = [run.point for run in self.runs if run.repeat and run.result]
         measured += [task.point for task in queued if task.repeat]
         planned = [task.point for task in self.tasks if task.repeat]
@@ -91,7 +101,7 @@ class Store:
             raise BenchError(f"{self.table} was begun with {conflict}")
 
     def resume(self) -> None:
-        """Loads the rows to go on from. Failures alone bind a sweep to nothing."""
+        """Loads the rows to go on from. A table that has only failures starts afresh."""
         self.load()
         if any(run.result for run in self.runs):
             self.check_settings()
@@ -99,16 +109,16 @@ class Store:
             self._runs, self._spellings = {}, {}
 
     def begin(self) -> None:
-        """Makes this the command that the directory holds. Call it under the lock."""
+        """Stores this command's settings as the sweep's. Call it under the lock."""
         self.resume()
         self.gather()  # first, since rows of version 1.0 need that version's settings
-        stored_settings.write(self.directory, self.settings)
+        storage.write_settings(self.directory, self.settings)
         if any(task.repeat == 0 for task in self.tasks):
             (self.directory / "traces").mkdir(exist_ok=True)
 
     def add(self, runs: Iterable[AnyRun]) -> None:
         for run in runs:
-            point = self._spellings.setdefault(identity(run.point), run.point)
+            point = self._spellings.setdefault(run.point.identity(), run.point)
             self._runs[_key(Task(point, run.repeat))] = dataclasses.replace(run, point=point)
 
     def remove(self, these: Iterable[Task]) -> None:
@@ -116,7 +126,7 @@ class Store:
             self._runs.pop(_key(task), None)
 
     def save(self) -> None:
-        records.write(self.table, self.settings.study, self.runs)
+        storage.write(self.table, self.settings.study, self.runs)
 
     def job_row(self, number: int) -> Path:
         """Jobs run at once on several nodes, so each run leaves its row in a file of its own."""
@@ -135,10 +145,13 @@ class Store:
         return sorted(self.jobs.glob("run-*.csv"))
 
 
-def variant_names(study: str, points: list[Point]) -> dict[Point, str]:
-    life = [point for point in points if isinstance(point, LifePoint)]
-    return dict(variants.named(study, life).items())
+def _plan(study: AnyStudy, settings: Settings) -> list[Task]:
+    """Each repeat visits every point, so a slow minute widens the spread and bends no curve."""
+    points = study.points(settings)
+    check_count(len(points) * settings.repeats)
+    timed = [Task(point, repeat + 1) for repeat in range(settings.repeats) for point in points]
+    return timed + [Task(point, 0) for point in study.traced(settings, points)]
 
 
 def _key(task: Task) -> Task:
-    return Task(identity(task.point), task.repeat)
+    return Task(task.point.identity(), task.repeat)

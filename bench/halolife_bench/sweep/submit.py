@@ -2,13 +2,13 @@
 
 import shutil
 
+from halolife_bench import storage
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.launch import slurm
 from halolife_bench.launch.queue import Queue
-from halolife_bench.sweep import batch, progress, settings, summary
-from halolife_bench.sweep.launching import Launchers
-from halolife_bench.sweep.store import Store
-from halolife_bench.sweep.tasks import Task
+from halolife_bench.sweep import batch, progress, summary
+from halolife_bench.sweep.measure import Launchers
+from halolife_bench.sweep.store import Store, Task
 
 
 def run(store: Store, launchers: Launchers, wait: bool) -> int:
@@ -19,7 +19,7 @@ def run(store: Store, launchers: Launchers, wait: bool) -> int:
     with store.locked():
         if jobs := queue.jobs():
             # Those jobs number their runs by the stored settings, which must stay until they end.
-            queued = Store(store.out, settings.read(store.directory)).tasks
+            queued = Store(store.out, storage.read_settings(store.directory)).tasks
             store.load()
             store.check_settings(queued)
             done = len(store.tasks) - len(store.pending())
@@ -60,4 +60,5 @@ def _wait(store: Store, queue: Queue) -> None:
     with progress.bar(store.settings.name, before, len(store.tasks)) as bar:
         for jobs in slurm.watch(queue):
             done = before + store.rows_from_jobs() if len(jobs) > 1 else len(store.tasks)
-            progress.show(bar, min(done, len(store.tasks)), f"{len(jobs)} jobs in the queue")
+            bar.set_postfix_str(f"{len(jobs)} jobs in the queue", refresh=False)
+            bar.update(min(done, len(store.tasks)) - bar.n)

@@ -4,7 +4,7 @@ import importlib.util
 import platform
 from pathlib import Path
 
-from halolife_bench import compiler, machine, program
+from halolife_bench import machine, program
 
 # With gcc 12, the baseline's fastest build on Zen 4 and 5 is the one for Ice Lake.
 NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
@@ -27,5 +27,5 @@ if (helics := importlib.util.find_spec("helics")) and helics.origin:
 def rate(name: str, *arguments: object, threads: int = 1) -> float:
     """Runs a yardstick, which prints its cell updates or thread steps per second."""
     source, *flags = RECIPES[name]
-    built = compiler.build(Path(__file__).with_name(source), *flags)
+    built = program.compiled(Path(__file__).with_name(source), *flags)
     return float(program.output([built, *map(str, arguments)], {"OMP_NUM_THREADS": str(threads)}))

@@ -1,0 +1,82 @@
+"""The tables of failed runs and of machines, and cells that the studies' tables share."""
+
+import dataclasses
+import statistics
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from halolife_bench import records
+from halolife_bench.content import Section, Table, counted, grouped
+from halolife_bench.figures import number
+from halolife_bench.presentation import names
+from halolife_bench.records import P, R, Result
+from halolife_bench.study import AnySweep, Sweep
+
+
+def failures(sweeps: Sequence[AnySweep]) -> list[Section]:
+    rows = []
+    for sweep in sweeps:
+        named = names.variants_of(sweep)
+        lost = grouped([run for run in sweep.runs if not run.result], lambda r: (r.point, r.error))
+        for (point, error), runs in lost.items():
+            name = names.joined(sweep.study.label(point), named.get(point, ""))
+            rows.append([sweep.path.stem, name, str(len(runs)), error, runs[0].command])
+    if not rows:
+        return []
+    failed = [run for sweep in sweeps for run in sweep.runs if not run.result]
+    table = Table("Causes", ["Sweep", "Point", "Runs", "Cause", "Command"], rows, folded=False)
+    introduction = f"{counted(len(failed), 'run')} failed. No plot or statistic includes them."
+    return [Section("Failed runs", introduction, tables=[table])]
+
+
+def setup(sweeps: Sequence[AnySweep]) -> list[Section]:
+    tables = []
+    for sweep in sweeps:
+        runs = sweep.runs
+        machines = [dataclasses.asdict(machine) for machine in {run.machine for run in runs}]
+        kernels = {getattr(run.result, "kernel", "") for run in runs}
+        rows = [
+            ["label", sweep.series.label],
+            ["runs", f"{len(runs):,}, of which {sum(not run.result for run in runs):,} failed"],
+            ["started", min(run.started for run in runs)],
+            *([key, ", ".join(sorted({m[key] for m in machines}))] for key in machines[0]),
+            ["kernel", ", ".join(sorted(kernels - {""}))],
+            ["device", records.device_names(runs)],
+            ["last command", runs[-1].command],
+        ]
+        title = f"{sweep.path.name}: {names.series(sweep)}"
+        tables.append(Table(title, [], [row for row in rows if row[1]]))
+    introduction = "Each CSV file beside this page has every run with its exact command."
+    return [Section("Machines and commands", introduction, tables=tables)] if tables else []
+
+
+def remarks(sweep: AnySweep) -> dict[Any, str]:
+    found, short = {}, names.too_short(sweep)
+    for point, runs in grouped(sweep.runs, lambda run: run.point).items():
+        applies = {
+            f"simulated, {names.timing(sweep)}": sweep.series.simulated,
+            "oversubscribed": any(run.oversubscribed for run in runs),
+            "too short to time well": point in short,
+        }
+        found[point] = ", ".join(remark for remark in applies if applies[remark])
+    return found
+
+
+def numbers(sweep: Sweep[P, R], cells: Callable[[P, list[R]], dict[str, str]]) -> Table:
+    """A row for each good point. `cells` gives the study's own columns, under their headings."""
+    named, remarked = names.variants_of(sweep), remarks(sweep)
+    rows = [
+        {"Point": names.joined(sweep.study.label(point), named.get(point, ""))}
+        | cells(point, repeats)
+        | {"Remarks": remarked[point]}
+        for point, repeats in sweep.timed().items()
+    ]
+    header = list(rows[0]) if rows else []
+    return Table(f"Numbers: {names.series(sweep)}", header, [[*row.values()] for row in rows])
+
+
+def times(repeats: Sequence[Result]) -> dict[str, str]:
+    """The cells with the number of repeats, and the median and the range of their times."""
+    found = [result.seconds for result in repeats]
+    spread = f" ({number(min(found))} to {number(max(found))})" if len(found) > 1 else ""
+    return {"Repeats": str(len(found)), "Seconds": number(statistics.median(found)) + spread}

@@ -1,0 +1,1 @@
+"""What the studies of scaling share: speed-up and efficiency, with their plots and tables."""

@@ -1,0 +1,152 @@
+"""Drawing time, speed-up and efficiency against workers or nodes, beside the ideal."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from halolife_bench import figures
+from halolife_bench.figures import Axes
+from halolife_bench.presentation import curves
+from halolife_bench.presentation.curves import Sample
+from halolife_bench.scaling.efficiency import Curve, Scaling
+from halolife_bench.scaling.study import ScalingStudy
+
+View = Callable[[Scaling], list[Sample]]
+
+
+@dataclass(frozen=True)
+class Line:
+    scaling: Scaling
+    look: int | None = None  # the index of its colour; None for the published curve
+    label: str = ""
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """The lines that share their axes."""
+
+    study: ScalingStudy
+    by_nodes: bool
+    lines: list[Line]
+    compact: bool = False  # without oversubscribed points or a second axis
+
+    @property
+    def ours(self) -> list[Curve]:
+        return [line.scaling for line in self.lines if isinstance(line.scaling, Curve)]
+
+    @property
+    def units(self) -> list[str]:
+        return list(dict.fromkeys(f"{curve.unit}s" for curve in self.ours))
+
+    @property
+    def axis(self) -> str:
+        if self.by_nodes:
+            return "nodes"
+        shared = not self.compact and any(t.oversubscribed for c in self.ours for t in c.times)
+        return "workers (ranks x threads)" if shared else " or ".join(self.units)
+
+    def placed(self, of: Scaling, samples: list[Sample]) -> list[Sample]:
+        """One sample for each of a line's times, moved to its place on the axis."""
+        kept = [not (self.compact and time.oversubscribed) or time is of.base for time in of.times]
+        if self.by_nodes and isinstance(of, Curve):
+            samples = [replace(s, x=min(ran)) for s, ran in zip(samples, of.nodes, strict=True)]
+        return [sample for sample, keep in zip(samples, kept, strict=True) if keep]
+
+
+def time(chart: Chart, axes: Axes) -> None:
+    _draw(chart, axes, "time", lambda of: of.times, Scaling.ideal_time)
+    # An axis that is fitted to nearly equal times would show a few per cent as a cliff.
+    if chart.study.steady_time and axes.dataLim.y1 < 10 * axes.dataLim.y0:
+        curves.from_zero(axes, headroom=1.15)
+    else:
+        figures.log_scale(axes.yaxis)
+    curves.time_ticks(axes.yaxis)
+
+
+def speed_up(chart: Chart, axes: Axes) -> None:
+    _draw(chart, axes, "speed-up", Scaling.speed_ups, lambda of, workers: workers / of.base.x)
+    axes.set_ylabel(chart.study.speed_up_axis)
+    figures.log_scale(axes.yaxis)
+    _label_ends(chart, axes, Scaling.speed_ups, figures.number)
+
+
+def efficiency(chart: Chart, axes: Axes) -> None:
+    _draw(chart, axes, "efficiency", Scaling.efficiencies, lambda of, workers: 1)
+    axes.set_ylabel("parallel efficiency")
+    figures.percent_scale(axes.yaxis)
+    curves.from_zero(axes)
+    _label_ends(chart, axes, Scaling.efficiencies, "{:.0%}".format)
+
+
+def _draw(
+    chart: Chart, axes: Axes, what: str, view: View, ideal: Callable[[Scaling, float], float]
+) -> None:
+    simulated = all(curve.sweep.series.simulated for curve in chart.ours)
+    places: list[list[float]] = []
+    ideals: dict[float, dict[float, float]] = {}  # lines with one ideal draw it once
+    for line in chart.lines:
+        of = line.scaling
+        curve = chart.placed(of, view(of))
+        places.append([sample.x for sample in curve])
+        if line.look is not None:
+            curves.draw(axes, curve, line.label, line.look, "dashed" if line.dashed else "solid")
+        else:
+            ys = [sample.median for sample in curve]
+            axes.plot(places[-1], ys, ".-", color=figures.GREY, lw=1, label=line.label, zorder=1.5)
+        best = chart.placed(of, [Sample(t.x, [ideal(of, t.x)]) for t in of.times])
+        at_one = ideal(of, of.times[0].x / places[-1][0])
+        ideals.setdefault(at_one, {}).update({sample.x: sample.median for sample in best})
+    for guide in ideals.values():
+        curves.guide(axes, sorted(guide), [guide[x] for x in sorted(guide)], "ideal")
+    title = f"{chart.study.name.title()} scaling: {what}{' (simulated)' * simulated}"
+    axes.set(title=title, xlabel=chart.axis)
+    curves.log_ticks(axes.xaxis, [x for xs in places for x in xs], [xs[-1] for xs in places])
+    if not chart.compact:
+        _add_other_unit(chart, axes)
+
+
+def _add_other_unit(chart: Chart, axes: Axes) -> None:
+    """Nodes above an axis of cores, or cores above one of nodes, if all curves agree on them."""
+    pairs = {
+        (point.workers, min(ran))
+        for curve in chart.ours
+        for point, ran, time in zip(curve.points, curve.nodes, curve.times, strict=True)
+        if len(ran) == 1 and not time.oversubscribed
+    }
+    known = all(len(ran) == 1 for curve in chart.ours for ran in curve.nodes)
+    nodes_of, fullest = dict(pairs), {nodes: workers for workers, nodes in sorted(pairs)}
+    if not known or len(chart.units) > 1 or len(nodes_of) < len(pairs) or len(fullest) < 2:
+        return
+    if not chart.by_nodes:
+        ours = " (halolife)" * (len(chart.lines) > len(chart.ours))
+        curves.top_axis(axes, f"nodes{ours}", {w: f"{nodes:,}" for nodes, w in fullest.items()})
+    elif len(fullest) == len(pairs):
+        curves.top_axis(axes, chart.units[0], {nodes: f"{w:,}" for nodes, w in fullest.items()})
+
+
+def _label_ends(chart: Chart, axes: Axes, view: View, form: Callable[[float], str]) -> None:
+    """Writes the value at each line's last point, if that had a core for every worker."""
+    left, right = axes.get_xlim()
+    axes.set_xlim(right=right * (right / left) ** 0.06)
+    axes.set_ylim(axes.get_ylim())  # fixes the limits, on which the heights below depend
+    to_share = axes.transData + axes.transAxes.inverted()
+    ends = [(chart.placed(line.scaling, view(line.scaling))[-1], line.look) for line in chart.lines]
+    farthest = max(end.x for end, _ in ends)
+    ceilings: dict[float, float] = {}  # keeps the values at one count of workers apart
+    for end, look in sorted(ends, key=lambda pair: -pair[0].median):
+        if end.oversubscribed:
+            continue
+        x, y = to_share.transform((end.x, end.median))
+        # Where other lines continue, the value is written below them.
+        y = min(y - (0.005 if end.x == farthest else 0.05), ceilings.get(end.x, 1))
+        ceilings[end.x] = y - 0.06
+        axes.text(
+            x + 0.016,
+            y,
+            form(end.median),
+            transform=axes.transAxes,
+            color=figures.GREY if look is None else curves.colour(look),
+            weight="bold",
+            va="center",
+            bbox={"color": "white", "pad": 0.5, "alpha": 0.8},
+        )

@@ -1,0 +1,142 @@
+"""The scaling table of a proposal: for the page, and as CSV and LaTeX files."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from halolife_bench import records, spreadsheet
+from halolife_bench.content import Table
+from halolife_bench.errors import BenchError
+from halolife_bench.figures import rounded
+from halolife_bench.presentation import names, tables
+from halolife_bench.scaling import latex
+from halolife_bench.scaling.efficiency import Curve
+from halolife_bench.values import show_size
+
+DIRECTORY = "tables"
+HEADER = ("Nodes", "Cores", "Time (s)", "Speed-up", "Efficiency", "Core-hours", "Peak memory")
+GPU_HEADER = (
+    *("Nodes", "GPUs", "Time (s)", "Speed-up", "Efficiency", "GPU-hours", "Peak memory"),
+    "GPU memory",
+)
+# How our own files begin. No other file is replaced.
+BEGINNINGS = {
+    ".csv": "nodes,cores,time_s,speed_up,efficiency,core_hours,peak_memory_bytes",
+    ".tex": latex.FIRST_LINE,
+}
+
+Row = dict[str, Any]  # by the columns of the CSV file
+
+
+class _Plain(float):
+    """A number that is written with six digits and no exponent."""
+
+    def __format__(self, _: str) -> str:
+        return rounded(float(self), 6)
+
+
+def _rows(curve: Curve) -> list[Row]:
+    timed, remarks = curve.sweep.timed(), tables.remarks(curve.sweep)
+    usable = {run.point: run.cores for run in curve.sweep.runs if run.oversubscribed and run.cores}
+    figures = curve.points, curve.nodes, curve.times, curve.speed_ups(), curve.efficiencies()
+    found = []
+    for point, nodes, time, speed_up, efficiency in zip(*figures, strict=True):
+        peaks = [result.peak_memory_bytes or 0 for result in timed[point]]
+        cores = min(point.workers, usable.get(point, point.workers))
+        gpus = max(r.devices or point.ranks for r in timed[point]) if point.on_gpus else None
+        row = {
+            "nodes": min(nodes) if len(nodes) == 1 else names.span(nodes),
+            "cores": cores,
+            "time_s": time.median,
+            "speed_up": speed_up.median,
+            "efficiency": efficiency.median,
+            "core_hours": cores * time.median / 3600,
+            "peak_memory_bytes": max(peaks) if all(peaks) else names.UNKNOWN,
+            **{"ranks": point.ranks, "threads": point.threads, "repeats": len(time.values)},
+            **{"fastest_s": min(time.values), "slowest_s": max(time.values)},
+            "baseline": time is curve.base,
+            "remarks": remarks[point],
+            "study": curve.study.name,
+            "where": names.series(curve.sweep, curve.points),
+            "variant": curve.variant,
+            "workload": curve.study.workload(curve.points),
+            "gpus": gpus,
+            "gpu_hours": gpus and gpus * time.median / 3600,
+            "device_memory_bytes": max(r.device_memory_bytes or 0 for r in timed[point]) or None,
+            "device": records.device_names(r for r in curve.sweep.runs if r.point == point),
+        }
+        found.append(row)
+    return found
+
+
+def table(curve: Curve) -> Table:
+    cells = [
+        [
+            names.span(nodes),
+            _workers(row, time.oversubscribed),
+            _digits(row["time_s"]),
+            f"{row['speed_up']:,.2f}",
+            f"{row['efficiency']:.1%}",
+            _digits(row["gpu_hours"] or row["core_hours"]),
+            _size(row["peak_memory_bytes"]),
+            *[_size(row["device_memory_bytes"])] * curve.on_gpus,
+        ]
+        for row, nodes, time in zip(_rows(curve), curve.nodes, curve.times, strict=True)
+    ]
+    where = names.joined(names.series(curve.sweep, curve.points), names.short(curve.variant, 200))
+    repeats = {len(time.values) for time in curve.times}
+    work = curve.study.workload(curve.sweep.timed())  # the title has the rest
+    oversubscribed = any(time.oversubscribed for time in curve.times)
+    sharing = "Cores given as W on C were oversubscribed: W workers shared C cores."
+    if curve.on_gpus:
+        sharing = "GPUs given as W on G were oversubscribed: W ranks had G GPUs, or too few cores."
+    caption = [
+        work and f"{names.capital(work)}.",
+        f"The baseline is {curve.size(curve.base.x)}.",
+        f"A time is the median of {names.span(repeats)} runs." * (max(repeats) > 1),
+        f"Times and {curve.unit}-hours leave out start-up and output. Memory is that of one rank.",
+        sharing * oversubscribed,
+        names.provenance(curve.sweep),
+    ]
+    title = f"{curve.study.name.title()} scaling: {where}"
+    text = " ".join(filter(None, caption))
+    header = GPU_HEADER if curve.on_gpus else HEADER
+    return Table(title, header, cells, folded=False, caption=text, files=_files(curve))
+
+
+def save(directory: Path, curves: Sequence[Curve]) -> None:
+    """Writes each curve's files, unless one would replace a file that isn't such a table."""
+    paths = {directory / name: curve for curve in curves for name in _files(curve)}
+    for path in paths:
+        if path.exists() and not path.read_bytes().startswith(BEGINNINGS[path.suffix].encode()):
+            raise BenchError(f"{path}: not as the report wrote it, so it stays: move it away")
+    for path, curve in paths.items():
+        path.parent.mkdir(exist_ok=True)
+        if path.suffix == ".csv":
+            rows = _rows(curve)
+            plain = ([_Plain(v) if type(v) is float else v for v in row.values()] for row in rows)
+            spreadsheet.write(path, list(rows[0]), plain)
+        else:
+            latex.write(path, table(curve))
+
+
+def _workers(row: Row, oversubscribed: bool) -> str:
+    workers, units = row["ranks"] * row["threads"], row["gpus"] or row["cores"]
+    if not oversubscribed:
+        return f"{units:,}"
+    # halolife may have found too few cores, although the launcher counted one for each worker.
+    return f"{workers:,} on " + (f"{units:,}" if row["gpus"] or units < workers else "fewer")
+
+
+def _size(size: object) -> str:
+    return show_size(size) if isinstance(size, int) else names.UNKNOWN
+
+
+def _files(curve: Curve) -> list[str]:
+    return [f"{DIRECTORY}/{curve.stem}{suffix}" for suffix in BEGINNINGS]
+
+
+def _digits(value: float) -> str:
+    """Three significant digits or more, with their zeros and no exponent."""
+    return f"{value:,.{max(0, 2 - math.floor(math.log10(float(f'{value:.3g}'))))}f}"

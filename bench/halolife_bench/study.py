@@ -1,0 +1,185 @@
+"""The interface of a study. Sweep, report and compare know a study only through it."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, Protocol
+
+from halolife_bench.content import Section, Verdict
+from halolife_bench.launch.request import Request
+from halolife_bench.records import LifePoint, LifeResult, P, R, Run, Series
+from halolife_bench.settings import Board, Settings
+
+# Traces are kept with the results, and are only for looking at, so they are few and short.
+TRACED_STEPS = 300
+
+
+class Option(NamedTuple):
+    """An option of a study. It fills the field of Settings with its name, or describes a board."""
+
+    name: str
+    parse: Callable[[str], object]
+    metavar: str
+    help: str
+    default: str = ""
+    quick: str = ""  # the default with --quick, if that differs
+
+
+class Tracing(NamedTuple):
+    """What a study's traces don't say about themselves."""
+
+    title: str
+    unit: str
+    max_delay: Callable[[Any], int]  # of a good run, in the numbers of its trace
+
+
+@dataclass(frozen=True)
+class Sweep(Generic[P, R]):
+    """The table of one study on one machine."""
+
+    path: Path  # of the CSV file, whose stem is the sweep's name
+    study: "Study[P, R]"
+    runs: list[Run[P, R]]  # at least one
+
+    @property
+    def series(self) -> Series:
+        return self.runs[0].series
+
+    def timed(self) -> dict[P, list[R]]:
+        """Each point's repeats, without the failed and the traced runs."""
+        results: dict[P, list[R]] = {}
+        for run in self.runs:
+            if run.result and not run.trace:
+                results.setdefault(run.point, []).append(run.result)
+        return results
+
+    def traces(self) -> list[tuple[Run[P, R], Path]]:
+        """The traced runs whose directories are still there."""
+        found = [(run, self.path.parent / run.trace) for run in self.runs if run.trace]
+        return [(run, path) for run, path in found if run.result and path.is_dir()]
+
+
+class Study(Protocol[P, R]):
+    """A study inherits the defaults here, and mypy reports whatever else it lacks."""
+
+    name: str
+    summary: str  # for --help
+    options: Sequence[Option]
+    point_type: type[P]
+    result_type: type[R]
+    command: str  # of halolife
+
+    uses_mpi: bool = True  # or else a run is one process on one node
+    needs_node_size: bool = False  # to choose its points
+    why_no_gpus: str = ""
+    jitter: str = ""  # the default in a simulation
+    fixed: Sequence[str] = ()  # the settings that change its figures, and that no column records
+    tracing: Tracing | None = None
+
+    # The names of some of the settings that `compared` gives.
+    workload_settings: Sequence[str]  # they decide what is computed
+    place_settings: Sequence[str]  # they place a point on its curve, so both sides must agree
+    workers_setting: str  # is in the name of every point
+
+    # Planning a sweep
+
+    def add_options(self, add: Callable[..., object]) -> None:
+        for name, parse, metavar, text, default, _ in self.options:
+            text += f" (default: {default})" if default else ""
+            add(flag(name), type=parse, metavar=metavar, help=text)
+
+    def refusal(self, given: dict[str, Any]) -> str:
+        """Why the study can't run with these options. It is empty if it can."""
+        return ""
+
+    def defaults(self, asked: Settings, quick: bool, cores_here: int) -> dict[str, Any]:
+        """The defaults that depend on other settings or on the machine."""
+
+    def boards(self, values: dict[str, Any], given: set[str], programs: list[Path]) -> list[Board]:
+        """`values` has all options, and `given` names those that the user gave."""
+        return []
+
+    def points(self, settings: Settings) -> Sequence[P]:
+        """The order must never change, since queued jobs name their runs by number."""
+
+    def traced(self, settings: Settings, points: Sequence[P]) -> Sequence[P]:
+        return []
+
+    def conflicts(self, measured: Sequence[P], planned: Sequence[P]) -> Iterable[str]:
+        """Why these points can't share a table. Each follows "the table was begun with"."""
+        return []
+
+    def estimate(self, settings: Settings, runs: list[Run[P, R]], point: P) -> tuple[float, str]:
+        """The seconds of a point that hasn't run yet, and what that figure rests on."""
+
+    # Making a run
+
+    def request(self, settings: Settings, point: P) -> Request:
+        """What the run needs of a launcher."""
+
+    def arguments(self, settings: Settings, point: P, repeat: int) -> dict[str, object]:
+        """The options for halolife. Those that are None or empty are left out."""
+
+    def result(self, point: P, found: dict[str, Any], simulated: bool) -> R:
+        """Reads halolife's JSON."""
+
+    def trace_name(self, point: P) -> str:
+        return self.describe(point)
+
+    # What a sweep prints
+
+    def describe(self, point: P) -> str:
+        """The point's place on its curve."""
+
+    def variants(self, points: Iterable[P]) -> dict[P, str]:
+        """What else tells each of these points from the others, such as "kernel avx2"."""
+        return {}
+
+    def figure(self, repeats: Sequence[R]) -> str:
+        """What the summary shows beside a point's time."""
+
+    def longer(self, settings: Settings, factor: int) -> str:
+        """The option that makes every run this many times as long."""
+
+    # The report
+
+    def label(self, point: P) -> str:
+        """The point's name in a report."""
+
+    def workload(self, points: Iterable[P]) -> str:
+        """What these points share, for the small print of a plot."""
+        return ""
+
+    def sections(self, sweeps: Sequence[Sweep[P, R]], with_published: bool) -> list[Section]:
+        return []
+
+    def verdicts(self, sweeps: Sequence[Sweep[P, R]]) -> list[Verdict]:
+        return []
+
+    def breaches(self, runs: Iterable[Run[P, R]]) -> list[str]:
+        """Describes each run whose result shows a lag beyond its max delay."""
+        return []
+
+    # Comparing
+
+    def compared(self, points: Collection[P]) -> dict[P, dict[str, str]]:
+        """Each point's settings as --by names them, without those that don't apply."""
+
+    def choices(self, result: R) -> dict[str, object]:
+        """What halolife chose itself in a run, and so may differ between the sides."""
+        return {}
+
+
+AnyStudy = Study[Any, Any]
+AnySweep = Sweep[Any, Any]
+LifeSweep = Sweep[LifePoint, LifeResult]
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def traced_delays(settings: Settings) -> list[int]:
+    """The smallest, the middle and the largest max delay."""
+    every = sorted(settings.max_delay)
+    return sorted({every[0], every[len(every) // 2], every[-1]})
