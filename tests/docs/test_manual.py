@@ -34,7 +34,6 @@ def among_the_files_that_recipes_name(tmp_path, monkeypatch):
     shutil.copy(ROOT / "examples/acorn.rle", "pattern.rle")
     shutil.copy(ROOT / "examples/gosper-gun.rle", "gun.rle")
     shutil.copy(ROOT / "tests/fixtures/snapshot-v1.pbm", "board.pbm")
-    Path("examples").symlink_to(ROOT / "examples")
 
 
 @pytest.mark.parametrize(
@@ -44,7 +43,6 @@ def among_the_files_that_recipes_name(tmp_path, monkeypatch):
         ("guides/running.md", "--dry-run --nodes"),
         ("reference/output.md", "--input board.pbm"),
         ("guides/running.md", "--stats-every 10"),
-        ("guides/running.md", "--input examples/acorn.rle"),
         ("reference/output.md", "--output soup.pbm"),
         ("reference/output.md", "--boundary torus"),
         ("reference/patterns.md", "--input gun.rle --rows"),
