@@ -29,7 +29,6 @@ xxhash = declare_dependency(
   compile_args: '-DXXH_INLINE_ALL=')
 openmp = dependency('openmp', version: '>=4.5')  # places
 node_deps = [kernels_dep, openmp, dependency('threads'), xxhash, cc.find_library('m')]
-engine_deps = [mpi, node_deps, dependency('dl')]
 io_deps = [dependency('zlib', version: '>=1.2.9'),  # gzfread
            dependency('libpng', version: '>=1.6.0', include_type: 'system')]  # png_image
 cli_deps = [dependency('jansson', version: '>=2.8')]  # s? in json_pack
@@ -40,6 +39,13 @@ foreach others : [[mpi], [mpi, io_deps, cli_deps]]
                         dependencies: [others, xxhash]) >= 800,
          'the xxhash.h that the compiler finds is older than 0.8, and would give other digests')
 endforeach
+
+if get_option('b_sanitize').contains('address')
+  leak_check = static_library('leak_check', 'tests/support/leak_check.c', dependencies: mpi)
+  mpi = declare_dependency(dependencies: mpi, link_with: leak_check,
+                           link_args: '-Wl,--wrap=MPI_Init_thread,--wrap=MPI_Finalize')
+endif
+engine_deps = [mpi, node_deps, dependency('dl')]
 
 # Without this, the same sources build with no marker regions.
 likwid = cc.find_library('likwid', has_headers: ['likwid.h'], required: get_option('likwid'))

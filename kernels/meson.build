@@ -28,8 +28,8 @@ if 'avx512' in instruction_sets
   # Sanitizers would take minutes over this unrolled code. Its rows are mapped memory, which they
   # don't watch, and tests/kernels/check.c puts guard pages around them.
   kernel_libraries += static_library('avx512_steps', 'avx512_step.c', 'avx512_zen5.c',
-                                     c_args: [instruction_sets['avx512'], no_copied_jumps,
-                                              '-fno-sanitize=all'],
+                                     c_args: [instruction_sets['avx512'], no_copied_jumps],
+                                     override_options: 'b_sanitize=none',
                                      include_directories: includes, pic: true)
 endif
 kernels = static_library('kernels', 'dispatch.c', 'reference.c', 'rule.c', link_whole: kernel_libraries,

@@ -1,5 +1,6 @@
 alone = find_program('support/alone.sh')
 subdir('kernels')
+subdir('base')
 subdir('formats/fuzz')
 subdir('life/balance')
 subdir('life/backends/adaptive')

@@ -10,6 +10,8 @@ import boards
 import shapes
 from harness import build, execute, halolife, mpirun, result
 
+pytestmark = pytest.mark.quick("src/analysis/period")
+
 
 def settle(tmp_path, start, *options, generations=10**9, torus=False, **how):
     run = ["run", "--input", boards.write(tmp_path / "start.pbm", start), "--stop-when-settled"]

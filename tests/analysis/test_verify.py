@@ -5,6 +5,8 @@ import pytest
 from disturb import fault
 from harness import refusal, result
 
+pytestmark = pytest.mark.quick("src/analysis/verify")
+
 SOUPS = [([120, 130, 20], "board"), ([12000, 12000, 20], "windows")]
 
 

@@ -42,9 +42,13 @@ def under(limit, size, arguments, tmp_path=None, ranks=None, **options):
     return in_mount_namespace(script + 'exec "${@:2}"', words, **options)
 
 
-@functools.cache
 def mapped_at_start(limit):
     """With MPI and the room for buffers, as the refusal of a board of known size tells."""
+    return mapped_by_build(limit, build())
+
+
+@functools.cache
+def mapped_by_build(limit, _directory):
     board = [100_000, 40_000, 1, "--threads", 1, "--skip", "off"]
     need = re.search(r"needs (\d+) MB", under(limit, 400 * MB, board, code=2).stderr)
     return int(need[1]) * MB - result(*board, "--dry-run")["memory_per_rank_bytes"] + 24 * MB
@@ -109,6 +113,7 @@ def test_too_many_threads_are_named_as_the_cause(limit, tmp_path):
 
 
 @pytest.mark.parametrize("bind", [{}, {"OMP_PROC_BIND": "close"}], ids=["unbound", "bound"])
+@pytest.mark.also_mpich
 def test_omp_stacksize_counts_once(bind):
     """With OMP_PROC_BIND, the threads start before the board is planned."""
     run = [2000, 2000, 1, "--threads", 2]
@@ -117,6 +122,7 @@ def test_omp_stacksize_counts_once(bind):
     assert "2 threads need 2.15 GB of memory for their stacks" in message
 
 
+@pytest.mark.also_mpich
 def test_threads_that_start_early_take_no_arenas_from_the_board():
     """LLVM's OpenMP calls malloc in each."""
     run = [50000, 50000, 1, "--threads", 8, "--dry-run"]
@@ -213,17 +219,19 @@ def small_run(threads):
 
 
 @pytest.mark.parametrize("program", ["halolife", "library"])
+@pytest.mark.also_mpich
 def test_openmp_spins_only_with_a_cpu_for_each_thread(program):
     command = small_run(2) if program == "halolife" else [build() / "examples/r_pentomino"]
     assert spin_share(2, 2, command, WATCH="team") < 0.5
     assert spin_share(2, 1, command, WATCH="team") > 0.5
 
 
+@pytest.mark.also_mpich
 def test_openmp_spins_if_the_user_says_so():
     assert spin_share(2, 2, small_run(2), WATCH="team", OMP_WAIT_POLICY="active") > 0.5
 
 
-def test_a_crowded_run_needs_no_more_threads_than_its_own():
+def test_an_oversubscribed_run_needs_no_more_threads_than_its_own():
     """OpenMP would end the process if it were refused an idle thread."""
     execute([*mpirun(2), *on_cpus(2), *preloaded(MORE_THREADS=2), *small_run(2)])
 

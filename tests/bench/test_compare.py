@@ -10,6 +10,8 @@ from comparing import by_name, compare, point, refusal, result, runs, save
 from halolife_bench.compare.verdicts import Verdict
 from harness import ROOT
 
+pytestmark = pytest.mark.quick
+
 ONE, TWO, FOUR = point(1), point(2), point(4)
 GATE = "--max-slowdown", "5%"
 MODELLED = {"launcher": "smpi", "platform": "fabric", "simulated": True, "timing": "modelled"}

@@ -14,8 +14,6 @@ from harness import ROOT, build, require, result
 from private_slurm import running, stand_in
 from sweeping import TINY, column
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 SWEEP = shlex.join(map(str, ["halolife-bench", "sweep", "strong", *TINY, "--repeats", 1]))
 SHELLS = {
     "salloc": ("salloc --nodes=2 --ntasks=2", {}),

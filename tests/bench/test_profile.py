@@ -110,7 +110,6 @@ def test_zeros_from_likwid_mpirun_are_not_published(tmp_path):
     assert "-npernode 2" in (tmp_path / "launches").read_text(), "likwid took another mpirun"
 
 
-@pytest.mark.xdist_group("slurm")
 def test_ranks_are_counted_in_a_slurm_job_of_one_task(slurm, tmp_path):  # noqa: F811
     scripts = environment(tmp_path, bench=QUICK_BENCH, perfctr=offering("L2"))
     mock = ["unshare", "--mount", "bash", "-ec", likwid_mock.SCRIPT, "bash"]

@@ -14,6 +14,8 @@ from halolife_bench.records import LifePoint, LifeResult, Run, Series
 from halolife_bench.studies.sync import SyncPoint, SyncResult
 from harness import ROOT
 
+pytestmark = pytest.mark.quick
+
 GOOD = Run(
     series=Series("strong", "local", "", False, 'Zoë\'s "big", old; node'),
     point=LifePoint("workers", 12800, 1000, 100, 2, 1, None, 16, seed=2**64 - 1),

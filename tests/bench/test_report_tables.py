@@ -12,6 +12,8 @@ from halolife_bench.life import views
 from halolife_bench.report import traces
 from halolife_bench.scaling import efficiency, latex, proposal
 
+pytestmark = pytest.mark.quick
+
 
 def curves(*sweeps, base=None):
     return efficiency.curves_of(sweeps, base and efficiency.parse_baseline(base))

@@ -9,6 +9,8 @@ from halolife_bench.report import command, sources, verdicts
 from halolife_bench.scaling import efficiency
 from halolife_bench.study import Sweep
 
+pytestmark = pytest.mark.quick
+
 HOLDS, FAILS, UNDECIDED = Outcome.HOLDS, Outcome.FAILS, Outcome.UNDECIDED
 
 

@@ -10,6 +10,8 @@ from halolife_bench.catalog import STUDIES
 from harness import ROOT, execute
 from sweeping import PACKAGE, TINY, command
 
+pytestmark = pytest.mark.quick
+
 BENCH = ROOT / "bench"
 MODULES = {
     ".".join(path.relative_to(BENCH).with_suffix("").parts).removesuffix(".__init__"): path

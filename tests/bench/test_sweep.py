@@ -28,6 +28,7 @@ from sweeping import (
 )
 
 
+@pytest.mark.quick
 def test_strong_records_every_run(tmp_path):
     one_core = {"preexec_fn": lambda: os.sched_setaffinity(0, machine.cores()[:1])}
     done = sweep("strong", tmp_path, *TINY, "--workers", "1,3", "--repeats", 2, **one_core)

@@ -8,8 +8,6 @@ from harness import result
 from private_slurm import running
 from sweeping import PACKAGE, TINY, column, command
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 
 @pytest.fixture(scope="module")
 def slurm():

@@ -20,8 +20,8 @@ def seconds(row):
 def test_the_same_sweep_gives_the_same_times(tmp_path):
     def times(name, *options, cache="cache"):
         env = {"XDG_CACHE_HOME": str(tmp_path / cache)}
-        upset = ["--workers", "1,6", "--jitter", "0.3:3", "--repeats", 2, *options]
-        done = sweep("strong", tmp_path / name, *SMPI, *TINY, *upset, env=env)
+        perturbations = ["--workers", "1,6", "--jitter", "0.3:3", "--repeats", 2, *options]
+        done = sweep("strong", tmp_path / name, *SMPI, *TINY, *perturbations, env=env)
         table = rows(tmp_path / name / "strong-smpi-ethernet.csv")
         found = [[cell for key, cell in row.items() if key.endswith("_s")] for row in table]
         return found, "calibrating" in done.stderr
@@ -62,8 +62,8 @@ def test_a_halo_of_several_panels_is_charged_for_its_copy(tmp_path):
 
 def test_balance_wins_back_what_a_slow_rank_loses(tmp_path):
     board = ["--rows", 3200, "--generations", 3000, "--workers", 8, "--balance", "on,off"]
-    upsets = ["--slow-ranks", "none", "--slow-ranks", "5:.50"]
-    found = simulate("strong", tmp_path, *FABRIC, *board, *upsets, cols=1024)
+    perturbations = ["--slow-ranks", "none", "--slow-ranks", "5:.50"]
+    found = simulate("strong", tmp_path, *FABRIC, *board, *perturbations, cols=1024)
     times = {(r["slow_ranks"].lstrip("'"), r["asked_balance"]): seconds(r) for r in found}
     assert times["5:0.5", "off"] / times["", "off"] == pytest.approx(2, rel=0.01)
     assert 1.7 < times["5:0.5", "off"] / times["5:0.5", "on"] < 2 * 7.5 / 8

@@ -15,8 +15,6 @@ from harness import ROOT, build, result
 from private_slurm import running, stand_in
 from sweeping import ONCE, PACKAGE, TINY, column, command, rows, wrapper
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 SLURM = [*TINY, *ONCE, "--launcher", "slurm"]
 
 

@@ -8,8 +8,6 @@ from harness import result
 from private_slurm import running, stand_in
 from sweeping import PACKAGE, TINY, column, command, sweep
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 ONE_RUN = [*TINY, "--launcher", "slurm", "--repeats", 1, "--workers", 1]
 HELD = "--sbatch=--hold"
 

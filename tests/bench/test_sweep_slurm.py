@@ -8,8 +8,6 @@ from harness import execute, result
 from private_slurm import slurm  # noqa: F401
 from sweeping import PACKAGE, TINY, column, command, refusal, rows, sweep
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 SLURM = ["--launcher", "slurm", "--repeats", 1]
 AWKWARD = 'it\'s "a" $(touch x) `touch y` #50%j;'
 

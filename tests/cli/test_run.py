@@ -12,6 +12,10 @@ import pytest
 from disturb import CHAOS, ENDLESS, background, fault
 from harness import build, execute, halolife, mpirun, require, result
 
+pytestmark = pytest.mark.quick(
+    "src/cli/run", "src/life/backends/dense", "src/base/mpi", "src/base/os", "src/base/text"
+)
+
 GLIDER = "x = 3, y = 3\nbo$2bo$3o!\n"
 
 
@@ -66,9 +70,9 @@ def test_json_says_what_ran():
     "options", ["--frames film", "--stop-when-settled", "--checkpoint c --checkpoint-every 1"]
 )
 def test_the_parts_of_the_seconds_add_up(options, tmp_path):
-    """Each of the legs is held up on its way to the workers, where no part's own timer runs."""
+    """Each of the epochs is held up on its way to the workers, where no part's own timer runs."""
     command = [40, 40, 20, *CHAOS, "--threads", 2, *options.split()]
-    seconds = result(*command, env=fault("leg"), cwd=tmp_path)["seconds"]
+    seconds = result(*command, env=fault("epoch"), cwd=tmp_path)["seconds"]
     parts = ("setup", "evolve", "verify", "output", "digest", "settling")
     assert 0.9 * seconds["total"] < sum(seconds[part] for part in parts) <= seconds["total"]
 

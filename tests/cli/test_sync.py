@@ -9,6 +9,8 @@ import pytest
 
 from harness import build, execute, halolife, in_mount_namespace, mpirun, refusal, result
 
+pytestmark = [pytest.mark.also_mpich, pytest.mark.quick("src/cli/sync")]
+
 UNEVEN = ["--assets", 2, "--step", "3ms,7ms", "--core-step", "10ms", "--duration", "1s"]
 
 

@@ -13,6 +13,8 @@ import pytest
 from disturb import CHAOS, background, fault
 from harness import result
 
+pytestmark = pytest.mark.also_mpich
+
 LIFE = [400, 9000, 300, *CHAOS]
 SYNC = ["sync", "--assets", 3, "--work", "sleep:20ms", "--duration", "1s", "--json"]
 

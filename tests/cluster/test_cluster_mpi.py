@@ -8,6 +8,8 @@ import pytest
 from disturb import CHAOS, cluster
 from harness import build, execute, halolife, mpirun, refusal, result
 
+pytestmark = pytest.mark.quick
+
 BOARD = [300, 500, 200, *CHAOS, "--halo-depth", 2, "--max-delay", 4]
 PAGE = 64 << 10
 

@@ -1,30 +1,13 @@
-"""The multi-rank tests again, on the program as clang builds it with MPICH."""
-
-import re
-import sys
+"""The program as clang builds it with MPICH. Tests marked `also_mpich` run on that build too."""
 
 import pytest
 
-from harness import ROOT, build, execute
-
-# Each file with pytest's -k, which leaves out long tests that make no further use of MPI.
-SELECTED = {
-    "life/test_engine.py": "not memory_bound and not deep_halo and not spare_rows",
-    "io/test_snapshots.py": "",
-    "cli/test_sync.py": "",
-    "cli/test_watchdog.py": "",
-    "base/test_limits.py": "openmp_spins or stacksize or start_early",  # for LLVM's OpenMP
-    "life/balance/test_unequal.py": "not balance_off and not summary and not memory_allows",
-}
+from harness import build, execute, halolife
 
 
-@pytest.mark.xdist_group("mpich")
-@pytest.mark.parametrize("tests", SELECTED)
-def test_with_mpich(tests):
-    assert "MPICH" in execute([build("mpich") / "halolife", "info"]).stdout
-    command = [sys.executable, "-m", "pytest", "-q", ROOT / "tests" / tests, "-k", SELECTED[tests]]
-    done = execute(command, env={"HALOLIFE_BUILD": "mpich"}, timeout=600)
-    assert re.fullmatch(r"[1-9]\d* passed, 0 failed", done.stdout.splitlines()[-1])
+@pytest.mark.also_mpich
+def test_the_marker_chooses_the_build_and_its_launcher(mpi):
+    assert ("MPICH" in halolife("info", ranks=2).stdout) == (mpi == "mpich")
 
 
 def test_another_mpis_launcher_is_refused():

@@ -10,8 +10,6 @@ from private_slurm import running, stand_in
 from slurm_jobs import submit  # noqa: F401
 from sweeping import ONCE, rows
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 BOARD = ["--rows", 96, "--cols", 200, "--generations", 20]
 
 # PoCL doesn't heed Slurm's variable as a GPU's driver does.

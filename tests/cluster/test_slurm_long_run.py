@@ -11,8 +11,6 @@ from harness import ROOT, result
 from private_slurm import slurm, stand_in  # noqa: F401
 from slurm_jobs import submit  # noqa: F401
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 LONG_RUN = [300, 200, 6000, *CHAOS, "--halo-depth", 8]
 
 

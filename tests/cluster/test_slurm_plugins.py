@@ -13,8 +13,6 @@ from private_slurm import running, stand_in
 from slurm_jobs import submit  # noqa: F401
 from sweeping import TINY, column
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 SMALL = ["--nodes=1", "--ntasks=2", "--cpus-per-task=1"]
 SWEEP = ["halolife-bench", "sweep", "strong", *TINY, "--workers", 2, "--repeats", 2, "--out", "."]
 

@@ -19,8 +19,6 @@ from harness import halolife, require, result
 from private_slurm import slurm, stand_in  # noqa: F401
 from slurm_jobs import submit  # noqa: F401
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 
 def test_hybrid(submit):
     job, plain = submit("hybrid", "--seed", 5, 1000, 1000, 50, "--json"), submit("hybrid")

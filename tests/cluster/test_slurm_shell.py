@@ -12,8 +12,6 @@ from disturb import cluster
 from harness import ENVIRONMENT, execute, halolife, require, result
 from private_slurm import running, slurm  # noqa: F401
 
-pytestmark = pytest.mark.xdist_group("slurm")
-
 RUN = "halolife 60 70 20 --json"
 
 

@@ -8,6 +8,8 @@ import pytest
 from fmus import link, probe
 from harness import build, execute, halolife
 
+pytestmark = pytest.mark.quick("src/cli/cosim", "src/fmi/host", "src/sync/ports")
+
 UNITS = """<UnitDefinitions>
 <Unit name="K"><BaseUnit K="1"/></Unit><Unit name="degC"><BaseUnit K="1" offset="273.15"/></Unit>
 <Unit name="furlong"><BaseUnit m="1" factor="201.168"/></Unit>

@@ -7,6 +7,8 @@ import pytest
 
 from harness import ROOT, build, execute
 
+pytestmark = pytest.mark.quick
+
 
 def help_of(program, *words):
     bench = [sys.executable, "-m", "halolife_bench"]

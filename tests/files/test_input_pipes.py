@@ -12,7 +12,7 @@ import pytest
 
 import patterns
 from disturb import background, cluster
-from harness import ONLY_BUILD, ROOT, build, execute, halolife, mpirun, result
+from harness import ROOT, build, execute, halolife, mpirun, only_build, result
 from private_slurm import slurm  # noqa: F401
 
 SAME = ("rows", "cols", "rule", "boundary", "generation", "population", "digest")
@@ -77,7 +77,9 @@ def test_ranks_whose_band_is_empty(name):
 )
 def test_each_way_to_give_a_snapshot(script, how, tmp_path):
     # MPICH's launcher gives up on more standard input than a pipe holds.
-    small = ONLY_BUILD == "mpich" and "ranks" in how and "fifo" not in script and "<(" not in script
+    small = (
+        only_build() == "mpich" and "ranks" in how and "fifo" not in script and "<(" not in script
+    )
     path = snapshot(tmp_path / "board.pbm", 500 if small else 4500)
     command = words("--generations", 3, "--json", "--input", **how)
     assert from_shell(script.format(command), cwd=tmp_path) == from_file(path)
@@ -154,7 +156,6 @@ def test_no_rank_holds_the_stream(tmp_path):
     assert max(peaks) < 1.25 * side * side / 8 / ranks + 64e6
 
 
-@pytest.mark.xdist_group("slurm")
 def test_srun_sends_its_input_to_every_task(slurm, tmp_path):  # noqa: F811
     path = snapshot(tmp_path / "board.pbm", 8000)
     srun = ["srun", "--nodes=2", "--ntasks=4", "halolife", "run", "--threads", 1]
@@ -163,7 +164,6 @@ def test_srun_sends_its_input_to_every_task(slurm, tmp_path):  # noqa: F811
     assert outcome(json.loads(done.stdout)) == from_file(path)
 
 
-@pytest.mark.xdist_group("slurm")
 def test_an_mpi_without_threads_gets_a_remedy_that_works(slurm, tmp_path):  # noqa: F811
     path = snapshot(tmp_path / "board.pbm", 800)
     single = ["env", *(f"{name}={value}" for name, value in cluster("single").items())]

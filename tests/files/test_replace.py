@@ -21,6 +21,8 @@ from harness import (
     result,
 )
 
+pytestmark = pytest.mark.quick
+
 ENDINGS = [".pbm", ".rle", ".rle.gz", ".cells", ".png"]
 BOTH_WAYS = [".pbm", ".rle"]  # by all ranks, and through rank 0
 

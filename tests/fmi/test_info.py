@@ -8,6 +8,8 @@ import pytest
 from fmus import pack
 from harness import halolife, refusal, result
 
+pytestmark = pytest.mark.quick
+
 XML = "modelDescription.xml"
 FOLDER = f"{platform.machine()}-linux"
 LIBRARY = {f"binaries/{FOLDER}/m.so": "never loaded"}

@@ -10,6 +10,8 @@ import golly
 from harness import ROOT, execute, halolife, result
 from patterns import GLIDER, counted, drawing, run, shifted
 
+pytestmark = pytest.mark.quick
+
 KEPT = ROOT / "tests/fixtures/patterns"
 R_PENTOMINO = {(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)}
 BLINKER = {(0, 0), (1, 0), (2, 0)}

@@ -1,7 +1,6 @@
 """Reading files onto a board: round trips, snapshots, and what is refused."""
 
 import gzip
-import os
 from random import Random
 
 import pytest
@@ -10,7 +9,7 @@ import patterns
 from harness import build, execute, halolife, mpirun, refusal, result
 from patterns import GLIDER, run, shifted
 
-SEEDS = range(20 if os.environ.get("HALOLIFE_SLOW") else 2)
+SEEDS = [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 20))]
 
 
 def random_board(random):

@@ -11,6 +11,8 @@ from xxhash import xxh3_64_hexdigest
 import boards
 from harness import ROOT, execute, halolife, refusal, result
 
+pytestmark = [pytest.mark.also_mpich, pytest.mark.quick]
+
 FIXTURES = ROOT / "tests/fixtures"
 MANUAL = (ROOT / "docs/reference/snapshots.md").read_text()
 

@@ -5,6 +5,8 @@ import pytest
 from disturb import CHAOS, ENDLESS, contents, small_disk
 from harness import halolife, refusal, result
 
+pytestmark = pytest.mark.quick
+
 BOARD = ["run", "--rows", 90, "--cols", 70, *CHAOS]
 RESUMING = [*BOARD, "--checkpoint", "saved.pbm", "--resume"]
 STATS = ["--stats", "s.csv", "--stats-every", 4]
@@ -43,7 +45,7 @@ def test_rows_and_frames_count_from_the_input(stats, tmp_path):
     ]
 
 
-def test_more_rows_than_a_leg_holds(stats, tmp_path):
+def test_more_rows_than_an_epoch_holds(stats, tmp_path):
     (tmp_path / "beacon.rle").write_text("2o$2o$2b2o$2b2o!\n")
     halolife(6, 6, 200000, "--input", "beacon.rle", "--stats", stats, "--threads", 1)
     assert rows(stats) == [(g, 6 if g % 2 else 8) for g in range(200001)]

@@ -28,6 +28,7 @@ def check(tmp_path, start, generations, *options, rule="B3/S23", torus=False, **
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.also_mpich
 def test_seeded_configurations(tmp_path, seed):
     pick = random.Random(seed)
     rows = pick.choice([1, 2, 3, 7, 20, 64, 131])
@@ -48,12 +49,14 @@ def test_seeded_configurations(tmp_path, seed):
 
 
 @pytest.mark.parametrize("ranks", [None, 2, 3])
+@pytest.mark.also_mpich
 def test_no_races(tmp_path, ranks):
     stats = ("--stats", tmp_path / "stats.csv", "--trace", tmp_path / "trace")
     options = ("--threads", 3, "--halo-depth", 3, "--max-delay", 6, *stats)
     check(tmp_path, boards.soup(61, 200), 200, *options, torus=True, ranks=ranks, variant="tsan")
 
 
+@pytest.mark.also_mpich
 def test_no_birth_leaks_past_a_dead_border(tmp_path):
     start = np.zeros((5, 5), bool)
     start[1:4, 0] = True
@@ -62,17 +65,20 @@ def test_no_birth_leaks_past_a_dead_border(tmp_path):
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.also_mpich
 def test_glider_crosses_every_seam_of_a_torus(tmp_path, ranks):
     start = np.zeros((12, 12), bool)
     start[0, 1] = start[1, 2] = start[2, 0] = start[2, 1] = start[2, 2] = True
     check(tmp_path, start, 4 * 12 + 6, "--threads", 1, torus=True, ranks=ranks)
 
 
+@pytest.mark.also_mpich
 def test_surplus_workers_and_a_halo_deeper_than_a_strip(tmp_path):
     options = ("--threads", 3, "--halo-depth", 50)
     assert check(tmp_path, boards.soup(3, 90), 9, *options, torus=True, ranks=4)["halo_depth"] == 1
 
 
+@pytest.mark.also_mpich
 def test_halos_past_the_eager_limit():
     run = (300, 200000, 120, "--boundary", "torus", "--halo-depth", 100, "--threads", 1, "--verify")
     reply = result(*run, ranks=3)
@@ -80,12 +86,14 @@ def test_halos_past_the_eager_limit():
     assert reply["digest"] == result(*run[:5])["digest"]
 
 
+@pytest.mark.also_mpich
 def test_ranks_with_different_threads():
     run = [build() / "halolife", 50, 300, 70, "--boundary", "torus", "--json", "--threads"]
     mixed = execute([*mpirun(1), *run, 3, ":", "-np", 2, *run, 1]).stdout
     assert result(*run[1:6])["digest"] in mixed
 
 
+@pytest.mark.also_mpich
 def test_fewer_threads_than_strips_are_refused():
     assert "OMP_THREAD_LIMIT" in refusal(50, 300, 70, "--threads", 3, env={"OMP_THREAD_LIMIT": "2"})
 
@@ -109,6 +117,7 @@ def test_odd_shapes_keep_to_the_memory_bound(rows, cols, threads):
 
 
 @pytest.mark.parametrize("density", [0, 0.03, 0.3, 0.5, 1])
+@pytest.mark.also_mpich
 def test_soup_depends_on_position_alone(tmp_path, density):
     paths = [tmp_path / name for name in ("large.pbm", "small.pbm", "other.pbm")]
     result(700, 1000, 0, "--density", density, "--output", paths[0], "--threads", 3, ranks=2)
@@ -121,11 +130,13 @@ def test_soup_depends_on_position_alone(tmp_path, density):
         assert (large & shifted).mean() == pytest.approx(density**2, abs=0.003)
 
 
+@pytest.mark.also_mpich
 def test_a_seed_gives_the_same_soup_in_every_release():
     assert result(12800, 12800, 100)["digest"] == "75c25fc6a8de013a"
 
 
 @pytest.mark.parametrize(("ranks", "max_delay"), [(None, 4), (3, 4), (3, 10)])
+@pytest.mark.also_mpich
 def test_strips_keep_within_the_max_delay(tmp_path, ranks, max_delay):
     """Only the first strip has work to do, so the far ones would run ahead if they could."""
     start = np.zeros((1200, 3000), bool)
@@ -152,6 +163,7 @@ def test_strips_keep_within_the_max_delay(tmp_path, ranks, max_delay):
         assert all(0 <= int(core) - int(asset) <= max_delay for _, core, asset in rows)
 
 
+@pytest.mark.also_mpich
 def test_max_delay_and_halo_depth():
     assert result(200, 64, 5, "--max-delay", 3, "--skip", "off")["halo_depth"] == 3
     message = refusal(200, 64, 5, "--max-delay", 3, "--halo-depth", 8, "--threads", 1)
@@ -162,6 +174,7 @@ def test_spare_rows_are_no_reason_for_a_narrower_kernel():
     assert result(20, 30_000_000, 1, "--threads", 1)["kernel"] == result("info")["kernels"][0]
 
 
+@pytest.mark.also_mpich
 def test_thread_stacks_count_against_the_address_space():
     command = ["prlimit", "--as=2000000000", "--stack=8388608", build() / "halolife", 1000, 1000, 1]
     assert "ulimit -v allows" in execute([*command, "--threads", 256], code=2).stderr

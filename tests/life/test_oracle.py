@@ -8,6 +8,8 @@ import golly
 import patterns
 from patterns import run
 
+pytestmark = pytest.mark.quick
+
 RANKS = [None, 3]
 
 

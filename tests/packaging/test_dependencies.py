@@ -26,6 +26,7 @@ def test_an_old_xxhash_header_before_the_packages_own_is_refused(tmp_path):
     assert "older than 0.8" in refusal_to_set_up(tmp_path, {"CPATH": str(tmp_path)})
 
 
+@pytest.mark.quick
 def test_another_xxhash_library_at_run_time_changes_no_digest(tmp_path):
     source, library = tmp_path / "other.c", tmp_path / "libxxhash.so.0"
     source.write_text(

@@ -104,9 +104,12 @@ def check_meson_test(build):
 
 
 @pytest.mark.parametrize(("fetch", "criterion"), [(from_tarball, True), (from_clone, False)])
-def test_install(tmp_path, fetch, criterion):
-    source, prefix, build = fetch(tmp_path), tmp_path / "prefix", tmp_path / "build"
-    options = [f"--prefix={prefix}", "--libdir=lib"]
+def test_install(tmp_path, monkeypatch, fetch, criterion):
+    source, prefix = fetch(tmp_path), tmp_path / "prefix"
+    # With the paths and flags of the checkout's build in CI, ccache has most objects already.
+    build = source / "build/release"
+    monkeypatch.setenv("CCACHE_BASEDIR", str(source))
+    options = [f"--prefix={prefix}", "--libdir=lib", "-Dwerror=true"]
     if criterion:
         execute(["meson", "setup", build, source, *options, "-Dtests=enabled"])
         units = {path.stem.removeprefix("test_") for path in source.glob("tests/**/test_*.c")}
@@ -122,7 +125,6 @@ def test_install(tmp_path, fetch, criterion):
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "python"]
     execute([*pip, source / "bench", source / "python"], timeout=300)
     shutil.rmtree(source)
-    shutil.rmtree(build)
 
     env = {
         "PATH": f"{prefix}/bin:{os.environ['PATH']}",

@@ -56,6 +56,7 @@ def test_the_example_gives_what_the_one_in_c_does_at_any_max_delay():
     assert temperatures[0] == pytest.approx(temperatures[1], rel=1e-12)
 
 
+@pytest.mark.quick
 def test_arrays_cross_ranks_by_the_rule_over_two_runs():
     script = """
         seen = []

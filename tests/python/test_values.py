@@ -13,6 +13,8 @@ from harness import ROOT
 sys.path.insert(0, str(ROOT / "python"))
 from halolife._asset import Ports
 
+pytestmark = pytest.mark.quick
+
 RECORD = np.dtype([("mode", "U3"), ("count", "i1"), ("at", "f4", 2)])
 WIDE = np.dtype([("mode", "U9"), ("count", "i8"), ("at", "f8", 2)])
 PAIR = np.zeros((), [("x", "f8"), ("y", "f8")])

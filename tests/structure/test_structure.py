@@ -3,7 +3,11 @@
 import graphlib
 import re
 
+import pytest
+
 from harness import ROOT, build, execute
+
+pytestmark = pytest.mark.quick
 
 LAYERS = ["base", "sync", "life", "analysis", "files", "formats", "io", "fmi", "cosim", "cli"]
 

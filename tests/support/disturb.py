@@ -1,7 +1,6 @@
 """Ways to disturb a running halolife: signals from outside, faults from inside, a small disk."""
 
 import contextlib
-import functools
 import os
 import signal
 import subprocess
@@ -9,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import ENVIRONMENT, ONLY_BUILD, ROOT, build, exclusive, execute, mpirun, require
+from harness import ENVIRONMENT, ROOT, build, exclusive, execute, mpirun, only_build, require
 
 # This rule never settles, so a digest tells every generation from every other.
 CHAOS = ["--rule", "B34/S34", "--boundary", "torus"]
@@ -80,22 +79,14 @@ def background(*arguments, ranks=None, variant="release", env=None, **options):
             job.kill()
 
 
-@functools.cache
 def preloadable(name):
     """A library made of tests/support/NAME.c."""
     source = ROOT / f"tests/support/{name}.c"
-    with exclusive(f"{name}-{ONLY_BUILD or 'release'}.so") as library:
+    with exclusive(f"{name}-{only_build() or 'release'}.so") as library:
         if not library.exists() or library.stat().st_mtime < source.stat().st_mtime:
-            mpicc = "mpicc.mpich" if ONLY_BUILD == "mpich" else "mpicc"
-            flags = [
-                "-shared",
-                "-fPIC",
-                "-Wall",
-                "-Werror",
-                "-D_GNU_SOURCE",
-                "-D_FILE_OFFSET_BITS=64",
-            ]
-            execute([mpicc, *flags, source, "-o", library])
+            mpicc = "mpicc.mpich" if only_build() == "mpich" else "mpicc"
+            flags = ["-Wall", "-Werror", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64"]
+            execute([mpicc, "-shared", "-fPIC", *flags, source, "-o", library])
     return library
 
 

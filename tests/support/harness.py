@@ -14,17 +14,16 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 
-CLANG = {"CC": "clang"}
+CLANG = {"CC": "ccache clang"}
 SANITIZED = ["-Db_lundef=false", "-Dbuildtype=debugoptimized", "-Doptimization=1"]
+SANITIZED += ["-Dc_args=-gline-tables-only"]  # all that a report needs
 BUILDS = {
     "release": ({}, []),
     "asan": (CLANG, ["-Db_sanitize=address,undefined", *SANITIZED]),
     "tsan": (CLANG, ["-Db_sanitize=thread", *SANITIZED]),
     "mpich": (CLANG, ["-Dmpi=mpich", "-Dsmpi=disabled", "-Dlikwid=disabled"]),
+    "no-opencl": ({}, ["-Dopencl=disabled", "-Dsmpi=disabled", "-Dtests=disabled"]),
 }
-
-# Names one build that stands for all, to run the tests with another MPI.
-ONLY_BUILD = os.environ.get("HALOLIFE_BUILD")
 
 ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -41,7 +40,7 @@ ENVIRONMENT = {
     "HWLOC_PLUGINS_BLACKLIST": "hwloc_gl,hwloc_pci,hwloc_xml_libxml",
     "XDG_CACHE_HOME": str(ROOT / "build" / "cache"),  # for the simulation's calibration, and PoCL
     "PYTHONDONTWRITEBYTECODE": "",  # or each start of halolife-bench compiles it again
-    "ASAN_OPTIONS": "abort_on_error=1:detect_leaks=0",
+    "ASAN_OPTIONS": "abort_on_error=1",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
     "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:halt_on_error=1",
 }
@@ -76,6 +75,7 @@ def execute(command, *, env=None, timeout=120, code=0, **options):
                 process.wait(3)
             process.kill()
             raise
+    assert "LeakSanitizer" not in err, f"{command}:\n{err}"
     assert code in (None, process.returncode), f"{command}: {process.returncode}\n{out}\n{err}"
     return subprocess.CompletedProcess(
         command, process.returncode, out, OPEN_MPI_5_NOTICE.sub("", err)
@@ -91,23 +91,44 @@ def exclusive(name):
         yield ROOT / "build" / name
 
 
-@functools.cache
+def only_build():
+    """The name of the build that stands for all others, if there is one."""
+    return os.environ.get("HALOLIFE_BUILD")
+
+
 def build(name="release"):
     """The directory of an up-to-date build."""
-    name = ONLY_BUILD or name
+    return _build(only_build() or name)
+
+
+@functools.cache
+def _build(name):
     env, options = BUILDS[name]
     with exclusive(name) as directory:
         if not (directory / "build.ninja").exists():
             execute(["meson", "setup", directory, ROOT, "-Dwerror=true", *options], env=env)
-        execute(["ninja", "-C", directory], timeout=900)
+        ninja(directory)
     return directory
+
+
+def ninja(directory, *targets, env=None):
+    huge_pages = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}  # they speed the compilers up
+    execute(["ninja", "-C", directory, *targets], env=huge_pages | (env or {}), timeout=900)
+
+
+def build_target(target, variant="release"):
+    """The path of a program that isn't built by default."""
+    directory = build(variant)
+    with exclusive(directory.name):
+        ninja(directory, target)
+    return directory / target
 
 
 def mpirun(ranks):
     """The words before a program that start it on this many ranks; None starts it directly."""
     if ranks is None:
         return []
-    if ONLY_BUILD == "mpich":
+    if only_build() == "mpich":
         return ["mpirun.mpich", "-np", str(ranks)]
     return ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
 

@@ -1,7 +1,7 @@
 """A real Slurm of four pretend 24-core nodes, in namespaces of its own.
 
-A test module imports the `slurm` fixture and sets `pytestmark = pytest.mark.xdist_group("slurm")`.
-For a cluster with other settings, it makes a fixture of its own from `running`.
+A test module imports the `slurm` fixture, and so has a cluster to itself.
+For a cluster with other settings, it makes a fixture of that name from `running`.
 """
 
 import contextlib
@@ -107,6 +107,7 @@ class Slurm:
             *("nsenter", f"--net=/proc/{process.pid}/ns/net", "env"),
             f"SLURM_CONF={home}/slurm.conf",
             f"PATH={build()}:{home}/bin:{PATH}",
+            f"TMPDIR={home}/tmp",  # clusters that run at once have the same host names and job ids
             "OMPI_MCA_btl=self,vader,tcp",
             "OMPI_MCA_hwloc_base_binding_policy=none",
         ]
@@ -199,6 +200,7 @@ def configure(home, threads=1, mpi="pmix", more="", gpus=None):
     (home / "munge.key").write_bytes(os.urandom(128))
     (home / "munge.key").chmod(0o600)
     (home / "state").mkdir()
+    (home / "tmp").mkdir()
     (home / "bin").mkdir()
     bench = ["env", f"PYTHONPATH={ROOT}/bench", sys.executable, "-m", "halolife_bench"]
     (home / "bin/halolife-bench").write_text(f'#!/bin/sh\nexec {shlex.join(bench)} "$@"\n')

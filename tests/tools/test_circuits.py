@@ -6,14 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import ROOT, build, exclusive, execute, result
+from harness import ROOT, build, build_target, execute, result
 
 
 def tool(name, variant="release"):
-    directory = build(variant)
-    with exclusive(directory.name):
-        execute(["ninja", "-C", directory, f"tools/circuits/{name}"], timeout=600)
-    return directory / "tools/circuits" / name
+    return build_target(f"tools/circuits/{name}", variant)
 
 
 @pytest.mark.parametrize("variant", ["release", "mpich"], ids=["gcc", "clang"])
@@ -76,6 +73,7 @@ def test_the_search_for_a_pair_with_another_rule():
         assert evaluate(found, **dict(zip("abcd", columns, strict=True))) == wanted
 
 
+@pytest.mark.quick
 def test_too_few_gates_give_no_circuit():
     search = execute([tool("circuit-search"), "--runs=2", "--steps=1000", "3,0"], code=1)
     assert search.stdout == ""

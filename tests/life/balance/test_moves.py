@@ -77,7 +77,7 @@ def test_many_more(seed, tmp_path):
 @pytest.mark.parametrize(
     ("rows", "cols", "variant"), [(3000, 9000, "tsan"), (90, 3000000, "release")]
 )
-def test_many_parcels_and_windows_of_verify(rows, cols, variant):
+def test_many_messages_and_windows_of_verify(rows, cols, variant):
     command = [rows, cols, 60, *CHAOS, "--halo-depth", 4, "--verify"]
     done = shuffled(1, *command, ranks=[["--threads", n] for n in (2, 1, 3, 1)], variant=variant)
     run = json.loads(done.stdout)
@@ -85,6 +85,7 @@ def test_many_parcels_and_windows_of_verify(rows, cols, variant):
     assert run["rows_moved"] > rows
 
 
+@pytest.mark.quick
 def test_frames_and_every_output_come_out_the_same(tmp_path):
     def files(name):
         outputs = [

@@ -30,6 +30,7 @@ def rows_of(run):
     return [rank["rows"] for rank in run["per_rank"]]
 
 
+@pytest.mark.also_mpich
 def test_rows_go_to_the_faster_kernel():
     run, alone = launch_json(BOARD, *FAST_AND_SLOW), result(*BOARD)
     assert (run["digest"], run["kernel"]) == (alone["digest"], "reference")
@@ -55,16 +56,19 @@ def test_the_summary_names_the_slowest_host(balance, end):
     assert re.search(r"^engine .* kernels from \w+ to reference", summary, re.M)
 
 
+@pytest.mark.also_mpich
 def test_one_worker_is_not_unequal():
     assert "balance" not in launch(BOARD, ["--threads", 1])
 
 
+@pytest.mark.also_mpich
 def test_a_rank_with_more_threads_starts_with_more_rows():
     run = launch_json([600, 100, 0], *(["--threads", count] for count in (1, 3, 2)))
     assert rows_of(run) == [100, 300, 200]
     assert ([rank["threads"] for rank in run["per_rank"]], run["threads"]) == ([1, 3, 2], 3)
 
 
+@pytest.mark.also_mpich
 def test_equal_bands_where_the_larger_would_not_fit():
     small = {1: ["env", "SLURM_MEM_PER_NODE=100000", "prlimit", "--as=1500000000"]}
     board = [100000, 120000, 0, "--density", 0]  # 1.5 GB
@@ -84,6 +88,7 @@ def test_a_rank_takes_no_more_than_its_memory_allows():
     assert len({run["digest"] for run in runs}) == 1
 
 
+@pytest.mark.also_mpich
 def test_auto_is_each_ranks_own_fastest_kernel():
     require(platform.machine() == "x86_64", "an older CPU is emulated for x86-64 only")
     board = [200, 3000, 50, "--threads", 1]

@@ -1,4 +1,4 @@
-"""--dry-run foretells the real run, and touches nothing. test_run_refusals.py has its refusals."""
+"""--dry-run predicts the real run, and touches nothing. test_run_refusals.py has its refusals."""
 
 import re
 import shlex
@@ -70,6 +70,7 @@ def test_the_planned_memory_is_that_of_a_real_run(line, ranks, skip, tmp_path):
 
 
 @pytest.mark.parametrize("ranks", [None, 2])
+@pytest.mark.quick
 def test_nothing_is_computed_or_written(ranks, tmp_path):
     (tmp_path / "old.rle").write_text("kept")
     (tmp_path / "s.csv").write_text("kept")

@@ -36,7 +36,7 @@ def check_seed(seed, variant, tmp_path):
     rows, cols = pick.choice([30, 150, 260]), pick.choice([49, 100, 250, 1540])
     start, generations = shapes.scattered(pick, rows, cols), pick.randint(200, 400)
     torus, every = pick.random() < 0.6, pick.choice([1, 7, 50])
-    # Strips with the same kernel exchange briefs, and the others plain rows.
+    # Strips with the same kernel exchange sparse halos, and the others plain rows.
     kernels = pick.choice([["auto"], ["auto"], result("info")["kernels"][:-1]])
     run = restless(
         *("run", "--input", boards.write(tmp_path / "start.pbm", start)),
@@ -99,6 +99,7 @@ def test_off_computes_even_an_empty_board():
     assert "--skip" in refusal(*empty, "--skip", "sometimes")
 
 
+@pytest.mark.quick
 def test_a_strip_returns_to_the_wavefront_when_it_wakes(tmp_path):
     """Tiles would compute only where there is life, and the wavefront computes whole rows."""
     line = "".join(random.Random(1).choices("bo", k=5000))

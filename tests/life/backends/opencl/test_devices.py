@@ -14,6 +14,7 @@ from harness import (
     halolife,
     in_mount_namespace,
     mpirun,
+    only_build,
     refusal,
     require,
     result,
@@ -128,10 +129,10 @@ def test_a_machine_without_opencl():
     assert "has no OpenCL driver" in done.stdout
 
 
-def test_a_build_without_the_headers(tmp_path):
-    execute(["meson", "setup", tmp_path, ROOT, "-Dopencl=disabled", "-Dbuildtype=plain"])
-    execute(["ninja", "-C", tmp_path, "halolife"], timeout=600)
-    said = execute([tmp_path / "halolife", *BOARD, *ON_DEVICE], code=2).stderr
+def test_a_build_without_the_headers():
+    require(not only_build(), "this needs a build of its own")
+    program = build("no-opencl") / "halolife"
+    said = execute([program, *BOARD, *ON_DEVICE], code=2).stderr
     assert "built without OpenCL's headers" in said
 
 

@@ -36,7 +36,7 @@ def check_failures(tmp_path, every, *options, resumed=False):
     right, codes = files_in(directory), []
     for number in range(count_commands(done), 0, -every):
         directory, done = attempt(number)
-        if "commands" in done.stderr:  # legs follow the time, so this run needed fewer
+        if "commands" in done.stderr:  # epochs follow the time, so this run needed fewer
             continue
         codes.append(done.returncode)
         assert re.fullmatch(f"(halolife: resuming.*\n)?{ONE_LINE}", done.stderr), number

@@ -76,6 +76,7 @@ def test_no_race_and_no_access_out_of_bounds(start, tmp_path):
     assert run["digest"] == result(*start)["digest"]
 
 
+@pytest.mark.quick
 def test_more_ranks_than_rows():
     board = [2, 8, 5, "--boundary", "torus"]
     run = result(*board, *ON_DEVICE, ranks=3)

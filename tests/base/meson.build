@@ -1,0 +1,1 @@
+executable('leak', 'leak.c', dependencies: engine_dep)
