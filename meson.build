@@ -77,10 +77,9 @@ subdir('src/fmi')
 subdir('src/cosim')
 subdir('src/cli')
 
-engine = static_library('engine', base_sources, sync_sources, life_sources, opencl_sources,
-                        analysis_sources,
-                        include_directories: includes, dependencies: [engine_deps, likwid],
-                        pic: true)
+engine = static_library('engine', base_sources, sync_sources, life_sources, tiled_sources,
+                        opencl_sources, analysis_sources, include_directories: includes,
+                        dependencies: [engine_deps, likwid], pic: true)
 engine_dep = declare_dependency(link_with: engine, include_directories: includes,
                                 dependencies: [engine_deps, likwid])
 io = static_library('io', files_sources, formats_sources, io_sources,

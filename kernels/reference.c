@@ -118,13 +118,13 @@ static bool sees(int neighbour, int at)
     return within((tile_rows){0, TILE_WINDOW}, at - (neighbour - 1) * TILE_SIDE);
 }
 
-static unsigned find_stirs(int y, uint64_t stirring)
+static unsigned find_active(int y, uint64_t active)
 {
-    unsigned stirs = 0;
-    for (int x = 0; stirring; x++, stirring <<= 1)
-        for (int bit = 0; stirring >> 63 && bit < 9; bit++)
-            stirs |= (unsigned)(sees(bit / 3, y) && sees(bit % 3, x)) << bit;
-    return stirs;
+    unsigned bits = 0;
+    for (int x = 0; active; x++, active <<= 1)
+        for (int bit = 0; active >> 63 && bit < 9; bit++)
+            bits |= (unsigned)(sees(bit / 3, y) && sees(bit % 3, x)) << bit;
+    return bits;
 }
 
 static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
@@ -147,7 +147,7 @@ static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *
         tile_set_row(next, y - TILE_MARGIN, row);
         if (row) outcome |= TILE_ALIVE;
         if (new &&last >= 2)
-            outcome |= find_stirs(y, row ^ (states[last - 2].rows[y] & limits->own_cols));
+            outcome |= find_active(y, row ^ (states[last - 2].rows[y] & limits->own_cols));
     }
     return outcome;
 }

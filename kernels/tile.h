@@ -1,8 +1,8 @@
 // What the tile kernels take and give.
 //
 // A tile is 48 x 48 cells. Its window is the tile with a margin of 8 cells all round: 64 rows of
-// one word, whose top bit is the leftmost cell. The margin spoils from the outside by one cell a
-// generation, so a window yields its tile up to 8 generations later. That is one pass.
+// one word, whose top bit is the leftmost cell. The margin goes stale from the outside by one cell
+// a generation, so a window yields its tile up to 8 generations later. That is one pass.
 #pragma once
 
 #include <stdbool.h>
@@ -45,8 +45,8 @@ typedef struct {
 typedef struct {
     tile_rows world_rows; // cells outside these rows and columns are dead, and stay so
     uint64_t world_cols;
-    tile_rows new_rows; // the tile's other rows stay as they are, and stir nothing
-    uint64_t own_cols;  // of TILE_OWN_COLS; its other columns come out dead, and stir nothing
+    tile_rows new_rows; // the tile's other rows stay as they are, and count as inactive
+    uint64_t own_cols;  // of TILE_OWN_COLS; its other columns come out dead, and count as inactive
 } tile_limits;
 
 typedef struct {
@@ -58,10 +58,10 @@ typedef struct {
     int counts[TILE_MARGIN + 1];
 } tile_pass;
 
-// A pass gives these bits. A cell stirs if it differs from two generations before. Bit 3y + x says
-// that one does in the window of neighbour x, y, where the tile itself is 1, 1. After a pass of one
-// generation, those nine bits mean nothing.
-enum { TILE_STIRS = 0x1ff, TILE_ALIVE = 0x200 };
+// A pass gives these bits. A cell is active if it differs from two generations before. Bit 3y + x
+// says that one does in the window of neighbour x, y, where the tile itself is 1, 1. After a pass
+// of one generation, those nine bits mean nothing.
+enum { TILE_ACTIVE = 0x1ff, TILE_ALIVE = 0x200 };
 
 // A torus has to be at least a margin wide.
 static inline bool tiles_can_cover(bool torus, int64_t cols)

@@ -116,7 +116,7 @@ INLINE void confine(vec rows[VECTORS], const tile_limits *limits)
 }
 
 // The three neighbours side by side that have one of these cells in their windows.
-INLINE unsigned stirs_across(uint64_t cells)
+INLINE unsigned active_across(uint64_t cells)
 {
     const uint64_t right = UINT64_C(0xff) << TILE_MARGIN, left = right << (TILE_SIDE - TILE_MARGIN);
     return ((cells & left) != 0) | ((cells & TILE_OWN_COLS) != 0) << 1 |
@@ -124,16 +124,16 @@ INLINE unsigned stirs_across(uint64_t cells)
 }
 
 // Eight rows in a row are always in one lane.
-INLINE unsigned find_stirs(const vec stirring[VECTORS])
+INLINE unsigned find_active(const vec active[VECTORS])
 {
     enum { BANDS = TILE_WINDOW / TILE_MARGIN, IN_LANE = VECTORS / TILE_MARGIN };
     vec bands[IN_LANE] = {0};
     UNROLLED
-    for (int j = 0; j < VECTORS; j++) bands[j / TILE_MARGIN] |= stirring[j];
+    for (int j = 0; j < VECTORS; j++) bands[j / TILE_MARGIN] |= active[j];
     uint64_t band[BANDS], all = 0;
     UNROLLED
     for (int i = 1; i < BANDS - 1; i++) all |= band[i] = bands[i % IN_LANE][i / IN_LANE];
-    return stirs_across(band[1]) | stirs_across(all) << 3 | stirs_across(band[BANDS - 2]) << 6;
+    return active_across(band[1]) | active_across(all) << 3 | active_across(band[BANDS - 2]) << 6;
 }
 
 INLINE bool store_tile(tile_cells *tile, const vec rows[VECTORS])
@@ -177,5 +177,5 @@ INLINE unsigned advance_tile(tile_cells *tile, const tile_window *window, tile_p
             rows[j] = mux(new, rows[j], old[j]) & limits->own_cols;
         }
     }
-    return find_stirs(before) | (store_tile(tile, rows) ? TILE_ALIVE : 0);
+    return find_active(before) | (store_tile(tile, rows) ? TILE_ALIVE : 0);
 }

@@ -1,7 +1,7 @@
 // The dense back end, with a meter on its calls and on its kernel. It computes the same cells, and
 // tells the model how much work that was.
-#include "life/backend.h"
-
+#include "life/backends/dense/dense.h"
+#include "life/backends/opencl/shape.h"
 #include "smpi/model.h"
 
 static struct {
@@ -19,7 +19,7 @@ static void add_rows(cost_kind kind, double rows)
 // Rows without life cost next to nothing.
 static void add_live_rows(cost_kind kind, const life_strip *strip, row_range rows)
 {
-    add_rows(kind, (double)range_count(range_overlap(rows, backend_dense.live_rows(strip))));
+    add_rows(kind, (double)range_count(backend_dense.live_rows(strip, rows)));
 }
 
 static void add_vectors(cost_kind kind, int64_t rows, int vectors)
@@ -54,10 +54,9 @@ static void *open_shared(const backend_spec *spec, halolife_error *error)
     return backend_dense.open(&metered, error);
 }
 
-static life_strip *create(void *shared, row_range rows, const strip_beyond beyond[2],
-                          halolife_error *error)
+static life_strip *create(void *shared, row_range rows, const life_strip *old)
 {
-    life_strip *strip = backend_dense.create(shared, rows, beyond, error);
+    life_strip *strip = backend_dense.create(shared, rows, old);
     if (strip) strip->backend = &meter.backend;
     return strip;
 }
@@ -94,12 +93,17 @@ static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
     model_stop();
 }
 
-static void export_edges(life_strip *strip, const strip_step *step, strip_edge edges[2])
+static void add_edge(const strip_edge *edge, const strip_step *step)
+{
+    if (edge && edge->kind != EDGE_DEAD) add_rows(COST_EDGE, (double)step->generations);
+}
+
+static void export_edges(life_strip *strip, const strip_step *step, edge_box boxes[2])
 {
     model_begin_sweep();
     model_start();
-    backend_dense.export_edges(strip, step, edges);
-    add_rows(COST_EDGE, (double)(edges[TOP].rows + edges[BOTTOM].rows));
+    backend_dense.export_edges(strip, step, boxes);
+    for (int side = TOP; side <= BOTTOM; side++) add_edge(boxes[side].edge, step);
     model_stop();
 }
 
@@ -119,22 +123,23 @@ static void sweep_interior(life_strip *strip, const strip_step *step)
     metered.context = &real;
     model_start();
     backend_dense.sweep_interior(strip, &metered);
-    add_rows(COST_PASS, backend_dense.workload(strip));
+    add_rows(COST_PASS, dense_workload(strip));
     model_stop();
 }
 
-static void finish_edges(life_strip *strip, const strip_step *step, const strip_edge halos[2])
+static step_work finish_edges(life_strip *strip, const strip_step *step,
+                              const strip_edge *const halos[2])
 {
     model_start();
-    backend_dense.finish_edges(strip, step, halos);
-    for (int side = TOP; side <= BOTTOM; side++)
-        if (!backend_dense.halo_place(strip, step, side))
-            add_rows(COST_EDGE, (double)halos[side].rows);
+    const step_work work = backend_dense.finish_edges(strip, step, halos);
+    for (int side = TOP; side <= BOTTOM; side++) add_edge(halos[side], step);
     model_stop();
     model_end_sweep();
+    return work;
 }
 
-const strip_backend *metered_backend(void)
+// The model knows nothing of tiles.
+backend_set backends_of_build(void)
 {
     strip_backend *backend = &meter.backend;
     *backend = backend_dense;
@@ -147,5 +152,5 @@ const strip_backend *metered_backend(void)
     backend->export_edges = export_edges;
     backend->sweep_interior = sweep_interior;
     backend->finish_edges = finish_edges;
-    return backend;
+    return (backend_set){.dense = backend, .device = &backend_opencl};
 }

@@ -1,6 +1,6 @@
 // halolife-calibrate KERNEL RULE BOUNDARY COLS: times the back end on one core of this machine, and
 // prints the model's costs as JSON.
-#include "life/backend.h"
+#include "life/backends/dense/dense.h"
 #include "life/soup.h"
 #include "smpi/costs.h"
 
@@ -25,7 +25,7 @@ typedef struct {
     row_range rows;
     double row_bytes;
     uint8_t *plain; // a soup
-    strip_edge edges[2];
+    edge_box boxes[2];
 } test_bed;
 
 static void fail(const char *message)
@@ -51,26 +51,24 @@ static double lap(void)
     return before - then;
 }
 
-static life_strip *create(const test_bed *bed, strip_beyond beyond)
+static life_strip *create(const test_bed *bed)
 {
-    halolife_error error;
-    life_strip *strip =
-        backend_dense.create(bed->shared, bed->rows, (strip_beyond[]){beyond, beyond}, &error);
-    if (!strip) fail(error.message);
+    life_strip *strip = backend_dense.create(bed->shared, bed->rows, NULL);
+    if (!strip) fail("out of memory");
     return strip;
 }
 
 // Returns the bytes that it went through.
 static double sweep(const test_bed *bed, life_strip *strip, int generations)
 {
-    int64_t census[DEPTH];
-    for (int g = 0; g < DEPTH; g++) census[g] = -1;
-    const strip_step step = {generations, census};
-    const double rows = backend_dense.workload(strip);
-    strip_edge none[2] = {{0}, {0}};
-    backend_dense.export_edges(strip, &step, none);
+    int64_t populations[DEPTH];
+    for (int g = 0; g < DEPTH; g++) populations[g] = -1;
+    const strip_step step = {generations, populations};
+    const double rows = dense_workload(strip);
+    static const strip_edge dead = {EDGE_DEAD};
+    backend_dense.export_edges(strip, &step, NULL);
     backend_dense.sweep_interior(strip, &step);
-    backend_dense.finish_edges(strip, &step, none);
+    backend_dense.finish_edges(strip, &step, (const strip_edge *[]){&dead, &dead});
     return rows * bed->row_bytes;
 }
 
@@ -81,9 +79,9 @@ static void time_sweeps(const test_bed *bed, life_strip *strip, double costs[COS
     double seconds[2] = {0}, bytes[2] = {0};
     for (int i = 0; i <= SHALLOW_SWEEPS; i++) {
         const bool deep = i == SHALLOW_SWEEPS;
-        if (backend_dense.workload(strip) < (double)bed->rows.end) {
+        if (dense_workload(strip) < (double)bed->rows.end) {
             backend_dense.set_rows(strip, bed->rows, bed->plain);
-            backend_dense.settle(strip);
+            backend_dense.prepare(strip);
         }
         lap();
         bytes[deep] += sweep(bed, strip, deep ? DEPTH : 1);
@@ -97,21 +95,24 @@ static void time_sweeps(const test_bed *bed, life_strip *strip, double costs[COS
 static void time_round(test_bed *bed, double costs[COST_KINDS])
 {
     const double bytes = (double)bed->rows.end * bed->row_bytes;
-    life_strip *first = create(bed, BEYOND_ALIKE), *second = create(bed, BEYOND_BORDER);
+    // The first only sends edges, and the second only sweeps.
+    life_strip *first = create(bed), *second = create(bed);
+    for (int side = TOP; side <= BOTTOM; side++)
+        first->has_neighbour[side] = true, second->has_neighbour[side] = false;
     lap();
     backend_dense.set_rows(first, bed->rows, bed->plain);
     costs[COST_SET] = lap() / bytes;
-    backend_dense.settle(first);
+    backend_dense.prepare(first);
     lap();
     backend_dense.get_rows(first, bed->rows, bed->plain);
     costs[COST_GET] = lap() / bytes;
     backend_dense.count(first);
     costs[COST_COUNT] = lap() / bytes;
-    backend_dense.export_edges(first, &(strip_step){DEPTH}, bed->edges);
+    backend_dense.export_edges(first, &(strip_step){DEPTH}, bed->boxes);
     costs[COST_EDGE] = lap() / (2 * DEPTH * bed->row_bytes);
     backend_dense.adopt_rows(second, first, bed->rows);
     backend_dense.destroy(first);
-    backend_dense.settle(second);
+    backend_dense.prepare(second);
     costs[COST_ADOPT] = lap() / bytes;
     time_sweeps(bed, second, costs);
     backend_dense.destroy(second);
@@ -128,9 +129,11 @@ static test_bed make_bed(const backend_spec *spec)
     if (!bed.shared) fail(error.message);
     const int64_t plain_bytes = divide_up(spec->cols, 8);
     bed.plain = malloc(bed.rows.end * plain_bytes + 2 * sizeof(uint64_t));
-    for (int side = TOP; side <= BOTTOM; side++)
-        bed.edges[side].bytes = calloc(DEPTH, (size_t)bed.row_bytes);
-    if (!bed.plain || !bed.edges[TOP].bytes || !bed.edges[BOTTOM].bytes) fail("out of memory");
+    for (int side = TOP; side <= BOTTOM; side++) {
+        bed.boxes[side].wanted = EDGE_STRIDED + spec->kernel->lanes;
+        if (!bed.plain || !edge_make_room(&bed.boxes[side], traits.edge_bytes / 8))
+            fail("out of memory");
+    }
     for (int64_t row = 0; row < bed.rows.end; row++)
         soup_row(bed.plain + row * plain_bytes, 1, 0.5, row, spec->cols);
     return bed;

@@ -40,9 +40,6 @@ int tree_wait_any(int count, MPI_Request *requests, int *index, MPI_Status *stat
 #define main halolife_main
 int halolife_main(int argc, char **argv);
 
-#define BOARD_BACKEND(every_cell) metered_backend()
-const struct strip_backend *metered_backend(void);
-
 // Each rank has a simulated core to itself, however few this machine has.
 #define sched_getaffinity own_core
 int own_core(pid_t process, size_t bytes, cpu_set_t *set);

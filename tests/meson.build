@@ -26,6 +26,7 @@ unit_tests = {
   'life/test_life_api.c': [],
   'life/test_partition.c': [],
   'kernels/test_rule.c': [],
+  'life/plan/test_plan.c': [],
   'life/balance/test_policy.c': [],
   'life/backends/adaptive/test_choice.c': [],
   'life/backends/opencl/test_opencl.c': [],

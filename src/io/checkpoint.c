@@ -65,7 +65,7 @@ bool checkpoint_load(const char *path, const checkpoint_file *file, const life_m
     if (!arrange_fits(file->pattern.live, &layout))
         return error_invalid(error, "its cells lie beyond this run's board");
     const pattern_pass pass = {.poll = wait_poll_watchdog};
-    return error_agree(board_describe(board)->comm,
+    return error_agree(board_comm(board),
                        load_band(path, pass, &file->pattern, &layout, board, error), error) &&
            board_check(board, error);
 }

@@ -152,7 +152,7 @@ bool input_load(input_file *input, life_board *board, halolife_error *error)
     if (pattern->raster_skipped)
         return snapshot_read(input->path, &pattern->snapshot, board, error);
 
-    MPI_Comm comm = board_describe(board)->comm;
+    MPI_Comm comm = board_comm(board);
     pattern_pass pass = {.any_rule = survey->any_rule, .poll = wait_poll_watchdog};
     input->stream.comm = comm;
     if (input->piped) pass.feed = (source_feed){&input->stream, stream_read};

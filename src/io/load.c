@@ -57,14 +57,14 @@ bool load_band(const char *path, pattern_pass pass, const pattern_facts *surveye
                const arrangement *layout, life_board *board, halolife_error *error)
 {
     const row_range band = board_band(board);
-    const size_t row_bytes = board_describe(board)->row_bytes;
+    const size_t row_bytes = board_get_plan(board)->row_bytes;
     const int64_t top = band.first - layout->row, bottom = band.end - layout->row;
     if (max64(top, surveyed->live.top) >= min64(bottom, surveyed->live.bottom)) return true;
 
     band_loader loader = {board, layout, malloc(row_bytes), (int64_t)row_bytes};
     if (!loader.row) return error_no_memory(error);
     pass.sink = (pattern_sink){top, bottom, &loader, load_run,
-                               board_describe(board)->only_tiles ? load_row_in_runs : load_row};
+                               board_get_plan(board)->sparse_only ? load_row_in_runs : load_row};
     pattern_facts pattern;
     const bool ok = pattern_read(path, &pass, &pattern, error);
     free(loader.row);

@@ -109,7 +109,7 @@ static bool sink_open(output_sink *sink, const char *path, halolife_error *error
 static bool write_text(FILE *stream, const text_format *format, const life_board *board,
                        const life_metadata *metadata, halolife_error *error)
 {
-    const bool is_rle = format == &write_rle, writes = board_describe(board)->rank == 0;
+    const bool is_rle = format == &write_rle, writes = board_get_plan(board)->rank == 0;
     cell_box box = gather_whole_box(board);
     if (metadata && (is_rle || metadata->unbounded) && !gather_live_box(board, &box, error))
         return false;
@@ -130,16 +130,16 @@ bool output_write(const char *path, const life_board *board, const life_metadata
     if (!check_ending(path, error)) return false;
     if (format == SNAPSHOT) return snapshot_write(path, board, metadata, error);
 
-    const board_facts *facts = board_describe(board);
+    const board_plan *plan = board_get_plan(board);
     output_sink sink = {0};
-    bool ok = facts->rank != 0 || sink_open(&sink, path, error);
-    if (!error_agree(facts->comm, ok, error)) return false;
+    bool ok = plan->rank != 0 || sink_open(&sink, path, error);
+    if (!error_agree(board_comm(board), ok, error)) return false;
     const text_format *text = format == CELLS ? &write_cells : &write_rle;
     ok = format == PICTURE ? picture_write(sink.stream, board, metadata, error)
                            : write_text(sink.stream, text, board, metadata, error);
     ok = board_check(board, error) && ok;
-    if (facts->rank == 0) ok = sink_close(&sink, ok, error);
-    return error_agree(facts->comm, ok, error);
+    if (plan->rank == 0) ok = sink_close(&sink, ok, error);
+    return error_agree(board_comm(board), ok, error);
 }
 
 bool output_check_print(const life_metadata *metadata, halolife_error *error)
@@ -155,17 +155,17 @@ bool output_check_print(const life_metadata *metadata, halolife_error *error)
 // The text is kept in memory until board_check has confirmed the cells.
 bool output_print(FILE *stream, const life_board *board, halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
+    const board_plan *plan = board_get_plan(board);
     char *text = NULL;
     size_t length = 0;
     FILE *held = open_memstream(&text, &length);
-    bool ok = error_agree(facts->comm, held || error_no_memory(error), error) &&
+    bool ok = error_agree(board_comm(board), held || error_no_memory(error), error) &&
               write_text(held, &write_cells, board, NULL, error) && board_check(board, error);
     const bool whole = held && !ferror(held) && fflush(held) == 0;
-    if (ok && facts->rank == 0)
+    if (ok && plan->rank == 0)
         ok = (whole && fwrite(text, 1, length, stream) == length && fflush(stream) == 0) ||
              error_failed(error, "can't print the board: %s", strerror(errno));
     if (held) fclose(held);
     free(text);
-    return error_agree(facts->comm, ok, error);
+    return error_agree(board_comm(board), ok, error);
 }

@@ -66,11 +66,12 @@ static void count_words(void *context, const live_word *words, int64_t count)
 // as each adds to it.
 static void receive_and_paint(board_picture *picture, uint8_t *pixels)
 {
-    const board_facts *facts = board_describe(picture->board);
+    const board_plan *plan = board_get_plan(picture->board);
     int64_t live[PICTURE_MAX_SIDE] = {0}, current = 0;
-    for (int rank = 0; rank < facts->ranks; rank++) {
+    for (int rank = 0; rank < plan->ranks; rank++) {
         const int bytes = select_band(picture, rank);
-        if (rank > 0) ranks_receive(facts->comm, picture->counts, bytes, rank, BOARD_FILE_TAG);
+        if (rank > 0)
+            ranks_receive(board_comm(picture->board), picture->counts, bytes, rank, BOARD_FILE_TAG);
         const uint32_t *count = picture->counts;
         for (int64_t y = picture->blocks.first; y < picture->blocks.end; y++) {
             if (y != current) memset(live, 0, sizeof live);
@@ -84,25 +85,26 @@ static void receive_and_paint(board_picture *picture, uint8_t *pixels)
 bool picture_write(FILE *stream, const life_board *board, const life_metadata *metadata,
                    halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
+    const board_plan *plan = board_get_plan(board);
     board_picture picture = {board};
     if (!choose_view(board, metadata, &picture.view, error)) return false;
     const picture_layout layout = picture_lay_out(picture.view.rows, picture.view.cols);
     const int64_t blocks = layout.height * layout.width;
-    const bool paints = facts->rank == 0;
+    const bool paints = plan->rank == 0;
     picture.layout = layout;
     picture.counts = calloc(blocks, sizeof *picture.counts); // most of it is never touched
     uint8_t *pixels = paints ? malloc(blocks * layout.zoom * layout.zoom) : NULL;
     bool ok = (picture.counts && (pixels || !paints)) ||
               error_failed(error, "out of memory for a picture");
-    live_reader *reader = error_agree(facts->comm, ok, error) ? gather_open(board, error) : NULL;
+    live_reader *reader =
+        error_agree(board_comm(board), ok, error) ? gather_open(board, error) : NULL;
     if (reader) {
-        const int bytes = select_band(&picture, facts->rank);
+        const int bytes = select_band(&picture, plan->rank);
         gather_own_words(reader, picture.view, count_words, &picture);
         if (paints)
             receive_and_paint(&picture, pixels);
         else
-            ranks_send_synchronous(facts->comm, picture.counts, bytes, 0, BOARD_FILE_TAG);
+            ranks_send_synchronous(board_comm(board), picture.counts, bytes, 0, BOARD_FILE_TAG);
     }
     ok = reader && (!paints || write_png(stream, &layout, pixels, error));
     free(reader);

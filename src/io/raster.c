@@ -13,7 +13,7 @@ enum { READ_AHEAD_BYTES = 8 << 20 };
 
 int64_t raster_row_offset(const raster_file *raster, int64_t row)
 {
-    return raster->offset + row * (int64_t)board_describe(raster->board)->row_bytes;
+    return raster->offset + row * (int64_t)board_get_plan(raster->board)->row_bytes;
 }
 
 bool raster_read(const raster_file *raster, int64_t first, int64_t count, uint8_t *rows,
@@ -70,7 +70,7 @@ static int head_writer(const raster_file *raster, int rank)
 bool raster_write(raster_file *raster, int64_t first, int64_t count, const uint8_t *rows,
                   halolife_error *error)
 {
-    const int rank = board_describe(raster->board)->rank;
+    const int rank = board_get_plan(raster->board)->rank;
     const int64_t begin = raster_row_offset(raster, first);
     const int64_t size = raster_row_offset(raster, first + count) - begin;
     const int64_t in_band = begin - band_begin(raster, rank);
@@ -86,25 +86,25 @@ bool raster_write_header(const raster_file *raster, const char *header, halolife
 
 bool raster_finish(raster_file *raster, bool ok, halolife_error *error)
 {
-    const board_facts *facts = board_describe(raster->board);
-    const int mine = head_bytes(raster, facts->rank);
+    const board_plan *plan = board_get_plan(raster->board);
+    const int mine = head_bytes(raster, plan->rank);
     MPI_Request sent = MPI_REQUEST_NULL;
     if (mine)
-        MPI_Isend(raster->head, mine, MPI_BYTE, head_writer(raster, facts->rank), BOARD_FILE_TAG,
-                  facts->comm, &sent);
+        MPI_Isend(raster->head, mine, MPI_BYTE, head_writer(raster, plan->rank), BOARD_FILE_TAG,
+                  board_comm(raster->board), &sent);
 
     // The rest of this band's last page, if that begins in this band.
-    const int64_t end = band_begin(raster, facts->rank + 1), page = end & -RASTER_PAGE_BYTES;
-    const bool shared = page < end && page >= band_begin(raster, facts->rank);
+    const int64_t end = band_begin(raster, plan->rank + 1), page = end & -RASTER_PAGE_BYTES;
+    const bool shared = page < end && page >= band_begin(raster, plan->rank);
     uint8_t tail[RASTER_PAGE_BYTES];
     int size = 0;
-    for (int rank = facts->rank + 1; shared && rank < facts->ranks; rank++) {
+    for (int rank = plan->rank + 1; shared && rank < plan->ranks; rank++) {
         if (band_begin(raster, rank) >= page + RASTER_PAGE_BYTES) break;
         const int part = head_bytes(raster, rank);
-        if (part) ranks_receive(facts->comm, tail + size, part, rank, BOARD_FILE_TAG);
+        if (part) ranks_receive(board_comm(raster->board), tail + size, part, rank, BOARD_FILE_TAG);
         size += part;
     }
-    wait_for_request(&sent, facts->oversubscribed);
+    wait_for_request(&sent, plan->oversubscribed);
     return ok && put(raster, end, tail, size, error) &&
            (fsync(raster->fd) == 0 || error_cant_write(error, raster->path));
 }

@@ -24,7 +24,7 @@ enum {
 static bool transfer_strip(raster_file *raster, life_board *filled, row_range rows, int strips,
                            uint64_t *sum, halolife_error *error)
 {
-    const int64_t cols = board_describe(raster->board)->cols, row_bytes = divide_up(cols, 8);
+    const int64_t cols = board_get_plan(raster->board)->cols, row_bytes = divide_up(cols, 8);
     const int64_t chunk_rows = divide_up(min64(CHUNK_BYTES, ALL_CHUNKS_BYTES / strips), row_bytes);
     uint8_t *chunk = calloc(chunk_rows, row_bytes);
     bool ok = chunk || error_failed(error, "out of memory for a file's rows");
@@ -52,22 +52,22 @@ static bool transfer_strip(raster_file *raster, life_board *filled, row_range ro
 static bool transfer_band(raster_file *raster, life_board *filled, uint64_t *digest,
                           halolife_error *error)
 {
-    const board_facts *facts = board_describe(raster->board);
+    const board_plan *plan = board_get_plan(raster->board);
     const row_partition *table = board_partition(raster->board);
-    const int strips = partition_strips_in(table, facts->rank);
+    const int strips = partition_strips_in(table, plan->rank);
     uint64_t sum = 0;
     bool ok = true;
 #pragma omp parallel for num_threads(strips ? strips : 1) schedule(static, 1) reduction(+ : sum) reduction(&& : ok)
     for (int i = 0; i < strips; i++) {
-        const row_range rows = partition_strip(table, table->first_strip[facts->rank] + i);
+        const row_range rows = partition_strip(table, table->first_strip[plan->rank] + i);
         halolife_error cause;
         if (transfer_strip(raster, filled, rows, strips, &sum, &cause)) continue;
         ok = false;
 #pragma omp critical(snapshot_error)
         *error = cause;
     }
-    ranks_reduce(facts->comm, &sum, 1, MPI_UINT64_T, MPI_SUM);
-    *digest = digest_finish(facts->rows, facts->cols, sum);
+    ranks_reduce(board_comm(raster->board), &sum, 1, MPI_UINT64_T, MPI_SUM);
+    *digest = digest_finish(plan->rows, plan->cols, sum);
     return ok && board_check_band(raster->board, error);
 }
 
@@ -93,7 +93,7 @@ bool snapshot_check_length(MPI_Comm comm, const char *path, const snapshot_heade
 bool snapshot_read(const char *path, const snapshot_header *header, life_board *board,
                    halolife_error *error)
 {
-    MPI_Comm comm = board_describe(board)->comm;
+    MPI_Comm comm = board_comm(board);
     if (!snapshot_check_length(comm, path, header, error)) return false;
     raster_file raster = {.path = path, .board = board, .offset = header->raster_offset};
     raster.fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -107,7 +107,7 @@ bool snapshot_read(const char *path, const snapshot_header *header, life_board *
 // Finds a full disk before any time is spent, where the file system can do that.
 static bool reserve(const raster_file *raster, halolife_error *error)
 {
-    const int64_t bytes = raster_row_offset(raster, board_describe(raster->board)->rows);
+    const int64_t bytes = raster_row_offset(raster, board_get_plan(raster->board)->rows);
     return fallocate(raster->fd, 0, 0, bytes) == 0 ||
            (errno != ENOSPC && errno != EDQUOT && errno != EFBIG) ||
            error_cant_write(error, raster->path);
@@ -116,21 +116,22 @@ static bool reserve(const raster_file *raster, halolife_error *error)
 // Collective. The header goes in last, once the digest is known.
 static bool write_contents(raster_file *raster, snapshot_header *header, halolife_error *error)
 {
-    const board_facts *facts = board_describe(raster->board);
+    const board_plan *plan = board_get_plan(raster->board);
     char text[SNAPSHOT_HEADER_SIZE];
     raster->offset = snapshot_header_text(header, text);
-    if (!error_agree(facts->comm, facts->rank != 0 || reserve(raster, error), error)) return false;
+    if (!error_agree(board_comm(raster->board), plan->rank != 0 || reserve(raster, error), error))
+        return false;
 
     bool ok = transfer_band(raster, NULL, &header->digest, error);
     snapshot_header_text(header, text);
-    ok = ok && (facts->rank != 0 || raster_write_header(raster, text, error));
+    ok = ok && (plan->rank != 0 || raster_write_header(raster, text, error));
     return raster_finish(raster, ok, error);
 }
 
 bool snapshot_write(const char *path, const life_board *board, const life_metadata *metadata,
                     halolife_error *error)
 {
-    MPI_Comm comm = board_describe(board)->comm;
+    MPI_Comm comm = board_comm(board);
     snapshot_header header = {.version = SNAPSHOT_VERSION, .metadata = *metadata};
     replacement file;
     if (!replace_begin_shared(comm, &file, path, error)) return false;

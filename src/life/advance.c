@@ -1,4 +1,4 @@
-// Advancing a board, in as many epochs as the balance asks for.
+// Advancing a board, with the epoch cut into as many parts as the balance asks for.
 #include "base/mpi/ranks.h"
 #include "base/os/wall.h"
 #include "life/balance/balance.h"
@@ -10,12 +10,12 @@ board_epoch board_part_of_epoch(const board_epoch *epoch, int64_t done, int64_t 
 {
     board_epoch part = {min64(length, epoch->generations - done)};
     part.later = epoch->generations - done - part.generations + epoch->later;
-    if (!epoch->census) return part;
-    int64_t counted =
-        done < epoch->census_first ? 0 : (done - epoch->census_first) / epoch->census_every + 1;
-    part.census_first = epoch->census_first - done + counted * epoch->census_every;
-    part.census_every = epoch->census_every;
-    part.census = epoch->census + counted;
+    if (!epoch->populations) return part;
+    const int64_t counted =
+        done < epoch->first_count ? 0 : (done - epoch->first_count) / epoch->count_every + 1;
+    part.first_count = epoch->first_count - done + counted * epoch->count_every;
+    part.count_every = epoch->count_every;
+    part.populations = epoch->populations + counted;
     return part;
 }
 
@@ -47,7 +47,7 @@ static bool advance(life_board *board, const board_epoch *epoch, halolife_error 
                         ? advance_in_balance(board, epoch, &ended, error)
                         : epoch_run(board, epoch, &ended, error);
     double seconds = ended - began;
-    ranks_reduce(board->facts.comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
+    ranks_reduce(board->comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
     board->evolve_seconds += seconds;
     return ok;
 }
@@ -59,7 +59,7 @@ bool board_advance(life_board *board, const board_epoch *epoch, halolife_error *
     bool ok = epoch->generations == 0 || advance(board, epoch, error);
     omp_set_dynamic(dynamic);
     // A failed device's dead rows may have reached any rank, in halos or in the last move.
-    if ((ok && !board->facts.devices) || board_check(board, &board->spoilt)) return ok;
-    *error = board->spoilt;
+    if ((ok && !board->plan->devices) || board_check(board, &board->failure)) return ok;
+    *error = board->failure;
     return false;
 }

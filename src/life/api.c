@@ -1,4 +1,4 @@
-// The public face of a board: board.h with defaults, and with its arguments checked.
+// The public functions of a board: board.h with defaults, and with its arguments checked.
 #include "base/mpi/agree.h"
 #include "base/mpi/placement.h"
 #include "base/mpi/ranks.h"
@@ -39,7 +39,9 @@ static life_board *create(MPI_Comm comm, const halolife_board_config *config, co
     if (!error_check_mpi(error) || !agree_on_board(comm, config, &full.rule, error)) return NULL;
     MPI_Comm node = ranks_of_node(comm);
     full.oversubscribed = placement_oversubscribed(placement_survey(node), full.threads);
-    life_board *board = board_create(comm, node, &full, error);
+    const board_plan *plan = board_make_plan(comm, node, &full, error);
+    life_board *board = plan ? board_create(comm, node, plan, error) : NULL;
+    if (!board) plan_free(plan);
     MPI_Comm_free(&node);
     return board;
 }
@@ -58,7 +60,9 @@ halolife_board *halolife_board_create_on_device(MPI_Comm comm, const halolife_bo
 
 void halolife_board_destroy(halolife_board *board)
 {
+    const board_plan *plan = board ? board_get_plan(board) : NULL;
     board_destroy(board);
+    plan_free(plan);
 }
 
 void halolife_board_band(const halolife_board *board, int64_t *first, int64_t *count)
@@ -76,7 +80,7 @@ static bool in_band(const life_board *board, int64_t first, int64_t count, halol
                          "%" PRId64 " rows from row %" PRId64
                          " aren't within the band of rank %d, which has %" PRId64
                          " from row %" PRId64,
-                         count, first, board_describe(board)->rank, range_count(band), band.first);
+                         count, first, board_get_plan(board)->rank, range_count(band), band.first);
 }
 
 bool halolife_board_set_rows(halolife_board *board, int64_t first, int64_t count,
@@ -98,13 +102,13 @@ bool halolife_board_get_rows(const halolife_board *board, int64_t first, int64_t
 bool halolife_board_advance(halolife_board *board, int64_t generations, halolife_error *error)
 {
     const shared_setting asked = {"the generations to advance", agree_integer(generations)};
-    if (!agree_on(board_describe(board)->comm, &asked, 1, error)) return false;
+    if (!agree_on(board_comm(board), &asked, 1, error)) return false;
     const int64_t most = BOARD_MAX_GENERATION - board_generation(board);
     if (generations < 0 || generations > most)
         return error_invalid(error,
                              "this board can advance by 0 to %" PRId64 " generations, not %" PRId64,
                              most, generations);
-    // A caller that has come this far is taken to go as far again.
+    // The balance assumes that as many generations will follow as have been computed so far.
     return board_advance(board, &(board_epoch){generations, .later = board_generation(board)},
                          error);
 }
@@ -112,7 +116,7 @@ bool halolife_board_advance(halolife_board *board, int64_t generations, halolife
 bool halolife_board_set_balance(halolife_board *board, bool on, halolife_error *error)
 {
     const shared_setting asked = {"the balance", agree_flag(on)};
-    if (!agree_on(board_describe(board)->comm, &asked, 1, error)) return false;
+    if (!agree_on(board_comm(board), &asked, 1, error)) return false;
     board_set_balance(board, on);
     return true;
 }

@@ -9,184 +9,142 @@
 
 #include "base/error.h"
 #include "kernels/kernel.h"
-#include "kernels/rule.h"
 #include "life/device.h"
+#include "life/edge.h"
 #include "life/partition.h"
-#include "life/profile.h"
-
-// Whether the strips of backend_skipping may be tiled.
-typedef enum { TILES_NEVER, TILES_AT_WILL, TILES_ONLY } tile_use;
 
 // What all strips of a rank have in common.
 typedef struct {
-    int64_t cols;
+    int64_t rows, cols;
     life_rule rule;
     bool torus;
     int64_t depth;                // the most generations in a step
-    const life_kernel *kernel;    // for the CPU
     int strips;                   // how many
-    const device_choice *device;  // or else NULL
     bool alone;                   // the board is one strip, with no neighbour
-    bool owns_stderr, every_cell; // as in board_request
-    tile_use tiles;
-    bool sparse;         // the strips begin tiled, if they may
-    int64_t tile_budget; // with TILES_ONLY: the bytes that they have together
+    const life_kernel *kernel;    // for a CPU
+    const device_choice *device;  // or else NULL
+    bool every_cell, owns_stderr; // as in board_request
+    bool sparse;                  // the strips begin nearly empty, and skip empty space
+    int64_t budget;               // the bytes that they may take for live cells, together
 } backend_spec;
 
-// What can be told before anything is made.
+// What the planner needs to know. It may depend on no more of the kernel than its lanes and rate.
 typedef struct {
-    double row_bytes, strip_bytes, rank_bytes; // of memory, at most: for each of these
-    double rows_per_second;                    // that a slow worker advances by a generation
-    int64_t edge_row_bytes;                    // in the back end's own form; a multiple of 8
-    // The most that an edge takes in brief, or 0. With no edge_row_bytes, only its room at first.
-    int64_t brief_bytes;
-    int edge_form;     // strips with the same number can read each other's own form
-    int64_t seam_cols; // it splits its work every so many columns, so --verify looks there
+    double row_bytes, strip_bytes, rank_bytes; // of the host's memory, at most: for each of these
+    bool sparse_only;       // it takes none for rows, and keeps to the budget instead
+    bool changes_storage;   // a strip may copy itself into new memory during a run
+    int64_t edge_bytes;     // the most in an edge's words; with sparse_only, their room at first
+    double rows_per_second; // that a slow worker advances by a generation
+    int64_t seam_cols;      // it splits its work every so many columns, so --verify looks there
     struct {
         double row_bytes, fixed_bytes; // of its memory, at most: for each row, and once
         int64_t most_rows;             // however much memory there is
     } device;
 } backend_traits;
 
-enum { BACKEND_PLAIN_EDGES = 0 }; // the edge_form of a back end that has none of its own
-
-// What lies beyond a side of a strip. Edges between unlike strips are plain rows in whole words.
-typedef enum { BEYOND_BORDER, BEYOND_ALIKE, BEYOND_UNLIKE } strip_beyond;
-
-static inline int64_t backend_plain_edge_bytes(int64_t cols)
-{
-    return 8 * divide_up(cols, 64);
-}
-
-// The rows next to a side of a strip, as they travel to its neighbour.
-typedef struct {
-    void *bytes;
-    int64_t rows;        // the step's generations, or 0 if the edge is dead or in brief
-    int64_t brief_words; // if not 0, the edge is as life/tiled/brief.h has it
-    int64_t room;        // of `bytes`, in an edge that is to be filled in
-} strip_edge;
-
-// Lets such an edge take that many bytes, and keeps those that it has. False if memory runs out.
-bool backend_grow_edge(strip_edge *edge, int64_t bytes);
-
 typedef struct {
     int64_t generations; // at most the spec's depth, and the rows of any strip
-    // census[g - 1] >= 0 asks for the population after g generations, which is added to it.
-    int64_t *census;
-    void (*poll)(void *context); // to call now and then during the interior, if not NULL
+    // populations[g - 1] >= 0 asks for the population after g generations, which is added to it.
+    int64_t *populations;
+    bool is_last; // of its epoch, so no work may be left running after it
+    // For sweep_interior, with the context. It calls the first now and then, unless that is NULL.
+    // If it can't begin without the halos, the second waits for them.
+    void (*poll)(void *context);
+    const strip_edge *const *(*await_halos)(void *context);
     void *context;
 } strip_step;
 
+// What a step came to. The first two are in whole rows times generations.
 typedef struct {
-    double busy_seconds; // in the interiors
-    double peak_bytes;   // of its memory
-} device_usage;
+    double computed;
+    double cost;           // its time, as that of so many dense rows
+    bool irregular;        // its time depends on where the cells lie, and not only on their number
+    double device_seconds; // in interiors that ran beside the calling thread, since the last step
+} step_work;
+
+enum { PROFILE_PARTS = 16 };
+
+// Where a strip's work lies, for the balance.
+typedef struct {
+    float parts[PROFILE_PARTS]; // its live rows in equal parts: what each costs, in dense rows
+    float rebuilding;           // what a move costs it, as a multiple of copying all its rows
+} strip_profile;
 
 typedef struct strip_backend strip_backend;
 
 // The first member of each back end's own struct.
 typedef struct {
     const strip_backend *backend;
+    const backend_spec *spec;
     row_range rows;
+    bool has_neighbour[2]; // at the TOP and the BOTTOM; without one the border is dead
+    double device_bytes;   // the most that its rank has had on a device
 } life_strip;
-
-// Rows of the board, counted from the strip's first.
-static inline row_range backend_own_rows(const life_strip *strip, row_range rows)
-{
-    return (row_range){rows.first - strip->rows.first, rows.end - strip->rows.first};
-}
-
-// What only backend_skipping has.
-typedef struct {
-    // As create, for a strip that is to replace `old`, and is dense or tiled as that is.
-    life_strip *(*create_like)(const life_strip *old, row_range rows, halolife_error *error);
-    // These are called through the functions of their names below.
-    byte_range (*get_stretch)(const life_strip *strip, int64_t row, int64_t from, uint8_t *plain);
-    int64_t (*next_live_row)(const life_strip *strip, row_range rows);
-    bool (*is_tiled)(const life_strip *strip);
-    double (*cost)(const life_strip *strip);
-    // For a tiled strip: spreads an even profile's cost as it really lies, and sets the rest.
-    void (*shape_profile)(const life_strip *strip, strip_profile *profile);
-} skipping_calls;
 
 struct strip_backend {
     backend_traits (*traits)(const backend_spec *spec);
 
-    // What a rank's strips share. NULL if it fails; close takes NULL.
+    // What a rank's strips share, with a copy of the spec. NULL if it fails; close takes NULL.
     void *(*open)(const backend_spec *spec, halolife_error *error);
     void (*close)(void *shared);
 
-    // An empty strip that has yet to take up its memory. NULL if it fails.
-    life_strip *(*create)(void *shared, row_range rows, const strip_beyond beyond[2],
-                          halolife_error *error);
+    // An empty strip that has yet to take up its memory, or NULL if there is none. In a move, `old`
+    // is the strip that it is to replace; otherwise NULL.
+    life_strip *(*create)(void *shared, row_range rows, const life_strip *old);
     void (*destroy)(life_strip *strip);
 
-    // From the thread that will advance it, before the first step and again after cells were set.
-    // Takes up the memory, and does what would otherwise slow that step.
-    void (*settle)(life_strip *strip);
+    // From the thread that will advance it, before each epoch and after a move. Takes up the
+    // memory, and does what would otherwise slow the first step.
+    void (*prepare)(life_strip *strip);
     bool (*check)(const life_strip *strip, halolife_error *error);
 
     void (*set_rows)(life_strip *strip, row_range rows, const uint8_t *plain);
-    void (*get_rows)(const life_strip *strip, row_range rows, uint8_t *plain);
     void (*set_cells)(life_strip *strip, int64_t row, int64_t col, int64_t count); // to life
+    void (*get_rows)(const life_strip *strip, row_range rows, uint8_t *plain);
+    // As board_get_stretch.
+    byte_range (*get_stretch)(const life_strip *strip, int64_t row, int64_t from, uint8_t *plain);
     int64_t (*count)(const life_strip *strip);
-    row_range (*live_rows)(const life_strip *strip);     // no cell outside them is alive
+    // Those of these rows outside which no cell is alive, as far as it knows without looking.
+    row_range (*live_rows)(const life_strip *strip, row_range rows);
     row_range (*occupied_rows)(const life_strip *strip); // likewise, but may look at all cells
-    double (*workload)(const life_strip *strip); // that a generation computes, in whole rows
 
-    // For a move. drop_rows gives back the memory of rows that will never be read again. adopt_rows
-    // takes rows, perhaps none, from a strip of the same rank, drops them there, and goes on with
-    // that strip's steps. Several threads may get, drop and adopt different rows of one strip.
+    // For a move. drop_rows gives back the memory of rows that will never be read again, in whole
+    // pages or lines of tiles. adopt_rows takes rows, perhaps none, from a strip of the same rank,
+    // drops them there, and goes on with that strip's steps. Several threads may get, drop and
+    // adopt different rows of one strip.
+    strip_profile (*profile)(const life_strip *strip);
     void (*drop_rows)(life_strip *strip, row_range rows);
     void (*adopt_rows)(life_strip *strip, life_strip *from, row_range rows);
 
     // A step is these three, and all strips of a board take the same steps. The first fills in the
     // edges for the neighbours. The second advances what needs nothing from them; a device may
     // return while that goes on. The third gets their edges, and advances the rest.
-    void (*export_edges)(life_strip *strip, const strip_step *step, strip_edge edges[2]);
+    void (*export_edges)(life_strip *strip, const strip_step *step, edge_box boxes[2]);
     void (*sweep_interior)(life_strip *strip, const strip_step *step);
-    void (*finish_edges)(life_strip *strip, const strip_step *step, const strip_edge halos[2]);
-
-    // Where this step's halo at a side may arrive during the interior, which spares finish_edges
-    // the copying of it. NULL if there is no such place.
-    void *(*halo_place)(const life_strip *strip, const strip_step *step, int side);
-
-    // For a device, and else NULL. Waits until its work is done, and tells of all of it so far.
-    device_usage (*drain)(const life_strip *strip);
-
-    const skipping_calls *skips; // or NULL
+    step_work (*finish_edges)(life_strip *strip, const strip_step *step,
+                              const strip_edge *const halos[2]);
 };
 
-// The first of these rows that may have life, or else their end.
-int64_t backend_next_live_row(const life_strip *strip, row_range rows);
+#define BACKEND_REFUSED_MEMORY "the system refused the memory for the board"
 
-// As board_get_stretch.
-byte_range backend_get_stretch(const life_strip *strip, int64_t cols, int64_t row, int64_t from,
-                               uint8_t *plain);
+enum { BACKEND_DROP_ROWS = TILE_SIDE }; // drop_rows may keep so many at each end
 
-// A tiled strip has no interior: it does all of a step in finish_edges.
-static inline bool backend_is_tiled(const life_strip *strip)
+// The back ends that a build has, each from its folder in life/backends. The tiled and the adaptive
+// one may both be NULL. backends/all.c defines the function, and smpi/backend.c for a simulation.
+typedef struct {
+    const strip_backend *dense, *tiled, *adaptive, *device;
+} backend_set;
+
+backend_set backends_of_build(void);
+
+static inline row_range backend_live_rows(const life_strip *strip)
 {
-    return strip->backend->skips && strip->backend->skips->is_tiled(strip);
+    return strip->backend->live_rows(strip, strip->rows);
 }
 
-// The time of a generation in the last step, as that of so many dense rows.
-double backend_cost(const life_strip *strip);
-strip_profile backend_profile(const life_strip *strip);
-
-// For the back ends. The first is NULL, and the second is apart from what other threads write.
-void *backend_refuse_memory(halolife_error *error);
-void *backend_allocate_apart(size_t bytes);
-
-// The wavefront, in life/dense.
-extern const strip_backend backend_dense;
-
-// That, and the tiles of life/tiled wherever they are faster, in life/skipping.
-extern const strip_backend backend_skipping;
-
-// A band on an OpenCL device, in life/opencl.
-extern const strip_backend backend_opencl;
-
-#ifndef BOARD_BACKEND // the module for SimGrid has the dense one with a meter on it
-#define BOARD_BACKEND(every_cell) ((every_cell) ? &backend_dense : &backend_skipping)
-#endif
+// The first of these rows that may have life, or else their end.
+static inline int64_t backend_next_live_row(const life_strip *strip, row_range rows)
+{
+    const row_range live = strip->backend->live_rows(strip, rows);
+    return range_count(live) ? live.first : rows.end;
+}

@@ -1,9 +1,10 @@
-// A board's cells going in and out, and the figures that sum them up.
+// A board's cells going in and out, and their population and digest.
 #include "life/band.h"
 
 #include "base/integer.h"
 #include "base/mpi/ranks.h"
 #include "life/digest.h"
+#include "life/row_digest.h"
 #include "life/soup.h"
 
 #include <assert.h>
@@ -25,7 +26,7 @@ void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8
     for (row_range rest = {first, first + count}, part; range_count(rest); rest.first = part.end) {
         life_strip *strip = strip_of(board, rest.first);
         part = range_overlap(rest, strip->rows);
-        strip->backend->set_rows(strip, part, rows + (part.first - first) * board->facts.row_bytes);
+        strip->backend->set_rows(strip, part, rows + (part.first - first) * board->plan->row_bytes);
     }
 }
 
@@ -34,13 +35,14 @@ void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8
     for (row_range rest = {first, first + count}, part; range_count(rest); rest.first = part.end) {
         const life_strip *strip = strip_of(board, rest.first);
         part = range_overlap(rest, strip->rows);
-        strip->backend->get_rows(strip, part, rows + (part.first - first) * board->facts.row_bytes);
+        strip->backend->get_rows(strip, part, rows + (part.first - first) * board->plan->row_bytes);
     }
 }
 
 byte_range board_get_stretch(const life_board *board, int64_t row, int64_t from, uint8_t *plain)
 {
-    return backend_get_stretch(strip_of(board, row), board->facts.cols, row, from, plain);
+    const life_strip *strip = strip_of(board, row);
+    return strip->backend->get_stretch(strip, row, from, plain);
 }
 
 int64_t board_next_live_row(const life_board *board, int64_t row)
@@ -59,8 +61,8 @@ int64_t board_read_live(const life_board *board, live_cursor *cursor, live_word 
 {
     int64_t count = 0;
     while (count < room && range_count(cursor->rows))
-        count += live_read(strip_of(board, cursor->rows.first), board->facts.cols, cursor,
-                           words + count, room - count);
+        count +=
+            live_read(strip_of(board, cursor->rows.first), cursor, words + count, room - count);
     return count;
 }
 
@@ -88,7 +90,7 @@ void board_fill_soup(life_board *board, uint64_t seed, double density)
         band_worker *worker = &board->workers[i];
         life_strip *strip = worker->strip;
         for (int64_t row = strip->rows.first; row < strip->rows.end; row++) {
-            soup_row(worker->plain, seed, density, row, board->facts.cols);
+            soup_row(worker->plain, seed, density, row, board->plan->cols);
             strip->backend->set_rows(strip, (row_range){row, row + 1}, worker->plain);
         }
     }
@@ -100,40 +102,40 @@ int64_t board_population(const life_board *board)
 #pragma omp parallel for num_threads(team_size(board)) schedule(static, 1) reduction(+ : alive)
     for (int i = 0; i < board->worker_count; i++)
         alive += board->workers[i].strip->backend->count(board->workers[i].strip);
-    ranks_reduce(board->facts.comm, &alive, 1, MPI_INT64_T, MPI_SUM);
+    ranks_reduce(board->comm, &alive, 1, MPI_INT64_T, MPI_SUM);
     return alive;
 }
 
-static uint64_t digest_stretches(const life_strip *strip, const board_facts *facts, int64_t row,
+static uint64_t digest_stretches(const life_strip *strip, const board_plan *plan, int64_t row,
                                  uint8_t *plain)
 {
     row_digest digest;
-    digest_begin(&digest, row, (int64_t)facts->row_bytes, plain);
+    digest_begin(&digest, row, (int64_t)plan->row_bytes, plain);
     for (byte_range got = {0, 0};
-         range_count(got = backend_get_stretch(strip, facts->cols, row, got.end, plain));)
+         range_count(got = strip->backend->get_stretch(strip, row, got.end, plain));)
         digest_take(&digest, got);
     return digest_end(&digest);
 }
 
 uint64_t board_digest(const life_board *board)
 {
-    const board_facts *facts = &board->facts;
+    const board_plan *plan = board->plan;
     uint64_t sum = 0;
 #pragma omp parallel for num_threads(team_size(board)) schedule(static, 1) reduction(+ : sum)
     for (int i = 0; i < board->worker_count; i++) {
         const band_worker *worker = &board->workers[i];
         const life_strip *strip = worker->strip;
         for (int64_t row = strip->rows.first; row < strip->rows.end; row++)
-            sum += digest_stretches(strip, facts, row, worker->plain);
+            sum += digest_stretches(strip, plan, row, worker->plain);
     }
-    ranks_reduce(facts->comm, &sum, 1, MPI_UINT64_T, MPI_SUM);
-    return digest_finish(facts->rows, facts->cols, sum);
+    ranks_reduce(board_comm(board), &sum, 1, MPI_UINT64_T, MPI_SUM);
+    return digest_finish(plan->rows, plan->cols, sum);
 }
 
 bool board_check_band(const life_board *board, halolife_error *error)
 {
-    if (board->spoilt.status != HALOLIFE_OK) {
-        *error = board->spoilt;
+    if (board->failure.status != HALOLIFE_OK) {
+        *error = board->failure;
         return false;
     }
     for (int i = 0; i < board->worker_count; i++) {
@@ -147,5 +149,5 @@ bool board_check_band(const life_board *board, halolife_error *error)
 
 bool board_check(const life_board *board, halolife_error *error)
 {
-    return error_agree(board->facts.comm, board_check_band(board, error), error);
+    return error_agree(board->comm, board_check_band(board, error), error);
 }

@@ -1,12 +1,17 @@
-// What a board tells of itself.
+// A board's plan, its progress and its timings.
 #include "base/mpi/ranks.h"
 #include "life/band.h"
 
 #include <math.h>
 
-const board_facts *board_describe(const life_board *board)
+const board_plan *board_get_plan(const life_board *board)
 {
-    return &board->facts;
+    return board->plan;
+}
+
+MPI_Comm board_comm(const life_board *board)
+{
+    return board->comm;
 }
 
 int64_t board_generation(const life_board *board)
@@ -21,7 +26,7 @@ const row_partition *board_partition(const life_board *board)
 
 row_range board_band(const life_board *board)
 {
-    return partition_band(&board->partition, board->facts.rank);
+    return partition_band(&board->partition, board->plan->rank);
 }
 
 board_moves board_count_moves(const life_board *board)
@@ -36,25 +41,23 @@ double board_evolve_seconds(const life_board *board)
 
 board_rank_work board_own_work(const life_board *board)
 {
-    const double least_computed =
-        (double)(board->generation - board->first_generation) * (double)board->facts.halo_depth / 2;
-    board_rank_work own = {.seconds.evolve = board->evolve_seconds};
+    const double least_computed = (double)(board->generation - board->plan->first_generation) *
+                                  (double)board->plan->halo_depth / 2;
+    board_rank_work own = {.seconds.evolve = board->evolve_seconds,
+                           .lacks_tiles = board->plan->lacks_tiles};
     const int count = board->worker_count;
-    own.lacks_tiles = count && board->backend->skips && board->spec.tiles == TILES_NEVER;
     for (int i = 0; i < count; i++) {
         const band_worker *worker = &board->workers[i];
         own.seconds.interior += worker->seconds.interior / count;
         own.seconds.edges += worker->seconds.edges / count;
         own.seconds.halo_wait += worker->seconds.halo_wait / count;
         own.seconds.clock_wait += worker->seconds.clock_wait / count;
-        const life_strip *strip = worker->strip;
-        if (strip->backend->drain) own.device_bytes = strip->backend->drain(strip).peak_bytes;
-        own.updates += worker->computed * (double)board->facts.cols;
-        // The time of a strip with next to nothing to do says nothing of its worker, and that of
-        // tiles depends on how they lie.
-        const double seconds = band_effort(worker).seconds;
-        if (worker->computed <= least_computed || seconds <= 0 || worker->was_tiled) continue;
-        const double speed = worker->computed / seconds;
+        own.device_bytes = worker->strip->device_bytes;
+        const double computed = worker->work.computed, seconds = band_effort(worker).seconds;
+        own.updates += computed * (double)board->plan->cols;
+        // The time of a strip with next to nothing to do says nothing of its worker's speed.
+        if (computed <= least_computed || seconds <= 0 || worker->work.irregular) continue;
+        const double speed = computed / seconds;
         own.slowest = own.slowest > 0 ? fmin(own.slowest, speed) : speed;
         own.fastest = fmax(own.fastest, speed);
     }
@@ -66,6 +69,6 @@ board_seconds board_time_spent(const life_board *board)
     const board_seconds own = board_own_work(board).seconds;
     double parts[] = {own.interior, own.edges, own.halo_wait, own.clock_wait};
     for (int i = 0; i < 4; i++) parts[i] *= (double)board->worker_count / board->partition.strips;
-    ranks_reduce(board->facts.comm, parts, 4, MPI_DOUBLE, MPI_SUM);
+    ranks_reduce(board->comm, parts, 4, MPI_DOUBLE, MPI_SUM);
     return (board_seconds){own.evolve, parts[0], parts[1], parts[2], parts[3]};
 }

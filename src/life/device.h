@@ -1,8 +1,9 @@
 // OpenCL devices: those that a rank sees, and the one that it takes.
 #pragma once
 
-#include "base/mpi/ranks.h"
+#include "base/error.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define DEVICE_KERNEL "opencl" // what the command line calls the back end
@@ -19,6 +20,7 @@ typedef struct {
     device_kind kind;
     device_vendor vendor;
     int units, megahertz;
+    int pass_depth;                    // the generations that it takes at once
     double memory_bytes, buffer_bytes; // in all, and the most in one piece
     bool shares_memory;                // with the host
     int sort;                          // less is better; ranks take those of the best sort in turn
@@ -41,8 +43,3 @@ typedef struct {
     int choices;                           // the devices that this rank would take in turn
     char label[2 * DEVICE_NAME_SIZE + 64]; // for messages: which device of which rank and host
 } device_choice;
-
-// Collective over the ranks of a node, but with an outcome for each. `wanted` is a number, or one
-// of the two above. `rank` is for messages.
-bool device_choose(MPI_Comm node, int rank, int wanted, device_choice *choice,
-                   halolife_error *error);

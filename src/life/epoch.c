@@ -20,39 +20,45 @@
     } while (0)
 
 // Where the epoch wants the population after that many of its generations, or NULL.
-static int64_t *census_slot(const board_epoch *epoch, int64_t generations)
+static int64_t *population_slot(const board_epoch *epoch, int64_t generations)
 {
-    int64_t since_first = generations - epoch->census_first;
-    if (!epoch->census || since_first < 0 || since_first % epoch->census_every) return NULL;
-    return &epoch->census[since_first / epoch->census_every];
+    const int64_t since_first = generations - epoch->first_count;
+    if (!epoch->populations || since_first < 0 || since_first % epoch->count_every) return NULL;
+    return &epoch->populations[since_first / epoch->count_every];
 }
 
-static void open_census(const strip_step *step, const board_epoch *epoch, int64_t done)
+// The step that follows `done` generations of the epoch.
+static void begin_step(strip_step *step, const board_epoch *epoch, int64_t done, int64_t longest)
 {
+    step->generations = min64(longest, epoch->generations - done);
+    step->is_last = done + step->generations == epoch->generations;
     for (int64_t g = 1; g <= step->generations; g++)
-        step->census[g - 1] = census_slot(epoch, done + g) ? 0 : -1;
+        step->populations[g - 1] = population_slot(epoch, done + g) ? 0 : -1;
 }
 
-static void hand_in_census(const strip_step *step, const board_epoch *epoch, int64_t done)
+static void add_populations(const strip_step *step, const board_epoch *epoch, int64_t done)
 {
     for (int64_t g = 1; g <= step->generations; g++) {
-        int64_t *slot = census_slot(epoch, done + g);
+        int64_t *slot = population_slot(epoch, done + g);
         if (!slot) continue;
 #pragma omp atomic // relaxed; the end of the parallel region orders it before the sum over ranks
-        *slot += step->census[g - 1];
+        *slot += step->populations[g - 1];
     }
+}
+
+static void add_work(step_work *sum, step_work work)
+{
+    sum->computed += work.computed;
+    sum->cost += work.cost;
+    sum->irregular |= work.irregular;
+    sum->device_seconds += work.device_seconds;
 }
 
 // A device works on while its thread is elsewhere. The time of its interiors is thus taken from the
 // thread's other times, and a wait counts only as far as the device stood idle in it.
-static void wait_for_device(band_worker *worker, board_seconds before)
+static void count_device_time(board_seconds *spent, board_seconds before, double device_seconds)
 {
-    board_seconds *spent = &worker->seconds;
-    device_usage usage;
-    TIMED(MARKER_INTERIOR, spent->interior, usage = worker->strip->backend->drain(worker->strip));
-    double unseen =
-        usage.busy_seconds - worker->device_seconds - (spent->interior - before.interior);
-    worker->device_seconds = usage.busy_seconds;
+    double unseen = device_seconds - (spent->interior - before.interior);
     double *const others[] = {&spent->edges, &spent->halo_wait, &spent->clock_wait};
     const double at_first[] = {before.edges, before.halo_wait, before.clock_wait};
     for (int i = 0; i < 3 && unseen > 0; i++) {
@@ -63,15 +69,24 @@ static void wait_for_device(band_worker *worker, board_seconds before)
     }
 }
 
-// Tiles need the halos first. Our own edges must have left, or a neighbour would wait for our work.
-static void advance_tiles(band_worker *worker, const strip_step *step)
+static void poll_halos(void *worker)
 {
-    life_strip *strip = worker->strip;
+    halo_poll(&((band_worker *)worker)->halos);
+}
+
+// Interrupts the interior. Our own edges must have left too, or a neighbour would wait for our
+// work.
+static const strip_edge *const *await_halos(void *context)
+{
+    band_worker *worker = context;
     strip_halos *halos = &worker->halos;
-    TIMED(MARKER_HALO_WAIT, worker->seconds.halo_wait, (halo_receive(halos), halo_flush(halos)));
-    TIMED(MARKER_INTERIOR, worker->seconds.interior,
-          strip->backend->finish_edges(strip, step, halos->incoming));
-    worker->was_tiled = true;
+    double waited = 0;
+    marker_stop(MARKER_INTERIOR);
+    TIMED(MARKER_HALO_WAIT, waited, (halo_receive(halos), halo_flush(halos)));
+    marker_start(MARKER_INTERIOR);
+    worker->seconds.halo_wait += waited;
+    worker->seconds.interior -= waited;
+    return halos->incoming;
 }
 
 static void advance_strip(const life_board *board, int index, const board_epoch *epoch)
@@ -82,44 +97,39 @@ static void advance_strip(const life_board *board, int index, const board_epoch 
     strip_halos *halos = &worker->halos;
     board_seconds *spent = &worker->seconds;
     const board_seconds before = *spent;
-    int64_t census[BOARD_MAX_HALO_DEPTH];
-    strip_step step = {
-        .census = census, .poll = halo_is_remote(halos) ? halo_poll : NULL, .context = halos};
+    const double device_before = worker->work.device_seconds;
+    int64_t populations[BOARD_MAX_HALO_DEPTH];
+    strip_step step = {.populations = populations,
+                       .poll = halo_is_remote(halos) ? poll_halos : NULL,
+                       .await_halos = await_halos,
+                       .context = worker};
 
     for (int64_t done = 0; done < epoch->generations; done += step.generations) {
-        step.generations = min64(board->step, epoch->generations - done);
+        begin_step(&step, epoch, done, board->step);
         const int64_t target = board->generation + done + step.generations;
-        open_census(&step, epoch, done);
+        step_work work;
 
-        // 1. Wait for the clock. Nothing stops it, so the wait always ends in leave to go on.
+        // 1. Wait for the clock. clock_wait can't fail here, because Life never stops the clock.
         TIMED(MARKER_CLOCK_WAIT, spent->clock_wait, clock_wait(board->clock, index, target));
         // 2. Send the edges.
         TIMED(MARKER_EDGES, spent->edges,
               backend->export_edges(strip, &step, halo_outgoing(halos)));
-        void *const places[] = {backend->halo_place(strip, &step, TOP),
-                                backend->halo_place(strip, &step, BOTTOM)};
-        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_send(halos, step.generations, places));
-        // Rows that die in this sweep are computed all the same.
-        const double rows_before = backend_is_tiled(strip) ? 0 : backend->workload(strip);
-        if (backend_is_tiled(strip)) {
-            advance_tiles(worker, &step);
-        } else {
-            // 3. Sweep the interior.
-            TIMED(MARKER_INTERIOR, spent->interior, backend->sweep_interior(strip, &step));
-            // 4. Receive the halos, and finish the edges.
-            TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_receive(halos));
-            TIMED(MARKER_EDGES, spent->edges, backend->finish_edges(strip, &step, halos->incoming));
-        }
+        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_send(halos));
+        // 3. Sweep the interior.
+        TIMED(MARKER_INTERIOR, spent->interior, backend->sweep_interior(strip, &step));
+        // 4. Receive the halos, and finish the edges.
+        TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_receive(halos));
+        TIMED(MARKER_EDGES, spent->edges,
+              work = backend->finish_edges(strip, &step, halos->incoming));
         // 5. Publish the time.
         clock_publish(board->clock, index, target);
 
-        hand_in_census(&step, epoch, done);
-        worker->work += backend_cost(strip) * (double)step.generations;
-        worker->computed += fmax(rows_before, backend->workload(strip)) * (double)step.generations;
+        add_populations(&step, epoch, done);
+        add_work(&worker->work, work);
     }
     clock_leave(board->clock, index);
     TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_flush(halos));
-    if (backend->drain) wait_for_device(worker, before);
+    count_device_time(spent, before, worker->work.device_seconds - device_before);
 }
 
 static bool prepare_strips(life_board *board, halolife_error *error)
@@ -129,7 +139,7 @@ static bool prepare_strips(life_board *board, halolife_error *error)
 #pragma omp parallel num_threads(board->worker_count)
     {
         life_strip *strip = board->workers[omp_get_thread_num()].strip;
-        strip->backend->settle(strip);
+        strip->backend->prepare(strip);
         marker_register_thread();
 #pragma omp master
         team = omp_get_num_threads();
@@ -141,15 +151,15 @@ static bool prepare_strips(life_board *board, halolife_error *error)
 
 bool epoch_prepare(life_board *board, halolife_error *error)
 {
-    return error_agree(board->facts.comm,
-                       prepare_strips(board, error) && board_check_band(board, error), error);
+    return error_agree(board->comm, prepare_strips(board, error) && board_check_band(board, error),
+                       error);
 }
 
 bool epoch_run(life_board *board, const board_epoch *epoch, double *ended, halolife_error *error)
 {
-    const MPI_Comm comm = board->facts.comm;
-    const int counts = (int)board_census_count(epoch);
-    for (int i = 0; i < counts; i++) epoch->census[i] = 0;
+    const MPI_Comm comm = board->comm;
+    const int counts = (int)board_counts_in(epoch);
+    for (int i = 0; i < counts; i++) epoch->populations[i] = 0;
     clock_begin(board->clock, board->generation);
     clock_limit(board->clock, board->generation + epoch->generations);
     if (board->worker_count > 0) {
@@ -160,6 +170,6 @@ bool epoch_run(life_board *board, const board_epoch *epoch, double *ended, halol
     board->generation += epoch->generations;
 
     clock_end(board->clock);
-    if (counts) ranks_reduce(comm, epoch->census, counts, MPI_INT64_T, MPI_SUM);
+    if (counts) ranks_reduce(comm, epoch->populations, counts, MPI_INT64_T, MPI_SUM);
     return board_check(board, error);
 }

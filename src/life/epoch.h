@@ -3,8 +3,9 @@
 
 #include "life/band.h"
 
-// Collective, and the ranks' common start. Gets the threads and their strips ready. Fails if OpenMP
-// won't give each strip its own thread, without which they deadlock, or if a device has failed.
+// Collective, so that the ranks start together. Gets the threads and their strips ready. Fails if
+// OpenMP won't give each strip its own thread, without which they deadlock, or if a device has
+// failed.
 bool epoch_prepare(life_board *board, halolife_error *error);
 
 // Collective. `ended` gets the wall time at which this rank's strips were done.

@@ -16,9 +16,9 @@ struct live_reader {
 
 live_reader *gather_open(const life_board *board, halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
-    live_reader *reader = malloc(sizeof *reader + backend_plain_edge_bytes(facts->cols));
-    if (!error_agree(facts->comm,
+    const board_plan *plan = board_get_plan(board);
+    live_reader *reader = malloc(sizeof *reader + edge_plain_bytes(plan->cols));
+    if (!error_agree(board_comm(board),
                      reader || error_failed(error, "out of memory for the board's rows"), error)) {
         free(reader);
         return NULL;
@@ -60,7 +60,7 @@ static void send_batch(void *context, const live_word *words, int64_t count)
 
 static void receive_batches(live_reader *reader, int from, word_visitor *visit, void *context)
 {
-    MPI_Comm comm = board_describe(reader->board)->comm;
+    MPI_Comm comm = board_comm(reader->board);
     for (int64_t count = BATCH_WORDS; count == BATCH_WORDS;) {
         ranks_receive(comm, &count, sizeof count, from, BOARD_GATHER_TAG);
         if (count)
@@ -72,14 +72,14 @@ static void receive_batches(live_reader *reader, int from, word_visitor *visit, 
 
 void gather_words(live_reader *reader, cell_box box, int to, word_visitor *visit, void *context)
 {
-    const board_facts *facts = board_describe(reader->board);
+    const board_plan *plan = board_get_plan(reader->board);
     const row_partition *table = board_partition(reader->board);
-    if (facts->rank != to) {
+    if (plan->rank != to) {
         if (range_count(range_overlap(rows_of(box), board_band(reader->board))))
-            gather_own_words(reader, box, send_batch, &(receiver){facts->comm, to});
+            gather_own_words(reader, box, send_batch, &(receiver){board_comm(reader->board), to});
         return;
     }
-    for (int rank = 0; rank < facts->ranks; rank++) {
+    for (int rank = 0; rank < plan->ranks; rank++) {
         if (!range_count(range_overlap(rows_of(box), partition_band(table, rank)))) continue;
         if (rank == to)
             gather_own_words(reader, box, visit, context);
@@ -118,7 +118,7 @@ bool gather_live_box(const life_board *board, cell_box *box, halolife_error *err
 {
     int64_t edges[EDGES] = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
     if (!visit_band(board, widen_box, edges, error)) return false;
-    ranks_reduce(board_describe(board)->comm, edges, EDGES, MPI_INT64_T, MPI_MIN);
+    ranks_reduce(board_comm(board), edges, EDGES, MPI_INT64_T, MPI_MIN);
     *box = (cell_box){0};
     if (edges[LEAST_ROW] != INT64_MAX)
         *box = (cell_box){edges[LEAST_ROW], edges[LEAST_COL],
@@ -148,7 +148,7 @@ bool gather_live_digest(const life_board *board, int64_t left, int64_t top, uint
     digest_sum own = {left, top};
     if (!visit_band(board, add_to_digest, &own, error)) return false;
     *digest = own.sum;
-    ranks_reduce(board_describe(board)->comm, digest, 1, MPI_UINT64_T, MPI_SUM);
+    ranks_reduce(board_comm(board), digest, 1, MPI_UINT64_T, MPI_SUM);
     return true;
 }
 

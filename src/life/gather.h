@@ -3,15 +3,15 @@
 
 #include "life/board.h"
 
-// The buffers for that.
+// The buffers that reading takes.
 typedef struct live_reader live_reader;
 
-// Collective. NULL on all ranks if memory runs out. For free.
+// Collective. NULL on all ranks if memory runs out. The caller frees it.
 live_reader *gather_open(const life_board *board, halolife_error *error);
 
 static inline cell_box gather_whole_box(const life_board *board)
 {
-    return (cell_box){.rows = board_describe(board)->rows, .cols = board_describe(board)->cols};
+    return (cell_box){.rows = board_get_plan(board)->rows, .cols = board_get_plan(board)->cols};
 }
 
 // Takes the next words, in reading order.

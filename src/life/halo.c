@@ -6,204 +6,158 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { HEAD_WORDS = sizeof(strip_edge) / sizeof(uint64_t) };
+
+static const strip_edge dead_edge = {EDGE_DEAD};
+
 static bool is_remote(const halo_link *link)
 {
     return link->rank != MPI_PROC_NULL;
 }
 
-static bool allocate(strip_edge *box, int64_t bytes)
-{
-    *box = (strip_edge){malloc(bytes), .room = bytes};
-    return box->bytes;
-}
-
-bool halo_init(strip_halos *halos, int64_t depth)
-{
-    for (int side = TOP; side <= BOTTOM; side++) {
-        halo_link *link = &halos->side[side];
-        halos->receives[side] = halos->sends[0][side] = halos->sends[1][side] = MPI_REQUEST_NULL;
-        if (!link->local && !is_remote(link)) continue;
-        assert(link->row_bytes % sizeof(uint64_t) == 0);
-        link->box_bytes = max64(depth * link->row_bytes, link->brief_bytes);
-        if (!allocate(&halos->outgoing[0][side], link->box_bytes) ||
-            !allocate(&halos->outgoing[1][side], link->box_bytes) ||
-            (is_remote(link) && !allocate(&link->inbox, link->box_bytes)))
-            return false;
-    }
-    return true;
-}
-
-enum { BOXES = 6 };
-
-static const strip_edge *nth_box(const strip_halos *halos, int n)
+static edge_box *nth_box(strip_halos *halos, int n)
 {
     return n < 4 ? &halos->outgoing[n / 2][n % 2] : &halos->side[n % 2].inbox;
 }
 
+bool halo_init(strip_halos *halos)
+{
+    for (int side = TOP; side <= BOTTOM; side++) {
+        halos->receives[side] = halos->sends[0][side] = halos->sends[1][side] = MPI_REQUEST_NULL;
+        halos->incoming[side] = &dead_edge;
+    }
+    halo_reset(halos);
+    for (int n = 0; n < EDGE_BOXES; n++) {
+        const halo_link *link = &halos->side[n % 2];
+        const bool needed = is_remote(link) || (link->local && n < 4);
+        if (needed && !edge_make_room(nth_box(halos, n), halos->message_words)) return false;
+    }
+    return true;
+}
+
 void halo_touch(strip_halos *halos)
 {
-    for (int n = 0; n < BOXES; n++) {
-        const strip_edge *box = nth_box(halos, n);
-        if (box->bytes) memset(box->bytes, 0, box->room);
+    for (int n = 0; n < EDGE_BOXES; n++) {
+        const edge_box *box = nth_box(halos, n);
+        if (box->edge) memset(box->edge->words, 0, box->room * sizeof(uint64_t));
     }
 }
 
 void halo_free(strip_halos *halos)
 {
-    for (int n = 0; n < BOXES; n++) free(nth_box(halos, n)->bytes);
+    for (int n = 0; n < EDGE_BOXES; n++) free(nth_box(halos, n)->edge);
 }
 
-static int words_of_box(const halo_link *link)
+void halo_reset(strip_halos *halos)
 {
-    return (int)(link->box_bytes / (int64_t)sizeof(uint64_t));
+    halo_outgoing(halos)[TOP].wanted = halo_outgoing(halos)[BOTTOM].wanted = halos->first_kind;
 }
 
-static int words_of_rows(const halo_link *link, int64_t rows)
+// With the MPI lock. The tag is the sender's side: on a torus of two ranks, both halos come from
+// the same one.
+
+static void start_receive(strip_halos *halos, int side, void *words, int64_t count)
 {
-    return (int)(rows * link->row_bytes / (int64_t)sizeof(uint64_t));
+    MPI_Irecv(words, (int)count, MPI_UINT64_T, halos->side[side].rank, !side, halos->comm,
+              &halos->receives[side]);
 }
 
-// Its size alone tells a brief from rows, so one that is as large as those gets another word.
-static int words_to_send(const halo_link *link, const strip_edge *edge, int64_t depth)
+static void start_send(strip_halos *halos, int side, const void *words, int64_t count,
+                       MPI_Request *send)
 {
-    if (!edge->brief_words) return words_of_rows(link, edge->rows);
-    return (int)min64(words_of_box(link),
-                      edge->brief_words + (edge->brief_words == words_of_rows(link, depth)));
+    assert(*send == MPI_REQUEST_NULL);
+    MPI_Isend(words, (int)count, MPI_UINT64_T, halos->side[side].rank, side, halos->comm, send);
 }
 
-void halo_send(strip_halos *halos, int64_t depth, void *const places[2])
+void halo_send(strip_halos *halos)
 {
-    halos->depth = depth;
+    halos->under_way = true;
     for (int side = TOP; side <= BOTTOM; side++) {
         halo_link *link = &halos->side[side];
         if (link->local) event_raise(&link->posted, halos->exchanges + 1);
         if (!is_remote(link)) continue;
-        const strip_edge *edge = &halo_outgoing(halos)[side];
-        MPI_Request *send = &halos->sends[halos->exchanges % 2][side];
-        assert(*send == MPI_REQUEST_NULL && edge->rows <= depth);
-        halos->incoming[side].bytes = places[side] ? places[side] : link->inbox.bytes;
-        const int room = places[side] ? words_of_rows(link, depth) : words_of_box(link);
-        // The tag is the sender's side: on a torus of two ranks, both halos come from the same one.
+        const strip_edge *edge = halo_outgoing(halos)[side].edge;
         wait_lock_mpi();
-        MPI_Irecv(halos->incoming[side].bytes, room, MPI_UINT64_T, link->rank, !side, halos->comm,
-                  &halos->receives[side]);
-        MPI_Isend(edge->bytes, words_to_send(link, edge, depth), MPI_UINT64_T, link->rank, side,
-                  halos->comm, send);
+        start_receive(halos, side, link->inbox.edge, HEAD_WORDS + halos->message_words);
+        start_send(halos, side, edge, HEAD_WORDS + min64(edge->count, halos->message_words),
+                   &halos->sends[halos->exchanges % 2][side]);
         wait_unlock_mpi();
     }
 }
 
-static void note_arrival(strip_halos *halos, int side, int words)
+void halo_poll(strip_halos *halos)
 {
-    const bool rows = words == words_of_rows(&halos->side[side], halos->depth);
-    halos->incoming[side].rows = rows ? halos->depth : 0;
-    halos->incoming[side].brief_words = rows ? 0 : words;
-}
-
-void halo_poll(void *context)
-{
-    strip_halos *halos = context;
     if (!wait_try_lock_mpi()) return; // the thread that has it moves all messages along
     int arrived = true;
+    for (int side = TOP; arrived && side <= BOTTOM; side++)
+        if (halos->receives[side] != MPI_REQUEST_NULL)
+            MPI_Test(&halos->receives[side], &arrived, MPI_STATUS_IGNORE);
     MPI_Status statuses[2];
-    for (int side = TOP; arrived && side <= BOTTOM; side++) {
-        if (halos->receives[side] == MPI_REQUEST_NULL) continue;
-        MPI_Test(&halos->receives[side], &arrived, statuses);
-        if (!arrived) break;
-        int words;
-        MPI_Get_count(statuses, MPI_UINT64_T, &words);
-        note_arrival(halos, side, words);
-    }
     if (arrived) MPI_Testall(2, halos->sends[halos->exchanges % 2], &arrived, statuses);
     wait_unlock_mpi();
     wait_poll_watchdog();
 }
 
-static void finish_sends(const strip_halos *halos, MPI_Request sends[2])
+static void finish(const strip_halos *halos, MPI_Request requests[2])
 {
     for (int side = TOP; side <= BOTTOM; side++)
-        if (sends[side] != MPI_REQUEST_NULL) wait_for_request(&sends[side], halos->oversubscribed);
+        if (requests[side] != MPI_REQUEST_NULL)
+            wait_for_request(&requests[side], halos->oversubscribed);
 }
 
-// Where edges are always briefs, a full message means that another piece of the brief follows.
-static bool has_piece(const halo_link *link, const strip_edge *edge, int64_t piece)
-{
-    return is_remote(link) && link->row_bytes == 0 &&
-           edge->brief_words >= piece * words_of_box(link);
-}
-
-// A piece that there is no room for is still taken, so that the neighbour can go on.
-static void start_piece(strip_halos *halos, int side, int64_t piece, MPI_Request *send)
-{
-    halo_link *link = &halos->side[side];
-    const strip_edge *edge = &halo_outgoing(halos)[side];
-    const int64_t first = piece * words_of_box(link);
-    const bool comes = has_piece(link, &halos->incoming[side], piece);
-    if (comes && !backend_grow_edge(&link->inbox, (piece + 1) * link->box_bytes))
-        halos->lost = true;
-    wait_lock_mpi();
-    if (comes) {
-        halos->incoming[side].bytes = link->inbox.bytes;
-        MPI_Irecv((uint64_t *)link->inbox.bytes + (halos->lost ? 0 : first), words_of_box(link),
-                  MPI_UINT64_T, link->rank, !side, halos->comm, &halos->receives[side]);
-    }
-    if (has_piece(link, edge, piece))
-        MPI_Isend((uint64_t *)edge->bytes + first,
-                  (int)min64(words_of_box(link), edge->brief_words - first), MPI_UINT64_T,
-                  link->rank, side, halos->comm, send);
-    wait_unlock_mpi();
-}
-
-static int wait_for_words(strip_halos *halos, int side)
-{
-    MPI_Status status;
-    wait_for_any(&halos->receives[side], 1, &status, halos->oversubscribed);
-    int words;
-    wait_lock_mpi();
-    MPI_Get_count(&status, MPI_UINT64_T, &words);
-    wait_unlock_mpi();
-    return words;
-}
-
-// Both sides go piece by piece together, so that no strip waits for a whole chain of others.
+// The rest of edges that are longer than a message. Both sides go piece by piece together, so that
+// no strip waits for a whole chain of others. A piece that there is no room for is still received,
+// so that the neighbour can go on.
 static void exchange_further_pieces(strip_halos *halos)
 {
-    for (int64_t piece = 1;; piece++) {
-        bool any = false;
+    int64_t coming[2] = {0}, going[2] = {0}, most = 0;
+    for (int side = TOP; side <= BOTTOM; side++) {
+        halo_link *link = &halos->side[side];
+        if (!is_remote(link)) continue;
+        coming[side] = link->inbox.edge->count;
+        going[side] = halo_outgoing(halos)[side].edge->count;
+        most = max64(most, max64(coming[side], going[side]));
+        halos->lost |= !edge_make_room(&link->inbox, coming[side]);
+    }
+    const int64_t piece = halos->message_words;
+    for (int64_t first = piece; first < most; first += piece) {
         MPI_Request sends[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
-        for (int side = TOP; side <= BOTTOM; side++)
-            if (has_piece(&halos->side[side], &halos->incoming[side], piece) ||
-                has_piece(&halos->side[side], &halo_outgoing(halos)[side], piece)) {
-                start_piece(halos, side, piece, &sends[side]);
-                any = true;
-            }
-        if (!any) return;
-        for (int side = TOP; side <= BOTTOM; side++)
-            if (halos->receives[side] != MPI_REQUEST_NULL)
-                halos->incoming[side].brief_words += wait_for_words(halos, side);
-        finish_sends(halos, sends);
+        wait_lock_mpi();
+        for (int side = TOP; side <= BOTTOM; side++) {
+            if (first < coming[side])
+                start_receive(halos, side,
+                              halos->side[side].inbox.edge->words + (halos->lost ? 0 : first),
+                              min64(piece, coming[side] - first));
+            if (first < going[side])
+                start_send(halos, side, halo_outgoing(halos)[side].edge->words + first,
+                           min64(piece, going[side] - first), &sends[side]);
+        }
+        wait_unlock_mpi();
+        finish(halos, halos->receives);
+        finish(halos, sends);
     }
 }
 
 void halo_receive(strip_halos *halos)
 {
-    for (int side = TOP; side <= BOTTOM; side++)
-        if (halos->receives[side] != MPI_REQUEST_NULL)
-            note_arrival(halos, side, wait_for_words(halos, side));
+    if (!halos->under_way) return;
+    halos->under_way = false;
+    finish(halos, halos->receives);
     exchange_further_pieces(halos);
-    if (halos->lost) halos->incoming[TOP] = halos->incoming[BOTTOM] = (strip_edge){0};
+    const int64_t turn = halos->exchanges++ % 2;
     for (int side = TOP; side <= BOTTOM; side++) {
-        strip_halos *neighbour = halos->side[side].local;
-        if (!neighbour) continue;
-        event_await(&neighbour->side[!side].posted, halos->exchanges + 1, halos->oversubscribed);
-        halos->incoming[side] = neighbour->outgoing[halos->exchanges % 2][!side];
+        strip_halos *local = halos->side[side].local;
+        if (local) event_await(&local->side[!side].posted, halos->exchanges, halos->oversubscribed);
+        const strip_edge *halo =
+            local ? local->outgoing[turn][!side].edge : halos->side[side].inbox.edge;
+        if (halo) halo_outgoing(halos)[side].wanted = halo->wanted;
+        halos->incoming[side] = halo && !halos->lost ? halo : &dead_edge;
     }
-    halos->exchanges++;
-    finish_sends(halos, halos->sends[halos->exchanges % 2]); // which frees the next outboxes
+    finish(halos, halos->sends[!turn]); // which frees the next outboxes
 }
 
 void halo_flush(strip_halos *halos)
 {
-    finish_sends(halos, halos->sends[0]);
-    finish_sends(halos, halos->sends[1]);
+    finish(halos, halos->sends[0]);
+    finish(halos, halos->sends[1]);
 }

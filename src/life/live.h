@@ -1,5 +1,5 @@
-// Reading the live cells alone, in the order of a text. It spends nothing on a tiled strip's empty
-// space.
+// Reading the live cells alone, row by row and from the left. It skips the empty space that the
+// back end knows of.
 #pragma once
 
 #include "life/backend.h"
@@ -32,7 +32,6 @@ typedef struct {
     byte_range rest; // of the first row's latest stretch
 } live_cursor;
 
-// Reads on in a strip of `cols` columns, and returns how many words that gave. Less than `room`
+// Reads on in a strip, and returns how many words that gave. Less than `room`
 // means that the cursor has got to the end of its rows, or of the strip's.
-int64_t live_read(const life_strip *strip, int64_t cols, live_cursor *cursor, live_word *words,
-                  int64_t room);
+int64_t live_read(const life_strip *strip, live_cursor *cursor, live_word *words, int64_t room);

@@ -22,7 +22,7 @@ static bool allocate(row_partition *table, int64_t rows, int ranks, int64_t job_
     return table->first_strip && table->first_row;
 }
 
-// It begins where the one before ends.
+// The band begins where the one before it ends.
 static void add_band(row_partition *table, int rank, int threads, int64_t end)
 {
     const row_range band = {table->first_row[table->strips], end};

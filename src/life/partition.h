@@ -29,7 +29,7 @@ static inline row_range range_overlap(row_range a, row_range b)
     return (row_range){max64(a.first, b.first), min64(a.end, b.end)};
 }
 
-// The least that has both.
+// The smallest range that has both.
 static inline row_range range_hull(row_range a, row_range b)
 {
     if (!range_count(a) || !range_count(b)) return range_count(a) ? a : b;

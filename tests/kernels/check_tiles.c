@@ -15,7 +15,7 @@ static tile_rows random_rows(unsigned *seed)
     return (tile_rows){rand_r(seed) % 48 - 16, rand_r(seed) % 48 + 32};
 }
 
-// A soup of up to 144 x 144. Small ones stir only some of the neighbours, or none.
+// A soup of up to 144 x 144. Small ones wake only some of the neighbours, or none.
 static void scatter(tile_cells nine[9], unsigned *seed)
 {
     memset(nine, 0, 9 * sizeof *nine);
@@ -50,7 +50,7 @@ static const char *try_tile(const life_kernel *kernel, life_rule rule, unsigned 
     const unsigned differing = kernel->advance(&next, &window, &pass, rule) ^
                                kernel_reference.advance(&expected, &window, &reference, rule);
     if (memcmp(&next, &expected, sizeof next) != 0 || differing & TILE_ALIVE) return "the tile";
-    if (differing && pass.generations > 1) return "what stirs";
+    if (differing && pass.generations > 1) return "what is active";
     for (int g = 0; g <= pass.generations; g++)
         if (pass.count_at >> g & 1 && pass.counts[g] != reference.counts[g]) return "a count";
     return NULL;

@@ -1,5 +1,6 @@
 // A row's digest from its stretches, against the library's XXH3 of the whole row.
 #include "life/digest.h"
+#include "life/row_digest.h"
 #include "tests/support/check_board.h"
 
 #include <criterion/criterion.h>

@@ -39,15 +39,15 @@ static int64_t naive_step(const board_request *c, uint8_t *next, const uint8_t *
 // Fills a random rectangle, or everything, so that rows and panels are both skipped and swept.
 static void sow(life_board *board, uint8_t *cells, unsigned *seed)
 {
-    const board_facts *facts = board_describe(board);
-    const int64_t rows = facts->rows, cols = facts->cols;
+    const board_plan *plan = board_get_plan(board);
+    const int64_t rows = plan->rows, cols = plan->cols;
     bool all = pick(seed, 0, 1), by_rows = pick(seed, 0, 1);
     int64_t top = all ? 0 : pick(seed, 0, rows - 1), left = all ? 0 : pick(seed, 0, cols - 1);
     int64_t bottom = all ? rows : min64(rows, top + 6),
             right = all ? cols : pick(seed, left + 1, cols);
-    uint8_t *plain = malloc(facts->row_bytes);
+    uint8_t *plain = malloc(plan->row_bytes);
     for (int64_t y = top; y < bottom; y++) {
-        memset(plain, 0xff, facts->row_bytes); // the padding stays set, and must be ignored
+        memset(plain, 0xff, plan->row_bytes); // the padding stays set, and must be ignored
         for (int64_t x = 0; x < cols; x++) {
             uint8_t *cell = &cells[y * cols + x];
             bool born = x >= left && x < right && pick(seed, 0, 2) == 0;
@@ -62,39 +62,45 @@ static void sow(life_board *board, uint8_t *cells, unsigned *seed)
 
 static int64_t count_wrong_cells(const life_board *board, const uint8_t *cells)
 {
-    const board_facts *facts = board_describe(board);
-    const int64_t cols = facts->cols;
-    uint8_t *plain = malloc(facts->row_bytes);
+    const board_plan *plan = board_get_plan(board);
+    const int64_t cols = plan->cols;
+    uint8_t *plain = malloc(plan->row_bytes);
     int64_t wrong = 0;
-    for (int64_t y = 0; y < facts->rows; y++) {
+    for (int64_t y = 0; y < plan->rows; y++) {
         board_get_rows(board, y, 1, plain);
-        for (int64_t x = 0; x < (int64_t)facts->row_bytes * 8; x++)
+        for (int64_t x = 0; x < (int64_t)plan->row_bytes * 8; x++)
             wrong += (plain[x / 8] >> (7 - x % 8) & 1) != (x < cols && cells[y * cols + x]);
     }
     free(plain);
     return wrong;
 }
 
-void check_board(board_request config, int64_t generations, unsigned seed,
-                 void (*prepare)(life_board *board))
+life_board *make_board(board_request request)
+{
+    halolife_error error;
+    request.oversubscribed = true;
+    const board_plan *plan = board_make_plan(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
+    life_board *board = plan ? board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, plan, &error) : NULL;
+    cr_assert(board, "%s", error.message);
+    return board;
+}
+
+void check_board(board_request config, int64_t generations, unsigned seed)
 {
     char name[200];
     snprintf(name, sizeof name, "%s %ld x %ld torus %d rule %x/%x threads %d depth %ld seed %u",
              config.kernel, config.rows, config.cols, config.torus, config.rule.birth,
              config.rule.survival, config.threads, config.halo_depth, seed);
     halolife_error error;
-    config.oversubscribed = true;
-    life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &config, &error);
-    cr_assert(board, "%s: %s", name, error.message);
-    if (prepare) prepare(board);
+    life_board *board = make_board(config);
     const int64_t size = config.rows * config.cols;
     uint8_t *memory = calloc(2, size), *now = memory, *next = memory + size;
-    int64_t *census = calloc(generations, sizeof *census), population = 0;
+    int64_t *populations = calloc(generations, sizeof *populations), population = 0;
 
     for (int64_t done = 0; done < generations;) {
         if (done == 0 || pick(&seed, 0, 3) == 0) sow(board, now, &seed);
         board_epoch epoch = {min64(pick(&seed, 1, generations), generations - done),
-                             pick(&seed, 1, 3), pick(&seed, 1, 4), census};
+                             pick(&seed, 1, 3), pick(&seed, 1, 4), populations};
         int how = (int)pick(&seed, 0, 15);
         verify_scope scope = {.most_alive = how ? INT64_MAX : -1};
         bool ok = how < 2 ? verify_advance(board, &epoch, &scope, &error)
@@ -104,15 +110,16 @@ void check_board(board_request config, int64_t generations, unsigned seed,
             population = naive_step(&config, next, now);
             uint8_t *old = now;
             now = next, next = old;
-            if (g != epoch.census_first + i * epoch.census_every) continue;
-            if (census[i++] != population) cr_assert_fail("%s: census at %ld", name, done + g);
+            if (g != epoch.first_count + i * epoch.count_every) continue;
+            if (populations[i++] != population)
+                cr_assert_fail("%s: populations at %ld", name, done + g);
         }
         done += epoch.generations;
         cr_assert_eq(count_wrong_cells(board, now), 0, "%s: cells at %ld", name, done);
     }
     cr_assert_eq(board_population(board), population, "%s", name);
     cr_assert(board_check(board, &error), "%s: %s", name, error.message);
-    board_destroy(board);
+    halolife_board_destroy(board);
     free(memory);
-    free(census);
+    free(populations);
 }

@@ -3,8 +3,12 @@
 
 #include "life/board.h"
 
+#include <halolife/life.h>
+
 int64_t pick(unsigned *seed, int64_t low, int64_t high);
 
-// Several epochs, with new cells before some of them and a census in each. `prepare` may be NULL.
-void check_board(board_request config, int64_t generations, unsigned seed,
-                 void (*prepare)(life_board *board));
+// A board on one rank, for halolife_board_destroy.
+life_board *make_board(board_request request);
+
+// Several epochs, with new cells before some of them, and with populations counted in each.
+void check_board(board_request config, int64_t generations, unsigned seed);

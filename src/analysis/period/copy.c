@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MESSAGE_WORDS = 1 << 15, ROWS_PER_ATTENDANCE = 1024 };
+enum { MESSAGE_WORDS = 1 << 15, ROWS_PER_POLL = 1024 };
 
 static bool agree_on_memory(const band_copy *copy, bool ok, halolife_error *error)
 {
-    return error_agree(board_describe(copy->board)->comm,
+    return error_agree(board_comm(copy->board),
                        (ok && !copy->runs.out_of_memory && !copy->row.out_of_memory) ||
                            error_failed(error, "out of memory for the copy of the board that "
                                                "--stop-when-settled compares with"),
@@ -20,9 +20,9 @@ static bool agree_on_memory(const band_copy *copy, bool ok, halolife_error *erro
 
 bool copy_init(band_copy *copy, const life_board *board, halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
-    *copy = (band_copy){board, .band_starts = calloc(facts->ranks + 1U, sizeof(int64_t)),
-                        .plain = malloc(facts->row_bytes + sizeof(uint64_t))};
+    const board_plan *plan = board_get_plan(board);
+    *copy = (band_copy){board, .band_starts = calloc(plan->ranks + 1U, sizeof(int64_t)),
+                        .plain = malloc(plan->row_bytes + sizeof(uint64_t))};
     return agree_on_memory(copy, copy->band_starts && copy->plain, error);
 }
 
@@ -42,7 +42,7 @@ static int64_t band_start(const life_board *board, int rank)
 
 static void note_bands(band_copy *copy)
 {
-    for (int rank = 0; rank <= board_describe(copy->board)->ranks; rank++)
+    for (int rank = 0; rank <= board_get_plan(copy->board)->ranks; rank++)
         copy->band_starts[rank] = band_start(copy->board, rank);
     copy->witness_count = 0;
 }
@@ -55,7 +55,7 @@ bool copy_take(band_copy *copy, halolife_error *error)
     for (int64_t row = band.first; (row = board_next_live_row(copy->board, row)) < band.end;
          row++) {
         runs_append_row(&copy->runs, copy->board, row, copy->plain);
-        if (row % ROWS_PER_ATTENDANCE == 0) wait_poll_watchdog();
+        if (row % ROWS_PER_POLL == 0) wait_poll_watchdog();
     }
     note_bands(copy);
     return agree_on_memory(copy, true, error);
@@ -86,9 +86,9 @@ static void hand_over(MPI_Comm comm, int rank, int from, int to, uint64_t *words
 // All ranks go down the board, so the first rows that are still to go have both their ranks ready.
 static bool follow_moves(band_copy *copy, halolife_error *error)
 {
-    const board_facts *facts = board_describe(copy->board);
+    const board_plan *plan = board_get_plan(copy->board);
     bool moved = false;
-    for (int rank = 0; rank < facts->ranks; rank++)
+    for (int rank = 0; rank < plan->ranks; rank++)
         moved |= copy->band_starts[rank] != band_start(copy->board, rank);
     if (!moved) return true;
     word_runs kept = {0};
@@ -97,13 +97,13 @@ static bool follow_moves(band_copy *copy, halolife_error *error)
         return false;
     }
     int64_t at = 0;
-    for (int64_t row = 0, from = 0, to = 0; row < facts->rows;) {
+    for (int64_t row = 0, from = 0, to = 0; row < plan->rows;) {
         while (copy->band_starts[from + 1] <= row) from++;
         while (band_start(copy->board, (int)to + 1) <= row) to++;
         row = min64(copy->band_starts[from + 1], band_start(copy->board, (int)to + 1));
-        const int64_t end = from == facts->rank ? runs_skip_to(&copy->runs, at, row) : at;
-        if (from == facts->rank || to == facts->rank)
-            hand_over(facts->comm, facts->rank, (int)from, (int)to,
+        const int64_t end = from == plan->rank ? runs_skip_to(&copy->runs, at, row) : at;
+        if (from == plan->rank || to == plan->rank)
+            hand_over(board_comm(copy->board), plan->rank, (int)from, (int)to,
                       end > at ? copy->runs.words + at : NULL, end - at, &kept);
         at = end;
     }
@@ -140,8 +140,9 @@ static bool a_witness_differs(band_copy *copy)
     return false;
 }
 
-// A row that a glider is passing is soon the same again, and the one that it has left is not. So
-// the search goes on until it finds a row that has lost cells.
+// A row that a glider passes through soon equals the copy again, but the row that it was in at the
+// time of the copy does not. That one makes the better witness, so the search prefers a row that
+// has lost cells.
 static bool any_row_differs(band_copy *copy)
 {
     const row_range band = board_band(copy->board);
@@ -151,7 +152,7 @@ static bool any_row_differs(band_copy *copy)
         place.row =
             min64(board_next_live_row(copy->board, place.row), runs_row_at(&copy->runs, place.at));
         if (place.row == band.end) break;
-        if (place.row % ROWS_PER_ATTENDANCE == 0) wait_poll_watchdog();
+        if (place.row % ROWS_PER_POLL == 0) wait_poll_watchdog();
         if (!differs(copy, place)) continue;
         found = place;
         if (runs_count_alive(&copy->runs, place.at, place.row) >
@@ -167,7 +168,7 @@ static bool any_row_differs(band_copy *copy)
 bool copy_compare(band_copy *copy, bool *same, halolife_error *error)
 {
     if (!follow_moves(copy, error)) return false;
-    MPI_Comm comm = board_describe(copy->board)->comm;
+    MPI_Comm comm = board_comm(copy->board);
     int differ = a_witness_differs(copy);
     ranks_reduce(comm, &differ, 1, MPI_INT, MPI_MAX);
     if (!differ) {

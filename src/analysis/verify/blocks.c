@@ -227,7 +227,8 @@ static void step_block(block_board *board, cell_block *block)
         changes.in_any_row |= changes.in_last_row = change;
     }
     share_changes(board, block, &changes, now + 1);
-    // The start didn't come from those dead cells, so generation 2 may differ from it in any case.
+    // Generation 0 didn't evolve from the dead cells that stand for generation -1, so generation 2
+    // must be computed in any case.
     if (now == 0) wake(board, block, 1);
 }
 

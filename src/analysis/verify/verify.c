@@ -10,25 +10,26 @@
 #include <math.h>
 #include <stdlib.h>
 
-// So few live cells cost less than the windows would, and fill at most half of those blocks.
+// Checking a whole board of FEW_ALIVE cells costs less than windows would, and takes at most half
+// of MOST_BLOCKS.
 enum { STAGE_GENERATIONS = 128, MOST_BLOCKS = 1 << 15, FEW_ALIVE = MOST_BLOCKS / 2 };
 static const double MOST_WHOLE_UPDATES = 1e10;
 
-static double all_blocks(const board_facts *facts)
+static double all_blocks(const board_plan *plan)
 {
-    return (double)divide_up(facts->rows, BLOCK_SIDE) * (double)divide_up(facts->cols, BLOCK_SIDE);
+    return (double)divide_up(plan->rows, BLOCK_SIDE) * (double)divide_up(plan->cols, BLOCK_SIDE);
 }
 
-verify_scope verify_begin(const board_facts *facts, int64_t generations)
+verify_scope verify_begin(const board_plan *plan, int64_t generations)
 {
-    const double updates = (double)facts->rows * (double)facts->cols * (double)generations;
-    const bool small = all_blocks(facts) <= MOST_BLOCKS && updates <= MOST_WHOLE_UPDATES;
+    const double updates = (double)plan->rows * (double)plan->cols * (double)generations;
+    const bool small = all_blocks(plan) <= MOST_BLOCKS && updates <= MOST_WHOLE_UPDATES;
     return (verify_scope){small ? INT64_MAX : FEW_ALIVE};
 }
 
-double verify_bytes(const board_facts *facts)
+double verify_bytes(const board_plan *plan)
 {
-    return blocks_bytes(fmin(all_blocks(facts), MOST_BLOCKS));
+    return blocks_bytes(fmin(all_blocks(plan), MOST_BLOCKS));
 }
 
 static bool refuse_memory(halolife_error *error)
@@ -39,8 +40,8 @@ static bool refuse_memory(halolife_error *error)
 static bool check_patch(const life_board *board, const board_patch *patch,
                         patch_difference difference, int64_t generations, halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
-    if (facts->rank != patch->owner) return true;
+    const board_plan *plan = board_get_plan(board);
+    if (plan->rank != patch->owner) return true;
     if (!patch->cells || !blocks_are_whole(patch->cells)) return refuse_memory(error);
     return !difference.found ||
            error_failed(error,
@@ -49,7 +50,7 @@ static bool check_patch(const life_board *board, const board_patch *patch,
                         " %s, and the %s kernel doesn't",
                         board_generation(board) - generations, board_generation(board),
                         difference.row, difference.col, difference.alive ? "alive" : "dead",
-                        facts->kernel);
+                        plan->kernel);
 }
 
 // Advances the board as far as the reference has taken the cones, and compares their windows.
@@ -67,8 +68,7 @@ static bool finish_stage(life_board *board, live_reader *reader, const board_epo
         blocks_destroy(cones[i].cells);
     }
     // A device that has failed reads as dead, which is then no fault of its kernel.
-    return advanced && board_check(board, error) &&
-           error_agree(board_describe(board)->comm, ok, error);
+    return advanced && board_check(board, error) && error_agree(board_comm(board), ok, error);
 }
 
 // These two check the next stage of an epoch, and add its generations to `done`.
@@ -76,13 +76,13 @@ static bool finish_stage(life_board *board, live_reader *reader, const board_epo
 static bool check_board(life_board *board, live_reader *reader, const board_epoch *epoch,
                         int64_t *done, halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
-    const board_patch whole = {{0, facts->rows}, {0, facts->cols}};
+    const board_plan *plan = board_get_plan(board);
+    const board_patch whole = {{0, plan->rows}, {0, plan->cols}};
     board_patch copy = whole;
     patch_fetch(&copy, board, reader);
     int64_t length = epoch->generations - *done;
     if (copy.cells) length = blocks_advance(copy.cells, length, MOST_BLOCKS);
-    ranks_broadcast(facts->comm, &length, sizeof length, whole.owner);
+    ranks_broadcast(board_comm(board), &length, sizeof length, whole.owner);
     const board_epoch stage = board_part_of_epoch(epoch, *done, length);
     *done += length;
     return finish_stage(board, reader, &stage, &copy, &whole, 1, error);
@@ -91,19 +91,19 @@ static bool check_board(life_board *board, live_reader *reader, const board_epoc
 static bool check_windows(life_board *board, live_reader *reader, const board_epoch *epoch,
                           int64_t *done, halolife_error *error)
 {
-    const board_facts *facts = board_describe(board);
+    const board_plan *plan = board_get_plan(board);
     // Whole sweeps, so that what is checked is what runs without the check.
-    const int64_t length = facts->halo_depth * max64(STAGE_GENERATIONS / facts->halo_depth, 1);
+    const int64_t length = plan->halo_depth * max64(STAGE_GENERATIONS / plan->halo_depth, 1);
     const board_epoch stage = board_part_of_epoch(epoch, *done, length);
     *done += stage.generations;
 
     const int64_t most = windows_most(board);
     board_patch *windows = calloc(2 * most, sizeof *windows);
     const int64_t count =
-        error_agree(facts->comm, windows, error) ? windows_place(board, windows) : -1;
+        error_agree(board_comm(board), windows, error) ? windows_place(board, windows) : -1;
     board_patch *cones = count < 0 ? NULL : windows + most;
     for (int64_t i = 0; i < count; i++) {
-        cones[i] = windows_around(facts, windows[i], stage.generations);
+        cones[i] = windows_around(plan, windows[i], stage.generations);
         patch_fetch(&cones[i], board, reader);
     }
     for (int64_t i = 0; i < count; i++)

@@ -9,10 +9,10 @@ typedef struct {
 } verify_scope;
 
 // For a run of this many generations.
-verify_scope verify_begin(const board_facts *facts, int64_t generations);
+verify_scope verify_begin(const board_plan *plan, int64_t generations);
 
 // The memory that rank 0 needs to check the whole board. Windows need next to none.
-double verify_bytes(const board_facts *facts);
+double verify_bytes(const board_plan *plan);
 
 // Collective. board_advance, with a check of the whole board or else of windows at the corners, at
 // the seams and at random places. The check's own time isn't part of board_time_spent.

@@ -4,7 +4,7 @@
 #include "analysis/verify/patch.h"
 
 // A patch and all that is within `reach` of it, as far as the board goes.
-board_patch windows_around(const board_facts *facts, board_patch patch, int64_t reach);
+board_patch windows_around(const board_plan *plan, board_patch patch, int64_t reach);
 
 int64_t windows_most(const life_board *board);
 

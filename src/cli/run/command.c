@@ -14,58 +14,60 @@
 #include "cli/signals.h"
 #include "cli/team.h"
 #include "files/pipe.h"
-#include "life/halo.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-// Collective. Each is said once, for the first rank that it is true of.
-static void announce_device(const life_run *run, const board_facts *facts)
+// Collective. Each notice is printed once, for the first rank that it applies to.
+static void announce_device(const life_run *run)
 {
+    const board_plan *plan = run->plan;
     const cli_job *job = run->job;
     halolife_error notice;
     error_set(&notice, HALOLIFE_OK,
               "--threads %" PRId64 " is cut down to 1 in rank %d, which drives a device",
               run->options.threads, job->rank);
-    if (!error_agree(job->comm, !facts->on_device || run->options.threads <= 1, &notice))
+    if (!error_agree(job->comm, !plan->on_device || run->options.threads <= 1, &notice))
         print_message(job, "%s", notice.message);
 
-    const bool astray = facts->on_device && facts->device.info.kind == DEVICE_CPU &&
+    const bool astray = plan->on_device && plan->device.info.kind == DEVICE_CPU &&
                         run->options.device == DEVICE_IN_TURN &&
                         environment_number("SLURM_GPUS_ON_NODE", 0) > 0;
     error_set(&notice, HALOLIFE_OK,
               "warning: Slurm has given the job GPUs, but %s is a CPU; the GPUs' OpenCL driver may "
               "be missing",
-              facts->device.label);
+              plan->device.label);
     if (!error_agree(job->comm, !astray, &notice)) print_message(job, "%s", notice.message);
 }
 
 // Comes after every check, so that a refusal is the only line.
-static void announce(const life_run *run, const board_facts *facts)
+static void announce(const life_run *run)
 {
+    const board_plan *plan = run->plan;
     for (int i = 0; i < run->warnings.count; i++)
         print_message(run->job, "warning: %s", run->warnings.lines[i]);
-    if (!run->options.ranks) team_warn_of_binding(run->job, run->placement, facts->threads);
-    if (facts->devices) announce_device(run, facts);
-    if (facts->halo_depth < run->options.halo_depth)
+    if (!run->options.ranks) team_warn_of_binding(run->job, run->placement, plan->threads);
+    if (plan->devices) announce_device(run);
+    if (plan->halo_depth < run->options.halo_depth)
         print_message(run->job,
                       "--halo-depth %" PRId64 " is cut down to %" PRId64
                       ", because a halo can't be deeper than the thinnest strip%s",
-                      run->options.halo_depth, facts->halo_depth,
-                      facts->halo_depth == halo_most_depth(facts->cols) ? ", or larger than 16 GB"
-                                                                        : "");
+                      run->options.halo_depth, plan->halo_depth,
+                      plan->halo_depth == edge_most_depth(plan->cols) ? ", or larger than 16 GB"
+                                                                      : "");
     run_disk_warn(run);
     if (run->resumed && !run->options.dry_run)
         print_message(run->job, "resuming from %s at generation %" PRId64 " of %" PRId64,
                       run->options.checkpoint, run->first_generation, run->last_generation);
 }
 
-static bool rehearse(life_run *run, halolife_error *error)
+static bool dry_run(life_run *run, halolife_error *error)
 {
-    if (!run_files_check(run, error) || !run_start(run, error) || !run_records_foresee(run, error))
+    if (!run_files_check(run, error) || !run_start(run, error) ||
+        !run_records_check_dry(run, error))
         return false;
-    announce(run, &run->forecast.facts);
-    return run_forecast_print(run, error);
+    announce(run);
+    return run_dry_print(run, error);
 }
 
 static bool carry_out(life_run *run, halolife_error *error)
@@ -74,14 +76,14 @@ static bool carry_out(life_run *run, halolife_error *error)
     if (!run_files_check(run, error) || !run_start(run, error) || !run_records_open(run, error))
         return false;
     run->seconds.setup = wall_now() - run->job->started - run->seconds.output;
-    announce(run, board_describe(run->board));
+    announce(run);
 
     halolife_error later; // the first failure is the one to tell
     bool ok = run_epochs(run, error);
     run_records_sync(run);
     ok = run_records_check(run, ok ? error : &later) && ok;
     // Whatever else has failed, the outputs can still save the result.
-    if (!run->spoilt && run_is_finished(run))
+    if (!run->failed && run_is_finished(run))
         ok = run_files_write(run, run_files_write_outputs, ok ? error : &later) && ok;
     if (!ok) return false;
     if (run->stop_signal)
@@ -111,11 +113,12 @@ static int evolve(const cli_job *job, int argc, char **argv, halolife_error *err
     life_run run = {.job = job, .saved_generation = -1};
     bool ok = error_agree(job->comm, run_options_parse(argc, argv, &run.options, error), error) &&
               run_options_agree(job->comm, &run.options, error) &&
-              (run.options.dry_run ? rehearse : carry_out)(&run, error);
+              (run.options.dry_run ? dry_run : carry_out)(&run, error);
     run_records_close(&run);
     run_files_release(&run);
-    watch_destroy(run.watch);
+    period_destroy(run.search);
     board_destroy(run.board);
+    plan_free(run.plan);
     free(run.pins);
     if (!ok) return error->status;
     return run.stop_signal ? EXIT_CHECKPOINTED : HALOLIFE_OK;

@@ -158,14 +158,13 @@ static void warn_of_records(const life_run *run)
 {
     const run_options *options = &run->options;
     const double generations = (double)(run->last_generation - run->first_generation);
-    const board_facts *facts = run->board ? board_describe(run->board) : &run->forecast.facts;
     record_need records[RECORDS];
     find_records(run, (record_kinds){options->stats, options->frames, options->trace}, records);
     const double digits = fmax(1, floor(log10((double)run->last_generation + 1)));
     records[STATS].bytes = (digits + 3) * generations / (double)options->stats_every;
     records[FRAMES].bytes =
         records[FRAMES].disk.block_bytes * generations / (double)options->frames_every;
-    records[TRACE].bytes = (2 * digits + 6) * generations / (double)facts->halo_depth;
+    records[TRACE].bytes = (2 * digits + 6) * generations / (double)run->plan->halo_depth;
     for (int i = 0; i < RECORDS; i++) {
         const disk_space disk = records[i].disk;
         if (!records[i].path) continue;
@@ -196,11 +195,10 @@ static bool check_epoch(life_run *run, halolife_error *error)
 {
     const double most_row_bytes = 64;
     const board_epoch *epoch = &run->epoch;
-    const double steps =
-        (double)divide_up(epoch->generations, board_describe(run->board)->halo_depth);
+    const double steps = (double)divide_up(epoch->generations, run->plan->halo_depth);
     record_need records[RECORDS];
     find_records(run, run->records.keeps, records);
-    records[STATS].bytes = most_row_bytes / 2 * (double)board_census_count(epoch);
+    records[STATS].bytes = most_row_bytes / 2 * (double)board_counts_in(epoch);
     // A frame takes at most a byte for a block of cells, and no more than two bits for a cell.
     records[FRAMES].bytes =
         fmin(output_bytes("frame.png", &run->metadata) / 4, 2 * snapshot_bytes(run) + 16e3);
@@ -217,8 +215,9 @@ static bool check_epoch(life_run *run, halolife_error *error)
         const double kept = need_for_board(run, disk, text_bytes).peak_bytes;
         const double next = bytes_beside(records, i) + disk.block_bytes;
         if (kept == 0 || kept + next <= disk.free_bytes) continue;
-        // Where the snapshots don't fit anyway, giving up would save nothing. Text that doesn't fit
-        // now may shrink with the population, so it is only kept from losing much more room.
+        // If the snapshots don't fit anyway, dropping the records would save nothing. RLE that
+        // doesn't fit now may shrink with the population, so the records then go on while they stay
+        // small.
         if (need_for_board(run, disk, 0).peak_bytes > disk.free_bytes ||
             (kept > disk.free_bytes && run->records.most_bytes < disk.free_bytes / 4))
             continue;
@@ -249,7 +248,7 @@ bool run_disk_check_epoch(life_run *run, halolife_error *error)
     const int64_t age = run_generation(run) - run->first_generation;
     if (writes_text(options) && age >= records->next_count) {
         records->population = board_population(run->board);
-        records->next_count = age + age / 8 + board_describe(run->board)->halo_depth;
+        records->next_count = age + age / 8 + run->plan->halo_depth;
     }
     return error_agree(run->job->comm, run->job->rank != 0 || check_epoch(run, error), error);
 }

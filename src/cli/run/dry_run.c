@@ -21,7 +21,7 @@ static double further_bytes(const life_run *run)
     double picture = options->frames ? output_bytes("frame.png", &run->metadata) : 0;
     for (int i = 0; i < options->output_count; i++)
         picture = fmax(picture, output_bytes(options->outputs[i], &run->metadata));
-    return SHARED_CODE_BYTES + picture + (options->verify ? verify_bytes(&run->forecast.facts) : 0);
+    return SHARED_CODE_BYTES + picture + (options->verify ? verify_bytes(run->plan) : 0);
 }
 
 typedef struct {
@@ -42,24 +42,35 @@ static int list_written(const run_options *options, written_file files[MOST_WRIT
     return count;
 }
 
+// The rows of the smallest band and of the largest.
+static row_range band_sizes(const row_partition *table)
+{
+    row_range sizes = {INT64_MAX, 0};
+    for (int rank = 0; rank < table->ranks; rank++) {
+        const int64_t rows = range_count(partition_band(table, rank));
+        sizes = (row_range){min64(sizes.first, rows), max64(sizes.end, rows)};
+    }
+    return sizes;
+}
+
 static void print_text(const life_run *run, const run_setting *setting)
 {
-    const board_forecast *forecast = &run->forecast;
+    const board_plan *plan = run->plan;
     const double further = further_bytes(run);
+    const row_range sizes = band_sizes(&plan->partition);
+    const bool fits = run->misfit.status == HALOLIFE_OK;
     run_setting_print(stdout, setting);
     printf("generation  %" PRId64 " to %" PRId64 "%s\nband        ", run->first_generation,
            run->last_generation, run->resumed ? ", resumed from the checkpoint" : "");
-    if (forecast->least_rows < forecast->most_rows) printf("%" PRId64 " to ", forecast->least_rows);
-    printf("%" PRId64 " row%s for a rank\n", forecast->most_rows,
-           print_plural(forecast->most_rows));
+    if (sizes.first < sizes.end) printf("%" PRId64 " to ", sizes.first);
+    printf("%" PRId64 " row%s for a rank\n", sizes.end, print_plural(sizes.end));
     printf("memory      %s for a rank, %s for a node",
-           number_of_bytes(forecast->rank_bytes + further).text,
-           number_of_bytes(forecast->node_bytes + further).text);
+           number_of_bytes(plan->rank_bytes + further).text,
+           number_of_bytes(plan->node_bytes + further).text);
     if (setting->device_bytes > 0)
         printf(", and %s for a rank on its device", number_of_bytes(setting->device_bytes).text);
-    if (forecast->facts.only_tiles) fputs(", and more as the pattern grows", stdout);
-    printf("\nfits here   %s%s\n",
-           forecast->fits ? "yes" : "no: ", forecast->fits ? "" : forecast->misfit.message);
+    if (plan->sparse_only) fputs(", and more as the pattern grows", stdout);
+    printf("\nfits here   %s%s\n", fits ? "yes" : "no: ", fits ? "" : run->misfit.message);
 
     written_file files[MOST_WRITTEN];
     const int count = list_written(&run->options, files);
@@ -75,7 +86,7 @@ static json_t *bytes_as_json(double bytes)
 
 static json_t *as_json(const life_run *run)
 {
-    const board_forecast *forecast = &run->forecast;
+    const board_plan *plan = run->plan;
     written_file files[MOST_WRITTEN];
     const double further = further_bytes(run);
     json_t *writes = json_array(), *o = json_object();
@@ -84,21 +95,20 @@ static json_t *as_json(const life_run *run)
     json_object_set_new(o, "generations", json_integer(run->options.request.generations));
     json_object_set_new(o, "first_generation", json_integer(run->first_generation));
     json_object_set_new(o, "generation", json_integer(run->last_generation));
-    json_object_set_new(o, "rows_per_rank", json_integer(forecast->most_rows));
-    json_object_set_new(o, "memory_per_rank_bytes", bytes_as_json(forecast->rank_bytes + further));
-    json_object_set_new(o, "memory_per_node_bytes", bytes_as_json(forecast->node_bytes + further));
+    json_object_set_new(o, "rows_per_rank", json_integer(band_sizes(&plan->partition).end));
+    json_object_set_new(o, "memory_per_rank_bytes", bytes_as_json(plan->rank_bytes + further));
+    json_object_set_new(o, "memory_per_node_bytes", bytes_as_json(plan->node_bytes + further));
     json_object_set_new(o, "sparse", json_boolean(run->sparse));
-    json_object_set_new(o, "fits", json_boolean(forecast->fits));
+    json_object_set_new(o, "fits", json_boolean(run->misfit.status == HALOLIFE_OK));
     json_object_set_new(o, "writes", writes);
     return o;
 }
 
-bool run_forecast_print(const life_run *run, halolife_error *error)
+bool run_dry_print(const life_run *run, halolife_error *error)
 {
     run_setting setting;
     const bool ok = run_setting_gather(
-        run, &run->forecast.facts, (board_rank_work){.device_bytes = run->forecast.device_bytes},
-        &setting, error);
+        run, (board_rank_work){.device_bytes = run->plan->device_bytes}, &setting, error);
     if (run->options.ranks) {
         setting.ranks = (int)run->options.ranks;
         setting.nodes = (int)run->options.nodes;

@@ -3,4 +3,4 @@
 
 #include "cli/run/state.h"
 
-bool run_forecast_print(const life_run *run, halolife_error *error);
+bool run_dry_print(const life_run *run, halolife_error *error);

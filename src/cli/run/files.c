@@ -111,7 +111,8 @@ bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
     return ok;
 }
 
-// One output that fails doesn't cost the others: any of them may be all that is left of the run.
+// If one output fails, the others are still written: any of them may be all that is left of the
+// run.
 bool run_files_write_outputs(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;

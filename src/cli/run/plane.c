@@ -46,7 +46,7 @@ bool run_plane_refuse(const life_run *run, halolife_error *error)
                         checkpoint ? checkpoint : "");
 }
 
-// It hashes dead cells too, 8,192 at a time, and --generations says how many there are.
+// The digest hashes dead cells too, 8,192 at a time, and --generations says how many there are.
 bool run_plane_has_digest(const life_metadata *metadata, int64_t population)
 {
     const double cells = (double)metadata->rows * (double)max64(metadata->cols, 8192);

@@ -1,4 +1,4 @@
-// Where a finite board stops standing for the infinite plane.
+// How long a finite board can stand in for the infinite plane.
 #pragma once
 
 #include "cli/run/state.h"

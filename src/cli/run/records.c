@@ -34,14 +34,16 @@ static stats_plan plan_stats(const life_run *run, int64_t origin_population, int
                         .resumed = run->resumed};
 }
 
-bool run_records_foresee(const life_run *run, halolife_error *error)
+bool run_records_check_dry(const life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
     MPI_Comm comm = run->job->comm;
     const stats_plan plan = plan_stats(run, -1, -1);
+    const row_partition *table = &run->plan->partition;
+    const int strips = options->ranks ? table->strips : run->plan->spec.strips;
     return check_frames(run, false, error) &&
-           (!options->trace || trace_check(comm, options->trace, run->forecast.first_strip,
-                                           run->forecast.strips, BY_LOOKING, error)) &&
+           (!options->trace || trace_check(comm, options->trace, table->first_strip[run->job->rank],
+                                           strips, BY_LOOKING, error)) &&
            error_agree(comm, !options->stats || run->job->rank != 0 || stats_check(&plan, error),
                        error);
 }
@@ -52,9 +54,9 @@ static bool open_stats(life_run *run, halolife_error *error)
     const int64_t population = run->resumed ? board_population(run->board) : run->origin_population;
     if (!board_check(run->board, error)) return false;
     const stats_plan plan = plan_stats(run, run->origin_population, population);
-    records->census = malloc(STATS_MOST_AT_ONCE * sizeof *records->census);
+    records->populations = malloc(STATS_MOST_AT_ONCE * sizeof *records->populations);
     MPI_Comm comm = run->job->comm;
-    if (!error_agree(comm, records->census || error_failed(error, "out of memory"), error) ||
+    if (!error_agree(comm, records->populations || error_no_memory(error), error) ||
         !error_agree(comm, run->job->rank != 0 || stats_open(&records->stats, &plan, error), error))
         return false;
     const int64_t first = records->stats.first;
@@ -86,18 +88,18 @@ bool run_records_open(life_run *run, halolife_error *error)
 void run_records_close(life_run *run)
 {
     stats_close(&run->records.stats);
-    free(run->records.census);
+    free(run->records.populations);
 }
 
 void run_records_plan(life_run *run)
 {
     if (!run->records.keeps.stats) return;
     board_epoch *epoch = &run->epoch;
-    epoch->census = run->records.census;
-    epoch->census_every = run->options.stats_every;
-    epoch->census_first = run_until_due(run, epoch->census_every);
-    if (epoch->generations / STATS_MOST_AT_ONCE >= epoch->census_every)
-        epoch->generations = STATS_MOST_AT_ONCE * epoch->census_every;
+    epoch->populations = run->records.populations;
+    epoch->count_every = run->options.stats_every;
+    epoch->first_count = run_until_due(run, epoch->count_every);
+    if (epoch->generations / STATS_MOST_AT_ONCE >= epoch->count_every)
+        epoch->generations = STATS_MOST_AT_ONCE * epoch->count_every;
 }
 
 bool run_records_stop_it(const life_run *run)
@@ -125,8 +127,8 @@ static void keep(life_run *run, bool *kept, run_writer *writer)
 
 static bool append_stats(life_run *run, halolife_error *error)
 {
-    bool ok = run->job->rank != 0 || stats_append(&run->records.stats, run->epoch.census,
-                                                  board_census_count(&run->epoch), error);
+    bool ok = run->job->rank != 0 || stats_append(&run->records.stats, run->epoch.populations,
+                                                  board_counts_in(&run->epoch), error);
     return error_agree(run->job->comm, ok, error);
 }
 

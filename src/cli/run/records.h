@@ -1,5 +1,6 @@
-// What a run records as it goes: stats, frames and the trace. None is worth the work so far, so one
-// that fails is dropped, and the run fails only once its board is safe.
+// What a run records as it goes: stats, frames and the trace. Losing one of them is better than
+// losing the board, so a record that fails is dropped, and the run fails only once its board is
+// safe.
 #pragma once
 
 #include "cli/run/state.h"
@@ -9,9 +10,9 @@ bool run_records_open(life_run *run, halolife_error *error);
 void run_records_close(life_run *run);
 
 // For a dry run: the checks of run_records_open that need no board.
-bool run_records_foresee(const life_run *run, halolife_error *error);
+bool run_records_check_dry(const life_run *run, halolife_error *error);
 
-// Has the epoch take the census for its stats, and shortens it if they would be too many.
+// Has the epoch count the populations for its stats, and shortens it if they would be too many.
 void run_records_plan(life_run *run);
 
 // Ends all records, as failed, if those of that epoch could take the room for the board's files.

@@ -11,18 +11,18 @@
 static bool find_period(const life_run *run, run_result *result, halolife_error *error)
 {
     const double began = wall_now();
-    const bool repeated = watch_has_repeated(run->watch);
+    const bool repeated = period_has_repeated(run->search);
     int64_t room = INT64_MAX;
-    if (!run->stop_signal && !watch_look_ahead(run->watch, error)) return false;
+    if (!run->stop_signal && !period_look_ahead(run->search, error)) return false;
     if (!repeated && run_period(run) && !run_plane_room(run, &room, error)) return false;
     result->period = run_period(run) <= room ? run_period(run) : 0;
-    result->watch_seconds = run->seconds.watch + wall_now() - began;
+    result->search_seconds = run->seconds.search + wall_now() - began;
     return true;
 }
 
 bool run_result_gather(const life_run *run, run_result *result, halolife_error *error)
 {
-    const board_facts *facts = board_describe(run->board);
+    const board_plan *plan = run->plan;
     *result = (run_result){.generation = run_generation(run),
                            .advanced = run_generation(run) - run->first_generation,
                            .moves = board_count_moves(run->board)};
@@ -35,13 +35,13 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
     if (!board_check(run->board, error)) return false;
 
     result->engine = board_time_spent(run->board);
-    double updates = (double)facts->rows * (double)facts->cols * (double)result->advanced;
+    double updates = (double)plan->rows * (double)plan->cols * (double)result->advanced;
     if (result->engine.evolve > 0) result->rate = updates / result->engine.evolve;
-    bool ok = run_setting_gather(run, facts, board_own_work(run->board), &result->setting, error);
+    bool ok = run_setting_gather(run, board_own_work(run->board), &result->setting, error);
     for (int rank = 0; ok && updates > 0 && rank < run->job->ranks; rank++)
         result->computed_share += result->setting.of_rank[rank].work.updates;
     if (updates > 0) result->computed_share /= updates;
-    ok = ok && (!run->watch || find_period(run, result, error));
+    ok = ok && (!run->search || find_period(run, result, error));
     result->total_seconds = wall_now() - run->job->started;
     return ok;
 }
@@ -65,7 +65,7 @@ static json_t *seconds_as_json(const life_run *run, const run_result *result)
         {"verify", run->seconds.verify},
         {"output", run->seconds.output},
         {"digest", result->digest_seconds},
-        {"settling", result->watch_seconds},
+        {"settling", result->search_seconds},
         {"total", result->total_seconds},
     };
     json_t *object = json_object();

@@ -1,4 +1,4 @@
-// What a run came to, gathered from its ranks.
+// A run's result, gathered from its ranks.
 #pragma once
 
 #include "cli/run/setting.h"
@@ -12,7 +12,7 @@ typedef struct {
     double computed_share; // of the cell updates, or 0 if there were none
     board_seconds engine;
     board_moves moves;
-    double watch_seconds, digest_seconds, total_seconds;
+    double search_seconds, digest_seconds, total_seconds;
 } run_result;
 
 // Collective. With --stop-when-settled, it may leave the board at a later generation.

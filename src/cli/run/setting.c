@@ -11,24 +11,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool run_setting_gather(const life_run *run, const board_facts *facts, board_rank_work work,
-                        run_setting *setting, halolife_error *error)
+bool run_setting_gather(const life_run *run, board_rank_work work, run_setting *setting,
+                        halolife_error *error)
 {
     const cli_job *job = run->job;
+    const board_plan *plan = run->plan;
     int place_on_node;
     MPI_Comm_rank(job->node, &place_on_node);
     rank_result own = {.leads_node = place_on_node == 0,
-                       .threads = facts->threads,
-                       .oversubscribed = facts->oversubscribed,
+                       .threads = plan->threads,
+                       .oversubscribed = plan->oversubscribed,
                        .work = work,
                        .peak_bytes = HALOLIFE_SIMULATED ? 0 : memory_peak()};
     ranks_name_host(own.host);
-    while (strcmp(board_kernel_name(own.kernel), facts->kernel) != 0) own.kernel++;
-    if (facts->on_device) memcpy(own.device, facts->device.info.name, sizeof own.device);
+    while (strcmp(board_kernel_name(own.kernel), plan->kernel) != 0) own.kernel++;
+    if (plan->on_device) memcpy(own.device, plan->device.info.name, sizeof own.device);
 
     rank_result *all = calloc(job->ranks, sizeof *all);
-    *setting = (run_setting){run, facts, all, .ranks = job->ranks};
-    if (!error_agree(job->comm, all || error_failed(error, "out of memory"), error)) return false;
+    *setting = (run_setting){run, all, .ranks = job->ranks};
+    if (!error_agree(job->comm, all || error_no_memory(error), error)) return false;
     ranks_gather(job->comm, &own, sizeof own, all);
 
     setting->least_threads = setting->most_threads = own.threads;
@@ -48,7 +49,7 @@ bool run_setting_gather(const life_run *run, const board_facts *facts, board_ran
 
 static void print_engine(FILE *out, const run_setting *setting)
 {
-    const board_facts *facts = setting->facts;
+    const board_plan *plan = setting->run->plan;
     fprintf(out, "engine      %d rank%s x ", setting->ranks, print_plural(setting->ranks));
     if (setting->least_threads < setting->most_threads)
         fprintf(out, "%d to ", setting->least_threads);
@@ -59,9 +60,9 @@ static void print_engine(FILE *out, const run_setting *setting)
         fprintf(out, "kernels from %s to %s", board_kernel_name(setting->fastest_kernel),
                 board_kernel_name(setting->slowest_kernel));
     else
-        fprintf(out, "%s kernel", facts->kernel);
-    fprintf(out, ", halo depth %" PRId64 ", max delay %" PRId64 "\n", facts->halo_depth,
-            facts->max_delay);
+        fprintf(out, "%s kernel", plan->kernel);
+    fprintf(out, ", halo depth %" PRId64 ", max delay %" PRId64 "\n", plan->halo_depth,
+            plan->max_delay);
 }
 
 static void print_devices(FILE *out, const run_setting *setting)
@@ -73,7 +74,7 @@ static void print_devices(FILE *out, const run_setting *setting)
         if (*its && !name) name = its;
         alike &= !*its || strcmp(its, name) == 0;
     }
-    const int devices = setting->facts->devices;
+    const int devices = setting->run->plan->devices;
     if (name && alike) fprintf(out, "devices     %d x %s\n", devices, name);
     if (name && !alike) fprintf(out, "devices     %d: %s, and other kinds\n", devices, name);
 }
@@ -115,10 +116,10 @@ void run_setting_print_json(const run_setting *setting, json_t *more)
     json_object_set_new(o, "ranks", json_integer(setting->ranks));
     json_object_set_new(o, "threads", json_integer(setting->most_threads));
     json_object_set_new(o, "kernel", json_string(board_kernel_name(setting->slowest_kernel)));
-    json_object_set_new(o, "halo_depth", json_integer(setting->facts->halo_depth));
-    json_object_set_new(o, "max_delay", json_integer(setting->facts->max_delay));
+    json_object_set_new(o, "halo_depth", json_integer(setting->run->plan->halo_depth));
+    json_object_set_new(o, "max_delay", json_integer(setting->run->plan->max_delay));
     json_object_set_new(o, "skip", json_boolean(options->skip));
-    json_object_set_new(o, "devices", json_integer(setting->facts->devices));
+    json_object_set_new(o, "devices", json_integer(setting->run->plan->devices));
     const json_int_t device_bytes = (json_int_t)fmin(setting->device_bytes, 9e18);
     json_object_set_new(o, "device_memory_bytes",
                         device_bytes ? json_integer(device_bytes) : json_null());

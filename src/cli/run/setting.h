@@ -19,8 +19,7 @@ typedef struct {
 
 typedef struct {
     const life_run *run;
-    const board_facts *facts;
-    rank_result *of_rank; // for each that was started; for free
+    rank_result *of_rank; // for each rank that was started; the caller frees it
     int ranks, nodes;
     int least_threads, most_threads;
     int fastest_kernel, slowest_kernel;
@@ -29,8 +28,8 @@ typedef struct {
 } run_setting;
 
 // Collective. `work` is this rank's. Fails only if memory runs out.
-bool run_setting_gather(const life_run *run, const board_facts *facts, board_rank_work work,
-                        run_setting *setting, halolife_error *error);
+bool run_setting_gather(const life_run *run, board_rank_work work, run_setting *setting,
+                        halolife_error *error);
 
 void run_setting_print(FILE *out, const run_setting *setting);
 

@@ -8,6 +8,8 @@
 #include "cli/team.h"
 #include "files/pipe.h"
 #include "io/output.h"
+#include "life/plan/setup.h"
+#include "life/plan/sparse.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -29,7 +31,7 @@ static int64_t count_ranks(const life_run *run)
     return run->options.ranks ? run->options.ranks : run->job->ranks;
 }
 
-// What a user who is refused the memory can't tell from the board's size.
+// Explains a need of memory that the board's size alone doesn't.
 static const char *size_remark(const life_run *run, int64_t input_bytes)
 {
     const int64_t band_bytes = run->metadata.rows * run->metadata.cols / 8 / count_ranks(run);
@@ -44,30 +46,12 @@ static double copy_bytes_of(const life_run *run, double pattern_tiles)
 {
     if (!run->options.stop_when_settled) return 0;
     const double band =
-        watch_bytes(divide_up(run->metadata.rows, count_ranks(run)), run->metadata.cols);
-    return pattern_tiles > 0 ? fmin(band, pattern_tiles * watch_bytes(TILE_SIDE, TILE_SIDE)) : band;
+        period_bytes(divide_up(run->metadata.rows, count_ranks(run)), run->metadata.cols);
+    return pattern_tiles > 0 ? fmin(band, pattern_tiles * period_bytes(TILE_SIDE, TILE_SIDE))
+                             : band;
 }
 
-// A small pattern. On the plane, only B1 or B2 let it spread fast enough to fill the board. A
-// bounded board leaves it the time for that, unless its rule makes soups die down as Conway's does.
-static bool stays_sparse(const life_metadata *metadata, double pattern_tiles)
-{
-    return board_is_mostly_empty(metadata->rows, metadata->cols, pattern_tiles) &&
-           (metadata->unbounded ? !rule_is_explosive(metadata->rule)
-                                : rule_is_conway(metadata->rule));
-}
-
-// On a bounded board whose bits fit in memory, a pattern that fills it must not be left with tiles
-// alone. It spreads by at most one cell a generation.
-static bool can_do_with_tiles(const life_run *run, double pattern_tiles)
-{
-    const life_metadata *metadata = &run->metadata;
-    const double spread =
-        1 + 2.0 * (double)(run->last_generation - run->first_generation) / TILE_SIDE;
-    return stays_sparse(metadata, pattern_tiles * (metadata->unbounded ? 1 : spread * spread));
-}
-
-// A soup's checkpoint is as full as the soup.
+// 0 for a soup, also when it is resumed from an RLE checkpoint, since its board is full.
 static double count_tiles(const input_file *input, const checkpoint_file *checkpoint)
 {
     const double tiles = input ? input_count_tiles(input) : 0;
@@ -87,7 +71,7 @@ static board_request request_board(life_run *run, const input_file *input,
     if (!options->ranks) {
         const int64_t rows = divide_up(run->metadata.rows, run->job->ranks);
         threads = team_size(run->job, run->placement, asked,
-                            board_useful_threads(rows, run->metadata.cols));
+                            setup_useful_threads(rows, run->metadata.cols));
         placement_survey_team(run->job->node, threads, &run->placement);
     }
     return (board_request){
@@ -102,11 +86,11 @@ static board_request request_board(life_run *run, const input_file *input,
         .halo_depth = options->halo_depth,
         .max_delay = options->max_delay,
         .generation = run->first_generation,
+        .generations = run->last_generation - run->first_generation,
         .balance = options->balance,
         .every_cell = !options->skip,
         .pattern_tiles = pattern_tiles,
         .unbounded = run->metadata.unbounded,
-        .stays_sparse = can_do_with_tiles(run, pattern_tiles),
         .owns_stderr = true,
         .other_bytes = input_bytes + (int64_t)copy_bytes_of(run, pattern_tiles),
         .size_remark = size_remark(run, input_bytes),
@@ -115,11 +99,11 @@ static board_request request_board(life_run *run, const input_file *input,
     };
 }
 
-static bool create_board(life_run *run, const board_request *request, halolife_error *error)
+static bool create_board(life_run *run, halolife_error *error)
 {
     placement_pin_first(run->pins, true);
     board_destroy(run->board);
-    run->board = board_create(run->job->comm, run->job->node, request, error);
+    run->board = board_create(run->job->comm, run->job->node, run->plan, error);
     placement_pin_first(run->pins, false);
     return run->board != NULL;
 }
@@ -135,10 +119,10 @@ static bool fill_origin(life_run *run, input_file *input, halolife_error *error)
     return ok && board_check(run->board, error);
 }
 
-static bool fill_from_checkpoint(life_run *run, const board_request *request,
-                                 const checkpoint_file *checkpoint, halolife_error *error)
+static bool fill_from_checkpoint(life_run *run, const checkpoint_file *checkpoint,
+                                 halolife_error *error)
 {
-    if (checkpoint->format == CHECKPOINT_RLE && !create_board(run, request, error)) return false;
+    if (checkpoint->format == CHECKPOINT_RLE && !create_board(run, error)) return false;
     marker_start(MARKER_IO);
     const bool ok = run_checkpoint_load(run, checkpoint, error);
     marker_stop(MARKER_IO);
@@ -146,22 +130,21 @@ static bool fill_from_checkpoint(life_run *run, const board_request *request,
 }
 
 // A resumed run makes its origin too: only that tells whether the checkpoint is its own.
-static bool start_board(life_run *run, const board_request *request, input_file *input,
-                        const checkpoint_file *checkpoint, halolife_error *error)
+static bool start_board(life_run *run, input_file *input, const checkpoint_file *checkpoint,
+                        halolife_error *error)
 {
-    run->pins = placement_pin_team(run->placement, request->threads);
-    if (!create_board(run, request, error) || !run_disk_check(run, error)) return false;
+    run->pins = placement_pin_team(run->placement, run->plan->threads);
+    if (!create_board(run, error) || !run_disk_check(run, error)) return false;
     const double began = wall_now();
     const bool ok =
         fill_origin(run, input, error) &&
         (!run->options.checkpoint || run_checkpoint_note_origin(run, checkpoint, error)) &&
-        (!run->resumed || fill_from_checkpoint(run, request, checkpoint, error));
+        (!run->resumed || fill_from_checkpoint(run, checkpoint, error));
     run->seconds.start = wall_now() - began;
     return ok;
 }
 
-static bool foresee_board(life_run *run, const board_request *request, const input_file *input,
-                          halolife_error *error)
+static bool plan_board(life_run *run, const board_request *request, halolife_error *error)
 {
     const cli_job *job = run->job;
     if (request->planned_ranks && job->ranks > 1)
@@ -170,19 +153,23 @@ static bool foresee_board(life_run *run, const board_request *request, const inp
     if ((int64_t)request->planned_ranks * request->threads > RUN_MAX_PLANNED_THREADS)
         return error_invalid(error, "a plan has at most %d threads in all, not %d ranks x %d",
                              RUN_MAX_PLANNED_THREADS, request->planned_ranks, request->threads);
-    board_forecast *forecast = &run->forecast;
-    if (!board_foresee(job->comm, job->node, request, forecast, error)) return false;
-    if (!run_disk_check(run, error)) {
-        // A plan may be for another disk, as for other nodes. That won't mend a board of empty
-        // space.
-        if (forecast->facts.only_tiles) return false;
-        if (forecast->fits) forecast->misfit = *error;
-        forecast->fits = false;
-    }
-    return !input || input_check(job->comm, input, error);
+    run->plan = board_make_plan(job->comm, job->node, request, error);
+    return run->plan;
 }
 
-static bool start_metadata(life_run *run, input_file *input, halolife_error *error)
+// The real run may have a larger disk, so a dry run only notes that its files don't fit here. But
+// no disk will do for the snapshot of a board that is larger than the memory.
+static bool check_dry_run(life_run *run, const input_file *input, halolife_error *error)
+{
+    run->misfit = run->plan->misfit;
+    if (!run_disk_check(run, error)) {
+        if (run->plan->sparse_only) return false;
+        if (plan_fits(run->plan)) run->misfit = *error;
+    }
+    return !input || input_check(run->job->comm, input, error);
+}
+
+static bool plan_and_start(life_run *run, input_file *input, halolife_error *error)
 {
     checkpoint_file checkpoint = {CHECKPOINT_SNAPSHOT};
     if (!check_metadata(run, error)) return false;
@@ -191,9 +178,13 @@ static bool start_metadata(life_run *run, input_file *input, halolife_error *err
         run->resumed ? checkpoint.metadata.generation : run->metadata.generation;
     run->origin.generation = run->metadata.generation;
     const board_request request = request_board(run, input, &checkpoint);
-    run->sparse = input && stays_sparse(&run->metadata, input_count_tiles(input));
-    return run->options.dry_run ? foresee_board(run, &request, input, error)
-                                : start_board(run, &request, input, &checkpoint, error);
+    board_request at_origin = request;
+    at_origin.pattern_tiles = input ? input_count_tiles(input) : 0;
+    at_origin.generations = 0;
+    run->sparse = sparse_stays_so(&at_origin);
+    return plan_board(run, &request, error) &&
+           (run->options.dry_run ? check_dry_run(run, input, error)
+                                 : start_board(run, input, &checkpoint, error));
 }
 
 bool run_start(life_run *run, halolife_error *error)
@@ -202,7 +193,7 @@ bool run_start(life_run *run, halolife_error *error)
     run->placement = placement_survey(run->job->node);
     if (!options->input)
         return input_blank_metadata(&options->request, &run->metadata, error) &&
-               start_metadata(run, NULL, error);
+               plan_and_start(run, NULL, error);
 
     const bool may_hang = run_saves(options) && pipe_is_meant(options->input);
     if (may_hang) signals_let_through();
@@ -212,7 +203,7 @@ bool run_start(life_run *run, halolife_error *error)
     marker_stop(MARKER_IO);
     if (may_hang) signals_arrange(true);
     if (input) run->warnings = input_describe_warnings(input);
-    bool ok = input && start_metadata(run, input, error);
+    bool ok = input && plan_and_start(run, input, error);
     input_close(input);
     return ok;
 }

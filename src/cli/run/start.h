@@ -4,5 +4,5 @@
 #include "cli/run/state.h"
 
 // Makes the board and puts on it the soup, the input or the checkpoint. A dry run gets only
-// the forecast.
+// the plan.
 bool run_start(life_run *run, halolife_error *error);

@@ -3,7 +3,7 @@
 // nothing.
 #pragma once
 
-#include "analysis/period/watch.h"
+#include "analysis/period/search.h"
 #include "analysis/verify/verify.h"
 #include "base/mpi/placement.h"
 #include "base/os/directory.h"
@@ -19,7 +19,7 @@ typedef struct {
     record_kinds keeps;     // those that were asked for and haven't failed
     halolife_error failure; // the first
     stats_file stats;       // on rank 0
-    int64_t *census;
+    int64_t *populations;
     // For the room on the disk: the latest population, the run's age when it is next counted, and
     // the most that the records have taken so far.
     int64_t population, next_count;
@@ -31,14 +31,15 @@ typedef struct {
     run_options options;
     cpu_placement placement;
     cpu_mask *pins;
-    life_board *board;
-    board_forecast forecast;   // in its place, in a dry run
-    life_metadata metadata;    // at the origin
-    bool sparse;               // its input is a pattern that should leave most of the board empty
-    board_epoch epoch;         // the latest
+    const board_plan *plan;
+    life_board *board;      // not in a dry run
+    halolife_error misfit;  // in a dry run: the plan's, or else why its files don't fit on the disk
+    life_metadata metadata; // at the origin
+    bool sparse;            // its input is a pattern that should leave most of the board empty
+    board_epoch epoch;      // the latest
     verify_scope verification; // with --verify
-    repeat_watch *watch;       // with --stop-when-settled
-    bool spoilt;               // an epoch has failed, so the board must not be stored
+    period_search *search;     // with --stop-when-settled
+    bool failed;               // an epoch has failed, so the board must not be stored
 
     input_warnings warnings;
     run_origin origin; // what the command starts from, also when it is resumed
@@ -56,7 +57,7 @@ typedef struct {
     lock_set locks;
 
     struct {
-        double setup, start, verify, watch, output;
+        double setup, start, verify, search, output;
     } seconds;
 } life_run;
 
@@ -68,7 +69,7 @@ static inline int64_t run_generation(const life_run *run)
 // The board's least period, or 0 while it isn't known to repeat.
 static inline int64_t run_period(const life_run *run)
 {
-    return run->watch ? watch_period(run->watch) : 0;
+    return run->search ? period_found(run->search) : 0;
 }
 
 static inline bool run_is_finished(const life_run *run)

@@ -18,7 +18,7 @@ static void print_outcome(FILE *out, const life_run *run, const run_result *resu
             *result->digest ? result->digest : "none, as the board is nearly all empty space");
     if (result->period)
         fprintf(out, "settled     yes, with period %" PRId64 "\n", result->period);
-    else if (run->watch)
+    else if (run->search)
         fputs("settled     no repeat was found\n", out);
     if (run_is_verified(run))
         fprintf(out, "verified    %s, against the reference\n",
@@ -50,7 +50,7 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
     fprintf(out, "seconds     %.3f: setup %.3f, evolve %.3f, ", result->total_seconds,
             run->seconds.setup, engine->evolve);
     if (run_is_verified(run)) fprintf(out, "verify %.3f, ", run->seconds.verify);
-    if (run->watch) fprintf(out, "settling %.3f, ", result->watch_seconds);
+    if (run->search) fprintf(out, "settling %.3f, ", result->search_seconds);
     fprintf(out, "output %.3f, digest %.3f\n", run->seconds.output, result->digest_seconds);
     if (result->rate == 0) return;
 

@@ -13,6 +13,6 @@ void balance_destroy(band_balance *balance); // takes NULL
 int64_t balance_before_epoch(life_board *board, int64_t generations, int64_t later);
 void balance_after_epoch(life_board *board, int64_t generations, double seconds);
 
-// At the end of a board_advance. Puts the bands back, if the caller keeps count of them.
+// At the end of a board_advance. Puts the bands back, if the plan keeps them.
 // True if that took a move.
 bool balance_finish(life_board *board);

@@ -37,7 +37,7 @@ double divide_count_work(work_map *map)
     return map->work_before[map->table->strips];
 }
 
-// Walks down the board; `strip` is the table's that it has got to.
+// A cursor that goes down the board. `strip` is the present partition's strip that it is in.
 typedef struct {
     const work_map *map;
     int strip;
@@ -121,7 +121,7 @@ static void deal_fastest(const row_deal *deal, double enough)
 void divide_rows(const work_map *map, const double *speeds, bool within_bands,
                  row_partition *division)
 {
-    // The table itself keeps to all limits, so its time is enough.
+    // The present partition keeps to all limits, so its time bounds the best one.
     const double enough = 2 * divide_seconds(map, map->table, speeds);
     const int ranks = map->table->ranks, together = within_bands ? 1 : ranks;
     for (int rank = 0; rank < ranks; rank += together)

@@ -7,7 +7,7 @@
 typedef struct {
     const row_partition *table;
     const policy_strip *strips;    // with the live rows of the table's
-    const strip_profile *profiles; // as in policy_window
+    const strip_profile *profiles; // as in policy_interval
     double *work_before;           // room for one more than the strips
     const band_peer *ranks;
     int64_t least_rows; // of a strip

@@ -1,7 +1,7 @@
 #include "life/balance/move.h"
 
 #include "life/balance/migrate.h"
-#include "life/plan_tiles.h"
+#include "life/plan/fit.h"
 
 #include <assert.h>
 #include <omp.h>
@@ -9,7 +9,7 @@
 
 typedef struct {
     life_strip *strip;
-    uint8_t *parcels;
+    uint8_t *buffer;
 } worker_move;
 
 struct band_move {
@@ -23,39 +23,34 @@ void move_discard(band_move *move)
     if (!move) return;
     for (worker_move *each = move->workers; each < move->workers + move->count; each++) {
         if (each->strip) each->strip->backend->destroy(each->strip);
-        free(each->parcels);
+        free(each->buffer);
     }
     partition_free(&move->table);
     free(move);
 }
 
-// Even a band that shrinks must leave addresses for a change of form, since the C library keeps
-// the strips for the way back mapped.
+// Even a band that shrinks must leave addresses for a change of back end, since a board that
+// keeps its bands has the strips for the way back mapped.
 static bool has_memory(const life_board *board, const row_partition *table)
 {
-    const int64_t rows = range_count(partition_band(table, board->facts.rank));
+    const int64_t rows = range_count(partition_band(table, board->plan->rank));
     const int64_t more = rows - range_count(board_band(board));
-    const backend_traits *traits = &board->traits;
+    const backend_traits *traits = &board->plan->traits;
     const double bytes =
         (double)rows * traits->row_bytes + board->worker_count * traits->strip_bytes;
-    return board->room.spare_bytes >= 0 &&
-           memory_can_take(&board->room, (double)more * traits->row_bytes,
-                           bytes + plan_tiles_addresses(&board->spec, bytes));
+    return board->plan->room.spare_bytes >= 0 &&
+           memory_can_take(&board->plan->room, (double)more * traits->row_bytes,
+                           bytes + fit_more_addresses(&board->plan->spec, traits, bytes));
 }
 
 static bool make_strips(life_board *board, band_move *move)
 {
     for (int i = 0; i < move->count; i++) {
         worker_move *each = &move->workers[i];
-        const band_worker *worker = &board->workers[i];
-        const strip_backend *backend = board->backend;
         const row_range rows = partition_strip(&move->table, band_strip_number(board, i));
-        halolife_error ignored;
-        each->strip = backend->skips
-                          ? backend->skips->create_like(worker->strip, rows, &ignored)
-                          : backend->create(board->shared, rows, worker->beyond, &ignored);
-        each->parcels = malloc(ship_buffer_bytes(&board->facts, &move->table));
-        if (!each->strip || !each->parcels) return false;
+        each->strip = board->plan->backend->create(board->shared, rows, board->workers[i].strip);
+        each->buffer = malloc(migrate_buffer_bytes(board->plan, &move->table));
+        if (!each->strip || !each->buffer) return false;
     }
     return true;
 }
@@ -66,17 +61,17 @@ band_move *move_prepare(life_board *board, const row_partition *table)
     if (move) move->count = board->worker_count;
     const bool ok = move && has_memory(board, table) && partition_copy(&move->table, table) &&
                     make_strips(board, move);
-    if (error_agree(board->facts.comm, ok, &(halolife_error){HALOLIFE_OK})) return move;
+    if (error_agree(board->comm, ok, &(halolife_error){HALOLIFE_OK})) return move;
     move_discard(move);
     return NULL;
 }
 
-static void fill_strip(const life_board *board, band_shipment *shipment, int index,
+static void fill_strip(const life_board *board, band_migration *migration, int index,
                        worker_move *move)
 {
     life_strip *old = board->workers[index].strip, *new = move->strip;
     if (range_equal(old->rows, new->rows)) return;
-    ship_rows(shipment, old, new, move->parcels);
+    migrate_rows(migration, old, new, move->buffer);
     for (int i = 0; i < board->worker_count; i++) {
         life_strip *from = board->workers[i].strip;
         const row_range rows = range_overlap(from->rows, new->rows);
@@ -96,8 +91,8 @@ static int64_t count_moved(const row_partition *from, const row_partition *to)
 int64_t move_carry_out(life_board *board, band_move *move)
 {
     const int count = board->worker_count;
-    band_shipment shipment;
-    ship_begin(&shipment, &board->facts, &board->partition, &move->table);
+    band_migration migration;
+    migrate_begin(&migration, board, &board->partition, &move->table);
     if (count > 0) {
 #pragma omp parallel num_threads(count)
         {
@@ -105,7 +100,7 @@ int64_t move_carry_out(life_board *board, band_move *move)
             const int index = omp_get_thread_num();
             band_worker *worker = &board->workers[index];
             worker_move *own = &move->workers[index];
-            fill_strip(board, &shipment, index, own);
+            fill_strip(board, &migration, index, own);
 #pragma omp barrier // the others have read the old strip
             life_strip *spare = own->strip;
             if (!range_equal(worker->strip->rows, spare->rows)) {
@@ -115,7 +110,8 @@ int64_t move_carry_out(life_board *board, band_move *move)
             spare->backend->destroy(spare);
             own->strip = NULL;
 #pragma omp barrier // and given back the last of its memory
-            worker->strip->backend->settle(worker->strip);
+            worker->strip->backend->prepare(worker->strip);
+            halo_reset(&worker->halos);
         }
     }
     const int64_t moved = count_moved(&board->partition, &move->table);
@@ -124,6 +120,6 @@ int64_t move_carry_out(life_board *board, band_move *move)
     move->table = old;
     move_discard(move);
     board->step =
-        min64(board->facts.halo_depth, partition_survey(&board->partition).thinnest_strip);
+        min64(board->plan->halo_depth, partition_survey(&board->partition).thinnest_strip);
     return moved;
 }

@@ -1,6 +1,7 @@
-// Noise makes some worker the slowest in every window, so a window's own best division always looks
-// like a gain. Rows therefore move only if the division that the window before called for would
-// have been faster in this one too. Before the first window, the kernels' nominal rates stand in.
+// Noise makes some worker the slowest in every interval, so an interval's own best division always
+// looks like a gain. Rows therefore move only if the division that the interval before called for
+// would have been faster in this one too. Before the first interval, the kernels' nominal rates
+// stand in.
 #include "life/balance/policy.h"
 
 #include "life/balance/divide.h"
@@ -9,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The share of the time that a move must win. A scheduler's time slice distorts a short window.
+// The share of the time that a move must win. A scheduler's time slice distorts a short interval.
 static const double least_gain = 0.02, slice_seconds = 4e-3;
-// Each window ends in a meeting, whose cost grows with the ranks.
-static const double longest_window = 0.5, window_per_rank = 3e-4, confirming_window = 0.04;
+// Each interval ends in a synchronisation, whose cost grows with the ranks.
+static const double longest_interval = 0.5, interval_per_rank = 3e-4, confirming_interval = 0.04;
 // A move must win this many times its cost. And beyond the first few, moves may take only so much
 // of the run, however the speeds swing.
 static const double least_return = 3, moving_share = 0.03;
@@ -27,10 +28,10 @@ struct balance_policy {
     double row_bytes;
     band_peer *ranks;
     double *work_before;
-    double *earlier, *latest; // the strips' speeds in the last two windows
+    double *earlier, *latest; // the strips' speeds in the last two intervals
     double *planned;          // room for as many
-    double last_seconds;      // of the last window, or 0
-    bool surprised;           // by it
+    double last_seconds;      // of the last interval, or 0
+    bool imbalanced;          // it showed a large imbalance
     int moves;
     double expected_cost; // of the last move, before it was corrected
     double correction;    // of such estimates, by the time that the last one really took
@@ -72,25 +73,26 @@ void policy_destroy(balance_policy *policy)
     free(policy);
 }
 
-// A move must be proven by a window of a few slices, and then pay. On a slow network, a meeting
-// that can lead to none would cost so short a run a tenth of its time.
-bool policy_wants_meeting(double seconds_left)
+// It takes a few time slices to prove that a move would gain, and more for it to pay. A shorter run
+// can't move rows, and on a slow network a synchronisation would cost it a tenth of its time.
+bool policy_wants_sync(double seconds_left)
 {
     return seconds_left > 5 * slice_seconds;
 }
 
-// A strip with next to no work tells nothing of its worker. It keeps its standing among the others.
-static void take_speeds(balance_policy *policy, const policy_window *window)
+// A strip with next to no work tells nothing of its worker's speed, so that keeps its earlier ratio
+// to the others.
+static void take_speeds(balance_policy *policy, const policy_interval *interval)
 {
-    const int strips = window->table->strips;
-    const double least_work = (double)policy->depth * (double)window->generations / 2;
+    const int strips = interval->table->strips;
+    const double least_work = (double)policy->depth * (double)interval->generations / 2;
     memcpy(policy->earlier, policy->latest, strips * sizeof(double));
     double before = 0, now = 0;
     for (int i = 0; i < strips; i++) {
-        const policy_strip *strip = &window->strips[i];
-        const bool told = strip->work >= least_work && strip->seconds > 0;
-        policy->latest[i] = told ? strip->work / strip->seconds : 0;
-        before += told ? policy->earlier[i] : 0;
+        const policy_strip *strip = &interval->strips[i];
+        const bool measured = strip->work >= least_work && strip->seconds > 0;
+        policy->latest[i] = measured ? strip->work / strip->seconds : 0;
+        before += measured ? policy->earlier[i] : 0;
         now += policy->latest[i];
     }
     for (int i = 0; i < strips; i++)
@@ -100,15 +102,16 @@ static void take_speeds(balance_policy *policy, const policy_window *window)
 
 // A strip that changes is built anew, and live rows between ranks go as plain ones. Live words
 // cost about as much as building their tiles.
-static double estimate_cost(const balance_policy *policy, const policy_window *window,
+static double estimate_cost(const balance_policy *policy, const policy_interval *interval,
                             const row_partition *to)
 {
-    const row_partition *from = window->table;
+    const row_partition *from = interval->table;
     row_range live = {0, 0};
     for (int strip = 0; strip < from->strips; strip++)
-        live = range_hull(live, window->strips[strip].live);
-    const double sending =
-        window->only_tiles ? 0 : policy->row_bytes / send_bytes_per_second + send_seconds_per_row;
+        live = range_hull(live, interval->strips[strip].live);
+    const double sending = interval->sparse_only
+                               ? 0
+                               : policy->row_bytes / send_bytes_per_second + send_seconds_per_row;
     double most = 0;
     for (int strip = 0; strip < from->strips; strip++) {
         const row_range old = partition_strip(from, strip), new = partition_strip(to, strip);
@@ -120,7 +123,7 @@ static double estimate_cost(const balance_policy *policy, const policy_window *w
         const int64_t coming =
             range_count(gets) - range_count(range_overlap(gets, partition_band(from, rank)));
         const double bytes = policy->row_bytes * (double)range_count(new) *
-                             (window->profiles ? window->profiles[strip].rebuilding : 1);
+                             (interval->profiles ? interval->profiles[strip].rebuilding : 1);
         const double building = policy->ranks[rank].on_device
                                     ? device_move_seconds + bytes / device_copy_bytes_per_second
                                     : bytes / copy_bytes_per_second;
@@ -145,21 +148,22 @@ static void propose(balance_policy *policy, const work_map *map, double latest_w
     divide_rows(map, speeds, within_bands, proposal);
 }
 
-static bool is_worth_moving(balance_policy *policy, const policy_window *window,
+static bool is_worth_moving(balance_policy *policy, const policy_interval *interval,
                             const work_map *map, bool within_bands, row_partition *proposal)
 {
-    const double now = divide_seconds(map, window->table, policy->latest);
+    const double now = divide_seconds(map, interval->table, policy->latest);
     propose(policy, map, 0, within_bands, proposal);
     const double proven = now - divide_seconds(map, proposal, policy->latest);
-    if (proven <= now * (least_gain + slice_seconds / window->seconds)) return false;
+    if (proven <= now * (least_gain + slice_seconds / interval->seconds)) return false;
 
-    // A longer window before this one may have begun before the change.
-    const double earlier = policy->last_seconds < window->seconds ? policy->last_seconds : 0;
-    propose(policy, map, window->seconds / (window->seconds + earlier), within_bands, proposal);
-    const bool returns = window->until_return && !within_bands;
-    policy->expected_cost = estimate_cost(policy, window, proposal);
+    // The interval before counts too, unless it was longer: it may then have begun before the
+    // speeds changed.
+    const double earlier = policy->last_seconds < interval->seconds ? policy->last_seconds : 0;
+    propose(policy, map, interval->seconds / (interval->seconds + earlier), within_bands, proposal);
+    const bool returns = interval->until_return && !within_bands;
+    policy->expected_cost = estimate_cost(policy, interval, proposal);
     const double cost = policy->correction * policy->expected_cost * (returns ? 2 : 1);
-    const double won = proven * (double)(returns ? window->until_return : window->remaining);
+    const double won = proven * (double)(returns ? interval->until_return : interval->remaining);
     return won > least_return * cost &&
            (returns || policy->moves < FREE_MOVES ||
             policy->moving_seconds + cost < moving_share * policy->run_seconds);
@@ -173,48 +177,50 @@ static double room_for_gain(const balance_policy *policy, const work_map *map, d
     return work > 0 ? 1 - work / speed / divide_seconds(map, map->table, policy->latest) : 0;
 }
 
-// A shorter window could not prove the gain that is in sight, and its meeting would be wasted.
+// A shorter interval could not prove the gain that is in sight, and its synchronisation would be
+// wasted.
 static double proving_seconds(double room)
 {
     const double needed = 1.25 * slice_seconds;
-    return needed / fmax(room - least_gain, needed / confirming_window);
+    return needed / fmax(room - least_gain, needed / confirming_interval);
 }
 
-// Windows start short, so that a short run gains too, and grow fast while all is well, since each
-// meeting costs the strips their lead. A fresh surprise gets a short one, to confirm it soon.
-static int64_t next_window(balance_policy *policy, const policy_window *window, double room)
+// Intervals start short, so that a short run gains too. They grow fast while the strips are
+// balanced, since each synchronisation makes all wait for the slowest. A new imbalance gets a short
+// interval, to confirm it soon.
+static int64_t next_interval(balance_policy *policy, const policy_interval *interval, double room)
 {
-    const bool surprised = room > 5 * least_gain;
-    const double pace = (double)window->generations / window->seconds;
-    const double longest = fmax(longest_window + window_per_rank * window->table->ranks,
+    const bool imbalanced = room > 5 * least_gain;
+    const double pace = (double)interval->generations / interval->seconds;
+    const double longest = fmax(longest_interval + interval_per_rank * interval->table->ranks,
                                 LEAST_SWEEPS_WHEN_STEADY * (double)policy->depth / pace);
-    double seconds = fmin(longest, window->seconds * (surprised || policy->surprised ? 2 : 4));
-    if (surprised && !policy->surprised)
-        seconds = fmin(seconds, fmax(window->seconds / 4, confirming_window));
-    policy->surprised = surprised;
-    policy->last_seconds = window->seconds;
+    double seconds = fmin(longest, interval->seconds * (imbalanced || policy->imbalanced ? 2 : 4));
+    if (imbalanced && !policy->imbalanced)
+        seconds = fmin(seconds, fmax(interval->seconds / 4, confirming_interval));
+    policy->imbalanced = imbalanced;
+    policy->last_seconds = interval->seconds;
     return max64(policy->depth, (int64_t)(pace * fmax(seconds, proving_seconds(room))));
 }
 
-policy_verdict policy_decide(balance_policy *policy, const policy_window *window,
+policy_verdict policy_decide(balance_policy *policy, const policy_interval *interval,
                              row_partition *proposal)
 {
-    policy->run_seconds += window->seconds;
-    if (window->moving_seconds > 0) {
+    policy->run_seconds += interval->seconds;
+    if (interval->moving_seconds > 0) {
         policy->moves++;
-        policy->moving_seconds += window->moving_seconds;
-        // One that was held up once must not rule out all later ones.
+        policy->moving_seconds += interval->moving_seconds;
+        // The correction at most doubles, or one delayed move would rule out all later ones.
         policy->correction =
-            fmin(window->moving_seconds / policy->expected_cost, 2 * policy->correction);
+            fmin(interval->moving_seconds / policy->expected_cost, 2 * policy->correction);
     }
-    take_speeds(policy, window);
+    take_speeds(policy, interval);
 
-    work_map map = {window->table,       window->strips, window->profiles,
-                    policy->work_before, policy->ranks,  policy->depth};
+    work_map map = {interval->table,     interval->strips, interval->profiles,
+                    policy->work_before, policy->ranks,    policy->depth};
     const double room = room_for_gain(policy, &map, divide_count_work(&map));
     const bool move =
         room > least_gain &&
-        (is_worth_moving(policy, window, &map, false, proposal) ||
-         (window->until_return && is_worth_moving(policy, window, &map, true, proposal)));
-    return (policy_verdict){move, next_window(policy, window, room)};
+        (is_worth_moving(policy, interval, &map, false, proposal) ||
+         (interval->until_return && is_worth_moving(policy, interval, &map, true, proposal)));
+    return (policy_verdict){move, next_interval(policy, interval, room)};
 }

@@ -26,7 +26,7 @@ void policy_destroy(balance_policy *policy)
     free(policy);
 }
 
-bool policy_wants_meeting(double seconds_left)
+bool policy_wants_sync(double seconds_left)
 {
     (void)seconds_left;
     return true;
@@ -43,7 +43,7 @@ static int compare_rows(const void *a, const void *b)
     return (*first > *second) - (*first < *second);
 }
 
-policy_verdict policy_decide(balance_policy *policy, const policy_window *window,
+policy_verdict policy_decide(balance_policy *policy, const policy_interval *interval,
                              row_partition *proposal)
 {
     const int strips = proposal->strips;
@@ -51,7 +51,7 @@ policy_verdict policy_decide(balance_policy *policy, const policy_window *window
     const int64_t spare = first_row[strips] - strips; // beyond a row for each strip
     // Some borders stay, some shift a little, some crowd together, and the rest go anywhere.
     for (int i = 1; i < strips; i++) {
-        const int64_t now = window->table->first_row[i] - i;
+        const int64_t now = interval->table->first_row[i] - i;
         const int64_t choices[] = {now, now + pick(policy, -3, 3),
                                    first_row[i - 1] + pick(policy, 0, 2), pick(policy, 0, spare),
                                    pick(policy, 0, spare)};

@@ -12,13 +12,13 @@ typedef struct {
     int threads[MOST];
     band_peer ranks[MOST];
     double speeds[MOST]; // of each strip, as a share of the usual
-    double noise;        // by which they vary from window to window
+    double noise;        // by which they vary from interval to interval
     row_range live;
     int64_t until_return;
 
     row_partition table, proposal;
     balance_policy *policy;
-    int64_t window;
+    int64_t interval;
     double moving_seconds, seconds, all_moving_seconds;
     int moves;
     unsigned seed;
@@ -28,7 +28,7 @@ static fake_job job;
 
 static void describe(int ranks, int threads)
 {
-    job = (fake_job){.window = DEPTH, .live = {0, INT64_MAX}, .noise = 0.02};
+    job = (fake_job){.interval = DEPTH, .live = {0, INT64_MAX}, .noise = 0.02};
     for (int i = 0; i < MOST; i++) {
         job.threads[i] = threads;
         job.ranks[i] = (band_peer){usual_speed, INT32_MAX};
@@ -62,33 +62,33 @@ static void follow_proposal(void)
     job.moves++;
 }
 
-static void run_windows(int windows, int64_t remaining)
+static void run_intervals(int intervals, int64_t remaining)
 {
     if (!job.policy) job.policy = policy_create(&job.table, job.ranks, DEPTH, COLS);
-    for (; windows > 0; windows--) {
+    for (; intervals > 0; intervals--) {
         policy_strip strips[MOST];
         double seconds = 0;
         for (int i = 0; i < job.table.strips; i++) {
             const row_range live = range_overlap(job.live, partition_strip(&job.table, i));
-            const double work = (double)range_count(live) * (double)job.window;
+            const double work = (double)range_count(live) * (double)job.interval;
             const double luck = 1 + job.noise * (2.0 * rand_r(&job.seed) / RAND_MAX - 1);
             strips[i] =
                 (policy_strip){work, 1e-6 + work / (usual_speed * job.speeds[i] * luck), live};
             seconds = fmax(seconds, strips[i].seconds);
         }
         job.seconds += seconds;
-        const policy_window window = {&job.table, strips,           job.window,        seconds,
-                                      remaining,  job.until_return, job.moving_seconds};
-        const policy_verdict verdict = policy_decide(job.policy, &window, &job.proposal);
-        job.window = verdict.window;
+        const policy_interval interval = {&job.table, strips,           job.interval,      seconds,
+                                          remaining,  job.until_return, job.moving_seconds};
+        const policy_verdict verdict = policy_decide(job.policy, &interval, &job.proposal);
+        job.interval = verdict.interval;
         job.moving_seconds = 0;
         if (verdict.move) follow_proposal();
     }
 }
 
-static void run(int windows)
+static void run(int intervals)
 {
-    run_windows(windows, 1000000);
+    run_intervals(intervals, 1000000);
 }
 
 // The rate as a share of what the workers could do together.
@@ -118,7 +118,7 @@ Test(policy, the_unluckiest_of_many_is_no_reason_to_move)
     job.noise = 0.3;
     run(100);
     cr_assert_eq(job.moves, 0);
-    cr_assert_gt(job.seconds / 100, 0.3, "the windows stay short");
+    cr_assert_gt(job.seconds / 100, 0.3, "the intervals stay short");
 }
 
 Test(policy, a_worker_that_slows_down_and_recovers_is_followed_without_swinging)
@@ -136,18 +136,18 @@ Test(policy, a_worker_that_slows_down_and_recovers_is_followed_without_swinging)
     }
 }
 
-// The first window is a fraction of a millisecond here, as it is on many ranks.
-Test(policy, no_window_is_too_short_to_prove_a_slow_worker)
+// The first interval is a fraction of a millisecond here, as it is on many ranks.
+Test(policy, no_interval_is_too_short_to_prove_a_slow_worker)
 {
     describe(32, 1);
     job.speeds[5] = 0.5;
-    job.window = 1;
+    job.interval = 1;
     run(2);
     cr_assert_eq(job.moves, 1);
     cr_assert_lt(job.seconds, 0.015);
 }
 
-Test(policy, one_bad_window_moves_nothing)
+Test(policy, one_bad_interval_moves_nothing)
 {
     describe(2, 1);
     run(20);
@@ -163,16 +163,16 @@ Test(policy, speeds_that_keep_swinging_cost_little_in_moves)
     describe(2, 1);
     for (int swing = 0; swing < 500; swing++) {
         job.speeds[swing % 2] = 0.5, job.speeds[1 - swing % 2] = 1;
-        job.window = 8 * (int64_t)DEPTH;
+        job.interval = 8 * (int64_t)DEPTH;
         run(1);
-        job.window = 8 * (int64_t)DEPTH;
+        job.interval = 8 * (int64_t)DEPTH;
         run(1);
     }
     cr_assert_gt(job.moves, 4);
     cr_assert_lt(job.all_moving_seconds, 0.035 * job.seconds);
 }
 
-Test(policy, an_unlike_kernel_needs_only_one_window_even_at_a_hundred_to_one)
+Test(policy, an_unlike_kernel_needs_only_one_interval_even_at_a_hundred_to_one)
 {
     describe(3, 1);
     job.ranks[1].rows_per_second *= 50;
@@ -213,9 +213,9 @@ Test(policy, an_empty_board_and_the_end_of_a_run_are_left_alone)
 {
     describe(2, 1);
     job.speeds[0] = 0.5;
-    run_windows(10, 10);
+    run_intervals(10, 10);
     job.live = (row_range){0, 0};
-    job.window = DEPTH;
+    job.interval = DEPTH;
     run(3);
     cr_assert_eq(job.moves, 0);
 }

@@ -1,276 +1,270 @@
-// The wavefront and tiles as one back end.
-#include "life/backend.h"
+#include "life/backends/adaptive/adaptive.h"
 
-#include "base/text/number.h"
-#include "life/backends/adaptive/step.h"
-#include "life/backends/tiled/rows.h"
-#include "life/backends/tiled/sparse_halo.h"
+#include "life/backends/adaptive/choice.h"
+#include "life/backends/common.h"
+#include "life/backends/dense/dense.h"
+#include "life/backends/tiled/tiled.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// Strips that are never dense read each other's briefs, whatever their kernels.
-enum { ONLY_BRIEFS = KERNEL_MAX_LANES + 1 };
+// A dense sweep's pass over memory costs about as much as this many generations.
+enum { PASS_GENERATIONS = 2 };
 
-// And their briefs grow with the live cells, since the board may be of any width.
-enum { FIRST_BRIEF_BYTES = 64 << 10 };
+typedef struct {
+    backend_spec spec;
+    void *dense, *tiled; // what those two back ends share
+} adaptive_shared;
 
-// Only the wavefront needs plain rows.
-static size_t plain_bytes(const backend_spec *spec)
+typedef struct {
+    life_strip base;
+    const adaptive_shared *shared;
+    life_strip *inner;
+    uint8_t *plain;     // room for a row
+    int64_t margin_age; // see dense.h; it is kept up while the strip is tiled too
+    backend_choice choice;
+    uint64_t probes;
+    int64_t generations; // of the last step, or 0
+    double cost;         // of that, as in step_work
+    bool wants_change;
+    bool may_change; // it has asked its neighbours for plain edges, which both back ends read
+} adaptive_strip;
+
+static life_strip *inner_of(const life_strip *strip)
 {
-    if (spec->tiles == TILES_ONLY) return 1;
-    return (spec->alone ? 1 : spec->depth) * backend_plain_edge_bytes(spec->cols);
+    return ((const adaptive_strip *)strip)->inner;
+}
+
+static bool is_tiled(const life_strip *inner)
+{
+    return inner->backend == &backend_tiled;
 }
 
 static backend_traits traits(const backend_spec *spec)
 {
+    const backend_traits tiled = tiled_full_traits(spec);
     backend_traits own = backend_dense.traits(spec);
-    own.brief_bytes = spec->alone ? 0 : brief_bytes(spec->depth, spec->cols);
-    if (spec->tiles == TILES_ONLY) {
-        own.row_bytes = own.strip_bytes = own.rank_bytes = 0; // the tiles have a budget instead
-        own.edge_row_bytes = 0;
-        own.brief_bytes = min64(own.brief_bytes, FIRST_BRIEF_BYTES);
-        own.edge_form = ONLY_BRIEFS;
-    } else if (spec->tiles == TILES_AT_WILL) {
-        own.row_bytes = fmax(own.row_bytes, tiled_row_bytes(spec->cols));
-        own.strip_bytes = fmax(own.strip_bytes, tiled_strip_bytes(spec));
-    }
-    own.strip_bytes +=
-        (double)(plain_bytes(spec) + (spec->alone ? 0 : 2 * spec->depth * own.edge_row_bytes));
+    own.row_bytes = fmax(own.row_bytes, tiled.row_bytes);
+    own.strip_bytes =
+        fmax(own.strip_bytes, tiled.strip_bytes) + (double)edge_plain_bytes(spec->cols);
+    own.edge_bytes = max64(own.edge_bytes, tiled.edge_bytes);
+    own.changes_storage = true;
     return own;
 }
 
 static void close_shared(void *opened)
 {
-    skipping_shared *shared = opened;
-    if (shared) backend_dense.close(shared->dense);
+    adaptive_shared *shared = opened;
+    if (!shared) return;
+    backend_dense.close(shared->dense);
+    backend_tiled.close(shared->tiled);
     free(shared);
 }
 
 static void *open_shared(const backend_spec *spec, halolife_error *error)
 {
-    skipping_shared *shared = malloc(sizeof *shared);
+    adaptive_shared *shared = malloc(sizeof *shared);
     if (!shared) return backend_refuse_memory(error);
-    const bool only_tiles = spec->tiles == TILES_ONLY;
-    *shared = (skipping_shared){*spec, only_tiles ? NULL : backend_dense.open(spec, error),
-                                only_tiles ? spec->tile_budget : INT64_MAX / 2};
-    if (only_tiles || shared->dense) return shared;
+    *shared =
+        (adaptive_shared){*spec, backend_dense.open(spec, error), backend_tiled.open(spec, error)};
+    if (shared->dense && shared->tiled) return shared;
     close_shared(shared);
     return NULL;
 }
 
-static skipping_strip *state_of(life_strip *strip)
+static life_strip *create_inner(const adaptive_shared *shared, row_range rows, bool tiled)
 {
-    return (skipping_strip *)strip;
-}
-
-static const life_strip *dense_of(const life_strip *strip)
-{
-    return ((const skipping_strip *)strip)->dense;
-}
-
-static const tiled_strip *tiled_of(const life_strip *strip)
-{
-    return ((const skipping_strip *)strip)->tiled;
-}
-
-static const backend_spec *spec_of(const life_strip *strip)
-{
-    return &((const skipping_strip *)strip)->shared->spec;
+    return tiled ? backend_tiled.create(shared->tiled, rows, NULL)
+                 : backend_dense.create(shared->dense, rows, NULL);
 }
 
 static void destroy(life_strip *base)
 {
-    skipping_strip *strip = state_of(base);
-    if (strip->dense) backend_dense.destroy(strip->dense);
-    tiled_destroy(strip->tiled);
+    adaptive_strip *strip = (adaptive_strip *)base;
+    if (strip->inner) strip->inner->backend->destroy(strip->inner);
     free(strip->plain);
-    free(strip->strided[TOP]);
-    free(strip->strided[BOTTOM]);
     free(strip);
 }
 
-static life_strip *create_in_form(skipping_shared *shared, row_range rows,
-                                  const strip_beyond beyond[2], bool tiled, halolife_error *error)
+static life_strip *create(void *opened, row_range rows, const life_strip *old)
 {
-    skipping_strip *strip = backend_allocate_apart(sizeof *strip);
-    if (!strip) return backend_refuse_memory(error);
-    *strip = (skipping_strip){{&backend_skipping, rows},
-                              shared,
-                              {beyond[TOP], beyond[BOTTOM]},
-                              .plain = malloc(plain_bytes(&shared->spec))};
-    if (tiled)
-        strip->tiled = tiled_create(&shared->spec, rows, beyond, &shared->budget);
-    else
-        strip->dense = backend_dense.create(shared->dense, rows, beyond, error);
-    bool ok = strip->plain && (strip->tiled || strip->dense);
-    for (int side = TOP; ok && side <= BOTTOM; side++)
-        if (beyond[side] == BEYOND_ALIKE && shared->dense)
-            ok = (strip->strided[side] = dense_allocate_edge(shared->dense)) != NULL;
-    if (ok) return &strip->base;
+    const adaptive_shared *shared = opened;
+    adaptive_strip *strip =
+        backend_new_strip(sizeof *strip, &backend_adaptive, &shared->spec, rows);
+    if (!strip) return NULL;
+    strip->shared = shared;
+    strip->inner = create_inner(shared, rows, old ? is_tiled(inner_of(old)) : shared->spec.sparse);
+    strip->plain = malloc(edge_plain_bytes(shared->spec.cols));
+    if (old) strip->choice = ((const adaptive_strip *)old)->choice;
+    if (strip->inner && strip->plain) return &strip->base;
     destroy(&strip->base);
-    return backend_refuse_memory(error);
+    return NULL;
 }
 
-static life_strip *create(void *opened, row_range rows, const strip_beyond beyond[2],
-                          halolife_error *error)
+static void prepare(life_strip *base)
 {
-    const backend_spec *spec = &((skipping_shared *)opened)->spec;
-    const bool tiled = spec->tiles == TILES_ONLY || (spec->tiles == TILES_AT_WILL && spec->sparse);
-    return create_in_form(opened, rows, beyond, tiled, error);
+    const adaptive_strip *strip = (adaptive_strip *)base;
+    strip->inner->backend->prepare(strip->inner);
+    if (!is_tiled(strip->inner)) dense_resume(strip->inner, strip->margin_age);
 }
 
-static life_strip *create_like(const life_strip *old, row_range rows, halolife_error *error)
-{
-    const skipping_strip *like = (const skipping_strip *)old;
-    life_strip *strip = create_in_form(like->shared, rows, like->beyond, like->tiled, error);
-    if (strip) state_of(strip)->choice = like->choice;
-    return strip;
-}
-
-static void settle(life_strip *base)
-{
-    skipping_strip *strip = state_of(base);
-    if (strip->tiled) // a move may have replaced the neighbours, with what they knew of our edges
-        brief_start_anew(strip->tiled);
-    else if (spec_of(base)->sparse) // the empty space around a pattern takes up no pages
-        dense_resume(strip->dense, dense_margin_age(strip->dense));
-    else
-        backend_dense.settle(strip->dense);
-}
+// These only pass the call on.
+#define INNER(call, strip, ...) inner_of(strip)->backend->call(inner_of(strip), ##__VA_ARGS__)
 
 static bool check(const life_strip *strip, halolife_error *error)
 {
-    const tiled_strip *tiled = tiled_of(strip);
-    if (!tiled || tiled_is_whole(tiled)) return true;
-    if (tiled->field.loss != FIELD_OVER_BUDGET)
-        return error_failed(error, "the system refused more memory for the live cells");
-    return error_failed(error,
-                        "the live cells have outgrown the %s of memory that a rank has for them; "
-                        "use more nodes, or fewer ranks on each",
-                        number_of_bytes((double)spec_of(strip)->tile_budget).text);
+    return INNER(check, strip, error);
 }
 
-static void set_rows(life_strip *base, row_range rows, const uint8_t *plain)
+static void set_rows(life_strip *strip, row_range rows, const uint8_t *plain)
 {
-    skipping_strip *strip = state_of(base);
-    if (strip->dense) backend_dense.set_rows(strip->dense, rows, plain);
-    for (int64_t i = 0; strip->tiled && i < range_count(rows); i++)
-        rows_set(tiled_edit(strip->tiled), rows.first + i,
-                 plain + i * divide_up(spec_of(base)->cols, 8));
+    INNER(set_rows, strip, rows, plain);
+}
+
+static void set_cells(life_strip *strip, int64_t row, int64_t col, int64_t count)
+{
+    INNER(set_cells, strip, row, col, count);
 }
 
 static void get_rows(const life_strip *strip, row_range rows, uint8_t *plain)
 {
-    const tiled_strip *tiled = tiled_of(strip);
-    if (!tiled) backend_dense.get_rows(dense_of(strip), rows, plain);
-    for (int64_t i = 0; tiled && i < range_count(rows); i++)
-        rows_get(&tiled->field, rows.first + i, plain + i * divide_up(tiled->field.cols, 8));
-}
-
-static int64_t next_live_row(const life_strip *strip, row_range rows)
-{
-    const tiled_strip *tiled = tiled_of(strip);
-    return tiled ? rows_next_live(&tiled->field, rows)
-                 : backend_next_live_row(dense_of(strip), rows);
+    INNER(get_rows, strip, rows, plain);
 }
 
 static byte_range get_stretch(const life_strip *strip, int64_t row, int64_t from, uint8_t *plain)
 {
-    const tiled_strip *tiled = tiled_of(strip);
-    return tiled ? rows_get_stretch(&tiled->field, row, from, plain)
-                 : backend_get_stretch(dense_of(strip), spec_of(strip)->cols, row, from, plain);
-}
-
-static void set_cells(life_strip *base, int64_t row, int64_t col, int64_t count)
-{
-    skipping_strip *strip = state_of(base);
-    if (strip->dense)
-        backend_dense.set_cells(strip->dense, row, col, count);
-    else
-        rows_set_cells(tiled_edit(strip->tiled), row, col, count);
+    return INNER(get_stretch, strip, row, from, plain);
 }
 
 static int64_t count(const life_strip *strip)
 {
-    const tiled_strip *tiled = tiled_of(strip);
-    return tiled ? rows_count_alive(&tiled->field, strip->rows)
-                 : backend_dense.count(dense_of(strip));
+    return INNER(count, strip);
 }
 
-static row_range live_rows(const life_strip *strip)
+static row_range live_rows(const life_strip *strip, row_range rows)
 {
-    const tiled_strip *tiled = tiled_of(strip);
-    return tiled ? tiled_live_rows(tiled) : backend_dense.live_rows(dense_of(strip));
+    return INNER(live_rows, strip, rows);
 }
 
-// Of the last step, in whole rows for each generation.
-static double per_generation(const life_strip *strip, double cells)
+static strip_profile profile(const life_strip *strip)
 {
-    const int64_t generations = ((const skipping_strip *)strip)->generations;
-    return generations ? cells / (double)spec_of(strip)->cols / (double)generations : 0;
+    return INNER(profile, strip);
 }
 
-static double workload(const life_strip *strip)
+static void drop_rows(life_strip *strip, row_range rows)
 {
-    const tiled_strip *tiled = tiled_of(strip);
-    return tiled ? per_generation(strip, tiled->updates) : backend_dense.workload(dense_of(strip));
+    INNER(drop_rows, strip, rows);
 }
 
-static double cost(const life_strip *strip)
+static void sweep_interior(life_strip *strip, const strip_step *step)
 {
-    const tiled_strip *tiled = tiled_of(strip);
-    return tiled ? per_generation(strip, tiled->cost) : backend_dense.workload(dense_of(strip));
+    INNER(sweep_interior, strip, step);
 }
 
-static bool is_tiled(const life_strip *strip)
+static void copy_rows(life_strip *to, const life_strip *from, row_range rows, void *plain)
 {
-    return tiled_of(strip);
+    for (row_range one = {rows.first, rows.first + 1}; one.first < rows.end;
+         one.first++, one.end++) {
+        from->backend->get_rows(from, one, plain);
+        to->backend->set_rows(to, one, plain);
+    }
 }
 
-static void shape_profile(const life_strip *strip, strip_profile *profile)
+static void adopt_rows(life_strip *base, life_strip *from, row_range rows)
 {
-    tiled_shape_profile(tiled_of(strip), profile);
+    adaptive_strip *strip = (adaptive_strip *)base;
+    strip->margin_age = ((adaptive_strip *)from)->margin_age;
+    if (strip->inner->backend == inner_of(from)->backend)
+        INNER(adopt_rows, base, inner_of(from), rows);
+    else
+        backend_transfer(strip->inner, inner_of(from), rows, copy_rows, strip->plain);
 }
 
-static void drop_rows(life_strip *base, row_range rows)
+// The strip stays as it is if there is no memory for the change. Tiles can run out of it halfway,
+// and the rows then go back: dropped pages are still mapped, so no limit can refuse them.
+static void change_backend(adaptive_strip *strip)
 {
-    change_drop(state_of(base), rows);
+    halolife_error ignored;
+    life_strip *old = strip->inner;
+    life_strip *new = old->backend->check(old, &ignored)
+                          ? create_inner(strip->shared, old->rows, !is_tiled(old))
+                          : NULL;
+    if (!new) return;
+    const row_range moved = backend_transfer(new, old, old->rows, copy_rows, strip->plain);
+    if (new->backend->check(new, &ignored))
+        strip->inner = new;
+    else
+        backend_transfer(old, new, moved, copy_rows, strip->plain);
+    life_strip *spare = strip->inner == new ? old : new;
+    spare->backend->destroy(spare);
+    if (!is_tiled(strip->inner)) dense_resume(strip->inner, strip->margin_age);
 }
 
-static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
+// By the costs of the last step, in cell updates of a strided row.
+static bool other_is_cheaper(adaptive_strip *strip)
 {
-    change_adopt(state_of(strip), state_of(from), rows);
+    const life_strip *inner = strip->inner;
+    const backend_spec *spec = inner->spec;
+    const double sweep = (double)(strip->generations + PASS_GENERATIONS);
+    if (is_tiled(inner)) {
+        const double rows = (double)range_count(backend_live_rows(inner));
+        const double cells =
+            rows > 0 ? dense_row_cells(strip->shared->dense, tiled_live_cols(inner)) : 0;
+        return choice_wants_dense(&strip->choice, rows * cells * sweep,
+                                  strip->cost * (double)spec->cols);
+    }
+    const double cells = dense_row_cells(strip->shared->dense, (row_range){0, spec->cols});
+    const double cost = dense_workload(inner) * cells * sweep;
+    return choice_wants_probe(&strip->choice, cost, tiled_probe_cost(spec, cells)) &&
+           choice_wants_tiles(
+               &strip->choice, cost,
+               tiled_probe(inner, strip->generations, ++strip->probes, strip->plain));
 }
 
-// A brief can be larger than the rows that it stands for.
-static void *halo_place(const life_strip *strip, const strip_step *step, int side)
+static void export_edges(life_strip *base, const strip_step *step, edge_box boxes[2])
 {
-    (void)strip, (void)step, (void)side;
-    return NULL;
+    adaptive_strip *strip = (adaptive_strip *)base;
+    if (strip->generations && !strip->wants_change) strip->wants_change = other_is_cheaper(strip);
+    if (strip->wants_change && (strip->may_change || base->spec->alone)) {
+        change_backend(strip);
+        strip->wants_change = false;
+    }
+    strip->may_change = strip->wants_change || choice_expects_tiles(&strip->choice);
+    strip->margin_age = dense_next_age(strip->shared->dense, strip->margin_age, step->generations);
+    INNER(export_edges, base, step, boxes);
+    for (int side = TOP; side <= BOTTOM; side++)
+        if (base->has_neighbour[side] && strip->may_change) boxes[side].edge->wanted = EDGE_PLAIN;
 }
 
-const strip_backend backend_skipping = {
+static step_work finish_edges(life_strip *base, const strip_step *step,
+                              const strip_edge *const halos[2])
+{
+    adaptive_strip *strip = (adaptive_strip *)base;
+    const step_work work = INNER(finish_edges, base, step, halos);
+    strip->generations = step->generations;
+    strip->cost = work.cost;
+    return work;
+}
+
+const strip_backend backend_adaptive = {
     .traits = traits,
     .open = open_shared,
     .close = close_shared,
     .create = create,
     .destroy = destroy,
-    .settle = settle,
+    .prepare = prepare,
     .check = check,
     .set_rows = set_rows,
-    .get_rows = get_rows,
     .set_cells = set_cells,
+    .get_rows = get_rows,
+    .get_stretch = get_stretch,
     .count = count,
     .live_rows = live_rows,
-    .occupied_rows = live_rows, // to whole tiles
-    .workload = workload,
+    .occupied_rows = backend_live_rows,
+    .profile = profile,
     .drop_rows = drop_rows,
     .adopt_rows = adopt_rows,
-    .export_edges = step_export_edges,
-    .sweep_interior = step_sweep_interior,
-    .finish_edges = step_finish_edges,
-    .halo_place = halo_place,
-    .skips = &(const skipping_calls){create_like, get_stretch, next_live_row, is_tiled, cost,
-                                     shape_profile},
+    .export_edges = export_edges,
+    .sweep_interior = sweep_interior,
+    .finish_edges = finish_edges,
 };

@@ -1,5 +1,6 @@
-// When a strip should change between the wavefront and tiles. It goes by counted work and never by
-// the time, so a run makes the same choices each time. Costs are cell updates of a strided row.
+// When a strip should change between the dense and the tiled back end. It goes by counted work and
+// never by the time, so a run makes the same choices each time. Costs are cell updates of a strided
+// row.
 #pragma once
 
 #include <stdbool.h>
@@ -7,19 +8,24 @@
 // Begins as all zero.
 typedef struct {
     // While dense.
-    double unprobed; // the cost since the last probe; negative while it rests
+    double unprobed; // the cost since the last probe; negative while it backs off
     double ratio;    // of the cost in tiles to its own, as the latest probes have it
     int probes;
-    // While tiled: the cost beyond the wavefront's since tiles were last ahead, and that saved.
+    // While tiled: what tiles have cost beyond dense steps since they were last ahead, and what
+    // they have saved in all.
     double loss, gain;
-    int setbacks; // stays in tiles that didn't pay, in a row
-} skip_choice;
+    int setbacks; // how many changes to tiles in a row didn't pay
+} backend_choice;
 
 // After a dense step.
-bool choice_wants_probe(skip_choice *choice, double dense_cost, double probe_cost);
+bool choice_wants_probe(backend_choice *choice, double dense_cost, double probe_cost);
 
-// After that probe, with what it makes of the same step in tiles.
-bool choice_wants_tiles(skip_choice *choice, double dense_cost, double tile_cost);
+// After that probe, with its guess at the same step in tiles.
+bool choice_wants_tiles(backend_choice *choice, double dense_cost, double tile_cost);
 
-// After a tiled step, with what the wavefront would have taken.
-bool choice_wants_dense(skip_choice *choice, double dense_cost, double tile_cost);
+// Whether the last step had a probe that was in favour of tiles, so that the next may decide on
+// them.
+bool choice_expects_tiles(const backend_choice *choice);
+
+// After a tiled step, with what a dense one would have cost.
+bool choice_wants_dense(backend_choice *choice, double dense_cost, double tile_cost);

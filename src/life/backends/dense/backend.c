@@ -1,11 +1,12 @@
-// The wavefront as a back end.
 #include "life/backends/dense/dense.h"
 
 #include "base/os/pages.h"
+#include "life/backends/common.h"
 #include "life/backends/dense/edges.h"
 #include "life/backends/dense/sweep.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,10 +18,8 @@ typedef struct {
 typedef struct {
     life_strip base;
     const dense_shared *shared;
-    strip_beyond beyond[2];
     dense_strip cells;
-    uint64_t *saved;       // for its sweeps; mapped, since malloc would hold on to it after a move
-    uint64_t *unpacked[2]; // a halo from an unlike neighbour, in our own form
+    uint64_t *saved; // for its sweeps; mapped, since malloc would hold on to it after a move
     bool touched;
     int64_t margin_age; // see dense.h
 } dense_state;
@@ -34,15 +33,13 @@ static backend_traits traits(const backend_spec *spec)
 {
     const board_layout layout = layout_of(spec);
     const int64_t row_bytes = layout_row_bytes(&layout);
-    const bool tuned = rule_is_conway(spec->rule);
     return (backend_traits){
         .row_bytes = (double)row_bytes,
         .strip_bytes = (double)(strip_bytes(&layout, 0, spec->depth) +
                                 sweep_saved_rows(spec->depth) * row_bytes),
-        .rank_bytes = (double)(layout_table_bytes(&layout) + 2 * spec->depth * row_bytes),
-        .rows_per_second = spec->kernel->nominal_rate / (tuned ? 1 : 3) / (8 * (double)row_bytes),
-        .edge_row_bytes = row_bytes,
-        .edge_form = spec->kernel->lanes, // the layout depends on nothing else of a kernel
+        .rank_bytes = (double)layout_table_bytes(&layout),
+        .edge_bytes = spec->depth * row_bytes,
+        .rows_per_second = backend_cpu_rate(spec) / (8 * (double)row_bytes),
         .seam_cols = layout.panel_cols,
     };
 }
@@ -82,36 +79,29 @@ static void destroy(life_strip *strip)
     dense_state *state = state_of(strip);
     strip_free(&state->cells);
     if (state->saved) pages_unmap(state->saved, saved_bytes(state->shared));
-    free(state->unpacked[TOP]);
-    free(state->unpacked[BOTTOM]);
     free(state);
 }
 
-static life_strip *create(void *opened, row_range rows, const strip_beyond beyond[2],
-                          halolife_error *error)
+static life_strip *create(void *opened, row_range rows, const life_strip *old)
 {
+    (void)old;
     const dense_shared *shared = opened;
-    dense_state *state = backend_allocate_apart(sizeof *state);
-    if (!state) return backend_refuse_memory(error);
-    *state = (dense_state){{&backend_dense, rows},
-                           shared,
-                           {beyond[TOP], beyond[BOTTOM]},
-                           .saved = pages_map(saved_bytes(shared), 1, shared->spec.strips)};
-    const int64_t depth = shared->spec.depth;
-    bool ok = state->saved;
-    for (int side = TOP; ok && side <= BOTTOM; side++)
-        if (beyond[side] == BEYOND_UNLIKE)
-            ok = (state->unpacked[side] = edges_allocate(&shared->layout, depth)) != NULL;
-    if (ok &&
-        strip_init(&state->cells, &shared->layout, range_count(rows), depth, shared->spec.strips)) {
-        if (shared->spec.every_cell) strip_pin(&state->cells);
-        return &state->base;
+    const backend_spec *spec = &shared->spec;
+    dense_state *state = backend_new_strip(sizeof *state, &backend_dense, spec, rows);
+    if (!state) return NULL;
+    state->shared = shared;
+    state->saved = pages_map(saved_bytes(shared), 1, spec->strips);
+    state->touched = spec->sparse; // the empty space around a pattern takes up no pages
+    if (!state->saved ||
+        !strip_init(&state->cells, &shared->layout, range_count(rows), spec->depth, spec->strips)) {
+        destroy(&state->base);
+        return NULL;
     }
-    destroy(&state->base);
-    return backend_refuse_memory(error);
+    if (spec->every_cell) strip_pin(&state->cells);
+    return &state->base;
 }
 
-static void settle(life_strip *strip)
+static void prepare(life_strip *strip)
 {
     dense_state *state = state_of(strip);
     if (!state->touched) {
@@ -153,10 +143,11 @@ static int64_t count(const life_strip *strip)
     return strip_population(cells_of(strip));
 }
 
-static row_range live_rows(const life_strip *strip)
+static row_range live_rows(const life_strip *strip, row_range rows)
 {
     const row_range live = strip_live_rows(cells_of(strip));
-    return (row_range){strip->rows.first + live.first, strip->rows.first + live.end};
+    return range_overlap(rows,
+                         (row_range){strip->rows.first + live.first, strip->rows.first + live.end});
 }
 
 static row_range occupied_rows(const life_strip *strip)
@@ -165,13 +156,18 @@ static row_range occupied_rows(const life_strip *strip)
     return (row_range){strip->rows.first + rows.first, strip->rows.first + rows.end};
 }
 
-static double workload(const life_strip *strip)
+double dense_workload(const life_strip *strip)
 {
     const dense_strip *cells = cells_of(strip);
     int64_t rows = 0;
     for (int panel = 0; panel < cells->layout->panel_count; panel++)
         rows += range_count(cells->live[panel]);
     return (double)rows / cells->layout->panel_count;
+}
+
+static strip_profile profile(const life_strip *strip)
+{
+    return backend_even_profile(dense_workload(strip));
 }
 
 static void drop_rows(life_strip *strip, row_range rows)
@@ -189,106 +185,65 @@ static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
                     backend_own_rows(from, rows));
 }
 
-static void export_edges(life_strip *strip, const strip_step *step, strip_edge edges[2])
+int64_t dense_next_age(const void *shared, int64_t age, int64_t generations)
+{
+    const int64_t margin = ((const dense_shared *)shared)->layout.margin;
+    return (age + generations > margin ? 0 : age) + generations;
+}
+
+static void export_edges(life_strip *strip, const strip_step *step, edge_box boxes[2])
 {
     dense_state *state = state_of(strip);
     assert(!state->cells.edited);
-    const int64_t age = dense_age_margins(state->shared, state->margin_age, step->generations);
+    const int64_t age = dense_next_age(state->shared, state->margin_age, step->generations);
     if (age < state->margin_age + step->generations) strip_renew_margins(&state->cells);
     state->margin_age = age;
     assert(state->margin_age <= state->shared->layout.margin);
     for (int side = TOP; side <= BOTTOM; side++)
-        if (state->beyond[side] != BEYOND_BORDER)
-            edges[side].rows =
-                edges_export(&state->cells, side, step->generations,
-                             state->beyond[side] == BEYOND_UNLIKE, edges[side].bytes);
+        if (strip->has_neighbour[side])
+            edges_export(&state->cells, side, step->generations, &boxes[side]);
 }
 
-static strip_sweep sweep_of(dense_state *state, const strip_step *step)
+static strip_sweep sweep_of(life_strip *strip, const strip_step *step)
 {
-    return (strip_sweep){
-        .strip = &state->cells,
-        .rule = state->shared->spec.rule,
-        .step = *step,
-        .neighbour = {state->beyond[TOP] != BEYOND_BORDER, state->beyond[BOTTOM] != BEYOND_BORDER},
-        .saved = state->saved,
-    };
+    dense_state *state = state_of(strip);
+    return (strip_sweep){&state->cells, strip->spec->rule, *step, strip->has_neighbour,
+                         state->saved};
 }
 
 static void advance_interior(life_strip *strip, const strip_step *step)
 {
-    const strip_sweep sweep = sweep_of(state_of(strip), step);
+    const strip_sweep sweep = sweep_of(strip, step);
     sweep_interior(&sweep);
 }
 
-static void finish_edges(life_strip *strip, const strip_step *step, const strip_edge halos[2])
+static step_work finish_edges(life_strip *strip, const strip_step *step,
+                              const strip_edge *const halos[2])
 {
-    dense_state *state = state_of(strip);
-    const uint64_t *rows[2] = {NULL, NULL};
-    for (int side = TOP; side <= BOTTOM; side++) {
-        assert(halos[side].rows == 0 || halos[side].rows == step->generations);
-        if (halos[side].rows == 0) continue;
-        uint64_t *unpacked = state->unpacked[side];
-        if (unpacked) edges_from_plain(&state->shared->layout, halos[side], unpacked);
-        rows[side] = unpacked ? unpacked : halos[side].bytes;
-    }
-    const strip_sweep sweep = sweep_of(state, step);
+    const double before = dense_workload(strip), generations = (double)step->generations;
+    strided_rows rows[2];
+    for (int side = TOP; side <= BOTTOM; side++)
+        rows[side] = edges_import(&state_of(strip)->cells, side, step->generations, halos[side]);
+    const strip_sweep sweep = sweep_of(strip, step);
     sweep_edges(&sweep, rows);
+    // Rows that die in a sweep are computed all the same.
+    const double after = dense_workload(strip);
+    return (step_work){fmax(before, after) * generations, after * generations};
 }
 
-// With several panels, a halo's parts lie apart.
-static void *halo_place(const life_strip *strip, const strip_step *step, int side)
-{
-    const dense_state *state = (const dense_state *)strip;
-    const dense_strip *cells = &state->cells;
-    if (state->beyond[side] != BEYOND_ALIKE || cells->layout->panel_count > 1) return NULL;
-    return strip_row(cells, 0, side == TOP ? -step->generations : cells->rows);
-}
-
-double dense_row_cells(const void *shared, int64_t first_col, int64_t end_col)
+double dense_row_cells(const void *shared, row_range cols)
 {
     const board_layout *layout = &((const dense_shared *)shared)->layout;
-    const int64_t panels = divide_up(end_col, layout->panel_cols) - first_col / layout->panel_cols;
+    const int64_t panels =
+        divide_up(cols.end, layout->panel_cols) - cols.first / layout->panel_cols;
     return 64.0 * layout->words * (double)panels;
 }
 
-int64_t dense_margin_age(const life_strip *strip)
-{
-    return ((const dense_state *)strip)->margin_age;
-}
-
-void dense_set_margin_age(life_strip *strip, int64_t age)
-{
-    state_of(strip)->margin_age = age;
-}
-
-int64_t dense_age_margins(const void *shared, int64_t age, int64_t generations)
-{
-    return (age + generations > ((const dense_shared *)shared)->layout.margin ? 0 : age) +
-           generations;
-}
-
-void dense_resume(life_strip *strip, int64_t margin_age)
+void dense_resume(life_strip *strip, int64_t age)
 {
     state_of(strip)->touched = true;
-    settle(strip);
-    dense_set_margin_age(strip, margin_age);
-}
-
-uint64_t *dense_allocate_edge(const void *opened)
-{
-    const dense_shared *shared = opened;
-    return edges_allocate(&shared->layout, shared->spec.depth);
-}
-
-void dense_edge_from_plain(const void *shared, strip_edge plain, uint64_t *edge)
-{
-    edges_from_plain(&((const dense_shared *)shared)->layout, plain, edge);
-}
-
-void dense_edge_to_plain(const void *shared, strip_edge edge, uint64_t *room, uint8_t *plain)
-{
-    edges_to_plain(&((const dense_shared *)shared)->layout, edge, room, plain);
+    state_of(strip)->margin_age = age;
+    prepare(strip);
 }
 
 const strip_backend backend_dense = {
@@ -297,19 +252,19 @@ const strip_backend backend_dense = {
     .close = close_shared,
     .create = create,
     .destroy = destroy,
-    .settle = settle,
+    .prepare = prepare,
     .check = check,
     .set_rows = set_rows,
-    .get_rows = get_rows,
     .set_cells = set_cells,
+    .get_rows = get_rows,
+    .get_stretch = backend_get_whole_row,
     .count = count,
     .live_rows = live_rows,
     .occupied_rows = occupied_rows,
-    .workload = workload,
+    .profile = profile,
     .drop_rows = drop_rows,
     .adopt_rows = adopt_rows,
     .export_edges = export_edges,
     .sweep_interior = advance_interior,
     .finish_edges = finish_edges,
-    .halo_place = halo_place,
 };

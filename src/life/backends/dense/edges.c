@@ -1,53 +1,51 @@
 #include "life/backends/dense/edges.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
 
-int64_t edges_export(const dense_strip *strip, int side, int64_t rows, bool plain, void *edge)
+static int own_kind(const board_layout *layout)
+{
+    return EDGE_STRIDED + layout->kernel->lanes;
+}
+
+void edges_export(const dense_strip *strip, int side, int64_t rows, const edge_box *box)
 {
     assert(rows <= strip->rows);
     const board_layout *layout = strip->layout;
     const int64_t first = side == TOP ? 0 : strip->rows - rows;
-    if (!range_count(range_overlap(strip_live_rows(strip), (row_range){first, first + rows})))
-        return 0;
-    uint8_t *bytes = edge;
-    if (plain) {
+    const int kind = own_kind(layout);
+    strip_edge *edge = box->edge;
+    if (!range_count(range_overlap(strip_live_rows(strip), (row_range){first, first + rows}))) {
+        *edge = (strip_edge){EDGE_DEAD, kind};
+    } else if (box->wanted == kind) {
+        const int64_t words = rows * layout->words;
+        *edge = (strip_edge){kind, kind, layout->panel_count * words};
+        for (int panel = 0; panel < layout->panel_count; panel++)
+            memcpy(edge->words + panel * words, strip_row(strip, panel, first),
+                   words * sizeof *edge->words);
+    } else {
+        const int64_t words = edge_plain_words(layout->cols);
+        *edge = (strip_edge){EDGE_PLAIN, kind, rows * words};
         for (int64_t row = 0; row < rows; row++)
-            strip_get_row(strip, first + row, bytes + row * backend_plain_edge_bytes(layout->cols));
-        return rows;
+            strip_get_row(strip, first + row, (uint8_t *)(edge->words + row * words));
     }
-    const size_t size = rows * layout->words * sizeof(uint64_t);
-    for (int panel = 0; panel < layout->panel_count; panel++)
-        memcpy(bytes + panel * size, strip_row(strip, panel, first), size);
-    return rows;
 }
 
-uint64_t *edges_allocate(const board_layout *layout, int64_t rows)
+strided_rows edges_import(const dense_strip *strip, int side, int64_t rows, const strip_edge *halo)
 {
-    enum { VECTOR_BYTES = KERNEL_MAX_LANES * sizeof(uint64_t) };
-    return aligned_alloc(VECTOR_BYTES,
-                         VECTOR_BYTES * divide_up(rows * layout_row_bytes(layout), VECTOR_BYTES));
-}
-
-void edges_from_plain(const board_layout *layout, strip_edge plain, uint64_t *edge)
-{
-    const int64_t panel_words = plain.rows * layout->words;
-    const uint8_t *bytes = plain.bytes;
-    for (int64_t row = 0; row < plain.rows; row++, bytes += backend_plain_edge_bytes(layout->cols))
-        for (int panel = 0; panel < layout->panel_count; panel++) {
-            uint64_t *words = edge + panel * panel_words + row * layout->words;
-            if (!layout_pack(layout, panel, words, bytes))
-                memset(words, 0, layout->words * sizeof *words);
-        }
-    layout_fill_margins(layout, edge, panel_words, plain.rows);
-}
-
-void edges_to_plain(const board_layout *layout, strip_edge edge, uint64_t *aligned, uint8_t *plain)
-{
-    memcpy(aligned, edge.bytes, edge.rows * layout_row_bytes(layout));
-    for (int panel = 0; panel < layout->panel_count; panel++)
-        for (int64_t row = 0; row < edge.rows; row++, aligned += layout->words)
-            layout_unpack(layout, panel, plain + row * backend_plain_edge_bytes(layout->cols),
-                          aligned);
+    const board_layout *layout = strip->layout;
+    if (halo->kind == EDGE_DEAD) return (strided_rows){NULL};
+    if (halo->kind == own_kind(layout)) return (strided_rows){halo->words, rows * layout->words};
+    assert(halo->kind == EDGE_PLAIN);
+    const int64_t first = side == TOP ? -rows : strip->rows;
+    const int64_t words = edge_plain_words(layout->cols);
+    const int64_t panel_words = strip_panel_rows(strip) * layout->words;
+    bool alive = false;
+    for (int64_t row = 0; row < rows; row++)
+        for (int panel = 0; panel < layout->panel_count; panel++)
+            alive |= layout_pack(layout, panel, strip_row(strip, panel, first + row),
+                                 (const uint8_t *)(halo->words + row * words));
+    if (!alive) return (strided_rows){NULL};
+    layout_fill_margins(layout, strip_row(strip, 0, first), panel_words, rows);
+    return (strided_rows){strip_row(strip, 0, first), panel_words};
 }

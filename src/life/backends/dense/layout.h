@@ -2,14 +2,14 @@
 //
 // A board is cut into panels, each one strided row wide, so that a few rows of a panel fit in the
 // first-level cache however wide the board is. Where a panel meets another, or itself on a torus,
-// it also holds a margin of copied columns. The margin spoils from the outside by one cell a
+// it also holds a margin of copied columns. The margin goes stale from the outside by one cell a
 // generation, so a panel needs nothing from the others for as many generations as the margin is
 // wide. A torus whose rows fill whole vectors of one panel needs no margin: the kernel wraps it.
 #pragma once
 
 #include "kernels/kernel.h"
 
-#define LAYOUT_NO_MARGIN INT64_MAX // as good as one that lasts for ever
+#define LAYOUT_NO_MARGIN INT64_MAX // counts as a margin that never goes stale
 
 // Copies some bits from one word of a row to another.
 typedef struct {

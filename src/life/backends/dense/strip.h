@@ -17,6 +17,12 @@ typedef struct {
     bool pinned;     // the live ranges are all rows, dead or not
 } dense_strip;
 
+// Some rows of all panels, top to bottom.
+typedef struct {
+    const uint64_t *words; // of the first panel; NULL if all rows are dead
+    int64_t panel_words;   // from one panel to the next
+} strided_rows;
+
 int64_t strip_bytes(const board_layout *layout, int64_t rows, int64_t depth);
 
 // One of a rank's `strips`. The memory stays untouched until cells come. False if it runs out;

@@ -94,11 +94,12 @@ static void step(const panel_view *view, int64_t g, int64_t from, int64_t to)
     const kernel_shape shape = {vectors, view->layout->wraps, view->panel->wall};
     kernel->step(at(view, from), view->pitch, to - from, shape, view->sweep->rule);
 
-    int64_t *census = &view->sweep->step.census[g - 1];
-    if (*census < 0) return;
+    int64_t *populations = &view->sweep->step.populations[g - 1];
+    if (*populations < 0) return;
     from = max64(from, -g);
     to = min64(to, view->rows - g);
-    *census += kernel->count(at(view, from), view->pitch, to - from, vectors, view->panel->own);
+    *populations +=
+        kernel->count(at(view, from), view->pitch, to - from, vectors, view->panel->own);
 }
 
 // The near edge comes last, and needs positions 0 and 1 as each generation left them.
@@ -131,11 +132,11 @@ static void advance_front(const panel_view *view, int64_t front, int64_t end)
 
 static void advance_fronts(const panel_view *view, int64_t first, int64_t last, bool polling)
 {
-    const int64_t block = BLOCK_BYTES / (int64_t)view->row_size, window = 2 * view->depth;
+    const int64_t block = BLOCK_BYTES / (int64_t)view->row_size, lag = 2 * view->depth;
     for (int64_t front = first, blocks = 0; front < last; front += block) {
         int64_t end = min64(front + block, last);
-        bool empty = end <= view->live.first || front - window >= view->live.end;
-        if (empty && front >= window) continue; // the first blocks also save the near edge's pairs
+        bool empty = end <= view->live.first || front - lag >= view->live.end;
+        if (empty && front >= lag) continue; // the first blocks also save the near edge's pairs
         advance_front(view, front, end);
         if (polling && blocks++ % POLL_BLOCKS == 0)
             view->sweep->step.poll(view->sweep->step.context);
@@ -190,17 +191,20 @@ static inline bool ends_are_dead(const dense_strip *strip)
            words_are_dead(strip_row(strip, 0, strip->rows), words);
 }
 
-void sweep_edges(const strip_sweep *sweep, const uint64_t *const halo[2])
+static const uint64_t *in_panel(strided_rows rows, int panel)
+{
+    return rows.words ? rows.words + panel * rows.panel_words : NULL;
+}
+
+void sweep_edges(const strip_sweep *sweep, const strided_rows halos[2])
 {
     dense_strip *strip = sweep->strip;
     const int panels = strip->layout->panel_count;
     const int64_t depth = sweep->step.generations;
     for (int panel = 0; panel < panels; panel++) {
         panel_view view = view_panel(sweep, panel);
-        const int64_t offset = panel * depth * strip->layout->words;
-        const uint64_t *far = halo[view.far], *near = halo[view.near];
-        if (sweep->neighbour[view.far]) finish_far_edge(&view, far ? far + offset : NULL);
-        if (sweep->neighbour[view.near]) finish_near_edge(&view, near ? near + offset : NULL);
+        if (sweep->neighbour[view.far]) finish_far_edge(&view, in_panel(halos[view.far], panel));
+        if (sweep->neighbour[view.near]) finish_near_edge(&view, in_panel(halos[view.near], panel));
         row_range reach = {max64(view.live.first - depth, 0),
                            min64(view.live.end + depth, view.rows)};
         strip->live[panel] = turned(strip, reach);

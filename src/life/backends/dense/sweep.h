@@ -2,7 +2,7 @@
 //
 // A new row overwrites the old row before it, so generation g of row y lies at position y - g, and
 // the strip drifts by one row a generation. The generations follow one another along the strip,
-// two positions apart, in a window that stays in cache. Sweeps run down and up in turn, which takes
+// two positions apart, in a span that stays in cache. Sweeps run down and up in turn, which takes
 // the drift back and begins each where the cache is still warm.
 #pragma once
 
@@ -12,9 +12,9 @@
 typedef struct {
     dense_strip *strip;
     life_rule rule;
-    strip_step step;   // for no more generations than the strip's margins still last
-    bool neighbour[2]; // at the TOP and the BOTTOM; without one the border is dead
-    uint64_t *saved;   // room for sweep_saved_rows rows of the board
+    strip_step step;       // for no more generations than the strip's margins still last
+    const bool *neighbour; // as life_strip's has_neighbour
+    uint64_t *saved;       // room for sweep_saved_rows rows of the board
 } strip_sweep;
 
 static inline int64_t sweep_saved_rows(int64_t depth)
@@ -23,9 +23,9 @@ static inline int64_t sweep_saved_rows(int64_t depth)
 }
 
 // Advances all that doesn't depend on the neighbours. It doesn't touch the rows beyond a side that
-// has one, so a halo may arrive there meanwhile.
+// has one, which stay zero.
 void sweep_interior(const strip_sweep *sweep);
 
-// Advances the rest, and ends the sweep. halo[side] has that neighbour's nearest `generations` rows
-// as they were before the sweep, top to bottom, one panel after another; or NULL if they are dead.
-void sweep_edges(const strip_sweep *sweep, const uint64_t *const halo[2]);
+// Advances the rest, and ends the sweep. halos[side] has that neighbour's nearest rows, one for
+// each generation, as they were before the sweep.
+void sweep_edges(const strip_sweep *sweep, const strided_rows halos[2]);

@@ -12,10 +12,5 @@ bool device_find_all(device_list *list, halolife_error *reason)
                                        "install them, and build it again");
 }
 
-static void close_nothing(void *shared)
-{
-    (void)shared;
-}
-
 // No rank gets a device to open, but a dry run can plan for one.
-const strip_backend backend_opencl = {.traits = opencl_traits, .close = close_nothing};
+const strip_backend backend_opencl = {.traits = opencl_traits};

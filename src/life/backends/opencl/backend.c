@@ -1,8 +1,9 @@
 // A device as a back end. A rank that has one has a single strip, and so a single thread here.
+#include "life/backends/common.h"
 #include "life/backends/opencl/compile.h"
+#include "life/backends/opencl/staging.h"
 #include "life/backends/opencl/step.h"
 #include "life/backends/opencl/trial.h"
-#include "life/backends/opencl/window.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -10,17 +11,18 @@
 typedef struct opencl_strip opencl_strip;
 
 typedef struct {
+    backend_spec spec;
     device_session session;
     device_stepper stepper;
     device_buffer staging;
-    opencl_strip *settled; // the one strip that has its second field, or NULL
+    opencl_strip *prepared; // the one strip that has its second field, or NULL
 } opencl_shared;
 
 struct opencl_strip {
     life_strip base;
     opencl_shared *shared;
     device_strip cells;
-    field_window window;
+    field_staging staging;
 };
 
 static void close_shared(void *opened)
@@ -36,14 +38,12 @@ static void close_shared(void *opened)
 static opencl_shared *try_to_open(const backend_spec *spec, bool ptx, halolife_error *error)
 {
     opencl_shared *shared = calloc(1, sizeof *shared);
-    if (!shared) {
-        error_set(error, HALOLIFE_FAILED, "out of memory");
-        return NULL;
-    }
+    if (!shared) return backend_refuse_memory(error);
+    shared->spec = *spec;
     device_session *session = &shared->session;
     if (session_open(session, spec)) compile_kernels(session, spec, ptx);
     stepper_init(&shared->stepper, session, spec);
-    shared->staging = session_allocate(session, session->shape.window_bytes);
+    shared->staging = session_allocate(session, session->shape.staging_bytes);
     if (trial_run(session, spec, shared->staging, shared->stepper.tallies[MAIN_QUEUE]))
         return shared;
     error_set(error, HALOLIFE_INVALID, "%s", session->failure.message);
@@ -65,44 +65,43 @@ static void *open_shared(const backend_spec *spec, halolife_error *error)
     return shared;
 }
 
-// Reading a strip changes its window, and may be the first use of its memory.
+// Reading a strip changes its staging, and may be the first use of its memory.
 static opencl_strip *state_of(const life_strip *strip)
 {
     return (opencl_strip *)strip;
 }
 
-static life_strip *create(void *opened, row_range rows, const strip_beyond beyond[2],
-                          halolife_error *error)
+static life_strip *create(void *opened, row_range rows, const life_strip *old)
 {
+    (void)old;
     opencl_shared *shared = opened;
-    opencl_strip *state = malloc(sizeof *state);
-    uint8_t *window = malloc(shared->session.shape.window_bytes);
-    if (!state || !window) {
+    opencl_strip *state = backend_new_strip(sizeof *state, &backend_opencl, &shared->spec, rows);
+    uint8_t *bytes = state ? malloc(shared->session.shape.staging_bytes) : NULL;
+    if (!bytes) {
         free(state);
-        free(window);
-        error_set(error, HALOLIFE_FAILED, "out of memory");
         return NULL;
     }
-    *state =
-        (opencl_strip){{&backend_opencl, rows},
-                       shared,
-                       {.open = {beyond[TOP] != BEYOND_BORDER, beyond[BOTTOM] != BEYOND_BORDER}},
-                       {&shared->session, &state->cells.pair[0], shared->staging, window}};
+    state->shared = shared;
+    state->cells.open[TOP] = state->base.has_neighbour[TOP];
+    state->cells.open[BOTTOM] = state->base.has_neighbour[BOTTOM];
+    state->staging =
+        (field_staging){&shared->session, &state->cells.pair[0], shared->staging, bytes};
     return &state->base;
 }
 
 static void release_second_field(opencl_shared *shared)
 {
-    if (shared->settled) session_release(&shared->session, &shared->settled->cells.pair[1].buffer);
-    shared->settled = NULL;
+    if (shared->prepared)
+        session_release(&shared->session, &shared->prepared->cells.pair[1].buffer);
+    shared->prepared = NULL;
 }
 
 static void destroy(life_strip *strip)
 {
     opencl_strip *state = state_of(strip);
-    if (state->shared->settled == state) release_second_field(state->shared);
+    if (state->shared->prepared == state) release_second_field(state->shared);
     session_release(&state->shared->session, &state->cells.pair[0].buffer);
-    free(state->window.bytes);
+    free(state->staging.bytes);
     free(state);
 }
 
@@ -121,18 +120,19 @@ static opencl_strip *with_cells(const life_strip *strip)
 static device_field cells_of(const life_strip *strip)
 {
     opencl_strip *state = with_cells(strip);
-    window_empty(&state->window);
+    staging_flush(&state->staging);
     return state->cells.pair[0];
 }
 
-static void settle(life_strip *strip)
+static void prepare(life_strip *strip)
 {
     opencl_strip *state = state_of(strip);
     opencl_shared *shared = state->shared;
     const int64_t rows = cells_of(strip).rows;
-    if (shared->settled != state) state->cells.pair[1] = field_create(&shared->session, rows);
-    shared->settled = state;
+    if (shared->prepared != state) state->cells.pair[1] = field_create(&shared->session, rows);
+    shared->prepared = state;
     session_finish(&shared->session);
+    strip->device_bytes = (double)shared->session.peak_bytes;
 }
 
 static bool check(const life_strip *strip, halolife_error *error)
@@ -144,17 +144,17 @@ static bool check(const life_strip *strip, halolife_error *error)
 
 static void set_rows(life_strip *strip, row_range rows, const uint8_t *plain)
 {
-    window_set_rows(&with_cells(strip)->window, backend_own_rows(strip, rows), plain);
+    staging_set_rows(&with_cells(strip)->staging, backend_own_rows(strip, rows), plain);
 }
 
 static void get_rows(const life_strip *strip, row_range rows, uint8_t *plain)
 {
-    window_get_rows(&with_cells(strip)->window, backend_own_rows(strip, rows), plain);
+    staging_get_rows(&with_cells(strip)->staging, backend_own_rows(strip, rows), plain);
 }
 
 static void set_cells(life_strip *strip, int64_t row, int64_t col, int64_t count)
 {
-    window_set_cells(&with_cells(strip)->window, row - strip->rows.first, col, count);
+    staging_set_cells(&with_cells(strip)->staging, row - strip->rows.first, col, count);
 }
 
 static field_facts survey(const life_strip *strip)
@@ -175,14 +175,14 @@ static row_range occupied_rows(const life_strip *strip)
 }
 
 // A device skips nothing.
-static row_range live_rows(const life_strip *strip)
+static row_range live_rows(const life_strip *strip, row_range rows)
 {
-    return strip->rows;
+    return range_overlap(rows, strip->rows);
 }
 
-static double workload(const life_strip *strip)
+static strip_profile profile(const life_strip *strip)
 {
-    return (double)range_count(strip->rows);
+    return backend_even_profile((double)range_count(strip->rows));
 }
 
 // A field is one buffer, which goes with its strip.
@@ -198,12 +198,12 @@ static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
                source, backend_own_rows(from, rows));
 }
 
-static void export_edges(life_strip *strip, const strip_step *step, strip_edge edges[2])
+static void export_edges(life_strip *strip, const strip_step *step, edge_box boxes[2])
 {
     opencl_strip *state = state_of(strip);
-    assert(state->shared->settled == state);
-    window_empty(&state->window);
-    step_begin(&state->shared->stepper, &state->cells, step, edges);
+    assert(state->shared->prepared == state);
+    staging_flush(&state->staging);
+    step_begin(&state->shared->stepper, &state->cells, step, boxes);
 }
 
 static void sweep_interior(life_strip *strip, const strip_step *step)
@@ -212,23 +212,17 @@ static void sweep_interior(life_strip *strip, const strip_step *step)
     step_keep_pace(&state_of(strip)->shared->stepper);
 }
 
-static void finish_edges(life_strip *strip, const strip_step *step, const strip_edge halos[2])
+static step_work finish_edges(life_strip *strip, const strip_step *step,
+                              const strip_edge *const halos[2])
 {
     opencl_strip *state = state_of(strip);
-    step_end(&state->shared->stepper, &state->cells, step, halos);
-}
-
-static void *halo_place(const life_strip *strip, const strip_step *step, int side)
-{
-    (void)strip, (void)step, (void)side;
-    return NULL;
-}
-
-static device_usage drain(const life_strip *strip)
-{
-    opencl_shared *shared = state_of(strip)->shared;
-    step_drain(&shared->stepper);
-    return (device_usage){shared->stepper.busy_seconds, (double)shared->session.peak_bytes};
+    device_stepper *stepper = &state->shared->stepper;
+    step_end(stepper, &state->cells, step, halos);
+    if (step->is_last) step_drain(stepper);
+    const double rows = (double)range_count(strip->rows) * (double)step->generations;
+    const step_work work = {rows, rows, .device_seconds = stepper->busy_seconds};
+    stepper->busy_seconds = 0;
+    return work;
 }
 
 const strip_backend backend_opencl = {
@@ -237,20 +231,19 @@ const strip_backend backend_opencl = {
     .close = close_shared,
     .create = create,
     .destroy = destroy,
-    .settle = settle,
+    .prepare = prepare,
     .check = check,
     .set_rows = set_rows,
-    .get_rows = get_rows,
     .set_cells = set_cells,
+    .get_rows = get_rows,
+    .get_stretch = backend_get_whole_row,
     .count = count,
     .live_rows = live_rows,
     .occupied_rows = occupied_rows,
-    .workload = workload,
+    .profile = profile,
     .drop_rows = drop_rows,
     .adopt_rows = adopt_rows,
     .export_edges = export_edges,
     .sweep_interior = sweep_interior,
     .finish_edges = finish_edges,
-    .halo_place = halo_place,
-    .drain = drain,
 };

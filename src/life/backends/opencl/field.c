@@ -1,6 +1,6 @@
 #include "life/backends/opencl/field.h"
 
-#include "life/board.h"
+#include "life/limits.h"
 
 #include <assert.h>
 
@@ -83,17 +83,18 @@ field_facts field_survey(device_session *session, device_field field, device_buf
 }
 
 // A bit for each of `count` generations after `done`.
-static int census_bits(const strip_step *step, int64_t done, int64_t count)
+static int counted_generations(const strip_step *step, int64_t done, int64_t count)
 {
     int bits = 0;
-    for (int g = 0; step->census && g < count; g++) bits |= (step->census[done + g] >= 0) << g;
+    for (int g = 0; step->populations && g < count; g++)
+        bits |= (step->populations[done + g] >= 0) << g;
     return bits;
 }
 
-static bool wants_census(const strip_step *step)
+static bool wants_populations(const strip_step *step)
 {
     for (int64_t g = 0; g < step->generations; g++)
-        if (census_bits(step, g, 1)) return true;
+        if (counted_generations(step, g, 1)) return true;
     return false;
 }
 
@@ -113,7 +114,7 @@ void field_advance(device_session *session, device_field pair[2], const field_sw
 {
     const device_shape *shape = &session->shape;
     const row_range *counted = sweep->counted;
-    if (wants_census(step))
+    if (wants_populations(step))
         session_clear(session, sweep->queue, sweep->tally, 0, sweep->tally.bytes);
     row_range rows = sweep->rows;
     for (int64_t done = 0, generations; done < step->generations; done += generations) {
@@ -124,7 +125,7 @@ void field_advance(device_session *session, device_field pair[2], const field_sw
         assert(range_count(rows) > 0);
 
         const int64_t chunk = shape_chunk(shape, range_count(rows));
-        const int wanted = census_bits(step, done, generations);
+        const int wanted = counted_generations(step, done, generations);
         const bool timed = sweep->span && (done == 0 || done + generations == step->generations);
         const session_launch pass = {
             wanted ? RUN_COUNTING_PASS : RUN_PASS,
@@ -143,12 +144,12 @@ void field_advance(device_session *session, device_field pair[2], const field_sw
     session_flush(session, sweep->queue);
 }
 
-void field_add_census(device_session *session, session_queue queue, device_buffer tally,
-                      const strip_step *step)
+void field_add_populations(device_session *session, session_queue queue, device_buffer tally,
+                           const strip_step *step)
 {
-    if (!wants_census(step)) return;
+    if (!wants_populations(step)) return;
     cl_uint sums[BOARD_MAX_HALO_DEPTH][2];
     session_read(session, queue, tally, 0, step->generations * (int64_t)sizeof *sums, sums);
     for (int64_t g = 0; g < step->generations; g++)
-        if (step->census[g] >= 0) step->census[g] += sum_of(sums[g]);
+        if (step->populations[g] >= 0) step->populations[g] += sum_of(sums[g]);
 }

@@ -1,5 +1,5 @@
 // Rows of cells on a device, and what its kernels do with them. Rows are numbered from 0 in their
-// field. All but field_survey and field_add_census only queue their work.
+// field. All but field_survey and field_add_populations only queue their work.
 #pragma once
 
 #include "life/backends/opencl/session.h"
@@ -45,7 +45,7 @@ typedef struct {
     session_queue queue;
     row_range rows;       // that are known at first
     bool open[2];         // at such a side, each generation leaves one row less that is known
-    row_range counted[2]; // for the step's census; they must stay known, and not overlap
+    row_range counted[2]; // for the step's populations; they must stay known, and not overlap
     device_buffer tally;
     cl_event *span; // if not NULL, gets the first and last pass for session_time
 } field_sweep;
@@ -54,6 +54,6 @@ typedef struct {
 void field_advance(device_session *session, device_field pair[2], const field_sweep *sweep,
                    const strip_step *step);
 
-// Waits for that, if the step wants a census.
-void field_add_census(device_session *session, session_queue queue, device_buffer tally,
-                      const strip_step *step);
+// Waits for that, if the step wants populations.
+void field_add_populations(device_session *session, session_queue queue, device_buffer tally,
+                           const strip_step *step);

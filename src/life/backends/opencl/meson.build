@@ -14,4 +14,4 @@ endforeach
 configure_file(output: 'sources.h', configuration: texts)
 
 opencl_sources = files('backend.c', 'compile.c', 'driver.c', 'field.c', 'session.c', 'shape.c',
-                       'step.c', 'survey.c', 'trial.c', 'window.c')
+                       'step.c', 'survey.c', 'trial.c', 'staging.c')

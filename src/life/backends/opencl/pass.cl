@@ -23,7 +23,7 @@ typedef struct {
     uint generations; // a bit for each
     vec columns[WORDS];
     uint alive[DEPTH];
-} item_census;
+} item_populations;
 
 INLINE item_row next_row(const item_walk *walk, item_row above, item_row middle, item_row below)
 {
@@ -78,20 +78,20 @@ INLINE void full_step(item_walk *walk)
     give_row(walk, below);
 }
 
-INLINE void count_row(item_census *census, int g, int y, item_row row)
+INLINE void count_row(item_populations *populations, int g, int y, item_row row)
 {
-    const int4 rows = census->rows;
-    if (!(census->generations >> g & 1) ||
+    const int4 rows = populations->rows;
+    if (!(populations->generations >> g & 1) ||
         !((y >= rows.x && y < rows.y) || (y >= rows.z && y < rows.w)))
         return;
     UNROLLED_FOR (int j = 0; j < WORDS; j++)
-        census->alive[g] += popcount(row.word[j] & census->columns[j]);
+        populations->alive[g] += popcount(row.word[j] & populations->columns[j]);
 }
 
 // The same for the chunk's `taken`th row, but right in every case: before all generations have
-// rows to work on, at the field's ends, and for fewer generations. `census` may be 0.
+// rows to work on, at the field's ends, and for fewer generations. `populations` may be 0.
 // Leaving its loop early, or unrolling those around it, takes more registers than NVIDIA has.
-INLINE void careful_step(item_walk *walk, int first, int taken, item_census *census)
+INLINE void careful_step(item_walk *walk, int first, int taken, item_populations *populations)
 {
     item_row below = take_row(walk);
     UNROLLED_FOR (int g = 0; g < DEPTH; g++) {
@@ -99,16 +99,16 @@ INLINE void careful_step(item_walk *walk, int first, int taken, item_census *cen
         item_row next = walk->middle[g];
         if (taken >= 2 * g + 2 && g < walk->generations && y >= 0 && y < walk->rows)
             next = next_row(walk, walk->above[g], walk->middle[g], below);
-        if (census) count_row(census, g, y, next);
+        if (populations) count_row(populations, g, y, next);
         walk->above[g] = walk->middle[g], walk->middle[g] = below, below = next;
     }
     if (taken >= 2 * DEPTH) give_row(walk, below);
 }
 
 // Both kernels write the rows from `first` up to `end`, of a field that has `rows`. The arguments
-// after `generations` are for a census: `tally` has a sum for each generation of the step, of which
-// `done` came before this pass; `wanted` has a bit for each of this pass's; and two ranges of rows
-// are counted.
+// after `generations` are for a populations: `tally` has a sum for each generation of the step, of
+// which `done` came before this pass; `wanted` has a bit for each of this pass's; and two ranges of
+// rows are counted.
 #define PASS_ARGUMENTS                                                                             \
     __global const uint4 *restrict from, __global uint4 *restrict to, __global uint *tally,        \
         int items, int cols, int wrap, int rows, int first, int end, int chunk, int generations,   \
@@ -158,11 +158,12 @@ __kernel void counting_pass(PASS_ARGUMENTS)
     first += id / items * chunk;
     end = min(first + chunk, end);
     item_walk walk = start_walk(from, to, id % items, items, cols, wrap, rows, first, generations);
-    item_census census = {clamp((int4)(first0, end0, first1, end1), (int4)(first), (int4)(end)),
-                          wanted};
+    item_populations populations = {
+        clamp((int4)(first0, end0, first1, end1), (int4)(first), (int4)(end)), wanted};
     UNROLLED_FOR (int j = 0; j < WORDS; j++)
-        census.columns[j] = column_bits(id % items, j, cols, wrap);
+        populations.columns[j] = column_bits(id % items, j, cols, wrap);
     ROLLED_FOR (int taken = 0; taken < end - first + 2 * DEPTH; taken++)
-        careful_step(&walk, first, taken, &census);
-    UNROLLED_FOR (int g = 0; g < DEPTH; g++) add_to_sum(tally + 2 * (done + g), census.alive[g]);
+        careful_step(&walk, first, taken, &populations);
+    UNROLLED_FOR (int g = 0; g < DEPTH; g++)
+        add_to_sum(tally + 2 * (done + g), populations.alive[g]);
 }

@@ -1,4 +1,4 @@
-// A rank's hold on its device: queues, buffers and the compiled kernels.
+// A rank's connection to its device: queues, buffers and the compiled kernels.
 //
 // The first failure is kept, and all later calls do nothing but release what they are given. So
 // callers go on as if all were well, and what they read is then zero.

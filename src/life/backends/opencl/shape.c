@@ -1,25 +1,14 @@
 #include "life/backends/opencl/shape.h"
 
-#include "base/os/environment.h"
-
 #include <math.h>
 
 enum {
-    WINDOW_BYTES = 2 << 20,
+    STAGING_BYTES = 2 << 20,
     DRIVER_BYTES = 400 << 20, // of the host's memory, mostly for its compiler
     LONGEST_CHUNK = 1 << 20,  // whose cells a work item can count in 32 bits
     MOST_ROWS = 1 << 30,      // which the kernels number with an int
     MOST_WAVES = 16,
 };
-
-// A generation of a pass takes 16 registers. NVIDIA and AMD give a work item up to 256, and Intel
-// half that. On a CPU, depth gains nothing and takes long to compile.
-static int pass_depth(const device_info *device)
-{
-    const int usual = device->kind == DEVICE_CPU ? 2 : device->vendor == VENDOR_OTHER ? 4 : 8;
-    const int64_t depth = environment_number("HALOLIFE_PASS_DEPTH", usual);
-    return depth >= 1 && depth <= SHAPE_WORDS ? (int)depth : usual;
-}
 
 device_shape shape_plan(const backend_spec *spec)
 {
@@ -35,10 +24,10 @@ device_shape shape_plan(const backend_spec *spec)
         .items = (int)items,
         .row_bytes = items * SHAPE_WORDS * (int64_t)sizeof(uint32_t),
         .plain_bytes = plain_bytes,
-        .edge_bytes = backend_plain_edge_bytes(spec->cols),
-        .window_bytes = max64(WINDOW_BYTES, plain_bytes),
+        .edge_bytes = edge_plain_bytes(spec->cols),
+        .staging_bytes = max64(STAGING_BYTES, plain_bytes),
         .rim_rows = 6 * spec->depth,
-        .depth = pass_depth(device),
+        .depth = device->pass_depth,
         .group = cpu ? 4 : 128,
         .wave = (int64_t)device->units * (cpu ? 16 : 256),
     };
@@ -79,15 +68,14 @@ backend_traits opencl_traits(const backend_spec *spec)
         2 * shape_field_bytes(&shape, shape.rim_rows) + 4 * spec->depth * shape.edge_bytes;
     const double fixed_bytes =
         (double)(2 * shape_field_bytes(&shape, 0) + 2 * shape_tally_bytes(spec->depth) +
-                 shape.window_bytes + (spec->alone ? 0 : rim_bytes));
+                 shape.staging_bytes + (spec->alone ? 0 : rim_bytes));
     return (backend_traits){
         .row_bytes = device->shares_memory ? row_bytes : 0,
-        .strip_bytes = 2 * (double)shape.window_bytes, // two strips, in a move
+        .strip_bytes = 2 * (double)shape.staging_bytes, // two strips, in a move
         .rank_bytes = DRIVER_BYTES + (device->shares_memory ? fixed_bytes : 0),
         .rows_per_second =
             nominal_rate(device) / (conway ? 1 : 1.6) / (8 * (double)shape.row_bytes),
-        .edge_row_bytes = shape.edge_bytes,
-        .edge_form = BACKEND_PLAIN_EDGES,
+        .edge_bytes = spec->depth * shape.edge_bytes,
         .seam_cols = SHAPE_OWN,
         .device = {row_bytes, fixed_bytes,
                    (int64_t)fmin(MOST_ROWS,

@@ -11,14 +11,14 @@ enum {
 
 typedef struct {
     int cols, wrap, items;
-    int64_t row_bytes;    // on the device
-    int64_t plain_bytes;  // of a plain row
-    int64_t edge_bytes;   // likewise, in whole words
-    int64_t window_bytes; // of the plain rows that go to or from the device at once
-    int64_t rim_rows;     // of the fields in which the edges are advanced
-    int depth;            // the generations of a pass
-    int group;            // work items
-    int64_t wave;         // work items that keep the device busy
+    int64_t row_bytes;     // on the device
+    int64_t plain_bytes;   // of a plain row
+    int64_t edge_bytes;    // likewise, in whole words
+    int64_t staging_bytes; // of the plain rows that go to or from the device at once
+    int64_t rim_rows;      // of the fields in which the edges are advanced
+    int depth;             // the generations of a pass
+    int group;             // work items
+    int64_t wave;          // work items that keep the device busy
 } device_shape;
 
 device_shape shape_plan(const backend_spec *spec);
@@ -38,3 +38,5 @@ static inline int64_t shape_tally_bytes(int64_t depth)
 int64_t shape_chunk(const device_shape *shape, int64_t rows);
 
 backend_traits opencl_traits(const backend_spec *spec);
+
+extern const strip_backend backend_opencl;

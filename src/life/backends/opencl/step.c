@@ -38,8 +38,8 @@ static void ends_of(row_range rows, int64_t top, int64_t bottom, row_range ends[
     ends[BOTTOM] = (row_range){rows.end - bottom, rows.end};
 }
 
-// An edge needs twice its rows. What the cut spoils spreads by a row in each generation, and so
-// stops just short of it.
+// An edge needs twice its rows. The error from the cut spreads by a row in each generation, and so
+// stops just short of the edge.
 static step_rows lay_out(const device_stepper *stepper, const device_strip *strip,
                          const strip_step *step)
 {
@@ -71,7 +71,7 @@ static bool has_neighbour(const device_strip *strip)
 }
 
 void step_begin(device_stepper *stepper, device_strip *strip, const strip_step *step,
-                strip_edge edges[2])
+                edge_box boxes[2])
 {
     device_session *session = stepper->session;
     session->polls = step->poll != NULL; // until step_drain, as the edges may outlast their step
@@ -99,9 +99,10 @@ void step_begin(device_stepper *stepper, device_strip *strip, const strip_step *
     for (int side = TOP; side <= BOTTOM; side++) {
         if (!strip->open[side]) continue;
         const plain_rows edge = staged(stepper, stepper->edges, side, step);
-        session_read(session, RIM_QUEUE, edge.buffer, edge.first * edge.pitch,
-                     step->generations * edge.pitch, edges[side].bytes);
-        edges[side].rows = step->generations;
+        const int64_t bytes = step->generations * edge.pitch;
+        *boxes[side].edge = (strip_edge){EDGE_PLAIN, EDGE_PLAIN, bytes / 8};
+        session_read(session, RIM_QUEUE, edge.buffer, edge.first * edge.pitch, bytes,
+                     boxes[side].edge->words);
     }
 }
 
@@ -115,18 +116,18 @@ void step_keep_pace(device_stepper *stepper)
     }
 }
 
-static void take_halo(device_stepper *stepper, const strip_step *step, int side, strip_edge halo,
-                      row_range place)
+static void take_halo(device_stepper *stepper, const strip_step *step, int side,
+                      const strip_edge *halo, row_range place)
 {
     device_session *session = stepper->session;
-    assert(halo.rows == 0 || halo.rows == step->generations);
-    if (halo.rows == 0) {
+    assert(halo->kind == EDGE_DEAD || halo->kind == EDGE_PLAIN);
+    if (halo->kind == EDGE_DEAD) {
         field_clear(session, RIM_QUEUE, stepper->rim[0], place);
         return;
     }
     const plain_rows plain = staged(stepper, stepper->halos, side, step);
     session_write(session, RIM_QUEUE, plain.buffer, plain.first * plain.pitch,
-                  halo.rows * plain.pitch, halo.bytes);
+                  step->generations * plain.pitch, halo->words);
     field_pack(session, RIM_QUEUE, stepper->rim[0], place, plain);
 }
 
@@ -145,18 +146,18 @@ static void advance_rim(device_stepper *stepper, device_strip *strip, const stri
     for (int side = TOP; side <= BOTTOM; side++)
         field_copy(session, strip->pair[0], rows->edges[side].first, stepper->rim[0],
                    rows->rim_edges[side]);
-    field_add_census(session, RIM_QUEUE, sweep.tally, step);
+    field_add_populations(session, RIM_QUEUE, sweep.tally, step);
 }
 
 void step_end(device_stepper *stepper, device_strip *strip, const strip_step *step,
-              const strip_edge halos[2])
+              const strip_edge *const halos[2])
 {
     const step_rows rows = lay_out(stepper, strip, step);
     for (int side = TOP; side <= BOTTOM; side++)
         if (strip->open[side]) take_halo(stepper, step, side, halos[side], rows.rim_halos[side]);
     if (has_neighbour(strip)) advance_rim(stepper, strip, step, &rows);
     if (range_count(rows.interior))
-        field_add_census(stepper->session, MAIN_QUEUE, stepper->tallies[MAIN_QUEUE], step);
+        field_add_populations(stepper->session, MAIN_QUEUE, stepper->tallies[MAIN_QUEUE], step);
 }
 
 void step_drain(device_stepper *stepper)

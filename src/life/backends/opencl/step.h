@@ -15,7 +15,7 @@ typedef struct {
     device_field rim[2];           // these two only if the strip has a neighbour
     device_buffer edges, halos;    // each has plain rows for the top, and then for the bottom
     cl_event latest[2], before[2]; // the interior of the last two steps, for session_time
-    double busy_seconds;           // in the interiors before those
+    double busy_seconds;           // in the interiors before those, until the caller takes it
 } device_stepper;
 
 void stepper_init(device_stepper *stepper, device_session *session, const backend_spec *spec);
@@ -29,10 +29,10 @@ typedef struct {
 // As export_edges, sweep_interior and finish_edges of backend.h. But the first already starts the
 // interior, so that the device has work while the edges are read.
 void step_begin(device_stepper *stepper, device_strip *strip, const strip_step *step,
-                strip_edge edges[2]);
+                edge_box boxes[2]);
 void step_keep_pace(device_stepper *stepper);
 void step_end(device_stepper *stepper, device_strip *strip, const strip_step *step,
-              const strip_edge halos[2]);
+              const strip_edge *const halos[2]);
 
 // Waits until all steps are done.
 void step_drain(device_stepper *stepper);

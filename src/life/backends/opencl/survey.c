@@ -1,7 +1,9 @@
 // Asks the drivers for their devices. They leave out those that Slurm has given to others.
 #include "life/device.h"
 
+#include "base/os/environment.h"
 #include "life/backends/opencl/driver.h"
+#include "life/backends/opencl/shape.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +45,15 @@ static uint64_t identify(const opencl_driver *cl, const device_info *info)
     return identity;
 }
 
+// A generation of a pass takes 16 registers. NVIDIA and AMD give a work item up to 256, and Intel
+// half that. On a CPU, depth gains nothing and takes long to compile.
+static int pass_depth(const device_info *device)
+{
+    const int usual = device->kind == DEVICE_CPU ? 2 : device->vendor == VENDOR_OTHER ? 4 : 8;
+    const int64_t depth = environment_number("HALOLIFE_PASS_DEPTH", usual);
+    return depth >= 1 && depth <= SHAPE_WORDS ? (int)depth : usual;
+}
+
 // False for one that can't be used.
 static bool describe(const opencl_driver *cl, cl_device_id id, device_info *info)
 {
@@ -71,6 +82,7 @@ static bool describe(const opencl_driver *cl, cl_device_id id, device_info *info
         .shares_memory = unified,
         .handle = id,
     };
+    info->pass_depth = pass_depth(info);
     snprintf(info->name, sizeof info->name, "%.*s", DEVICE_NAME_SIZE - 1, name);
     return true;
 }

@@ -70,7 +70,8 @@ static inline uint64_t field_own_cols(const tile_field *field, int64_t col)
 static inline int32_t field_seek_group(const field_line *line, int32_t index)
 {
     int32_t low = 0, high = (int32_t)min64(line->group_count, index - line->groups[0].index);
-    if (high > 0 && line->groups[high - 1].index < index) return high; // as where none is missing
+    if (high > 0 && line->groups[high - 1].index < index)
+        return high; // the usual case, with no gap
     while (low < high) {
         const int32_t middle = (low + high) / 2;
         if (line->groups[middle].index < index)

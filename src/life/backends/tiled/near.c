@@ -29,7 +29,7 @@ static bool gather_at(const tiled_strip *strip, int64_t line, int32_t col, tile_
     const tile_cells *around[9];
     for (int i = 0; i < 9; i++)
         around[i] = cells_at(&strip->field, line + i % 3 - 1, col + i / 3 - 1);
-    return strip->spec->kernel->gather(window, around);
+    return strip->base.spec->kernel->gather(window, around);
 }
 
 bool near_wrap(const tiled_strip *strip, int64_t line, int32_t col, int64_t board_end,

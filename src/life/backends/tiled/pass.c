@@ -18,7 +18,7 @@ typedef struct {
     tile_pass request;
     // What the computed tiles add to the strip's sums, for each generation.
     int64_t gains[TILE_MARGIN + 1];
-    // Of the line that it has got to.
+    // Of the current line.
     tile_limits limits;
     bool limited, near_side[2];
     int64_t own_rows;
@@ -36,8 +36,8 @@ static double full_cost(const life_kernel *kernel)
     return kernel->tile_cost * TILE_SIDE * TILE_SIDE * TILE_MARGIN;
 }
 
-// An odd pass takes all tiles, so there is one at most. One of a single generation is the last
-// choice, as it can't tell what stirs.
+// A pass of an odd length computes all tiles, so a step has at most one. A pass of one generation
+// is avoided, as it can't tell which cells are active.
 static int pass_length(int64_t left)
 {
     return (int)min64(left, TILE_MARGIN - left % 2);
@@ -92,20 +92,20 @@ static void enter_line(strip_pass *pass, int64_t line)
     pass->limits.new_rows = in_window(pass->new_rows, window.first);
     pass->limited = range_count(world) < TILE_WINDOW ||
                     range_count(range_overlap(rows, pass->new_rows)) < TILE_SIDE;
-    pass->request.counted_rows = in_window(strip->rows, window.first);
-    pass->own_rows = range_count(range_overlap(rows, strip->rows));
+    pass->request.counted_rows = in_window(strip->base.rows, window.first);
+    pass->own_rows = range_count(range_overlap(rows, strip->base.rows));
     for (int side = TOP; side <= BOTTOM; side++)
         pass->near_side[side] =
-            strip->beyond[side] == BEYOND_ALIKE &&
-            range_count(range_overlap(rows, tiled_rows_at(strip, side, strip->spec->depth)));
+            strip->base.has_neighbour[side] &&
+            range_count(range_overlap(rows, tiled_rows_at(strip, side, strip->base.spec->depth)));
 }
 
-// Returns what the kernel does, for a window without life too.
+// Advances one tile, and returns the kernel's outcome; 0 for a window without life.
 static unsigned compute(strip_pass *pass, int64_t line, const tile_cells *const around[9],
                         field_tile *next)
 {
     const tile_field *field = &pass->strip->field;
-    const bool torus = pass->strip->spec->torus;
+    const bool torus = pass->strip->base.spec->torus;
     const int64_t board_end = TILE_MARGIN + field->cols - (int64_t)next->col * TILE_SIDE;
     const bool at_border = next->col == 0 || board_end < TILE_WINDOW;
     tile_window window;
@@ -158,7 +158,7 @@ static bool compute_group(strip_pass *pass, set_entry awake, int64_t replaced[2]
     const tile_cells *near[GROUP_TILES + 2][3];
     near_find(&strip->field, line, group, awake.tiles, near);
 
-    uint64_t stirs[3] = {0};
+    uint64_t active[3] = {0};
     uint32_t touched = 0;
     for (uint32_t left = awake.tiles; left; left &= left - 1) {
         const int x = __builtin_ctz(left);
@@ -168,7 +168,7 @@ static bool compute_group(strip_pass *pass, set_entry awake, int64_t replaced[2]
         next->alive[0] = next->alive[1] = 0;
         const unsigned outcome =
             compute(pass, line, (const tile_cells **)near + 3 * (ptrdiff_t)x, next);
-        for (int y = 0; y < 3; y++) stirs[y] |= (uint64_t)(outcome >> 3 * y & 7) << x;
+        for (int y = 0; y < 3; y++) active[y] |= (uint64_t)(outcome >> 3 * y & 7) << x;
 
         const bool had = near[x + 1][1] != &field_dead_tile;
         if (had && strip->counting)
@@ -178,7 +178,7 @@ static bool compute_group(strip_pass *pass, set_entry awake, int64_t replaced[2]
         pending->count += had || result->kept;
         touched |= (uint32_t)(had || result->kept) << x;
     }
-    wake_near(&strip->wakes, line, group, stirs);
+    wake_near(&strip->wakes, line, group, active);
     bool ok = true;
     for (int side = TOP; side <= BOTTOM; side++)
         if (pass->near_side[side] && touched)
@@ -186,14 +186,15 @@ static bool compute_group(strip_pass *pass, set_entry awake, int64_t replaced[2]
     return ok;
 }
 
-// The tiles that sleep have their two counts in turn. An odd pass leaves none asleep.
-static void keep_count(const strip_pass *pass, const int64_t replaced[2], int64_t *census)
+// The population of a sleeping tile alternates between its two counts. In an odd pass no tile
+// sleeps.
+static void keep_count(const strip_pass *pass, const int64_t replaced[2], int64_t *populations)
 {
     int64_t *alive = pass->strip->alive;
     const int64_t asleep[] = {alive[0] - replaced[0], alive[1] - replaced[1]};
     const int last = pass->request.generations;
     for (int g = 1; g <= last; g++)
-        if (census[g - 1] >= 0) census[g - 1] += asleep[g % 2] + pass->gains[g];
+        if (populations[g - 1] >= 0) populations[g - 1] += asleep[g % 2] + pass->gains[g];
     alive[0] = asleep[0] + pass->gains[last];
     alive[1] = asleep[1] + pass->gains[last - 1];
 }
@@ -204,14 +205,14 @@ static void run_pass(tiled_strip *strip, const strip_step *step, int64_t done, i
     const int64_t later = step->generations - done - length;
     strip_pass pass = {
         strip,
-        strip->spec->kernel,
-        strip->spec->rule,
-        range_overlap((row_range){strip->rows.first - later, strip->rows.end + later},
+        strip->base.spec->kernel,
+        strip->base.spec->rule,
+        range_overlap((row_range){strip->base.rows.first - later, strip->base.rows.end + later},
                       strip->field.rows),
         {length},
     };
     for (int g = 1; g <= length; g++)
-        pass.request.count_at |= (unsigned)(step->census[done + g - 1] >= 0) << g;
+        pass.request.count_at |= (unsigned)(step->populations[done + g - 1] >= 0) << g;
     if (pass.request.count_at && !strip->counting) strip->counting = strip->stale = true;
     if (strip->counting) pass.request.count_at |= 3U << (length - 1);
     if (strip->stale || length % 2) wake_lines(&strip->wakes, strip->field.used_lines);
@@ -232,7 +233,7 @@ static void run_pass(tiled_strip *strip, const strip_step *step, int64_t done, i
     wake_collect(&strip->wakes);
     strip->stale = length == 1;
 
-    if (strip->counting) keep_count(&pass, replaced, step->census + done);
+    if (strip->counting) keep_count(&pass, replaced, step->populations + done);
     strip->updates += (double)pass.own_cells * length;
     strip->cost +=
         full_cost(pass.kernel) *
@@ -243,6 +244,7 @@ static void run_pass(tiled_strip *strip, const strip_step *step, int64_t done, i
 void pass_through_step(tiled_strip *strip, const strip_step *step)
 {
     strip->updates = strip->cost = 0;
+    strip->generations = step->generations;
     for (int64_t done = 0; done < step->generations && tiled_is_whole(strip);) {
         const int length = pass_length(step->generations - done);
         run_pass(strip, step, done, length);

@@ -125,13 +125,11 @@ static tile_rows places_of(const tile_field *field, int64_t line, row_range rows
     return (tile_rows){(int)(part.first - all.first), (int)(part.end - all.first)};
 }
 
-int64_t rows_next_live(const tile_field *field, row_range rows)
+row_range rows_live(const tile_field *field, row_range rows)
 {
-    const row_range lines = used_lines_of(field, rows);
-    for (int64_t line = lines.first; line < lines.end; line++)
-        if (field->lines[line])
-            return max64(rows.first, field_rows_of(field, (row_range){line, line}).first);
-    return rows.end;
+    row_range lines = used_lines_of(field, rows);
+    while (lines.first < lines.end && !field->lines[lines.first]) lines.first++;
+    return range_overlap(rows, field_rows_of(field, lines));
 }
 
 void rows_clear(tile_field *field, row_range rows)

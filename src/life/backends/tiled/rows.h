@@ -10,8 +10,8 @@ void rows_set_word(tile_field *field, int64_t row, int32_t col, uint64_t word);
 void rows_set(tile_field *field, int64_t row, const uint8_t *plain);
 void rows_get(const tile_field *field, int64_t row, uint8_t *plain);
 
-// As a back end's next_live_row and get_stretch.
-int64_t rows_next_live(const tile_field *field, row_range rows);
+// As a back end's live_rows and get_stretch.
+row_range rows_live(const tile_field *field, row_range rows);
 byte_range rows_get_stretch(const tile_field *field, int64_t row, int64_t from, uint8_t *plain);
 
 void rows_set_cells(tile_field *field, int64_t row, int64_t col, int64_t count); // to life

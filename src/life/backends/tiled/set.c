@@ -55,7 +55,7 @@ bool set_add(tile_set *set, int64_t key, uint32_t tiles)
     return true;
 }
 
-// Each part ends in a last key, so that no branch depends on which part is next.
+// Each part gets a sentinel, so that no branch depends on which part is next.
 bool set_unite(tile_set *all, tile_set parts[4])
 {
     const set_entry *next[4];

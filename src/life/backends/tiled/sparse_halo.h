@@ -1,25 +1,19 @@
-// The edges of a tiled strip. To a strip that is alike they go in brief: only the tile columns that
-// have life, or only those that were computed since the last edge. A settled edge is one word.
+// The edges of a tiled strip. A sparse edge has only the tile columns that have life, or only those
+// that were computed since the last edge. So an edge that has settled is one word.
 //
-// A brief is a word with its flags and its number of columns. Each column is then a word with its
-// number and whether it stirs, and its rows from top to bottom as they lie in a window.
+// That first word says whether the edge is whole. Each column is then a word with its number and
+// whether it is active, and its rows from top to bottom as they lie in a window.
 #pragma once
 
 #include "life/backends/tiled/strip.h"
 
-// Room for a brief of so many rows.
-int64_t brief_bytes(int64_t rows, int64_t cols);
+static inline int64_t sparse_halo_words(int64_t rows, int64_t columns)
+{
+    return 1 + (1 + rows) * columns;
+}
 
-// Fills in the edge at a side. With `leaving`, the strip may be dense by its next step, and so
-// asks for a halo that relies on nothing before it.
-void brief_export(tiled_strip *strip, int side, int64_t count, bool leaving, strip_edge *edge);
+// Fills in the edge of so many rows at a side.
+void sparse_halo_export(tiled_strip *strip, int side, int64_t count, edge_box *box);
 
-// Makes the ghost rows at a side those of a halo of so many rows: a brief, plain rows, or none.
-void brief_import(tiled_strip *strip, int side, int64_t count, strip_edge halo);
-
-// The next edges rely on nothing before them.
-void brief_start_anew(tiled_strip *strip);
-
-// For a dense strip: the brief as so many plain rows. False if all are dead; it then writes
-// nothing.
-bool brief_to_plain(strip_edge halo, int64_t rows, int64_t cols, uint8_t *plain);
+// Makes the ghost rows at a side those of a halo of so many rows.
+void sparse_halo_import(tiled_strip *strip, int side, int64_t count, const strip_edge *halo);

@@ -19,28 +19,28 @@ static void add_tile(tile_wakes *wakes, tile_set *set, int64_t line, int32_t col
 // The last tile of a torus can be narrower than a margin. So a wake that crosses the seam is for
 // the last two, and whatever wakes the last also wakes the first.
 static void wake_in_line(tile_wakes *wakes, tile_set *set, int64_t line, int32_t group,
-                         uint64_t stirs)
+                         uint64_t active)
 {
     const int32_t last = wakes->field->tile_cols - 1;
     const int64_t last_bit = last - (int64_t)group * GROUP_TILES + 1;
     if (last_bit <= GROUP_TILES + 1) {
-        stirs &= (UINT64_C(2) << last_bit) - 1;
-        if (wakes->torus && stirs >> last_bit) add_tile(wakes, set, line, 0);
+        active &= (UINT64_C(2) << last_bit) - 1;
+        if (wakes->torus && active >> last_bit) add_tile(wakes, set, line, 0);
     }
-    if (stirs & 1 && group > 0) add_tile(wakes, set, line, group * GROUP_TILES - 1);
-    add(wakes, set, line, group, (uint32_t)(stirs >> 1));
-    add(wakes, set, line, group + 1, (uint32_t)(stirs >> (GROUP_TILES + 1)));
-    if (stirs & 1 && group == 0 && wakes->torus) {
+    if (active & 1 && group > 0) add_tile(wakes, set, line, group * GROUP_TILES - 1);
+    add(wakes, set, line, group, (uint32_t)(active >> 1));
+    add(wakes, set, line, group + 1, (uint32_t)(active >> (GROUP_TILES + 1)));
+    if (active & 1 && group == 0 && wakes->torus) {
         add_tile(wakes, set, line, (int32_t)max64(last - 1, 0));
         add_tile(wakes, set, line, last);
     }
 }
 
-void wake_near(tile_wakes *wakes, int64_t line, int32_t group, const uint64_t stirs[3])
+void wake_near(tile_wakes *wakes, int64_t line, int32_t group, const uint64_t active[3])
 {
     for (int y = 0; y < 3; y++)
-        if (stirs[y] && line + y > 0 && line + y <= wakes->field->line_count)
-            wake_in_line(wakes, &wakes->sets[y], line + y - 1, group, stirs[y]);
+        if (active[y] && line + y > 0 && line + y <= wakes->field->line_count)
+            wake_in_line(wakes, &wakes->sets[y], line + y - 1, group, active[y]);
 }
 
 void wake_lines(tile_wakes *wakes, row_range lines)

@@ -2,7 +2,7 @@
 //
 // Where no cell of a window differs from two generations ago, the tile is the same after any even
 // number of generations up to 8. So an even pass needs only the tiles in whose windows a cell
-// stirred. Those are awake.
+// was active. Those are awake.
 #pragma once
 
 #include "life/backends/tiled/field.h"
@@ -18,11 +18,11 @@ typedef struct {
 
 void wake_free(tile_wakes *wakes);
 
-// stirs[y] is for line + y - 1. Its bit x + 1 wakes tile x of the group, from -1 to GROUP_TILES.
+// active[y] is for line + y - 1. Its bit x + 1 wakes tile x of the group, from -1 to GROUP_TILES.
 // Calls should go line by line, and from the left.
-void wake_near(tile_wakes *wakes, int64_t line, int32_t group, const uint64_t stirs[3]);
+void wake_near(tile_wakes *wakes, int64_t line, int32_t group, const uint64_t active[3]);
 
-// Where it isn't known what stirs: wakes the tiles of these lines, and all their neighbours.
+// Where it isn't known what is active: wakes the tiles of these lines, and all their neighbours.
 void wake_lines(tile_wakes *wakes, row_range lines);
 
 // All that are awake. The set lasts until the next call.

@@ -3,7 +3,7 @@
 #include "tests/sync/check.h"
 #include "base/os/wall.h"
 #include "life/backends/opencl/step.h"
-#include "life/halo.h"
+#include "life/device_choose.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -39,6 +39,11 @@ static void wait_for_device(device_session *session, device_buffer buffer, int w
     CHECK(session_ok(session));
 }
 
+static void poll_nothing(void *context)
+{
+    (void)context;
+}
+
 int main(int argc, char **argv)
 {
     int level, rank;
@@ -56,7 +61,7 @@ int main(int argc, char **argv)
     CHECK(session_open(&session, &(backend_spec){.cols = 64, .depth = 1, .device = &device}));
     device_buffer buffer = session_allocate(&session, sizeof(int));
     // An empty step, of a strip that has a neighbour in another rank.
-    const strip_step step = {.poll = halo_poll};
+    const strip_step step = {.poll = poll_nothing};
     step_begin(&(device_stepper){&session}, &(device_strip){0}, &step, NULL);
     for (int way = 0; way < WAYS; way++) {
         MPI_Barrier(MPI_COMM_WORLD);

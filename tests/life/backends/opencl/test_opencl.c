@@ -27,7 +27,7 @@ static void check_some_height(int64_t cols, bool torus, life_rule rule, unsigned
     board_request request =
         on_device(heights[pick(seed, 0, 7)], cols, torus, depths[pick(seed, 0, 8)]);
     request.rule = rule;
-    check_board(request, 40, rand_r(seed), NULL);
+    check_board(request, 40, rand_r(seed));
 }
 
 // The first item ends at place 248, and the others are 240 wide. A torus adds 16 places.
@@ -35,7 +35,7 @@ Test(opencl, tori_of_any_width)
 {
     const int widths[] = {1, 2, 3, 5, 7, 8, 9, 15, 17, 225, 231, 232, 233, 239, 240, 241, 249, 473};
     unsigned seed = 1;
-    check_board(on_device(1, 1, true, 0), 5, seed, NULL);
+    check_board(on_device(1, 1, true, 0), 5, seed);
     for (size_t w = 0; w < 2 * sizeof widths / sizeof *widths; w++)
         check_some_height(widths[w / 2], true, RULE_CONWAY, &seed);
 }
@@ -44,7 +44,7 @@ Test(opencl, a_dead_border_in_each_word_and_each_margin)
 {
     const int starts[] = {0, 8, 232, 240, 248, 480, 488};
     unsigned seed = 2;
-    check_board(on_device(1, 1, false, 0), 5, seed, NULL);
+    check_board(on_device(1, 1, false, 0), 5, seed);
     for (int word = 1; word <= SHAPE_WORDS; word++)
         for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
             check_some_height(starts[i] + word, false, RULE_CONWAY, &seed);
@@ -57,16 +57,16 @@ Test(opencl, rules)
     for (unsigned i = 0; i < 2 * sizeof rules / sizeof *rules; i++) {
         board_request request = on_device(60, 504, i % 2, 0);
         request.rule = rules[i / 2];
-        check_board(request, 12, i, NULL);
+        check_board(request, 12, i);
     }
 }
 
 static void check_chunks_and_rims(unsigned seed)
 {
     for (int torus = 0; torus < 2; torus++) {
-        check_board(on_device(900, 24, torus, 0), 100, seed++, NULL);
-        check_board(on_device(300, 728, torus, 24), 60, seed++, NULL);
-        check_board(on_device(500, 8, torus, 140), 300, seed++, NULL);
+        check_board(on_device(900, 24, torus, 0), 100, seed++);
+        check_board(on_device(300, 728, torus, 24), 60, seed++);
+        check_board(on_device(500, 8, torus, 140), 300, seed++);
         for (int i = 0; i < 8; i++) check_some_height(256, torus, RULE_CONWAY, &seed);
     }
 }
@@ -82,21 +82,20 @@ Test(opencl, passes_as_deep_as_on_a_gpu)
     check_chunks_and_rims(4);
 }
 
-// Only four of these rows fit the window, and one is many runs.
-Test(opencl, rows_and_runs_that_overflow_the_window)
+// Only four of these rows fit the staging area, and one is many runs.
+Test(opencl, rows_and_runs_that_overflow_the_staging_area)
 {
     enum { COLS = 4000000 };
     const board_request request = on_device(11, COLS, false, 0);
-    check_board(request, 2, 1, NULL);
+    check_board(request, 2, 1);
 
-    halolife_error error;
-    life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
+    life_board *board = make_board(request);
     cr_assert_eq(range_count(board_live_rows(board, 0)), 0);
     board_set_cells(board, 3, 5, COLS - 7);
     for (int col = 0; col < COLS; col += 8) board_set_cells(board, 8, col, 3);
     cr_assert_eq(board_population(board), COLS - 7 + COLS / 8 * 3);
     cr_assert(range_equal(board_live_rows(board, 0), (row_range){3, 9}));
-    board_destroy(board);
+    halolife_board_destroy(board);
 }
 
 Test(opencl, chunks_fill_whole_waves)

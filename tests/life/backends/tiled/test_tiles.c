@@ -1,7 +1,6 @@
 // Tiles on one rank, with strips that change their form at random. Most boards are nearly at rest,
 // since it is a sleeping tile that can miss something.
-#include "life/backends/tiled/pass.h"
-#include "life/backends/tiled/rows.h"
+#include "life/backends/tiled/tiled.h"
 #include "life/band.h"
 #include "tests/support/check_board.h"
 #include "tests/support/mpi_suite.h"
@@ -19,24 +18,15 @@ static const char *const spaceship = ".o..o/o..../o...o/oooo.";
 // Turned one of eight ways, and wrapped round the board.
 static void draw(life_board *board, const char *shape, int64_t top, int64_t left, int turn)
 {
-    const board_facts *facts = board_describe(board);
+    const board_plan *plan = board_get_plan(board);
     for (int64_t y = 0, x = 0; *shape; shape++, x++) {
         if (*shape == '/') y++, x = -1;
         if (*shape != 'o') continue;
         const int64_t down = (turn & 4 ? x : y) * (turn & 1 ? -1 : 1);
         const int64_t across = (turn & 4 ? y : x) * (turn & 2 ? -1 : 1);
-        board_set_cells(board, (top + down + 8 * facts->rows) % facts->rows,
-                        (left + across + 8 * facts->cols) % facts->cols, 1);
+        board_set_cells(board, (top + down + 8 * plan->rows) % plan->rows,
+                        (left + across + 8 * plan->cols) % plan->cols, 1);
     }
-}
-
-static life_board *make_board(board_request request)
-{
-    halolife_error error;
-    request.oversubscribed = true;
-    life_board *board = board_create(MPI_COMM_WORLD, MPI_COMM_WORLD, &request, &error);
-    cr_assert(board, "%s", error.message);
-    return board;
 }
 
 static void advance(life_board *board, board_epoch epoch)
@@ -50,10 +40,10 @@ static void scatter(life_board *board, unsigned seed)
     const char *const shapes[] = {glider,       glider, spaceship,   blinker,
                                   block,        block,  pulsar_seed, "oo../o.../...o/..oo",
                                   ".oo/oo./.o."};
-    const board_facts *facts = board_describe(board);
-    for (int64_t count = pick(&seed, 1, 2 + facts->rows * facts->cols / 6000); count > 0; count--)
-        draw(board, shapes[pick(&seed, 0, 8)], pick(&seed, 0, facts->rows - 1),
-             pick(&seed, 0, facts->cols - 1), (int)pick(&seed, 0, 7));
+    const board_plan *plan = board_get_plan(board);
+    for (int64_t count = pick(&seed, 1, 2 + plan->rows * plan->cols / 6000); count > 0; count--)
+        draw(board, shapes[pick(&seed, 0, 8)], pick(&seed, 0, plan->rows - 1),
+             pick(&seed, 0, plan->cols - 1), (int)pick(&seed, 0, 7));
 }
 
 // The wavefront is the judge here, and test_board.c is its own.
@@ -69,19 +59,19 @@ static void compare_with_every_cell(board_request request, unsigned seed)
         const unsigned shapes = epoch == 0 || pick(&seed, 0, 4) == 0 ? rand_r(&seed) : 0;
         board_epoch plan = {pick(&seed, 1, pick(&seed, 0, 2) ? LONGEST_EPOCH : 9),
                             pick(&seed, 1, 5), pick(&seed, 0, 1) ? 1 : pick(&seed, 2, 70)};
-        int64_t census[2][LONGEST_EPOCH] = {0};
+        int64_t populations[2][LONGEST_EPOCH] = {0};
         for (int i = 0; i < 2; i++) {
             if (shapes) scatter(boards[i], shapes);
-            plan.census = epoch >= counts_from ? census[i] : NULL;
+            plan.populations = epoch >= counts_from ? populations[i] : NULL;
             advance(boards[i], plan);
         }
         cr_assert_eq(board_digest(boards[0]), board_digest(boards[1]), "seed %u epoch %d", name,
                      epoch);
         cr_assert_eq(board_population(boards[0]), board_population(boards[1]), "seed %u", name);
-        cr_assert(memcmp(census[0], census[1], sizeof census[0]) == 0, "seed %u epoch %d", name,
-                  epoch);
+        cr_assert(memcmp(populations[0], populations[1], sizeof populations[0]) == 0,
+                  "seed %u epoch %d", name, epoch);
     }
-    for (int i = 0; i < 2; i++) board_destroy(boards[i]);
+    for (int i = 0; i < 2; i++) halolife_board_destroy(boards[i]);
 }
 
 static void stay_tiled_for(const char *steps)
@@ -134,14 +124,14 @@ Test(tiles, soups_of_any_rule_against_the_definition)
                                     pick(&seed, 0, 1), (int)pick(&seed, 1, 4),
                                     .kernel = number % 10 ? some_kernel(&seed) : "reference",
                                     .halo_depth = pick(&seed, 0, 12), .pattern_tiles = 1},
-                    30, seed, NULL);
+                    30, seed);
     }
 }
 
 static double computed_rows(const life_board *board)
 {
     double rows = 0;
-    for (int i = 0; i < board->worker_count; i++) rows += board->workers[i].computed;
+    for (int i = 0; i < board->worker_count; i++) rows += board->workers[i].work.computed;
     return rows;
 }
 
@@ -153,38 +143,50 @@ Test(tiles, what_has_settled_is_not_computed_and_its_halo_is_one_word)
     for (int64_t row = 0; row < 480; row += 8)
         for (int64_t col = 0; col < 960; col += 8)
             draw(board, col % 3 ? blinker : block, row, col, 0);
-    int64_t census[1600];
-    advance(board, (board_epoch){16, 1, 1, census});
+    int64_t populations[1600];
+    advance(board, (board_epoch){16, 1, 1, populations});
     // An epoch begins with whole halos, which wake the tiles beside them once.
     const double before = computed_rows(board);
-    advance(board, (board_epoch){16, 1, 1, census});
+    advance(board, (board_epoch){16, 1, 1, populations});
     const double one_step = computed_rows(board) - before;
-    advance(board, (board_epoch){1600, 1, 1, census});
+    advance(board, (board_epoch){1600, 1, 1, populations});
     cr_assert_float_eq(computed_rows(board), before + 2 * one_step, 1e-6);
-    cr_assert_eq(census[1598], (int64_t)60 * (80 * 3 + 40 * 4));
+    cr_assert_eq(populations[1598], (int64_t)60 * (80 * 3 + 40 * 4));
     for (int side = TOP; side <= BOTTOM; side++)
-        cr_assert_eq(board->workers[1].halos.incoming[side].brief_words, 1);
-    board_destroy(board);
+        cr_assert_eq(board->workers[1].halos.incoming[side]->count, 1);
+    halolife_board_destroy(board);
+}
+
+static const strip_edge *const *no_halos(void *context)
+{
+    (void)context;
+    return NULL;
 }
 
 Test(tiles, a_glider_leaves_no_memory_behind_and_a_budget_holds)
 {
-    const backend_spec spec = {1000000, RULE_CONWAY, .depth = 32, .kernel = &kernel_portable};
-    const int64_t bytes = 8000;
-    field_budget budget = bytes;
-    tiled_strip *strip = tiled_create(&spec, (row_range){0, 1000000},
-                                      (strip_beyond[]){BEYOND_BORDER, BEYOND_BORDER}, &budget);
+    const backend_spec spec = {
+        1000000, 1000000, RULE_CONWAY, .depth = 32, .kernel = &kernel_portable, .budget = 8000};
+    halolife_error error;
+    void *shared = backend_tiled.open(&spec, &error);
+    life_strip *strip = backend_tiled.create(shared, (row_range){0, spec.rows}, NULL);
     const int cells[][3] = {{0, 1, 1}, {1, 2, 1}, {2, 0, 3}};
     for (int i = 0; i < 3; i++)
-        rows_set_cells(tiled_edit(strip), cells[i][0], cells[i][1], cells[i][2]);
-    int64_t census[32];
-    memset(census, 0xff, sizeof census);
-    for (int step = 0; step < 1000; step++) pass_through_step(strip, &(strip_step){32, census});
-    cr_assert(tiled_is_whole(strip));
-    cr_assert_eq(rows_count_alive(&strip->field, (row_range){8000, 8003}), 5);
-    cr_assert_leq(range_count(tiled_live_rows(strip)), INT64_C(2) * TILE_SIDE);
+        backend_tiled.set_cells(strip, cells[i][0], cells[i][1], cells[i][2]);
+    int64_t populations[32];
+    memset(populations, 0xff, sizeof populations);
+    for (int step = 0; step < 1000; step++)
+        backend_tiled.sweep_interior(strip,
+                                     &(strip_step){32, populations, .await_halos = no_halos});
+    cr_assert(backend_tiled.check(strip, &error));
+    cr_assert_eq(backend_tiled.count(strip), 5);
+    const row_range live = backend_live_rows(strip);
+    cr_assert(live.first <= 8000 && live.end >= 8003 &&
+              range_count(live) <= INT64_C(2) * TILE_SIDE);
 
-    rows_set_cells(tiled_edit(strip), 0, 0, 5000);
-    cr_assert_eq(strip->field.loss, FIELD_OVER_BUDGET);
-    tiled_destroy(strip);
+    backend_tiled.set_cells(strip, 0, 0, 5000);
+    cr_assert_not(backend_tiled.check(strip, &error));
+    cr_assert(strstr(error.message, "have outgrown the 8"), "%s", error.message);
+    backend_tiled.destroy(strip);
+    backend_tiled.close(shared);
 }

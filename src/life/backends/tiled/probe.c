@@ -1,11 +1,11 @@
-#include "life/backends/adaptive/probe.h"
+#include "life/backends/tiled/tiled.h"
 
 #include "life/backends/tiled/pass.h"
 
 #include <math.h>
 #include <string.h>
 
-// Two generations tell what stirs, and need two rows beyond the tile.
+// Two generations tell what is active, and need two rows beyond the tile.
 enum { WINDOWS = 32, GENERATIONS = 2, ROWS = TILE_SIDE + 2 * GENERATIONS };
 
 static int count_windows(const backend_spec *spec)
@@ -13,7 +13,7 @@ static int count_windows(const backend_spec *spec)
     return (int)min64(WINDOWS, divide_up(spec->cols, TILE_SIDE));
 }
 
-double probe_own_cost(const backend_spec *spec, double row_cells)
+double tiled_probe_cost(const backend_spec *spec, double row_cells)
 {
     const double reading_a_row = 12 * row_cells + 3000 * count_windows(spec);
     return ROWS * reading_a_row +
@@ -35,10 +35,10 @@ static uint64_t read_word(const uint8_t *plain, int64_t bytes, int64_t first)
     return word;
 }
 
-double probe_tile_cost(const life_strip *strip, const backend_spec *spec, int64_t generations,
-                       uint64_t number, uint8_t *plain)
+double tiled_probe(const life_strip *strip, int64_t generations, uint64_t number, uint8_t *plain)
 {
-    const row_range live = strip->backend->live_rows(strip);
+    const backend_spec *spec = strip->spec;
+    const row_range live = backend_live_rows(strip);
     if (!range_count(live)) return 0;
     const double down = spread(number, 0x9e3779b97f4a7c15),
                  across = spread(number, 0x6a09e667f3bcc909);
@@ -63,16 +63,16 @@ double probe_tile_cost(const life_strip *strip, const backend_spec *spec, int64_
         UINT64_MAX,
         {(int)(rows.first - top) + GENERATIONS, (int)(rows.end - top) - GENERATIONS},
         TILE_OWN_COLS};
-    double stirring = 0, alive = 0;
+    double active = 0, alive = 0;
     for (int i = 0; i < count; i++) {
         const unsigned outcome = spec->kernel->advance(
             &(tile_cells){0}, &windows[i], &(tile_pass){GENERATIONS, &limits}, spec->rule);
-        stirring += outcome & TILE_STIRS ? 1.0 / count : 0;
+        active += outcome & TILE_ACTIVE ? 1.0 / count : 0;
         alive += outcome & TILE_ALIVE ? 1.0 / count : 0;
     }
-    // A tile also wakes for what stirs in its margin. That is 1.78 times the area, but partly the
-    // same objects.
-    const double awake = 1 - pow(fmax(0, 1 - stirring), 1.5);
+    // A tile also wakes for what is active in its margin. That is 1.78 times the area, but partly
+    // the same objects.
+    const double awake = 1 - pow(fmax(0, 1 - active), 1.5);
     const double tiles =
         (double)(divide_up(range_count(live) + 2 * spec->depth * !spec->alone, TILE_SIDE) *
                  divide_up(spec->cols, TILE_SIDE));

@@ -1,6 +1,7 @@
 // Slurm and the drivers may show each rank of a node other devices, or the same under other
-// numbers. So the ranks compare what they see, and each takes the one that has the fewest so far.
-#include "life/device.h"
+// numbers. So the ranks compare what they see, and each takes the device that has the fewest ranks
+// so far.
+#include "life/device_choose.h"
 
 #include "base/mpi/ranks.h"
 
@@ -73,7 +74,7 @@ bool device_choose(MPI_Comm node, int rank, int wanted, device_choice *choice,
     MPI_Comm_size(node, &ranks);
     rank_view own = {0}, *views = calloc(ranks, sizeof *views);
     device_list *list = malloc(sizeof *list);
-    bool ok = error_agree(node, (views && list) || error_failed(error, "out of memory"), error);
+    bool ok = error_agree(node, (views && list) || error_no_memory(error), error);
     if (ok) {
         ok = wanted == DEVICE_NONE || look(rank, wanted, list, &own, error);
         ranks_gather(node, &own, sizeof own, views);

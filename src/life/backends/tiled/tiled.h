@@ -1,0 +1,18 @@
+// The tiled back end: it keeps only the tiles that have life, and computes only those that change.
+#pragma once
+
+#include "life/backend.h"
+
+extern const strip_backend backend_tiled;
+
+// What it takes at most on a board that is full of life: row_bytes, strip_bytes and edge_bytes.
+backend_traits tiled_full_traits(const backend_spec *spec);
+
+// The columns in which a strip has had life.
+row_range tiled_live_cols(const life_strip *strip);
+
+// A probe guesses from a sample what a step of another back end's strip would cost in tiles. Each
+// `number` has its own sample, and `plain` is room for a row. Like the probe's own cost, that is in
+// cell updates of a strided row, of which the board's has `row_cells`.
+double tiled_probe(const life_strip *strip, int64_t generations, uint64_t number, uint8_t *plain);
+double tiled_probe_cost(const backend_spec *spec, double row_cells);
