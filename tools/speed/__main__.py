@@ -24,7 +24,9 @@ PEERS = {
 
 
 def arguments() -> argparse.Namespace:
-    parser = cli.Parser(prog="./dev speed", description="Measures the table of docs/reference/speed.md.")
+    parser = cli.Parser(
+        prog="./dev speed", description="Measures the table of docs/reference/speed.md."
+    )
     add = parser.add_argument
     add("--pairs", type=values.count, default=9, metavar="N", help="per row; default: 9")
     rows = f"rows with these words in their name, or {GROUPS}; may repeat"
