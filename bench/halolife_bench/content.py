@@ -73,3 +73,10 @@ def counted(count: float, noun: str) -> str:
 def listed(items: Sequence[str], most: int = 3) -> str:
     rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
     return "; ".join([*items[:most], *rest])
+
+
+def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
+    """The lines of a table of text. `sides` has < or > for each column."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    padded = (zip(row, sides, widths, strict=True) for row in rows)
+    return ["  ".join(f"{c:{side}{width}}" for c, side, width in row).rstrip() for row in padded]

@@ -7,7 +7,7 @@ place. Tracing takes time, so a traced run is an extra one, with repeat 0, that 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from halolife_bench.machine import Machine
 
@@ -16,6 +16,9 @@ DEVICE_KERNEL = "opencl"
 
 # A scheduler's time slice is a few milliseconds, and so a few percent of this.
 WELL_TIMED_SECONDS = 0.1
+
+# The fields that a Board and a LifePoint have in common. An input counts by its content alone.
+WORKLOAD = ("rows", "cols", "generations", "rule", "boundary", "seed", "density", "input_sha256")
 
 
 @dataclass(frozen=True)
@@ -30,17 +33,20 @@ class Series:
     timing: str = ""  # of a simulation's computing: modelled or measured; empty counts as measured
 
 
-class Workload(NamedTuple):
-    """All that decides the final board."""
+@dataclass(frozen=True)
+class Board:
+    """A workload: all that decides the final board."""
 
     rows: int
     cols: int
     generations: int
-    rule: str
-    boundary: str
-    seed: int | None
-    density: float | None
-    input_sha256: str
+    rule: str = "B3/S23"
+    boundary: str = "dead"
+    seed: int | None = 1
+    density: float | None = 0.5
+    input: str = ""  # its whole path
+    input_sha256: str = ""
+    own_size: bool = False  # the input chose the size; passing it on would bound the plane
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,7 @@ class Point(ABC):
         return False
 
     @property
-    def build(self) -> str:
+    def program(self) -> str:
         """Which of the sweep's builds runs it."""
         return ""
 
@@ -122,17 +128,13 @@ class LifePoint(Point):
         return self.asked_kernel == DEVICE_KERNEL
 
     @property
-    def workload(self) -> Workload:
-        return Workload(*(getattr(self, name) for name in Workload._fields))
+    def workload(self) -> Board:
+        return Board(**{name: getattr(self, name) for name in WORKLOAD})
 
     @property
     def order(self) -> tuple[object, ...]:
         depth, delay = self.asked_halo_depth or 0, self.asked_max_delay or 0
         return self.workers, self.rows * self.cols, depth, self.threads, delay, self.noise
-
-    @property
-    def build(self) -> str:
-        return self.program
 
     def identity(self) -> "LifePoint":
         kernel, balance = (
@@ -201,9 +203,9 @@ def with_digest(runs: Iterable[AnyRun]) -> list[LifeRun]:
     return [run for run in runs if isinstance(run.result, LifeResult) and run.result.digest]
 
 
-def disagreements(runs: Iterable[AnyRun]) -> dict[Workload, set[str]]:
+def disagreements(runs: Iterable[AnyRun]) -> dict[Board, set[str]]:
     """The workloads that ended with more than one digest."""
-    digests: dict[Workload, set[str]] = {}
+    digests: dict[Board, set[str]] = {}
     for run in with_digest(runs):
         assert run.result
         digests.setdefault(run.point.workload, set()).add(run.result.digest)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from halolife_bench.records import DEVICE_KERNEL, Series
+from halolife_bench.records import DEVICE_KERNEL, Board, Series
 
 
 @dataclass(frozen=True)
@@ -13,22 +13,6 @@ class Build:
     path: str  # empty, as is the MPI, in the settings of version 1.0
     checksum: str
     mpi: str = ""
-
-
-@dataclass(frozen=True)
-class Board:
-    """A workload as halolife reads it. A study may multiply its rows by the workers."""
-
-    rows: int
-    cols: int
-    generations: int
-    rule: str = "B3/S23"
-    boundary: str = "dead"
-    seed: int | None = 1
-    density: float | None = 0.5
-    input: str = ""  # its whole path
-    input_sha256: str = ""
-    own_size: bool = False  # the input chose the size; passing it on would bound the plane
 
 
 @dataclass(frozen=True)

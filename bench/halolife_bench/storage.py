@@ -21,8 +21,8 @@ from halolife_bench import spreadsheet, version_1_0
 from halolife_bench.catalog import STUDIES
 from halolife_bench.errors import ELSEWHERE, BenchError
 from halolife_bench.machine import Machine
-from halolife_bench.records import AnyRun, Run, Series
-from halolife_bench.settings import Board, Build, Settings
+from halolife_bench.records import AnyRun, Board, Run, Series
+from halolife_bench.settings import Build, Settings
 from halolife_bench.study import AnySweep, Sweep
 
 SETTINGS = "settings.json"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol
 
-from halolife_bench.content import Section, Verdict
+from halolife_bench.content import Plot, Section, Verdict
 from halolife_bench.launch.request import Request
-from halolife_bench.records import LifePoint, LifeResult, P, R, Run, Series
-from halolife_bench.settings import Board, Settings
+from halolife_bench.records import Board, LifePoint, LifeResult, P, R, Run, Series
+from halolife_bench.settings import Settings
 
 # Traces are kept with the results, and are only for looking at, so they are few and short.
 TRACED_STEPS = 300
@@ -64,6 +64,8 @@ class Study(Protocol[P, R]):
 
     name: str
     summary: str  # for --help
+    title: str  # of its section in a report
+    introduction: str
     options: Sequence[Option]
     point_type: type[P]
     result_type: type[R]
@@ -150,7 +152,14 @@ class Study(Protocol[P, R]):
         """What these points share, for the small print of a plot."""
         return ""
 
-    def sections(self, sweeps: Sequence[Sweep[P, R]], with_published: bool) -> list[Section]:
+    def plots(self, sweep: Sweep[P, R]) -> Iterable[Plot]:
+        return []
+
+    def cells(self, point: P, repeats: list[R]) -> dict[str, str]:
+        """The point's row in the table of numbers, under the headings of its columns."""
+
+    def published_sections(self, sweeps: Sequence[Sweep[P, R]]) -> list[Section]:
+        """Other projects' results, if these sweeps ran their workload."""
         return []
 
     def verdicts(self, sweeps: Sequence[Sweep[P, R]]) -> list[Verdict]:

@@ -91,4 +91,4 @@ def test_what_is_known_of_cpus_is_not_drawn_beside_gpus():
     assert not STUDIES["strong"].is_published(replace(theirs, asked_kernel="opencl"))
     points = data.sizes({256: 1, 4096: 2}, asked_kernel="opencl")
     sweep = data.sweep("size", points, machine=replace(data.MACHINE, caches="L1=48000"))
-    assert not drawn(sweep.study.sections([sweep], True)[0].plots[0]).texts
+    assert not drawn(sweep.study.plots(sweep)[0]).texts

@@ -8,7 +8,8 @@ import shutil
 import pytest
 
 from halolife_bench import environment, machine, storage
-from halolife_bench.settings import Board, Settings
+from halolife_bench.records import Board
+from halolife_bench.settings import Settings
 from halolife_bench.sweep.summary import advice_on_short_runs
 from harness import ROOT, build
 from sweeping import ONCE, TINY, column, refusal, rows, sweep

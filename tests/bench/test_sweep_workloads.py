@@ -9,6 +9,7 @@ import pytest
 from halolife_bench import storage
 from halolife_bench import values as option_values
 from halolife_bench.presentation import names
+from halolife_bench.records import Board
 from harness import ROOT, build, execute, result
 from sweeping import ONCE, TINY, column, planned, refusal, rows, sweep, values, wrapper
 
@@ -22,7 +23,7 @@ def test_each_soup_has_its_own_digest(tmp_path):
     )
     (found,) = storage.load(tmp_path)
     for run, seed in zip(found.runs, [0, 2**64 - 1], strict=True):
-        assert run.point.workload == (96, 200, 20, "B36/S23", "torus", seed, 0.123456789, "")
+        assert run.point.workload == Board(96, 200, 20, "B36/S23", "torus", seed, 0.123456789)
         assert run.result.digest == result(96, 200, 20, *soup, "--seed", seed)["digest"]
         assert (run.point.options, run.command.split()[-2]) == ("--verify", "--verify")
         assert (run.result.nodes, run.result.peak_memory_bytes > 0) == (1, True)
@@ -47,12 +48,8 @@ def test_an_input_brings_its_own_board(tmp_path):
     for run, path in zip(found.runs, [plane, torus], strict=True):
         alone = result("run", "--input", path, "--generations", 30)
         board = alone["rows"], alone["cols"], 30, alone["rule"], alone["boundary"]
-        assert run.point.workload == (
-            *board,
-            None,
-            None,
-            hashlib.sha256(path.read_bytes()).hexdigest(),
-        )
+        checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+        assert run.point.workload == Board(*board, None, None, input_sha256=checksum)
         assert (run.point.input, run.result.digest) == (path.name, alone["digest"])
 
     torus.write_text("x = 3, y = 1, rule = B36/S23:T50,40\n3o!\n")

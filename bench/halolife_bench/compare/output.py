@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from halolife_bench.compare import ratios
 from halolife_bench.compare.ratios import Times
 from halolife_bench.compare.verdicts import Comparison, Gate, Judged
+from halolife_bench.content import aligned
 from halolife_bench.figures import printable
 
 MOST_VALUES = 4  # of a difference, in the text
@@ -55,7 +56,7 @@ def _lines(found: Comparison) -> Iterator[str]:
     yield from (f"A: {found.a.name}", f"B: {found.b.name}", "")
     header = ["", "A (s)", "B (s)", "B/A", f"{1 - ratios.RISK:.0%} interval", "repeats", "B is"]
     header.append("" if found.tolerance is None else f"at {100 * found.tolerance:g}%")
-    yield from _aligned([header, *map(_row, found.points)])
+    yield from aligned([header, *map(_row, found.points)], "<>>><<<<")
     counts = collections.Counter(point.verdict.value for point in found.points)
     total = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     mean = f"; the geometric mean of B/A is {found.mean_ratio:.3f}" if found.mean_ratio else ""
@@ -105,10 +106,3 @@ def _repeats(times: Times) -> str:
 
 def _several(values: list[str]) -> str:
     return " or ".join(values[:MOST_VALUES]) + " or others" * (len(values) > MOST_VALUES)
-
-
-def _aligned(rows: list[list[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = zip(row, "<>>><<<<", widths, strict=True)
-        yield "  ".join(f"{cell:{side}{width}}" for cell, side, width in cells).rstrip()

@@ -132,7 +132,7 @@ def _wrong_results(a: Side, b: Side) -> Iterator[str]:
     yield from _faults("B", b)
 
 
-def _digests(side: Side, workload: records.Workload) -> set[str]:
+def _digests(side: Side, workload: records.Board) -> set[str]:
     return {r.result.digest for r in side.runs if r.result and r.point.workload == workload}
 
 

@@ -1,10 +1,9 @@
 """The clusters that SimGrid can simulate: ours, a user's description, or a user's platform file."""
 
-import dataclasses
 import re
 import string
 from argparse import ArgumentTypeError
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -90,7 +89,7 @@ def load(text: str) -> Platform:
         if len(xml) > MOST_FILE_BYTES:
             raise BenchError(f"{path} is larger than the limit of 10 MB")
         try:
-            return dataclasses.replace(_parse(path.stem, xml), from_file=True)
+            return replace(_parse(path.stem, xml), from_file=True)
         except (ElementTree.ParseError, ValueError, LookupError) as error:
             raise BenchError(f"{path} is not a SimGrid platform: {error}") from None
     name, cluster = _describe(text)
@@ -113,7 +112,7 @@ def _describe(text: str) -> tuple[str, _Cluster]:
             choices = f"{', '.join(NAMED)}, a SimGrid FILE.xml, or such as {EXAMPLE}"
             raise BenchError(f"--platform {text}: give {choices}")
         changes[key] = _quantity(key, value)
-    cluster = dataclasses.replace(NAMED[base], **changes)  # type: ignore[arg-type]
+    cluster = replace(NAMED[base], **changes)  # type: ignore[arg-type]
     if cluster == NAMED[base]:
         return base, NAMED[base]
     network = f"{cluster.bandwidth:g} Gbit/s {cluster.latency:g} us"

@@ -1,15 +1,18 @@
 """Starts runs inside a Slurm allocation, where srun places and binds them."""
 
+import itertools
 import math
 import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from halolife_bench import environment, machine
+from halolife_bench import environment, machine, program
 from halolife_bench.errors import BenchError
 from halolife_bench.launch import controller, resources
 from halolife_bench.launch.request import GPU_RANK_CORES, Placement, Request, place
+
+TRIAL_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -117,7 +120,7 @@ def _cpus_per_core() -> int:
 class Srun:
     halolife: Path
     allocation: Allocation | None  # None for a job that will be made to fit
-    plugin: str = ""  # for --mpi; empty leaves it to the job: see plugin.py
+    plugin: str = ""  # for --mpi; empty leaves it to the job: see with_plugin
 
     def cores(self, request: Request) -> int:
         assert self.allocation
@@ -174,3 +177,30 @@ def _distribution(tasks: int, placed: Placement) -> str:
     if tasks == placed.nodes * placed.ranks_per_node:
         return f"--ntasks-per-node={placed.ranks_per_node}"
     return f"--distribution=plane={placed.ranks_per_node}"
+
+
+def with_plugin(words: list[str], halolife: str, note: Path) -> list[str]:
+    """Adds an MPI plugin to an srun command that names none, unless the site's default works.
+
+    Which plugins an MPI can use depends on how it and Slurm were built, so only a trial tells. The
+    file `note` keeps the answer for the job's next runs.
+    """
+    options = list(itertools.takewhile(lambda word: word.startswith("--"), words[1:]))
+    if "--ntasks=1" in options or any(option.startswith("--mpi=") for option in options):
+        return words
+    if note.exists():
+        return ["srun", *note.read_text().split(), *words[1:]]
+    for choice in [[], *([f"--mpi={name}"] for name in environment.MPI_PLUGINS)]:
+        if _starts(["srun", *choice, *options, halolife, "1", "1", "0"]):
+            note.parent.mkdir(exist_ok=True)
+            note.write_text(" ".join(choice))
+            return ["srun", *choice, *words[1:]]
+    return words  # the run then fails with srun's own message
+
+
+def _starts(command: list[str]) -> bool:
+    try:
+        controller.patiently(lambda: program.output(command, timeout=TRIAL_SECONDS))
+    except program.CommandError:
+        return False
+    return True

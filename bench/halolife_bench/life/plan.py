@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from halolife_bench import records
 from halolife_bench.errors import BenchError
-from halolife_bench.records import DEVICE_KERNEL, LifePoint, Workload
-from halolife_bench.settings import Board, Settings
+from halolife_bench.records import DEVICE_KERNEL, Board, LifePoint
+from halolife_bench.settings import Settings
 from halolife_bench.values import MAX_COUNT, check_count
 
 # The lists in Settings whose every value makes a variant, and the field of a point that each fills.
@@ -69,7 +70,7 @@ def scales(settings: Settings) -> list[tuple[int, int | None]]:
 def make(
     settings: Settings, board: Board, varied: str, workers: int, nodes: int | None, threads: int = 1
 ) -> LifePoint:
-    fields = {name: getattr(board, name) for name in Workload._fields}
+    fields = {name: getattr(board, name) for name in records.WORKLOAD}
     fields |= {"input": Path(board.input).name, "options": shlex.join(settings.options)}
     return LifePoint(varied, ranks=workers // threads, threads=threads, asked_nodes=nodes, **fields)
 

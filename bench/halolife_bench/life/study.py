@@ -12,9 +12,9 @@ from halolife_bench.errors import ELSEWHERE
 from halolife_bench.figures import number
 from halolife_bench.launch.request import Request
 from halolife_bench.life import pace, plan, variants, views, workloads
-from halolife_bench.presentation import names
-from halolife_bench.records import LifePoint, LifeResult, LifeRun
-from halolife_bench.settings import Board, Settings
+from halolife_bench.presentation import names, tables
+from halolife_bench.records import Board, LifePoint, LifeResult, LifeRun
+from halolife_bench.settings import Settings
 from halolife_bench.study import Study
 from halolife_bench.values import line, show
 
@@ -30,7 +30,7 @@ class LifeStudy(Study[LifePoint, LifeResult]):
     along: ClassVar[dict[str, set[str]]]
     plotted: Sequence[str] = ()  # the lists of plan.VARIANTS that `curves` goes through itself
     sets_size = False  # or else an input may bring its own
-    cells = "cells"  # follows the size of a board
+    size_unit = "cells"  # follows the size of a board
     balance_in_1_0 = ""  # the --balance that the runs of version 1.0 count as
 
     @abstractmethod
@@ -166,7 +166,17 @@ class LifeStudy(Study[LifePoint, LifeResult]):
         )
 
     def workload(self, points: Iterable[LifePoint]) -> str:
-        return variants.shared(map(self._variant, points), self.cells)
+        return variants.shared(map(self._variant, points), self.size_unit)
+
+    def cells(self, point: LifePoint, repeats: list[LifeResult]) -> dict[str, str]:
+        return {
+            "Nodes": names.span(names.nodes_of(repeats)),
+            "Board": f"{point.rows} x {point.cols}, {counted(point.generations, 'generation')}",
+            "Halo depth": str(repeats[0].halo_depth),
+            **tables.times(repeats),
+            "Billion updates/s": number(views.rate(repeats).median),
+            "Waiting": f"{sum(r.wait_s for r in repeats) / sum(r.evolve_s for r in repeats):.0%}",
+        }
 
     def compared(self, points: Collection[LifePoint]) -> dict[LifePoint, dict[str, str]]:
         return {

@@ -1,4 +1,4 @@
-"""The plots and the table that all studies of Life have in a report."""
+"""The plots that the studies of Life share, which show where the time went."""
 
 import operator
 import statistics
@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from halolife_bench import figures
-from halolife_bench.content import Plot, Table, counted
-from halolife_bench.figures import Axes, number
-from halolife_bench.presentation import curves, names, tables
+from halolife_bench.content import Plot, counted
+from halolife_bench.figures import Axes
+from halolife_bench.presentation import curves, names
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import LifePoint, LifeResult
 from halolife_bench.study import LifeSweep
@@ -23,21 +23,6 @@ PARTS: list[tuple[str, str, Callable[[LifeResult], float]]] = [
 ]
 MOST_LABELS = 16
 ROOMY_BARS = 6
-
-
-def numbers(sweeps: Iterable[LifeSweep]) -> list[Table]:
-    return [tables.numbers(sweep, _cells) for sweep in sweeps]
-
-
-def _cells(point: LifePoint, repeats: list[LifeResult]) -> dict[str, str]:
-    return {
-        "Nodes": names.span(names.nodes_of(repeats)),
-        "Board": f"{point.rows} x {point.cols}, {counted(point.generations, 'generation')}",
-        "Halo depth": str(repeats[0].halo_depth),
-        **tables.times(repeats),
-        "Billion updates/s": number(rate(repeats).median),
-        "Waiting": f"{sum(r.wait_s for r in repeats) / sum(r.evolve_s for r in repeats):.0%}",
-    }
 
 
 def rate(repeats: Sequence[LifeResult]) -> Sample:

@@ -9,8 +9,7 @@ from typing import Any
 
 from halolife_bench import machine, program
 from halolife_bench.errors import BenchError
-from halolife_bench.records import DEVICE_KERNEL
-from halolife_bench.settings import Board
+from halolife_bench.records import DEVICE_KERNEL, Board
 from halolife_bench.values import check_count
 
 # The options of halolife run that can't follow `--`, under the reason for it.

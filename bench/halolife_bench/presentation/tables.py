@@ -2,7 +2,7 @@
 
 import dataclasses
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from halolife_bench import records
@@ -62,12 +62,12 @@ def remarks(sweep: AnySweep) -> dict[Any, str]:
     return found
 
 
-def numbers(sweep: Sweep[P, R], cells: Callable[[P, list[R]], dict[str, str]]) -> Table:
-    """A row for each good point. `cells` gives the study's own columns, under their headings."""
+def numbers(sweep: Sweep[P, R]) -> Table:
+    """A row for each good point."""
     named, remarked = names.variants_of(sweep), remarks(sweep)
     rows = [
         {"Point": names.joined(sweep.study.label(point), named.get(point, ""))}
-        | cells(point, repeats)
+        | sweep.study.cells(point, repeats)
         | {"Remarks": remarked[point]}
         for point, repeats in sweep.timed().items()
     ]

@@ -15,7 +15,7 @@ from halolife_bench.figures import number
 from halolife_bench.launch import local
 from halolife_bench.launch.request import Request
 from halolife_bench.profile import likwid, regions, roofline, roofs, store
-from halolife_bench.profile.regions import COLUMNS, Row
+from halolife_bench.profile.regions import COLUMNS
 from halolife_bench.records import DEVICE_KERNEL, WELL_TIMED_SECONDS, LifePoint
 from halolife_bench.values import count, line
 
@@ -54,7 +54,10 @@ def run(args: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(dir=args.out, prefix=".profile-") as scratch:
         words = _run_words(point, args.kernel, Path(scratch).absolute() / "board.pbm")
         words += program.EVERY_CELL
-        command = _plain_command(launcher, point, halolife, words)
+        command = ["env", *local.BOUND_THREADS, str(halolife), *words]
+        if launcher:
+            request = Request(point.ranks, point.threads)
+            command = [*likwid.ON_THIS_NODE, *launcher.command(request, words)]
         result = program.result(command)  # markers cost time, so this run has none
         mpirun = launcher.mpirun if launcher else None
         counted = likwid.count([str(halolife), *words], point, here.mpi, mpirun)
@@ -82,7 +85,10 @@ def run(args: argparse.Namespace) -> int:
     setting = f"{here.cpu}, {result['kernel']} kernel, halo depth {result['halo_depth']}"
     caption = "\n".join([f"{setting}.", *(f"Note: {note}." for note in notes)])
     with store.staging(args.out) as stage:
-        _save(stage, rows, record, counted)
+        spreadsheet.write(stage / "profile.csv", list(COLUMNS), rows)
+        (stage / "profile.json").write_text(json.dumps(record, indent=2) + "\n")
+        if counted.has_counters:  # a file of zeros could be taken for a measurement
+            (stage / store.LIKWID_OUTPUT).write_text("".join(counted.outputs.values()))
         roofline.draw(stage / "roofline", roof, title, caption)
 
     for note in notes:
@@ -95,15 +101,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _point(args: argparse.Namespace) -> LifePoint:
     side, generations = (QUICK_SIDE, QUICK_GENERATIONS) if args.quick else (SIDE, GENERATIONS)
-    point = LifePoint(
-        varied="",
-        rows=args.rows or side,
-        cols=args.cols or side,
-        generations=args.generations or generations,
-        ranks=args.ranks,
-        threads=args.threads,
-        asked_halo_depth=args.halo_depth,
-    )
+    board = args.rows or side, args.cols or side, args.generations or generations
+    point = LifePoint("", *board, args.ranks, args.threads, asked_halo_depth=args.halo_depth)
     if point.workers > (cores := len(machine.cores())):
         raise BenchError(
             f"{point.ranks} x {point.threads} workers need a core each, as counters belong to "
@@ -118,14 +117,6 @@ def _run_words(point: LifePoint, kernel: str, snapshot: Path) -> list[str]:
     words += ["--kernel", kernel] if kernel else []
     words += ["--halo-depth", point.asked_halo_depth] if point.asked_halo_depth else []
     return [*map(str, words), "--output", str(snapshot), "--json"]
-
-
-def _plain_command(
-    launcher: local.Mpirun | None, point: LifePoint, halolife: Path, words: list[str]
-) -> list[str]:
-    if launcher:
-        return [*likwid.ON_THIS_NODE, *launcher.command(Request(point.ranks, point.threads), words)]
-    return ["env", *local.BOUND_THREADS, str(halolife), *words]
 
 
 def _roofline(
@@ -157,10 +148,3 @@ def _roofline(
         ceiling=ceiling,
         kernel=result["kernel"],
     )
-
-
-def _save(out: Path, rows: list[Row], record: dict[str, Any], counted: likwid.Counted) -> None:
-    spreadsheet.write(out / "profile.csv", list(COLUMNS), rows)
-    (out / "profile.json").write_text(json.dumps(record, indent=2) + "\n")
-    if counted.has_counters:  # a file of zeros could be taken for a measurement
-        (out / store.LIKWID_OUTPUT).write_text("".join(counted.outputs.values()))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from halolife_bench import spreadsheet
+from halolife_bench.content import aligned
 from halolife_bench.profile import counters, likwid, names
 from halolife_bench.records import LifePoint
 
@@ -45,8 +46,4 @@ def as_text(rows: list[Row]) -> list[str]:
         return "-" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
 
     lines = [list(COLUMNS.values()), *([*map(show, row)] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return [
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
-        for name, *cells in lines
-    ]
+    return aligned(lines, "<".ljust(len(COLUMNS), ">"))

@@ -72,7 +72,11 @@ def sections(
     found = tables.failures(sweeps)
     found += scaling.sections(_of_scaling(studies), curves, published)
     for study, own in studies.items():
-        found += study.sections(own, published)
+        if not isinstance(study, ScalingStudy):
+            plots = [plot for sweep in own for plot in study.plots(sweep)]
+            numbers = list(map(tables.numbers, own))
+            found.append(Section(study.title, study.introduction, plots, numbers))
+        found += study.published_sections(own) if published else []
     return found + ([trace_plots.section(traces)] if traces else [])
 
 

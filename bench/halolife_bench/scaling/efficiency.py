@@ -165,7 +165,7 @@ def _on_offer(found: Sequence[Curve]) -> str:
 
 def verdict(study: ScalingStudy, scalings: Sequence[Curve]) -> Verdict:
     """Judges the points beyond each baseline that were timed well and not oversubscribed."""
-    claim = f"{study.name.title()} scaling stays at least {GOOD_EFFICIENCY:.0%} efficient"
+    claim = f"{study.title} stays at least {GOOD_EFFICIENCY:.0%} efficient"
     good: list[str] = []
     poor: list[str] = []
     for curve in scalings:

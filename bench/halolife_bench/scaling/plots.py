@@ -98,7 +98,7 @@ def _draw(
         ideals.setdefault(at_one, {}).update({sample.x: sample.median for sample in best})
     for guide in ideals.values():
         curves.guide(axes, sorted(guide), [guide[x] for x in sorted(guide)], "ideal")
-    title = f"{chart.study.name.title()} scaling: {what}{' (simulated)' * simulated}"
+    title = f"{chart.study.title}: {what}{' (simulated)' * simulated}"
     axes.set(title=title, xlabel=chart.axis)
     curves.log_ticks(axes.xaxis, [x for xs in places for x in xs], [xs[-1] for xs in places])
     if not chart.compact:

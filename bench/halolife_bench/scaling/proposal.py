@@ -16,10 +16,7 @@ from halolife_bench.values import show_size
 
 DIRECTORY = "tables"
 HEADER = ("Nodes", "Cores", "Time (s)", "Speed-up", "Efficiency", "Core-hours", "Peak memory")
-GPU_HEADER = (
-    *("Nodes", "GPUs", "Time (s)", "Speed-up", "Efficiency", "GPU-hours", "Peak memory"),
-    "GPU memory",
-)
+GPU_HEADER = (*(heading.replace("Core", "GPU") for heading in HEADER), "GPU memory")
 # How our own files begin. No other file is replaced.
 BEGINNINGS = {
     ".csv": "nodes,cores,time_s,speed_up,efficiency,core_hours,peak_memory_bytes",
@@ -99,7 +96,7 @@ def table(curve: Curve) -> Table:
         sharing * oversubscribed,
         names.provenance(curve.sweep),
     ]
-    title = f"{curve.study.name.title()} scaling: {where}"
+    title = f"{curve.study.title}: {where}"
     text = " ".join(filter(None, caption))
     header = GPU_HEADER if curve.on_gpus else HEADER
     return Table(title, header, cells, folded=False, caption=text, files=_files(curve))

@@ -7,7 +7,7 @@ from functools import partial
 from halolife_bench.content import Plot, Section, counted, grouped
 from halolife_bench.figures import Axes
 from halolife_bench.life import views
-from halolife_bench.presentation import curves, names
+from halolife_bench.presentation import curves, names, tables
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.scaling import plots, proposal
 from halolife_bench.scaling.efficiency import Curve, Scaling
@@ -81,8 +81,8 @@ def _section(ours: Sequence[Curve], charts: Sequence[Chart]) -> Section:
         for curve in chart.ours:
             bars = {p: f"{p.asked_nodes if chart.by_nodes else p.workers}" for p in curve.points}
             drawn.append(views.split(curve.sweep, "split", bars, chart.axis, curve.variant))
-    numbers = [*map(proposal.table, ours), *views.numbers(sweeps)]
-    return Section(f"{study.name.title()} scaling", study.introduction, drawn, numbers)
+    numbers = [*map(proposal.table, ours), *map(tables.numbers, sweeps)]
+    return Section(study.title, study.introduction, drawn, numbers)
 
 
 def _sweeps(ours: Sequence[Curve]) -> list[LifeSweep]:

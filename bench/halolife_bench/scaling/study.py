@@ -4,6 +4,7 @@ import csv
 import math
 from abc import abstractmethod
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -27,7 +28,6 @@ class ScalingStudy(LifeStudy):
 
     along: ClassVar = {"workers": {"workers"}}
 
-    introduction: str
     speed_up_axis: str
     overview: tuple[str, str]  # the view that the overview shows, and the board that it is of
     steady_time = False  # whether the ideal time is the same at all points
@@ -73,6 +73,6 @@ class ScalingStudy(LifeStudy):
 
     def is_published(self, point: LifePoint) -> bool:
         """Whether the point runs the published workload, with any seed, on undisturbed CPUs."""
-        theirs = self.published_point().workload._replace(seed=point.seed)
+        theirs = replace(self.published_point().workload, seed=point.seed)
         same = self.as_given(point).workload == theirs
         return same and not (point.jitter or point.slow_ranks or point.on_gpus)

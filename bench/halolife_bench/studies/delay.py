@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from halolife_bench import values
-from halolife_bench.content import Section, Verdict, grouped
+from halolife_bench.content import Plot, Verdict, grouped
 from halolife_bench.figures import Axes, number
 from halolife_bench.launch import perturbations
 from halolife_bench.launch.request import Request
@@ -42,6 +42,8 @@ VISIBLE_GAIN = 1.15
 class Delay(LifeStudy):
     name = "delay"
     summary = "Life's run time against max delay, with and without a noisy worker"
+    title = "Life under the clock"
+    introduction = "What the bound between the strips costs Life when a worker is held up at times."
     options = (
         *(*BOARD, GENERATIONS._replace(default="1000", quick="400")),
         *(*START, CORES, *NODES, KERNEL),
@@ -100,21 +102,13 @@ class Delay(LifeStudy):
         variant = hashlib.sha256(repr(point).encode()).hexdigest()[:6]
         return f"{self.describe(point).partition(' (')[0]} {variant}"
 
-    def sections(self, sweeps: Sequence[LifeSweep], with_published: bool) -> list[Section]:
-        plots = []
+    def plots(self, sweep: LifeSweep) -> Iterator[Plot]:
         caption = "With a larger max delay, the other strips can go on while one is held up."
-        for sweep in sweeps:
-            for variant, points in _variants(sweep).items():
-                plots.append(views.plot(sweep, names.slug("time", variant), caption, _draw, points))
-                loudest = max(points, key=lambda point: (point.noise, point.jitter))
-                shown = grouped(points, _disturbance)[_disturbance(loudest)]
-                bars = {point: str(max_delay(point)) for point in shown}
-                axis = f"{AXIS}\n({_disturbance(loudest)})"
-                plots.append(views.split(sweep, "split", bars, axis, variant))
-        introduction = (
-            "What the bound between the strips costs Life when a worker is held up at times."
-        )
-        return [Section("Life under the clock", introduction, plots, views.numbers(sweeps))]
+        for variant, points in _variants(sweep).items():
+            yield views.plot(sweep, names.slug("time", variant), caption, _draw, points)
+            loudest = _disturbance(max(points, key=lambda point: (point.noise, point.jitter)))
+            bars = {p: str(max_delay(p)) for p in points if _disturbance(p) == loudest}
+            yield views.split(sweep, "split", bars, f"{AXIS}\n({loudest})", variant)
 
     def verdicts(self, sweeps: Sequence[LifeSweep]) -> list[Verdict]:
         lines, exact = {}, set()

@@ -2,11 +2,11 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
-from halolife_bench.content import Section
+from halolife_bench.content import Plot
 from halolife_bench.figures import Axes
 from halolife_bench.launch.request import Request, place
 from halolife_bench.life import plan, views
@@ -26,6 +26,8 @@ MOST_LEVEL_LABELS = 9
 class Hybrid(LifeStudy):
     name = "hybrid"
     summary = "ranks x threads on a fixed number of cores, and the halo depth"
+    title = "Ranks, threads and halos"
+    introduction = "How to divide the cores among ranks and threads, and how deep a halo to use."
     options = (
         *(*BOARD, GENERATIONS, *START, CORES, *NODES, KERNEL, BALANCE),
         Option("halo_depth", counts, "LIST", "to try", "1,2,4,8,16,32,64", "1,8"),
@@ -49,27 +51,19 @@ class Hybrid(LifeStudy):
         depth = f", halo depth {point.asked_halo_depth}" if point.varied == "halo_depth" else ""
         return super().describe(point) + depth
 
-    def sections(self, sweeps: Sequence[LifeSweep], with_published: bool) -> list[Section]:
-        plots = []
-        for sweep in sweeps:
-            if splits := sorted(curves.points(sweep, "split"), key=lambda p: (p.workers, p.ranks)):
-                caption = "The same number of workers, as threads of few ranks or as many ranks."
-                plots.append(views.plot(sweep, "ranks-threads", caption, _draw_splits, splits))
-                for variant, line in names.by_variant(sweep, splits).items():
-                    bars = {point: _layout(point) for point in line}
-                    plots.append(views.split(sweep, "ranks-threads-split", bars, SPLIT, variant))
-            if depths := sorted(curves.points(sweep, "halo_depth"), key=_depth):
-                caption = (
-                    "A deeper halo means fewer messages, and more rows that are computed twice."
-                )
-                plots.append(views.plot(sweep, "halo-depth", caption, _draw_depths, depths))
-                for variant, line in names.by_variant(sweep, depths).items():
-                    bars = {point: str(_depth(point)) for point in line}
-                    plots.append(views.split(sweep, "halo-depth-split", bars, DEPTH, variant))
-        introduction = (
-            "How to divide the cores among ranks and threads, and how deep a halo to use."
-        )
-        return [Section("Ranks, threads and halos", introduction, plots, views.numbers(sweeps))]
+    def plots(self, sweep: LifeSweep) -> Iterator[Plot]:
+        if splits := sorted(curves.points(sweep, "split"), key=lambda p: (p.workers, p.ranks)):
+            caption = "The same number of workers, as threads of few ranks or as many ranks."
+            yield views.plot(sweep, "ranks-threads", caption, _draw_splits, splits)
+            for variant, line in names.by_variant(sweep, splits).items():
+                bars = {point: _layout(point) for point in line}
+                yield views.split(sweep, "ranks-threads-split", bars, SPLIT, variant)
+        if depths := sorted(curves.points(sweep, "halo_depth"), key=_depth):
+            caption = "A deeper halo means fewer messages, and more rows that are computed twice."
+            yield views.plot(sweep, "halo-depth", caption, _draw_depths, depths)
+            for variant, line in names.by_variant(sweep, depths).items():
+                bars = {point: str(_depth(point)) for point in line}
+                yield views.split(sweep, "halo-depth-split", bars, DEPTH, variant)
 
 
 def _splits(settings: Settings, cores: int) -> list[int]:

@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from halolife_bench import figures, values
-from halolife_bench.content import Plot, Section
+from halolife_bench.content import Plot
 from halolife_bench.figures import Axes
 from halolife_bench.life import plan, views
 from halolife_bench.life.options import ENGINE, NODES, START
@@ -29,6 +29,8 @@ LEAST_COLS, LEAST_GENERATIONS = 1024, 64
 class Size(LifeStudy):
     name = "size"
     summary = "the rate against the board's size, from the first cache to main memory"
+    title = "Board size"
+    introduction = "How the rate changes as the board outgrows each cache."
     options = (
         Option(
             "sizes", several(values.size), "LIST", "sides, or ROWSxCOLS", SIDES, "256,1024,4096"
@@ -63,10 +65,20 @@ class Size(LifeStudy):
     def longer(self, settings: Settings, factor: int) -> str:
         return f"--updates {settings.updates * factor:.3g}".replace("e+", "e")
 
-    def sections(self, sweeps: Sequence[LifeSweep], with_published: bool) -> list[Section]:
-        plots = [_plot(sweep) for sweep in sweeps if sweep.timed()]
-        introduction = "How the rate changes as the board outgrows each cache."
-        return [Section("Board size", introduction, plots, views.numbers(sweeps))]
+    def plots(self, sweep: LifeSweep) -> list[Plot]:
+        if not sweep.timed():
+            return []
+        if names.modelled(sweep):
+            caches = "The model has no caches. "
+        elif _caches(sweep):
+            several = any(point.workers > 1 for point in sweep.timed())
+            caches = "A cache that several workers share is full sooner. " * several
+            caches += "The caches are the CPU's. " * any(point.on_gpus for point in sweep.timed())
+        else:
+            caches = f"The sizes of the caches are {names.UNKNOWN}. "
+        caption = "Left of a cache's line, a worker's share of the board fits in that cache."
+        plot = views.plot(sweep, "rate", caption, _draw, sweep.timed())
+        return [replace(plot, note=caches + plot.note)]
 
 
 def bytes_per_worker(point: LifePoint) -> float:
@@ -79,20 +91,6 @@ def _caches(sweep: LifeSweep) -> dict[str, int]:
     if names.modelled(sweep) or len(found) != 1 or all(p.on_gpus for p in sweep.timed()):
         return {}
     return {name: int(size) for name, size in re.findall(r"(L\d)=([1-9]\d{0,17})\b", min(found))}
-
-
-def _plot(sweep: LifeSweep) -> Plot:
-    if names.modelled(sweep):
-        caches = "The model has no caches. "
-    elif _caches(sweep):
-        several = any(point.workers > 1 for point in sweep.timed())
-        caches = "A cache that several workers share is full sooner. " * several
-        caches += "The caches are the CPU's. " * any(point.on_gpus for point in sweep.timed())
-    else:
-        caches = f"The sizes of the caches are {names.UNKNOWN}. "
-    caption = "Left of a cache's line, a worker's share of the board fits in that cache."
-    plot = views.plot(sweep, "rate", caption, _draw, sweep.timed())
-    return replace(plot, note=caches + plot.note)
 
 
 def _draw(sweep: LifeSweep, timed: dict[LifePoint, list[LifeResult]], axes: Axes) -> None:

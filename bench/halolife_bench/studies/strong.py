@@ -9,6 +9,7 @@ class Strong(ScalingStudy):
     summary = "one board on more and more workers"
     options = (*BOARD, GENERATIONS, *START, WORKERS, *NODES, *ENGINE)
 
+    title = "Strong scaling"
     introduction = (
         "More and more workers share one board. Ideally, twice as many take half the time."
     )

@@ -7,8 +7,7 @@ import math
 import re
 import statistics
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,6 +81,11 @@ SyncSweep = Sweep[SyncPoint, SyncResult]
 class Sync(Study[SyncPoint, SyncResult]):
     name = command = "sync"
     summary = "lag and elapsed time against max delay, assets, step and cores"
+    title = "Time sync"
+    introduction = (
+        "Assets that don't communicate step under one core clock. None may fall more than the max "
+        "delay behind it."
+    )
     options = (
         Option("assets", counts, "LIST", "to try", "1,2,4,8,10", "1,2,4"),
         Option(
@@ -119,12 +123,9 @@ class Sync(Study[SyncPoint, SyncResult]):
 
     def points(self, settings: Settings) -> list[SyncPoint]:
         step, duration, delays = settings.step, settings.duration, sorted(settings.max_delay)
-        for option, time in (
-            (f"--max-delay {show_time(delays[0])}", delays[0]),
-            ("--duration", duration),
-        ):
-            if time < step:
-                raise BenchError(f"{option} is less than the step, {show_time(step)}")
+        if min(delays[0], duration) < step:
+            option = f"--max-delay {show_time(delays[0])}" if delays[0] < step else "--duration"
+            raise BenchError(f"{option} is less than the step, {show_time(step)}")
         check_count(len(settings.work) * len(settings.assets) * len(delays))
         grid = [
             SyncPoint("max_delay", assets, step, delay, duration, work)
@@ -163,15 +164,11 @@ class Sync(Study[SyncPoint, SyncResult]):
 
     def arguments(self, settings: Settings, point: SyncPoint, repeat: int) -> dict[str, object]:
         """The repeat is the seed, so that all its points get the same random work."""
-        found = {
-            name.replace(" ", "-"): v for name, v in _settings(point).items() if name != "cores"
-        }
-        return {**found, "seed": repeat or None}
+        asked = _settings(replace(point, cpu_limit=None))  # the launcher limits the cores
+        return {**{name.replace(" ", "-"): v for name, v in asked.items()}, "seed": repeat or None}
 
     def result(self, point: SyncPoint, found: dict[str, Any], simulated: bool) -> SyncResult:
-        same = {
-            name: found[name] for name in ("asset_steps", "asset_steps_per_second", "violations")
-        }
+        same = {k: found[k] for k in ("asset_steps", "asset_steps_per_second", "violations")}
         lags = {f"lag_{name}_us": found["lag_us"][name] for name in ("mean", "stddev", "max")}
         return SyncResult(elapsed_s=found["seconds"], **same, **lags)
 
@@ -193,27 +190,40 @@ class Sync(Study[SyncPoint, SyncResult]):
         cores = CORES.label(point.cpu_limit) if point.cpu_limit else ""
         return names.joined(*settings, names.short(point.work), cores)
 
-    def sections(self, sweeps: Sequence[SyncSweep], with_published: bool) -> list[Section]:
-        kinds = _grid_plots, _step_plots, _core_plots
-        plots = [plot for sweep in sweeps for kind in kinds for plot in kind(sweep)]
-        introduction = (
-            "Assets that don't communicate step under one core clock. None may fall more than the "
-            "max delay behind it."
-        )
-        found = [
-            Section("Time sync", introduction, plots, [tables.numbers(s, _cells) for s in sweeps])
-        ]
-        if with_published and any(_is_published(p) for sweep in sweeps for p in sweep.timed()):
-            found.append(_published_section())
-        return found
+    def plots(self, sweep: SyncSweep) -> Iterator[Plot]:
+        """The plots are ordered so that the kinds of work stand side by side."""
+        works = grouped(curves.points(sweep, "max_delay"), lambda point: point.work).values()
+        for x, by in (DELAY, ASSETS), (ASSETS, DELAY):
+            for y, points in itertools.product((MEAN, SPREAD, ELAPSED), works):
+                yield _plot(sweep, points, y, x, by)
+        yield from (_plot(sweep, points, SPREAD, ELAPSED, ASSETS) for points in works)
+        if steps := sorted(curves.points(sweep, "step"), key=STEP.of):
+            yield from (_plot(sweep, steps, y, STEP, ASSETS) for y in (LARGEST, ELAPSED))
+        if cores := curves.points(sweep, "cores"):
+            yield from (_plot(sweep, cores, y, CORES, DELAY) for y in (SPREAD, ELAPSED))
+
+    def cells(self, point: SyncPoint, repeats: list[SyncResult]) -> dict[str, str]:
+        return tables.times(repeats) | {
+            "Mean lag, ms": number(statistics.median(map(MEAN.of, repeats))),
+            "Spread, ms": number(statistics.median(map(SPREAD.of, repeats))),
+            "Largest lag, ms": number(max(map(LARGEST.of, repeats))),
+            "Violations": f"{sum(result.violations for result in repeats):,}",
+        }
+
+    def published_sections(self, sweeps: Sequence[SyncSweep]) -> list[Section]:
+        if not any(_is_published(point) for sweep in sweeps for point in sweep.timed()):
+            return []
+        plots = [_published_plot(SPREAD, DELAY, ASSETS), _published_plot(ELAPSED, ASSETS, DELAY)]
+        credit = "The scheme and this study are the Hakoniwa project's. These are its own results."
+        return [Section("Time sync as published", credit, plots)]
 
     def verdicts(self, sweeps: Sequence[SyncSweep]) -> list[Verdict]:
         runs = grouped((run for sweep in sweeps for run in sweep.runs), lambda r: r.point.varied)
         steps, grid = runs.get("step", []), runs.get("max_delay", [])
         larger = "A larger max delay gives a"
         return [
-            self._bound_holds("at every step size", steps, "step size", STEP, " ms"),
-            self._bound_holds("as assets are added", grid, "asset count", ASSETS, ""),
+            self._bound_holds("at every step size", steps, "step size", STEP),
+            self._bound_holds("as assets are added", grid, "asset count", ASSETS),
             trends.verdict(f"{larger} larger spread", _trends(sweeps, SPREAD), +1, "ms"),
             trends.verdict(f"{larger} shorter run", _trends(sweeps, ELAPSED), -1, "s"),
         ]
@@ -227,24 +237,19 @@ class Sync(Study[SyncPoint, SyncResult]):
             and (result.violations or result.lag_max_us > run.point.max_delay_us)
         ]
 
-    def _bound_holds(
-        self, when: str, runs: list[SyncRun], noun: str, setting: "Setting", unit: str
-    ) -> Verdict:
-        def text(value: float) -> str:
-            return f"{value:,.3f}".rstrip("0").rstrip(".") + unit
-
+    def _bound_holds(self, when: str, runs: list[SyncRun], noun: str, x: "Setting") -> Verdict:
         claim = f"The bound holds {when}"
         if breaches := self.breaches(runs):
             return Verdict(claim, Outcome.FAILS, f"{listed(breaches)}.")
         good = [run for run in runs if run.result]
-        found = sorted({setting.of(run.point) for run in good})
-        if lost := sorted({setting.of(run.point) for run in runs} - set(found)):
-            evidence = f"Every run failed at {noun} {listed(list(map(text, lost)))}."
+        found = sorted({x.of(run.point) for run in good})
+        if lost := sorted({x.of(run.point) for run in runs} - set(found)):
+            evidence = f"Every run failed at {noun} {listed(list(map(x.text, lost)))}."
             return Verdict(claim, Outcome.UNDECIDED, evidence)
         if len(found) < 2:
             evidence = f"The data has {counted(len(found), noun)}, and it takes two."
             return Verdict(claim, Outcome.UNDECIDED, evidence)
-        span = f"{noun}s from {text(found[0])} to {text(found[-1])}"
+        span = f"{noun}s from {x.text(found[0])} to {x.text(found[-1])}"
         evidence = f"No lag passed the max delay in {counted(len(good), 'run')} with {span}."
         return Verdict(claim, Outcome.HOLDS, evidence)
 
@@ -263,9 +268,18 @@ def _settings(point: SyncPoint) -> dict[str, str]:
 
 class Setting(NamedTuple):
     name: str
-    axis: str
     of: Callable[[SyncPoint], float]
-    label: Callable[[float], str]
+    in_ms: bool = False  # or else it is a count
+
+    @property
+    def axis(self) -> str:
+        return self.name + ", ms" * self.in_ms
+
+    def text(self, value: float) -> str:
+        return names.milliseconds(1000 * value) if self.in_ms else number(value)
+
+    def label(self, value: float) -> str:
+        return f"{self.name} {self.text(value)}" if self.in_ms else counted(value, self.name[:-1])
 
 
 class Measure(NamedTuple):
@@ -275,16 +289,10 @@ class Measure(NamedTuple):
     meaning: str
 
 
-def _in_ms(setting: str, milliseconds: float) -> str:
-    return f"{setting} {names.milliseconds(1000 * milliseconds)}"
-
-
-DELAY = Setting(
-    "max delay", "max delay, ms", lambda p: p.max_delay_us / 1000, partial(_in_ms, "max delay")
-)
-ASSETS = Setting("assets", "assets", lambda p: p.assets, lambda count: counted(count, "asset"))
-STEP = Setting("step", "step, ms", lambda p: p.step_us / 1000, partial(_in_ms, "step"))
-CORES = Setting("cores", "cores", lambda p: p.cpu_limit or 0, lambda count: counted(count, "core"))
+DELAY = Setting("max delay", lambda point: point.max_delay_us / 1000, in_ms=True)
+STEP = Setting("step", lambda point: point.step_us / 1000, in_ms=True)
+ASSETS = Setting("assets", lambda point: point.assets)
+CORES = Setting("cores", lambda point: point.cpu_limit or 0)
 
 MEAN = Measure(
     "mean lag",
@@ -308,6 +316,8 @@ ELAPSED = Measure(
     "elapsed time", "elapsed time, s", lambda r: r.elapsed_s, "Wall time of the whole run."
 )
 
+TRADE_OFF = "The trade-off. Each line runs from the smallest max delay to the largest."
+
 Lines = dict[str, list[Sample]]
 
 
@@ -320,15 +330,6 @@ def _trends(sweeps: Sequence[SyncSweep], y: Measure) -> Lines:
         for (assets, work), group in grouped(points, lambda p: (p.assets, p.work)).items():
             lines[f"{prefix}{assets} assets, {work}"] = curves.samples(sweep, group, DELAY.of, y.of)
     return lines
-
-
-def _cells(point: SyncPoint, repeats: list[SyncResult]) -> dict[str, str]:
-    return tables.times(repeats) | {
-        "Mean lag, ms": number(statistics.median(map(MEAN.of, repeats))),
-        "Spread, ms": number(statistics.median(map(SPREAD.of, repeats))),
-        "Largest lag, ms": number(max(map(LARGEST.of, repeats))),
-        "Violations": f"{sum(result.violations for result in repeats):,}",
-    }
 
 
 @functools.cache
@@ -348,61 +349,19 @@ def _is_published(point: SyncPoint) -> bool:
     )
 
 
-def _published_section() -> Section:
-    def plot(y: Measure, y_column: str, x: Setting, by: Setting) -> Plot:
-        columns = {DELAY: "max_delay_ms", ASSETS: "assets"}
-        groups = grouped(_published(), lambda row: by.label(row[columns[by]]))
-        lines = {
-            label: [Sample(row[columns[x]], [row[y_column]]) for row in rows]
-            for label, rows in groups.items()
-        }
+def _published_plot(y: Measure, x: Setting, by: Setting) -> Plot:
+    column = {DELAY: "max_delay_ms", ASSETS: "assets", SPREAD: "lag_stddev_ms", ELAPSED: "seconds"}
+    lines = {
+        label: [Sample(row[column[x]], [row[column[y]]]) for row in rows]
+        for label, rows in grouped(_published(), lambda row: by.label(row[column[by]])).items()
+    }
 
-        def draw(axes: Axes) -> None:
-            _draw(lines, x, y, axes)
-            axes.set_title("Hakoniwa: published, other hardware")
+    def draw(axes: Axes) -> None:
+        _draw(lines, x, y, axes)
+        axes.set_title("Hakoniwa: published, other hardware")
 
-        title = _against(y, x)
-        return Plot(_file_name("hakoniwa", title), f"{title}.", draw, PUBLISHED_CREDIT)
-
-    plots = [plot(SPREAD, "lag_stddev_ms", DELAY, ASSETS), plot(ELAPSED, "seconds", ASSETS, DELAY)]
-    introduction = (
-        "The scheme and this study are the Hakoniwa project's. These are its own results."
-    )
-    return Section("Time sync as published", introduction, plots)
-
-
-def _grid_plots(sweep: SyncSweep) -> Iterator[Plot]:
-    """The plots are ordered so that the kinds of work stand side by side."""
-    works = grouped(curves.points(sweep, "max_delay"), lambda point: point.work)
-    for x, by in (DELAY, ASSETS), (ASSETS, DELAY):
-        for y in MEAN, SPREAD, ELAPSED:
-            for points in works.values():
-                draw = partial(_draw, _lines(sweep, points, x, y, by), x, y)
-                yield _plot(sweep, points, _against(y, x), y.meaning, draw)
-    for points in works.values():
-        caption = "The trade-off. Each line runs from the smallest max delay to the largest."
-        draw = partial(_draw_trade_off, sweep, points)
-        yield _plot(sweep, points, _against(SPREAD, ELAPSED), caption, draw)
-
-
-def _step_plots(sweep: SyncSweep) -> Iterator[Plot]:
-    points = sorted(curves.points(sweep, "step"), key=STEP.of)
-
-    def draw_lag(axes: Axes) -> None:
-        curves.guide(axes, list(map(STEP.of, points)), list(map(DELAY.of, points)), "max delay")
-        _draw(_lines(sweep, points, STEP, LARGEST, ASSETS), STEP, LARGEST, axes)
-
-    if points:
-        yield _plot(sweep, points, _against(LARGEST, STEP), LARGEST.meaning, draw_lag)
-        draw = partial(_draw, _lines(sweep, points, STEP, ELAPSED, ASSETS), STEP, ELAPSED)
-        yield _plot(sweep, points, _against(ELAPSED, STEP), ELAPSED.meaning, draw)
-
-
-def _core_plots(sweep: SyncSweep) -> Iterator[Plot]:
-    if points := curves.points(sweep, "cores"):
-        for y in SPREAD, ELAPSED:
-            draw = partial(_draw, _lines(sweep, points, CORES, y, DELAY), CORES, y)
-            yield _plot(sweep, points, _against(y, CORES), y.meaning, draw)
+    title = _against(y, x)
+    return Plot(_file_name("hakoniwa", title), f"{title}.", draw, PUBLISHED_CREDIT)
 
 
 def _lines(sweep: SyncSweep, points: list[SyncPoint], x: Setting, y: Measure, by: Setting) -> Lines:
@@ -411,17 +370,19 @@ def _lines(sweep: SyncSweep, points: list[SyncPoint], x: Setting, y: Measure, by
 
 
 def _plot(
-    sweep: SyncSweep,
-    points: list[SyncPoint],
-    title: str,
-    caption: str,
-    draw: Callable[[Axes], None],
+    sweep: SyncSweep, points: list[SyncPoint], y: Measure, x: Setting | Measure, by: Setting
 ) -> Plot:
-    """The points share their work, and the note says what else they share."""
-    work = names.short(points[0].work)
+    """Draws a line for each value of `by`. The points share their work."""
+    title, work = _against(y, x), names.short(points[0].work)
+    caption = TRADE_OFF if isinstance(x, Measure) else y.meaning
 
-    def draw_with_titles(axes: Axes) -> None:
-        draw(axes)
+    def draw(axes: Axes) -> None:
+        if isinstance(x, Measure):
+            _draw_trade_off(sweep, points, axes)
+        else:
+            if y is LARGEST:
+                curves.guide(axes, list(map(x.of, points)), list(map(DELAY.of, points)), DELAY.name)
+            _draw(_lines(sweep, points, x, y, by), x, y, axes)
         axes.set_title(title + names.simulated(sweep))
         axes.set_title(work, loc="right", weight="normal", size=8.5)
 
@@ -429,7 +390,7 @@ def _plot(
     shared = [setting.label(*found) for setting, found in values.items() if len(found) == 1]
     shared.append(f"duration {number(points[0].duration_us / 1e6)} s")
     note = f"{', '.join(shared).capitalize()}. {names.origin(sweep)}"
-    return Plot(_file_name(sweep.path.stem, title, work), caption, draw_with_titles, note)
+    return Plot(_file_name(sweep.path.stem, title, work), caption, draw, note)
 
 
 def _against(y: Measure, x: Setting | Measure) -> str:
@@ -437,9 +398,8 @@ def _against(y: Measure, x: Setting | Measure) -> str:
 
 
 def _file_name(stem: str, *words: str) -> str:
-    return "-".join(
-        [stem, *re.findall(r"[a-z0-9.]+", " ".join(words).lower().replace("against", ""))]
-    )
+    text = " ".join(words).lower().replace("against", "")
+    return "-".join([stem, *re.findall(r"[a-z0-9.]+", text)])
 
 
 def _draw(lines: Lines, x: Setting, y: Measure, axes: Axes) -> None:

@@ -20,8 +20,9 @@ class Weak(ScalingStudy):
         *(SIZES, GENERATIONS, *START, WORKERS, *NODES, *ENGINE),
     )
     sets_size = True
-    cells = "cells per worker"
+    size_unit = "cells per worker"
 
+    title = "Weak scaling"
     introduction = "The board grows with the workers. Ideally, the time stays the same."
     speed_up_axis = "scaled speed-up"
     overview = "efficiency", summary

@@ -1,26 +1,24 @@
 """halolife-bench sweep: runs a study's points and writes their results."""
 
 import argparse
-import shlex
 import signal
 from dataclasses import replace
+from pathlib import Path
 
 from halolife_bench import environment, machine, program, storage
 from halolife_bench.catalog import STUDIES
-from halolife_bench.errors import notify
+from halolife_bench.errors import BenchError, notify
 from halolife_bench.launch import resources, srun
 from halolife_bench.machine import Machine
 from halolife_bench.records import DEVICE_KERNEL
-from halolife_bench.settings import Settings
+from halolife_bench.settings import Build, Settings
 from halolife_bench.sweep import (
-    batch,
-    builds,
-    direct,
-    estimate,
+    continuing,
+    dry_run,
+    execute,
     measure,
     nodes,
     options,
-    submit,
     summary,
 )
 from halolife_bench.sweep.store import Store
@@ -36,15 +34,15 @@ def run(args: argparse.Namespace) -> int:
     store = Store(args.out.resolve(), settings)
     launchers = measure.launchers(store, allocation)
     if args.dry_run:
-        _dry_run(store, launchers, allocation)
+        dry_run.show(store, launchers, allocation)
         return 0
     if settings.launcher == "slurm":
-        return submit.run(store, launchers, args.wait)
+        return execute.in_jobs(store, launchers, args.wait)
     with store.locked():
         store.begin()
         if len(args.halolife or []) > 1:
             notify("only the last --halolife counts; several builds are given as --halolife A,B")
-        direct.run_pending(store, launchers, machines)
+        execute.here(store, launchers, machines)
     return summary.conclude(store)
 
 
@@ -63,7 +61,7 @@ def _settings(
     described = {path: machine.describe(path) for path in programs}
     earlier = storage.stored_settings(args.out / settings.name)
     known = earlier.builds if earlier else {}
-    named = builds.named([builds.identify(settings, *each) for each in described.items()], known)
+    named = continuing.name_builds([_build(settings, *each) for each in described.items()], known)
     machines = dict(zip(named, described.values(), strict=True))
 
     boards = study.boards(values, given, programs)
@@ -87,13 +85,10 @@ def _settings(
     ), machines
 
 
-def _dry_run(
-    store: Store, launchers: measure.Launchers, allocation: srun.Allocation | None
-) -> None:
-    if store.settings.launcher == "slurm":
-        scripts = batch.scripts(store, launchers).values()
-        print(*(script.text for script in scripts), sep="\n", end="", flush=True)
-    else:
-        for task in store.warmups() + store.tasks:
-            print(shlex.join(measure.command(store, launchers, task)), flush=True)
-    estimate.tell(store, allocation)
+def _build(settings: Settings, halolife: Path, here: Machine) -> Build:
+    """Refuses a build that lacks a kernel, except under Slurm, whose nodes may have others."""
+    if settings.kernel and settings.launcher != "slurm":
+        usable = ["auto", *program.info(halolife)["kernels"]]
+        if others := [k for k in settings.kernel if k not in ("", DEVICE_KERNEL, *usable)]:
+            raise BenchError(f"--kernel {others[0]}: {halolife} can run {', '.join(usable)} here")
+    return Build(str(halolife), here.build, here.mpi)

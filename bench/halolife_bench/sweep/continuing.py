@@ -2,11 +2,12 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from halolife_bench.catalog import STUDIES
-from halolife_bench.errors import ELSEWHERE
+from halolife_bench.errors import ELSEWHERE, BenchError
 from halolife_bench.records import Point
-from halolife_bench.settings import Settings
+from halolife_bench.settings import Build, Settings
 
 # These settings change the figures and are in no column, so a later command must repeat them.
 FIXED = (
@@ -57,3 +58,25 @@ def _other_builds(old: Settings, new: Settings) -> Iterator[str]:
             )
         elif before and before.mpi not in ("", now.mpi):
             yield f"{before.mpi}, not {now.mpi}: load that again, or {ELSEWHERE}"
+
+
+def name_builds(builds: list[Build], earlier: dict[str, Build]) -> dict[str, Build]:
+    """Names the builds for the column `program`. A build that has run before keeps its name."""
+    known = {build.checksum: name for name, build in earlier.items()}
+    if not any(build.checksum in known for build in builds):
+        earlier, known = {}, {builds[0].checksum: ""}
+    first = Path(earlier.get("", builds[0]).path)
+    # A rebuilt program inherits its path's name, so `conflicts` refuses to mix their rows.
+    replaced = {build.path: name for name, build in earlier.items()}
+    found: dict[str, Build] = {}
+    for build in builds:
+        name = known.get(build.checksum, replaced.get(build.path))
+        if name is None or (name in found and build.checksum not in known):
+            parts = [part for part in Path(build.path).parts[::-1] if part not in first.parts]
+            free = [part for part in parts if part not in {*earlier, *found, "first", "bin"}]
+            name = [*free, build.checksum][0]
+        if name in found:
+            raise BenchError(f"--halolife: {found[name].path} and {build.path} are the same build")
+        known[build.checksum] = name
+        found[name] = build
+    return found

@@ -24,11 +24,11 @@ def record(store: Store, halolife: str, number: int, words: list[str], keep: boo
         raise BenchError("this script is of an earlier command: give the sweep's command again")
     task, allocation = store.tasks[number], srun.allocation()
     cores = allocation.cores_for(measure.size(store.settings, task.point)) if allocation else 0
-    here = machine.describe(Path(store.settings.builds[task.point.build].path or halolife))
-    words = measure.with_plugin(store, task, words)
-    attempt = measure.Attempt(store.settings, task, words, cores, here)
-    change = _change(store, task.point, here)
-    run = attempt.failed(change) if change else attempt.run()
+    here = machine.describe(Path(store.settings.builds[task.point.program].path or halolife))
+    if change := _change(store, task.point, here):
+        run = measure.failed(store.settings, task, words, cores, here, change)
+    else:
+        run = measure.run(store, task, words, cores, here)
     if keep:
         storage.write(store.job_row(number), store.settings.study, [run])
     notify(f"{store.describe(task)}{'' if keep else ', warming up'}: {run.error or 'ok'}")
@@ -37,7 +37,7 @@ def record(store: Store, halolife: str, number: int, words: list[str], keep: boo
 
 def _change(store: Store, point: Point, here: Machine) -> str:
     """What has changed while the job waited, or since the jobs that made the table's rows."""
-    build = store.settings.builds[point.build]
+    build = store.settings.builds[point.program]
     if build.path and here.build != build.checksum:
         return f"{build.path} was build {build.checksum} at submission, and is {here.build} now"
     if checksum := getattr(point, "input_sha256", ""):
@@ -57,8 +57,8 @@ def finish(store: Store) -> int:
         if not store.run_of(task):
             job = batch.job_name(batch.job_size(store.settings, task.point))
             log = store.jobs.relative_to(store.out) / f"{job}-*.log"
-            attempt = measure.Attempt(store.settings, task, [], 0, Machine("", "", "", "", "", ""))
-            store.add([attempt.failed(f"its job ended without it: see {log}")])
+            nowhere, error = Machine("", "", "", "", "", ""), f"its job ended without it: see {log}"
+            store.add([measure.failed(store.settings, task, [], 0, nowhere, error)])
     store.gather()
     return max(summary.conclude(store), cli.main(["report", str(store.out)]))
 

@@ -5,17 +5,17 @@ import os
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from halolife_bench import environment, program
 from halolife_bench.catalog import STUDIES
-from halolife_bench.launch import controller, local, plugin, srun
+from halolife_bench.launch import controller, local, srun
 from halolife_bench.launch.request import Launcher, Request, place
 from halolife_bench.machine import Machine
-from halolife_bench.records import WELL_TIMED_SECONDS, AnyRun, Point, Result, Run
+from halolife_bench.records import WELL_TIMED_SECONDS, AnyRun, Point, Run
 from halolife_bench.settings import Settings
 from halolife_bench.sweep import nodes
 from halolife_bench.sweep.simulation import Simulator
@@ -42,7 +42,7 @@ def launchers(store: Store, allocation: srun.Allocation | None) -> Launchers:
     if settings.series.simulated:
         return Simulator(store)
     of_build = {name: _launcher(settings, name, allocation) for name in settings.programs}
-    return lambda task: of_build[task.point.build]
+    return lambda task: of_build[task.point.program]
 
 
 def _launcher(settings: Settings, name: str, allocation: srun.Allocation | None) -> Launcher:
@@ -71,66 +71,49 @@ def command(store: Store, launchers: Launchers, task: Task) -> list[str]:
     return launchers(task).command(request(settings, point), words)
 
 
-def with_plugin(store: Store, task: Task, words: list[str]) -> list[str]:
-    """Adds the MPI plugin to an srun command. Plugins can only be tried inside the job."""
-    build = store.settings.builds[task.point.build]
-    note = store.jobs / f"mpi-{os.environ.get('SLURM_JOB_ID')}-{build.checksum}"
-    return plugin.added(words, build.path, note) if words[0] == "srun" else words
+def run(store: Store, task: Task, words: list[str], cores: int, here: Machine) -> AnyRun:
+    """Runs the command, and returns its row whether it failed or not."""
+    settings, point = store.settings, task.point
+    env = environment.of_other_nodes() if settings.mpirun else None
+    if in_job := words[0] == "srun":  # its MPI plugin can only be tried here, inside the job
+        build = settings.builds[point.program]
+        note = store.jobs / f"mpi-{os.environ.get('SLURM_JOB_ID')}-{build.checksum}"
+        words = srun.with_plugin(words, build.path, note)
+    started = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+    row = dataclasses.replace(failed(settings, task, words, cores, here, ""), started=started)
+    output = partial(program.output, words, env, settings.timeout and settings.timeout / 1e6)
+    try:
+        found = program.parse_result(controller.patiently(output) if in_job else output())
+        result = store.study.result(point, found, settings.series.simulated)
+    except (program.CommandError, OSError) as error:
+        return dataclasses.replace(row, error=str(error))
+    except KeyError as error:
+        return dataclasses.replace(row, error=f"the result lacks {error}")
+    shared = row.oversubscribed or found.get("oversubscribed", False)
+    shared |= 0 < found.get("devices", 0) < point.workers
+    short = settings.timing != "modelled" and result.seconds < WELL_TIMED_SECONDS
+    return replace(row, status="ok", result=result, oversubscribed=shared, too_short=short)
 
 
-@dataclass(frozen=True)
-class Attempt:
-    settings: Settings
-    task: Task
-    words: list[str]
-    cores: int
-    machine: Machine
-
-    def run(self) -> AnyRun:
-        started = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
-        study = STUDIES[self.settings.study]
-        try:
-            output = (
-                controller.patiently(self._output) if self.words[0] == "srun" else self._output()
-            )
-            found = program.parse_result(output)
-            result = study.result(self.task.point, found, self.settings.series.simulated)
-            shared = 0 < found.get("devices", 0) < self.task.point.workers
-            return self._row(result, "", started, shared or found.get("oversubscribed", False))
-        except (program.CommandError, OSError) as error:
-            return self._row(None, str(error), started)
-        except KeyError as error:
-            return self._row(None, f"the result lacks {error}", started)
-
-    def failed(self, cause: str) -> AnyRun:
-        return self._row(None, cause, "")
-
-    def _output(self) -> str:
-        env = environment.of_other_nodes() if self.settings.mpirun else None
-        return program.output(
-            self.words, env, self.settings.timeout and self.settings.timeout / 1e6
-        )
-
-    def _trace(self) -> str:
-        """Takes the directory from the command, since an earlier version may have written that."""
-        if "--trace" not in self.words:
-            return trace_directory(self.settings, self.task)
-        return "/".join(Path(self.words[self.words.index("--trace") + 1]).parts[-3:])
-
-    def _row(self, result: Result | None, error: str, started: str, shared: bool = False) -> AnyRun:
-        timed = self.settings.timing != "modelled"
-        return Run[Any, Any](
-            series=self.settings.series,
-            point=self.task.point,
-            repeat=self.task.repeat,
-            status="ok" if result else "failed",
-            result=result,
-            cores=self.cores,
-            oversubscribed=shared or 0 < self.cores < self.task.point.workers,
-            too_short=timed and result is not None and result.seconds < WELL_TIMED_SECONDS,
-            trace=self._trace(),
-            error=error,
-            started=started,
-            machine=self.machine,
-            command=shlex.join(self.words),
-        )
+def failed(
+    settings: Settings, task: Task, words: list[str], cores: int, here: Machine, error: str
+) -> AnyRun:
+    """The row of a run that gave no result."""
+    trace = trace_directory(settings, task)
+    if "--trace" in words:  # a script of an earlier version may name another directory
+        trace = "/".join(Path(words[words.index("--trace") + 1]).parts[-3:])
+    return Run(
+        series=settings.series,
+        point=task.point,
+        repeat=task.repeat,
+        status="failed",
+        result=None,
+        cores=cores,
+        oversubscribed=0 < cores < task.point.workers,
+        too_short=False,
+        trace=trace,
+        error=error,
+        started="",
+        machine=here,
+        command=shlex.join(words),
+    )

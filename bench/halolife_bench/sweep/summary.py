@@ -7,7 +7,7 @@ from halolife_bench import records, storage
 from halolife_bench.catalog import STUDIES
 from halolife_bench.content import grouped
 from halolife_bench.errors import notify
-from halolife_bench.records import DEVICE_KERNEL, WELL_TIMED_SECONDS, AnyRun, Point, Workload
+from halolife_bench.records import DEVICE_KERNEL, WELL_TIMED_SECONDS, AnyRun, Board, Point
 from halolife_bench.settings import Settings
 from halolife_bench.study import AnyStudy
 from halolife_bench.sweep.store import Store
@@ -41,7 +41,7 @@ def conclude(store: Store) -> int:
     return 1 if problems else 0
 
 
-def _describe(load: Workload) -> str:
+def _describe(load: Board) -> str:
     start = f"input {load.input_sha256[:12]}" if load.input_sha256 else f"seed {load.seed}"
     density = "" if load.density is None else f", density {show(load.density)}"
     board = f"{load.rows} x {load.cols} for {load.generations} generations"

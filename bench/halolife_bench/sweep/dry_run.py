@@ -1,21 +1,32 @@
-"""What a sweep would cost, for --dry-run."""
+"""--dry-run: the commands or scripts that a sweep would run, and what they would cost."""
 
+import shlex
 import statistics
 from collections import defaultdict
 
 from halolife_bench import values
 from halolife_bench.content import grouped
 from halolife_bench.errors import BenchError, notify
-from halolife_bench.launch import slurm
+from halolife_bench.launch import slurm, srun
 from halolife_bench.launch.request import Request, place
 from halolife_bench.launch.srun import Allocation
 from halolife_bench.life.study import PUBLISHED_CORES
 from halolife_bench.records import Point
 from halolife_bench.settings import Settings
-from halolife_bench.sweep import batch, nodes
+from halolife_bench.sweep import batch, measure, nodes
 from halolife_bench.sweep.store import Store
 
 LAUNCH_SECONDS = 2  # for srun and MPI to start a run
+
+
+def show(store: Store, launchers: measure.Launchers, allocation: srun.Allocation | None) -> None:
+    if store.settings.launcher == "slurm":
+        scripts = batch.scripts(store, launchers).values()
+        print(*(script.text for script in scripts), sep="\n", end="", flush=True)
+    else:
+        for task in store.warmups() + store.tasks:
+            print(shlex.join(measure.command(store, launchers, task)), flush=True)
+    _tell_cost(store, allocation)
 
 
 def _estimates(store: Store, points: set[Point]) -> dict[Point, tuple[float, str]]:
@@ -53,7 +64,7 @@ def _hours(seconds: float) -> str:
     return f"{seconds / 3600:,.0f}" if seconds >= 36_000 else f"{seconds / 3600:.2g}"
 
 
-def tell(store: Store, allocation: Allocation | None) -> None:
+def _tell_cost(store: Store, allocation: Allocation | None) -> None:
     """Prints the cost on standard error, since the output is commands or scripts."""
     try:
         store.resume()
