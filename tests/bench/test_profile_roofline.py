@@ -13,9 +13,7 @@ def test_the_model_counts_a_short_last_sweep():
     assert roofline.model_intensity(halo_depth=8, generations=10) == 20
 
 
-@pytest.mark.parametrize(
-    ("kernel", "cells"), [("avx512", 512 / 8), ("avx2", 256 / 17), ("neon", 128 / 15)]
-)
+@pytest.mark.parametrize(("kernel", "cells"), [("avx2", 256 / 17), ("neon", 128 / 15)])
 def test_an_operation_is_worth_the_kernels_cells(monkeypatch, kernel, cells):
     monkeypatch.setattr(roofs, "operations_per_second", lambda circuit: 1e9)
     assert roofs.ceiling(kernel) == pytest.approx(1e9 * cells)
@@ -24,7 +22,6 @@ def test_an_operation_is_worth_the_kernels_cells(monkeypatch, kernel, cells):
 @pytest.mark.parametrize(
     ("kernel", "compiler", "operation"),
     [
-        ("avx512", "gcc", r"vpternlogq\s+\$0x96, %zmm"),
         ("avx2", "gcc", r"vpxor\s+%ymm"),
         ("portable", "gcc", r"\spxor\s+%xmm"),
         ("neon", "aarch64-linux-gnu-gcc", r"eor\s+v\d+\.16b"),

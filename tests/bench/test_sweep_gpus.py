@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from halolife_bench import machine
+from halolife_bench.launch import resources
 from harness import build, execute, require, result
 from private_slurm import stand_in
 from sweeping import ONCE, PACKAGE, planned, refusal, rows, sweep
@@ -133,7 +134,7 @@ def test_a_profile_is_of_cpus(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("resources", "count"),
+    ("gres", "count"),
     [
         ("(null)", 0),
         ("gpu:4", 4),
@@ -143,5 +144,5 @@ def test_a_profile_is_of_cpus(tmp_path):
         ("gpumem:no_consume:80G,mps:400", 0),
     ],
 )
-def test_slurms_spellings(resources, count):
-    assert resources.gpus(resources) == count
+def test_slurms_spellings(gres, count):
+    assert resources.gpus(gres) == count

@@ -1,5 +1,4 @@
-// Prints one core's rate of independent logic operations, on vectors of BITS bits. They have three
-// inputs with AVX-512, as its kernel's do, and otherwise two.
+// Prints one core's rate of independent two-input logic operations, on vectors of BITS bits.
 #include <omp.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -28,12 +27,7 @@ int main(void)
         for (long i = 0; i < LOOPS; i++) {
 #pragma GCC unroll 12
             for (int k = 0; k < CHAINS; k++) {
-#if BITS == 512
-                vec next = chains[k];
-                __asm__("vpternlogq $0x96, %1, %1, %0" : "+v"(next) : "v"(other));
-#else
                 vec next = chains[k] ^ other;
-#endif
                 HIDE(next);
                 chains[k] = next;
             }

@@ -18,7 +18,7 @@ STREAM_MB_PER_WORKER, LEAST_STREAM_MB = 64, 1000
 
 @dataclass(frozen=True)
 class Circuit:
-    """A kernel's cost for B3/S23, as its circuit in kernels/ has it."""
+    """A kernel's cost for B3/S23, as kernels/two_input.h has it."""
 
     cells: int  # in a vector
     operations: int  # for each vector
@@ -26,7 +26,6 @@ class Circuit:
 
 
 CIRCUITS = {
-    "avx512": Circuit(512, 8, ("-mavx512f",)),
     "avx2": Circuit(256, 17, ("-mavx2",)),
     "neon": Circuit(128, 15),  # it selects bits in one operation, where the others take three
     "portable": Circuit(128, 17),
@@ -35,6 +34,9 @@ CIRCUITS = {
 
 def ceiling(kernel: str) -> float:
     """The cell updates per second that one core's logic units allow the kernel."""
+    if kernel == "avx512":
+        built = program.compiled(SOURCE.with_name("ceiling.c"), "-O2", "-mavx512f")
+        return float(program.output([built]))
     if kernel not in CIRCUITS:
         raise BenchError(f"there is none for the {kernel} kernel")
     if platform.machine() not in ("x86_64", "aarch64"):
