@@ -78,11 +78,11 @@ subdir('src/cosim')
 subdir('src/cli')
 
 engine = static_library('engine', base_sources, sync_sources, life_sources, tiled_sources,
-                        opencl_sources, analysis_sources, include_directories: includes,
+                        opencl_sources, include_directories: includes,
                         dependencies: [engine_deps, likwid], pic: true)
 engine_dep = declare_dependency(link_with: engine, include_directories: includes,
                                 dependencies: [engine_deps, likwid])
-io = static_library('io', files_sources, formats_sources, io_sources,
+io = static_library('io', analysis_sources, files_sources, formats_sources, io_sources,
                     dependencies: [engine_dep, io_deps])
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 

@@ -4,7 +4,7 @@
 #include "base/os/cpus.h"
 #include "base/os/environment.h"
 #include "cli/print.h"
-#include "life/board.h"
+#include "life/limits.h"
 
 #include <omp.h>
 #include <stdlib.h>

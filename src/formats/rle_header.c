@@ -1,11 +1,10 @@
 #include "formats/rle_header.h"
 
+#include "base/text/scan.h"
 #include "formats/grid.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <xxhash.h>
 
 #define VERSION_LINE "#C halolife checkpoint "
@@ -45,15 +44,7 @@ void rle_header_add_line(rle_header *header, const char *line)
     snprintf(header->checked + length, RLE_HEADER_SIZE - length, "%s\n", line);
 }
 
-// These are stricter than base/text/scan.h: they allow no blanks, signs or other case.
-
-static bool scan_start(const char **text, const char *start)
-{
-    const bool found = strncmp(*text, start, strlen(start)) == 0;
-    if (found) *text += strlen(start);
-    return found;
-}
-
+// Unlike scan_integer, this allows no blank and no sign.
 static bool scan_number(const char **text, int64_t *number)
 {
     const size_t digits = strspn(*text, "0123456789");
@@ -73,16 +64,16 @@ bool rle_header_add_comment(rle_header *header, const char *line, halolife_error
 {
     rle_header read = *header;
     const char *rest = line;
-    const bool is_check = scan_start(&rest, CHECK_LINE);
+    const bool is_check = scan_prefix(&rest, CHECK_LINE);
     if (is_check)
         read.is_checkpoint = scan_last_hash(rest, &read.check);
-    else if (scan_start(&rest, VERSION_LINE))
+    else if (scan_prefix(&rest, VERSION_LINE))
         read.is_checkpoint = scan_number(&rest, &read.version) && !*rest;
-    else if (scan_start(&rest, ORIGIN_LINE))
+    else if (scan_prefix(&rest, ORIGIN_LINE))
         read.is_checkpoint = scan_number(&rest, &read.origin.generation) &&
-                             scan_start(&rest, " ") && scan_last_hash(rest, &read.origin.digest);
+                             scan_prefix(&rest, " ") && scan_last_hash(rest, &read.origin.digest);
     else
-        read.is_checkpoint = scan_start(&rest, DIGEST_LINE) && scan_last_hash(rest, &read.digest);
+        read.is_checkpoint = scan_prefix(&rest, DIGEST_LINE) && scan_last_hash(rest, &read.digest);
     if (!read.is_checkpoint) return true;
     *header = read;
     if (!is_check) rle_header_add_line(header, line);

@@ -23,7 +23,7 @@ picture_layout picture_lay_out(int64_t rows, int64_t cols)
 }
 
 // The scale is fixed, so that all frames of a film use the same. It spreads out the low densities
-// at which Life settles, and only an empty block gets shade 0.
+// that soups end in, and only an empty block gets shade 0.
 static uint8_t shade(int64_t live, int64_t cells)
 {
     if (live == 0) return 0;

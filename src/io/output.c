@@ -164,7 +164,7 @@ bool output_print(FILE *stream, const life_board *board, halolife_error *error)
     const bool whole = held && !ferror(held) && fflush(held) == 0;
     if (ok && plan->rank == 0)
         ok = (whole && fwrite(text, 1, length, stream) == length && fflush(stream) == 0) ||
-             error_failed(error, "can't print the board: %s", strerror(errno));
+             error_failed(error, "can't print the board: %m");
     if (held) fclose(held);
     free(text);
     return error_agree(board_comm(board), ok, error);

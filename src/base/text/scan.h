@@ -16,7 +16,7 @@ static inline bool scan_word(const char **text, const char *word)
     return true;
 }
 
-// Unlike the others, this passes no blanks, and the case must match.
+// Unlike the others, this skips no blanks, and the case must match.
 static inline bool scan_prefix(const char **text, const char *prefix)
 {
     if (strncmp(*text, prefix, strlen(prefix)) != 0) return false;
