@@ -6,10 +6,13 @@ import pytest
 
 from harness import ROOT, execute
 
+pytestmark = pytest.mark.quick
+
 FILES = execute(["git", "ls-files", "--cached", "--others", "--exclude-standard"], cwd=ROOT).stdout
 FILES = [name for name in FILES.splitlines() if (ROOT / name).is_file()]
 PAGES = [name for name in FILES if name.endswith(".md")]
-FOLDERS = "|".join({re.escape(name.split("/")[0]) for name in FILES if "/" in name})
+# A page may leave out the "src/" at the start of a path.
+FOLDERS = {name.removeprefix("src/").split("/")[0] for name in FILES if "/" in name} | {"src"}
 
 
 def prose(path):
@@ -31,8 +34,10 @@ def links(page):
 
 def missing_paths(page, folders):
     text = (ROOT / page).read_text(errors="replace")
-    paths = re.findall(rf"(?<![\w/.-])(?:\.\.?/)*((?:{folders})/[\w./*-]*)", text)
-    return [(page, path) for path in paths if not any(ROOT.glob(path.rstrip("./")))]
+    first = "|".join(map(re.escape, folders))
+    for path in re.findall(rf"(?<![\w/.-])(?:\.\.?/)*((?:{first})/[\w./*-]*)", text):
+        if not any(any(top.glob(path.rstrip("./"))) for top in (ROOT, ROOT / "src")):
+            yield page, path
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -49,8 +54,8 @@ def test_the_index_links_to_every_page():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_the_paths_that_a_page_mentions(page):
-    assert missing_paths(page, FOLDERS) == []
+    assert list(missing_paths(page, FOLDERS)) == []
 
 
 def test_the_pages_that_the_sources_mention():
-    assert [pair for name in FILES for pair in missing_paths(name, "docs")] == []
+    assert [pair for name in FILES for pair in missing_paths(name, ["docs"])] == []
