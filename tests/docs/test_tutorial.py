@@ -2,12 +2,8 @@
 
 import re
 
-import pytest
-
 from harness import ROOT, build, mpirun
 from private_slurm import slurm  # noqa: F401
-
-pytestmark = pytest.mark.xdist_group("slurm")
 
 END = "-- end of the command --"
 
