@@ -41,9 +41,11 @@ foreach others : [[mpi], [mpi, io_deps, cli_deps]]
 endforeach
 
 if get_option('b_sanitize').contains('address')
-  leak_check = static_library('leak_check', 'tests/support/leak_check.c', dependencies: mpi)
+  leak_check = static_library('leak_check', 'tests/support/leak_check.c',
+                              include_directories: includes, dependencies: mpi)
   mpi = declare_dependency(dependencies: mpi, link_with: leak_check,
-                           link_args: '-Wl,--wrap=MPI_Init_thread,--wrap=MPI_Finalize')
+                           link_args: ['-Wl,--wrap=MPI_Init_thread,--wrap=MPI_Finalize',
+                                       '-Wl,--wrap=halolife_sync_destroy'])
 endif
 engine_deps = [mpi, node_deps, dependency('dl')]
 

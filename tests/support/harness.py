@@ -40,7 +40,8 @@ ENVIRONMENT = {
     "HWLOC_PLUGINS_BLACKLIST": "hwloc_gl,hwloc_pci,hwloc_xml_libxml",
     "XDG_CACHE_HOME": str(ROOT / "build" / "cache"),  # for the simulation's calibration, and PoCL
     "PYTHONDONTWRITEBYTECODE": "",  # or each start of halolife-bench compiles it again
-    "ASAN_OPTIONS": "abort_on_error=1",
+    # LeakSanitizer would misread the size of glibc's thread-local blocks, and crash now and again.
+    "ASAN_OPTIONS": "abort_on_error=1:print_suppressions=0:intercept_tls_get_addr=0",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
     "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:halt_on_error=1",
 }

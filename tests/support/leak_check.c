@@ -1,5 +1,6 @@
 // Linked into every program of an ASan build, this keeps LeakSanitizer's reports to our own leaks.
 #include <dlfcn.h>
+#include <halolife/sync.h>
 #include <mpi.h>
 #include <sanitizer/lsan_interface.h>
 
@@ -31,6 +32,17 @@ int __wrap_MPI_Finalize(void)
     const int code = __real_MPI_Finalize();
     __lsan_enable();
     return code;
+}
+
+// After a stall, the library keeps its memory and communicators, as its header says. The search
+// for other leaks then happens here, in place of the one at the exit.
+bool __real_halolife_sync_destroy(halolife_sync *sync);
+bool __wrap_halolife_sync_destroy(halolife_sync *sync)
+{
+    if (__real_halolife_sync_destroy(sync)) return true;
+    __lsan_ignore_object(sync);
+    __lsan_do_leak_check();
+    return false;
 }
 
 // NOLINTEND(bugprone-reserved-identifier)

@@ -1,6 +1,7 @@
 // A host: the process that runs one FMU instance.
 #include "fmi/host/host.h"
 
+#include "base/os/pool.h"
 #include "base/os/threads.h"
 #include "fmi/component.h"
 
@@ -70,13 +71,15 @@ static void send_message(void *context, fmi_status status, const char *message)
     pthread_mutex_unlock(&channel->message_lock);
 }
 
-// The copies are never freed, as some FMUs keep the pointers.
+// The copies last as long as the process, as some FMUs keep the pointers.
 static bool copy_strings(const fmi_values *all)
 {
+    static memory_pool copies;
     char **strings = all->values;
     const char *text = (const char *)(strings + all->value_count);
     for (size_t i = 0; i < all->value_count; i++, text += strlen(text) + 1)
-        if (!(strings[i] = strdup(text))) return false;
+        if (!(strings[i] = pool_copy(&copies, text, strlen(text) + 1, &(halolife_error){0})))
+            return false;
     return true;
 }
 
