@@ -69,7 +69,7 @@ static inline bool any_bit(vec v)
 #include "kernels/step.h"
 #include "kernels/three_input.h"
 #include "kernels/tile_step.h"
-// It needs what those define.
+// This template needs the definitions above.
 #include "kernels/chosen_gates.h"
 
 static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,

@@ -3,7 +3,7 @@
 
 #include "kernels/step.h"
 #include "kernels/three_input.h"
-// These need what those define.
+// These templates need the definitions above.
 #include "kernels/avx512_rules.h"
 #include "kernels/chosen_gates.h"
 

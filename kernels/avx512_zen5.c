@@ -15,7 +15,7 @@ static inline sum add3(vec a, vec b, vec c)
 #include "kernels/step.h"
 #include "kernels/three_input.h"
 #include "kernels/zen5.h"
-// It needs what those define.
+// This template needs the definitions above.
 #include "kernels/avx512_rules.h"
 
 void avx512_step_zen5(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,

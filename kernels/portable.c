@@ -23,7 +23,7 @@ static inline vec next_segments(vec v, bool wraps)
 
 #include "kernels/convert.h"
 #include "kernels/two_lanes.h"
-// It needs what those define.
+// This template needs the definitions above.
 #include "kernels/two_input.h"
 
 const life_kernel kernel_portable = {"portable", LANES,  2e10,  2,      step,

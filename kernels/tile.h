@@ -59,8 +59,8 @@ typedef struct {
 } tile_pass;
 
 // A pass gives these bits. A cell is active if it differs from two generations before. Bit 3y + x
-// says that one does in the window of neighbour x, y, where the tile itself is 1, 1. After a pass
-// of one generation, those nine bits mean nothing.
+// says that there is one in the window of neighbour x, y, where the tile itself is 1, 1. After a
+// pass of one generation, those nine bits mean nothing.
 enum { TILE_ACTIVE = 0x1ff, TILE_ALIVE = 0x200 };
 
 // A torus has to be at least a margin wide.

@@ -92,7 +92,7 @@ INLINE column sum_across(vec row)
     return (column){count.lo, count.hi, row};
 }
 
-// What comes round from the other end of the window falls in the part that spoils.
+// What comes round from the other end of the window falls in the part that goes stale.
 INLINE void step_window(vec rows[VECTORS], circuit *next, const rule_table *table)
 {
     const column first = sum_across(rows[0]), last = sum_across(rows[VECTORS - 1]);
@@ -123,7 +123,7 @@ INLINE unsigned active_across(uint64_t cells)
            ((cells & right) != 0) << 2;
 }
 
-// Eight rows in a row are always in one lane.
+// Eight consecutive rows are always in one lane.
 INLINE unsigned find_active(const vec active[VECTORS])
 {
     enum { BANDS = TILE_WINDOW / TILE_MARGIN, IN_LANE = VECTORS / TILE_MARGIN };

@@ -4,7 +4,6 @@
 #include "base/mpi/spin.h"
 #include "life/board.h"
 #include "life/halo.h"
-#include "sync/clock.h"
 
 typedef struct {
     strip_halos halos;

@@ -108,26 +108,6 @@ life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_plan *plan,
     return NULL;
 }
 
-bool board_check_trace(const life_board *board, const char *directory, halolife_error *error)
-{
-    return clock_check_trace(board->clock, directory, error);
-}
-
-bool board_trace(life_board *board, const char *directory, halolife_error *error)
-{
-    return clock_trace(board->clock, directory, error);
-}
-
-bool board_flush_trace(life_board *board, halolife_error *error)
-{
-    return clock_flush_trace(board->clock, error);
-}
-
-void board_end_trace(life_board *board)
-{
-    clock_end_trace(board->clock);
-}
-
 void board_destroy(life_board *board)
 {
     if (!board) return;

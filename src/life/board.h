@@ -11,6 +11,7 @@
 #include "life/limits.h"
 #include "life/live.h"
 #include "life/plan/plan.h"
+#include "sync/clock.h"
 
 // Tags on the board's communicator: 0 and 1 are the halos', and moves take all from theirs on.
 enum { BOARD_GATHER_TAG = 2, BOARD_FILE_TAG, BOARD_COPY_TAG, BOARD_MOVE_TAG };
@@ -47,11 +48,7 @@ row_range board_band(const life_board *board); // this rank's, which may be empt
 // No cell of one of this rank's strips is alive outside these rows.
 row_range board_live_rows(const life_board *board, int strip);
 
-// Collective. As the clock's functions of these names, for the strips' clocks.
-bool board_check_trace(const life_board *board, const char *directory, halolife_error *error);
-bool board_trace(life_board *board, const char *directory, halolife_error *error);
-bool board_flush_trace(life_board *board, halolife_error *error);
-void board_end_trace(life_board *board);
+sync_clock *board_clock(const life_board *board); // of which the strips are the assets
 
 // Rows of this rank's band, row_bytes apart. Calls for different strips' rows may run at once.
 void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8_t *rows);
@@ -108,7 +105,6 @@ typedef struct {
     board_seconds seconds;
     double slowest, fastest; // worker, in rows per second of computing; 0 if none had work
     double updates;          // of cells, that they have really computed
-    bool lacks_tiles;        // as in board_plan
     double device_bytes;     // the most that it has had on its device
 } board_rank_work;
 

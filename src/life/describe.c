@@ -14,6 +14,11 @@ MPI_Comm board_comm(const life_board *board)
     return board->comm;
 }
 
+sync_clock *board_clock(const life_board *board)
+{
+    return board->clock;
+}
+
 int64_t board_generation(const life_board *board)
 {
     return board->generation;
@@ -43,8 +48,7 @@ board_rank_work board_own_work(const life_board *board)
 {
     const double least_computed = (double)(board->generation - board->plan->first_generation) *
                                   (double)board->plan->halo_depth / 2;
-    board_rank_work own = {.seconds.evolve = board->evolve_seconds,
-                           .lacks_tiles = board->plan->lacks_tiles};
+    board_rank_work own = {.seconds.evolve = board->evolve_seconds};
     const int count = board->worker_count;
     for (int i = 0; i < count; i++) {
         const band_worker *worker = &board->workers[i];

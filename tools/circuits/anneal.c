@@ -1,5 +1,5 @@
-// A step takes one gate, and works out for every case whether flipping it would mend an output or
-// spoil one. That prices any other gate in its place with a few population counts. So the step
+// A step takes one gate, and works out for every case whether flipping it would make an output
+// right or wrong. That prices any other gate in its place with a few population counts. So the step
 // can weigh all signals for one of the gate's inputs, with all tables, and not just one at random.
 #include "tools/circuits/anneal.h"
 

@@ -82,7 +82,7 @@ static search_request read_request(int argc, char **argv)
     const int own = plan->own.three + plan->own.two;
     if (own < (request.symmetric ? 1 : 2)) refuse("each cell needs a gate of its own");
     if (own + plan->shared.three + plan->shared.two > NETLIST_MAX_GATES) refuse("too many gates");
-    // A pair has about four times the cases, and so a fault spoils more bits.
+    // A pair has about four times the cases, and so a fault makes more bits wrong.
     if (!plan->heat) plan->heat = request.symmetric ? 35 : 140;
     return request;
 }

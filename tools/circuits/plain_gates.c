@@ -35,7 +35,7 @@ static sum add3(vec a, vec b, vec c)
 #include "kernels/step.h"
 #include "kernels/three_input.h"
 #include "kernels/zen5.h"
-// It needs what those define.
+// This template needs the definitions above.
 #include "kernels/chosen_gates.h"
 
 void plain_gates_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,

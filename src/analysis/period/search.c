@@ -109,7 +109,7 @@ bool period_look_ahead(period_search *search, halolife_error *error)
         if (!renew(search, true, error)) return false;
         search->renewal = INT64_MAX;
     }
-    board_end_trace(search->board);
+    clock_end_trace(board_clock(search->board));
     board_set_balance(search->board, false);
     while (!search->period && (search->multiple || search->due <= STRIDE))
         if (!board_advance(search->board, &(board_epoch){period_until_due(search)}, error) ||

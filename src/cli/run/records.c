@@ -72,14 +72,14 @@ bool run_records_open(life_run *run, halolife_error *error)
     MPI_Comm comm = run->job->comm;
     // Another run may have made one of the directories while this one was being set up.
     if (!check_frames(run, false, error) ||
-        (options->trace && !board_check_trace(run->board, options->trace, error)) ||
+        (options->trace && !clock_check_trace(board_clock(run->board), options->trace, error)) ||
         !locks_take(comm, &run->locks, error))
         return false;
     // Opening the stats is both the last check and the first change to a file.
     if (options->stats && !run_files_write(run, open_stats, error)) return false;
     run->records.keeps = (record_kinds){options->stats, options->frames, options->trace};
     if (locks_take_with_directories(comm, &run->locks, error) && check_frames(run, true, error) &&
-        (!options->trace || board_trace(run->board, options->trace, error)))
+        (!options->trace || clock_trace(board_clock(run->board), options->trace, error)))
         return true;
     error->status = HALOLIFE_FAILED;
     return false;
@@ -134,7 +134,7 @@ static bool append_stats(life_run *run, halolife_error *error)
 
 static bool flush_trace(life_run *run, halolife_error *error)
 {
-    return board_flush_trace(run->board, error);
+    return clock_flush_trace(board_clock(run->board), error);
 }
 
 void run_records_add_epoch(life_run *run)
@@ -175,7 +175,7 @@ bool run_records_have_room(life_run *run)
     if (run_disk_check_epoch(run, &cause)) return true;
     run_records_sync(run);
     run->records.keeps = (record_kinds){false};
-    board_end_trace(run->board);
+    clock_end_trace(board_clock(run->board));
     note_failure(run, &cause);
     return false;
 }

@@ -36,11 +36,9 @@ static void print_rate(FILE *out, const life_run *run, const run_result *result)
             skipped ? ", counting those that were skipped" : "");
     const int decimals = percent > 0 ? (int)fmax(0, 2 - floor(log10(percent))) : 0;
     fprintf(out, "computed    %.*f%% of the cell updates", skipped ? decimals : 0, percent);
-    bool lacks_tiles = false;
-    for (int rank = 0; rank < run->job->ranks; rank++)
-        lacks_tiles |= result->setting.of_rank[rank].work.lacks_tiles;
-    fputs(lacks_tiles ? "; there was no room for tiles, so only empty rows could be skipped\n"
-                      : "\n",
+    fputs(run->plan->lacks_tiles
+              ? "; there was no room for tiles, so only empty rows could be skipped\n"
+              : "\n",
           out);
 }
 

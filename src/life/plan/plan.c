@@ -34,13 +34,12 @@ static double nominal_pace(const plan_candidate *candidate, rank_setup setup)
     return setup_traits(&setup).rows_per_second / (double)rows;
 }
 
-static void take_own_setup(board_plan *plan, const rank_setup *setup, const backend_set *backends)
+static void take_own_setup(board_plan *plan, const rank_setup *setup)
 {
     plan->backend = setup->backend;
     plan->spec = setup->spec;
     plan->on_device = setup->spec.device;
     plan->kernel = plan->on_device ? DEVICE_KERNEL : kernel_name(setup->kernel);
-    plan->lacks_tiles = plan->skips && setup->rows && setup->backend == backends->dense;
     if (!plan->on_device) return;
     plan->device = *setup->spec.device;
     plan->spec.device = &plan->device;
@@ -57,10 +56,12 @@ static bool plan_partition(planner *self, halolife_error *error)
     int64_t depth = min64(BOARD_MAX_HALO_DEPTH, edge_most_depth(request->cols));
     depth = min64(depth, candidate->shape.thinnest_strip);
     plan->nominal_pace = INFINITY;
+    plan->lacks_tiles = false;
     for (int i = 0; i < job->entries; i++) {
-        self->setups[i] = setup_choose(candidate, i);
-        depth = min64(depth, self->setups[i].spec.depth);
-        plan->nominal_pace = fmin(plan->nominal_pace, nominal_pace(candidate, self->setups[i]));
+        const rank_setup setup = self->setups[i] = setup_choose(candidate, i);
+        depth = min64(depth, setup.spec.depth);
+        plan->lacks_tiles |= plan->skips && setup.rows && setup.backend == job->backends.dense;
+        plan->nominal_pace = fmin(plan->nominal_pace, nominal_pace(candidate, setup));
     }
     for (int i = 0; i < job->entries; i++) self->setups[i].spec.depth = depth;
 
@@ -73,7 +74,7 @@ static bool plan_partition(planner *self, halolife_error *error)
                              "; the smallest that works is %" PRId64,
                              plan->max_delay, depth, depth);
     plan->sparse_only = candidate->backend == job->backends.tiled;
-    take_own_setup(plan, &self->setups[plan->rank], &job->backends);
+    take_own_setup(plan, &self->setups[plan->rank]);
     return fit_job(candidate, self->setups, plan) || error_no_memory(error);
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     int ranks, devices;
     int64_t halo_depth, max_delay;
     bool skips;       // the CPUs use tiles wherever they can
+    bool lacks_tiles; // but in some rank they would take too much memory
     bool sparse_only; // memory is taken for live cells alone, so a growing pattern may exhaust it
     double nominal_pace;           // a cautious guess at the generations per second
     double rank_bytes, node_bytes; // the most memory that any rank or node needs
@@ -40,7 +41,6 @@ typedef struct {
     bool on_device;
     device_choice device; // if so
     double device_bytes;  // likewise
-    bool lacks_tiles;     // the job skips, but here tiles would take too much memory
     const strip_backend *backend;
     backend_spec spec; // without the kernel's code, which board_create looks up
     backend_traits traits;

@@ -91,7 +91,8 @@ def test_a_board_beyond_this_node_is_planned():
     assert re.search(r"fits here   no: .* needs 1\d\.?\d* TB", halolife(*board, "--dry-run").stdout)
     job = plan(*board, "--ranks", 1000, "--nodes", 2)
     assert (job["ranks"], job["nodes"], job["threads"], job["fits"]) == (1000, 2, 8, False)
-    assert 1 < job["memory_per_rank_bytes"] / (10**14 / 8 / 1000) < 1.26
+    # The memory bound, and the headroom for strips that change their back end.
+    assert 1 < job["memory_per_rank_bytes"] / (10**14 / 8 / 1000) < 1.25 * 1.05
     assert job["memory_per_node_bytes"] == pytest.approx(500 * job["memory_per_rank_bytes"], 0.01)
 
 

@@ -15,18 +15,19 @@ typedef struct {
     board_layout layout;
 } dense_shared;
 
-typedef struct {
-    life_strip base;
-    const dense_shared *shared;
-    dense_strip cells;
-    uint64_t *saved; // for its sweeps; mapped, since malloc would hold on to it after a move
-    bool touched;
-    int64_t margin_age; // see dense.h
-} dense_state;
-
 static board_layout layout_of(const backend_spec *spec)
 {
     return layout_plan(spec->kernel, spec->cols, spec->torus, spec->depth);
+}
+
+static size_t memory_bytes(const board_layout *layout, int64_t rows, int64_t depth)
+{
+    return (rows + 4 * depth) * layout_row_bytes(layout);
+}
+
+static size_t saved_bytes(const board_layout *layout, int64_t depth)
+{
+    return sweep_saved_rows(depth) * layout_row_bytes(layout);
 }
 
 static backend_traits traits(const backend_spec *spec)
@@ -35,8 +36,8 @@ static backend_traits traits(const backend_spec *spec)
     const int64_t row_bytes = layout_row_bytes(&layout);
     return (backend_traits){
         .row_bytes = (double)row_bytes,
-        .strip_bytes = (double)(strip_bytes(&layout, 0, spec->depth) +
-                                sweep_saved_rows(spec->depth) * row_bytes),
+        .strip_bytes =
+            (double)(memory_bytes(&layout, 0, spec->depth) + saved_bytes(&layout, spec->depth)),
         .rank_bytes = (double)layout_table_bytes(&layout),
         .edge_bytes = spec->depth * row_bytes,
         .rows_per_second = backend_cpu_rate(spec) / (8 * (double)row_bytes),
@@ -59,57 +60,56 @@ static void *open_shared(const backend_spec *spec, halolife_error *error)
     return backend_refuse_memory(error);
 }
 
-static dense_state *state_of(life_strip *strip)
+static void destroy(life_strip *base)
 {
-    return (dense_state *)strip;
-}
-
-static const dense_strip *cells_of(const life_strip *strip)
-{
-    return &((const dense_state *)strip)->cells;
-}
-
-static size_t saved_bytes(const dense_shared *shared)
-{
-    return sweep_saved_rows(shared->spec.depth) * layout_row_bytes(&shared->layout);
-}
-
-static void destroy(life_strip *strip)
-{
-    dense_state *state = state_of(strip);
-    strip_free(&state->cells);
-    if (state->saved) pages_unmap(state->saved, saved_bytes(state->shared));
-    free(state);
+    dense_strip *strip = (dense_strip *)base;
+    if (strip->memory)
+        pages_unmap(strip->memory, memory_bytes(strip->layout, strip->rows, strip->depth));
+    if (strip->saved) pages_unmap(strip->saved, saved_bytes(strip->layout, strip->depth));
+    free(strip->live);
+    free(strip);
 }
 
 static life_strip *create(void *opened, row_range rows, const life_strip *old)
 {
     (void)old;
-    const dense_shared *shared = opened;
-    const backend_spec *spec = &shared->spec;
-    dense_state *state = backend_new_strip(sizeof *state, &backend_dense, spec, rows);
-    if (!state) return NULL;
-    state->shared = shared;
-    state->saved = pages_map(saved_bytes(shared), 1, spec->strips);
-    state->touched = spec->sparse; // the empty space around a pattern takes up no pages
-    if (!state->saved ||
-        !strip_init(&state->cells, &shared->layout, range_count(rows), spec->depth, spec->strips)) {
-        destroy(&state->base);
+    const backend_spec *spec = &((dense_shared *)opened)->spec;
+    const board_layout *layout = &((dense_shared *)opened)->layout;
+    dense_strip *strip = backend_new_strip(sizeof *strip, &backend_dense, spec, rows);
+    if (!strip) return NULL;
+    *strip = (dense_strip){
+        strip->base,
+        layout,
+        range_count(rows),
+        spec->depth,
+        .saved = pages_map(saved_bytes(layout, spec->depth), 1, spec->strips),
+        .origin = 2 * spec->depth,
+        .live = malloc(layout->panel_count * sizeof *strip->live),
+        .touched = spec->sparse, // the empty space around a pattern takes up no pages
+    };
+    // A move fills each panel from two places at once.
+    strip->memory = pages_map(memory_bytes(layout, strip->rows, strip->depth),
+                              2 * layout->panel_count, spec->strips);
+    if (!strip->memory || !strip->saved || !strip->live) {
+        destroy(&strip->base);
         return NULL;
     }
-    if (spec->every_cell) strip_pin(&state->cells);
-    return &state->base;
+    for (int panel = 0; panel < layout->panel_count; panel++)
+        strip_trim(strip, panel, (row_range){0, 0});
+    return &strip->base;
 }
 
-static void prepare(life_strip *strip)
+// The first touch puts the memory on the calling thread's NUMA node.
+static void prepare(life_strip *base)
 {
-    dense_state *state = state_of(strip);
-    if (!state->touched) {
-        strip_touch(&state->cells);
-        memset(state->saved, 0, saved_bytes(state->shared));
-        state->touched = true;
+    dense_strip *strip = (dense_strip *)base;
+    if (!strip->touched) {
+        pages_touch(strip->memory, memory_bytes(strip->layout, strip->rows, strip->depth),
+                    range_count(backend_live_rows(base)) > 0);
+        memset(strip->saved, 0, saved_bytes(strip->layout, strip->depth));
+        strip->touched = true;
     }
-    if (state->cells.edited) strip_renew_margins(&state->cells);
+    if (strip->edited) strip_renew_margins(strip);
 }
 
 // Once it has its memory, nothing can go wrong.
@@ -119,46 +119,9 @@ static bool check(const life_strip *strip, halolife_error *error)
     return true;
 }
 
-static void set_rows(life_strip *strip, row_range rows, const uint8_t *plain)
-{
-    dense_strip *cells = &state_of(strip)->cells;
-    for (int64_t row = rows.first; row < rows.end; row++, plain += strip_plain_bytes(cells))
-        strip_set_row(cells, row - strip->rows.first, plain);
-}
-
-static void get_rows(const life_strip *strip, row_range rows, uint8_t *plain)
-{
-    const dense_strip *cells = cells_of(strip);
-    for (int64_t row = rows.first; row < rows.end; row++, plain += strip_plain_bytes(cells))
-        strip_get_row(cells, row - strip->rows.first, plain);
-}
-
-static void set_cells(life_strip *strip, int64_t row, int64_t col, int64_t count)
-{
-    strip_set_cells(&state_of(strip)->cells, row - strip->rows.first, col, count);
-}
-
-static int64_t count(const life_strip *strip)
-{
-    return strip_population(cells_of(strip));
-}
-
-static row_range live_rows(const life_strip *strip, row_range rows)
-{
-    const row_range live = strip_live_rows(cells_of(strip));
-    return range_overlap(rows,
-                         (row_range){strip->rows.first + live.first, strip->rows.first + live.end});
-}
-
-static row_range occupied_rows(const life_strip *strip)
-{
-    const row_range rows = strip_occupied_rows(cells_of(strip));
-    return (row_range){strip->rows.first + rows.first, strip->rows.first + rows.end};
-}
-
 double dense_workload(const life_strip *strip)
 {
-    const dense_strip *cells = cells_of(strip);
+    const dense_strip *cells = (const dense_strip *)strip;
     int64_t rows = 0;
     for (int panel = 0; panel < cells->layout->panel_count; panel++)
         rows += range_count(cells->live[panel]);
@@ -170,64 +133,39 @@ static strip_profile profile(const life_strip *strip)
     return backend_even_profile(dense_workload(strip));
 }
 
-static void drop_rows(life_strip *strip, row_range rows)
+static int64_t next_age(const board_layout *layout, int64_t age, int64_t generations)
 {
-    strip_drop(&state_of(strip)->cells, backend_own_rows(strip, rows));
-}
-
-static void adopt_rows(life_strip *strip, life_strip *from, row_range rows)
-{
-    assert(from->backend == strip->backend);
-    dense_state *state = state_of(strip), *old = state_of(from);
-    state->margin_age = old->margin_age;
-    if (range_count(rows))
-        strip_adopt(&state->cells, rows.first - strip->rows.first, &old->cells,
-                    backend_own_rows(from, rows));
+    return (age + generations > layout->margin ? 0 : age) + generations;
 }
 
 int64_t dense_next_age(const void *shared, int64_t age, int64_t generations)
 {
-    const int64_t margin = ((const dense_shared *)shared)->layout.margin;
-    return (age + generations > margin ? 0 : age) + generations;
+    return next_age(&((const dense_shared *)shared)->layout, age, generations);
 }
 
-static void export_edges(life_strip *strip, const strip_step *step, edge_box boxes[2])
+static void export_edges(life_strip *base, const strip_step *step, edge_box boxes[2])
 {
-    dense_state *state = state_of(strip);
-    assert(!state->cells.edited);
-    const int64_t age = dense_next_age(state->shared, state->margin_age, step->generations);
-    if (age < state->margin_age + step->generations) strip_renew_margins(&state->cells);
-    state->margin_age = age;
-    assert(state->margin_age <= state->shared->layout.margin);
+    dense_strip *strip = (dense_strip *)base;
+    assert(!strip->edited);
+    const int64_t age = next_age(strip->layout, strip->margin_age, step->generations);
+    if (age < strip->margin_age + step->generations) strip_renew_margins(strip);
+    strip->margin_age = age;
+    assert(age <= strip->layout->margin);
     for (int side = TOP; side <= BOTTOM; side++)
-        if (strip->has_neighbour[side])
-            edges_export(&state->cells, side, step->generations, &boxes[side]);
+        if (base->has_neighbour[side]) edges_export(strip, side, step->generations, &boxes[side]);
 }
 
-static strip_sweep sweep_of(life_strip *strip, const strip_step *step)
-{
-    dense_state *state = state_of(strip);
-    return (strip_sweep){&state->cells, strip->spec->rule, *step, strip->has_neighbour,
-                         state->saved};
-}
-
-static void advance_interior(life_strip *strip, const strip_step *step)
-{
-    const strip_sweep sweep = sweep_of(strip, step);
-    sweep_interior(&sweep);
-}
-
-static step_work finish_edges(life_strip *strip, const strip_step *step,
+static step_work finish_edges(life_strip *base, const strip_step *step,
                               const strip_edge *const halos[2])
 {
-    const double before = dense_workload(strip), generations = (double)step->generations;
+    dense_strip *strip = (dense_strip *)base;
+    const double before = dense_workload(base), generations = (double)step->generations;
     strided_rows rows[2];
     for (int side = TOP; side <= BOTTOM; side++)
-        rows[side] = edges_import(&state_of(strip)->cells, side, step->generations, halos[side]);
-    const strip_sweep sweep = sweep_of(strip, step);
-    sweep_edges(&sweep, rows);
+        rows[side] = edges_import(strip, side, step->generations, halos[side]);
+    sweep_edges(strip, step, rows);
     // Rows that die in a sweep are computed all the same.
-    const double after = dense_workload(strip);
+    const double after = dense_workload(base);
     return (step_work){fmax(before, after) * generations, after * generations};
 }
 
@@ -241,8 +179,8 @@ double dense_row_cells(const void *shared, row_range cols)
 
 void dense_resume(life_strip *strip, int64_t age)
 {
-    state_of(strip)->touched = true;
-    state_of(strip)->margin_age = age;
+    ((dense_strip *)strip)->touched = true;
+    ((dense_strip *)strip)->margin_age = age;
     prepare(strip);
 }
 
@@ -254,17 +192,17 @@ const strip_backend backend_dense = {
     .destroy = destroy,
     .prepare = prepare,
     .check = check,
-    .set_rows = set_rows,
-    .set_cells = set_cells,
-    .get_rows = get_rows,
+    .set_rows = strip_set_rows,
+    .set_cells = strip_set_cells,
+    .get_rows = strip_get_rows,
     .get_stretch = backend_get_whole_row,
-    .count = count,
-    .live_rows = live_rows,
-    .occupied_rows = occupied_rows,
+    .count = strip_count,
+    .live_rows = strip_live_rows,
+    .occupied_rows = strip_occupied_rows,
     .profile = profile,
-    .drop_rows = drop_rows,
-    .adopt_rows = adopt_rows,
+    .drop_rows = strip_drop_rows,
+    .adopt_rows = strip_adopt_rows,
     .export_edges = export_edges,
-    .sweep_interior = advance_interior,
+    .sweep_interior = sweep_interior,
     .finish_edges = finish_edges,
 };

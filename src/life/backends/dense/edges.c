@@ -15,7 +15,8 @@ void edges_export(const dense_strip *strip, int side, int64_t rows, const edge_b
     const int64_t first = side == TOP ? 0 : strip->rows - rows;
     const int kind = own_kind(layout);
     strip_edge *edge = box->edge;
-    if (!range_count(range_overlap(strip_live_rows(strip), (row_range){first, first + rows}))) {
+    const int64_t top = strip->base.rows.first + first;
+    if (!range_count(strip_live_rows(&strip->base, (row_range){top, top + rows}))) {
         *edge = (strip_edge){EDGE_DEAD, kind};
     } else if (box->wanted == kind) {
         const int64_t words = rows * layout->words;
@@ -27,7 +28,8 @@ void edges_export(const dense_strip *strip, int side, int64_t rows, const edge_b
         const int64_t words = edge_plain_words(layout->cols);
         *edge = (strip_edge){EDGE_PLAIN, kind, rows * words};
         for (int64_t row = 0; row < rows; row++)
-            strip_get_row(strip, first + row, (uint8_t *)(edge->words + row * words));
+            strip_get_rows(&strip->base, (row_range){top + row, top + row + 1},
+                           (uint8_t *)(edge->words + row * words));
     }
 }
 

@@ -1,50 +1,10 @@
 #include "life/backends/dense/strip.h"
 
-#include "base/integer.h"
 #include "base/os/pages.h"
+#include "life/backends/common.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
-
-int64_t strip_bytes(const board_layout *layout, int64_t rows, int64_t depth)
-{
-    return (rows + 4 * depth) * layout_row_bytes(layout);
-}
-
-bool strip_init(dense_strip *strip, const board_layout *layout, int64_t rows, int64_t depth,
-                int strips)
-{
-    *strip = (dense_strip){layout, rows, depth, .origin = 2 * depth};
-    // A move fills each panel from two places at once.
-    strip->memory = pages_map(strip_bytes(layout, rows, depth), 2 * layout->panel_count, strips);
-    if (!strip->memory) return false;
-    strip->live = malloc(layout->panel_count * sizeof *strip->live);
-    if (!strip->live) return false;
-    for (int panel = 0; panel < layout->panel_count; panel++)
-        strip->live[panel] = (row_range){strip->rows, 0};
-    return true;
-}
-
-void strip_free(dense_strip *strip)
-{
-    if (strip->memory)
-        pages_unmap(strip->memory, strip_bytes(strip->layout, strip->rows, strip->depth));
-    free(strip->live);
-}
-
-void strip_pin(dense_strip *strip)
-{
-    strip->pinned = true;
-    for (int panel = 0; panel < strip->layout->panel_count; panel++)
-        strip->live[panel] = (row_range){0, strip->rows};
-}
-
-void strip_touch(dense_strip *strip)
-{
-    pages_touch(strip->memory, strip_bytes(strip->layout, strip->rows, strip->depth),
-                range_count(strip_live_rows(strip)) > 0);
-}
 
 static bool within(row_range range, int64_t row)
 {
@@ -56,7 +16,7 @@ static void widen(row_range *range, row_range more)
     *range = (row_range){min64(range->first, more.first), max64(range->end, more.end)};
 }
 
-void strip_set_row(dense_strip *strip, int64_t row, const uint8_t *plain)
+static void set_row(dense_strip *strip, int64_t row, const uint8_t *plain)
 {
     assert(row >= 0 && row < strip->rows);
     const board_layout *layout = strip->layout;
@@ -70,7 +30,13 @@ void strip_set_row(dense_strip *strip, int64_t row, const uint8_t *plain)
     strip->edited = true;
 }
 
-void strip_get_row(const dense_strip *strip, int64_t row, uint8_t *plain)
+void strip_set_rows(life_strip *base, row_range rows, const uint8_t *plain)
+{
+    for (int64_t row = rows.first; row < rows.end; row++, plain += divide_up(base->spec->cols, 8))
+        set_row((dense_strip *)base, row - base->rows.first, plain);
+}
+
+static void get_row(const dense_strip *strip, int64_t row, uint8_t *plain)
 {
     assert(row >= 0 && row < strip->rows);
     const board_layout *layout = strip->layout;
@@ -84,8 +50,16 @@ void strip_get_row(const dense_strip *strip, int64_t row, uint8_t *plain)
     }
 }
 
-void strip_set_cells(dense_strip *strip, int64_t row, int64_t col, int64_t count)
+void strip_get_rows(const life_strip *base, row_range rows, uint8_t *plain)
 {
+    for (int64_t row = rows.first; row < rows.end; row++, plain += divide_up(base->spec->cols, 8))
+        get_row((const dense_strip *)base, row - base->rows.first, plain);
+}
+
+void strip_set_cells(life_strip *base, int64_t row, int64_t col, int64_t count)
+{
+    dense_strip *strip = (dense_strip *)base;
+    row -= base->rows.first;
     const board_layout *layout = strip->layout;
     assert(row >= 0 && row < strip->rows && col >= 0 && col + count <= layout->cols);
     for (int64_t end = col + count; col < end;) {
@@ -101,25 +75,28 @@ void strip_set_cells(dense_strip *strip, int64_t row, int64_t col, int64_t count
     strip->edited = true;
 }
 
-static void drop_in_panel(dense_strip *strip, int panel, row_range rows)
+static void drop_in_panel(dense_strip *strip, int panel, row_range own)
 {
-    pages_drop(strip_row(strip, panel, rows.first), strip_row(strip, panel, rows.end));
+    assert(own.first >= 0 && own.end <= strip->rows);
+    pages_drop(strip_row(strip, panel, own.first), strip_row(strip, panel, own.end));
 }
 
-void strip_drop(dense_strip *strip, row_range rows)
+void strip_drop_rows(life_strip *base, row_range rows)
 {
-    assert(rows.first >= 0 && rows.end <= strip->rows);
+    dense_strip *strip = (dense_strip *)base;
     for (int panel = 0; panel < strip->layout->panel_count; panel++)
-        drop_in_panel(strip, panel, rows);
+        drop_in_panel(strip, panel, backend_own_rows(base, rows));
 }
 
-void strip_adopt(dense_strip *strip, int64_t first, dense_strip *from, row_range rows)
+void strip_adopt_rows(life_strip *base, life_strip *old, row_range rows)
 {
+    dense_strip *strip = (dense_strip *)base, *from = (dense_strip *)old;
     assert(strip->layout == from->layout && !from->edited);
-    assert(first >= 0 && first + range_count(rows) <= strip->rows);
+    strip->margin_age = from->margin_age;
     const int64_t row_bytes = strip->layout->words * (int64_t)sizeof(uint64_t);
-    const int64_t shift = first - rows.first;
-    for (int panel = 0; panel < strip->layout->panel_count; panel++) {
+    const int64_t shift = old->rows.first - base->rows.first;
+    rows = backend_own_rows(old, rows);
+    for (int panel = 0; range_count(rows) && panel < strip->layout->panel_count; panel++) {
         const row_range live = range_overlap(rows, from->live[panel]);
         if (range_count(live)) {
             pages_move(strip_row(strip, panel, live.first + shift),
@@ -130,8 +107,9 @@ void strip_adopt(dense_strip *strip, int64_t first, dense_strip *from, row_range
     }
 }
 
-int64_t strip_population(const dense_strip *strip)
+int64_t strip_count(const life_strip *base)
 {
+    const dense_strip *strip = (const dense_strip *)base;
     const board_layout *layout = strip->layout;
     int64_t alive = 0;
     for (int panel = 0; panel < layout->panel_count; panel++) {
@@ -143,12 +121,22 @@ int64_t strip_population(const dense_strip *strip)
     return alive;
 }
 
-row_range strip_live_rows(const dense_strip *strip)
+static row_range live_in_any_panel(const dense_strip *strip)
 {
     row_range live = {strip->rows, 0};
     for (int panel = 0; panel < strip->layout->panel_count; panel++)
         widen(&live, strip->live[panel]);
     return live;
+}
+
+static row_range on_board(const life_strip *base, row_range own)
+{
+    return (row_range){base->rows.first + own.first, base->rows.first + own.end};
+}
+
+row_range strip_live_rows(const life_strip *base, row_range rows)
+{
+    return range_overlap(rows, on_board(base, live_in_any_panel((const dense_strip *)base)));
 }
 
 void strip_renew_margins(dense_strip *strip)
@@ -157,7 +145,7 @@ void strip_renew_margins(dense_strip *strip)
     strip->edited = false;
     if (layout->margin == LAYOUT_NO_MARGIN) return;
 
-    const row_range live = strip_live_rows(strip);
+    const row_range live = live_in_any_panel(strip);
     if (range_count(live))
         layout_fill_margins(layout, strip_row(strip, 0, live.first),
                             strip_panel_rows(strip) * layout->words, range_count(live));
@@ -176,15 +164,17 @@ static row_range trimmed(const dense_strip *strip, int panel, row_range range)
 
 void strip_trim(dense_strip *strip, int panel, row_range range)
 {
-    strip->live[panel] = strip->pinned ? (row_range){0, strip->rows} : trimmed(strip, panel, range);
+    strip->live[panel] =
+        strip->base.spec->every_cell ? (row_range){0, strip->rows} : trimmed(strip, panel, range);
 }
 
-row_range strip_occupied_rows(const dense_strip *strip)
+row_range strip_occupied_rows(const life_strip *base)
 {
+    const dense_strip *strip = (const dense_strip *)base;
     row_range occupied = {strip->rows, 0};
     for (int panel = 0; panel < strip->layout->panel_count; panel++)
         widen(&occupied, trimmed(strip, panel, strip->live[panel]));
-    return occupied;
+    return on_board(base, occupied);
 }
 
 bool words_are_dead(const uint64_t *words, int64_t count)

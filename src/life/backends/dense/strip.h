@@ -1,20 +1,23 @@
 // One thread's rows: their memory, and cells going in and out of it.
 #pragma once
 
+#include "life/backend.h"
 #include "life/backends/dense/layout.h"
-#include "life/partition.h"
 
 // Each panel's rows lie together, with 4 * depth spare ones: the halos' and the room to drift in.
-// Between sweeps, all memory outside a panel's live range is zero.
+// Between sweeps, all memory outside a panel's live range is zero. With the spec's every_cell, that
+// range is always all rows.
 typedef struct {
+    life_strip base;
     const board_layout *layout;
-    int64_t rows; // the functions below count them from the strip's first
-    int64_t depth;
+    int64_t rows, depth; // rows are counted from the strip's first, except in a back end's calls
     uint64_t *memory;
-    int64_t origin;  // where row 0 now lies among a panel's rows, from depth to 3 * depth
-    row_range *live; // of each panel; {rows, 0} when it is empty
-    bool edited;     // cells were set since the margins were last renewed
-    bool pinned;     // the live ranges are all rows, dead or not
+    uint64_t *saved;    // for its sweeps; mapped, since malloc would hold on to it after a move
+    int64_t origin;     // where row 0 now lies among a panel's rows, from depth to 3 * depth
+    row_range *live;    // of each panel; {rows, 0} when it is empty
+    int64_t margin_age; // see dense.h
+    bool edited;        // cells were set since the margins were last renewed
+    bool touched;       // its memory needs no first touch
 } dense_strip;
 
 // Some rows of all panels, top to bottom.
@@ -22,20 +25,6 @@ typedef struct {
     const uint64_t *words; // of the first panel; NULL if all rows are dead
     int64_t panel_words;   // from one panel to the next
 } strided_rows;
-
-int64_t strip_bytes(const board_layout *layout, int64_t rows, int64_t depth);
-
-// One of a rank's `strips`. The memory stays untouched until cells come. False if it runs out;
-// strip_free is due either way.
-bool strip_init(dense_strip *strip, const board_layout *layout, int64_t rows, int64_t depth,
-                int strips);
-void strip_free(dense_strip *strip);
-
-// From now on, sweeps compute every row.
-void strip_pin(dense_strip *strip);
-
-// Has the calling thread touch the memory first, which puts it on that thread's NUMA node.
-void strip_touch(dense_strip *strip);
 
 static inline int64_t strip_panel_rows(const dense_strip *strip)
 {
@@ -48,23 +37,15 @@ static inline uint64_t *strip_row(const dense_strip *strip, int panel, int64_t r
            (panel * strip_panel_rows(strip) + strip->origin + row) * strip->layout->words;
 }
 
-static inline int64_t strip_plain_bytes(const dense_strip *strip)
-{
-    return divide_up(strip->layout->cols, 8);
-}
-
-void strip_set_row(dense_strip *strip, int64_t row, const uint8_t *plain);
-void strip_get_row(const dense_strip *strip, int64_t row, uint8_t *plain);
-void strip_set_cells(dense_strip *strip, int64_t row, int64_t col, int64_t count);
-int64_t strip_population(const dense_strip *strip);
-row_range strip_live_rows(const dense_strip *strip);     // of all panels together
-row_range strip_occupied_rows(const dense_strip *strip); // likewise, even if it is pinned
-
-// Gives back the memory of rows that will never be read again.
-void strip_drop(dense_strip *strip, row_range rows);
-
-// Takes over another strip's rows, from its own row `first` on, and drops them there.
-void strip_adopt(dense_strip *strip, int64_t first, dense_strip *from, row_range rows);
+// As a back end's calls.
+void strip_set_rows(life_strip *base, row_range rows, const uint8_t *plain);
+void strip_set_cells(life_strip *base, int64_t row, int64_t col, int64_t count);
+void strip_get_rows(const life_strip *base, row_range rows, uint8_t *plain);
+int64_t strip_count(const life_strip *base);
+row_range strip_live_rows(const life_strip *base, row_range rows);
+row_range strip_occupied_rows(const life_strip *base);
+void strip_drop_rows(life_strip *base, row_range rows);
+void strip_adopt_rows(life_strip *base, life_strip *old, row_range rows);
 
 void strip_renew_margins(dense_strip *strip);
 

@@ -24,7 +24,9 @@ enum {
 
 // One panel of a strip, turned so that the sweep runs from its near end, row 0, to its far end.
 typedef struct {
-    const strip_sweep *sweep;
+    const strip_step *step;
+    life_rule rule;
+    const bool *neighbour;
     const board_layout *layout;
     const board_panel *panel;
     uint64_t *origin, *saved;
@@ -46,24 +48,24 @@ static row_range turned(const dense_strip *strip, row_range range)
                             : (row_range){strip->rows - range.end, strip->rows - range.first};
 }
 
-static panel_view view_panel(const strip_sweep *sweep, int panel)
+static panel_view view_panel(const dense_strip *strip, const strip_step *step, int panel)
 {
-    const dense_strip *strip = sweep->strip;
     const board_layout *layout = strip->layout;
     bool down = runs_down(strip);
     assert(strip->origin >= strip->depth && strip->origin <= 3 * strip->depth);
-    assert(sweep->step.generations >= 1 &&
-           sweep->step.generations <= min64(strip->depth, strip->rows));
+    assert(step->generations >= 1 && step->generations <= min64(strip->depth, strip->rows));
     return (panel_view){
-        .sweep = sweep,
+        .step = step,
+        .rule = strip->base.spec->rule,
+        .neighbour = strip->base.has_neighbour,
         .layout = layout,
         .panel = &layout->panels[panel],
         .origin = strip_row(strip, panel, down ? 0 : strip->rows - 1),
-        .saved = sweep->saved + panel * sweep_saved_rows(strip->depth) * layout->words,
+        .saved = strip->saved + panel * sweep_saved_rows(strip->depth) * layout->words,
         .pitch = down ? layout->words : -layout->words,
         .row_size = layout->words * sizeof(uint64_t),
         .rows = strip->rows,
-        .depth = sweep->step.generations,
+        .depth = step->generations,
         .near = down ? TOP : BOTTOM,
         .far = down ? BOTTOM : TOP,
         .live = turned(strip, strip->live[panel]),
@@ -82,7 +84,7 @@ static uint64_t *span(const panel_view *view, int64_t first, int64_t count)
 }
 
 // Brings positions `from` up to `to` to generation g, but for those that life can't have reached.
-static void step(const panel_view *view, int64_t g, int64_t from, int64_t to)
+static void advance(const panel_view *view, int64_t g, int64_t from, int64_t to)
 {
     from = max64(from, view->live.first - 2 * g);
     to = min64(to, view->live.end);
@@ -92,9 +94,9 @@ static void step(const panel_view *view, int64_t g, int64_t from, int64_t to)
     const life_kernel *kernel = view->layout->kernel;
     const int vectors = view->layout->vectors;
     const kernel_shape shape = {vectors, view->layout->wraps, view->panel->wall};
-    kernel->step(at(view, from), view->pitch, to - from, shape, view->sweep->rule);
+    kernel->step(at(view, from), view->pitch, to - from, shape, view->rule);
 
-    int64_t *populations = &view->sweep->step.populations[g - 1];
+    int64_t *populations = &view->step->populations[g - 1];
     if (*populations < 0) return;
     from = max64(from, -g);
     to = min64(to, view->rows - g);
@@ -112,7 +114,7 @@ static uint64_t *saved_pair(const panel_view *view, int64_t g)
 // allow. Meanwhile it prefetches as many rows again.
 static void advance_front(const panel_view *view, int64_t front, int64_t end)
 {
-    const bool *neighbour = view->sweep->neighbour;
+    const bool *neighbour = view->neighbour;
     int64_t coming = max64(0, min64(end - front, view->rows - end));
     const uint64_t *line = span(view, end, coming), *last = line + coming * view->layout->words;
     int64_t lines = divide_up(last - line, LINE_WORDS * view->depth);
@@ -125,7 +127,7 @@ static void advance_front(const panel_view *view, int64_t front, int64_t end)
         int64_t border = neighbour[view->far] ? INT64_MAX : view->rows - g;
         if (neighbour[view->near] && from < 0 && to >= 0)
             memcpy(saved_pair(view, g - 1), span(view, 0, 2), 2 * view->row_size);
-        step(view, g, max64(from, first), min64(to, border));
+        advance(view, g, max64(from, first), min64(to, border));
         if (from < border && to >= border) memset(at(view, border), 0, view->row_size);
     }
 }
@@ -138,17 +140,17 @@ static void advance_fronts(const panel_view *view, int64_t first, int64_t last, 
         bool empty = end <= view->live.first || front - lag >= view->live.end;
         if (empty && front >= lag) continue; // the first blocks also save the near edge's pairs
         advance_front(view, front, end);
-        if (polling && blocks++ % POLL_BLOCKS == 0)
-            view->sweep->step.poll(view->sweep->step.context);
+        if (polling && blocks++ % POLL_BLOCKS == 0) view->step->poll(view->step->context);
     }
 }
 
-void sweep_interior(const strip_sweep *sweep)
+void sweep_interior(life_strip *base, const strip_step *step)
 {
-    for (int panel = 0; panel < sweep->strip->layout->panel_count; panel++) {
-        panel_view view = view_panel(sweep, panel);
-        int64_t last = view.rows + (sweep->neighbour[view.far] ? 0 : view.depth);
-        advance_fronts(&view, 0, last, sweep->step.poll != NULL);
+    const dense_strip *strip = (dense_strip *)base;
+    for (int panel = 0; panel < strip->layout->panel_count; panel++) {
+        panel_view view = view_panel(strip, step, panel);
+        int64_t last = view.rows + (view.neighbour[view.far] ? 0 : view.depth);
+        advance_fronts(&view, 0, last, step->poll != NULL);
     }
 }
 
@@ -178,7 +180,7 @@ static void finish_near_edge(panel_view *view, const uint64_t *halo)
     memcpy(saved_pair(view, view->depth), pair, 2 * view->row_size);
     for (int64_t g = 1; g <= view->depth; g++) {
         memcpy(pair, saved_pair(view, g - 1), 2 * view->row_size);
-        step(view, g, -view->depth, 0);
+        advance(view, g, -view->depth, 0);
     }
     memcpy(pair, saved_pair(view, view->depth), 2 * view->row_size);
 }
@@ -196,15 +198,14 @@ static const uint64_t *in_panel(strided_rows rows, int panel)
     return rows.words ? rows.words + panel * rows.panel_words : NULL;
 }
 
-void sweep_edges(const strip_sweep *sweep, const strided_rows halos[2])
+void sweep_edges(dense_strip *strip, const strip_step *step, const strided_rows halos[2])
 {
-    dense_strip *strip = sweep->strip;
     const int panels = strip->layout->panel_count;
-    const int64_t depth = sweep->step.generations;
+    const int64_t depth = step->generations;
     for (int panel = 0; panel < panels; panel++) {
-        panel_view view = view_panel(sweep, panel);
-        if (sweep->neighbour[view.far]) finish_far_edge(&view, in_panel(halos[view.far], panel));
-        if (sweep->neighbour[view.near]) finish_near_edge(&view, in_panel(halos[view.near], panel));
+        panel_view view = view_panel(strip, step, panel);
+        if (view.neighbour[view.far]) finish_far_edge(&view, in_panel(halos[view.far], panel));
+        if (view.neighbour[view.near]) finish_near_edge(&view, in_panel(halos[view.near], panel));
         row_range reach = {max64(view.live.first - depth, 0),
                            min64(view.live.end + depth, view.rows)};
         strip->live[panel] = turned(strip, reach);

@@ -6,26 +6,18 @@
 // the drift back and begins each where the cache is still warm.
 #pragma once
 
-#include "life/backend.h"
 #include "life/backends/dense/strip.h"
 
-typedef struct {
-    dense_strip *strip;
-    life_rule rule;
-    strip_step step;       // for no more generations than the strip's margins still last
-    const bool *neighbour; // as life_strip's has_neighbour
-    uint64_t *saved;       // room for sweep_saved_rows rows of the board
-} strip_sweep;
-
+// The rows of the board that a strip's `saved` has room for.
 static inline int64_t sweep_saved_rows(int64_t depth)
 {
     return 2 * (depth + 1);
 }
 
-// Advances all that doesn't depend on the neighbours. It doesn't touch the rows beyond a side that
-// has one, which stay zero.
-void sweep_interior(const strip_sweep *sweep);
+// Advances all that doesn't depend on the neighbours, by no more generations than the margins still
+// last. It doesn't touch the rows beyond a side that has one, which stay zero.
+void sweep_interior(life_strip *base, const strip_step *step);
 
 // Advances the rest, and ends the sweep. halos[side] has that neighbour's nearest rows, one for
 // each generation, as they were before the sweep.
-void sweep_edges(const strip_sweep *sweep, const strided_rows halos[2]);
+void sweep_edges(dense_strip *strip, const strip_step *step, const strided_rows halos[2]);

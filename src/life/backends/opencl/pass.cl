@@ -37,7 +37,8 @@ INLINE item_row next_row(const item_walk *walk, item_row above, item_row middle,
         const cell_pair pair = CIRCUIT(sums[j], sums[j + 1], sums[j + 2], sums[j + 3], 0);
         next.word[j] = pair.b, next.word[j + 1] = pair.c;
     }
-    // Nothing lives beyond a dead cell there. The left border needs none: zeros are shifted in.
+    // Keeping the cell just past the right border dead is enough. The left border needs none: zeros
+    // are shifted in.
     next.word[WALL_WORD] &= walk->wall;
     return next;
 }
@@ -106,7 +107,7 @@ INLINE void careful_step(item_walk *walk, int first, int taken, item_populations
 }
 
 // Both kernels write the rows from `first` up to `end`, of a field that has `rows`. The arguments
-// after `generations` are for a populations: `tally` has a sum for each generation of the step, of
+// after `generations` are for counting: `tally` has a sum for each generation of the step, of
 // which `done` came before this pass; `wanted` has a bit for each of this pass's; and two ranges of
 // rows are counted.
 #define PASS_ARGUMENTS                                                                             \
@@ -142,7 +143,8 @@ __kernel void pass(PASS_ARGUMENTS)
     if (id / items * (long)chunk >= end - first) return;
     first += id / items * chunk;
     item_walk walk = start_walk(from, to, id % items, items, cols, wrap, rows, first, generations);
-    // All chunks end with care, as the last must: work items that run together wait for each other.
+    // Every chunk ends with the slower, general step, although only the last needs it: work items
+    // that run together wait for each other anyway.
     const int total = min(chunk, end - first) + 2 * DEPTH;
     int taken = 0;
     ROLLED_FOR (int until = generations < DEPTH ? total : 2 * DEPTH; taken < total; until = total) {

@@ -99,7 +99,7 @@ def test_off_computes_even_an_empty_board():
     assert "--skip" in refusal(*empty, "--skip", "sometimes")
 
 
-@pytest.mark.quick
+@pytest.mark.quick("src/life/backends")
 def test_a_strip_returns_to_the_wavefront_when_it_wakes(tmp_path):
     """Tiles would compute only where there is life, and the wavefront computes whole rows."""
     line = "".join(random.Random(1).choices("bo", k=5000))
