@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 // 64 cells. Each draws a uniform number one binary digit at a time, and is alive if that comes out
-// below the density. A density of 1/2 is settled by one digit, and any other by about eight.
+// below the density. A density of 1/2 is decided by one digit, and any other by about eight.
 static uint64_t soup_word(uint64_t seed, uint64_t density_digits, uint64_t row, uint64_t word)
 {
     uint64_t alive = 0, tied = UINT64_MAX;

@@ -104,3 +104,21 @@ Test(board, skipped_panels_are_no_part_of_a_workers_speed)
     cr_assert_float_eq(board->workers[0].work.computed, 3000.0 / 15, 1e-6);
     halolife_board_destroy(board);
 }
+
+Test(board, like_neighbours_exchange_their_own_kind_of_edge_from_the_second_step_on)
+{
+    for (int every_cell = 0; every_cell < 2; every_cell++) {
+        life_board *board =
+            make_board((board_request){2000, 500, RULE_CONWAY, .threads = 2, .kernel = "portable",
+                                       .halo_depth = 8, .every_cell = every_cell});
+        board_fill_soup(board, 1, 0.5);
+        const strip_halos *halos = &board->workers[0].halos;
+        halolife_error error;
+        cr_assert(board_advance(board, &(board_epoch){8}, &error));
+        cr_assert_eq(halos->incoming[BOTTOM]->kind, EDGE_PLAIN);
+        cr_assert(board_advance(board, &(board_epoch){8}, &error));
+        cr_assert_eq(halos->incoming[BOTTOM]->kind, EDGE_STRIDED + kernel_portable.lanes);
+        cr_assert_eq(halos->incoming[TOP]->kind, EDGE_DEAD);
+        halolife_board_destroy(board);
+    }
+}
