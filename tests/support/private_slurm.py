@@ -107,7 +107,8 @@ class Slurm:
             *("nsenter", f"--net=/proc/{process.pid}/ns/net", "env"),
             f"SLURM_CONF={home}/slurm.conf",
             f"PATH={build()}:{home}/bin:{PATH}",
-            f"TMPDIR={home}/tmp",  # clusters that run at once have the same host names and job ids
+            # Clusters that run at once have the same host names and job ids.
+            f"OMPI_MCA_orte_tmpdir_base={home}/tmp",
             "OMPI_MCA_btl=self,vader,tcp",
             "OMPI_MCA_hwloc_base_binding_policy=none",
         ]
