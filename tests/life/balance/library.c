@@ -1,7 +1,7 @@
 // A program that asks for its band once, and holds on to it. With random_policy.c, rows move under
 // it in every call. Prints the moves with the balance on and off.
-#include "tests/sync/check.h"
 #include "life/board.h"
+#include "tests/sync/check.h"
 
 #include <halolife/life.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // Rank 0 sends a large message, and then waits for its device in each way that a session has. The
 // device stands still until rank 1 has the message, which it tells through the file "received".
-#include "tests/sync/check.h"
 #include "base/os/wall.h"
 #include "life/backends/opencl/step.h"
 #include "life/device_choose.h"
+#include "tests/sync/check.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
