@@ -23,7 +23,8 @@ def test_kernels_of_this_cpu(variant):
 
 def test_neon_under_qemu(tmp_path):
     sources = [ROOT / f"kernels/{name}.c" for name in ("dispatch", "neon", *ALWAYS)]
-    flags = ["-std=c17", "-D_GNU_SOURCE", "-O2", "-Wall", "-Werror", "-static", f"-I{ROOT}"]
+    flags = ["-std=c17", "-D_GNU_SOURCE", "-O2", "-Wall", "-Werror", "-static"]
+    flags += [f"-I{ROOT}", f"-I{ROOT}/include"]
     sources += [ROOT / f"tests/kernels/{name}.c" for name in ("check", "check_tiles", "main")]
     check = tmp_path / "check"
     execute(["aarch64-linux-gnu-gcc", *flags, *sources, "-o", check])

@@ -29,7 +29,7 @@ def test_the_check_notices_one_wrong_bit_in_a_table(tmp_path):
         assert text.count(right) == 1
         (tmp_path / "kernels" / name).write_text(text.replace(right, wrong))
     sources = [ROOT / f"tools/circuits/{name}.c" for name in ("check", "plain_gates")]
-    flags = ["-O1", f"-I{tmp_path}", f"-I{ROOT}", "-o", tmp_path / "check"]
+    flags = ["-O1", f"-I{tmp_path}", f"-I{ROOT}", f"-I{ROOT}/include", "-o", tmp_path / "check"]
     execute(["cc", *flags, *sources, build() / "kernels/libkernels.a"])
     assert execute([tmp_path / "check"], code=1).stdout.splitlines()[-2:] == [
         f"{name}: wrong with birth 0x8, survival 0xc"
