@@ -88,7 +88,7 @@ def check_bench(env, scratch, launchers):
     execute([bench, "report", "study"], env=env, cwd=scratch)
     page = (scratch / "study/report.html").read_text()
     assert all(f"strong-{launcher}" in page for launcher in launchers)
-    assert "invalid choice" in execute([bench, "speed"], env=env, code=2).stderr
+    assert "'speed' is none of" in execute([bench, "speed"], env=env, code=2).stderr
 
 
 def check_meson_test(build):
