@@ -58,8 +58,7 @@ bool board_advance(life_board *board, const board_epoch *epoch, halolife_error *
     omp_set_dynamic(false);
     bool ok = epoch->generations == 0 || advance(board, epoch, error);
     omp_set_dynamic(dynamic);
-    // A failed device's dead rows may have reached any rank, in halos or in the last move.
-    if ((ok && !board->plan->devices) || board_check(board, &board->failure)) return ok;
-    *error = board->failure;
-    return false;
+    // A device can fail at any time, and the move that puts the bands back can run out of memory.
+    const bool needs_check = !ok || board->plan->devices || board->plan->keeps_bands;
+    return (!needs_check || epoch_check(board, error)) && ok;
 }

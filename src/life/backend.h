@@ -34,6 +34,7 @@ typedef struct {
     bool sparse_only;       // it takes none for rows, and keeps to the budget instead
     bool changes_storage;   // a strip may copy itself into new memory during a run
     int64_t edge_bytes;     // the most in an edge's words; with sparse_only, their room at first
+    int first_kind;         // of edge, until a neighbour has asked for one; by default plain
     double rows_per_second; // that a slow worker advances by a generation
     int64_t seam_cols;      // it splits its work every so many columns, so --verify looks there
     struct {
@@ -47,8 +48,8 @@ typedef struct {
     // populations[g - 1] >= 0 asks for the population after g generations, which is added to it.
     int64_t *populations;
     bool is_last; // of its epoch, so no work may be left running after it
-    // For sweep_interior, with the context. It calls the first now and then, unless that is NULL.
-    // If it can't begin without the halos, the second waits for them.
+    // sweep_interior calls these with the context: `poll` now and then, unless it is NULL, and
+    // `await_halos` if it can't begin without the halos.
     void (*poll)(void *context);
     const strip_edge *const *(*await_halos)(void *context);
     void *context;
@@ -93,8 +94,8 @@ struct strip_backend {
     life_strip *(*create)(void *shared, row_range rows, const life_strip *old);
     void (*destroy)(life_strip *strip);
 
-    // From the thread that will advance it, before each epoch and after a move. Takes up the
-    // memory, and does what would otherwise slow the first step.
+    // From the thread that will advance it, at the start of each board_advance and after a move.
+    // Takes up the memory, and does what would otherwise slow the first step.
     void (*prepare)(life_strip *strip);
     bool (*check)(const life_strip *strip, halolife_error *error);
 
@@ -127,7 +128,7 @@ struct strip_backend {
 
 #define BACKEND_REFUSED_MEMORY "the system refused the memory for the board"
 
-enum { BACKEND_DROP_ROWS = TILE_SIDE }; // drop_rows may keep so many at each end
+enum { BACKEND_DROP_ROWS = 48 }; // drop_rows may keep so many rows at each end
 
 // The back ends that a build has, each from its folder in life/backends. The tiled and the adaptive
 // one may both be NULL. backends/all.c defines the function, and smpi/backend.c for a simulation.

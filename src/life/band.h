@@ -28,7 +28,7 @@ struct halolife_board {
     int64_t generation;
     int64_t step; // the halo depth, or the thinnest strip's rows while those are fewer
     double evolve_seconds;
-    halolife_error failure; // of a device in an advance, in all ranks alike
+    halolife_error failure; // of a back end in an advance, in all ranks alike
 
     band_balance *balance; // NULL if there is only one strip
     bool balancing;

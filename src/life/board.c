@@ -30,7 +30,7 @@ static bool init_worker(life_board *board, int index)
     worker->halos.comm = board->comm;
     worker->halos.oversubscribed = plan->oversubscribed;
     worker->halos.message_words = plan->traits.edge_bytes / 8;
-    worker->halos.first_kind = plan->sparse_only ? EDGE_SPARSE : EDGE_PLAIN;
+    worker->halos.first_kind = plan->traits.first_kind;
     for (int side = TOP; side <= BOTTOM; side++) link_side(board, index, side);
     const row_range rows = partition_strip(&board->partition, band_strip_number(board, index));
     return (worker->plain = malloc(edge_plain_bytes(plan->cols))) && halo_init(&worker->halos) &&

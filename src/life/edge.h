@@ -10,8 +10,8 @@
 #include <stdbool.h>
 
 enum {
-    EDGE_DEAD,   // no words, as no cell is alive
     EDGE_PLAIN,  // a plain row for each generation of the step, each in whole words
+    EDGE_DEAD,   // no words, as no cell is alive
     EDGE_SPARSE, // see life/backends/tiled/sparse_halo.h
     EDGE_STRIDED // plus the kernel's lanes; see life/backends/dense/edges.h
 };
@@ -41,7 +41,8 @@ static inline int64_t edge_plain_bytes(int64_t cols)
     return 8 * edge_plain_words(cols);
 }
 
-// A message counts its words in an int, which allows 16 GB. No kind has over a word for 32 cells.
+// A message counts its words in an int, which allows 16 GB. On a board that wide, no kind of edge
+// has over a word for 32 cells.
 static inline int64_t edge_most_depth(int64_t cols)
 {
     return (INT32_MAX - 2) / divide_up(cols, 32) - 1;

@@ -117,7 +117,7 @@ static void advance_strip(const life_board *board, int index, const board_epoch 
         TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_send(halos));
         // 3. Sweep the interior.
         TIMED(MARKER_INTERIOR, spent->interior, backend->sweep_interior(strip, &step));
-        // 4. Receive the halos, and finish the edges.
+        // 4. Receive the halos, unless the interior has awaited them, and finish the edges.
         TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_receive(halos));
         TIMED(MARKER_EDGES, spent->edges,
               work = backend->finish_edges(strip, &step, halos->incoming));
@@ -155,6 +155,13 @@ bool epoch_prepare(life_board *board, halolife_error *error)
                        error);
 }
 
+bool epoch_check(life_board *board, halolife_error *error)
+{
+    if (board_check(board, &board->failure)) return true;
+    *error = board->failure;
+    return false;
+}
+
 bool epoch_run(life_board *board, const board_epoch *epoch, double *ended, halolife_error *error)
 {
     const MPI_Comm comm = board->comm;
@@ -171,5 +178,5 @@ bool epoch_run(life_board *board, const board_epoch *epoch, double *ended, halol
 
     clock_end(board->clock);
     if (counts) ranks_reduce(comm, epoch->populations, counts, MPI_INT64_T, MPI_SUM);
-    return board_check(board, error);
+    return epoch_check(board, error);
 }

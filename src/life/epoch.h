@@ -8,5 +8,9 @@
 // failed.
 bool epoch_prepare(life_board *board, halolife_error *error);
 
+// As board_check, but a failure then stays with the board on all ranks. The lost cells may have
+// reached any of them in halos, and a move may replace the strip that knows of the loss.
+bool epoch_check(life_board *board, halolife_error *error);
+
 // Collective. `ended` gets the wall time at which this rank's strips were done.
 bool epoch_run(life_board *board, const board_epoch *epoch, double *ended, halolife_error *error);

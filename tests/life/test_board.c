@@ -69,12 +69,14 @@ Test(board, tall_boards_and_deep_halos)
     }
 }
 
+// Only at the end of the first epoch, like a strip that a move then replaces.
 static bool report_a_fault(const life_strip *strip, halolife_error *error)
 {
-    return error_failed(error, "no device for row %d", (int)strip->rows.first);
+    static int checks;
+    return ++checks != 2 || error_failed(error, "no device for row %d", (int)strip->rows.first);
 }
 
-Test(board, a_back_end_that_fails_ends_the_advance)
+Test(board, a_back_end_that_fails_ends_the_advance_and_the_board_stays_failed)
 {
     halolife_error error;
     const board_request request = {
@@ -87,6 +89,8 @@ Test(board, a_back_end_that_fails_ends_the_advance)
     cr_assert_not(board_advance(board, &(board_epoch){generations}, &error));
     cr_assert_str_eq(error.message, "no device for row 50");
     cr_assert_lt(board_generation(board), generations);
+    cr_assert_eq(halolife_board_population(board), -1);
+    cr_assert_not(board_advance(board, &(board_epoch){1}, &error));
     halolife_board_destroy(board);
 }
 

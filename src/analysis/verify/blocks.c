@@ -52,11 +52,6 @@ void blocks_destroy(block_board *board)
     free(board);
 }
 
-int64_t blocks_count(const block_board *board)
-{
-    return board->count;
-}
-
 bool blocks_are_whole(const block_board *board)
 {
     return !board->out_of_memory;

@@ -17,7 +17,6 @@ double blocks_bytes(double count);
 block_board *blocks_create(int64_t rows, int64_t cols, bool torus, life_rule rule);
 void blocks_destroy(block_board *board);
 
-int64_t blocks_count(const block_board *board);
 bool blocks_are_whole(const block_board *board); // it has had all the memory that it needed
 
 // Before blocks_advance.

@@ -133,7 +133,6 @@ static bool fill_from_checkpoint(life_run *run, const checkpoint_file *checkpoin
 static bool start_board(life_run *run, input_file *input, const checkpoint_file *checkpoint,
                         halolife_error *error)
 {
-    run->pins = placement_pin_team(run->placement, run->plan->threads);
     if (!create_board(run, error) || !run_disk_check(run, error)) return false;
     const double began = wall_now();
     const bool ok =
@@ -153,6 +152,7 @@ static bool plan_board(life_run *run, const board_request *request, halolife_err
     if ((int64_t)request->planned_ranks * request->threads > RUN_MAX_PLANNED_THREADS)
         return error_invalid(error, "a plan has at most %d threads in all, not %d ranks x %d",
                              RUN_MAX_PLANNED_THREADS, request->planned_ranks, request->threads);
+    if (!run->options.dry_run) run->pins = placement_pin_team(run->placement, request->threads);
     run->plan = board_make_plan(job->comm, job->node, request, error);
     return run->plan;
 }

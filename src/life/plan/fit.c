@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     memory_need need;
-    double pattern_bytes; // that any one of its ranks may need, but the node only once; their sum
+    double pattern_bytes; // the sum of its ranks' guesses at the tiles of the one pattern
 } node_demand;
 
 double fit_more_addresses(const backend_spec *spec, const backend_traits *traits, double bytes)
@@ -29,14 +29,14 @@ double fit_more_addresses(const backend_spec *spec, const backend_traits *traits
 
 static rank_demand demand_of(const board_request *request, const rank_setup *setup)
 {
-    const double bytes_of_tile = 400; // with its share of its line, in one that has few
+    const double bytes_of_tile = 400; // with the overhead of a line that has few tiles
     const backend_spec *spec = &setup->spec;
     rank_demand demand = {setup_traits(setup)};
     const double bytes = demand.band_bytes = setup_host_bytes(setup, &demand.traits);
     const int64_t all_tiles = divide_up(setup->rows, TILE_SIDE) * divide_up(spec->cols, TILE_SIDE);
     if (demand.traits.sparse_only)
         demand.tile_bytes = bytes_of_tile * fmin(request->pattern_tiles, (double)all_tiles);
-    else if (demand.traits.changes_storage) // which fills at half as many fronts as a move
+    else if (demand.traits.changes_storage) // a change touches half as many pages ahead as a move
         demand.tile_bytes = fmin(bytes, pages_filling_bytes(bytes, spec->strips) / 2);
     demand.need = memory_need_of(
         &setup->facts->memory, bytes + demand.tile_bytes + setup->facts->other_bytes, spec->strips);
@@ -48,7 +48,7 @@ static void add_to_node(node_demand *node, const board_request *request, const r
 {
     const rank_demand own = demand_of(request, setup);
     const double copies = setup->facts->copies;
-    // A band that can hold the whole pattern may get it all.
+    // A band that can hold the whole pattern may get all of it, but the node holds it only once.
     const bool may_get_all = own.traits.sparse_only && sparse_is_mostly_empty(request, setup->rows);
     const double pattern_bytes = may_get_all ? own.tile_bytes : 0;
     node->pattern_bytes += copies * pattern_bytes;
@@ -86,7 +86,8 @@ static bool fits_device(const rank_setup *setup, const backend_traits *traits, c
                          what, setup->rows, device->label, traits->device.most_rows);
 }
 
-// As the memory allows, and as far as a band that is within the memory bound stays so.
+// The largest band that the balance may give a rank. It must fit the spare memory, and keep to the
+// memory bound if the first band does.
 static int64_t most_rows(const rank_setup *setup, const rank_demand *demand, double spare_bytes)
 {
     const backend_traits *traits = &demand->traits;
@@ -122,7 +123,7 @@ static band_peer fit_rank(const board_request *request, const rank_setup *setup,
 
     room.spare_bytes -=
         pages_filling_bytes(own.band_bytes, setup->spec.strips) + PLAN_MIGRATION_BYTES;
-    // What a change of storage takes is part of that.
+    // A move's reserve also covers a change of storage, which the need has counted already.
     if (own.traits.changes_storage) room.spare_bytes += MEMORY_USABLE_SHARE * own.tile_bytes;
     if (setup->facts->rank == plan->rank) {
         plan->traits = own.traits;

@@ -19,7 +19,7 @@ static const double most_cells_per_thread = 1e15;
 typedef struct {
     plan_candidate candidate;
     int *threads;       // of each rank
-    double *speeds;     // of one thread of each entry of the facts, as guessed
+    double *speeds;     // of one thread of each rank, as guessed; read only if the entries differ
     rank_setup *setups; // of each entry
     board_plan *plan;   // as the latest candidate has it
 } planner;
@@ -196,7 +196,7 @@ board_plan *plan_make(const board_request *request, const job_facts *job, int ra
     board_plan *plan = malloc(sizeof *plan);
     planner self = {{request, job, !request->every_cell && job->backends.adaptive},
                     calloc(job->ranks, sizeof(int)),
-                    calloc(job->entries, sizeof(double)),
+                    calloc(job->ranks, sizeof(double)),
                     calloc(job->entries, sizeof(rank_setup)),
                     plan};
     if (plan) *plan = begin_plan(&self.candidate, rank);

@@ -119,7 +119,8 @@ static int64_t choose_depth(const plan_candidate *candidate, const rank_setup *s
     return candidate->skips && depth > 1 ? depth - depth % 2 : depth;
 }
 
-// With its kernel, and so far with the dense back end in place of the adaptive one.
+// Chooses the kernel. For an adaptive candidate it gives the dense back end, which setup_choose
+// replaces if there is room for tiles.
 static rank_setup begin_setup(const plan_candidate *candidate, int entry, int64_t rows, int strips)
 {
     const board_request *request = candidate->request;

@@ -14,6 +14,8 @@ enum {
     TRIM_BYTES = 512 << 10,
 };
 
+_Static_assert((int)BACKEND_DROP_ROWS >= TILE_SIDE, "drop_rows frees whole lines");
+
 typedef struct {
     backend_spec spec;
     field_budget budget;
@@ -36,6 +38,7 @@ static backend_traits traits(const backend_spec *spec)
 {
     return (backend_traits){
         .sparse_only = true,
+        .first_kind = EDGE_SPARSE,
         .edge_bytes = min64(tiled_full_traits(spec).edge_bytes, FIRST_EDGE_BYTES),
         .rows_per_second =
             backend_cpu_rate(spec) / (double)max64(spec->cols, INT64_C(64) * spec->kernel->lanes),

@@ -12,7 +12,7 @@ backend_traits tiled_full_traits(const backend_spec *spec);
 row_range tiled_live_cols(const life_strip *strip);
 
 // A probe guesses from a sample what a step of another back end's strip would cost in tiles. Each
-// `number` has its own sample, and `plain` is room for a row. Like the probe's own cost, that is in
-// cell updates of a strided row, of which the board's has `row_cells`.
+// `number` has its own sample, and `plain` is room for a row. Costs are in cell updates of the
+// dense back end, which computes `row_cells` for each row of the board.
 double tiled_probe(const life_strip *strip, int64_t generations, uint64_t number, uint8_t *plain);
 double tiled_probe_cost(const backend_spec *spec, double row_cells);
