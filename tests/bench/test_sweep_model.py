@@ -46,8 +46,8 @@ def test_a_rank_is_charged_for_the_bytes_that_it_steps(tmp_path):
 
     costs = {"pass": 10 * STEP, "edge": 1000 * STEP}
     more = simulate("weak", tmp_path / "all", *FABRIC, *board, cols=1024, **costs)
-    # An edge is copied out, and on so narrow a board the halo arrives in place.
-    passes, edges = 4 * 1000 * 128 * costs["pass"], 4 * 8 * 128 * costs["edge"]
+    # An edge is copied out, and a halo in.
+    passes, edges = 4 * 1000 * 128 * costs["pass"], 4 * 2 * 8 * 128 * costs["edge"]
     assert seconds(more[0]) - seconds(one) == pytest.approx(passes, rel=1e-3)
     assert seconds(more[1]) - seconds(two) == pytest.approx(passes + edges, rel=1e-2)
 

@@ -82,9 +82,9 @@ def test_a_sweep_by_nodes_of_the_users_own_cluster(tmp_path):
 
 def test_bandwidth_sets_the_time_of_a_large_halo(tmp_path):
     cluster = "nodes=2,cores=1,bandwidth=1Mbps"
-    (row,) = simulate("strong", tmp_path, "--platform", cluster, "--workers", 2)
-    # 20 rows cross in all, each of 200 cells in 256 bits.
-    assert float(row["evolve_s"]) == pytest.approx(20 * 256 / 1e6, rel=0.2)
+    (row,) = simulate("strong", tmp_path, "--platform", cluster, "--workers", 2, cols=2000)
+    # 20 rows cross in all, each of 2000 cells in 2048 bits.
+    assert float(row["evolve_s"]) == pytest.approx(20 * 2048 / 1e6, rel=0.2)
 
 
 def test_a_platform_file_gives_hosts_their_speeds(tmp_path):
