@@ -73,7 +73,7 @@ static bool check_stall(const halolife_sync *sync, halolife_error *error)
 {
     if (sync->stalled_worker < 0) return true;
     const sync_worker *worker = &sync->workers[sync->stalled_worker];
-    return error_failed(error, "%s stalled: it published the clock for more than %gs",
+    return error_failed(error, "%s stalled: it held the clock for more than %gs",
                         worker->label.text, sync->stall_timeout);
 }
 

@@ -144,7 +144,7 @@ def test_a_stalled_asset_is_named_and_the_traces_are_kept(tmp_path, ranks, work)
         code=1,
         variant="asan",
     )
-    assert "asset 2 stalled" in line
+    assert line.endswith("asset 2 stalled: it held the clock for more than 0.5s")
     assert read_trace(tmp_path, 0)[-1][1:] == (100000, 100000)
 
 
