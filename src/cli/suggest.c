@@ -19,6 +19,7 @@ typedef struct {
     int number_count;
     bool has_time;                             // some number has a unit, or is no number after all
     bool has_input, has_rows, has_generations; // as options
+    bool after_flag; // the next word may be meant as a flag's value, as in --resume saved.pbm
     shell_line options;
 } sorted_words;
 
@@ -56,20 +57,28 @@ bool suggest_is_file(const char *word)
                                 (stat(word, &file) == 0 && !S_ISDIR(file.st_mode)));
 }
 
-static bool is_for_cosim(const char *file)
+static bool has_ending(const char *file, const char *ending)
 {
     const char *dot = strrchr(file, '.');
-    return dot && (strcasecmp(dot, ".fmu") == 0 || strcasecmp(dot, ".json") == 0);
+    return dot && strcasecmp(dot, ending) == 0;
 }
 
-// A file that follows the start is the output, unless it exists: a suggestion overwrites nothing.
-static void sort_file(sorted_words *words, const char *name)
+static bool is_for_cosim(const char *file)
+{
+    return has_ending(file, ".fmu") || has_ending(file, ".json");
+}
+
+// A picture, or a new file that follows the start, is the output. Returns false for a file that has
+// no certain place, so that a suggestion overwrites nothing and leaves nothing out.
+static bool sort_file(sorted_words *words, const char *name)
 {
     const bool has_start = words->file || words->has_input || words->number_count == 3;
-    if (has_start && strcmp(name, "-") != 0 && stat(name, &(struct stat){0}) != 0)
-        words->output = name;
-    else if (!words->file)
-        words->file = name;
+    const bool is_new = strcmp(name, "-") != 0 && lstat(name, &(struct stat){0}) != 0;
+    const bool is_output = has_ending(name, ".png") || (has_start && is_new);
+    const char **place = is_output ? &words->output : &words->file;
+    if (*place || (is_output && !is_new) || (has_start && words->after_flag)) return false;
+    *place = name;
+    return true;
 }
 
 static bool sort_word(void *context, const cli_option *option, const char *text,
@@ -82,13 +91,17 @@ static bool sort_word(void *context, const cli_option *option, const char *text,
         words->has_rows |= strcmp(option->name, "--rows") == 0;
         words->has_generations |= strcmp(option->name, "--generations") == 0;
     } else if (suggest_is_file(text)) {
-        sort_file(words, text);
+        if (!sort_file(words, text))
+            return error_invalid(
+                error, "unexpected argument '%s'; put its option before it, such as --output",
+                text);
     } else if (isdigit((unsigned char)*text) && words->number_count < 3) {
         words->numbers[words->number_count++] = text;
         words->has_time |= !is_number(text);
     } else {
         return error_invalid(error, "unexpected argument '%s'; see 'halolife --help'", text);
     }
+    words->after_flag = option && !text;
     return true;
 }
 
@@ -109,7 +122,8 @@ static bool append_for_run(shell_line *line, const sorted_words *words)
     if (count >= 2) append_option(line, "--cols", words->numbers[1]);
     if (!words->has_generations)
         append_option(line, "--generations", count % 2 ? words->numbers[count - 1] : "100");
-    if (words->has_time) return false;
+    if (words->has_time || (count >= 2 && words->has_rows) || (count % 2 && words->has_generations))
+        return false;
     return words->file ? !words->has_input : words->has_input || words->has_rows || count >= 2;
 }
 

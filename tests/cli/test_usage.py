@@ -89,7 +89,8 @@ def test_no_is_not_taken_for_a_mistyped_on():
         ("acorn.rle --gen 7", "run --input acorn.rle --generations 7"),
         ("40 50 7 acorn.rle", "run --input acorn.rle --rows 40 --cols 50 --generations 7"),
         ("acorn.rle 7 new.png", "run --input acorn.rle --generations 7 --output new.png"),
-        ("acorn.rle 3-engine.rle", "run --input acorn.rle --generations 100"),
+        ("40 50 new.png", "run --rows 40 --cols 50 --generations 100 --output new.png"),
+        ("--json acorn.rle 7", "run --input acorn.rle --generations 7 --json"),
         ("--input acorn.rle --generations 7", "run --input acorn.rle --generations 7"),
         ("run --input acorn.rle 7", "run --generations 7 --input acorn.rle"),
         ("40 50 7 new.png", "run --rows 40 --cols 50 --generations 7 --output new.png"),
@@ -120,6 +121,8 @@ def test_the_command_to_type_is_quoted_and_said_once():
         ["long/" * 200 + "a.rle", 100],
         ["acorn.rle", "10s"],
         ["acorn.rle", "--input", "3-engine.rle"],
+        ["acorn.rle", 100, "--generations", 5],
+        ["acorn.rle", 40, 50, "--rows", 60],
         ["heating.json", 1, 2],
         ["--json"],
     ],
@@ -127,6 +130,24 @@ def test_the_command_to_type_is_quoted_and_said_once():
 )
 def test_a_command_that_would_not_work_is_not_suggested(words):
     assert refusal(*words).endswith("; see 'halolife --help'")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "acorn.rle 3-engine.rle",
+        "acorn.rle 7 old.png",
+        "acorn.rle 7 new.png new.rle",
+        "40 50 7 old.png",
+        "40 50 7 --resume saved.pbm",
+        "acorn.rle 7 --json result.json",
+    ],
+)
+def test_a_file_with_no_certain_place_is_named_and_gets_no_command(words):
+    Path("old.png").touch()
+    line = refusal(*words.split())
+    assert f"unexpected argument '{words.split()[-1]}'" in line
+    assert "type:" not in line
 
 
 def test_options_before_the_command():
