@@ -55,8 +55,7 @@ void team_warn_of_binding(const cli_job *job, cpu_placement placement, int threa
             &warning, HALOLIFE_OK,
             "OMP_PROC_BIND and OMP_PLACES, or likwid, put several threads on one CPU of rank %d's "
             "node, while others are idle; give each rank its own CPUs, as with mpirun --map-by "
-            "slot:PE=%d, "
-            "and use OMP_PROC_BIND=close",
+            "slot:PE=%d, and use OMP_PROC_BIND=close",
             job->rank, threads);
     if (!error_agree(job->comm, !bound && !stacked, &warning))
         print_message(job, "warning: %s", warning.message);

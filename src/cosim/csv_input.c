@@ -24,8 +24,9 @@ static bool describe(csv_input *source, fmi_description *d, halolife_error *erro
     for (size_t i = 0; i < count; i++) {
         const table_column *column = &source->table.columns[i];
         units[i] = (fmi_unit){column->unit, .factor = 1};
-        d->variables[i] = (fmi_variable){(uint32_t)i, FMI_FLOAT64, FMI_OUTPUT,
-                                         .unit = column->unit ? &units[i] : NULL};
+        d->variables[i] = (fmi_variable){(uint32_t)i, FMI_FLOAT64,
+                                         FMI_OUTPUT,  .unit = column->unit ? &units[i] : NULL,
+                                         .min = NAN,  .max = NAN};
         d->names[d->name_count++] = (fmi_name){column->name, i};
         if (strcmp(column->heading, column->name) != 0)
             d->names[d->name_count++] = (fmi_name){column->heading, i, column->name};

@@ -25,8 +25,8 @@ static fmi_call call_to_load(fmi_proxy *proxy)
 
 static bool open_here(fmi_proxy *proxy, halolife_error *error)
 {
-    fmi_component *instance =
-        malloc(sizeof *instance); // never freed, as the FMU may log until exit
+    // It is never freed, as the FMU may log until the process exits.
+    fmi_component *instance = malloc(sizeof *instance);
     if (!instance) return error_no_memory(error);
     *instance = (fmi_component){log_add, &proxy->log};
     proxy->callee = component_call;

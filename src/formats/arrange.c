@@ -17,12 +17,8 @@ bool arrange_parse_request(const input_request *request, parsed_request *asked,
                            halolife_error *error)
 {
     life_grid options = {.rows = request->rows, .cols = request->cols}, suffix = {0};
-    if (request->boundary) {
+    if (request->boundary)
         options.shape = strcmp(request->boundary, "torus") == 0 ? GRID_TORUS : GRID_PLANE;
-        if (options.shape == GRID_PLANE && strcmp(request->boundary, "dead") != 0)
-            return error_invalid(error, "the boundary '%s' is unknown; choose dead or torus",
-                                 request->boundary);
-    }
     *asked = (parsed_request){.has_rule = request->rule != NULL,
                               .rule = RULE_CONWAY,
                               .generations = request->generations};

@@ -78,8 +78,8 @@ void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadl
 
 bool event_poll(const sync_event *event, int64_t count, double seconds)
 {
-    if (event_count(event) < count)
-        sched_yield(); // one yield often does, and saves reading the time
+    // One yield is often enough, and saves reading the time.
+    if (event_count(event) < count) sched_yield();
     if (event_count(event) >= count) return true;
     for (const double due = wall_now() + seconds; event_count(event) < count; sched_yield())
         if (wall_now() > due) return false;

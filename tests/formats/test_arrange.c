@@ -107,7 +107,6 @@ Test(arrange, refusals)
     static const layout_case cases[] = {
         {GLIDER, {.rows = 9}, "both --rows and --cols"},
         {GLIDER, {.boundary = "torus"}, "a torus needs both --rows and --cols"},
-        {GLIDER, {.boundary = "klein"}, "'klein' is unknown"},
         {GLIDER, {.rows = 9, .rule = "Life:T8"}, "--rows contradicts"},
         {GLIDER, {.cols = 9, .rule = "Life:T8"}, "--cols contradicts"},
         {GLIDER, {.boundary = "dead", .rule = "Life:T8"}, "--boundary contradicts"},

@@ -63,8 +63,7 @@ static const cli_option table[] = {
      OPTION_FLAG(instances.in_process)},
     {"--max-delay", "T",
      "How far apart any two assets may get; it changes the speed, and never the result (default: "
-     "100ms, or "
-     "what the steps need)",
+     "100ms, or what the steps need)",
      OPTION_TIME(instances.max_delay, DURATION_FROM_ZERO)},
     {"--core-step", "T", "The core clock's step (default: the smallest asset step)",
      OPTION_TIME(instances.core_step, DURATION_PERIOD)},
@@ -111,7 +110,7 @@ static bool parse(int argc, char **argv, cosim_options *options, halolife_error 
     scenario_request *request = &options->request;
     if (!(request->sets = calloc(argc, sizeof *argv)) ||
         !(request->records = calloc(argc, sizeof *argv)))
-        return error_failed(error, "out of memory");
+        return error_no_memory(error);
     if (!args_parse(&cosim_syntax, argc, argv, options, NULL, error)) return false;
     if (!request->path)
         return error_invalid(error, "give a scenario file or an FMU; see 'halolife cosim --help'");
