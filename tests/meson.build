@@ -8,7 +8,8 @@ subdir('life/backends/opencl')
 subdir('sync')
 subdir('packaging')
 
-if not criterion.found()
+# No Criterion program runs under ThreadSanitizer.
+if not criterion.found() or get_option('b_sanitize') == 'thread'
   subdir_done()
 endif
 

@@ -36,7 +36,7 @@ def check_seed(seed, variant, tmp_path):
     rows, cols = pick.choice([30, 150, 260]), pick.choice([49, 100, 250, 1540])
     start, generations = shapes.scattered(pick, rows, cols), pick.randint(200, 400)
     torus, every = pick.random() < 0.6, pick.choice([1, 7, 50])
-    # Strips with the same kernel exchange sparse halos, and the others plain rows.
+    # Dense strips with unlike kernels exchange plain rows.
     kernels = pick.choice([["auto"], ["auto"], result("info")["kernels"][:-1]])
     run = restless(
         *("run", "--input", boards.write(tmp_path / "start.pbm", start)),
