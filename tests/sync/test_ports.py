@@ -27,9 +27,10 @@ def test_random_graphs_match_a_sequential_master(ranks, variant):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("first", range(0, 500, 100))  # each part ends well within the timeout
 @pytest.mark.parametrize("ranks", [None, 2, 3, 4])
-def test_many_random_graphs(ranks):
-    check_random(ranks, "release", 10000 * (ranks or 1), 500)
+def test_many_random_graphs(ranks, first):
+    check_random(ranks, "release", 10000 * (ranks or 1) + first, 100)
 
 
 def tank_in_one_thread():
