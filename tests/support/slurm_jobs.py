@@ -18,7 +18,8 @@ class Job:
         return self.log_path.read_text() if self.log_path.exists() else ""
 
     def printed(self):
-        return [json.loads(line) for line in self.log().splitlines() if line.startswith("{")]
+        lines = self.log().split("\n")[:-1]  # srun passes a long line on in pieces
+        return [json.loads(line) for line in lines if line.startswith("{")]
 
     def finish(self, state="COMPLETED"):
         fields = self.slurm.wait(self.id)
