@@ -1,5 +1,7 @@
 #include "life/backends/common.h"
 
+#include "base/os/cache.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +14,8 @@ void *backend_refuse_memory(halolife_error *error)
 void *backend_new_strip(size_t bytes, const strip_backend *backend, const backend_spec *spec,
                         row_range rows)
 {
-    enum { APART = 128 };
-    life_strip *strip = aligned_alloc(APART, APART * divide_up((int64_t)bytes, APART));
+    life_strip *strip =
+        aligned_alloc(CACHE_LINES, CACHE_LINES * divide_up((int64_t)bytes, CACHE_LINES));
     if (!strip) return NULL;
     memset(strip, 0, bytes);
     *strip = (life_strip){

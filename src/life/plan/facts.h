@@ -24,8 +24,8 @@ typedef struct {
 typedef struct {
     int ranks, entries;
     rank_facts *of;
-    device_choice
-        *device_of;         // for each entry, with no sharers if it has none; NULL if all lack one
+    // For each entry, with no sharers if it has no device. NULL if no rank has one.
+    device_choice *device_of;
     int devices;            // that the job uses
     halolife_error missing; // why a device that was asked for isn't there; a stand-in is listed
     backend_set backends;
