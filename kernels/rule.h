@@ -1,6 +1,8 @@
 // Life-like rules: their names, and what the rest of the program may know about them.
 #pragma once
 
+#include "kernels/table.h"
+
 #include <halolife/error.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,6 +26,14 @@ static inline bool rule_equal(life_rule a, life_rule b)
 static inline bool rule_is_conway(life_rule rule)
 {
     return rule_equal(rule, RULE_CONWAY);
+}
+
+// What takes the stored cells from a generation to the next. It never has B0, and depends only on
+// whether the generation is even.
+static inline rule_table rule_table_at(life_rule rule, int64_t generation)
+{
+    (void)generation;
+    return table_of_counts(rule.birth, rule.survival);
 }
 
 // Whether a small pattern can spread fast enough to fill the plane, as with B1 or B2.

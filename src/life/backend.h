@@ -53,6 +53,7 @@ typedef struct {
     void (*poll)(void *context);
     const strip_edge *const *(*await_halos)(void *context);
     void *context;
+    int64_t from; // the generation at which it begins
 } strip_step;
 
 // What a step came to. The first two are in whole rows times generations.

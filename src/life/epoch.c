@@ -106,7 +106,8 @@ static void advance_strip(const life_board *board, int index, const board_epoch 
 
     for (int64_t done = 0; done < epoch->generations; done += step.generations) {
         begin_step(&step, epoch, done, board->step);
-        const int64_t target = board->generation + done + step.generations;
+        step.from = board->generation + done;
+        const int64_t target = step.from + step.generations;
         step_work work;
 
         // 1. Wait for the clock. clock_wait can't fail here, because Life never stops the clock.

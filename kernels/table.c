@@ -1,0 +1,49 @@
+#include "kernels/table.h"
+
+static int neighbours(int cells)
+{
+    return __builtin_popcount(cells & ~TABLE_CENTRE);
+}
+
+rule_table table_of_counts(unsigned birth, unsigned survival)
+{
+    rule_table table = {0};
+    for (int cells = 0; cells < TABLE_CASES; cells++)
+        if ((cells & TABLE_CENTRE ? survival : birth) >> neighbours(cells) & 1)
+            table_set(&table, cells);
+    return table;
+}
+
+bool table_is_life_like(const rule_table *table)
+{
+    unsigned counts[2] = {0};
+    for (int cells = 0; cells < TABLE_CASES; cells++)
+        counts[(cells & TABLE_CENTRE) != 0] |= (unsigned)table_get(table, cells)
+                                               << neighbours(cells);
+    const rule_table by_counts = table_of_counts(counts[0], counts[1]);
+    return table_equal(table, &by_counts);
+}
+
+static rule_table reflected(const rule_table *table, bool diagonally)
+{
+    rule_table image = {0};
+    for (int cells = 0; cells < TABLE_CASES; cells++) {
+        int moved = 0;
+        for (int y = 0; y < 3; y++)
+            for (int x = 0; x < 3; x++)
+                if (cells & table_cell(y, x))
+                    moved |= diagonally ? table_cell(x, y) : table_cell(y, 2 - x);
+        if (table_get(table, cells)) table_set(&image, moved);
+    }
+    return image;
+}
+
+rule_table table_mirrored(const rule_table *table)
+{
+    return reflected(table, false);
+}
+
+rule_table table_transposed(const rule_table *table)
+{
+    return reflected(table, true);
+}
