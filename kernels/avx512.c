@@ -79,7 +79,7 @@ static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *
     if (rule_equal(rule, RULE_HIGHLIFE)) return advance_tile(next, window, pass, highlife, NULL);
     if (rule_equal(rule, RULE_DAY_AND_NIGHT))
         return advance_tile(next, window, pass, day_and_night, NULL);
-    const rule_table table = rule_gates_of(rule);
+    const any_rule_table table = rule_gates_of(rule);
     return advance_tile(next, window, pass, any_rule, &table);
 }
 

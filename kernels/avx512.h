@@ -13,7 +13,7 @@ typedef struct {
     vec lo, hi;
 } sum;
 
-typedef rule_gates rule_table;
+typedef rule_gates any_rule_table;
 
 // Bit 4a + 2b + c of `table`, for every bit of the vectors. The instruction overwrites a.
 #define GATE(a, b, c, table)                                                                       \

@@ -1,5 +1,5 @@
 // Template: any rule, where an instruction has its table built in. The including file has step.h
-// and three_input.h, with rule_gates as its rule_table.
+// and three_input.h, with rule_gates as its any_rule_table.
 //
 // A gate whose table is known only at run time is a jump to the right one of 256 instructions. The
 // jump is always the same, and costs less than further logic. See meson.build before using clang.
@@ -22,7 +22,7 @@ INLINE cell_pair chosen_pair(block_total b, block_total c, cell_pair cells, uint
     __builtin_unreachable();
 }
 
-INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_table *table)
+INLINE cell_pair any_rule(column a, column b, column c, column d, const any_rule_table *table)
 {
     const block_total left = total_of_block(a, b, c), right = total_of_block(d, c, b);
     const cell_pair cells = {b.cell, c.cell};

@@ -1,7 +1,7 @@
 // Template: kernel_step for one circuit. The including file defines:
 //   vec                          a vector of 64-bit lanes, with C's bit operators
 //   sum, add3(a, b, c)           struct { vec lo, hi; }, and in it the count of three cells
-//   rule_table                   a rule in the form that its circuit for any rule wants
+//   any_rule_table                   a rule in the form that its circuit for any rule wants
 //   load(p)                      *p
 //   previous_segments(v, wraps)  v with each segment's bit replaced by that of the one before. The
 //                                first gets that of the last if the row wraps, and otherwise 0.
@@ -15,7 +15,7 @@
 
 // The next states of the inner two of four adjacent columns. Taking two at once lets them share
 // the gates that depend on b and c alone.
-typedef cell_pair circuit(column a, column b, column c, column d, const rule_table *table);
+typedef cell_pair circuit(column a, column b, column c, column d, const any_rule_table *table);
 
 // The next state of `row` goes over `above`, left to right.
 typedef struct {
@@ -72,7 +72,7 @@ INLINE void write_pair(const row_walk *walk, int j, cell_pair pair)
 }
 
 INLINE void step_rows(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                      circuit *next, const rule_table *table)
+                      circuit *next, const any_rule_table *table)
 {
     const int vectors = shape.vectors;
     for (; count > 0; count--, rows += pitch) {

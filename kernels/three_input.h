@@ -1,10 +1,10 @@
 // Template: circuits for hardware whose logic has three inputs. It is also OpenCL C. The including
-// file has column.h, defines rule_table and INLINE as step.h has them, and:
+// file has column.h, defines any_rule_table and INLINE as step.h has them, and:
 //   GATE(a, b, c, table)  bit 4a + 2b + c of `table`, for every bit of the vectors
 //
 // The named rules' circuits come from a search, and have no meaning gate by gate. See
 // docs/internals/circuits.md.
-INLINE cell_pair conway(column a, column b, column c, column d, const rule_table *table)
+INLINE cell_pair conway(column a, column b, column c, column d, const any_rule_table *table)
 {
     (void)table;
     vec g0 = GATE(c.hi, b.hi, c.lo, 0x17);
@@ -22,7 +22,7 @@ INLINE cell_pair conway(column a, column b, column c, column d, const rule_table
     return (cell_pair){g11, g9};
 }
 
-INLINE cell_pair highlife(column a, column b, column c, column d, const rule_table *table)
+INLINE cell_pair highlife(column a, column b, column c, column d, const any_rule_table *table)
 {
     (void)table;
     vec g0 = GATE(b.hi, c.lo, b.lo, 0x1e);
@@ -40,7 +40,7 @@ INLINE cell_pair highlife(column a, column b, column c, column d, const rule_tab
     return (cell_pair){g10, g11};
 }
 
-INLINE cell_pair day_and_night(column a, column b, column c, column d, const rule_table *table)
+INLINE cell_pair day_and_night(column a, column b, column c, column d, const any_rule_table *table)
 {
     (void)table;
     vec g0 = GATE(c.lo, b.hi, b.lo, 0x6c);
@@ -94,7 +94,7 @@ INLINE vec any_rule_cell(block_total total, vec cell)
     return by_half(total, even, GATE(total.high, total.odd, cell, ONE_OR_THREE));
 }
 
-INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_table *table)
+INLINE cell_pair any_rule(column a, column b, column c, column d, const any_rule_table *table)
 {
     (void)table;
     return (cell_pair){any_rule_cell(total_of_block(a, b, c), b.cell),

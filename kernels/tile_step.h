@@ -93,7 +93,7 @@ INLINE column sum_across(vec row)
 }
 
 // What comes round from the other end of the window falls in the part that goes stale.
-INLINE void step_window(vec rows[VECTORS], circuit *next, const rule_table *table)
+INLINE void step_window(vec rows[VECTORS], circuit *next, const any_rule_table *table)
 {
     const column first = sum_across(rows[0]), last = sum_across(rows[VECTORS - 1]);
     const column beyond = {next_segments(first.lo, false), next_segments(first.hi, false)};
@@ -150,7 +150,7 @@ INLINE bool store_tile(tile_cells *tile, const vec rows[VECTORS])
 }
 
 INLINE unsigned advance_tile(tile_cells *tile, const tile_window *window, tile_pass *pass,
-                             circuit *next, const rule_table *table)
+                             circuit *next, const any_rule_table *table)
 {
     const tile_limits *limits = pass->limits;
     const int generations = pass->generations;

@@ -11,7 +11,7 @@ typedef struct {
 // A rule as vectors of all zeros or all ones, by the live cells of a 3 x 3 block, centre included.
 typedef struct {
     vec if_alive[10], if_dead[10];
-} rule_table;
+} any_rule_table;
 
 static inline sum add3(vec a, vec b, vec c)
 {
@@ -37,20 +37,20 @@ INLINE vec conway_cell(column outer, column b, column c, vec cell)
     return may_live & ~((outer.hi ^ g4) ^ (~g3 & odd));
 }
 
-INLINE cell_pair conway(column a, column b, column c, column d, const rule_table *table)
+INLINE cell_pair conway(column a, column b, column c, column d, const any_rule_table *table)
 {
     (void)table;
     return (cell_pair){conway_cell(a, b, c, b.cell), conway_cell(d, b, c, c.cell)};
 }
 
 // The next state if the block's total is `even`, or where `odd` is set, one more.
-INLINE vec look_up(const rule_table *table, int even, vec odd, vec cell)
+INLINE vec look_up(const any_rule_table *table, int even, vec odd, vec cell)
 {
     return mux(odd, mux(cell, table->if_alive[even + 1], table->if_dead[even + 1]),
                mux(cell, table->if_alive[even], table->if_dead[even]));
 }
 
-INLINE vec any_rule_cell(column outer, column b, column c, vec cell, const rule_table *table)
+INLINE vec any_rule_cell(column outer, column b, column c, vec cell, const any_rule_table *table)
 {
     // total = ones.lo + 2 * (ones.hi + twos.lo) + 4 * twos.hi
     sum ones = add3(b.lo, c.lo, outer.lo), twos = add3(b.hi, c.hi, outer.hi);
@@ -64,13 +64,13 @@ INLINE vec any_rule_cell(column outer, column b, column c, vec cell, const rule_
     return mux(ones.hi, mux(twos.lo, both_twos, one_two), mux(twos.lo, one_two, no_twos));
 }
 
-INLINE cell_pair any_rule(column a, column b, column c, column d, const rule_table *table)
+INLINE cell_pair any_rule(column a, column b, column c, column d, const any_rule_table *table)
 {
     return (cell_pair){any_rule_cell(a, b, c, b.cell, table),
                        any_rule_cell(d, b, c, c.cell, table)};
 }
 
-INLINE void fill_table(rule_table *table, life_rule rule)
+INLINE void fill_table(any_rule_table *table, life_rule rule)
 {
     for (int total = 0; total < 10; total++) {
         table->if_alive[total] = (vec){0} - (uint64_t)(rule.survival << 1 >> total & 1);
@@ -84,7 +84,7 @@ static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape sh
         step_rows(rows, pitch, count, shape, conway, NULL);
         return;
     }
-    rule_table table;
+    any_rule_table table;
     fill_table(&table, rule);
     step_rows(rows, pitch, count, shape, any_rule, &table);
 }
@@ -93,7 +93,7 @@ static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *
                         life_rule rule)
 {
     if (rule_equal(rule, RULE_CONWAY)) return advance_tile(next, window, pass, conway, NULL);
-    rule_table table;
+    any_rule_table table;
     fill_table(&table, rule);
     return advance_tile(next, window, pass, any_rule, &table);
 }

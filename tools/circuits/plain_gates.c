@@ -6,7 +6,7 @@ typedef uint64_t vec __attribute__((vector_size(8 * PLAIN_GATES_LANES), may_alia
 typedef struct {
     vec lo, hi;
 } sum;
-typedef rule_gates rule_table;
+typedef rule_gates any_rule_table;
 
 #define HOLD(v) (void)(v)
 

@@ -1,6 +1,6 @@
 // What kernels/three_input.h needs.
 
-typedef void rule_table; // a rule is compiled in
+typedef void any_rule_table; // a rule is compiled in
 
 #ifdef PTX // NVIDIA's compiler doesn't find the three-input instruction by itself
 INLINE vec GATE(vec a, vec b, vec c, uint table)
