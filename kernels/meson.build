@@ -32,6 +32,6 @@ if 'avx512' in instruction_sets
                                      override_options: 'b_sanitize=none',
                                      include_directories: includes, pic: true)
 endif
-kernels = static_library('kernels', 'dispatch.c', 'reference.c', 'rule.c', 'table.c', link_whole: kernel_libraries,
+kernels = static_library('kernels', 'dispatch.c', 'reference.c', 'rule.c', 'table.c', 'circuit/build.c', 'circuit/circuit.c', 'circuit/find.c', 'circuit/match.c', 'circuit/netlist.c', 'circuit/problem.c', 'circuit/search.c', link_whole: kernel_libraries,
                          include_directories: includes, pic: true)
 kernels_dep = declare_dependency(link_with: kernels, include_directories: includes)

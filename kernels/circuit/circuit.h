@@ -31,10 +31,40 @@ enum {
     GATE_XOR_AND_NOT = GATE_A ^ (GATE_B & ~GATE_C),
 };
 
+// A gate on all bits of integers or of vectors, by its table in algebraic normal form.
+static inline unsigned gate_terms(unsigned table)
+{
+    table ^= table << 1 & GATE_C;
+    table ^= table << 2 & GATE_B;
+    return table ^ (table << 4 & GATE_A);
+}
+
+#define GATE_TERM(table, n) (-(uint64_t)(gate_terms(table) >> (n)&1))
+#define GATE_VALUE(table, a, b, c)                                                                 \
+    (((c)&GATE_TERM(table, 1)) ^ ((b) & (GATE_TERM(table, 2) ^ ((c)&GATE_TERM(table, 3)))) ^       \
+     ((a) & (GATE_TERM(table, 4) ^ ((c)&GATE_TERM(table, 5)) ^                                     \
+             ((b) & (GATE_TERM(table, 6) ^ ((c)&GATE_TERM(table, 7)))))))
+
 typedef struct {
     uint8_t table;
     uint16_t in[3]; // signals that come before it
 } logic_gate;
+
+static inline logic_gate gate_of_two(int table, int a, int b)
+{
+    return (logic_gate){table, {a, b, b}};
+}
+
+static inline bool gate_has_two_inputs(unsigned table)
+{
+    return !(gate_terms(table) & GATE_C);
+}
+
+static inline bool gate_reads_all(unsigned table)
+{
+    const unsigned terms = gate_terms(table);
+    return terms & GATE_A && terms & GATE_B && terms & GATE_C;
+}
 
 // A column's signals are its cells from the top, and then its gates. In the second part, signal s
 // of column k is COLUMN_SIGNALS * k + s, and the gates follow from PAIR_INPUTS on.
