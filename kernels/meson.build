@@ -32,6 +32,7 @@ if 'avx512' in instruction_sets
                                      override_options: 'b_sanitize=none',
                                      include_directories: includes, pic: true)
 endif
-kernels = static_library('kernels', 'dispatch.c', 'reference.c', 'rule.c', 'table.c', 'circuit/build.c', 'circuit/circuit.c', 'circuit/find.c', 'circuit/match.c', 'circuit/netlist.c', 'circuit/problem.c', 'circuit/search.c', link_whole: kernel_libraries,
+rule_sources = files('rule.c', 'rule_name.c', 'rule_notation.c', 'rule_parse.c', 'table.c')
+kernels = static_library('kernels', 'dispatch.c', 'reference.c', rule_sources, 'circuit/build.c', 'circuit/circuit.c', 'circuit/find.c', 'circuit/match.c', 'circuit/netlist.c', 'circuit/problem.c', 'circuit/search.c', link_whole: kernel_libraries,
                          include_directories: includes, pic: true)
 kernels_dep = declare_dependency(link_with: kernels, include_directories: includes)

@@ -5,12 +5,43 @@
 enum { LANES = KERNEL_MAX_LANES, SEGMENTS = 64 * LANES, MAX_CELLS = 64 * KERNEL_MAX_WORDS };
 
 void reference_row(uint8_t *restrict next, const uint8_t *above, const uint8_t *row,
-                   const uint8_t *below, int64_t count, life_rule rule)
+                   const uint8_t *below, int64_t count, const rule_table *table)
 {
+    // The cases are numbered in a loop of their own, because compilers vectorise that.
+    enum { PART = 512 };
+    uint8_t tops[PART], rests[PART]; // of each case: its top row, and its other six cells
+    for (int64_t first = 0; first < count; first += PART) {
+        const uint8_t *a = above + first, *r = row + first, *b = below + first;
+        const int part = (int)(count - first < PART ? count - first : PART);
+        for (int x = 0; x < part; x++) {
+            tops[x] = 4 * a[x - 1] + 2 * a[x] + a[x + 1];
+            rests[x] =
+                32 * r[x - 1] + 16 * r[x] + 8 * r[x + 1] + 4 * b[x - 1] + 2 * b[x] + b[x + 1];
+        }
+        for (int x = 0; x < part; x++) next[first + x] = table->words[tops[x]] >> rests[x] & 1;
+    }
+}
+
+reference_rule reference_prepare(rule_table table)
+{
+    reference_rule rule = {table, table_is_life_like(&table)};
+    for (int cells = 0; cells < TABLE_CASES; cells++)
+        rule.counts[(cells & TABLE_CENTRE) != 0] |= (unsigned)table_get(&table, cells)
+                                                    << __builtin_popcount(cells & ~TABLE_CENTRE);
+    return rule;
+}
+
+void reference_prepared_row(uint8_t *restrict next, const uint8_t *above, const uint8_t *row,
+                            const uint8_t *below, int64_t count, const reference_rule *rule)
+{
+    if (!rule->is_life_like) {
+        reference_row(next, above, row, below, count, &rule->table);
+        return;
+    }
     memset(next, 0, count);
     // One pass for each count that the rule names, because compilers vectorise that.
     for (uint8_t wanted = 0; wanted <= 8; wanted++) {
-        uint8_t born = rule.birth >> wanted & 1, survives = rule.survival >> wanted & 1;
+        uint8_t born = rule->counts[0] >> wanted & 1, survives = rule->counts[1] >> wanted & 1;
         if (!born && !survives) continue;
         for (int64_t x = 0; x < count; x++) {
             uint8_t neighbours = above[x - 1] + above[x] + above[x + 1] + row[x - 1] + row[x + 1] +
@@ -39,13 +70,14 @@ static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape sh
 {
     uint8_t window[3][1 + MAX_CELLS + 1], next[MAX_CELLS];
     const int vectors = shape.vectors, cells = SEGMENTS * vectors;
+    const rule_table table = rule_table_at(rule, 0);
     for (int64_t i = 0; i < count + 2; i++) {
         uint8_t *below = window[i % 3] + 1;
         read_cells(below, rows + i * pitch, vectors);
         below[-1] = shape.wraps && below[cells - 1];
         below[cells] = shape.wraps && below[0];
         if (i < 2) continue;
-        reference_row(next, window[(i - 2) % 3] + 1, window[(i - 1) % 3] + 1, below, cells, rule);
+        reference_row(next, window[(i - 2) % 3] + 1, window[(i - 1) % 3] + 1, below, cells, &table);
         uint64_t *row = rows + (i - 2) * pitch;
         write_cells(row, next, vectors);
         if (shape.wall.word >= 0) row[shape.wall.word] &= ~(UINT64_C(1) << shape.wall.bit);
@@ -102,10 +134,11 @@ static void step_window(tile_window *next, const tile_window *now, const tile_li
                         life_rule rule)
 {
     uint8_t cells[1 + TILE_WINDOW + 1][1 + TILE_WINDOW + 1] = {0}, row[TILE_WINDOW];
+    const rule_table table = rule_table_at(rule, 0);
     for (int y = 0; y < TILE_WINDOW; y++)
         for (int x = 0; x < TILE_WINDOW; x++) cells[1 + y][1 + x] = now->rows[y] >> (63 - x) & 1;
     for (int y = 0; y < TILE_WINDOW; y++) {
-        reference_row(row, cells[y] + 1, cells[y + 1] + 1, cells[y + 2] + 1, TILE_WINDOW, rule);
+        reference_row(row, cells[y] + 1, cells[y + 1] + 1, cells[y + 2] + 1, TILE_WINDOW, &table);
         next->rows[y] = 0;
         for (int x = 0; x < TILE_WINDOW; x++) next->rows[y] |= (uint64_t)row[x] << (63 - x);
         next->rows[y] &= within(limits->world_rows, y) ? limits->world_cols : 0;

@@ -1,132 +1,86 @@
+// What follows from a rule's table.
 #include "kernels/rule.h"
 
-#include "base/error.h"
-
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { LONGEST_RULE = 255 };
-
-static const char SHAPE_LETTERS[] = "cekainyqjrtwz-omp"; // Hensel's, and those of hexagonal rules
-
-// The neighbour counts on one side of the slash.
-typedef struct {
-    char letter; // 'b', 's', or 0 if it has none
-    uint16_t counts;
-    bool has_shapes;
-} rule_half;
-
-static rule_half read_half(const char **text)
+life_rule rule_of_table(const rule_table *table)
 {
-    rule_half half = {0};
-    const char *c = *text;
-    if (*c == 'b' || *c == 's') half.letter = *c++;
-    for (; *c; c++) {
-        if (isdigit((unsigned char)*c))
-            half.counts |= 1 << (*c - '0');
-        else if (half.counts && strchr(SHAPE_LETTERS, *c))
-            half.has_shapes = true;
-        else
-            break;
+    life_rule rule = {*table};
+    for (int n = 0; n <= 8; n++) {
+        const int cells = ((1 << n) - 1) % TABLE_CENTRE + ((1 << n) - 1) / TABLE_CENTRE * 32;
+        rule.birth |= table_get(table, cells) << n;
+        rule.survival |= table_get(table, cells | TABLE_CENTRE) << n;
     }
-    *text = c;
-    return half;
+    return rule;
 }
 
-// These three return NULL for a rule that we compute, and otherwise what is wrong with it.
-
-// MCell and Golly both begin these with a range, such as R2.
-static const char *judge_ranged(const char *text)
+life_rule rule_of_counts(unsigned birth, unsigned survival)
 {
-    if (strstr(text, "/t")) return "is a cyclic rule";
-    const bool has_area = strstr(text, "..") || strchr(text, '-') || strstr(text, ",n");
-    if (strstr(text, ",w") || (strstr(text, ",m") && !has_area)) return "is a one-dimensional rule";
-    return "is a Larger than Life rule";
+    const rule_table table = table_of_counts(birth, survival);
+    return rule_of_table(&table);
 }
 
-static const char *judge_name(const char *text)
+bool rule_is_life_like(life_rule rule)
 {
-    if (strncmp(text, "map", 3) == 0) return "is a non-totalistic MAP rule";
-    if (text[0] == 'w' && isdigit((unsigned char)text[1])) return "is a one-dimensional rule";
-    if (text[0] == 'r' && isdigit((unsigned char)text[1])) return judge_ranged(text);
-    if (strstr(text, "history") || strstr(text, "super") || strstr(text, "investigator"))
-        return "has more than two states";
-    return isalpha((unsigned char)text[0]) ? "is unknown or names a rule table" : "is unknown";
+    return table_is_life_like(&rule.table);
 }
 
-static const char *judge(const char *text, life_rule *rule)
+bool rule_has_b0(life_rule rule)
 {
-    const char *rest = text;
-    const rule_half first = read_half(&rest);
-    const bool divided = *rest == '/' || *rest == '_';
-    rest += divided;
-    const rule_half second = read_half(&rest);
-    if (first.letter ? first.letter == second.letter : !divided) return judge_name(text);
-
-    if (*rest == '/') { // a Generations rule ends in its number of states
-        rest += 1 + (rest[1] == 'c' || rest[1] == 'g');
-        if (strtol(rest, NULL, 10) > 2) return "has more than two states";
-        if (*rest++ != '2') return "is unknown";
-    }
-    if (strcmp(rest, "h") == 0) return "is hexagonal";
-    if (strcmp(rest, "v") == 0) return "uses the von Neumann neighbourhood";
-    if (*rest) return judge_name(text);
-    if (first.has_shapes || second.has_shapes) return "is non-totalistic";
-
-    const bool birth_first = first.letter == 'b' || second.letter == 's';
-    rule->birth = birth_first ? first.counts : second.counts;
-    rule->survival = birth_first ? second.counts : first.counts;
-    if ((rule->birth | rule->survival) >> 9) return "counts 9 neighbours, of a cell's 8";
-    if (rule->birth & 1) return "has B0, birth with no neighbours";
-    return NULL;
+    return table_get(&rule.table, 0);
 }
 
-bool rule_parse(const char *text, life_rule *rule, halolife_error *error)
+bool rule_background_is_alive(life_rule rule, int64_t generation)
 {
-    char plain[LONGEST_RULE + 1] = ""; // in lower case and without spaces
-    size_t length = 0;
-    for (const char *c = text; *c && length < LONGEST_RULE; c++)
-        if (!isspace((unsigned char)*c)) plain[length++] = (char)tolower((unsigned char)*c);
-
-    life_rule parsed = RULE_CONWAY;
-    const char *fault = NULL;
-    if (length == LONGEST_RULE)
-        fault = "is too long";
-    else if (strcmp(plain, "life") != 0)
-        fault = judge(plain, &parsed);
-    if (fault)
-        return error_invalid(error,
-                             "the rule '%.100s' %s; halolife runs Life-like rules such as B3/S23",
-                             text, fault);
-    *rule = parsed;
-    return true;
+    return rule_has_b0(rule) && (generation % 2 || table_get(&rule.table, TABLE_CASES - 1));
 }
 
-static char *write_half(char *name, char letter, uint16_t counts)
+rule_table rule_table_at(life_rule rule, int64_t generation)
 {
-    *name++ = letter;
-    for (int n = 0; n <= 8; n++)
-        if (counts >> n & 1) *name++ = (char)('0' + n);
-    return name;
+    if (!rule_has_b0(rule)) return rule.table;
+    const int background = rule_background_is_alive(rule, generation) ? TABLE_CASES - 1 : 0;
+    const bool next_background = table_get(&rule.table, background);
+    rule_table table = {0};
+    for (int cells = 0; cells < TABLE_CASES; cells++)
+        if (table_get(&rule.table, cells ^ background) != next_background) table_set(&table, cells);
+    return table;
 }
 
-void rule_name(life_rule rule, char name[RULE_NAME_SIZE])
+// Whether one or two cells in a row give birth beyond that row, on any side.
+static bool spreads_from_a_side(const rule_table *table)
 {
-    char *end = write_half(name, 'B', rule.birth);
-    *end++ = '/';
-    *write_half(end, 'S', rule.survival) = '\0';
+    const rule_table transposed = table_transposed(table);
+    for (int cells = 1; cells < 7; cells++)
+        for (int shift = 0; shift <= 6; shift += 6)
+            if (table_get(table, cells << shift) || table_get(&transposed, cells << shift))
+                return true;
+    return false;
 }
 
 bool rule_is_explosive(life_rule rule)
 {
-    return rule.birth & (1 << 1 | 1 << 2);
+    const rule_table even = rule_table_at(rule, 0), odd = rule_table_at(rule, 1);
+    return spreads_from_a_side(&even) && spreads_from_a_side(&odd);
 }
 
-// Without B1 and B2, a birth on the first empty diagonal takes all three cells behind it. Two such
-// births side by side leave the cell behind both with four or five neighbours. Without S4 and S5
-// that cell dies, and the birth beyond them lacks a parent.
+// For a front that moves away from the corner in that row and column. Suppose that a birth on the
+// first empty diagonal takes all three cells behind it. Two such births side by side then fix the
+// neighbours of the cell behind both, but for its corner. If that cell dies either way, the birth
+// beyond them lacks a parent. For a Life-like rule this means no B1, B2, S4 and S5.
+static bool is_slow_from(const rule_table *table, int row, int col)
+{
+    const int corner = table_cell(row, col);
+    const int behind = corner | table_cell(row, 1) | table_cell(1, col);
+    for (int some = (behind - 1) & behind; some; some = (some - 1) & behind)
+        if (table_get(table, some)) return false;
+    const int around = behind | TABLE_CENTRE | table_cell(row, 2 - col) | table_cell(2 - row, col);
+    return !table_get(table, around) && !table_get(table, around ^ corner);
+}
+
 bool rule_has_slow_diagonals(life_rule rule)
 {
-    return !rule_is_explosive(rule) && !(rule.survival & (1 << 4 | 1 << 5));
+    for (int generation = 0; generation < 2; generation++) {
+        const rule_table table = rule_table_at(rule, generation);
+        for (int corner = 0; corner < 4; corner++)
+            if (!is_slow_from(&table, corner & 2, 2 * (corner & 1))) return false;
+    }
+    return true;
 }

@@ -1,4 +1,8 @@
-// Life-like rules: their names, and what the rest of the program may know about them.
+// Two-state rules on the 3 x 3 neighbourhood: their names, and what the rest of the program may
+// know about them.
+//
+// With B0, empty space comes to life. So, as in Golly, a board stores the cells that differ from
+// the background, which is what empty space has become. Stored cells follow rules without B0.
 #pragma once
 
 #include "kernels/table.h"
@@ -10,17 +14,42 @@
 // Opaque outside kernels/ and the search for circuits: copy it, but ask the functions below about
 // it. It holds no pointer, so it can go to another rank as bytes.
 typedef struct {
-    uint16_t birth, survival; // bit n is for n live neighbours; bit 0 of birth is never set
+    rule_table table;         // of the true cells
+    int notation;             // in which it was given, as rule_notation.h numbers them
+    uint16_t birth, survival; // of a Life-like rule: bit n is for n live neighbours
 } life_rule;
 
+life_rule rule_of_table(const rule_table *table);
+
+// Bit n of `birth` and of `survival` is for n live neighbours.
+life_rule rule_of_counts(unsigned birth, unsigned survival);
+
 // The rules that have circuits of their own.
-#define RULE_CONWAY ((life_rule){1 << 3, 1 << 2 | 1 << 3})
-#define RULE_HIGHLIFE ((life_rule){1 << 3 | 1 << 6, 1 << 2 | 1 << 3})
-#define RULE_DAY_AND_NIGHT ((life_rule){1 << 3 | 7 << 6, 3 << 3 | 7 << 6})
+#define RULE_CONWAY                                                                                \
+    ((life_rule){                                                                                  \
+        {{0x177e16687ee86880, 0x01170116177e1668, 0x01170116177e1668, 0x0001000101170116,          \
+          0x01170116177e1668, 0x0001000101170116, 0x0001000101170116, 0x0000000000010001}},        \
+        0,                                                                                         \
+        0x8,                                                                                       \
+        0xc})
+#define RULE_HIGHLIFE                                                                              \
+    ((life_rule){                                                                                  \
+        {{0x177e16687ee86880, 0x01178116177e1668, 0x01178116177e1668, 0x0001688101178116,          \
+          0x01178116177e1668, 0x0001688101178116, 0x0001688101178116, 0x0000166800016881}},        \
+        0,                                                                                         \
+        0x48,                                                                                      \
+        0xc})
+#define RULE_DAY_AND_NIGHT                                                                         \
+    ((life_rule){                                                                                  \
+        {{0x7ee81668e8806880, 0x977e81167ee81668, 0x977e81167ee81668, 0xe997e881977e8116,          \
+          0x977e81167ee81668, 0xe997e881977e8116, 0xe997e881977e8116, 0xfee9fee8e997e881}},        \
+        0,                                                                                         \
+        0x1c8,                                                                                     \
+        0x1d8})
 
 static inline bool rule_equal(life_rule a, life_rule b)
 {
-    return a.birth == b.birth && a.survival == b.survival;
+    return table_equal(&a.table, &b.table);
 }
 
 static inline bool rule_is_conway(life_rule rule)
@@ -28,24 +57,32 @@ static inline bool rule_is_conway(life_rule rule)
     return rule_equal(rule, RULE_CONWAY);
 }
 
+// Whether it depends only on the centre and the number of live neighbours.
+bool rule_is_life_like(life_rule rule);
+
+bool rule_has_b0(life_rule rule);
+
+// With B0 the background is alive at odd generations, or at all if a full neighbourhood survives.
+bool rule_background_is_alive(life_rule rule, int64_t generation);
+
 // What takes the stored cells from a generation to the next. It never has B0, and depends only on
 // whether the generation is even.
-static inline rule_table rule_table_at(life_rule rule, int64_t generation)
-{
-    (void)generation;
-    return table_of_counts(rule.birth, rule.survival);
-}
+rule_table rule_table_at(life_rule rule, int64_t generation);
 
-// Whether a small pattern can spread fast enough to fill the plane, as with B1 or B2.
+// Whether a small pattern is likely to spread fast enough to fill the plane, as with B1 or B2.
 bool rule_is_explosive(life_rule rule);
 
-// Whether a diagonal front moves by at most half a cell a generation, as under Conway's rule.
+// Whether a diagonal front surely moves by at most half a cell a generation, as in Conway's rule.
 bool rule_has_slow_diagonals(life_rule rule);
 
-enum { RULE_NAME_SIZE = sizeof "B12345678/S012345678" };
+enum { RULE_NAME_SIZE = sizeof "MAP" + 86 };
 
-// Reads any of Golly's spellings, without a grid suffix. Other kinds of rule are refused by name.
+// Reads any of Golly's spellings, without a grid suffix, or a usual name such as HighLife. Other
+// kinds of rule are refused by name.
 bool rule_parse(const char *text, life_rule *rule, halolife_error *error);
 
-// The canonical name, such as B3/S23.
+// The one name that all spellings of a rule have, such as B3/S23.
 void rule_name(life_rule rule, char name[RULE_NAME_SIZE]);
+
+// The name that Golly writes, which keeps to the notation that the rule was given in.
+void rule_name_for_golly(life_rule rule, char name[RULE_NAME_SIZE]);

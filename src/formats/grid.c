@@ -74,7 +74,7 @@ bool grid_parse_rule(const char *text, life_rule *rule, life_grid *grid, halolif
 rule_text grid_rule_text(const life_metadata *metadata)
 {
     rule_text rule;
-    rule_name(metadata->rule, rule.text);
+    rule_name_for_golly(metadata->rule, rule.text);
     if (!metadata->unbounded)
         sprintf(strchr(rule.text, '\0'), ":%s%" PRId64 ",%" PRId64,
                 SHAPES[metadata->torus ? GRID_TORUS : GRID_PLANE].letter, metadata->cols,

@@ -66,5 +66,12 @@ typedef struct {
 bool pattern_read(const char *path, const pattern_pass *pass, pattern_facts *facts,
                   halolife_error *error);
 
+// A picture of a bounded board has the true cells. All other files have the stored ones, as Golly's
+// do (see kernels/rule.h).
+static inline bool pattern_has_true_cells(const pattern_facts *facts)
+{
+    return facts->is_pbm && !facts->snapshot.metadata.unbounded;
+}
+
 // About how many tiles its live cells lie in.
 double pattern_count_tiles(const pattern_facts *facts);

@@ -30,8 +30,8 @@ static bool apply_rule(mcell_state *mcell)
     if (is_life || in_gollys_spelling) return reader_rule(reader, mcell->rule);
     return reader->pass->any_rule ||
            source_invalid(&reader->source,
-                          "the rule '%.60s' is %sof MCell's family '%.40s'; halolife runs "
-                          "Life-like rules such as B3/S23",
+                          "the rule '%.60s' is %sof MCell's family '%.40s'; halolife reads "
+                          "its family 'Life'",
                           mcell->rule,
                           strncmp(mcell->game, "1-D", 3) == 0 ? "a one-dimensional rule, " : "",
                           mcell->game);

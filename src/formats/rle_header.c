@@ -31,7 +31,7 @@ void rle_header_text(const life_metadata *metadata, int64_t left, int64_t top, i
                                     "%016" PRIx64 "\n",
                        RLE_CHECKPOINT_VERSION, metadata->origin.generation, metadata->origin.digest,
                        digest);
-    char size[RLE_HEADER_SIZE / 4];
+    char size[RLE_HEADER_SIZE / 2];
     sprintf(size, "x = %" PRId64 ", y = %" PRId64 ", rule = %s\n", cols, rows,
             grid_rule_text(metadata).text);
     stpcpy(end, size);

@@ -27,7 +27,7 @@ static const char *const field_names[FIELD_COUNT] = {
     "position", "digest",     "origin", "check",
 };
 
-enum { VALUE_SIZE = 48 };
+enum { VALUE_SIZE = RULE_NAME_SIZE };
 
 static void format_value(const snapshot_header *header, header_field field, char text[VALUE_SIZE])
 {

@@ -37,14 +37,14 @@ static int64_t block_side(const picture_layout *layout, int64_t index, int64_t c
     return min64(INT64_C(1) << layout->shift, cells - (index << layout->shift));
 }
 
-void picture_paint_row(const picture_layout *layout, int64_t y, const int64_t *live,
+void picture_paint_row(const picture_layout *layout, int64_t y, const int64_t *counts, bool flipped,
                        uint8_t *pixels)
 {
     int64_t zoom = layout->zoom, stride = layout->width * zoom;
     uint8_t *line = pixels + y * zoom * stride;
     for (int64_t x = 0; x < layout->width; x++) {
         int64_t cells = block_side(layout, y, layout->rows) * block_side(layout, x, layout->cols);
-        memset(line + x * zoom, shade(live[x], cells), zoom);
+        memset(line + x * zoom, shade(flipped ? cells - counts[x] : counts[x], cells), zoom);
     }
     for (int64_t copy = 1; copy < zoom; copy++) memcpy(line + copy * stride, line, stride);
 }

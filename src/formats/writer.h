@@ -39,8 +39,9 @@ typedef struct {
 
 picture_layout picture_lay_out(int64_t rows, int64_t cols);
 
-// Paints one row of blocks, given their populations. `pixels` has a byte for each pixel.
-void picture_paint_row(const picture_layout *layout, int64_t y, const int64_t *live,
+// Paints one row of blocks, given their live cells, or their dead ones if `flipped`. `pixels` has a
+// byte for each pixel.
+void picture_paint_row(const picture_layout *layout, int64_t y, const int64_t *counts, bool flipped,
                        uint8_t *pixels);
 
 bool write_png(FILE *stream, const picture_layout *layout, const uint8_t *pixels,

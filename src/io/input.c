@@ -65,7 +65,8 @@ static bool survey_file(input_file *input, pattern_pass pass, const parsed_reque
     if (!pattern->raster_skipped) return true;
     if ((pattern->snapshot.version || input->shared) &&
         arrange_pattern(input->path, pattern, asked, layout, error) &&
-        layout->metadata.rows == pattern->height && layout->metadata.cols == pattern->width)
+        layout->metadata.rows == pattern->height && layout->metadata.cols == pattern->width &&
+        (pattern_has_true_cells(pattern) || !layout->metadata.torus))
         return true;
     pass.skip_raster = false;
     return pattern_read(input->path, &pass, pattern, error);
@@ -134,6 +135,10 @@ double input_count_tiles(const input_file *input)
     const double cols = (double)(pattern->live.right - pattern->live.left);
     // A picture that fills the board is most likely a soup.
     if (pattern->is_pbm && 4 * rows * cols > (double)metadata->rows * (double)metadata->cols)
+        return 0;
+    // The dead cells around a picture are stored if the background is alive.
+    if (pattern_has_true_cells(pattern) &&
+        rule_background_is_alive(metadata->rule, metadata->generation))
         return 0;
     return pattern_count_tiles(pattern);
 }

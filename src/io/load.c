@@ -59,12 +59,16 @@ bool load_band(const char *path, pattern_pass pass, const pattern_facts *surveye
     const row_range band = board_band(board);
     const size_t row_bytes = board_get_plan(board)->row_bytes;
     const int64_t top = band.first - layout->row, bottom = band.end - layout->row;
+    if (pattern_has_true_cells(surveyed)) board_clear(board);
     if (max64(top, surveyed->live.top) >= min64(bottom, surveyed->live.bottom)) return true;
 
     band_loader loader = {board, layout, malloc(row_bytes), (int64_t)row_bytes};
     if (!loader.row) return error_no_memory(error);
-    pass.sink = (pattern_sink){top, bottom, &loader, load_run,
-                               board_get_plan(board)->sparse_only ? load_row_in_runs : load_row};
+    // Runs are stored as they come, and rows are taken for true cells.
+    const bool in_runs = board_is_flipped(board) ? !pattern_has_true_cells(surveyed)
+                                                 : board_get_plan(board)->sparse_only;
+    pass.sink =
+        (pattern_sink){top, bottom, &loader, load_run, in_runs ? load_row_in_runs : load_row};
     pattern_facts pattern;
     const bool ok = pattern_read(path, &pass, &pattern, error);
     free(loader.row);

@@ -162,6 +162,8 @@ bool output_print(FILE *stream, const life_board *board, halolife_error *error)
     bool ok = error_agree(board_comm(board), held || error_no_memory(error), error) &&
               write_text(held, &write_cells, board, NULL, error) && board_check(board, error);
     const bool whole = held && !ferror(held) && fflush(held) == 0;
+    for (size_t i = 0; whole && board_is_flipped(board) && i < length; i++)
+        if (text[i] != '\n') text[i] = text[i] == 'O' ? '.' : 'O';
     if (ok && plan->rank == 0)
         ok = (whole && fwrite(text, 1, length, stream) == length && fflush(stream) == 0) ||
              error_failed(error, "can't print the board: %m");

@@ -77,7 +77,7 @@ static void receive_and_paint(board_picture *picture, uint8_t *pixels)
             if (y != current) memset(live, 0, sizeof live);
             current = y;
             for (int64_t x = 0; x < picture->layout.width; x++) live[x] += *count++;
-            picture_paint_row(&picture->layout, y, live, pixels);
+            picture_paint_row(&picture->layout, y, live, board_is_flipped(picture->board), pixels);
         }
     }
 }

@@ -41,7 +41,10 @@ static life_board *create(MPI_Comm comm, const halolife_board_config *config, co
     full.oversubscribed = placement_oversubscribed(placement_survey(node), full.threads);
     const board_plan *plan = board_make_plan(comm, node, &full, error);
     life_board *board = plan ? board_create(comm, node, plan, error) : NULL;
-    if (!board) plan_free(plan);
+    if (board)
+        board_clear(board);
+    else
+        plan_free(plan);
     MPI_Comm_free(&node);
     return board;
 }

@@ -4,6 +4,10 @@
 // byte, 1 is alive, and a row is padded to a whole byte. Padding is ignored on the way in and is
 // zero on the way out. Rows are numbered over the whole board.
 //
+// The strips store the cells that differ from the rule's background (see kernels/rule.h). Rows,
+// soups, populations and digests are the true cells, except on the plane, where they are the stored
+// ones as in Golly. Stretches, live rows, live words and board_set_cells always have stored cells.
+//
 // One thread calls these functions, outside any parallel region; they start the others.
 #pragma once
 
@@ -31,8 +35,8 @@ static inline const char *board_kernel_name(int kind)
 const board_plan *board_make_plan(MPI_Comm comm, MPI_Comm node, const board_request *request,
                                   halolife_error *error);
 
-// Collective. An empty board by that plan, which must outlive it. NULL on all ranks if it fails, as
-// when the plan doesn't fit.
+// Collective. A board that stores no cell, by that plan, which must outlive it. NULL on all ranks
+// if it fails, as when the plan doesn't fit.
 life_board *board_create(MPI_Comm comm, MPI_Comm node, const board_plan *plan,
                          halolife_error *error);
 void board_destroy(life_board *board); // collective; takes NULL
@@ -40,6 +44,10 @@ void board_destroy(life_board *board); // collective; takes NULL
 const board_plan *board_get_plan(const life_board *board);
 MPI_Comm board_comm(const life_board *board);
 int64_t board_generation(const life_board *board);
+void board_set_generation(life_board *board, int64_t generation); // before it is first advanced
+
+// Whether its true cells are now the opposite of the stored ones.
+bool board_is_flipped(const life_board *board);
 
 // These two may change in board_advance.
 const row_partition *board_partition(const life_board *board);
@@ -70,6 +78,9 @@ void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count)
 
 // Fills this rank's band with a soup that depends on seed, density and position alone.
 void board_fill_soup(life_board *board, uint64_t seed, double density);
+
+// Makes the true cells of this rank's band dead, on a board that stores none.
+void board_clear(life_board *board);
 
 // Generations that all ranks begin and end together.
 typedef struct {
@@ -129,4 +140,5 @@ board_moves board_count_moves(const life_board *board);
 
 // Collective, with the result on every rank.
 int64_t board_population(const life_board *board);
+int64_t board_count_stored(const life_board *board);
 uint64_t board_digest(const life_board *board);

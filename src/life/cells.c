@@ -9,24 +9,57 @@
 
 #include <assert.h>
 
-static life_strip *own_strip(const life_board *board, int strip)
+static const band_worker *own_worker(const life_board *board, int strip)
 {
     const int index = strip - band_strip_number(board, 0);
     assert(index >= 0 && index < board->worker_count);
-    return board->workers[index].strip;
+    return &board->workers[index];
+}
+
+static const band_worker *worker_of(const life_board *board, int64_t row)
+{
+    return own_worker(board, partition_strip_of(&board->partition, row));
 }
 
 static life_strip *strip_of(const life_board *board, int64_t row)
 {
-    return own_strip(board, partition_strip_of(&board->partition, row));
+    return worker_of(board, row)->strip;
+}
+
+bool board_is_flipped(const life_board *board)
+{
+    return plan_is_flipped(board->plan, board->generation);
+}
+
+// The two may be the same row.
+static void flip_row(const board_plan *plan, uint8_t *flipped, const uint8_t *row)
+{
+    const size_t bytes = plan->row_bytes;
+    for (size_t i = 0; i < bytes; i++) flipped[i] = (uint8_t)~row[i];
+    flipped[bytes - 1] &= 0xff << (-plan->cols & 7);
+}
+
+// The rows are true ones, and may be a single one in the worker's own room.
+static void store_rows(const life_board *board, const band_worker *worker, row_range rows,
+                       const uint8_t *plain)
+{
+    life_strip *strip = worker->strip;
+    if (!board_is_flipped(board)) {
+        strip->backend->set_rows(strip, rows, plain);
+        return;
+    }
+    for (int64_t row = rows.first; row < rows.end; row++, plain += board->plan->row_bytes) {
+        flip_row(board->plan, worker->plain, plain);
+        strip->backend->set_rows(strip, (row_range){row, row + 1}, worker->plain);
+    }
 }
 
 void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8_t *rows)
 {
     for (row_range rest = {first, first + count}, part; range_count(rest); rest.first = part.end) {
-        life_strip *strip = strip_of(board, rest.first);
-        part = range_overlap(rest, strip->rows);
-        strip->backend->set_rows(strip, part, rows + (part.first - first) * board->plan->row_bytes);
+        const band_worker *worker = worker_of(board, rest.first);
+        part = range_overlap(rest, worker->strip->rows);
+        store_rows(board, worker, part, rows + (part.first - first) * board->plan->row_bytes);
     }
 }
 
@@ -37,6 +70,8 @@ void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8
         part = range_overlap(rest, strip->rows);
         strip->backend->get_rows(strip, part, rows + (part.first - first) * board->plan->row_bytes);
     }
+    if (!board_is_flipped(board)) return;
+    for (; count > 0; count--, rows += board->plan->row_bytes) flip_row(board->plan, rows, rows);
 }
 
 byte_range board_get_stretch(const life_board *board, int64_t row, int64_t from, uint8_t *plain)
@@ -74,7 +109,7 @@ void board_set_cells(life_board *board, int64_t row, int64_t col, int64_t count)
 
 row_range board_live_rows(const life_board *board, int strip)
 {
-    const life_strip *own = own_strip(board, strip);
+    const life_strip *own = own_worker(board, strip)->strip;
     return own->backend->occupied_rows(own);
 }
 
@@ -91,12 +126,17 @@ void board_fill_soup(life_board *board, uint64_t seed, double density)
         life_strip *strip = worker->strip;
         for (int64_t row = strip->rows.first; row < strip->rows.end; row++) {
             soup_row(worker->plain, seed, density, row, board->plan->cols);
-            strip->backend->set_rows(strip, (row_range){row, row + 1}, worker->plain);
+            store_rows(board, worker, (row_range){row, row + 1}, worker->plain);
         }
     }
 }
 
-int64_t board_population(const life_board *board)
+void board_clear(life_board *board)
+{
+    if (board_is_flipped(board)) board_fill_soup(board, 0, 0);
+}
+
+int64_t board_count_stored(const life_board *board)
 {
     int64_t alive = 0;
 #pragma omp parallel for num_threads(team_size(board)) schedule(static, 1) reduction(+ : alive)
@@ -106,11 +146,16 @@ int64_t board_population(const life_board *board)
     return alive;
 }
 
-static uint64_t digest_stretches(const life_strip *strip, const board_plan *plan, int64_t row,
+int64_t board_population(const life_board *board)
+{
+    return plan_population(board->plan, board->generation, board_count_stored(board));
+}
+
+static uint64_t digest_stretches(const life_board *board, const life_strip *strip, int64_t row,
                                  uint8_t *plain)
 {
     row_digest digest;
-    digest_begin(&digest, row, (int64_t)plan->row_bytes, plain);
+    digest_begin(&digest, row, board->plan->cols, board_is_flipped(board), plain);
     for (byte_range got = {0, 0};
          range_count(got = strip->backend->get_stretch(strip, row, got.end, plain));)
         digest_take(&digest, got);
@@ -126,7 +171,7 @@ uint64_t board_digest(const life_board *board)
         const band_worker *worker = &board->workers[i];
         const life_strip *strip = worker->strip;
         for (int64_t row = strip->rows.first; row < strip->rows.end; row++)
-            sum += digest_stretches(strip, plan, row, worker->plain);
+            sum += digest_stretches(board, strip, row, worker->plain);
     }
     ranks_reduce(board_comm(board), &sum, 1, MPI_UINT64_T, MPI_SUM);
     return digest_finish(plan->rows, plan->cols, sum);

@@ -19,6 +19,11 @@ sync_clock *board_clock(const life_board *board)
     return board->clock;
 }
 
+void board_set_generation(life_board *board, int64_t generation)
+{
+    board->generation = generation;
+}
+
 int64_t board_generation(const life_board *board)
 {
     return board->generation;

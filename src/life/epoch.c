@@ -179,5 +179,9 @@ bool epoch_run(life_board *board, const board_epoch *epoch, double *ended, halol
 
     clock_end(board->clock);
     if (counts) ranks_reduce(comm, epoch->populations, counts, MPI_INT64_T, MPI_SUM);
+    const int64_t first = board->generation - epoch->generations + epoch->first_count;
+    for (int i = 0; i < counts; i++)
+        epoch->populations[i] =
+            plan_population(board->plan, first + i * epoch->count_every, epoch->populations[i]);
     return epoch_check(board, error);
 }

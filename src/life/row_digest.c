@@ -1,5 +1,5 @@
 // This is XXH3 for long inputs, written from xxHash's specification, as its library can't skip. A
-// block adds to eight lanes, which are then scrambled. All dead blocks add the same.
+// block adds to eight lanes, which are then scrambled. All empty blocks add the same.
 #include "life/row_digest.h"
 
 #include "life/digest.h"
@@ -66,41 +66,44 @@ static void hash_block(row_digest *digest)
 
 static void begin_lanes(row_digest *digest)
 {
-    static const uint8_t dead[BLOCK];
+    uint8_t empty[BLOCK];
+    memset(empty, digest->background, sizeof empty);
     for (int64_t i = 0; i < SECRET / 8; i++) {
         const uint64_t word =
             htole64(default_secret[i] + (uint64_t)(i % 2 ? -digest->row : digest->row));
         memcpy(digest->secret + 8 * i, &word, sizeof word);
     }
     memcpy(digest->lanes, first_lanes, sizeof digest->lanes);
-    memset(digest->dead_block, 0, sizeof digest->dead_block);
-    add_stripes(digest->dead_block, dead, digest->secret, BLOCK / STRIPE);
+    memset(digest->empty_block, 0, sizeof digest->empty_block);
+    add_stripes(digest->empty_block, empty, digest->secret, BLOCK / STRIPE);
     digest->begun = true;
 }
 
-// Hashes the whole blocks before byte `end`, which is as far as the row is dead from `known` on.
+// Hashes the whole blocks before byte `end`, which is as far as the row is empty from `known` on.
 // The last block and the stripe before it stay in the plain row.
-static void pass_dead_bytes(row_digest *digest, int64_t end)
+static void pass_empty_bytes(row_digest *digest, int64_t end)
 {
     const int64_t blocks_end = min64(end, digest->bytes - 1 - STRIPE) / BLOCK * BLOCK;
     if (digest->bytes >= LEAST_SPARSE && blocks_end > digest->hashed) {
         if (!digest->begun) begin_lanes(digest);
         while (digest->hashed < min64(digest->known, blocks_end)) {
-            memset(digest->plain + digest->known, 0,
+            memset(digest->plain + digest->known, digest->background,
                    max64(0, digest->hashed + BLOCK - digest->known));
             hash_block(digest);
         }
-        scramble(digest, digest->dead_block, (blocks_end - digest->hashed) / BLOCK);
+        scramble(digest, digest->empty_block, (blocks_end - digest->hashed) / BLOCK);
         digest->hashed = blocks_end;
         digest->known = max64(digest->known, blocks_end);
     }
-    memset(digest->plain + digest->known, 0, end - digest->known);
+    memset(digest->plain + digest->known, digest->background, end - digest->known);
 }
 
-void digest_begin(row_digest *digest, int64_t row, int64_t bytes, uint8_t *plain)
+void digest_begin(row_digest *digest, int64_t row, int64_t cols, bool flipped, uint8_t *plain)
 {
     digest->row = row;
-    digest->bytes = bytes;
+    digest->cols = cols;
+    digest->bytes = divide_up(cols, 8);
+    digest->background = flipped ? UINT8_MAX : 0;
     digest->plain = plain;
     digest->known = digest->hashed = 0;
     digest->begun = false;
@@ -108,14 +111,18 @@ void digest_begin(row_digest *digest, int64_t row, int64_t bytes, uint8_t *plain
 
 void digest_take(row_digest *digest, byte_range stretch)
 {
-    if (stretch.first > digest->known) pass_dead_bytes(digest, stretch.first);
+    if (stretch.first > digest->known) pass_empty_bytes(digest, stretch.first);
     digest->known = stretch.end;
+    if (!digest->background) return;
+    uint8_t *plain = digest->plain;
+    for (int64_t i = stretch.first; i < stretch.end; i++) plain[i] = (uint8_t)~plain[i];
 }
 
 uint64_t digest_end(row_digest *digest)
 {
     const int64_t bytes = digest->bytes;
     digest_take(digest, (byte_range){bytes, bytes});
+    digest->plain[bytes - 1] &= 0xff << (-digest->cols & 7);
     if (!digest->begun) return digest_row(digest->row, digest->plain, bytes);
 
     while (bytes - digest->hashed > BLOCK) hash_block(digest);

@@ -10,7 +10,7 @@ static const snapshot_header longest = {
     .version = SNAPSHOT_VERSION,
     .metadata = {.rows = BOARD_MAX_SIDE,
                  .cols = BOARD_MAX_SIDE - 1,
-                 .rule = {.birth = 0x1fe, .survival = 0x1ff},
+                 .rule = {{{0x0123456789abcdef}}} /* a MAP */,
                  .torus = true,
                  .unbounded = true,
                  .left = INT64_MIN / 2,

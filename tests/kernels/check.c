@@ -76,7 +76,8 @@ static void check_step(const trial *t, cell_row *cells, int rows)
     if (t->wall >= 0) shape.wall = kernel_locate(t->kernel->lanes, t->vectors, t->wall);
     t->kernel->step(t->rows, t->pitch, rows - 2, shape, t->rule);
     for (int y = 0; y < rows - 2; y++) {
-        reference_row(next, cells[y] + 1, cells[y + 1] + 1, cells[y + 2] + 1, t->cells, t->rule);
+        reference_row(next, cells[y] + 1, cells[y + 1] + 1, cells[y + 2] + 1, t->cells,
+                      &t->rule.table);
         if (t->wall >= 0) next[t->wall] = 0;
         check_row(t, t->rows + y * t->pitch, next, "step");
     }
@@ -134,12 +135,12 @@ bool check_kernel(const life_kernel *kernel, check_fault *fault)
 {
     fault->text[0] = '\0';
     // Those with circuits of their own, then each bit of a rule alone, then random ones.
-    life_rule rules[3 + 17 + 4] = {{0x8, 0xc}, {0x48, 0xc}, {0x1c8, 0x1d8}};
+    life_rule rules[3 + 17 + 4] = {RULE_CONWAY, RULE_HIGHLIFE, RULE_DAY_AND_NIGHT};
     static cell_row cells[ROWS];
     unsigned seed = 1;
     for (int i = 3; i < (int)(sizeof rules / sizeof *rules); i++) {
         int bits = i < 20 ? 1 << (i - 3) : rand_r(&seed);
-        rules[i] = (life_rule){(bits & 0xff) << 1, bits >> 8 & 0x1ff};
+        rules[i] = rule_of_counts((bits & 0xff) << 1, bits >> 8 & 0x1ff);
     }
     for (int i = 0; i < (int)(sizeof rules / sizeof *rules); i++) {
         trial t = make_trial(kernel, 4, rules[i], true, fault);

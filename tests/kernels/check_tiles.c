@@ -61,10 +61,8 @@ bool check_tile_kernel(const life_kernel *kernel, check_fault *fault)
     unsigned seed = 1;
     for (int i = 0; i < 1200 && kernel != &kernel_reference; i++) {
         const int bits = rand_r(&seed);
-        const life_rule rules[] = {RULE_CONWAY,
-                                   RULE_HIGHLIFE,
-                                   RULE_DAY_AND_NIGHT,
-                                   {(bits & 0xff) << 1, bits >> 8 & 0x1ff}};
+        const life_rule rules[] = {RULE_CONWAY, RULE_HIGHLIFE, RULE_DAY_AND_NIGHT,
+                                   rule_of_counts((bits & 0xff) << 1, bits >> 8 & 0x1ff)};
         const char *wrong = try_tile(kernel, rules[i % 4], &seed);
         if (!wrong) continue;
         snprintf(fault->text, sizeof fault->text, "%s: %s is wrong in trial %d of tiles",

@@ -11,9 +11,10 @@ TestSuite(board, .init = start_mpi, .fini = stop_mpi, .timeout = 240);
 
 static life_rule some_rule(unsigned *seed)
 {
-    const life_rule named[] = {RULE_CONWAY, RULE_CONWAY, {0x48, 0xc}, {0x1c8, 0x1d8}, {0x2, 0x1ff}};
+    const life_rule named[] = {RULE_CONWAY, RULE_CONWAY, rule_of_counts(0x48, 0xc),
+                               rule_of_counts(0x1c8, 0x1d8), rule_of_counts(0x2, 0x1ff)};
     int64_t i = pick(seed, 0, 6);
-    return i < 5 ? named[i] : (life_rule){pick(seed, 0, 255) << 1, pick(seed, 0, 511)};
+    return i < 5 ? named[i] : rule_of_counts(pick(seed, 0, 255) << 1, pick(seed, 0, 511));
 }
 
 // The reference kernel is slow, and adds to a long case only its layout, which avx512 has too.

@@ -33,6 +33,27 @@ Test(api, a_blinker_turns_across_the_seam_of_a_torus)
     halolife_board_destroy(board);
 }
 
+Test(api, a_new_board_is_empty_with_b0_too)
+{
+    // Every cell of the first is born and then dies. Those of the second stay.
+    const char *const rules[] = {"B0/S", "AntiLife"};
+    for (int stays = 0; stays < 2; stays++) {
+        halolife_error error;
+        const halolife_board_config config = {3, 5, rules[stays], .torus = true};
+        halolife_board *board = halolife_board_create(MPI_COMM_WORLD, &config, &error);
+        cr_assert(board);
+        for (int generation = 0; generation < 3; generation++) {
+            const bool full = generation == 1 || (stays && generation > 0);
+            uint8_t rows[3];
+            cr_assert(halolife_board_get_rows(board, 0, 3, rows, &error));
+            for (int y = 0; y < 3; y++) cr_expect_eq(rows[y], full ? 0xf8 : 0);
+            cr_expect_eq(halolife_board_population(board), full ? 15 : 0);
+            cr_assert(halolife_board_advance(board, 1, &error));
+        }
+        halolife_board_destroy(board);
+    }
+}
+
 Test(api, bad_boards_are_refused_by_cause)
 {
     const struct {
@@ -43,7 +64,7 @@ Test(api, bad_boards_are_refused_by_cause)
         {{5, -1}, "rows and columns"},
         {{INT64_MIN, INT64_MAX}, "rows and columns"},
         {{INT32_MAX, INT32_MAX}, "PB of memory"},
-        {{5, 5, "B03/S23"}, "B0"},
+        {{5, 5, "B03/S23"}, "torus"},
         {{5, 5, .threads = -2}, "threads"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

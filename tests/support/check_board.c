@@ -18,18 +18,18 @@ static int alive_at(const board_request *c, const uint8_t *cells, int64_t y, int
     return c->torus && cells[(y + c->rows) % c->rows * c->cols + (x + c->cols) % c->cols];
 }
 
-// Returns the population.
+// Of the true cells, also with B0. Returns the population.
 static int64_t naive_step(const board_request *c, uint8_t *next, const uint8_t *now)
 {
     int64_t population = 0;
     for (int64_t y = 0; y < c->rows; y++) {
-        int column[3] = {0};
+        int cells = 0; // the neighbourhood, which slides to the right
         for (int64_t x = -2; x < c->cols; x++) {
-            column[0] = column[1], column[1] = column[2], column[2] = 0;
-            for (int dy = -1; dy <= 1; dy++) column[2] += alive_at(c, now, y + dy, x + 1);
+            cells = cells << 1 & 0666;
+            for (int dy = -1; dy <= 1; dy++)
+                if (alive_at(c, now, y + dy, x + 1)) cells |= table_cell(1 + dy, 2);
             if (x < 0) continue;
-            int cell = now[y * c->cols + x], neighbours = column[0] + column[1] + column[2] - cell;
-            next[y * c->cols + x] = (cell ? c->rule.survival : c->rule.birth) >> neighbours & 1;
+            next[y * c->cols + x] = table_get(&c->rule.table, cells);
             population += next[y * c->cols + x];
         }
     }
@@ -41,7 +41,7 @@ static void sow(life_board *board, uint8_t *cells, unsigned *seed)
 {
     const board_plan *plan = board_get_plan(board);
     const int64_t rows = plan->rows, cols = plan->cols;
-    bool all = pick(seed, 0, 1), by_rows = pick(seed, 0, 1);
+    bool all = pick(seed, 0, 1), by_rows = pick(seed, 0, 1) || board_is_flipped(board);
     int64_t top = all ? 0 : pick(seed, 0, rows - 1), left = all ? 0 : pick(seed, 0, cols - 1);
     int64_t bottom = all ? rows : min64(rows, top + 6),
             right = all ? cols : pick(seed, left + 1, cols);
@@ -87,12 +87,14 @@ life_board *make_board(board_request request)
 
 void check_board(board_request config, int64_t generations, unsigned seed)
 {
-    char name[200];
-    snprintf(name, sizeof name, "%s %ld x %ld torus %d rule %x/%x threads %d depth %ld seed %u",
-             config.kernel, config.rows, config.cols, config.torus, config.rule.birth,
-             config.rule.survival, config.threads, config.halo_depth, seed);
+    char name[300], rule[RULE_NAME_SIZE];
+    rule_name(config.rule, rule);
+    snprintf(name, sizeof name, "%s %ld x %ld torus %d rule %s threads %d depth %ld seed %u",
+             config.kernel, config.rows, config.cols, config.torus, rule, config.threads,
+             config.halo_depth, seed);
     halolife_error error;
     life_board *board = make_board(config);
+    board_clear(board);
     const int64_t size = config.rows * config.cols;
     uint8_t *memory = calloc(2, size), *now = memory, *next = memory + size;
     int64_t *populations = calloc(generations, sizeof *populations), population = 0;

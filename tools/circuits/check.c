@@ -64,7 +64,7 @@ static bool check_rule(candidate c, const block_states *states, life_rule rule)
 static bool check_all_rules(candidate c, const block_states *states)
 {
     for (int bits = 0; bits < RULES; bits++)
-        if (!check_rule(c, states, (life_rule){(bits & 0xff) << 1, bits >> 8})) return false;
+        if (!check_rule(c, states, rule_of_counts((bits & 0xff) << 1, bits >> 8))) return false;
     printf("%s: right for all %d rules\n", c.name, RULES);
     return true;
 }

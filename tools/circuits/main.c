@@ -54,6 +54,8 @@ static void read_option(search_request *request, int option, char *text)
     switch (option) {
     case 'r':
         if (!rule_parse(text, &request->rule, &error)) refuse(error.message);
+        if (!rule_is_life_like(request->rule) || rule_has_b0(request->rule))
+            refuse("the search takes only Life-like rules without B0");
         break;
     case 'g': request->plan.shared = read_budget(text), request->symmetric = true; break;
     case 's': request->plan.seed = read_number(&text, '\0', 0, MOST); break;

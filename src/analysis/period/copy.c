@@ -47,8 +47,14 @@ static void note_bands(band_copy *copy)
     copy->witness_count = 0;
 }
 
+static bool background_of(const life_board *board)
+{
+    return rule_background_is_alive(board_get_plan(board)->rule, board_generation(board));
+}
+
 bool copy_take(band_copy *copy, halolife_error *error)
 {
+    copy->background = background_of(copy->board);
     free(copy->runs.words);
     copy->runs = (word_runs){0};
     const row_range band = board_band(copy->board);
@@ -165,13 +171,33 @@ static bool any_row_differs(band_copy *copy)
     return true;
 }
 
+// Against the other background, the same cells are stored as their opposite. Only a torus has an
+// end to those.
+static bool is_opposite(band_copy *copy)
+{
+    const board_plan *plan = board_get_plan(copy->board);
+    const row_range band = board_band(copy->board);
+    if (!plan->torus) return false;
+    for (int64_t row = band.first, at = 0; row < band.end; row++) {
+        if (row % ROWS_PER_POLL == 0) wait_poll_watchdog();
+        copy->row.count = 0;
+        runs_append_row(&copy->row, copy->board, row, copy->plain);
+        at = runs_skip_to(&copy->runs, at, row);
+        const int64_t alive =
+            runs_count_alive(&copy->runs, at, row) + runs_count_alive(&copy->row, 0, row);
+        if (alive != plan->cols || runs_overlap(&copy->runs, at, &copy->row, row)) return false;
+    }
+    return true;
+}
+
 bool copy_compare(band_copy *copy, bool *same, halolife_error *error)
 {
     if (!follow_moves(copy, error)) return false;
     MPI_Comm comm = board_comm(copy->board);
-    int differ = a_witness_differs(copy);
+    const bool flipped = background_of(copy->board) != copy->background;
+    int differ = flipped ? !is_opposite(copy) : a_witness_differs(copy);
     ranks_reduce(comm, &differ, 1, MPI_INT, MPI_MAX);
-    if (!differ) {
+    if (!differ && !flipped) {
         differ = any_row_differs(copy);
         ranks_reduce(comm, &differ, 1, MPI_INT, MPI_MAX);
     }

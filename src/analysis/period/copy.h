@@ -8,6 +8,7 @@ enum { COPY_WITNESSES = 8 };
 typedef struct {
     const life_board *board;
     word_runs runs;
+    bool background;      // against which those cells were stored
     int64_t *band_starts; // of each rank as the copy lies, and then the board's rows
     // Rows that differed before, which they mostly do again. The latest is first.
     struct copy_witness {

@@ -72,3 +72,19 @@ int64_t runs_count_alive(const word_runs *runs, int64_t at, int64_t row)
             alive += __builtin_popcountll(runs->words[at + i]);
     return alive;
 }
+
+// Within one row, heads are in the order of their places.
+bool runs_overlap(const word_runs *runs, int64_t at, const word_runs *other, int64_t row)
+{
+    for (int64_t other_at = 0; runs_row_at(runs, at) == row && other_at < other->count;) {
+        const uint64_t *a = runs->words + at, *b = other->words + other_at;
+        const int64_t offset = (int64_t)(*b >> LENGTH_BITS) - (int64_t)(*a >> LENGTH_BITS);
+        for (int64_t i = max64(0, offset); i < min64(length_of(*a), offset + length_of(*b)); i++)
+            if (a[1 + i] & b[1 + i - offset]) return true;
+        if (length_of(*a) < offset + length_of(*b))
+            at += 1 + length_of(*a);
+        else
+            other_at += 1 + length_of(*b);
+    }
+    return false;
+}

@@ -22,3 +22,6 @@ void runs_append_row(word_runs *runs, const life_board *board, int64_t row, uint
 int64_t runs_row_at(const word_runs *runs, int64_t at);
 int64_t runs_skip_to(const word_runs *runs, int64_t at, int64_t row); // that row, or a later one
 int64_t runs_count_alive(const word_runs *runs, int64_t at, int64_t row);
+
+// Whether a cell of that row is alive both here and in `other`, which has only this row.
+bool runs_overlap(const word_runs *runs, int64_t at, const word_runs *other, int64_t row);

@@ -32,7 +32,8 @@ static bool renew(period_search *search, bool closely, halolife_error *error)
     int64_t age = STRIDE;
     while (search->origin + age < search->since + STRIDE) age *= 2;
     search->renewal = search->origin + age;
-    search->closely = closely || board_population(search->board) <= MOST_ALIVE_FOR_EVERY_GENERATION;
+    search->closely =
+        closely || board_count_stored(search->board) <= MOST_ALIVE_FOR_EVERY_GENERATION;
     search->due = search->closely ? 1 : STRIDE;
     return copy_take(&search->copy, error);
 }

@@ -23,8 +23,8 @@ struct cell_block {
 struct block_board {
     int64_t rows, cols;
     bool torus;
-    life_rule rule;
-    int64_t count, room; // of blocks; the second is a multiple of 64
+    reference_rule rules[2]; // for its even and its odd generations, which count from 0
+    int64_t count, room;     // of blocks; the second is a multiple of 64
     // One allocation. Going by the blocks' numbers goes through memory in order.
     cell_block **blocks, **buckets;
     uint64_t *awake[2]; // a bit for each block, at even and at odd generations
@@ -37,10 +37,16 @@ double blocks_bytes(double count)
     return count * (sizeof(cell_block) + 6 * sizeof(cell_block *));
 }
 
-block_board *blocks_create(int64_t rows, int64_t cols, bool torus, life_rule rule)
+block_board *blocks_create(int64_t rows, int64_t cols, bool torus, life_rule rule,
+                           int64_t generation)
 {
     block_board *board = malloc(sizeof *board);
-    if (board) *board = (block_board){rows, cols, torus, rule};
+    if (board)
+        *board = (block_board){rows,
+                               cols,
+                               torus,
+                               {reference_prepare(rule_table_at(rule, generation)),
+                                reference_prepare(rule_table_at(rule, generation + 1))}};
     return board;
 }
 
@@ -209,7 +215,8 @@ static void step_block(block_board *board, cell_block *block)
     const int64_t now = board->generation;
     uint8_t next[BLOCK_SIDE * PITCH];
     const uint8_t *cells = cell_at(block, now, 0, 0);
-    reference_row(next, cells - PITCH, cells, cells + PITCH, sizeof next, board->rule);
+    reference_prepared_row(next, cells - PITCH, cells, cells + PITCH, sizeof next,
+                           &board->rules[now % 2]);
 
     const block_row numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const block_row own = (block_row)(numbers < (uint8_t)block->cols);

@@ -13,8 +13,10 @@ typedef struct block_board block_board;
 // The memory of so many blocks.
 double blocks_bytes(double count);
 
-// An empty board, or NULL if memory runs out. blocks_destroy takes NULL.
-block_board *blocks_create(int64_t rows, int64_t cols, bool torus, life_rule rule);
+// An empty board for the cells that are stored at that generation, or NULL if memory runs out.
+// blocks_destroy takes NULL.
+block_board *blocks_create(int64_t rows, int64_t cols, bool torus, life_rule rule,
+                           int64_t generation);
 void blocks_destroy(block_board *board);
 
 bool blocks_are_whole(const block_board *board); // it has had all the memory that it needed

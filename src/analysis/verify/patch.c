@@ -58,7 +58,8 @@ void patch_fetch(board_patch *patch, const life_board *board, live_reader *reade
 {
     const board_plan *plan = board_get_plan(board);
     if (plan->rank == patch->owner)
-        patch->cells = blocks_create(patch->rows.count, patch->cols.count, plan->torus, plan->rule);
+        patch->cells = blocks_create(patch->rows.count, patch->cols.count, plan->torus, plan->rule,
+                                     board_generation(board));
     for (int quarter = 0; quarter < QUARTERS; quarter++)
         gather_words(reader, quarter_of(*patch, plan, quarter), patch->owner, set_words,
                      &(patch_visit){patch, plan});

@@ -49,7 +49,8 @@ static bool check_patch(const life_board *board, const board_patch *patch,
                         " the reference makes row %" PRId64 ", column %" PRId64
                         " %s, and the %s kernel doesn't",
                         board_generation(board) - generations, board_generation(board),
-                        difference.row, difference.col, difference.alive ? "alive" : "dead",
+                        difference.row, difference.col,
+                        difference.alive != board_is_flipped(board) ? "alive" : "dead",
                         plan->kernel);
 }
 
@@ -121,7 +122,7 @@ bool verify_advance(life_board *board, const board_epoch *epoch, verify_scope *s
     bool ok = reader, whole = true;
     for (int64_t done = 0; ok && done < epoch->generations;) {
         whole = whole &&
-                (scope->most_alive == INT64_MAX || board_population(board) <= scope->most_alive);
+                (scope->most_alive == INT64_MAX || board_count_stored(board) <= scope->most_alive);
         scope->used_windows |= !whole;
         ok = (whole ? check_board : check_windows)(board, reader, epoch, &done, error);
     }

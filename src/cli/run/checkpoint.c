@@ -58,7 +58,7 @@ static bool check_metadata(const life_run *run, const life_metadata *saved, halo
     char saved_rule[RULE_NAME_SIZE], our_rule[RULE_NAME_SIZE];
     rule_name(saved->rule, saved_rule);
     rule_name(ours->rule, our_rule);
-    if (strcmp(saved_rule, our_rule) != 0)
+    if (!rule_equal(saved->rule, ours->rule))
         return error_invalid(error, "it is from a different run, with the rule %s and not %s",
                              saved_rule, our_rule);
     if (saved->torus != ours->torus)

@@ -247,7 +247,7 @@ bool run_disk_check_epoch(life_run *run, halolife_error *error)
     // A count visits every tile, so there is one only each time that the run is an eighth older.
     const int64_t age = run_generation(run) - run->first_generation;
     if (writes_text(options) && age >= records->next_count) {
-        records->population = board_population(run->board);
+        records->population = board_count_stored(run->board);
         records->next_count = age + age / 8 + run->plan->halo_depth;
     }
     return error_agree(run->job->comm, run->job->rank != 0 || check_epoch(run, error), error);

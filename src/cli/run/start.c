@@ -123,6 +123,7 @@ static bool fill_from_checkpoint(life_run *run, const checkpoint_file *checkpoin
                                  halolife_error *error)
 {
     if (checkpoint->format == CHECKPOINT_RLE && !create_board(run, error)) return false;
+    board_set_generation(run->board, run->first_generation);
     marker_start(MARKER_IO);
     const bool ok = run_checkpoint_load(run, checkpoint, error);
     marker_stop(MARKER_IO);
@@ -135,6 +136,7 @@ static bool start_board(life_run *run, input_file *input, const checkpoint_file 
 {
     if (!create_board(run, error) || !run_disk_check(run, error)) return false;
     const double began = wall_now();
+    board_set_generation(run->board, run->origin.generation);
     const bool ok =
         fill_origin(run, input, error) &&
         (!run->options.checkpoint || run_checkpoint_note_origin(run, checkpoint, error)) &&

@@ -166,6 +166,18 @@ static bool check_size(const board_request *request, halolife_error *error)
                BOARD_MAX_SIDE, request->rows, request->cols);
 }
 
+// Cells beyond the border could stay dead, or change with the background as they do in Golly.
+static bool check_border(const board_request *request, halolife_error *error)
+{
+    if (request->torus || request->unbounded || !rule_has_b0(request->rule)) return true;
+    char name[RULE_NAME_SIZE];
+    rule_name(request->rule, name);
+    return error_invalid(error,
+                         "the rule %s has B0, birth with no neighbours, which makes a dead border "
+                         "ambiguous; run it on a torus",
+                         name);
+}
+
 static board_plan begin_plan(const plan_candidate *candidate, int rank)
 {
     const board_request *request = candidate->request;
@@ -192,7 +204,7 @@ static board_plan begin_plan(const plan_candidate *candidate, int rank)
 board_plan *plan_make(const board_request *request, const job_facts *job, int rank,
                       halolife_error *error)
 {
-    if (!check_size(request, error)) return NULL;
+    if (!check_size(request, error) || !check_border(request, error)) return NULL;
     board_plan *plan = malloc(sizeof *plan);
     planner self = {{request, job, !request->every_cell && job->backends.adaptive},
                     calloc(job->ranks, sizeof(int)),

@@ -58,5 +58,17 @@ static inline bool plan_fits(const board_plan *plan)
     return plan->misfit.status == HALOLIFE_OK;
 }
 
+// Whether the true cells are the opposite of the stored ones at that generation.
+static inline bool plan_is_flipped(const board_plan *plan, int64_t generation)
+{
+    return plan->torus && rule_background_is_alive(plan->rule, generation);
+}
+
+// The population of a board that stores so many cells at that generation.
+static inline int64_t plan_population(const board_plan *plan, int64_t generation, int64_t stored)
+{
+    return plan_is_flipped(plan, generation) ? plan->rows * plan->cols - stored : stored;
+}
+
 // The longest step of about `generations` or fewer that wastes no work in the plan's back ends.
 int64_t plan_short_step(const board_plan *plan, int64_t generations);

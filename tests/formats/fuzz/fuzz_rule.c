@@ -1,4 +1,4 @@
-// Any text is refused with a message, or is a rule whose canonical name means the same.
+// Any text is refused with a message, or is a rule whose names mean the same.
 #include "formats/grid.h"
 #include "life/board.h"
 
@@ -14,13 +14,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     life_grid grid;
     halolife_error error = {0};
     if (grid_parse_rule(text, &rule, &grid, &error)) {
-        assert(!(rule.birth & 1) && (rule.birth | rule.survival) < 1 << 9);
         assert(grid.rows >= 0 && grid.rows <= BOARD_MAX_SIDE);
         assert(grid.cols >= 0 && grid.cols <= BOARD_MAX_SIDE);
-        char name[RULE_NAME_SIZE];
-        rule_name(rule, name);
-        const bool ok = rule_parse(name, &again, &error);
-        assert(ok && again.birth == rule.birth && again.survival == rule.survival);
+        for (int i = 0; i < 2; i++) {
+            char name[RULE_NAME_SIZE];
+            (i ? rule_name : rule_name_for_golly)(rule, name);
+            const bool ok = rule_parse(name, &again, &error);
+            assert(ok && rule_equal(again, rule));
+            const rule_table stored = rule_table_at(rule, i);
+            assert(!table_get(&stored, 0));
+        }
     } else {
         assert(error.status == HALOLIFE_INVALID && error.message[0]);
     }

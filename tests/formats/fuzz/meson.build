@@ -1,7 +1,7 @@
 # libFuzzer targets, which only clang can build. docs/development.md says how to run them.
 # They compile the parsers anew, since the fuzzer steers by their coverage.
 if cc.has_argument('-fsanitize=fuzzer-no-link')
-  parsers = [formats_sources, files('../../../src/files/source.c', '../../../kernels/rule.c')]
+  parsers = [formats_sources, rule_sources, files('../../../src/files/source.c')]
   fuzzed = static_library('fuzzed', parsers, c_args: '-fsanitize=fuzzer-no-link',
                           dependencies: [engine_dep, io_deps], build_by_default: false)
 endif

@@ -50,10 +50,10 @@ static int64_t step_reference(const backend_spec *spec, trial_cells cells)
         cells[y][0] = cells[y][spec->cols], cells[y][spec->cols + 1] = cells[y][1];
     trial_cells old;
     memcpy(old, cells, sizeof old);
+    const rule_table table = rule_table_at(spec->rule, 0);
     int64_t population = 0;
     for (int y = 1; y <= ROWS; y++) {
-        reference_row(cells[y] + 1, old[y - 1] + 1, old[y] + 1, old[y + 1] + 1, spec->cols,
-                      spec->rule);
+        reference_row(cells[y] + 1, old[y - 1] + 1, old[y] + 1, old[y + 1] + 1, spec->cols, &table);
         for (int x = 1; x <= spec->cols; x++) population += cells[y][x];
     }
     return population;

@@ -53,7 +53,8 @@ Test(opencl, a_dead_border_in_each_word_and_each_margin)
 // Between them, the last two have every count both set and clear.
 Test(opencl, rules)
 {
-    const life_rule rules[] = {{0x48, 0xc}, {0x1c8, 0x1d8}, {0x0d6, 0x165}, {0x128, 0x09a}};
+    const life_rule rules[] = {rule_of_counts(0x48, 0xc), rule_of_counts(0x1c8, 0x1d8),
+                               rule_of_counts(0x0d6, 0x165), rule_of_counts(0x128, 0x09a)};
     for (unsigned i = 0; i < 2 * sizeof rules / sizeof *rules; i++) {
         board_request request = on_device(60, 504, i % 2, 0);
         request.rule = rules[i / 2];

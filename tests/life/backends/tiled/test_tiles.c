@@ -90,7 +90,7 @@ Test(tiles, ships_and_oscillators_cross_every_seam)
     // Around a margin, a tile and a group of them; and a torus whose last tile is within a margin.
     const int widths[] = {8, 9, 47, 48, 49, 55, 56, 96, 100, 103, 200, 1536, 1539, 1600};
     const int depths[] = {0, 0, 0, 1, 2, 3, 7, 8, 9, 16, 50};
-    const life_rule rules[] = {RULE_CONWAY, {0x48, 0xc}, {0x8, 0x10c}};
+    const life_rule rules[] = {RULE_CONWAY, rule_of_counts(0x48, 0xc), rule_of_counts(0x8, 0x10c)};
     for (unsigned number = 0; number < (getenv("HALOLIFE_SLOW") ? 6000 : 500); number++) {
         unsigned seed = number;
         stay_tiled_for((const char *[]){NULL, NULL, "3", "20"}[pick(&seed, 0, 3)]);
@@ -119,7 +119,7 @@ Test(tiles, soups_of_any_rule_against_the_definition)
     for (unsigned number = 0; number < 120; number++) {
         unsigned seed = number;
         stay_tiled_for(number % 2 ? "2" : NULL);
-        const life_rule rule = {pick(&seed, 0, 255) << 1, pick(&seed, 0, 511)};
+        const life_rule rule = rule_of_counts(pick(&seed, 0, 255) << 1, pick(&seed, 0, 511));
         check_board((board_request){pick(&seed, 1, 110), pick(&seed, 1, 150), rule,
                                     pick(&seed, 0, 1), (int)pick(&seed, 1, 4),
                                     .kernel = number % 10 ? some_kernel(&seed) : "reference",
