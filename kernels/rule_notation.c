@@ -64,9 +64,11 @@ rule_table notation_of_shapes(const shape_sets shapes[2])
     rule_table table = {0};
     for (int centre = 0; centre < 2; centre++)
         for (int count = 0; count <= 8; count++)
-            for (int letter = 0; letter < NOTATION_SHAPES; letter++)
-                if (shapes[centre].of_count[count] >> letter & 1)
-                    table_set(&table, notation_shape(count, letter) | centre << CENTRE);
+            for (int letter = 0; letter < NOTATION_SHAPES; letter++) {
+                const int cells = notation_shape(count, letter);
+                if (cells >= 0 && shapes[centre].of_count[count] >> letter & 1)
+                    table_set(&table, cells + centre * TABLE_CENTRE);
+            }
     // Four reflections, of the two kinds in turn, reach all eight orientations.
     for (int i = 0; i < 4; i++) {
         const rule_table image = i % 2 ? table_mirrored(&table) : table_transposed(&table);

@@ -1,6 +1,7 @@
 """The look of every plot, and saving it as PNG, SVG and PDF."""
 
 import contextlib
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -83,7 +84,7 @@ def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
     labelled.sort(key=lambda pair: -getattr(pair[0], "zorder", 1))  # the foreground first
     characters = NOTE_CHARACTERS_PER_PANEL * len(axes)
     entries: dict[str, Artist] = {
-        textwrap.fill(printable(label), characters - 2 * LEGEND_KEY_CHARACTERS): handle
+        _wrapped(label, characters - 2 * LEGEND_KEY_CHARACTERS): handle
         for handle, label in labelled
     }
     columns = _columns_that_fit(list(entries), characters)
@@ -111,6 +112,11 @@ def _add_legend_and_note(figure: Figure, axes: list[Axes], note: str) -> None:
             columnspacing=1.2,
             handletextpad=0.5,
         )
+
+
+def _wrapped(label: str, characters: int) -> str:
+    """A very long word, such as a MAP rule, gets shorter lines, because capitals are wide."""
+    return textwrap.fill(re.sub(r"\S{48}(?=\S)", r"\g<0> ", printable(label)), characters)
 
 
 def _columns_that_fit(labels: list[str], characters: int) -> int:

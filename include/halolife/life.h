@@ -1,4 +1,4 @@
-// Life-like cellular automata on a board that is spread over the ranks of a communicator.
+// Two-state cellular automata on a board that is spread over the ranks of a communicator.
 //
 // Each rank holds a band of whole rows. Rows are numbered over the whole board, and travel as in a
 // binary PBM: (cols + 7) / 8 bytes each, the first cell in the top bit, 1 for alive.
@@ -24,8 +24,10 @@ typedef struct halolife_board halolife_board;
 // Only the size is needed: zero gives the others their defaults.
 typedef struct {
     int64_t rows, cols;
-    const char *rule; // such as "B36/S23"; by default B3/S23
-    bool torus;       // by default the border is dead
+    // In any of Golly's notations for 3 x 3 cells, such as "B36/S23" or "B2-a/S12", or a usual name
+    // such as "HighLife"; by default B3/S23. B0 needs a torus, whose rows are the true cells.
+    const char *rule;
+    bool torus; // by default the border is dead
     // Of this rank; by default 1. More need MPI_THREAD_SERIALIZED, or on one rank
     // MPI_THREAD_FUNNELED.
     int threads;

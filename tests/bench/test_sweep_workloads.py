@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+import rules
 from halolife_bench import storage
 from halolife_bench import values as option_values
 from halolife_bench.presentation import names
@@ -28,6 +29,18 @@ def test_each_soup_has_its_own_digest(tmp_path):
         assert (run.point.options, run.command.split()[-2]) == ("--verify", "--verify")
         assert (run.result.nodes, run.result.peak_memory_bytes > 0) == (1, True)
         assert f"\nseed {seed}:\n" in done.stdout
+
+
+def test_spellings_of_a_rule_are_one_point_and_any_name_can_be_stored(tmp_path):
+    lopsided = "MAP" + "+/" * 42 + "+w"  # with B0
+    spellings = f"HighLife,{rules.as_map(rules.table('B36/S23'))},{lopsided}=="
+    arguments = [*TINY, *ONE, "--rule", spellings, "--boundary", "torus"]
+    sweep("strong", tmp_path, *arguments, "--dry-run")
+    sweep("strong", tmp_path, *arguments)
+    (found,) = storage.load(tmp_path)
+    assert [run.point.rule for run in found.runs] == ["B36/S23", lopsided]
+    alone = result(96, 200, 20, "--rule", lopsided, "--boundary", "torus")
+    assert found.runs[1].result.digest == alone["digest"]
 
 
 def test_a_vast_plane_has_no_digest(tmp_path):

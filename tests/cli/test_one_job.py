@@ -101,6 +101,15 @@ def test_threads_kernels_and_spellings_may_differ():
     assert json.loads(done.stdout)["digest"] == plain["digest"]
 
 
+def test_spellings_of_a_rule_and_its_grid_may_differ_with_an_input(tmp_path):
+    (tmp_path / "a.rle").write_text("3o!")
+    run = f"run --input {tmp_path / 'a.rle'} --generations 1 --json --rule"
+    done = launch(
+        program(f"{run} HighLife:T9,8"), program(f"{run} 23/36 --rows 8 --cols 9 --boundary torus")
+    )
+    assert json.loads(done.stdout)["rule"] == "B36/S23"
+
+
 def test_another_version(tmp_path):
     version = halolife("--version").stdout.split()[1]
     later, copy = "9" + version[1:], tmp_path / "halolife"

@@ -9,6 +9,7 @@ import golly
 from harness import halolife
 
 GENERATIONS = 8
+HALF = "([0-8][-aceijknqrtwyz]*)*"  # of a rule
 
 NAMES = sorted(
     str(path.relative_to(golly.PATTERNS))
@@ -39,10 +40,12 @@ def true_cause(path):
     )
     rule, _, grid = (found[1] if found else "B3/S23").partition(":")
     rule = re.sub("^Life$", "B3/S23", rule.removesuffix("History"))
-    if not re.fullmatch(r"B[1-8]*(/S[0-8]*)?|S?[0-8]*/B?[1-8]*", rule):
+    if not re.fullmatch(f"(B{HALF}([/_]S{HALF})?|S?{HALF}/B?{HALF})[HV]?|MAP.*|[Ww]\\d+", rule):
         return "rule"
     if not re.fullmatch(r"([PT][1-9]\d*(,[1-9]\d*)?)?", grid):
         return "grid"
+    if grid.startswith("P") and re.match("B0|.*/B?0", rule):
+        return "border"
     return "memory"
 
 
@@ -74,7 +77,7 @@ def test_pattern(name, tmp_path, record_property):
     if done.returncode != 0:
         cause = true_cause(path)
         assert done.returncode == 2
-        assert {"rule": "the rule '", "grid": "the grid is", "memory": "memory"}[
+        assert {"rule": "the rule '", "grid": "the grid is", "border": "B0", "memory": "memory"}[
             cause
         ] in done.stderr
         record_property("outcome", cause)

@@ -3,6 +3,8 @@
 import numpy as np
 from PIL import Image
 
+import rules
+
 
 def read(path):
     with Image.open(path) as image:
@@ -24,10 +26,9 @@ def cells(board):
 
 
 def stepped(board, generations, rule="B3/S23", torus=False):
-    birth, survival = ([int(n) for n in half[1:]] for half in rule.split("/"))
+    """The true cells, also with B0."""
     for _ in range(generations):
-        padded = np.pad(board, 1, "wrap" if torus else "constant").astype(np.uint8)
-        columns = padded[:-2] + padded[1:-1] + padded[2:]
-        neighbours = columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] - board
-        board = np.where(board, np.isin(neighbours, survival), np.isin(neighbours, birth))
+        padded = np.pad(board, 1, "wrap" if torus else "constant").astype(np.uint16)
+        threes = padded[:, :-2] << 2 | padded[:, 1:-1] << 1 | padded[:, 2:]
+        board = rules.table(rule).take(threes[:-2] << 6 | threes[1:-1] << 3 | threes[2:])
     return board

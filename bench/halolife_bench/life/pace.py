@@ -49,7 +49,13 @@ def _in_table(runs: list[LifeRun], point: LifePoint) -> Pace | None:
 @functools.cache
 def _probe(halolife: str, kernel: str, rule: str, simulated: bool) -> Pace:
     words = [halolife, "run", *map(str, [PROBE_SIDE, PROBE_SIDE, PROBE_GENERATIONS])]
-    words += ["--rule", rule, "--threads=1", "--json"]
+    words += [
+        "--rule",
+        rule,
+        "--boundary=torus",
+        "--threads=1",
+        "--json",
+    ]  # which any rule can have
     on_cpu = "auto" if kernel in ("", DEVICE_KERNEL) else kernel
     try:
         seconds = program.result([*words, f"--kernel={on_cpu}"])["seconds"]

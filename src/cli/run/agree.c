@@ -28,19 +28,14 @@ static setting_value interval_of(const run_options *options)
 // given, and a request that is wrong will be refused, so those stay as they are.
 static input_request spelled_out(const run_options *options, char rule[RULE_NAME_SIZE])
 {
-    input_request request = options->request;
-    halolife_error ignored;
-    life_metadata metadata;
-    if (!options->input && input_blank_metadata(&request, &metadata, &ignored)) {
-        rule_name(metadata.rule, rule);
-        return (input_request){metadata.rows, metadata.cols, rule,
-                               metadata.torus ? "torus" : "dead", request.generations};
-    }
-    if (request.rule && rule_parse(request.rule, &metadata.rule, &ignored)) {
-        rule_name(metadata.rule, rule);
-        request.rule = rule;
-    }
-    return request;
+    parsed_request asked;
+    if (!arrange_parse_request(&options->request, &asked, &(halolife_error){HALOLIFE_OK}))
+        return options->request;
+    rule_name(asked.rule, rule);
+    const char *boundary = asked.grid.shape == GRID_TORUS ? "torus" : "dead";
+    return (input_request){
+        asked.grid.rows, asked.grid.cols, asked.has_rule || !options->input ? rule : NULL,
+        asked.grid.shape || !options->input ? boundary : NULL, asked.generations};
 }
 
 bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error *error)
