@@ -20,7 +20,7 @@ typedef struct {
     device_kind kind;
     device_vendor vendor;
     int units, megahertz;
-    int pass_depth;                    // the generations that it takes at once
+    int sub_group; // the work items to run together, or 0 to leave it to the driver
     double memory_bytes, buffer_bytes; // in all, and the most in one piece
     bool shares_memory;                // with the host
     int sort;                          // less is better; ranks take those of the best sort in turn

@@ -2,7 +2,7 @@
 // arguments, and the kernels that don't depend on the rule are a program of their own.
 #include "life/backends/opencl/compile.h"
 
-#include "kernels/rule_gates.h"
+#include "life/backends/opencl/source.h"
 #include "life/backends/opencl/sources.h"
 
 #include <stdio.h>
@@ -15,6 +15,7 @@ enum { OPTIONS_SIZE = 256 };
 
 static const char *const kernel_names[RUNS] = {
     [RUN_PASS] = "pass",      [RUN_COUNTING_PASS] = "counting_pass",
+    [RUN_ODD_PASS] = "pass",  [RUN_ODD_COUNTING_PASS] = "counting_pass",
     [RUN_WRAP] = "wrap_rows", [RUN_PACK] = "pack",
     [RUN_UNPACK] = "unpack",  [RUN_SET_RUNS] = "set_runs",
     [RUN_SURVEY] = "survey",
@@ -87,30 +88,50 @@ static bool compile(device_session *session, const char **sources, int count, co
     return session_ok(session);
 }
 
-static void define_rule(char defines[OPTIONS_SIZE], life_rule rule)
+// The passes that begin at an even generation, or at an odd one.
+static bool compile_passes(device_session *session, const backend_spec *spec,
+                           const life_circuit circuits[2], int parity, bool ptx)
 {
-    const char *circuit = rule_equal(rule, RULE_CONWAY)          ? "conway"
-                          : rule_equal(rule, RULE_HIGHLIFE)      ? "highlife"
-                          : rule_equal(rule, RULE_DAY_AND_NIGHT) ? "day_and_night"
-                                                                 : NULL;
-    const rule_gates gates = rule_gates_of(rule);
-    if (circuit)
-        sprintf(defines, "-DCIRCUIT=%s", circuit);
-    else
-        sprintf(defines, "-DCIRCUIT=any_rule -DONE_OR_THREE=%d -DZERO_OR_TWO=%d -DTWO_OR_FOUR=%d",
-                gates.one_or_three, gates.zero_or_two, gates.two_or_four);
+    const life_circuit *const turns[] = {&circuits[parity], &circuits[!parity]};
+    char *source = source_of_circuits(turns, session->alternates ? 2 : 1);
+    if (!source) return error_failed(&session->failure, BACKEND_REFUSED_MEMORY);
+
+    const device_shape *shape = &session->shape;
+    const int signals =
+        COLUMN_CELLS + (int)max64(circuits[0].column_gates, circuits[1].column_gates);
+    char defines[OPTIONS_SIZE];
+    sprintf(defines, "-DSIGNALS=%d -DDEPTH=%d -DWALL_WORD=%d -DSUB_GROUP=%d%s", signals,
+            shape->depth, shape->wrap ? 0 : shape->cols % SHAPE_WORDS,
+            session->device.info.sub_group, ptx ? " -DPTX" : "");
+    const char *passes[] = {SOURCE_FIELD, SOURCE_GATES, source, SOURCE_PASS};
+    const session_kernel first = parity ? RUN_ODD_PASS : RUN_PASS;
+    compile(session, passes, 4, defines, first, first + 2, spec->owns_stderr);
+    free(source);
+    return session_ok(session);
+}
+
+// Compilers that make three-input instructions by themselves, as Intel's and NVIDIA's do, make the
+// fewest from gates of two inputs.
+static gate_set gates_for(const device_session *session, bool ptx)
+{
+    if (ptx) return GATES_ANY_THREE;
+    return session->device.info.vendor == VENDOR_AMD ? GATES_SELECT : GATES_TWO_INPUTS;
 }
 
 bool compile_kernels(device_session *session, const backend_spec *spec, bool ptx)
 {
-    const device_shape *shape = &session->shape;
-    char defines[OPTIONS_SIZE];
-    define_rule(defines, spec->rule);
-    sprintf(strchr(defines, '\0'), " -DDEPTH=%d -DWALL_WORD=%d%s", shape->depth,
-            shape->wrap ? 0 : shape->cols % SHAPE_WORDS, ptx ? " -DPTX" : "");
+    rule_circuits *found = circuits_find(spec->rule, gates_for(session, ptx), &session->failure);
+    if (!found) return false;
+    const life_circuit *circuits = found->along_rows;
+    const rule_table even = rule_table_at(spec->rule, 0), odd = rule_table_at(spec->rule, 1);
+    session->alternates = !table_equal(&even, &odd);
+    session->operations = (circuit_operations(&circuits[0]) + circuit_operations(&circuits[1])) / 2;
+    session->shape.depth = shape_depth(&session->device.info, session->operations);
+
     const char *rows[] = {SOURCE_FIELD, SOURCE_ROWS};
-    const char *passes[] = {SOURCE_FIELD, SOURCE_COLUMN, SOURCE_GATES, SOURCE_THREE_INPUT,
-                            SOURCE_PASS};
-    return compile(session, rows, 2, "", RUN_WRAP, RUNS, spec->owns_stderr) &&
-           compile(session, passes, 5, defines, RUN_PASS, RUN_WRAP, spec->owns_stderr);
+    compile(session, rows, 2, "", RUN_WRAP, RUNS, spec->owns_stderr);
+    for (int parity = 0; parity <= session->alternates && session_ok(session); parity++)
+        compile_passes(session, spec, circuits, parity, ptx);
+    free(found);
+    return session_ok(session);
 }

@@ -109,6 +109,12 @@ static void wrap_rows(device_session *session, session_queue queue, device_field
                                   {shape->items, shape->cols, (int)rows.first, (int)rows.end}});
 }
 
+static session_kernel pass_kernel(const device_session *session, int64_t generation, bool counts)
+{
+    if (session->alternates && generation % 2) return counts ? RUN_ODD_COUNTING_PASS : RUN_ODD_PASS;
+    return counts ? RUN_COUNTING_PASS : RUN_PASS;
+}
+
 void field_advance(device_session *session, device_field pair[2], const field_sweep *sweep,
                    const strip_step *step)
 {
@@ -128,7 +134,7 @@ void field_advance(device_session *session, device_field pair[2], const field_sw
         const int wanted = counted_generations(step, done, generations);
         const bool timed = sweep->span && (done == 0 || done + generations == step->generations);
         const session_launch pass = {
-            wanted ? RUN_COUNTING_PASS : RUN_PASS,
+            pass_kernel(session, step->from + done, wanted),
             divide_up(range_count(rows), chunk) * shape->items,
             {pair[0].buffer.handle, pair[1].buffer.handle, sweep->tally.handle},
             {shape->items, shape->cols, shape->wrap, (int)pair[0].rows, (int)rows.first,

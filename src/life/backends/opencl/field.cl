@@ -9,7 +9,7 @@
 // Memory holds [row][quad][item] quads of words, so that neighbouring items load adjacent bytes.
 // PAD dead rows lie above a field's first row, and below its last.
 //
-// The host defines WORDS, PAD, DEPTH (the generations of a pass), CIRCUIT, and for NVIDIA PTX.
+// The host defines WORDS and PAD.
 
 #define OWN (30 * WORDS)
 #define QUADS (WORDS / 4)

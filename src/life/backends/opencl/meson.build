@@ -6,12 +6,10 @@ endif
 
 # The driver compiles these at run time, so the program holds them as strings.
 texts = configuration_data()
-foreach name, path : {'FIELD': 'field.cl', 'GATES': 'gates.cl', 'PASS': 'pass.cl', 'ROWS': 'rows.cl',
-                      'COLUMN': '../../../../kernels/column.h',
-                      'THREE_INPUT': '../../../../kernels/three_input.h'}
+foreach name, path : {'FIELD': 'field.cl', 'GATES': 'gates.cl', 'PASS': 'pass.cl', 'ROWS': 'rows.cl'}
   texts.set_quoted('SOURCE_' + name, import('fs').read(path).replace('\\', '\\\\').replace('\n', '\\n'))
 endforeach
 configure_file(output: 'sources.h', configuration: texts)
 
 opencl_sources = files('backend.c', 'compile.c', 'driver.c', 'field.c', 'session.c', 'shape.c',
-                       'step.c', 'survey.c', 'trial.c', 'staging.c')
+                       'source.c', 'step.c', 'survey.c', 'trial.c', 'staging.c')

@@ -4,7 +4,14 @@
 // one another a row apart, all in registers. It never talks to another. Its bits 0 and 31 are a
 // margin from the items beside it, which lasts for WORDS generations.
 //
-// The host defines WALL_WORD, the word with the place just past a dead border.
+// The host defines DEPTH, WALL_WORD (the word with the place just past a dead border), and
+// SUB_GROUP as device_info has it.
+
+#if SUB_GROUP
+#define PASS_KERNEL __kernel __attribute__((intel_reqd_sub_group_size(SUB_GROUP)))
+#else
+#define PASS_KERNEL __kernel
+#endif
 
 typedef struct {
     __global const uint4 *from;
@@ -25,17 +32,20 @@ typedef struct {
     uint alive[DEPTH];
 } item_populations;
 
-INLINE item_row next_row(const item_walk *walk, item_row above, item_row middle, item_row below)
+INLINE item_row next_row(const item_walk *walk, int g, item_row below)
 {
-    column sums[WORDS + 2];
+    column columns[WORDS + 2];
     UNROLLED_FOR (int j = 0; j < WORDS; j++)
-        sums[j + 1] = add3(above.word[j], middle.word[j], below.word[j]);
-    sums[0] = (column){sums[WORDS].lo << 1, sums[WORDS].hi << 1};
-    sums[WORDS + 1] = (column){sums[1].lo >> 1, sums[1].hi >> 1};
+        columns[j + 1] =
+            column_gates(g, walk->above[g].word[j], walk->middle[g].word[j], below.word[j]);
+    UNROLLED_FOR (int s = 0; s < SIGNALS; s++) {
+        columns[0].signal[s] = columns[WORDS].signal[s] << 1;
+        columns[WORDS + 1].signal[s] = columns[1].signal[s] >> 1;
+    }
     item_row next;
     UNROLLED_FOR (int j = 0; j < WORDS; j += 2) {
-        const cell_pair pair = CIRCUIT(sums[j], sums[j + 1], sums[j + 2], sums[j + 3], 0);
-        next.word[j] = pair.b, next.word[j + 1] = pair.c;
+        const cell_pair pair = pair_gates(g, columns + j);
+        next.word[j] = pair.left, next.word[j + 1] = pair.right;
     }
     // Keeping the cell just past the right border dead is enough. The left border needs none: zeros
     // are shifted in.
@@ -73,7 +83,7 @@ INLINE void full_step(item_walk *walk)
 {
     item_row below = take_row(walk);
     UNROLLED_FOR (int g = 0; g < DEPTH; g++) {
-        const item_row next = next_row(walk, walk->above[g], walk->middle[g], below);
+        const item_row next = next_row(walk, g, below);
         walk->above[g] = walk->middle[g], walk->middle[g] = below, below = next;
     }
     give_row(walk, below);
@@ -90,7 +100,7 @@ INLINE void count_row(item_populations *populations, int g, int y, item_row row)
 }
 
 // The same for the chunk's `taken`th row, but right in every case: before all generations have
-// rows to work on, at the field's ends, and for fewer generations. `populations` may be 0.
+// rows to work on, at the field's ends, and for fewer generations.
 // Leaving its loop early, or unrolling those around it, takes more registers than NVIDIA has.
 INLINE void careful_step(item_walk *walk, int first, int taken, item_populations *populations)
 {
@@ -99,8 +109,8 @@ INLINE void careful_step(item_walk *walk, int first, int taken, item_populations
         const int y = first - DEPTH + taken - g - 1;
         item_row next = walk->middle[g];
         if (taken >= 2 * g + 2 && g < walk->generations && y >= 0 && y < walk->rows)
-            next = next_row(walk, walk->above[g], walk->middle[g], below);
-        if (populations) count_row(populations, g, y, next);
+            next = next_row(walk, g, below);
+        count_row(populations, g, y, next);
         walk->above[g] = walk->middle[g], walk->middle[g] = below, below = next;
     }
     if (taken >= 2 * DEPTH) give_row(walk, below);
@@ -137,7 +147,7 @@ INLINE item_walk start_walk(__global const uint4 *from, __global uint4 *to, int 
     return walk;
 }
 
-__kernel void pass(PASS_ARGUMENTS)
+PASS_KERNEL void pass(PASS_ARGUMENTS)
 {
     const uint id = get_global_id(0);
     if (id / items * (long)chunk >= end - first) return;
@@ -146,14 +156,15 @@ __kernel void pass(PASS_ARGUMENTS)
     // Every chunk ends with the slower, general step, although only the last needs it: work items
     // that run together wait for each other anyway.
     const int total = min(chunk, end - first) + 2 * DEPTH;
+    item_populations none = {0};
     int taken = 0;
     ROLLED_FOR (int until = generations < DEPTH ? total : 2 * DEPTH; taken < total; until = total) {
-        ROLLED_FOR (; taken < until; taken++) careful_step(&walk, first, taken, 0);
+        ROLLED_FOR (; taken < until; taken++) careful_step(&walk, first, taken, &none);
         ROLLED_FOR (; taken < total - DEPTH; taken++) full_step(&walk);
     }
 }
 
-__kernel void counting_pass(PASS_ARGUMENTS)
+PASS_KERNEL void counting_pass(PASS_ARGUMENTS)
 {
     const uint id = get_global_id(0);
     if (id / items * (long)chunk >= end - first) return;

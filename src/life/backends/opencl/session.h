@@ -17,6 +17,8 @@ typedef enum { MAIN_QUEUE, RIM_QUEUE, QUEUES } session_queue;
 typedef enum {
     RUN_PASS,
     RUN_COUNTING_PASS,
+    RUN_ODD_PASS, // these two begin at an odd generation, and exist only if the rule alternates
+    RUN_ODD_COUNTING_PASS,
     RUN_WRAP, // this one and those after it are the same for all rules
     RUN_PACK,
     RUN_UNPACK,
@@ -29,7 +31,9 @@ typedef struct {
     const opencl_driver *cl;
     device_choice device;
     device_shape shape;
-    bool polls; // messages are under way, so each wait for the device also calls MPI
+    bool alternates;   // the rule has one table for even generations, and another for odd ones
+    double operations; // of its circuit, for a word
+    bool polls;        // messages are under way, so each wait for the device also calls MPI
     cl_context context;
     cl_command_queue queues[QUEUES];
     struct {

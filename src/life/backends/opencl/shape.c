@@ -1,5 +1,7 @@
 #include "life/backends/opencl/shape.h"
 
+#include "base/os/environment.h"
+
 #include <math.h>
 
 enum {
@@ -8,6 +10,7 @@ enum {
     LONGEST_CHUNK = 1 << 20,  // whose cells a work item can count in 32 bits
     MOST_ROWS = 1 << 30,      // which the kernels number with an int
     MOST_WAVES = 16,
+    SMALL_CIRCUIT = 20, // operations for a word
 };
 
 device_shape shape_plan(const backend_spec *spec)
@@ -27,10 +30,23 @@ device_shape shape_plan(const backend_spec *spec)
         .edge_bytes = edge_plain_bytes(spec->cols),
         .staging_bytes = max64(STAGING_BYTES, plain_bytes),
         .rim_rows = 6 * spec->depth,
-        .depth = device->pass_depth,
         .group = cpu ? 4 : 128,
         .wave = (int64_t)device->units * (cpu ? 16 : 256),
     };
+}
+
+// A generation of a pass takes 16 registers. NVIDIA and AMD give a work item up to 256, and Intel
+// half that. On a CPU, depth gains nothing and takes long to compile. A larger circuit needs more
+// registers of its own, and less depth to hide the memory. In a deep pass, LLVM also wouldn't
+// unroll it, and would keep the rows in memory.
+int shape_depth(const device_info *device, double operations)
+{
+    const int64_t asked = environment_number("HALOLIFE_PASS_DEPTH", 0);
+    if (asked >= 1 && asked <= SHAPE_WORDS) return (int)asked;
+    const int most = device->kind == DEVICE_CPU || device->vendor == VENDOR_OTHER ? 2 : SHAPE_WORDS;
+    int depth = most;
+    while (depth > 1 && depth * operations > most * SMALL_CIRCUIT) depth /= 2;
+    return depth;
 }
 
 // Work items run in waves, and the last takes as long as a full one. More waves fill better, but
@@ -62,7 +78,8 @@ backend_traits opencl_traits(const backend_spec *spec)
 {
     const device_info *device = &spec->device->info;
     const device_shape shape = shape_plan(spec);
-    const bool conway = rule_is_conway(spec->rule);
+    // The circuit isn't known yet, so its cost beside Conway's is a guess.
+    const double cost = rule_is_conway(spec->rule) ? 1 : rule_is_life_like(spec->rule) ? 1.3 : 6;
     const double row_bytes = 2 * (double)shape.row_bytes;
     const int64_t rim_bytes =
         2 * shape_field_bytes(&shape, shape.rim_rows) + 4 * spec->depth * shape.edge_bytes;
@@ -73,8 +90,7 @@ backend_traits opencl_traits(const backend_spec *spec)
         .row_bytes = device->shares_memory ? row_bytes : 0,
         .strip_bytes = 2 * (double)shape.staging_bytes, // two strips, in a move
         .rank_bytes = DRIVER_BYTES + (device->shares_memory ? fixed_bytes : 0),
-        .rows_per_second =
-            nominal_rate(device) / (conway ? 1 : 1.6) / (8 * (double)shape.row_bytes),
+        .rows_per_second = nominal_rate(device) / cost / (8 * (double)shape.row_bytes),
         .edge_bytes = spec->depth * shape.edge_bytes,
         .seam_cols = SHAPE_OWN,
         .device = {row_bytes, fixed_bytes,

@@ -21,7 +21,11 @@ typedef struct {
     int64_t wave;          // work items that keep the device busy
 } device_shape;
 
+// All but the depth, which waits for the rule's circuit.
 device_shape shape_plan(const backend_spec *spec);
+
+// For a circuit of so many operations a word.
+int shape_depth(const device_info *device, double operations);
 
 static inline int64_t shape_field_bytes(const device_shape *shape, int64_t rows)
 {

@@ -3,7 +3,8 @@
 // The main queue advances the interior, which loses a row at each open side in each generation.
 // The rows that it loses are advanced apart, on the other queue, in the rim: a copy of the strip
 // with its middle cut out, and with the halos around it. So the edges travel while the interior
-// runs, and the host has queued the next step before this one is done.
+// runs, and the host has queued the next step before this one is done. A pass of the interior can
+// take all of a device's registers, and the rim's passes then run where its work groups end.
 #pragma once
 
 #include "life/backends/opencl/field.h"

@@ -11,9 +11,14 @@
 #include <xxhash.h>
 
 enum { MOST_PLATFORMS = 16 };
-enum { NVIDIA_ID = 0x10de, AMD_ID = 0x1002 }; // on the PCI bus
+enum { NVIDIA_ID = 0x10de, AMD_ID = 0x1002, INTEL_ID = 0x8086 }; // on the PCI bus
 // Of extensions, which older headers lack.
-enum { DEVICE_UUID_KHR = 0x106a, DEVICE_PCI_BUS_INFO_KHR = 0x410f, DEVICE_TOPOLOGY_AMD = 0x4037 };
+enum {
+    DEVICE_UUID_KHR = 0x106a,
+    DEVICE_PCI_BUS_INFO_KHR = 0x410f,
+    DEVICE_TOPOLOGY_AMD = 0x4037,
+    DEVICE_SUB_GROUP_SIZES_INTEL = 0x4108,
+};
 
 #define ASK(name, answer)                                                                          \
     (cl->clGetDeviceInfo(id, name, sizeof(answer), &(answer), NULL) == CL_SUCCESS)
@@ -45,13 +50,15 @@ static uint64_t identify(const opencl_driver *cl, const device_info *info)
     return identity;
 }
 
-// A generation of a pass takes 16 registers. NVIDIA and AMD give a work item up to 256, and Intel
-// half that. On a CPU, depth gains nothing and takes long to compile.
-static int pass_depth(const device_info *device)
+// The work items of one of Intel's threads share its registers. Left to itself, the compiler takes
+// twice the fewest, and then spills.
+static int least_sub_group(const opencl_driver *cl, cl_device_id id)
 {
-    const int usual = device->kind == DEVICE_CPU ? 2 : device->vendor == VENDOR_OTHER ? 4 : 8;
-    const int64_t depth = environment_number("HALOLIFE_PASS_DEPTH", usual);
-    return depth >= 1 && depth <= SHAPE_WORDS ? (int)depth : usual;
+    size_t sizes[8] = {0}, least = 0;
+    if (!ASK(DEVICE_SUB_GROUP_SIZES_INTEL, sizes)) return 0;
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes && sizes[i]; i++)
+        if (!least || sizes[i] < least) least = sizes[i];
+    return (int)least;
 }
 
 // False for one that can't be used.
@@ -82,7 +89,7 @@ static bool describe(const opencl_driver *cl, cl_device_id id, device_info *info
         .shares_memory = unified,
         .handle = id,
     };
-    info->pass_depth = pass_depth(info);
+    if (vendor == INTEL_ID && info->kind == DEVICE_GPU) info->sub_group = least_sub_group(cl, id);
     snprintf(info->name, sizeof info->name, "%.*s", DEVICE_NAME_SIZE - 1, name);
     return true;
 }

@@ -1,5 +1,6 @@
-// A driver compiles the kernels where no test has seen it. So they first advance a small soup,
-// which must come out as the reference has it. Some drivers also finish compiling only then.
+// A driver compiles the kernels where no test has seen it. So they first advance a small soup under
+// the run's rule, which must come out as the reference has it. Some drivers also finish compiling
+// only then.
 #pragma once
 
 #include "life/backends/opencl/session.h"

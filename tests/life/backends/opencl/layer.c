@@ -4,10 +4,13 @@
 //   PRETEND_FAILURE    the number of the one command that fails; a smaller count is printed
 //   PRETEND_LATE       if set, a kernel fails only after it was queued, as the context is told
 //   PRETEND_SOURCE     text to put before each program
+//   PRETEND_SPARED     how many programs come first, and get no such text
+//   PRETEND_KEEP       a file for the last program that was built, after a line with its options
 //   PRETEND_MEMORY     a device's bytes
 //   PRETEND_BUFFER     the most of them in one piece
 //   PRETEND_MEGAHERTZ  its clock
 //   PRETEND_VENDOR     its maker's number on the PCI bus
+//   PRETEND_SUB_GROUPS if set, it has Intel's sub-groups of 32 and of 16 work items
 //   PRETEND_GPUS       a letter for each device but -: it is a GPU, with that as its name and UUID
 //   PRETEND_NAMELESS   if set, those have no UUID
 //   PRETEND_PEAK       if set, the most bytes that were in buffers are printed
@@ -23,7 +26,7 @@
 #include <string.h>
 
 static cl_icd_dispatch real, layer;
-static long commands, bytes, peak;
+static long commands, programs, bytes, peak;
 static cl_command_queue unflushed; // with a marker
 
 typedef void CL_CALLBACK listener(const char *text, const void *data, size_t size, void *context);
@@ -69,6 +72,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
              : name == CL_DEVICE_VENDOR_ID         ? getenv("PRETEND_VENDOR")
                                                    : NULL;
     if (amount) return answer(&(cl_uint){strtoul(amount, NULL, 10)}, sizeof(cl_uint), value);
+    if (name == CL_DEVICE_SUB_GROUP_SIZES_INTEL && getenv("PRETEND_SUB_GROUPS"))
+        return answer((size_t[]){32, 16}, 2 * sizeof(size_t), value);
     if (letter_of(device) != '-') {
         const char text[CL_UUID_SIZE_KHR] = {letter_of(device)};
         if (name == CL_DEVICE_NAME || (name == CL_DEVICE_UUID_KHR && !getenv("PRETEND_NAMELESS")))
@@ -111,9 +116,26 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
                                  const size_t *lengths, cl_int *status)
 {
     const char *all[8] = {for_this_rank("PRETEND_SOURCE")};
-    if (!all[0]) return real.clCreateProgramWithSource(context, count, texts, lengths, status);
+    const char *spared = getenv("PRETEND_SPARED");
+    if (!all[0] || (spared && programs++ < strtol(spared, NULL, 10)))
+        return real.clCreateProgramWithSource(context, count, texts, lengths, status);
     memcpy(all + 1, texts, count * sizeof *texts);
     return real.clCreateProgramWithSource(context, count + 1, all, NULL, status);
+}
+
+static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
+                            const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
+                            void *context)
+{
+    const char *path = getenv("PRETEND_KEEP");
+    if (path) {
+        static char source[1 << 20];
+        real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof source, source, NULL);
+        FILE *file = fopen(path, "w");
+        fprintf(file, "// %s\n%s", options, source);
+        fclose(file);
+    }
+    return real.clBuildProgram(program, count, devices, options, notify, context);
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
@@ -236,6 +258,7 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_
     layer.clGetDeviceIDs = get_devices;
     layer.clGetDeviceInfo = get_device_info;
     layer.clCreateProgramWithSource = create_program;
+    layer.clBuildProgram = build_program;
     layer.clCreateBuffer = create_buffer;
     layer.clReleaseMemObject = release_buffer;
     layer.clEnqueueReadBuffer = read_buffer;

@@ -8,7 +8,6 @@ import pytest
 
 from devices import ON_CPU, ON_DEVICE, job, job_result, pretend
 from harness import (
-    ROOT,
     build,
     execute,
     halolife,
@@ -177,28 +176,61 @@ def test_a_kernel_that_computes_wrong_cells_is_refused():
     assert "wrong cells in a trial" in refusal(*BOARD, *ON_DEVICE, env=env)
 
 
-def test_a_driver_for_nvidia_that_lacks_its_assembly_language():
-    env = pretend(vendor=0x10DE, source="#ifdef PTX\n#error no PTX\n#endif\n")
+def test_the_trial_also_begins_at_an_odd_generation():
+    """The third program has those passes."""
+    env = pretend(source="#define mul_hi(a, b) 0\n", spared=2)
+    command = [*BOARD, *ON_DEVICE, "--rule", "B013/S24H", "--boundary", "torus"]
+    assert "wrong cells in a trial" in refusal(*command, env=env)
+
+
+def run_as(vendor, tmp_path, **settings):
+    """The result of a right run on that vendor's device, and the source of its passes."""
+    env = pretend(vendor=vendor, keep=tmp_path / "pass.cl", **settings)
     done = halolife(*BOARD, *ON_DEVICE, "--json", env=env)
-    assert (json.loads(done.stdout)["digest"], done.stderr) == (result(*BOARD)["digest"], "")
+    run = json.loads(done.stdout)
+    assert (run["digest"], done.stderr) == (result(*BOARD)["digest"], "")
+    return run, (tmp_path / "pass.cl").read_text()
 
 
-@pytest.mark.parametrize(
-    ("circuit", "gates"),
-    [("conway", 13), ("any_rule -DONE_OR_THREE=1 -DZERO_OR_TWO=2 -DTWO_OR_FOUR=3", 20)],
-    ids=["conway", "any rule"],
-)
-def test_the_gates_for_nvidia_compile(circuit, gates, tmp_path):
-    """`gates` is for a pair of words; the compiler does two-input ones its own way."""
-    files = [ROOT / f"src/life/backends/opencl/{name}.cl" for name in ("field", "gates", "pass")]
-    files.insert(2, ROOT / "kernels/three_input.h")
-    files.insert(1, ROOT / "kernels/column.h")
-    (tmp_path / "pass.cl").write_text("".join(path.read_text() for path in files))
-    options = f"-DWORDS=8 -DPAD=9 -DDEPTH=8 -DWALL_WORD=0 -DPTX -DCIRCUIT={circuit}".split()
-    clang = ["clang", "-cl-std=CL1.2", "--target=nvptx64-nvidia-nvcl", "-O2", "-S", "-o", "-"]
-    ptx = execute([*clang, *options, tmp_path / "pass.cl"]).stdout
-    loops = 3  # the careful one, the fast one, and the one that counts
-    assert len(re.findall(r"lop3\.b32 (%r\d+, ){4}\d+;", ptx)) == loops * 8 * 4 * gates
+def assembly(path, *target):
+    """At a GPU's depth."""
+    options = re.sub(r"DEPTH=\d", "DEPTH=8", path.read_text().partition("\n")[0]).split()[1:]
+    return execute(["clang", *target, *options, "-O2", "-S", "-o", "-", path]).stdout
+
+
+def gates_of_all_loops(source, tables):
+    """There is a careful loop, a fast one and one that counts, each of 8 generations of 8 words."""
+    parts = source.split("INLINE cell_pair pair_gates")
+    column, pair = (len(re.findall(rf"= GATE\(.*, 0x({tables})\)", part)) for part in parts)
+    return 3 * 8 * (8 * column + 4 * pair)
+
+
+def test_a_driver_for_nvidia_that_lacks_its_assembly_language(tmp_path):
+    _, source = run_as(0x10DE, tmp_path, source="#ifdef PTX\n#error no PTX\n#endif\n")
+    assert "-DPTX" not in source
+
+
+def test_each_gate_is_one_of_nvidias_instructions(tmp_path):
+    """On this device, a macro takes the place of that instruction."""
+    lop3 = "for (int n = gate = 0; n < 8; n++) gate |= -(table >> n & 1) & "
+    lop3 += "(n & 4 ? a : ~a) & (n & 2 ? b : ~b) & (n & 1 ? c : ~c)"
+    _, source = run_as(
+        0x10DE, tmp_path, source=f"#ifndef __NVPTX__\n#define __asm__(...) {lop3}\n#endif\n"
+    )
+    ptx = assembly(tmp_path / "pass.cl", "--target=nvptx64-nvidia-nvcl")
+    assert len(re.findall(r"lop3\.b32 (%r\d+, ){4}\d+;", ptx)) == gates_of_all_loops(source, "..")
+
+
+def test_each_select_is_one_of_amds_instructions(tmp_path):
+    _, source = run_as(0x1002, tmp_path)
+    code = assembly(tmp_path / "pass.cl", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib")
+    assert gates_of_all_loops(source, "ca") > 0
+    assert len(re.findall(r"ASMSTART\s+v_bfi_b32", code)) == gates_of_all_loops(source, "ca|30")
+
+
+def test_intels_gpus_run_their_fewest_work_items_together(tmp_path):
+    _, source = run_as(0x8086, tmp_path, gpus="A", sub_groups=1)
+    assert "-DSUB_GROUP=16" in source
 
 
 def test_a_device_with_no_neighbour_keeps_whole_passes_on_a_wide_board():

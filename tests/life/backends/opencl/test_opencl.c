@@ -50,16 +50,31 @@ Test(opencl, a_dead_border_in_each_word_and_each_margin)
             check_some_height(starts[i] + word, false, RULE_CONWAY, &seed);
 }
 
-// Between them, the last two have every count both set and clear.
-Test(opencl, rules)
+static void check_rule(life_rule rule, bool torus, int64_t depth)
 {
-    const life_rule rules[] = {rule_of_counts(0x48, 0xc), rule_of_counts(0x1c8, 0x1d8),
-                               rule_of_counts(0x0d6, 0x165), rule_of_counts(0x128, 0x09a)};
-    for (unsigned i = 0; i < 2 * sizeof rules / sizeof *rules; i++) {
-        board_request request = on_device(60, 504, i % 2, 0);
-        request.rule = rules[i / 2];
-        check_board(request, 12, i);
+    board_request request = on_device(60, 504, torus, depth);
+    request.rule = rule;
+    check_board(request, 14, (unsigned)depth);
+}
+
+Test(opencl, a_life_like_rule_and_a_random_one)
+{
+    unsigned seed = 5;
+    rule_table lopsided = {{0}};
+    for (int cells = 1; cells < TABLE_CASES; cells++)
+        if (pick(&seed, 0, 1)) table_set(&lopsided, cells);
+    for (int torus = 0; torus < 2; torus++) {
+        check_rule(rule_of_counts(0x0d6, 0x165), torus, 0);
+        check_rule(rule_of_table(&lopsided), torus, 0);
     }
+}
+
+// A step of an odd depth is followed by one that begins at an odd generation.
+Test(opencl, two_tables_that_alternate)
+{
+    life_rule rule;
+    cr_assert(rule_parse("B013/S24H", &rule, &(halolife_error){HALOLIFE_OK}));
+    for (int depth = 1; depth <= 5; depth++) check_rule(rule, true, depth);
 }
 
 static void check_chunks_and_rims(unsigned seed)
@@ -97,6 +112,15 @@ Test(opencl, rows_and_runs_that_overflow_the_staging_area)
     cr_assert_eq(board_population(board), COLS - 7 + COLS / 8 * 3);
     cr_assert(range_equal(board_live_rows(board, 0), (row_range){3, 9}));
     halolife_board_destroy(board);
+}
+
+Test(opencl, a_larger_circuit_gets_a_shallower_pass)
+{
+    const device_info card = {.kind = DEVICE_GPU, .vendor = VENDOR_AMD};
+    const double operations[] = {0, 20, 20.5, 80, 81, 400};
+    const int depths[] = {8, 8, 4, 2, 1, 1};
+    for (size_t i = 0; i < sizeof depths / sizeof *depths; i++)
+        cr_assert_eq(shape_depth(&card, operations[i]), depths[i], "%g", operations[i]);
 }
 
 Test(opencl, chunks_fill_whole_waves)
