@@ -6,25 +6,6 @@
 enum { LANES = 4 };
 typedef uint64_t vec __attribute__((vector_size(8 * LANES), may_alias));
 
-static inline vec mux(vec pick, vec one, vec zero)
-{
-    return zero ^ (pick & (one ^ zero));
-}
-
-static inline vec previous_segments(vec v, bool wraps)
-{
-    const __m256i moved = _mm256_permute4x64_epi64((__m256i)v, _MM_SHUFFLE(2, 1, 0, 3));
-    const vec around = (vec)_mm256_srlv_epi64(moved, (__m256i){63, 64, 64, 64});
-    return (vec)moved << (vec){1, 0, 0, 0} | (wraps ? around : (vec){0});
-}
-
-static inline vec next_segments(vec v, bool wraps)
-{
-    const __m256i moved = _mm256_permute4x64_epi64((__m256i)v, _MM_SHUFFLE(0, 3, 2, 1));
-    const vec around = (vec)_mm256_sllv_epi64(moved, (__m256i){64, 64, 64, 63});
-    return (vec)moved >> (vec){0, 0, 0, 1} | (wraps ? around : (vec){0});
-}
-
 static inline vec widen_bytes(const uint8_t *p)
 {
     uint32_t bytes;
@@ -66,7 +47,8 @@ static inline bool any_bit(vec v)
 }
 
 #include "kernels/convert.h"
-#include "kernels/two_input.h"
+#include "kernels/step.h"
+#include "kernels/tile_step.h"
 
 const life_kernel kernel_avx2 = {"avx2", LANES,  5e10,  2,      step,
                                  pack,   unpack, count, gather, advance};

@@ -1,9 +1,11 @@
-#include "kernels/avx512.h"
+// This needs AVX-512F alone, which every AVX-512 CPU has.
+#include <immintrin.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
-static inline vec mux(vec pick, vec one, vec zero)
-{
-    return GATE(zero, one, pick, 0xd8);
-}
+enum { LANES = 8 };
+typedef uint64_t vec __attribute__((vector_size(8 * LANES), may_alias));
 
 // A line's two sets of eight segments each fill `vectors` whole bytes of the plain row.
 #define HAS_CUT_SEGMENTS
@@ -67,23 +69,7 @@ static inline bool any_bit(vec v)
 
 #include "kernels/convert.h"
 #include "kernels/step.h"
-#include "kernels/three_input.h"
 #include "kernels/tile_step.h"
-// This template needs the definitions above.
-#include "kernels/chosen_gates.h"
 
-static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
-                        life_rule rule)
-{
-    if (rule_equal(rule, RULE_CONWAY)) return advance_tile(next, window, pass, conway, NULL);
-    if (rule_equal(rule, RULE_HIGHLIFE)) return advance_tile(next, window, pass, highlife, NULL);
-    if (rule_equal(rule, RULE_DAY_AND_NIGHT))
-        return advance_tile(next, window, pass, day_and_night, NULL);
-    const any_rule_table table = rule_gates_of(rule);
-    return advance_tile(next, window, pass, any_rule, &table);
-}
-
-const life_kernel kernel_avx512 = {"avx512", LANES,  1.5e11, 3.3,    avx512_step,
+const life_kernel kernel_avx512 = {"avx512", LANES,  1.5e11, 3.3,    step,
                                    pack,     unpack, count,  gather, advance};
-const life_kernel kernel_avx512_zen5 = {"avx512", LANES,  1.5e11, 3.3,    avx512_step_zen5,
-                                        pack,     unpack, count,  gather, advance};

@@ -7,7 +7,7 @@
 // that shift two instructions.
 #pragma once
 
-#include "kernels/rule.h"
+#include "kernels/circuit/circuit.h"
 #include "kernels/tile.h"
 
 #include <stdbool.h>
@@ -38,10 +38,31 @@ typedef struct {
     kernel_place wall; // a cell that is dead in every new row; word -1 if there is none
 } kernel_shape;
 
+// A loop that was compiled for one circuit and one shape, and that runs `rounds` >= 1 times.
+typedef void machine_code(uint64_t *rows, int64_t rounds);
+
+// The loops of a routine for rows: in each direction, for one row and perhaps for two at once.
+// Those of a routine for tiles go by the height of the part of the window that they advance.
+enum { CODE_DOWN, CODE_UP, CODE_TWO_ROWS, CODE_FORMS = TILE_WINDOW / TILE_PART };
+
+// What takes cells from an even generation to the next, or from an odd one.
+typedef struct {
+    rule_table table;
+    const life_circuit *circuit; // NULL in the reference
+    bool is_conway;
+    machine_code *code[CODE_FORMS]; // all NULL if the circuit runs in C
+} kernel_phase;
+
+// A rule as a kernel runs it, on tiles or on rows of one shape. See program.h.
+typedef struct {
+    kernel_phase phases[2];
+    kernel_shape shape;
+} kernel_routine;
+
 // For i from 0 to count - 1, in that order, overwrites row i with the next state of row i + 1.
-// Row i starts at rows + i * pitch; the pitch may be negative.
-typedef void kernel_step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                         life_rule rule);
+// Row i starts at rows + i * pitch. The pitch is a row's words, or minus that to go up the board.
+typedef void kernel_step(const kernel_routine *routine, int64_t generation, uint64_t *rows,
+                         ptrdiff_t pitch, int64_t count);
 
 // Between a strided row and the same cells as a plain row, which starts at a byte's top bit.
 typedef void kernel_pack(uint64_t *row, const uint8_t *plain, int vectors);
@@ -56,8 +77,10 @@ typedef int64_t kernel_count(const uint64_t *rows, ptrdiff_t pitch, int64_t coun
 typedef bool kernel_gather(tile_window *window, const tile_cells *const around[9]);
 
 // One pass, as tile.h describes it.
-typedef unsigned kernel_advance(tile_cells *next, const tile_window *window, tile_pass *pass,
-                                life_rule rule);
+typedef unsigned kernel_advance(const kernel_routine *routine, tile_cells *next,
+                                const tile_window *window, tile_pass *pass);
+
+typedef struct code_target code_target;
 
 typedef struct {
     const char *name;
@@ -73,7 +96,6 @@ typedef struct {
 } life_kernel;
 
 extern const life_kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_portable, kernel_reference;
-extern const life_kernel kernel_avx512_zen5; // right on any AVX-512 CPU, and "avx512" on that one
 
 // The kernels' names, fastest first, whether or not they run here.
 enum { KERNEL_KINDS = 5 };
@@ -81,3 +103,6 @@ const char *kernel_name(int kind);
 
 // The kernel of that name, or NULL if this CPU or this build lacks it.
 const life_kernel *kernel_find(const char *name);
+
+// The instruction set in which to write code for that kernel on this CPU, or NULL if there is none.
+const code_target *kernel_target(const life_kernel *kernel);

@@ -66,18 +66,22 @@ static void write_cells(uint64_t *row, const uint8_t *cells, int vectors)
             row[j * LANES + segment % LANES] |= (uint64_t)*cells++ << segment / LANES;
 }
 
-static void step(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape, life_rule rule)
+static void step(const kernel_routine *routine, int64_t generation, uint64_t *rows, ptrdiff_t pitch,
+                 int64_t count)
 {
+    const kernel_shape shape = routine->shape;
     uint8_t window[3][1 + MAX_CELLS + 1], next[MAX_CELLS];
     const int vectors = shape.vectors, cells = SEGMENTS * vectors;
-    const rule_table table = rule_table_at(rule, 0);
+    const reference_rule rule = reference_prepare(routine->phases[generation & 1].table);
     for (int64_t i = 0; i < count + 2; i++) {
-        uint8_t *below = window[i % 3] + 1;
-        read_cells(below, rows + i * pitch, vectors);
-        below[-1] = shape.wraps && below[cells - 1];
-        below[cells] = shape.wraps && below[0];
+        uint8_t *latest = window[i % 3] + 1;
+        read_cells(latest, rows + i * pitch, vectors);
+        latest[-1] = shape.wraps && latest[cells - 1];
+        latest[cells] = shape.wraps && latest[0];
         if (i < 2) continue;
-        reference_row(next, window[(i - 2) % 3] + 1, window[(i - 1) % 3] + 1, below, cells, &table);
+        const uint8_t *earliest = window[(i - 2) % 3] + 1;
+        reference_prepared_row(next, pitch > 0 ? earliest : latest, window[(i - 1) % 3] + 1,
+                               pitch > 0 ? latest : earliest, cells, &rule);
         uint64_t *row = rows + (i - 2) * pitch;
         write_cells(row, next, vectors);
         if (shape.wall.word >= 0) row[shape.wall.word] &= ~(UINT64_C(1) << shape.wall.bit);
@@ -131,14 +135,13 @@ static bool within(tile_rows rows, int y)
 }
 
 static void step_window(tile_window *next, const tile_window *now, const tile_limits *limits,
-                        life_rule rule)
+                        const rule_table *table)
 {
     uint8_t cells[1 + TILE_WINDOW + 1][1 + TILE_WINDOW + 1] = {0}, row[TILE_WINDOW];
-    const rule_table table = rule_table_at(rule, 0);
     for (int y = 0; y < TILE_WINDOW; y++)
         for (int x = 0; x < TILE_WINDOW; x++) cells[1 + y][1 + x] = now->rows[y] >> (63 - x) & 1;
     for (int y = 0; y < TILE_WINDOW; y++) {
-        reference_row(row, cells[y] + 1, cells[y + 1] + 1, cells[y + 2] + 1, TILE_WINDOW, &table);
+        reference_row(row, cells[y] + 1, cells[y + 1] + 1, cells[y + 2] + 1, TILE_WINDOW, table);
         next->rows[y] = 0;
         for (int x = 0; x < TILE_WINDOW; x++) next->rows[y] |= (uint64_t)row[x] << (63 - x);
         next->rows[y] &= within(limits->world_rows, y) ? limits->world_cols : 0;
@@ -160,14 +163,16 @@ static unsigned find_active(int y, uint64_t active)
     return bits;
 }
 
-static unsigned advance(tile_cells *next, const tile_window *window, tile_pass *pass,
-                        life_rule rule)
+static unsigned advance(const kernel_routine *routine, tile_cells *next, const tile_window *window,
+                        tile_pass *pass)
 {
     const tile_limits none = {{0, TILE_WINDOW}, UINT64_MAX, {0, TILE_WINDOW}, TILE_OWN_COLS};
     const tile_limits *limits = pass->limits ? pass->limits : &none;
     const int last = pass->generations;
     tile_window states[TILE_MARGIN + 1] = {*window};
-    for (int g = 1; g <= last; g++) step_window(&states[g], &states[g - 1], limits, rule);
+    for (int g = 1; g <= last; g++)
+        step_window(&states[g], &states[g - 1], limits,
+                    &routine->phases[(pass->from + g - 1) & 1].table);
 
     unsigned outcome = 0;
     memset(pass->counts, 0, sizeof pass->counts);

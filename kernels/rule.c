@@ -3,13 +3,7 @@
 
 life_rule rule_of_table(const rule_table *table)
 {
-    life_rule rule = {*table};
-    for (int n = 0; n <= 8; n++) {
-        const int cells = ((1 << n) - 1) % TABLE_CENTRE + ((1 << n) - 1) / TABLE_CENTRE * 32;
-        rule.birth |= table_get(table, cells) << n;
-        rule.survival |= table_get(table, cells | TABLE_CENTRE) << n;
-    }
-    return rule;
+    return (life_rule){*table};
 }
 
 life_rule rule_of_counts(unsigned birth, unsigned survival)

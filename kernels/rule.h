@@ -14,9 +14,8 @@
 // Opaque outside kernels/ and the search for circuits: copy it, but ask the functions below about
 // it. It holds no pointer, so it can go to another rank as bytes.
 typedef struct {
-    rule_table table;         // of the true cells
-    int notation;             // in which it was given, as rule_notation.h numbers them
-    uint16_t birth, survival; // of a Life-like rule: bit n is for n live neighbours
+    rule_table table; // of the true cells
+    int notation;     // in which it was given, as rule_notation.h numbers them
 } life_rule;
 
 life_rule rule_of_table(const rule_table *table);
@@ -24,28 +23,10 @@ life_rule rule_of_table(const rule_table *table);
 // Bit n of `birth` and of `survival` is for n live neighbours.
 life_rule rule_of_counts(unsigned birth, unsigned survival);
 
-// The rules that have circuits of their own.
 #define RULE_CONWAY                                                                                \
     ((life_rule){                                                                                  \
         {{0x177e16687ee86880, 0x01170116177e1668, 0x01170116177e1668, 0x0001000101170116,          \
-          0x01170116177e1668, 0x0001000101170116, 0x0001000101170116, 0x0000000000010001}},        \
-        0,                                                                                         \
-        0x8,                                                                                       \
-        0xc})
-#define RULE_HIGHLIFE                                                                              \
-    ((life_rule){                                                                                  \
-        {{0x177e16687ee86880, 0x01178116177e1668, 0x01178116177e1668, 0x0001688101178116,          \
-          0x01178116177e1668, 0x0001688101178116, 0x0001688101178116, 0x0000166800016881}},        \
-        0,                                                                                         \
-        0x48,                                                                                      \
-        0xc})
-#define RULE_DAY_AND_NIGHT                                                                         \
-    ((life_rule){                                                                                  \
-        {{0x7ee81668e8806880, 0x977e81167ee81668, 0x977e81167ee81668, 0xe997e881977e8116,          \
-          0x977e81167ee81668, 0xe997e881977e8116, 0xe997e881977e8116, 0xfee9fee8e997e881}},        \
-        0,                                                                                         \
-        0x1c8,                                                                                     \
-        0x1d8})
+          0x01170116177e1668, 0x0001000101170116, 0x0001000101170116, 0x0000000000010001}}})
 
 static inline bool rule_equal(life_rule a, life_rule b)
 {

@@ -10,6 +10,15 @@
 
 enum { TILE_SIDE = 48, TILE_MARGIN = 8, TILE_WINDOW = TILE_SIDE + 2 * TILE_MARGIN };
 
+// A pass computes only the rows of a window that life can reach, in steps of so many. They must
+// also be whole squares of a vector's lanes.
+enum { TILE_PART = 16 };
+
+static inline int tile_part_rows(int lanes)
+{
+    return lanes * lanes > TILE_PART ? lanes * lanes : TILE_PART;
+}
+
 #define TILE_OWN_COLS UINT64_C(0x00ffffffffffff00) // of a window's row
 
 // The columns that neighbours read lie apart, so that a load can widen them to a row each.
@@ -56,6 +65,7 @@ typedef struct {
     unsigned count_at;
     tile_rows counted_rows;
     int counts[TILE_MARGIN + 1];
+    int64_t from; // the generation at which it begins
 } tile_pass;
 
 // A pass gives these bits. A cell is active if it differs from two generations before. Bit 3y + x

@@ -27,11 +27,11 @@ static void add_vectors(cost_kind kind, int64_t rows, int vectors)
     model_add(kind, (double)rows * vectors * meter.kernel.lanes * sizeof(uint64_t));
 }
 
-static void step_rows(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                      life_rule rule)
+static void step_rows(const kernel_routine *routine, int64_t generation, uint64_t *rows,
+                      ptrdiff_t pitch, int64_t count)
 {
-    meter.real_kernel->step(rows, pitch, count, shape, rule);
-    add_vectors(COST_STEP, count, shape.vectors);
+    meter.real_kernel->step(routine, generation, rows, pitch, count);
+    add_vectors(COST_STEP, count, routine->shape.vectors);
 }
 
 static int64_t count_rows(const uint64_t *rows, ptrdiff_t pitch, int64_t count, int vectors,

@@ -156,6 +156,8 @@ int main(int argc, char **argv)
     if (!rule_parse(argv[2], &spec.rule, &error)) fail(error.message);
     if (!spec.kernel) fail("this CPU has no such kernel");
     if (spec.cols < 1) fail("a board has at least one column");
+    spec.program = program_create(spec.kernel, kernel_target(spec.kernel), spec.rule, &error);
+    if (!spec.program) fail(error.message);
 
     test_bed bed = make_bed(&spec);
     double samples[COST_KINDS][MOST_ROUNDS];

@@ -15,12 +15,13 @@ typedef enum {
     GATES_SELECT,     // those and a bit select: NEON, and AMD's GPUs
     GATES_SHA3,       // those, and NEON's EOR3 and BCAX
     GATES_ANY_THREE,  // any function of three inputs: AVX-512, and NVIDIA's GPUs
+    GATES_DEAR_THREE, // the same, where those of two inputs are faster: AVX-512 on AMD's Zen 5
 } gate_set;
 
 // A gate gives bit 4a + 2b + c of its table. These are the tables of the inputs themselves.
 enum { GATE_A = 0xf0, GATE_B = 0xcc, GATE_C = 0xaa };
 
-// Only GATES_ANY_THREE has other tables than these. The first four ignore c, which repeats b.
+// Only the last two sets have other tables than these. The first four ignore c, which repeats b.
 enum {
     GATE_AND = GATE_A & GATE_B,
     GATE_OR = GATE_A | GATE_B,
@@ -60,6 +61,11 @@ static inline bool gate_has_two_inputs(unsigned table)
     return !(gate_terms(table) & GATE_C);
 }
 
+static inline bool gate_commutes(unsigned table)
+{
+    return table == GATE_AND || table == GATE_OR || table == GATE_XOR;
+}
+
 static inline bool gate_reads_all(unsigned table)
 {
     const unsigned terms = gate_terms(table);
@@ -72,7 +78,7 @@ enum {
     COLUMN_CELLS = 3,
     COLUMN_SIGNALS = 16,
     PAIR_INPUTS = 4 * COLUMN_SIGNALS,
-    PAIR_MAX_GATES = 800,
+    PAIR_MAX_GATES = 640,
 };
 
 typedef struct {

@@ -1,5 +1,6 @@
 // A rule's circuits: known or searched for, and always checked.
 #include "base/error.h"
+#include "kernels/circuit/conway.h"
 #include "kernels/circuit/search.h"
 
 #include <stdlib.h>
@@ -7,7 +8,11 @@
 static bool find(life_circuit *circuit, const rule_table *table, gate_set gates,
                  halolife_error *error)
 {
-    if (!circuit_search(circuit, table, gates, 1, 1))
+    static const life_circuit *const conway[] = {&conway_two_inputs, &conway_select, &conway_sha3,
+                                                 &conway_any_three, &conway_dear_three};
+    if (rule_is_conway(rule_of_table(table)))
+        *circuit = *conway[gates];
+    else if (!circuit_search(circuit, table, gates, 1, 1))
         return error_failed(error, "no circuit for the rule was found, or memory ran out");
     return circuit_check(circuit, table, gates) ||
            error_failed(error, "the circuit for the rule is wrong, which is a fault in halolife");

@@ -116,7 +116,7 @@ static void offer_table(circuit_draft *draft, gate_choice *choice, const int in[
                         unsigned zeros)
 {
     const gate_set gates = draft->net->problem->gates;
-    if (gates == GATES_ANY_THREE) {
+    if (gates >= GATES_ANY_THREE) {
         const unsigned table = ones | (2 * draft_draw(draft, 128) & ~zeros);
         if (table % 2 == 0 && gate_reads_all(table))
             offer(draft, choice, (logic_gate){table, {in[0], in[1], in[2]}});

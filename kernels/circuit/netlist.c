@@ -12,10 +12,8 @@ static void find_shared(const netlist *net, bool shared[NETLIST_MAX_SIGNALS])
     for (int s = 0; s < problem->input_count; s++) shared[s] = are_twins(problem, s, s);
     for (int s = problem->input_count; s < net->count; s++) {
         const logic_gate gate = net->gates[s];
-        const bool commutes =
-            gate.table == GATE_AND || gate.table == GATE_OR || gate.table == GATE_XOR;
         shared[s] = (shared[gate.in[0]] & shared[gate.in[1]] & shared[gate.in[2]]) |
-                    (commutes & are_twins(problem, gate.in[0], gate.in[1]));
+                    (gate_commutes(gate.table) & are_twins(problem, gate.in[0], gate.in[1]));
     }
 }
 
@@ -49,6 +47,12 @@ static int copy_gate(trimming *t, int signal)
     return t->copy[signal] = t->to->count++;
 }
 
+static int gate_cost(logic_gate gate, gate_set gates)
+{
+    if (gates != GATES_DEAR_THREE) return SHARED_GATE_COST;
+    return gate_has_two_inputs(gate.table) ? SHARED_GATE_COST - 1 : SHARED_GATE_COST + 1;
+}
+
 int netlist_trim(netlist *to, const netlist *from, int old, int replacement)
 {
     trimming t;
@@ -60,8 +64,12 @@ int netlist_trim(netlist *to, const netlist *from, int old, int replacement)
 
     bool shared[NETLIST_MAX_SIGNALS];
     find_shared(to, shared);
-    int cost = 2 * __builtin_popcount(t.column_gates);
-    for (int s = to->problem->input_count; s < to->count; s++) cost += 2 - shared[s];
+    const cell_problem *problem = to->problem;
+    int cost = 0;
+    for (unsigned rest = t.column_gates >> COLUMN_CELLS; rest; rest &= rest - 1)
+        cost += 2 * gate_cost(problem->column[__builtin_ctz(rest)], problem->gates);
+    for (int s = problem->input_count; s < to->count; s++)
+        cost += (2 - shared[s]) * gate_cost(to->gates[s], problem->gates);
     return cost;
 }
 

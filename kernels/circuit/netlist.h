@@ -38,8 +38,11 @@ static inline bool netlist_is_full(const netlist *net)
     return net->count == net->problem->input_count + PAIR_MAX_GATES / 2;
 }
 
+// Of an average gate that both cells of a pair share. Others cost twice as much.
+enum { SHARED_GATE_COST = 4 };
+
 // Copies the gates that the output needs, with `replacement` in place of the signal `old`, which
-// may be NO_SIGNAL. Gives twice the operations that a vector takes.
+// may be NO_SIGNAL. Gives the cost of a pair.
 int netlist_trim(netlist *to, const netlist *from, int old, int replacement);
 
 void netlist_to_circuit(const netlist *net, life_circuit *circuit);

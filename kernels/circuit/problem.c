@@ -1,16 +1,32 @@
 // What the search may use for a rule, and what it must compute.
 #include "kernels/circuit/netlist.h"
 
-// The signals that a column offers. A circuit pays only for those that it needs.
-enum { TOP, MIDDLE, BOTTOM, ENDS_DIFFER, UPPER_DIFFER, BOTH_ENDS, COUNT0, COUNT1, COUNT2, OFFERED };
+// The signals that a column offers. A circuit pays only for those that it needs. The last three are
+// the two bits of the column's count, and whether that is 1 or 2, in some order. Any two of them
+// tell the count. They start from LOWER_DIFFER, which two rows can share.
+enum {
+    TOP,
+    MIDDLE,
+    BOTTOM,
+    LOWER_DIFFER,
+    UPPER_DIFFER,
+    ENDS_DIFFER,
+    COUNT0,
+    COUNT1,
+    COUNT2,
+    OFFERED
+};
 
-#define TWO(table, a, b)                                                                           \
+enum { ODD = GATE_XOR3, TWO_OR_THREE = 0xe8, ONE_OR_TWO = ODD ^ TWO_OR_THREE };
+
+#define XOR(a, b)                                                                                  \
     {                                                                                              \
-        table,                                                                                     \
+        GATE_XOR,                                                                                  \
         {                                                                                          \
             a, b, b                                                                                \
         }                                                                                          \
     }
+#define DIFFERENCES XOR(MIDDLE, BOTTOM), XOR(TOP, MIDDLE), XOR(TOP, BOTTOM)
 #define CELLS(table)                                                                               \
     {                                                                                              \
         table,                                                                                     \
@@ -18,29 +34,27 @@ enum { TOP, MIDDLE, BOTTOM, ENDS_DIFFER, UPPER_DIFFER, BOTH_ENDS, COUNT0, COUNT1
             TOP, MIDDLE, BOTTOM                                                                    \
         }                                                                                          \
     }
-#define OF_TWO_CELLS                                                                               \
-    TWO(GATE_XOR, TOP, BOTTOM), TWO(GATE_XOR, TOP, MIDDLE), TWO(GATE_AND, TOP, BOTTOM)
-
-// The last three are the two bits of the count, and whether it is 1 or 2, in some order. Any two of
-// them tell the count.
-enum { ODD = GATE_XOR3, TWO_OR_THREE = 0xe8, ONE_OR_TWO = ODD ^ TWO_OR_THREE };
+#define MAJORITY                                                                                   \
+    {                                                                                              \
+        GATE_SELECT,                                                                               \
+        {                                                                                          \
+            LOWER_DIFFER, TOP, MIDDLE                                                              \
+        }                                                                                          \
+    }
 
 static const logic_gate offered_gates[][OFFERED - COLUMN_CELLS] = {
-    [GATES_TWO_INPUTS] = {OF_TWO_CELLS, TWO(GATE_XOR, ENDS_DIFFER, MIDDLE),
-                          TWO(GATE_OR, ENDS_DIFFER, UPPER_DIFFER), TWO(GATE_XOR, COUNT0, COUNT1)},
-    [GATES_SELECT] = {OF_TWO_CELLS,
-                      TWO(GATE_XOR, ENDS_DIFFER, MIDDLE),
-                      {GATE_SELECT, {ENDS_DIFFER, MIDDLE, TOP}},
-                      TWO(GATE_XOR, COUNT0, COUNT1)},
-    [GATES_SHA3] = {OF_TWO_CELLS,
-                    CELLS(ODD),
-                    {GATE_SELECT, {ENDS_DIFFER, MIDDLE, TOP}},
-                    TWO(GATE_XOR, COUNT0, COUNT1)},
-    // The second reads the first in place of a cell, so that both can overwrite an input.
-    [GATES_ANY_THREE] = {OF_TWO_CELLS,
+    [GATES_TWO_INPUTS] = {DIFFERENCES,
+                          XOR(LOWER_DIFFER, TOP),
+                          {GATE_OR, {LOWER_DIFFER, UPPER_DIFFER, UPPER_DIFFER}},
+                          XOR(COUNT0, COUNT1)},
+    [GATES_SELECT] = {DIFFERENCES, XOR(LOWER_DIFFER, TOP), MAJORITY, XOR(COUNT0, COUNT1)},
+    [GATES_SHA3] = {DIFFERENCES, XOR(LOWER_DIFFER, TOP), MAJORITY, XOR(COUNT0, COUNT1)},
+    // The majority reads the parity in place of a cell, so that both can overwrite an input.
+    [GATES_ANY_THREE] = {DIFFERENCES,
                          CELLS(ODD),
-                         {0x8e, {COUNT0, TOP, BOTTOM}},
+                         {0x8e, {COUNT0, MIDDLE, BOTTOM}},
                          CELLS(ONE_OR_TWO)},
+    [GATES_DEAR_THREE] = {DIFFERENCES, XOR(LOWER_DIFFER, TOP), MAJORITY, XOR(COUNT0, COUNT1)},
 };
 
 typedef struct {

@@ -108,8 +108,9 @@ static void move(circuit_walk *walk, int heat)
     if (found == NO_SIGNAL) found = draft_match_two(draft, &demand, signal);
     bool accepted = found != NO_SIGNAL && !netlist_is_full(net);
     const int cost = accepted ? netlist_trim(walk->spare, net, signal, found) : 0;
-    for (int more = cost - walk->cost; accepted && more > 0; more--)
-        accepted = draft_draw(draft, 1000) < heat;
+    for (int more = cost - walk->cost; accepted && more > 0; more -= SHARED_GATE_COST)
+        accepted = draft_draw(draft, 1000) < heat ||
+                   (more < SHARED_GATE_COST && draft_draw(draft, 4) == 0);
     net->count = count;
     if (!accepted) return;
     draft->net = walk->spare, walk->spare = net, walk->cost = cost;

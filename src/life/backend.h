@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "kernels/kernel.h"
+#include "kernels/program.h"
 #include "life/device.h"
 #include "life/edge.h"
 #include "life/partition.h"
@@ -26,6 +26,7 @@ typedef struct {
     bool every_cell, owns_stderr; // as in board_request
     bool sparse;                  // the strips begin nearly empty, and skip empty space
     int64_t budget;               // the bytes that they may take for live cells, together
+    kernel_program *program; // the rule, compiled for the kernel; `open` may add routines to it
 } backend_spec;
 
 // What the planner needs to know. It may depend on no more of the kernel than its lanes and rate.
@@ -89,6 +90,7 @@ struct strip_backend {
     // What a rank's strips share, with a copy of the spec. NULL if it fails; close takes NULL.
     void *(*open)(const backend_spec *spec, halolife_error *error);
     void (*close)(void *shared);
+    circuit_use (*circuit)(const void *shared);
 
     // An empty strip that has yet to take up its memory, or NULL if there is none. In a move, `old`
     // is the strip that it is to replace; otherwise NULL.

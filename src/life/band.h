@@ -19,6 +19,7 @@ struct halolife_board {
     const board_plan *plan;
     MPI_Comm comm;
     row_partition partition; // as the rows lie now
+    kernel_program *program; // or NULL
     void *shared;            // the back end's
 
     int worker_count;
@@ -27,7 +28,7 @@ struct halolife_board {
     sync_clock *clock;
     int64_t generation;
     int64_t step; // the halo depth, or the thinnest strip's rows while those are fewer
-    double evolve_seconds;
+    double compile_seconds, evolve_seconds;
     halolife_error failure; // of a back end in an advance, in all ranks alike
 
     band_balance *balance; // NULL if there is only one strip

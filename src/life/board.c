@@ -3,6 +3,7 @@
 
 #include "base/mpi/ranks.h"
 #include "base/os/cpus.h"
+#include "base/os/wall.h"
 #include "life/balance/balance.h"
 
 #include <stdlib.h>
@@ -45,6 +46,22 @@ static void prepare_worker(band_worker *worker)
     if (!worker->strip->spec->sparse) halo_touch(&worker->halos);
 }
 
+static bool open_backend(life_board *board, halolife_error *error)
+{
+    const board_plan *plan = board->plan;
+    const double began = wall_now();
+    backend_spec spec = plan->spec;
+    if (!plan->on_device) {
+        spec.kernel = kernel_find(plan->kernel);
+        spec.program = board->program =
+            program_create(spec.kernel, kernel_target(spec.kernel), spec.rule, error);
+        if (!spec.program) return false;
+    }
+    board->shared = plan->backend->open(&spec, error);
+    board->compile_seconds = wall_now() - began;
+    return board->shared;
+}
+
 static bool init_workers(life_board *board, halolife_error *error)
 {
     const board_plan *plan = board->plan;
@@ -52,10 +69,7 @@ static bool init_workers(life_board *board, halolife_error *error)
     memory_reserve(&plan->room);
     if (!partition_copy(&board->partition, &plan->partition)) return error_no_memory(error);
     if (count == 0) return true;
-    backend_spec spec = plan->spec;
-    spec.kernel = kernel_find(plan->kernel);
-    board->shared = plan->backend->open(&spec, error);
-    if (!board->shared) return false;
+    if (!open_backend(board, error)) return false;
 
     board->workers = aligned_alloc(_Alignof(band_worker), count * sizeof(band_worker));
     if (board->workers) memset(board->workers, 0, count * sizeof(band_worker));
@@ -122,6 +136,7 @@ void board_destroy(life_board *board)
     }
     free(board->workers);
     if (board->shared) board->plan->backend->close(board->shared);
+    program_destroy(board->program);
     partition_free(&board->partition);
     MPI_Comm_free(&board->comm);
     free(board);

@@ -117,6 +117,8 @@ typedef struct {
     double slowest, fastest; // worker, in rows per second of computing; 0 if none had work
     double updates;          // of cells, that they have really computed
     double device_bytes;     // the most that it has had on its device
+    circuit_use circuit;     // all zero if it has no worker
+    double compile_seconds;
 } board_rank_work;
 
 // Collective. Fails if OpenMP withholds threads or a back end fails. The cells are then not to be

@@ -53,7 +53,9 @@ board_rank_work board_own_work(const life_board *board)
 {
     const double least_computed = (double)(board->generation - board->plan->first_generation) *
                                   (double)board->plan->halo_depth / 2;
-    board_rank_work own = {.seconds.evolve = board->evolve_seconds};
+    board_rank_work own = {.seconds.evolve = board->evolve_seconds,
+                           .compile_seconds = board->compile_seconds};
+    if (board->shared) own.circuit = board->plan->backend->circuit(board->shared);
     const int count = board->worker_count;
     for (int i = 0; i < count; i++) {
         const band_worker *worker = &board->workers[i];

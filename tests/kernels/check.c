@@ -8,18 +8,19 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ROWS = 5, MAX_CELLS = 64 * KERNEL_MAX_WORDS };
+enum { ROWS = 7, MAX_CELLS = 64 * KERNEL_MAX_WORDS };
 
 // One byte a cell, with a dead one at each end.
 typedef uint8_t cell_row[1 + MAX_CELLS + 1];
 
 typedef struct {
+    const check_subject *subject;
     const life_kernel *kernel;
     int vectors, words, cells;
-    life_rule rule;
     ptrdiff_t pitch;
     uint64_t *rows;
     check_fault *fault;
+    int64_t generation;
     bool wraps;
     int wall; // a cell, or -1
 } trial;
@@ -27,9 +28,8 @@ typedef struct {
 static void require(bool right, const trial *t, const char *what)
 {
     if (right || t->fault->text[0]) return;
-    snprintf(t->fault->text, sizeof t->fault->text,
-             "%s: %s is wrong with %d vectors, birth %#x, survival %#x", t->kernel->name, what,
-             t->vectors, t->rule.birth, t->rule.survival);
+    snprintf(t->fault->text, sizeof t->fault->text, "%s is wrong with %d vectors", what,
+             t->vectors);
 }
 
 // Memory with a forbidden page on both sides.
@@ -63,6 +63,7 @@ static void check_row(const trial *t, const uint64_t *row, const uint8_t *cells,
     require(memcmp(plain, unpacked, t->cells / 8) == 0, t, "unpack");
 }
 
+// The cells are in the order of the pitch.
 static void check_step(const trial *t, cell_row *cells, int rows)
 {
     uint8_t plain[MAX_CELLS / 8 + KERNEL_PLAIN_SLACK] = {0}, next[MAX_CELLS];
@@ -74,10 +75,15 @@ static void check_step(const trial *t, cell_row *cells, int rows)
     }
     kernel_shape shape = {t->vectors, t->wraps, {.word = -1}};
     if (t->wall >= 0) shape.wall = kernel_locate(t->kernel->lanes, t->vectors, t->wall);
-    t->kernel->step(t->rows, t->pitch, rows - 2, shape, t->rule);
-    for (int y = 0; y < rows - 2; y++) {
-        reference_row(next, cells[y] + 1, cells[y + 1] + 1, cells[y + 2] + 1, t->cells,
-                      &t->rule.table);
+    halolife_error error;
+    const kernel_routine *routine = program_for_rows(t->subject->program, shape, &error);
+    require(routine, t, "the routine");
+    if (!routine) return;
+    t->kernel->step(routine, t->generation, t->rows, t->pitch, rows - 2);
+    const rule_table table = rule_table_at(t->subject->rule, t->generation);
+    for (int y = 0, down = t->pitch > 0 ? 1 : -1; y < rows - 2; y++) {
+        reference_row(next, cells[y + 1 - down] + 1, cells[y + 1] + 1, cells[y + 1 + down] + 1,
+                      t->cells, &table);
         if (t->wall >= 0) next[t->wall] = 0;
         check_row(t, t->rows + y * t->pitch, next, "step");
     }
@@ -100,58 +106,85 @@ static void check_all_blocks(const trial *t, cell_row *cells)
     }
 }
 
-// Rows that wrap, and rows with a wall, on several kinds of cells at the ends.
-static void check_ends(trial *t, cell_row *cells, unsigned *seed)
-{
-    for (int round = 0; round < 4; round++) {
-        for (int y = 0; y < ROWS; y++)
-            cells[y][1] = rand_r(seed) >> 8 & 1, cells[y][t->cells] = rand_r(seed) >> 8 & 1;
-        t->wraps = round % 2;
-        t->wall = t->wraps ? -1 : rand_r(seed) % t->cells;
-        check_step(t, cells, ROWS);
-    }
-}
-
 // The rows touch a forbidden page: the first if the pitch is positive, and otherwise the last.
-static trial make_trial(const life_kernel *kernel, int vectors, life_rule rule, bool down,
+static trial make_trial(const check_subject *subject, int vectors, unsigned *seed,
                         check_fault *fault)
 {
     enum { WORDS = 1 << 16 };
     static uint64_t *memory;
     if (!memory) memory = guarded(WORDS * sizeof *memory);
-    int words = vectors * kernel->lanes;
-    return (trial){kernel,
+    const int words = vectors * subject->kernel->lanes;
+    const bool down = rand_r(seed) >> 8 & 1;
+    return (trial){subject,
+                   subject->kernel,
                    vectors,
                    words,
                    64 * words,
-                   rule,
                    down ? words : -words,
                    down ? memory : memory + WORDS - words,
                    fault,
+                   rand_r(seed) >> 8,
                    .wall = -1};
 }
 
-bool check_kernel(const life_kernel *kernel, check_fault *fault)
+// Rows with dead ends, rows that wrap, and rows with a wall. Conway's rule takes every length.
+static void check_rows(const check_subject *subject, unsigned *seed, check_fault *fault)
 {
-    fault->text[0] = '\0';
-    // Those with circuits of their own, then each bit of a rule alone, then random ones.
-    life_rule rules[3 + 17 + 4] = {RULE_CONWAY, RULE_HIGHLIFE, RULE_DAY_AND_NIGHT};
     static cell_row cells[ROWS];
-    unsigned seed = 1;
-    for (int i = 3; i < (int)(sizeof rules / sizeof *rules); i++) {
-        int bits = i < 20 ? 1 << (i - 3) : rand_r(&seed);
-        rules[i] = rule_of_counts((bits & 0xff) << 1, bits >> 8 & 0x1ff);
-    }
-    for (int i = 0; i < (int)(sizeof rules / sizeof *rules); i++) {
-        trial t = make_trial(kernel, 4, rules[i], true, fault);
-        check_all_blocks(&t, cells);
-        for (int vectors = 1; vectors <= KERNEL_MAX_VECTORS && (i < 3 || i > 21); vectors++) {
-            t = make_trial(kernel, vectors, rules[i], rand_r(&seed) % 2, fault);
+    trial t = make_trial(subject, 4, seed, fault);
+    check_all_blocks(&t, cells);
+    for (int vectors = 1; vectors <= KERNEL_MAX_VECTORS; vectors++) {
+        const bool all = rule_is_conway(subject->rule) || vectors <= 3;
+        for (int ends = 0; ends < 3; ends++) {
+            if (!all && vectors + ends != KERNEL_MAX_VECTORS && rand_r(seed) % 32) continue;
+            t = make_trial(subject, vectors, seed, fault);
             for (int y = 0; y < ROWS; y++)
-                for (int x = 1; x <= t.cells; x++) cells[y][x] = rand_r(&seed) >> 8 & 1;
-            check_step(&t, cells, ROWS);
-            check_ends(&t, cells, &seed);
+                for (int x = 1; x <= t.cells; x++) cells[y][x] = rand_r(seed) >> 8 & 1;
+            t.wraps = ends == 1;
+            if (ends == 2) t.wall = rand_r(seed) % t.cells;
+            check_step(&t, cells, ROWS - rand_r(seed) % 2);
         }
     }
-    return !fault->text[0] && check_tile_kernel(kernel, fault);
+}
+
+bool check_program(const check_subject *subject, check_fault *fault)
+{
+    unsigned seed = subject->rule.table.words[1] % 1000;
+    fault->text[0] = '\0';
+    check_rows(subject, &seed, fault);
+    return !fault->text[0] && check_tiles(subject, &seed, fault);
+}
+
+life_rule check_rule(int number)
+{
+    unsigned seed = number;
+    rule_table table = {0};
+    switch (number) {
+    case 0: return RULE_CONWAY;
+    case 1: return rule_of_counts(0x0d3, 0x0b6); // with B0, so that two circuits take turns
+    case 2: return rule_of_counts(0, 0);
+    case 3: // the cells move diagonally, which takes no gate
+        for (int cells = 0; cells < TABLE_CASES; cells++)
+            if (cells & table_cell(0, 2)) table_set(&table, cells);
+        return rule_of_table(&table);
+    default: // lopsided, and too large for the registers
+        for (int cells = 1; cells < TABLE_CASES; cells++)
+            if (rand_r(&seed) >> 8 & 1) table_set(&table, cells);
+        return rule_of_table(&table);
+    }
+}
+
+bool check_kernel(const life_kernel *kernel, const code_target *target, check_fault *fault)
+{
+    bool right = true;
+    for (int i = 0; right && i < CHECK_RULES; i++) {
+        halolife_error error;
+        const life_rule rule = check_rule(i);
+        const check_subject subject = {kernel, rule, program_create(kernel, target, rule, &error)};
+        right = subject.program && check_program(&subject, fault);
+        if (!subject.program) snprintf(fault->text, sizeof fault->text, "%.150s", error.message);
+        fault->rule = i;
+        program_destroy(subject.program);
+    }
+    return right;
 }

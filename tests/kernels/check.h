@@ -1,15 +1,25 @@
-// Compares a kernel with the reference. It needs only the C library, so that it can be built for
-// another architecture and run under qemu.
+// Checking a kernel against the reference. It needs no test library, so it also runs under qemu.
 #pragma once
 
-#include "kernels/kernel.h"
+#include "kernels/program.h"
 
 typedef struct {
-    char text[128];
+    char text[200];
+    int rule; // its number
 } check_fault;
 
-// False if the kernel is wrong, with its first fault. One that strays from its rows crashes.
-bool check_kernel(const life_kernel *kernel, check_fault *fault);
+typedef struct {
+    const life_kernel *kernel;
+    life_rule rule;
+    kernel_program *program;
+} check_subject;
 
-// The part of that which is for its tiles.
-bool check_tile_kernel(const life_kernel *kernel, check_fault *fault);
+// Rules of every kind that the compiler tells apart.
+enum { CHECK_RULES = 5 };
+life_rule check_rule(int number);
+
+// With all those rules. The target is as for program_create.
+bool check_kernel(const life_kernel *kernel, const code_target *target, check_fault *fault);
+
+bool check_program(const check_subject *subject, check_fault *fault);
+bool check_tiles(const check_subject *subject, unsigned *seed, check_fault *fault);

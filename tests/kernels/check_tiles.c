@@ -15,13 +15,14 @@ static tile_rows random_rows(unsigned *seed)
     return (tile_rows){rand_r(seed) % 48 - 16, rand_r(seed) % 48 + 32};
 }
 
-// A soup of up to 144 x 144. Small ones wake only some of the neighbours, or none.
+// A soup of up to 144 x 144. Small ones wake only some of the neighbours, or none, and a pass takes
+// only a part of their window.
 static void scatter(tile_cells nine[9], unsigned *seed)
 {
     memset(nine, 0, 9 * sizeof *nine);
-    const int side = rand_r(seed) % 3 ? 5 : 3 * TILE_SIDE;
-    const int top = side > 5 ? 0 : 32 + rand_r(seed) % 76;
-    const int left = side > 5 ? 0 : 32 + rand_r(seed) % 76;
+    const bool small = rand_r(seed) % 4;
+    const int side = small ? 5 + rand_r(seed) % 2 * (rand_r(seed) % 32) : 3 * TILE_SIDE;
+    const int top = small ? 32 + rand_r(seed) % 76 : 0, left = small ? 32 + rand_r(seed) % 76 : 0;
     for (int y = top; y < top + side; y++)
         for (int x = left; x < left + side; x++) {
             tile_cells *tile = &nine[x / TILE_SIDE * 3 + y / TILE_SIDE];
@@ -30,7 +31,8 @@ static void scatter(tile_cells nine[9], unsigned *seed)
         }
 }
 
-static const char *try_tile(const life_kernel *kernel, life_rule rule, unsigned *seed)
+static const char *try_tile(const life_kernel *kernel, const kernel_routine *routine,
+                            unsigned *seed)
 {
     tile_cells nine[9], next, expected;
     scatter(nine, seed);
@@ -45,10 +47,11 @@ static const char *try_tile(const life_kernel *kernel, life_rule rule, unsigned 
     const tile_limits limits = {random_rows(seed), some | random_word(seed), random_rows(seed),
                                 TILE_OWN_COLS << rand_r(seed) % 48 & TILE_OWN_COLS};
     tile_pass pass = {1 + rand_r(seed) % TILE_MARGIN, rand_r(seed) % 2 ? &limits : NULL,
-                      rand_r(seed) & 0x1ff, random_rows(seed)};
+                      rand_r(seed) & 0x1ff, random_rows(seed), .from = rand_r(seed) >> 8};
+    if (rand_r(seed) % 2) pass.count_at = 0;
     tile_pass reference = pass;
-    const unsigned differing = kernel->advance(&next, &window, &pass, rule) ^
-                               kernel_reference.advance(&expected, &window, &reference, rule);
+    const unsigned differing = kernel->advance(routine, &next, &window, &pass) ^
+                               kernel_reference.advance(routine, &expected, &window, &reference);
     if (memcmp(&next, &expected, sizeof next) != 0 || differing & TILE_ALIVE) return "the tile";
     if (differing && pass.generations > 1) return "what is active";
     for (int g = 0; g <= pass.generations; g++)
@@ -56,18 +59,13 @@ static const char *try_tile(const life_kernel *kernel, life_rule rule, unsigned 
     return NULL;
 }
 
-bool check_tile_kernel(const life_kernel *kernel, check_fault *fault)
+bool check_tiles(const check_subject *subject, unsigned *seed, check_fault *fault)
 {
-    unsigned seed = 1;
-    for (int i = 0; i < 1200 && kernel != &kernel_reference; i++) {
-        const int bits = rand_r(&seed);
-        const life_rule rules[] = {RULE_CONWAY, RULE_HIGHLIFE, RULE_DAY_AND_NIGHT,
-                                   rule_of_counts((bits & 0xff) << 1, bits >> 8 & 0x1ff)};
-        const char *wrong = try_tile(kernel, rules[i % 4], &seed);
-        if (!wrong) continue;
-        snprintf(fault->text, sizeof fault->text, "%s: %s is wrong in trial %d of tiles",
-                 kernel->name, wrong, i);
-        return false;
-    }
-    return true;
+    halolife_error error;
+    const kernel_routine *routine = program_for_tiles(subject->program, &error);
+    const char *wrong = routine ? NULL : "the routine";
+    for (int i = 0; !wrong && i < 250 && subject->kernel != &kernel_reference; i++)
+        wrong = try_tile(subject->kernel, routine, seed);
+    if (wrong) snprintf(fault->text, sizeof fault->text, "%s is wrong for tiles", wrong);
+    return !wrong;
 }

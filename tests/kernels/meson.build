@@ -1,5 +1,4 @@
 kernel_check = static_library('kernel_check', 'check.c', 'check_tiles.c', dependencies: kernels_dep)
-check = executable('check', 'main.c', link_with: kernel_check, dependencies: kernels_dep)
-if not criterion.found()
-  test('kernels', check, suite: 'plain', timeout: 300)
-endif
+check = executable('check', 'main.c', '../../src/base/error.c', link_with: kernel_check,
+                   dependencies: kernels_dep)
+test('kernels', check, suite: 'plain', timeout: 300)

@@ -1,45 +1,64 @@
-// Every kernel that this CPU runs, against the reference.
+// The checks of a kernel, and the trial before a run, notice what is wrong. main.c runs the checks.
 #include "tests/kernels/check.h"
 
 #include <criterion/criterion.h>
-#include <string.h>
 
 TestSuite(kernels, .timeout = 240);
 
-Test(kernels, agree_with_the_reference)
+static void step_with_a_flaw(const kernel_routine *routine, int64_t generation, uint64_t *rows,
+                             ptrdiff_t pitch, int64_t count)
 {
-    cr_assert(kernel_find("portable"));
-    for (int i = 0; i < KERNEL_KINDS; i++) {
-        const life_kernel *kernel = kernel_find(kernel_name(i));
-        check_fault fault;
-        if (kernel) cr_expect(check_kernel(kernel, &fault), "%s", fault.text);
-    }
+    kernel_portable.step(routine, generation, rows, pitch, count);
+    if (routine->shape.vectors == 31) rows[0] ^= 1;
 }
 
-#ifdef __x86_64__
-// kernel_find gives only one of them.
-Test(kernels, both_for_avx512_agree_with_the_reference)
+static void step_in_one_direction(const kernel_routine *routine, int64_t generation, uint64_t *rows,
+                                  ptrdiff_t pitch, int64_t count)
 {
-    const life_kernel *both[] = {&kernel_avx512, &kernel_avx512_zen5};
-    for (int i = 0; i < 2 && kernel_find("avx512"); i++) {
-        check_fault fault;
-        cr_expect(check_kernel(both[i], &fault), "%d: %s", i, fault.text);
-    }
-}
-#endif
-
-static void step_with_a_flaw(uint64_t *rows, ptrdiff_t pitch, int64_t count, kernel_shape shape,
-                             life_rule rule)
-{
-    kernel_portable.step(rows, pitch, count, shape, rule);
-    if (shape.vectors == 31) rows[0] ^= 1;
+    if (pitch > 0) kernel_portable.step(routine, generation, rows, pitch, count);
 }
 
-Test(kernels, one_wrong_cell_is_noticed)
+static void step_in_one_phase(const kernel_routine *routine, int64_t generation, uint64_t *rows,
+                              ptrdiff_t pitch, int64_t count)
+{
+    kernel_portable.step(routine, generation & ~1, rows, pitch, count);
+}
+
+static unsigned advance_with_a_flaw(const kernel_routine *routine, tile_cells *next,
+                                    const tile_window *window, tile_pass *pass)
+{
+    const unsigned outcome = kernel_portable.advance(routine, next, window, pass);
+    next->core[40] ^= 1;
+    return outcome;
+}
+
+Test(kernels, the_check_notices_one_wrong_cell)
 {
     life_kernel flawed = kernel_portable;
     flawed.step = step_with_a_flaw;
+    halolife_error error;
+    check_subject subject = {&flawed, RULE_CONWAY,
+                             program_create(&kernel_portable, NULL, RULE_CONWAY, &error)};
     check_fault fault;
-    cr_assert_not(check_kernel(&flawed, &fault));
+    cr_assert_not(check_program(&subject, &fault));
     cr_expect(strstr(fault.text, "step is wrong with 31 vectors"), "%s", fault.text);
+    program_destroy(subject.program);
+}
+
+Test(kernels, the_trial_refuses_a_wrong_routine)
+{
+    kernel_step *const steps[] = {step_with_a_flaw, step_in_one_direction, step_in_one_phase,
+                                  kernel_portable.step};
+    for (int i = 0; i < 4; i++) {
+        life_kernel flawed = kernel_portable;
+        flawed.step = steps[i];
+        if (i == 3) flawed.advance = advance_with_a_flaw;
+        halolife_error error = {HALOLIFE_OK};
+        kernel_program *program = program_create(&flawed, NULL, check_rule(1), &error);
+        const bool rows = program_for_rows(program, (kernel_shape){31, true, {-1}}, &error);
+        cr_expect_eq(rows, i == 3);
+        cr_expect_eq(program_for_tiles(program, &error) != NULL, i != 3);
+        cr_expect(strstr(error.message, "other cells than the reference"), "%s", error.message);
+        program_destroy(program);
+    }
 }

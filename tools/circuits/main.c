@@ -1,106 +1,76 @@
-// circuit-search: looks for a rule's circuit with a given number of gates. See
-// docs/internals/circuits.md.
-#include "tools/circuits/anneal.h"
+// circuit-search: looks for a rule's circuit for longer than a run can, and prints it as
+// kernels/circuit/conway.h has them. See docs/internals/circuits.md.
+#include "kernels/circuit/search.h"
 
-#include <getopt.h>
-#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-static const char USAGE[] =
-    "Usage: circuit-search [OPTION...] THREE,TWO\n"
-    "Looks for a circuit for a pair of cells, with so many gates of three and of two inputs.\n"
-    "  --rule RULE         default B3/S23\n"
-    "  --shared THREE,TWO  both cells get the same circuit, and these gates serve them both\n"
-    "  --seed N            of the first run; default 1\n"
-    "  --runs N            each with the next seed; default 1000\n"
-    "  --steps N           in a run; default 1000000\n"
-    "  --heat N            in hundredths of a wrong bit; default 140, or 35 with --shared\n"
-    "Exits with 0 if it finds one, 1 if not, and 2 on a wrong argument.\n";
-
-typedef struct {
-    life_rule rule;
-    anneal_plan plan;
-    bool symmetric;
-    int64_t runs;
-} search_request;
+static const char USAGE[] = "Usage: circuit-search RULE GATES [PATIENCE [SEED]]\n"
+                            "GATES is two, select, sha3, three or dear-three. PATIENCE is 1 in a "
+                            "run, and up to 1000000.\n";
 
 static _Noreturn void refuse(const char *message)
 {
-    fprintf(stderr, "circuit-search: %s\n", message);
+    fprintf(stderr, "circuit-search: %s\n%s", message, USAGE);
     exit(2);
 }
 
-// Reads a number that ends with the character `end`, and moves past both.
-static int read_number(char **text, char end, int least, int most)
+static gate_set read_gates(const char *text)
 {
-    const char *start = *text;
-    const long long number = strtoll(start, text, 10);
-    if (*text > start && *(*text)++ == end && number >= least && number <= most) return (int)number;
-    fprintf(stderr, "circuit-search: expected a number from %d to %d%s at '%s'\n", least, most,
-            end ? " and a comma" : "", start);
-    exit(2);
+    static const char *const names[] = {"two", "select", "sha3", "three", "dear-three"};
+    for (gate_set gates = 0; gates <= GATES_DEAR_THREE; gates++)
+        if (strcmp(text, names[gates]) == 0) return gates;
+    refuse("there are no such gates");
 }
 
-static gate_budget read_budget(char *text)
+static int read_number(const char *text)
 {
-    const int three = read_number(&text, ',', 0, NETLIST_MAX_GATES);
-    return (gate_budget){three, read_number(&text, '\0', 0, NETLIST_MAX_GATES)};
+    char *end;
+    const long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > 1000000) refuse("expected a number from 1 to 1000000");
+    return (int)number;
 }
 
-static void read_option(search_request *request, int option, char *text)
+static void print_signal(int signal, bool in_pair, const char *after)
 {
-    enum { MOST = 1000000000, MOST_HEAT = 10000 };
-    halolife_error error;
-    switch (option) {
-    case 'r':
-        if (!rule_parse(text, &request->rule, &error)) refuse(error.message);
-        if (!rule_is_life_like(request->rule) || rule_has_b0(request->rule))
-            refuse("the search takes only Life-like rules without B0");
-        break;
-    case 'g': request->plan.shared = read_budget(text), request->symmetric = true; break;
-    case 's': request->plan.seed = read_number(&text, '\0', 0, MOST); break;
-    case 'n': request->runs = read_number(&text, '\0', 1, MOST); break;
-    case 'l': request->plan.steps = read_number(&text, '\0', 1, MOST); break;
-    case 't': request->plan.heat = read_number(&text, '\0', 1, MOST_HEAT); break;
-    case 'h': fputs(USAGE, stdout); exit(0);
-    default: exit(2); // getopt has said why
+    if (!in_pair)
+        printf("%d%s", signal, after);
+    else if (signal < PAIR_INPUTS)
+        printf("%c + %d%s", 'A' + signal / COLUMN_SIGNALS, signal % COLUMN_SIGNALS, after);
+    else
+        printf("G + %d%s", signal - PAIR_INPUTS, after);
+}
+
+static void print_gates(const logic_gate *gates, int count, bool in_pair)
+{
+    printf("    {");
+    for (int i = 0; i < count; i++) {
+        printf("%s{0x%02x, {", i ? ", " : "", gates[i].table);
+        for (int k = 0; k < 3; k++) print_signal(gates[i].in[k], in_pair, k < 2 ? ", " : "}}");
     }
-}
-
-static search_request read_request(int argc, char **argv)
-{
-    static const struct option options[] = {
-        {"rule", required_argument, NULL, 'r'},  {"shared", required_argument, NULL, 'g'},
-        {"seed", required_argument, NULL, 's'},  {"runs", required_argument, NULL, 'n'},
-        {"steps", required_argument, NULL, 'l'}, {"heat", required_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},        {0}};
-    search_request request = {RULE_CONWAY, {.seed = 1, .steps = 1000000}, .runs = 1000};
-    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
-        read_option(&request, option, optarg);
-    if (optind + 1 != argc) refuse("give the gates, such as 12,0; see --help");
-
-    anneal_plan *plan = &request.plan;
-    plan->own = read_budget(argv[optind]);
-    const int own = plan->own.three + plan->own.two;
-    if (own < (request.symmetric ? 1 : 2)) refuse("each cell needs a gate of its own");
-    if (own + plan->shared.three + plan->shared.two > NETLIST_MAX_GATES) refuse("too many gates");
-    // A pair has about four times the cases, and so a fault makes more bits wrong.
-    if (!plan->heat) plan->heat = request.symmetric ? 35 : 140;
-    return request;
+    puts("},");
 }
 
 int main(int argc, char **argv)
 {
-    search_request request = read_request(argc, argv);
-    const circuit_problem problem =
-        request.symmetric ? problem_of_cell(request.rule) : problem_of_pair(request.rule);
-    for (int64_t run = 0; run < request.runs; run++, request.plan.seed++) {
-        netlist net;
-        const int wrong = anneal(&net, &problem, request.plan);
-        fprintf(stderr, "seed %" PRIu64 ": %d wrong bits\n", request.plan.seed, wrong);
-        if (wrong) continue;
-        netlist_print(&net, stdout);
-        return 0;
+    if (argc < 3 || argc > 5) refuse("give a rule and its gates");
+    life_rule rule;
+    halolife_error error;
+    if (!rule_parse(argv[1], &rule, &error)) refuse(error.message);
+    const rule_table table = rule_table_at(rule, 0);
+    const gate_set gates = read_gates(argv[2]);
+    life_circuit circuit;
+    if (!circuit_search(&circuit, &table, gates, argc > 3 ? read_number(argv[3]) : 1,
+                        argc > 4 ? read_number(argv[4]) : 1) ||
+        !circuit_check(&circuit, &table, gates)) {
+        fputs("circuit-search: found no right circuit\n", stderr);
+        return 1;
     }
-    return 1;
+    printf("// %g operations\n    %d, %d,\n", circuit_operations(&circuit), circuit.column_gates,
+           circuit.pair_gates);
+    print_gates(circuit.column, circuit.column_gates, false);
+    print_gates(circuit.pair, circuit.pair_gates, true);
+    printf("    {");
+    print_signal(circuit.next[0], true, ", ");
+    print_signal(circuit.next[1], true, "},\n");
 }

@@ -5,6 +5,7 @@
 #include "cli/run/plane.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 // The board of an infinite plane is sized for the run alone. Beyond that it stands for the plane
 // only until life can have crossed its border.
@@ -18,6 +19,23 @@ static bool find_period(const life_run *run, run_result *result, halolife_error 
     result->period = run_period(run) <= room ? run_period(run) : 0;
     result->search_seconds = run->seconds.search + wall_now() - began;
     return true;
+}
+
+static int slowness(const rank_result *rank)
+{
+    const char *code = rank->work.circuit.code;
+    return *code ? 2 * rank->kernel + (strcmp(code, CIRCUIT_IN_C) == 0) : -1;
+}
+
+static void sum_up_ranks(run_result *result, int ranks, double updates)
+{
+    const rank_result *all = result->shown = result->setting.of_rank;
+    for (const rank_result *of = all; of < all + ranks; of++) {
+        if (updates > 0) result->computed_share += of->work.updates;
+        if (slowness(of) > slowness(result->shown)) result->shown = of;
+        result->compile_seconds = fmax(result->compile_seconds, of->work.compile_seconds);
+    }
+    if (updates > 0) result->computed_share /= updates;
 }
 
 bool run_result_gather(const life_run *run, run_result *result, halolife_error *error)
@@ -38,9 +56,7 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
     double updates = (double)plan->rows * (double)plan->cols * (double)result->advanced;
     if (result->engine.evolve > 0) result->rate = updates / result->engine.evolve;
     bool ok = run_setting_gather(run, board_own_work(run->board), &result->setting, error);
-    for (int rank = 0; ok && updates > 0 && rank < run->job->ranks; rank++)
-        result->computed_share += result->setting.of_rank[rank].work.updates;
-    if (updates > 0) result->computed_share /= updates;
+    if (ok) sum_up_ranks(result, run->job->ranks, updates);
     ok = ok && (!run->search || find_period(run, result, error));
     result->total_seconds = wall_now() - run->job->started;
     return ok;
@@ -54,6 +70,7 @@ static json_t *seconds_as_json(const life_run *run, const run_result *result)
         double seconds;
     } parts[] = {
         {"setup", run->seconds.setup},
+        {"compile", result->compile_seconds},
         {"start", run->seconds.start},
         {"evolve", engine->evolve},
         {"interior", engine->interior},
@@ -74,6 +91,14 @@ static json_t *seconds_as_json(const life_run *run, const run_result *result)
     return object;
 }
 
+static json_t *circuit_as_json(const circuit_use *circuit)
+{
+    if (!*circuit->code) return json_null();
+    json_t *operations =
+        strcmp(circuit->code, CIRCUIT_NONE) != 0 ? json_real(circuit->operations) : json_null();
+    return json_pack("{so ss}", "operations", operations, "code", circuit->code);
+}
+
 static json_t *ranks_as_json(const life_run *run, const run_result *result)
 {
     json_t *list = json_array();
@@ -82,9 +107,10 @@ static json_t *ranks_as_json(const life_run *run, const run_result *result)
         const board_seconds *seconds = &of->work.seconds;
         const json_int_t rows = range_count(partition_band(board_partition(run->board), rank));
         // clang-format off
-        json_array_append_new(list, json_pack("{ss ss so si sI s{sf sf}}",
+        json_array_append_new(list, json_pack("{ss ss so so si sI s{sf sf}}",
             "host", of->host,
             "kernel", board_kernel_name(of->kernel),
+            "circuit", circuit_as_json(&of->work.circuit),
             "device", print_name_as_json(*of->device ? of->device : NULL),
             "threads", of->threads,
             "rows", rows,
@@ -113,6 +139,7 @@ json_t *run_result_as_json(const life_run *run, const run_result *result)
     json_object_set_new(o, "rows_moved", json_integer(result->moves.rows));
     json_object_set_new(o, "cell_updates_per_second", json_real(result->rate));
     json_object_set_new(o, "computed_share", json_real(result->computed_share));
+    json_object_set_new(o, "circuit", circuit_as_json(&result->shown->work.circuit));
     json_object_set_new(o, "seconds", seconds_as_json(run, result));
     json_object_set_new(o, "per_rank", ranks_as_json(run, result));
     return o;

@@ -12,7 +12,8 @@ typedef struct {
     double computed_share; // of the cell updates, or 0 if there were none
     board_seconds engine;
     board_moves moves;
-    double search_seconds, digest_seconds, total_seconds;
+    const rank_result *shown; // whose circuit stands for the job: one of the slowest kind
+    double compile_seconds, search_seconds, digest_seconds, total_seconds;
 } run_result;
 
 // Collective. With --stop-when-settled, it may leave the board at a later generation.

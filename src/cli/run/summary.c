@@ -8,6 +8,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+static void print_circuit(FILE *out, const rank_result *rank)
+{
+    const circuit_use *circuit = &rank->work.circuit;
+    if (strcmp(circuit->code, CIRCUIT_NONE) == 0) return;
+    fprintf(out, "circuit     %g operations for a vector, in %s code%s\n", circuit->operations,
+            circuit->code, circuit->forbidden ? ", as this system forbids executable memory" : "");
+}
+
 static void print_outcome(FILE *out, const life_run *run, const run_result *result)
 {
     fprintf(out, "generation  %" PRId64, result->generation);
@@ -107,6 +115,7 @@ bool run_summary_print(const life_run *run, halolife_error *error)
         FILE *out = run->options.print_board ? stderr : stdout;
         fflush(stdout);
         run_setting_print(out, &result.setting);
+        print_circuit(out, result.shown);
         print_outcome(out, run, &result);
         print_speed(out, run, &result);
         print_balance(out, run, &result);

@@ -25,7 +25,13 @@ void *backend_new_strip(size_t bytes, const strip_backend *backend, const backen
 
 double backend_cpu_rate(const backend_spec *spec)
 {
-    return spec->kernel->nominal_rate / (rule_is_conway(spec->rule) ? 1 : 3);
+    const double cost = rule_is_conway(spec->rule) ? 1 : rule_is_life_like(spec->rule) ? 2 : 10;
+    return spec->kernel->nominal_rate / cost;
+}
+
+circuit_use backend_cpu_circuit(const void *shared)
+{
+    return program_describe(((const backend_spec *)shared)->program);
 }
 
 byte_range backend_get_whole_row(const life_strip *strip, int64_t row, int64_t from, uint8_t *plain)

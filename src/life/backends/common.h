@@ -19,6 +19,9 @@ static inline row_range backend_own_rows(const life_strip *strip, row_range rows
 // The cell updates per second that a slow core reaches.
 double backend_cpu_rate(const backend_spec *spec);
 
+// A `circuit` for a back end whose shared struct begins with the spec.
+circuit_use backend_cpu_circuit(const void *shared);
+
 // A get_stretch for a back end whose only stretch is the whole row.
 byte_range backend_get_whole_row(const life_strip *strip, int64_t row, int64_t from,
                                  uint8_t *plain);

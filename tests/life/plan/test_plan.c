@@ -125,7 +125,7 @@ Test(plan, the_ranks_of_a_node_share_its_memory)
 Test(plan, with_less_and_less_memory_a_pattern_gives_up_one_back_end)
 {
     machine m;
-    board_request request = {50000, 50000, RULE_HIGHLIFE, .pattern_tiles = 100};
+    board_request request = {50000, 50000, rule_of_counts(0x48, 0xc), .pattern_tiles = 100};
     make_machine(&m, 1, 1, 1, 1e9);
     cr_assert_eq(plan_for(&m, request, 0)->backend, m.job.backends.adaptive);
 

@@ -201,7 +201,7 @@ static void change_backend(adaptive_strip *strip)
 }
 
 // By the costs of the last step, in cell updates of a strided row.
-static bool other_is_cheaper(adaptive_strip *strip)
+static bool other_is_cheaper(adaptive_strip *strip, int64_t generation)
 {
     const life_strip *inner = strip->inner;
     const backend_spec *spec = inner->spec;
@@ -216,15 +216,17 @@ static bool other_is_cheaper(adaptive_strip *strip)
     const double cells = dense_row_cells(strip->shared->dense, (row_range){0, spec->cols});
     const double cost = dense_workload(inner) * cells * sweep;
     return choice_wants_probe(&strip->choice, cost, tiled_probe_cost(spec, cells)) &&
-           choice_wants_tiles(
-               &strip->choice, cost,
-               tiled_probe(inner, strip->generations, ++strip->probes, strip->plain));
+           choice_wants_tiles(&strip->choice, cost,
+                              tiled_probe(inner, tiled_routine(strip->shared->tiled),
+                                          &(strip_step){strip->generations, .from = generation},
+                                          ++strip->probes, strip->plain));
 }
 
 static void export_edges(life_strip *base, const strip_step *step, edge_box boxes[2])
 {
     adaptive_strip *strip = (adaptive_strip *)base;
-    if (strip->generations && !strip->wants_change) strip->wants_change = other_is_cheaper(strip);
+    if (strip->generations && !strip->wants_change)
+        strip->wants_change = other_is_cheaper(strip, step->from);
     if (strip->wants_change && (strip->may_change || base->spec->alone)) {
         change_backend(strip);
         strip->wants_change = false;
@@ -250,6 +252,7 @@ const strip_backend backend_adaptive = {
     .traits = traits,
     .open = open_shared,
     .close = close_shared,
+    .circuit = backend_cpu_circuit,
     .create = create,
     .destroy = destroy,
     .prepare = prepare,

@@ -55,9 +55,16 @@ static void *open_shared(const backend_spec *spec, halolife_error *error)
 {
     dense_shared *shared = malloc(sizeof *shared);
     if (shared) *shared = (dense_shared){*spec, layout_of(spec)};
-    if (shared && layout_build(&shared->layout)) return shared;
+    bool ok = (shared && layout_build(&shared->layout)) || backend_refuse_memory(error);
+    for (int i = 0; ok && i < shared->layout.panel_count; i++) {
+        board_panel *panel = &shared->layout.panels[i];
+        const kernel_shape shape = {shared->layout.vectors, shared->layout.wraps, panel->wall};
+        panel->routine = program_for_rows(spec->program, shape, error);
+        ok = panel->routine != NULL;
+    }
+    if (ok) return shared;
     close_shared(shared);
-    return backend_refuse_memory(error);
+    return NULL;
 }
 
 static void destroy(life_strip *base)
@@ -188,6 +195,7 @@ const strip_backend backend_dense = {
     .traits = traits,
     .open = open_shared,
     .close = close_shared,
+    .circuit = backend_cpu_circuit,
     .create = create,
     .destroy = destroy,
     .prepare = prepare,

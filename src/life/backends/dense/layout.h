@@ -25,6 +25,7 @@ typedef struct {
     uint64_t own[KERNEL_MAX_WORDS]; // a row with its own cells set
     margin_move *moves;             // that renew its margins
     int move_count;
+    const kernel_routine *routine; // that advances it; the back end fills it in
 } board_panel;
 
 typedef struct {

@@ -25,7 +25,6 @@ enum {
 // One panel of a strip, turned so that the sweep runs from its near end, row 0, to its far end.
 typedef struct {
     const strip_step *step;
-    life_rule rule;
     const bool *neighbour;
     const board_layout *layout;
     const board_panel *panel;
@@ -56,7 +55,6 @@ static panel_view view_panel(const dense_strip *strip, const strip_step *step, i
     assert(step->generations >= 1 && step->generations <= min64(strip->depth, strip->rows));
     return (panel_view){
         .step = step,
-        .rule = strip->base.spec->rule,
         .neighbour = strip->base.has_neighbour,
         .layout = layout,
         .panel = &layout->panels[panel],
@@ -92,16 +90,15 @@ static void advance(const panel_view *view, int64_t g, int64_t from, int64_t to)
     // The kernel reads two positions further, and all must lie among the panel's spare rows.
     assert(from >= -view->depth && to + 2 <= view->rows + view->depth);
     const life_kernel *kernel = view->layout->kernel;
-    const int vectors = view->layout->vectors;
-    const kernel_shape shape = {vectors, view->layout->wraps, view->panel->wall};
-    kernel->step(at(view, from), view->pitch, to - from, shape, view->rule);
+    kernel->step(view->panel->routine, view->step->from + g - 1, at(view, from), view->pitch,
+                 to - from);
 
     int64_t *populations = &view->step->populations[g - 1];
     if (*populations < 0) return;
     from = max64(from, -g);
     to = min64(to, view->rows - g);
-    *populations +=
-        kernel->count(at(view, from), view->pitch, to - from, vectors, view->panel->own);
+    *populations += kernel->count(at(view, from), view->pitch, to - from, view->layout->vectors,
+                                  view->panel->own);
 }
 
 // The near edge comes last, and needs positions 0 and 1 as each generation left them.
@@ -134,7 +131,8 @@ static void advance_front(const panel_view *view, int64_t front, int64_t end)
 
 static void advance_fronts(const panel_view *view, int64_t first, int64_t last, bool polling)
 {
-    const int64_t block = BLOCK_BYTES / (int64_t)view->row_size, lag = 2 * view->depth;
+    // The kernel is fastest on pairs of rows.
+    const int64_t block = BLOCK_BYTES / (int64_t)view->row_size / 2 * 2, lag = 2 * view->depth;
     for (int64_t front = first, blocks = 0; front < last; front += block) {
         int64_t end = min64(front + block, last);
         bool empty = end <= view->live.first || front - lag >= view->live.end;

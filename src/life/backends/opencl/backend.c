@@ -16,6 +16,7 @@ typedef struct {
     device_stepper stepper;
     device_buffer staging;
     opencl_strip *prepared; // the one strip that has its second field, or NULL
+    bool ptx;
 } opencl_shared;
 
 struct opencl_strip {
@@ -40,6 +41,7 @@ static opencl_shared *try_to_open(const backend_spec *spec, bool ptx, halolife_e
     opencl_shared *shared = calloc(1, sizeof *shared);
     if (!shared) return backend_refuse_memory(error);
     shared->spec = *spec;
+    shared->ptx = ptx;
     device_session *session = &shared->session;
     if (session_open(session, spec)) compile_kernels(session, spec, ptx);
     stepper_init(&shared->stepper, session, spec);
@@ -63,6 +65,14 @@ static void *open_shared(const backend_spec *spec, halolife_error *error)
     if (!shared) shared = try_to_open(spec, false, error);
     driver_end_setup(&saved);
     return shared;
+}
+
+static circuit_use circuit(const void *opened)
+{
+    const opencl_shared *shared = opened;
+    const double operations = shared->session.operations;
+    return shared->ptx ? (circuit_use){operations, "opencl-ptx"}
+                       : (circuit_use){operations, "opencl"};
 }
 
 // Reading a strip changes its staging, and may be the first use of its memory.
@@ -229,6 +239,7 @@ const strip_backend backend_opencl = {
     .traits = opencl_traits,
     .open = open_shared,
     .close = close_shared,
+    .circuit = circuit,
     .create = create,
     .destroy = destroy,
     .prepare = prepare,

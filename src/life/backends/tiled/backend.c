@@ -20,6 +20,7 @@ typedef struct {
     backend_spec spec;
     field_budget budget;
     _Atomic int64_t untrimmed;
+    const kernel_routine *routine;
 } tiled_shared;
 
 backend_traits tiled_full_traits(const backend_spec *spec)
@@ -48,9 +49,16 @@ static backend_traits traits(const backend_spec *spec)
 
 static void *open_shared(const backend_spec *spec, halolife_error *error)
 {
+    const kernel_routine *routine = program_for_tiles(spec->program, error);
+    if (!routine) return NULL;
     tiled_shared *shared = malloc(sizeof *shared);
-    if (shared) *shared = (tiled_shared){*spec, spec->budget};
+    if (shared) *shared = (tiled_shared){*spec, spec->budget, .routine = routine};
     return shared ? shared : backend_refuse_memory(error);
+}
+
+const kernel_routine *tiled_routine(const void *shared)
+{
+    return ((const tiled_shared *)shared)->routine;
 }
 
 static const tile_field *field_of(const life_strip *strip)
@@ -86,6 +94,7 @@ static life_strip *create(void *opened, row_range rows, const life_strip *old)
     const backend_spec *spec = &shared->spec;
     tiled_strip *strip = backend_new_strip(sizeof *strip, &backend_tiled, spec, rows);
     if (!strip) return NULL;
+    strip->routine = shared->routine;
     strip->untrimmed = &shared->untrimmed;
     strip->wakes = (tile_wakes){&strip->field, spec->torus};
     const row_range with_ghosts = {rows.first - strip->base.has_neighbour[TOP] * spec->depth,
@@ -239,6 +248,7 @@ const strip_backend backend_tiled = {
     .traits = traits,
     .open = open_shared,
     .close = free,
+    .circuit = backend_cpu_circuit,
     .create = create,
     .destroy = destroy,
     .prepare = prepare,

@@ -13,7 +13,6 @@ static const double gather_share = 0.15, fixed_share = 0.25, limits_share = 0.3;
 typedef struct {
     tiled_strip *strip;
     const life_kernel *kernel;
-    life_rule rule;
     row_range new_rows; // that it brings up to date
     tile_pass request;
     // What the computed tiles add to the strip's sums, for each generation.
@@ -126,7 +125,7 @@ static unsigned compute(strip_pass *pass, int64_t line, const tile_cells *const 
     pass->tiles++;
     pass->own_cells += pass->own_rows * min64(TILE_SIDE, board_end - TILE_MARGIN);
     const unsigned outcome =
-        pass->kernel->advance(&next->cells, &window, &pass->request, pass->rule);
+        pass->kernel->advance(pass->strip->routine, &next->cells, &window, &pass->request);
     if (pass->strip->counting) {
         const int *counts = pass->request.counts, last = pass->request.generations;
         for (int g = 0; g <= last; g++) pass->gains[g] += counts[g];
@@ -206,10 +205,9 @@ static void run_pass(tiled_strip *strip, const strip_step *step, int64_t done, i
     strip_pass pass = {
         strip,
         strip->base.spec->kernel,
-        strip->base.spec->rule,
         range_overlap((row_range){strip->base.rows.first - later, strip->base.rows.end + later},
                       strip->field.rows),
-        {length},
+        {length, .from = step->from + done},
     };
     for (int g = 1; g <= length; g++)
         pass.request.count_at |= (unsigned)(step->populations[done + g - 1] >= 0) << g;

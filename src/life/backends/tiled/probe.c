@@ -35,7 +35,8 @@ static uint64_t read_word(const uint8_t *plain, int64_t bytes, int64_t first)
     return word;
 }
 
-double tiled_probe(const life_strip *strip, int64_t generations, uint64_t number, uint8_t *plain)
+double tiled_probe(const life_strip *strip, const kernel_routine *routine, const strip_step *step,
+                   uint64_t number, uint8_t *plain)
 {
     const backend_spec *spec = strip->spec;
     const row_range live = backend_live_rows(strip);
@@ -65,8 +66,9 @@ double tiled_probe(const life_strip *strip, int64_t generations, uint64_t number
         TILE_OWN_COLS};
     double active = 0, alive = 0;
     for (int i = 0; i < count; i++) {
-        const unsigned outcome = spec->kernel->advance(
-            &(tile_cells){0}, &windows[i], &(tile_pass){GENERATIONS, &limits}, spec->rule);
+        const unsigned outcome =
+            spec->kernel->advance(routine, &(tile_cells){0}, &windows[i],
+                                  &(tile_pass){GENERATIONS, &limits, .from = step->from});
         active += outcome & TILE_ACTIVE ? 1.0 / count : 0;
         alive += outcome & TILE_ALIVE ? 1.0 / count : 0;
     }
@@ -76,5 +78,6 @@ double tiled_probe(const life_strip *strip, int64_t generations, uint64_t number
     const double tiles =
         (double)(divide_up(range_count(live) + 2 * spec->depth * !spec->alone, TILE_SIDE) *
                  divide_up(spec->cols, TILE_SIDE));
-    return pass_guess_cost(spec->kernel, generations, awake * tiles, fmax(alive, awake) * tiles);
+    return pass_guess_cost(spec->kernel, step->generations, awake * tiles,
+                           fmax(alive, awake) * tiles);
 }

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     life_strip base;
+    const kernel_routine *routine;
     _Atomic int64_t *untrimmed; // the rank's bytes freed since malloc_trim; relaxed, orders nothing
     tile_field field;
     tile_wakes wakes;

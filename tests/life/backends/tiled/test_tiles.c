@@ -165,9 +165,10 @@ static const strip_edge *const *no_halos(void *context)
 
 Test(tiles, a_glider_leaves_no_memory_behind_and_a_budget_holds)
 {
-    const backend_spec spec = {
+    backend_spec spec = {
         1000000, 1000000, RULE_CONWAY, .depth = 32, .kernel = &kernel_portable, .budget = 8000};
     halolife_error error;
+    spec.program = program_create(spec.kernel, NULL, spec.rule, &error);
     void *shared = backend_tiled.open(&spec, &error);
     life_strip *strip = backend_tiled.create(shared, (row_range){0, spec.rows}, NULL);
     const int cells[][3] = {{0, 1, 1}, {1, 2, 1}, {2, 0, 3}};
@@ -189,4 +190,5 @@ Test(tiles, a_glider_leaves_no_memory_behind_and_a_budget_holds)
     cr_assert(strstr(error.message, "have outgrown the 8"), "%s", error.message);
     backend_tiled.destroy(strip);
     backend_tiled.close(shared);
+    program_destroy(spec.program);
 }

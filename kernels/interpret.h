@@ -1,0 +1,143 @@
+// Template: a circuit of two-input gates in C, for where there is no machine code. The including
+// file defines vec, a vector of 64-bit lanes with C's bit operators, and LANES.
+#pragma once
+
+#include "kernels/circuit/conway.h"
+#include "kernels/kernel.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+// The columns of a row or of a window, along which a circuit runs.
+typedef struct {
+    int count;
+    const vec *cells[COLUMN_CELLS];
+    vec before[COLUMN_CELLS], beyond[COLUMN_CELLS]; // the columns at -1 and at `count`
+    vec *next;                                      // which may be one of `cells`
+} column_line;
+
+INLINE vec gate_value(unsigned table, vec a, vec b)
+{
+    switch (table) {
+    case GATE_AND: return a & b;
+    case GATE_OR: return a | b;
+    case GATE_XOR: return a ^ b;
+    default: return a & ~b;
+    }
+}
+
+// A gate takes so many pairs at once, which repays looking at it. Their vectors are two apart.
+enum { BATCH = LANES < 4 ? 8 : 4, BATCH_COLUMNS = 2 * BATCH };
+
+INLINE void fill_batch(vec *to, unsigned table, const vec *a, const vec *b)
+{
+#pragma GCC unroll 8
+    for (int j = 0; j < BATCH_COLUMNS; j += 2) to[j] = gate_value(table, a[j], b[j]);
+}
+
+INLINE void run_gate(vec *to, unsigned table, const vec *a, const vec *b)
+{
+    switch (table) {
+    case GATE_AND: fill_batch(to, GATE_AND, a, b); break;
+    case GATE_OR: fill_batch(to, GATE_OR, a, b); break;
+    case GATE_XOR: fill_batch(to, GATE_XOR, a, b); break;
+    default: fill_batch(to, GATE_AND_NOT, a, b);
+    }
+}
+
+static void interpret(const life_circuit *circuit, const column_line *line)
+{
+    const int count = line->count;
+    const int padded = (count + BATCH_COLUMNS - 1) / BATCH_COLUMNS * BATCH_COLUMNS + 2;
+    vec columns[COLUMN_SIGNALS][KERNEL_MAX_VECTORS + 2]; // from column -1 on
+    for (int s = 0; s < COLUMN_CELLS; s++) {
+        columns[s][0] = line->before[s];
+        for (int x = 1; x < padded; x++)
+            columns[s][x] = x <= count ? line->cells[s][x - 1] : line->beyond[s];
+    }
+    for (int i = 0; i < circuit->column_gates; i++) {
+        const logic_gate gate = circuit->column[i];
+        for (int x = 0; x < padded; x++)
+            columns[COLUMN_CELLS + i][x] =
+                gate_value(gate.table, columns[gate.in[0]][x], columns[gate.in[1]][x]);
+    }
+
+    vec gates[PAIR_MAX_GATES / 2][BATCH_COLUMNS]; // two gates take turns in each
+    const vec *signals[PAIR_INPUTS + PAIR_MAX_GATES];
+    for (int first = 0; first < count; first += BATCH_COLUMNS) {
+        for (int s = 0; s < COLUMN_CELLS + circuit->column_gates; s++)
+            for (int k = 0; k < 4; k++) signals[k * COLUMN_SIGNALS + s] = &columns[s][first + k];
+        for (int i = 0; i < circuit->pair_gates; i++) {
+            const logic_gate gate = circuit->pair[i];
+            run_gate(&gates[i / 2][i % 2], gate.table, signals[gate.in[0]], signals[gate.in[1]]);
+            signals[PAIR_INPUTS + i] = &gates[i / 2][i % 2];
+        }
+        for (int x = 0; x < BATCH_COLUMNS && first + x < count; x++)
+            line->next[first + x] = signals[circuit->next[x % 2]][x - x % 2];
+    }
+}
+
+// The rest is for Conway's circuit, which the compiler knows. It keeps the signals in registers,
+// and that is three times as fast.
+INLINE void run_known_gates(vec *signals, int first, const logic_gate *gates, int count)
+{
+#pragma GCC unroll 32
+    for (int i = 0; i < count; i++)
+        signals[first + i] =
+            gate_value(gates[i].table, signals[gates[i].in[0]], signals[gates[i].in[1]]);
+}
+
+INLINE void read_column(vec signals[COLUMN_SIGNALS], const column_line *line, int x)
+{
+#pragma GCC unroll 3
+    for (int s = 0; s < COLUMN_CELLS; s++)
+        signals[s] = x < 0             ? line->before[s]
+                     : x < line->count ? line->cells[s][x]
+                                       : line->beyond[s];
+    run_known_gates(signals, COLUMN_CELLS, conway_two_inputs.column,
+                    conway_two_inputs.column_gates);
+}
+
+INLINE void run_conway_pair(vec *signals, const column_line *line, int x)
+{
+    const life_circuit *circuit = &conway_two_inputs;
+    read_column(&signals[(ptrdiff_t)2 * COLUMN_SIGNALS], line, x + 1);
+    read_column(&signals[(ptrdiff_t)3 * COLUMN_SIGNALS], line, x + 2);
+    run_known_gates(signals, PAIR_INPUTS, circuit->pair, circuit->pair_gates);
+    line->next[x] = signals[circuit->next[0]];
+    if (x + 1 < line->count) line->next[x + 1] = signals[circuit->next[1]];
+#pragma GCC unroll 16
+    for (int s = 0; s < COLUMN_CELLS + circuit->column_gates; s++) {
+        signals[s] = signals[2 * COLUMN_SIGNALS + s];
+        signals[COLUMN_SIGNALS + s] = signals[3 * COLUMN_SIGNALS + s];
+    }
+}
+
+INLINE void run_line(const kernel_phase *phase, const column_line *line)
+{
+    if (!phase->is_conway) {
+        interpret(phase->circuit, &(column_line[]){*line}[0]);
+        return;
+    }
+    vec signals[PAIR_INPUTS + 32];
+    read_column(signals, line, -1);
+    read_column(signals + COLUMN_SIGNALS, line, 0);
+    int x = 0;
+    for (; x + 2 < line->count; x += 2) run_conway_pair(signals, line, x);
+    run_conway_pair(signals, line, x);
+}
+
+// Each lane gets the one before it, or the one after it. The lane at the end gets `entering`.
+INLINE vec from_lane_before(vec v, uint64_t entering)
+{
+    vec moved = {entering};
+    for (int lane = 1; lane < LANES; lane++) moved[lane] = v[lane - 1];
+    return moved;
+}
+
+INLINE vec from_lane_after(vec v, uint64_t entering)
+{
+    vec moved = v;
+    for (int lane = 0; lane < LANES; lane++)
+        moved[lane] = lane + 1 < LANES ? v[lane + 1] : entering;
+    return moved;
+}

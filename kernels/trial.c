@@ -1,0 +1,92 @@
+#include "kernels/trial.h"
+
+#include "base/error.h"
+#include "kernels/reference.h"
+
+#include <stdlib.h>
+
+// Three new rows take the code for two rows and that for one.
+enum { ROWS = 5, MAX_CELLS = 64 * KERNEL_MAX_WORDS };
+
+typedef struct {
+    _Alignas(64) uint64_t rows[ROWS * KERNEL_MAX_WORDS];
+    uint8_t cells[ROWS][1 + MAX_CELLS + 1], next[MAX_CELLS]; // from the top down
+    uint64_t random;
+} row_trial;
+
+static uint64_t draw(uint64_t *random)
+{
+    *random ^= *random << 13;
+    *random ^= *random >> 7;
+    return *random ^= *random << 17;
+}
+
+// Goes by kernel_locate alone, and not by the kernel's own conversions.
+static void read_cells(uint8_t *cells, const uint64_t *row, int lanes, int vectors)
+{
+    for (int bit = 0; bit < 64; bit++)
+        for (int lane = 0; lane < lanes; lane++)
+            for (int j = 0; j < vectors; j++) *cells++ = row[j * lanes + lane] >> bit & 1;
+}
+
+static bool try_rows(row_trial *t, const life_kernel *kernel, const kernel_routine *routine,
+                     int generation, bool down)
+{
+    const kernel_shape shape = routine->shape;
+    const ptrdiff_t words = (ptrdiff_t)kernel->lanes * shape.vectors, cols = 64 * words;
+    for (int y = 0; y < ROWS; y++) {
+        uint8_t *cells = t->cells[y] + 1;
+        for (int i = 0; i < words; i++) t->rows[y * words + i] = draw(&t->random);
+        read_cells(cells, t->rows + y * words, kernel->lanes, shape.vectors);
+        cells[-1] = shape.wraps && cells[cols - 1], cells[cols] = shape.wraps && cells[0];
+    }
+    kernel->step(routine, generation, t->rows + (down ? 0 : (ROWS - 1) * words),
+                 down ? words : -words, ROWS - 2);
+
+    bool right = true;
+    for (int y = 1; y < ROWS - 1; y++) {
+        reference_row(t->next, t->cells[y - 1] + 1, t->cells[y] + 1, t->cells[y + 1] + 1, cols,
+                      &routine->phases[generation].table);
+        if (shape.wall.word >= 0) {
+            const int segment = shape.wall.bit * kernel->lanes + shape.wall.word % kernel->lanes;
+            t->next[segment * shape.vectors + shape.wall.word / kernel->lanes] = 0;
+        }
+        uint8_t *got = t->cells[y - 1]; // which is no longer needed
+        read_cells(got, t->rows + (down ? y - 1 : y + 1) * words, kernel->lanes, shape.vectors);
+        right &= memcmp(got, t->next, cols) == 0;
+    }
+    return right;
+}
+
+// The part that a pass takes for these rows is one form higher each time.
+static bool try_tile(uint64_t *random, const life_kernel *kernel, const kernel_routine *routine,
+                     int form)
+{
+    tile_window window = {0};
+    for (int y = 0; y < TILE_PART * (form + 1) - TILE_MARGIN; y++) window.rows[y] = draw(random);
+    tile_cells got, wanted;
+    const unsigned outcome = kernel->advance(routine, &got, &window, &(tile_pass){2});
+    return outcome == kernel_reference.advance(routine, &wanted, &window, &(tile_pass){2}) &&
+           memcmp(&got, &wanted, sizeof got) == 0;
+}
+
+bool trial_of_routine(const life_kernel *kernel, const kernel_routine *routine,
+                      halolife_error *error)
+{
+    row_trial *t = aligned_alloc(_Alignof(row_trial), sizeof *t);
+    if (!t) return error_no_memory(error);
+    t->random = UINT64_C(0x9e3779b97f4a7c15);
+    bool right = true;
+    if (routine->shape.vectors == 0) {
+        for (int form = 0; form < CODE_FORMS; form++)
+            right &= try_tile(&t->random, kernel, routine, form);
+    } else {
+        const int phases = 2 - table_equal(&routine->phases[0].table, &routine->phases[1].table);
+        for (int i = 0; i < 2 * phases; i++) right &= try_rows(t, kernel, routine, i / 2, i % 2);
+    }
+    free(t);
+    return right || error_failed(error,
+                                 "the %s kernel's code for this rule gives other cells than the "
+                                 "reference, which is a fault in halolife or in this CPU",
+                                 kernel->name);
+}
