@@ -206,17 +206,19 @@ def gates_of_all_loops(source, tables):
 
 
 def test_a_driver_for_nvidia_that_lacks_its_assembly_language(tmp_path):
-    _, source = run_as(0x10DE, tmp_path, source="#ifdef PTX\n#error no PTX\n#endif\n")
-    assert "-DPTX" not in source
+    run, _ = run_as(0x10DE, tmp_path, source="#ifdef PTX\n#error no PTX\n#endif\n")
+    assert run["circuit"]["code"] == "opencl"
 
 
 def test_each_gate_is_one_of_nvidias_instructions(tmp_path):
     """On this device, a macro takes the place of that instruction."""
     lop3 = "for (int n = gate = 0; n < 8; n++) gate |= -(table >> n & 1) & "
     lop3 += "(n & 4 ? a : ~a) & (n & 2 ? b : ~b) & (n & 1 ? c : ~c)"
-    _, source = run_as(
+    run, source = run_as(
         0x10DE, tmp_path, source=f"#ifndef __NVPTX__\n#define __asm__(...) {lop3}\n#endif\n"
     )
+    assert run["circuit"]["code"] == "opencl-ptx"
+    assert gates_of_all_loops(source, "..") == 3 * 8 * 8 * run["circuit"]["operations"]
     ptx = assembly(tmp_path / "pass.cl", "--target=nvptx64-nvidia-nvcl")
     assert len(re.findall(r"lop3\.b32 (%r\d+, ){4}\d+;", ptx)) == gates_of_all_loops(source, "..")
 

@@ -56,6 +56,15 @@ def test_mixed_ranks_and_random_moves_against_the_reference(seed, tmp_path):
     check_seed(seed, tmp_path)
 
 
+def test_two_lopsided_tables_on_mixed_ranks_with_random_moves():
+    board = [131, 256, 61, "--rule", "B013/S24H", "--boundary", "torus", "--halo-depth", 3]
+    done = job([*board, "--json"], ON_DEVICE, ON_CPU, ON_DEVICE, program=SHUFFLED)
+    run, reference = json.loads(done.stdout), result(*board, "--kernel", "reference")
+    assert run["rows_moved"] > 0
+    assert 0.1 < run["population"] / (131 * 256) < 0.9
+    assert run["digest"] == reference["digest"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(100, 400))
 def test_many_more(seed, tmp_path):
