@@ -206,7 +206,7 @@ def test_earlier_profiles_are_kept(tmp_path):
     assert not (out / "profile-likwid.txt").exists()
 
 
-def test_a_run_is_held_against_the_roof_of_its_kernel(tmp_path):
+def test_a_run_is_held_against_the_roof_of_its_circuit(tmp_path):
     """The compiler is a mock, whose program reports 17 billion operations a second."""
     compiler = tmp_path / "cc"
     compiler.write_text(
@@ -214,10 +214,13 @@ def test_a_run_is_held_against_the_roof_of_its_kernel(tmp_path):
         "printf '#!/bin/sh\\necho 17e9' >$target; chmod +x $target\n"
     )
     compiler.chmod(0o755)
-    done, record = without_likwid(tmp_path, "--kernel", "portable", env={"CC": str(compiler)})
-    assert record["roofline"]["ceiling"] == 128e9
-    assert "portable ceiling, enough for 128 billion" in done.stdout
-    assert "logic of the portable kernel" in (tmp_path / "out/roofline.svg").read_text()
+    options = ["--kernel", "portable", "--rule", "B3/S2-i34q", "--boundary", "torus"]
+    done, record = without_likwid(tmp_path, *options, env={"CC": str(compiler)})
+    operations = record["run"]["circuit"]["operations"]
+    assert operations > 17  # more than Conway's
+    assert record["roofline"]["ceiling"] == pytest.approx(17e9 * 128 / operations)
+    assert f"portable ceiling at {operations:g} operations a vector, enough for" in done.stdout
+    assert f"portable, {operations:g} operations" in (tmp_path / "out/roofline.svg").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,17 @@
 """The speed table's arithmetic and command. No test asserts a speed."""
 
 import csv
+import gzip
 import platform
 import sys
+import zipfile
 
 import pytest
 
 from harness import ROOT, build, execute
+from speed import golly, rules
 from speed.balance import rate_per_core
-from speed.outcome import Case, measure
+from speed.outcome import Case, Worst, measure
 
 
 def run_speed(tmp_path, *arguments, code=0, **env):
@@ -38,10 +41,40 @@ def test_no_figure_of_a_row_has_an_exponent():
     assert outcome.row().endswith("| 1,000 | yes |")
 
 
-def test_whole_table_with_a_peer(tmp_path):
+def test_a_row_for_several_cases_names_the_worst():
+    cases = [
+        Case(name, lambda rate=rate: rate, "b", lambda: 4) for rate, name in enumerate("zyx", 1)
+    ]
+    outcome = measure(Worst("slowest", lambda: [cases[1], cases[0], cases[2]]), 1)
+    assert (outcome.case, outcome.ratio) == ("slowest: z", 0.25)
+
+
+def test_the_random_rules_are_always_the_same_and_lack_b0():
+    drawn = rules.random_rules(50)
+    assert drawn == rules.random_rules(50)
+    assert len(set(drawn)) == 50
+    assert not any(rule.startswith("B0") for rule in drawn)
+
+
+def test_the_rules_of_a_collection_come_from_every_kind_of_file(tmp_path):
+    (tmp_path / "deep").mkdir()
+    (tmp_path / "a.rle").write_text("#C rule = B1/S\nx = 1, y = 1, rule = B2-a/S12:T20,20\r\no!")
+    (tmp_path / "deep/b.mc.gz").write_bytes(gzip.compress(b"[M2]\n#R B36/S23\n"))
+    (tmp_path / "c.mcl").write_text("#MCell 4.20\n#RULE 23/38\n")
+    with zipfile.ZipFile(tmp_path / "d.zip", "w") as archive:
+        archive.writestr("d.rle", "x = 1, y = 1, rule = WireWorld\nA!")
+    assert golly.rules_in(tmp_path) == ["23/38", "B2-a/S12", "B36/S23", "WireWorld"]
+
+
+def test_whole_table_with_a_peer(tmp_path, tmp_path_factory):
     done = run_speed(tmp_path, "--peer", "=x|y=echo rate {generations}e9", "--out", "out", code=2)
     assert "no such program" in done.stderr
-    done = run_speed(tmp_path, "--peer", "x|y=echo rate {generations}e9", "--out", "out")
+    patterns = tmp_path_factory.mktemp("patterns")
+    for rule in ("B013/S01", "WireWorld"):
+        (patterns / f"{rule[0]}.rle").write_text(f"x = 1, y = 1, rule = {rule}\no!\n")
+    peer = ["--peer", "x|y=echo rate {generations}e9"]
+    done = run_speed(tmp_path, *peer, "--patterns", patterns, "--out", "out")
+    assert "the slowest rule of Golly's patterns: B013/S01 |" in done.stdout
     assert "--quick sizes" in done.stdout
     assert r"| x\|y, 10 |" in done.stdout
     with (tmp_path / "out/speed.csv").open() as file:
@@ -50,6 +83,9 @@ def test_whole_table_with_a_peer(tmp_path):
         "baseline",
         "bgolly",
         "QuickLife",
+        "Conway",
+        "one in 30 ms",
+        "one in 500 ms",
         "'--skip off",  # so that a spreadsheet takes it as text
         "dd with fsync",
         "barrier omp 2",
@@ -71,7 +107,7 @@ def test_a_peer_for_the_plane_gets_each_pattern(tmp_path):
     peer = """copy=sh -c 'head -1 "$0" >>seen; echo $1 >>seen' {pattern} {generations}"""
     assert "| copy, " in run_speed(tmp_path, "--only", "plane", "--plane-peer", peer).stdout
     seen = (tmp_path / "seen").read_text().splitlines()
-    assert seen == ["x = 36, y = 9", "10", "x = 256, y = 256, rule = B3/S23", "10"]
+    assert seen[:4] == ["x = 36, y = 9", "10", "x = 256, y = 256, rule = B3/S23", "10"]
 
 
 def test_a_peer_without_a_rate_fails_its_row(tmp_path):

@@ -4,16 +4,17 @@ import argparse
 import re
 import sys
 import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
 
 from halolife_bench import cli, machine, program, spreadsheet, values
 from halolife_bench.errors import BenchError, notify
-from speed import balance, cases, gpu, model, peers, ports, skipping
+from speed import balance, cases, golly, gpu, model, peers, ports, rules, skipping
 from speed.meters import Meters
-from speed.outcome import HEADER, Case, Outcome, measure
+from speed.outcome import HEADER, Outcome, Row, measure
 
-GROUPS = "life, skipping, balance, files, sync, ports, model, peers or gpu"
+GROUPS = "life, rules, skipping, balance, files, sync, ports, model, peers or gpu"
 PEERS = {
     "--peer": "another engine. COMMAND gets {rows}, {cols} and {generations} filled in, and must "
     "print its cell updates per second last",
@@ -33,13 +34,15 @@ def arguments() -> argparse.Namespace:
     add("--only", action="append", default=[], metavar="WORDS", help=rows)
     for flag, text in PEERS.items():
         add(flag, action="append", default=[], metavar="NAME=COMMAND", help=f"{text}; may repeat")
+    patterns = f"the collection whose rules are tried; default: {golly.INSTALLED_PATTERNS}"
+    add("--patterns", type=Path, metavar="DIR", help=patterns)
     add("--quick", action="store_true", help="tiny sizes, to try the command")
     add("--out", type=Path, metavar="DIR", help="also write DIR/speed.csv")
     program.add_argument(parser)
     return parser.parse_args()
 
 
-def chosen(groups: dict[str, list[Case]], only: list[str]) -> list[Case]:
+def chosen(groups: Mapping[str, Sequence[Row]], only: list[str]) -> list[Row]:
     found = [
         case
         for group, members in groups.items()
@@ -53,6 +56,8 @@ def chosen(groups: dict[str, list[Case]], only: list[str]) -> list[Case]:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.patterns and not args.patterns.is_dir():
+        raise BenchError(f"--patterns {args.patterns}: no such directory")
     halolife = program.find(args.halolife)
     about = machine.describe(halolife)
     if args.out:
@@ -60,9 +65,12 @@ def run(args: argparse.Namespace) -> int:
     # /tmp may be in memory, and the rows on files must use the disk that a job would.
     with tempfile.TemporaryDirectory(prefix="halolife-speed-", dir=".") as scratch:
         meters = Meters(halolife, about.mpi, Path(scratch), args.quick)
-        groups = {
+        groups: dict[str, Sequence[Row]] = {
             "life": cases.life(meters),
-            "skipping": skipping.cases(meters, args.plane_peer),
+            "rules": rules.cases(
+                meters, args.patterns or golly.INSTALLED_PATTERNS, args.plane_peer
+            ),
+            "skipping": skipping.cases(meters),
             "balance": balance.cases(meters),
             "files": cases.files(meters),
             "sync": cases.sync(meters),

@@ -1,16 +1,8 @@
 """The rows on Life, files and the time sync, with their targets."""
 
 from halolife_bench import machine
-from halolife_bench.profile import roofs
 from speed.meters import HEADLINE, Board, Meters
 from speed.outcome import BYTES, STEPS, Case, Unit
-
-
-def _headline(m: Meters) -> list[Case]:
-    rows = [Case("Headline", m.life(), "baseline", m.baseline())]
-    if "avx512" in m.kernels:
-        rows.append(Case("Headline", m.life(), "ceiling", lambda: roofs.ceiling("avx512"), 0.85))
-    return rows
 
 
 def _two_cores(m: Meters) -> list[Case]:
@@ -39,7 +31,7 @@ def life(m: Meters) -> list[Case]:
     stats = ("--stats", str(m.scratch / "stats.csv"), "--stats-every", "100")
     soup, narrow = m.soup_and_digest(HEADLINE), m.soup_and_digest((163840, 1000, 100))
     return [
-        *_headline(m),
+        Case("Headline", m.life(), "baseline", m.baseline()),
         *(_two_cores(m) if len(machine.cores()) > 1 else []),
         *(_kernel(m, k, goal) for k, goal in [("avx2", 1.7), ("portable", 1.3)] if k in m.kernels),
         beside_headline("100000 x 100000", 0.85, (100000, 100000, 100)),
@@ -49,9 +41,6 @@ def life(m: Meters) -> list[Case]:
         beside_headline("2048 x 2048 torus, 10,000 generations", 0.75, (2048, 2048, 10000), *torus),
         beside_headline("2000 x 2000 torus, 10,000 generations", 0.75, (2000, 2000, 10000), *torus),
         beside_headline("1,000,000 rows x 1,000 columns", 0.75, (1000000, 1000, 100)),
-        beside_headline("HighLife", 0.6, HEADLINE, "--rule", "B36/S23"),
-        beside_headline("Day & Night", 0.6, HEADLINE, "--rule", "B3678/S34678"),
-        beside_headline("Any other rule: B35678/S5678", 0.55, HEADLINE, "--rule", "B35678/S5678"),
         beside_headline("Stats every 100 generations", 0.9, HEADLINE, *stats),
         Case("Soup, population and digest", soup, "headline", m.life(), 1 / 3),
         Case("Soup, population and digest of 1,000 columns", narrow, "those of 12,800", soup),

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import resource
 import time
 from pathlib import Path
@@ -76,6 +77,14 @@ class Meters:
             return math.prod(self.sized(board)) / float(seconds["start"] + seconds["digest"])
 
         return meter
+
+    def plane_soup(self, rows: int, cols: int) -> Path:
+        """An RLE file of a soup with no border around it."""
+        path = self.scratch / f"soup-{rows}x{cols}.rle"
+        if not path.exists():
+            self.run((rows, cols, 0), "--output", path)
+            path.write_text(re.sub(r":P\d+,\d+|#CXRLE.*\n", "", path.read_text()))
+        return path
 
     def _snapshot(self) -> Path:
         path = self.scratch / "board.pbm"

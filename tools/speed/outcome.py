@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +31,17 @@ class Case:
     against_meter: Meter
     target: float | None = None  # the least ratio
     unit: Unit = CELLS
+
+
+@dataclass(frozen=True)
+class Worst:
+    """A row for the case with the least ratio. The cases are chosen only if the row is measured."""
+
+    name: str
+    cases: Callable[[], list[Case]]
+
+
+Row = Case | Worst
 
 
 @dataclass(frozen=True)
@@ -66,7 +77,14 @@ def cpu_ticks() -> tuple[int, int]:
     return stolen, user + nice + system + stolen
 
 
-def measure(case: Case, pairs: int) -> Outcome:
+def measure(row: Row, pairs: int) -> Outcome:
+    if isinstance(row, Case):
+        return _measure_case(row, pairs)
+    worst = min((_measure_case(case, pairs) for case in row.cases()), key=lambda o: o.ratio)
+    return replace(worst, case=f"{row.name}: {worst.case}")
+
+
+def _measure_case(case: Case, pairs: int) -> Outcome:
     """The two meters take turns at going first, since the second finds the machine warm."""
     rates, before = [], cpu_ticks()
     for pair in range(pairs):

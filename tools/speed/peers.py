@@ -7,22 +7,9 @@ import shutil
 
 from halolife_bench import program
 from halolife_bench.errors import BenchError
-from speed.meters import HEADLINE, Board, Meters, seconds_of
+from speed import golly
+from speed.meters import HEADLINE, Board, Meters
 from speed.outcome import Case, Meter
-
-GOLLY_BOARD = (3200, 3200, 100)  # a sixteenth of the headline's cells takes bgolly about a second
-
-
-def _bgolly(m: Meters) -> float:
-    """QuickLife on a bounded plane, less the time that it takes to read the soup."""
-    rows, cols, generations = m.sized(GOLLY_BOARD)
-    soup = m.scratch / "soup.rle"
-    if not soup.exists():
-        m.run((rows, cols, 0), "--output", soup)
-    reading, whole = (
-        seconds_of(["bgolly", "-q", "-q", "-m", str(last), soup]) for last in (0, generations)
-    )
-    return rows * cols * generations / max(whole - reading, 1e-3)
 
 
 def named(peers: list[str]) -> dict[str, str]:
@@ -64,7 +51,7 @@ def commands(m: Meters, peers: list[str], board: Board) -> dict[str, Meter]:
 
 
 def cases(m: Meters, peers: list[str]) -> list[Case]:
-    meters: dict[str, Meter] = {"bgolly": lambda: _bgolly(m)} if shutil.which("bgolly") else {}
+    meters = {"bgolly": golly.quicklife(m)} if shutil.which("bgolly") else {}
     return [
         Case(f"Headline beside {name}", m.life(), name, meter)
         for name, meter in (meters | commands(m, peers, HEADLINE)).items()

@@ -6,6 +6,7 @@ import json
 import shlex
 import signal
 import tempfile
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--threads", type=count, default=1, metavar="N", help="of each rank (default: 1)")
     add("--halo-depth", type=count, metavar="K", help="as for halolife run")
     add("--kernel", type=line, default="", metavar="NAME", help="as for halolife run")
+    add("--rule", type=line, default="", help="as for halolife run")
+    add("--boundary", type=line, default="", metavar="KIND", help="as for halolife run")
     add("--quick", action="store_true", help="small defaults, for a profile that takes seconds")
     add("--mpirun", default="", metavar="PROGRAM", help="default: that of halolife's MPI")
     program.add_argument(parser)
@@ -52,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     args.out.mkdir(parents=True, exist_ok=True)
 
     with tempfile.TemporaryDirectory(dir=args.out, prefix=".profile-") as scratch:
-        words = _run_words(point, args.kernel, Path(scratch).absolute() / "board.pbm")
+        words = _run_words(point, args, Path(scratch).absolute() / "board.pbm")
         words += program.EVERY_CELL
         command = ["env", *local.BOUND_THREADS, str(halolife), *words]
         if launcher:
@@ -83,6 +86,7 @@ def run(args: argparse.Namespace) -> int:
         f"ranks x threads {point.ranks} x {point.threads}"
     )
     setting = f"{here.cpu}, {result['kernel']} kernel, halo depth {result['halo_depth']}"
+    setting += f", {textwrap.shorten(result['rule'], 40, placeholder='a long rule')}"
     caption = "\n".join([f"{setting}.", *(f"Note: {note}." for note in notes)])
     with store.staging(args.out) as stage:
         spreadsheet.write(stage / "profile.csv", list(COLUMNS), rows)
@@ -111,10 +115,11 @@ def _point(args: argparse.Namespace) -> LifePoint:
     return point
 
 
-def _run_words(point: LifePoint, kernel: str, snapshot: Path) -> list[str]:
+def _run_words(point: LifePoint, args: argparse.Namespace, snapshot: Path) -> list[str]:
     """The snapshot is there to give the I/O region its work."""
     words: list[object] = [point.rows, point.cols, point.generations, "--threads", point.threads]
-    words += ["--kernel", kernel] if kernel else []
+    for option in ("kernel", "rule", "boundary"):
+        words += [f"--{option}", value] if (value := getattr(args, option)) else []
     words += ["--halo-depth", point.asked_halo_depth] if point.asked_halo_depth else []
     return [*map(str, words), "--output", str(snapshot), "--json"]
 
@@ -128,12 +133,13 @@ def _roofline(
 ) -> roofline.Roofline:
     """Adds a note for each roof that can't be measured."""
     bandwidth = ceiling = None
+    operations = result["circuit"]["operations"]
     try:
         bandwidth = roofs.bandwidth(streaming)
     except program.CommandError as error:
         notes.append(f"no memory roof, for lack of likwid-bench: {error}")
     try:
-        ceiling = roofs.ceiling(result["kernel"]) * point.workers
+        ceiling = roofs.ceiling(result["kernel"], operations) * point.workers
     except BenchError as error:
         notes.append(f"no logic roof: {error}")
     traffic = sum(
@@ -147,4 +153,5 @@ def _roofline(
         bytes_per_second=bandwidth,
         ceiling=ceiling,
         kernel=result["kernel"],
+        operations=operations,
     )

@@ -1,4 +1,4 @@
-// Prints one core's rate of independent two-input logic operations, on vectors of BITS bits.
+// Prints one core's rate of independent logic operations, on vectors of BITS bits.
 #include <omp.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -15,6 +15,13 @@ typedef uint64_t vec __attribute__((vector_size(BITS / 8)));
 #define HIDE(v) __asm__ volatile("" : "+x"(v))
 #endif
 
+// With AVX-512, a gate has three inputs.
+#if BITS == 512
+#define GATE(v, other) __asm__("vpternlogq $0x96, %1, %1, %0" : "+x"(v) : "x"(other))
+#else
+#define GATE(v, other) ((v) ^= (other))
+#endif
+
 int main(void)
 {
     // Enough chains to fill four units with a latency of two, and few enough for 16 registers.
@@ -27,7 +34,8 @@ int main(void)
         for (long i = 0; i < LOOPS; i++) {
 #pragma GCC unroll 12
             for (int k = 0; k < CHAINS; k++) {
-                vec next = chains[k] ^ other;
+                vec next = chains[k];
+                GATE(next, other);
                 HIDE(next);
                 chains[k] = next;
             }

@@ -15,6 +15,7 @@ class Roofline:
     bytes_per_second: float | None  # None without likwid-bench
     ceiling: float | None  # of all workers together; None if it couldn't be measured
     kernel: str  # whose ceiling that is
+    operations: float | None  # for a vector, in the circuit that ran; the reference has none
 
     def roof(self, updates_per_byte: float) -> float | None:
         limits = self.ceiling, self.bytes_per_second and self.bytes_per_second * updates_per_byte
@@ -31,7 +32,8 @@ class Roofline:
                 f"memory     {number(self.bytes_per_second / 1e9)} GB/s, {self._allows(limit)}"
             )
         if self.ceiling:
-            lines.append(f"logic      {self.kernel} ceiling, {self._allows(self.ceiling)}")
+            ceiling = f"{self.kernel} ceiling at {self.operations:g} operations a vector"
+            lines.append(f"logic      {ceiling}, {self._allows(self.ceiling)}")
         return lines
 
     def _allows(self, limit: float) -> str:
@@ -60,7 +62,9 @@ def draw(stem: Path, line: Roofline, title: str, note: str) -> None:
             axes.plot([left, end], [slope * left, slope * end], color="C0", label=label)
         if line.ceiling:
             top = line.ceiling / 1e9
-            label = f"logic of the {line.kernel} kernel: {number(top)} billion/s"
+            label = (
+                f"logic of {line.kernel}, {line.operations:g} operations: {number(top)} billion/s"
+            )
             axes.plot([ridge or left, right], [top, top], color="C2", label=label)
         roof = line.roof(line.updates_per_byte)
         text = f"{number(rate)} billion/s"

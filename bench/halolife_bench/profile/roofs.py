@@ -4,7 +4,6 @@ import os
 import platform
 import re
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
 from halolife_bench import machine, program
@@ -15,42 +14,33 @@ SOURCE = Path(__file__).with_name("logic.c")
 # Larger than any last-level cache, yet small enough for a job's share of a node.
 STREAM_MB_PER_WORKER, LEAST_STREAM_MB = 64, 1000
 
-
-@dataclass(frozen=True)
-class Circuit:
-    """A kernel's cost for B3/S23, as kernels/two_input.h has it."""
-
-    cells: int  # in a vector
-    operations: int  # for each vector
-    flags: tuple[str, ...] = ()
-
-
-CIRCUITS = {
-    "avx2": Circuit(256, 17, ("-mavx2",)),
-    "neon": Circuit(128, 15),  # it selects bits in one operation, where the others take three
-    "portable": Circuit(128, 17),
+# The cells in each kernel's vector, and what the compiler needs for its instructions.
+VECTORS = {
+    "avx512": (512, ["-mavx512f"]),
+    "avx2": (256, ["-mavx2"]),
+    "neon": (128, []),
+    "portable": (128, []),
 }
 
 
-def ceiling(kernel: str) -> float:
-    """The cell updates per second that one core's logic units allow the kernel."""
-    if kernel == "avx512":
-        built = program.compiled(SOURCE.with_name("ceiling.c"), "-O2", "-mavx512f")
-        return float(program.output([built]))
-    if kernel not in CIRCUITS:
+def ceiling(kernel: str, operations: float) -> float:
+    """The cell updates per second that one core allows, at so many operations for a vector."""
+    if kernel not in VECTORS:
         raise BenchError(f"there is none for the {kernel} kernel")
     if platform.machine() not in ("x86_64", "aarch64"):
         raise BenchError(f"there is none for {platform.machine()}")
-    circuit = CIRCUITS[kernel]
-    return operations_per_second(circuit) * circuit.cells / circuit.operations
+    if not operations:
+        raise BenchError("the rule takes no operations")
+    return operations_per_second(kernel) * VECTORS[kernel][0] / operations
 
 
-def compiler_flags(circuit: Circuit) -> list[str]:
-    return ["-O2", f"-DBITS={circuit.cells}", *circuit.flags]
+def compiler_flags(kernel: str) -> list[str]:
+    cells, flags = VECTORS[kernel]
+    return ["-O2", f"-DBITS={cells}", *flags]
 
 
-def operations_per_second(circuit: Circuit) -> float:
-    return float(program.output([program.compiled(SOURCE, *compiler_flags(circuit))]))
+def operations_per_second(kernel: str) -> float:
+    return float(program.output([program.compiled(SOURCE, *compiler_flags(kernel))]))
 
 
 def bandwidth_command(workers: int) -> list[str]:
