@@ -9,12 +9,12 @@
 
 TestSuite(board, .init = start_mpi, .fini = stop_mpi, .timeout = 240);
 
-static life_rule some_rule(unsigned *seed)
+static life_rule some_rule(unsigned *seed, bool torus)
 {
     const life_rule named[] = {RULE_CONWAY, RULE_CONWAY, rule_of_counts(0x48, 0xc),
                                rule_of_counts(0x1c8, 0x1d8), rule_of_counts(0x2, 0x1ff)};
-    int64_t i = pick(seed, 0, 6);
-    return i < 5 ? named[i] : rule_of_counts(pick(seed, 0, 255) << 1, pick(seed, 0, 511));
+    int64_t i = pick(seed, 0, 9);
+    return i < 5 ? named[i] : pick_rule(seed, torus);
 }
 
 // The reference kernel is slow, and adds to a long case only its layout, which avx512 has too.
@@ -33,7 +33,7 @@ static void check_all_kernels(int64_t rows, int64_t cols, int64_t depth, int64_t
         for (int torus = 0; torus < 2 && is_worth_checking(kernel_name(k), generations); torus++) {
             board_request config = {rows,
                                     cols,
-                                    some_rule(&seed),
+                                    some_rule(&seed, torus),
                                     torus,
                                     (int)pick(&seed, 1, 4),
                                     .kernel = kernel_name(k),

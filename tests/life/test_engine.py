@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import boards
+import rules
 from harness import build, execute, mpirun, refusal, result
 
 RULES = ["B3/S23", "B3/S23", "B36/S23", "B3678/S34678", "B35678/S5678", "B1357/S02468", "B2/S"]
@@ -39,10 +40,11 @@ def test_seeded_configurations(tmp_path, seed):
     options = ["--threads", pick.randint(1, 4), "--kernel", pick.choice(result("info")["kernels"])]
     if depth := pick.choice([0, 1, 2, 5, 200]):
         options += ["--halo-depth", depth, "--max-delay", depth * pick.choice([1, 3])]
+    generations, torus = pick.randint(1, 150), pick.random() < 0.5
     check(
-        *(tmp_path, start, pick.randint(1, 150), *options, "--verify"),
-        rule=pick.choice(RULES),
-        torus=pick.random() < 0.5,
+        *(tmp_path, start, generations, *options, "--verify"),
+        rule=rules.any_kind(pick, torus) if seed % 2 else pick.choice(RULES),
+        torus=torus,
         ranks=1 + seed % 5,
         variant="asan" if seed % 3 == 0 else "release",
     )

@@ -119,9 +119,7 @@ def test_the_table_has_every_folder_and_names_only_what_exists():
 
 def test_every_source_is_checked_through_its_object():
     unbuilt = {file for file in SOURCES if file.endswith(".c")} - set(symbols("--defined-only"))
-    assert [
-        file for file in unbuilt if not re.search(r"/absent\.c|^kernels/avx", file)
-    ] == []
+    assert [file for file in unbuilt if not re.search(r"/absent\.c|^kernels/avx", file)] == []
     assert ("src/files/lock.c", "error_set", "src/base/error.c") in calls()
 
 
@@ -191,7 +189,10 @@ def test_only_the_programs_print_or_exit():
 
 @pytest.mark.parametrize(
     "pattern",
-    [r"intrin\.h|arm_(neon|sve)\.h|\b_mm\d*_|__builtin_ia32_(?!pause)", r"rule(\.|->)(table|notation)\b"],
+    [
+        r"intrin\.h|arm_(neon|sve)\.h|\b_mm\d*_|__builtin_ia32_(?!pause)",
+        r"rule(\.|->)(table|notation)\b",
+    ],
     ids=["vector intrinsics", "the fields of a rule"],
 )
 def test_only_the_kernels_use(pattern):

@@ -12,6 +12,22 @@ int64_t pick(unsigned *seed, int64_t low, int64_t high)
     return low + rand_r(seed) % (high - low + 1);
 }
 
+life_rule pick_rule(unsigned *seed, bool torus)
+{
+    const bool b0 = torus && pick(seed, 0, 1);
+    if (pick(seed, 0, 2) == 0) {
+        const unsigned birth = pick(seed, 0, 255) << 1 | b0;
+        return rule_of_counts(birth, pick(seed, 0, 511));
+    }
+    int seen = 0;
+    while (__builtin_popcount(seen) < 5) seen |= 1 << pick(seed, 0, 8);
+    rule_table table = {{b0}};
+    for (int cells = 1; cells < TABLE_CASES; cells++)
+        if (cells & ~seen ? table_get(&table, cells & seen) : pick(seed, 0, 1))
+            table_set(&table, cells);
+    return rule_of_table(&table);
+}
+
 static int alive_at(const board_request *c, const uint8_t *cells, int64_t y, int64_t x)
 {
     if (y >= 0 && y < c->rows && x >= 0 && x < c->cols) return cells[y * c->cols + x];

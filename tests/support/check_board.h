@@ -7,6 +7,10 @@
 
 int64_t pick(unsigned *seed, int64_t low, int64_t high);
 
+// A Life-like rule, or a lopsided one that looks at few cells and so compiles quickly. Half of
+// those for a torus have B0.
+life_rule pick_rule(unsigned *seed, bool torus);
+
 // A board on one rank, for halolife_board_destroy.
 life_board *make_board(board_request request);
 

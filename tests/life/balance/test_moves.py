@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import boards
+import rules
 from disturb import CHAOS, fault
 from harness import build, execute, mpirun, mpirun_each, result
 
@@ -35,6 +36,8 @@ def check_seed(seed, variant, tmp_path):
     if seed % 3 == 0:  # strips with no life, and edges with nothing to tell
         start[abs(np.arange(rows) - pick.randrange(rows)) > 2] = False
     rule, torus = pick.choice(RULES), pick.random() < 0.5
+    if pick.random() < 0.6:
+        rule = rules.any_kind(pick, torus)
     kernels = result("info")["kernels"][: -1 if cols > 2000 else None]
     ranks = [
         ["--threads", pick.randint(2 - (count > 1), 3), "--kernel", pick.choice(kernels)]

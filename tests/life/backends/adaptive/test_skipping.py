@@ -9,6 +9,7 @@ import pytest
 
 import boards
 import golly
+import rules
 import shapes
 from devices import ON_DEVICE
 from harness import ROOT, build, execute, halolife, mpirun_each, refusal, result
@@ -36,11 +37,13 @@ def check_seed(seed, variant, tmp_path):
     rows, cols = pick.choice([30, 150, 260]), pick.choice([49, 100, 250, 1540])
     start, generations = shapes.scattered(pick, rows, cols), pick.randint(200, 400)
     torus, every = pick.random() < 0.6, pick.choice([1, 7, 50])
+    rule = rules.any_kind(pick, torus) if pick.random() < 0.5 else "B3/S23"
+    start ^= rules.table(rule)[0] and rules.table(rule)[-1]  # so that few cells are stored
     # Dense strips with unlike kernels exchange plain rows.
     kernels = pick.choice([["auto"], ["auto"], result("info")["kernels"][:-1]])
     run = restless(
         *("run", "--input", boards.write(tmp_path / "start.pbm", start)),
-        *("--generations", generations, "--boundary", ["dead", "torus"][torus]),
+        *("--generations", generations, "--rule", rule, "--boundary", ["dead", "torus"][torus]),
         *("--halo-depth", pick.choice([1, 3, 4, 8, 16]), "--output", tmp_path / "end.pbm"),
         *("--stats", tmp_path / "stats.csv", "--stats-every", every),
         *("--balance", ["off", "on"][seed % 2], *["--verify"] * (seed % 5 == 0)),
@@ -53,7 +56,7 @@ def check_seed(seed, variant, tmp_path):
     )
     stats = []
     for generation in range(generations + 1):
-        start = boards.stepped(start, int(generation > 0), torus=torus)
+        start = boards.stepped(start, int(generation > 0), rule, torus)
         stats += [f"{generation},{start.sum()}"] * (generation % every == 0)
     assert np.array_equal(boards.read(tmp_path / "end.pbm"), start)
     assert (tmp_path / "stats.csv").read_text().split()[1:] == stats

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import boards
+import rules
 from devices import ON_CPU, ON_DEVICE, job, job_result, pretend
 from disturb import CHAOS, ENDLESS, background
 from harness import ROOT, build, execute, halolife, mpirun, result
@@ -31,7 +32,8 @@ def check_seed(seed, tmp_path):
         start[abs(np.arange(rows) - pick.randrange(rows)) > 2] = False
     ranks = [ON_DEVICE, *pick.choices([ON_DEVICE, ON_CPU, ["--threads", 2]], k=1 + seed % 3)]
     pick.shuffle(ranks)
-    command = ["run", "--input", boards.write(tmp_path / "start.pbm", start)]
+    rule = rules.lopsided(random.Random(seed // 16), b0=torus) if seed % 8 > 4 else "B3/S23"
+    command = ["run", "--input", boards.write(tmp_path / "start.pbm", start), "--rule", rule]
     command += ["--generations", generations, "--boundary", ["dead", "torus"][torus]]
     command += ["--halo-depth", pick.choice([1, 3, 8, 16]), "--output", tmp_path / "end.pbm"]
     command += ["--stats", tmp_path / "stats.csv", *["--verify"] * (seed % 5 == 0)]
@@ -44,7 +46,7 @@ def check_seed(seed, tmp_path):
     )
     populations = [start.sum()]
     for _ in range(generations):
-        start = boards.stepped(start, 1, torus=torus)
+        start = boards.stepped(start, 1, rule, torus)
         populations.append(start.sum())
     assert np.array_equal(boards.read(tmp_path / "end.pbm"), start)
     stats = (tmp_path / "stats.csv").read_text().split()[1:]

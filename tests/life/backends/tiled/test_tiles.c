@@ -105,6 +105,23 @@ Test(tiles, ships_and_oscillators_cross_every_seam)
     }
 }
 
+// Under these, small patterns settle or move as ships, so tiles sleep and wake.
+Test(tiles, tiles_sleep_under_alternating_and_lopsided_rules)
+{
+    const char *const names[] = {"B013468/S023", "B017/S01", "B026/S1", "B2/S34H", "MAPAAD//w"};
+    for (unsigned number = 0; number < (getenv("HALOLIFE_SLOW") ? 1000 : 40); number++) {
+        unsigned seed = number;
+        life_rule rule;
+        cr_assert(rule_parse(names[number % 5], &rule, &(halolife_error){HALOLIFE_OK}));
+        stay_tiled_for((const char *[]){NULL, NULL, "3", "20"}[pick(&seed, 0, 3)]);
+        compare_with_every_cell(
+            (board_request){pick(&seed, 1, 300), pick(&seed, 8, 300), rule, true,
+                            (int)pick(&seed, 1, 3), .kernel = some_kernel(&seed),
+                            .halo_depth = pick(&seed, 0, 12), .pattern_tiles = 1},
+            number);
+    }
+}
+
 Test(tiles, panels_keep_their_margins_through_changes_of_form)
 {
     stay_tiled_for("3");
@@ -119,9 +136,10 @@ Test(tiles, soups_of_any_rule_against_the_definition)
     for (unsigned number = 0; number < 120; number++) {
         unsigned seed = number;
         stay_tiled_for(number % 2 ? "2" : NULL);
-        const life_rule rule = rule_of_counts(pick(&seed, 0, 255) << 1, pick(&seed, 0, 511));
-        check_board((board_request){pick(&seed, 1, 110), pick(&seed, 1, 150), rule,
-                                    pick(&seed, 0, 1), (int)pick(&seed, 1, 4),
+        const bool torus = pick(&seed, 0, 1);
+        const life_rule rule = pick_rule(&seed, torus);
+        check_board((board_request){pick(&seed, 1, 110), pick(&seed, 1, 150), rule, torus,
+                                    (int)pick(&seed, 1, 4),
                                     .kernel = number % 10 ? some_kernel(&seed) : "reference",
                                     .halo_depth = pick(&seed, 0, 12), .pattern_tiles = 1},
                     30, seed);
