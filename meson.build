@@ -49,6 +49,9 @@ if get_option('b_sanitize').contains('address')
 endif
 engine_deps = [mpi, node_deps, dependency('dl')]
 
+# Instrumented code takes twice as long to compile if it is optimised, which pays only in hot loops.
+cold_code = get_option('b_sanitize') == 'none' ? [] : ['optimization=0']
+
 # Without this, the same sources build with no marker regions.
 likwid = cc.find_library('likwid', has_headers: ['likwid.h'], required: get_option('likwid'))
 if likwid.found()
@@ -85,13 +88,13 @@ engine = static_library('engine', base_sources, sync_sources, life_sources, tile
 engine_dep = declare_dependency(link_with: engine, include_directories: includes,
                                 dependencies: [engine_deps, likwid])
 io = static_library('io', analysis_sources, files_sources, formats_sources, io_sources,
-                    dependencies: [engine_dep, io_deps])
+                    dependencies: [engine_dep, io_deps], override_options: cold_code)
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 
 program_deps = [io_dep, cli_deps, has_cosim ? fmi_deps : []]
 halolife = executable('halolife', cli_sources,
                       has_cosim ? [fmi_sources, cosim_sources, cosim_command] : cosim_absent,
-                      dependencies: program_deps, install: true)
+                      dependencies: program_deps, override_options: cold_code, install: true)
 
 # The version script exports the halolife_* functions and nothing else.
 exports = meson.current_source_dir() / 'src/exports.map'

@@ -43,7 +43,7 @@ check_board = static_library('check_board', 'support/check_board.c',
 foreach source, more_sources : unit_tests
   name = import('fs').stem(source)
   program = executable(name, source, more_sources, link_with: [kernel_check, check_board],
-                       dependencies: [io_dep, criterion])
+                       dependencies: [io_dep, criterion], override_options: cold_code)
   if name != 'test_opencl'  # which needs a device
     test(name.substring(5), alone, args: program, suite: 'unit', timeout: 300)
   endif

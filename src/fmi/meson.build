@@ -14,7 +14,7 @@ fmu_host = executable('fmu-host', 'host/keeper.c', 'host/main.c', 'host/serve.c'
                       'channel.c', 'description.c', 'component.c', '../base/os/threads.c',
                       '../base/os/directory.c', '../base/os/pool.c', '../base/error.c',
                       '../base/text/number.c', '../sync/event.c', include_directories: includes,
-                      link_args: ['-Wl,--no-as-needed', '-lm'],
+                      link_args: ['-Wl,--no-as-needed', '-lm'], override_options: cold_code,
                       dependencies: [mpi.partial_dependency(compile_args: true, includes: true),
                                      dependency('threads'), dependency('dl')])
 

@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 CLANG = {"CC": "ccache clang"}
 SANITIZED = ["-Db_lundef=false", "-Dbuildtype=debugoptimized", "-Doptimization=1"]
-SANITIZED += ["-Dc_args=-gline-tables-only"]  # all that a report needs
+# A report needs only lines, and ends the program. That makes the code smaller and faster.
+SANITIZED += ["-Dc_args=-gline-tables-only -fno-sanitize-recover=all"]
 BUILDS = {
     "release": ({}, []),
     "asan": (CLANG, ["-Db_sanitize=address,undefined", *SANITIZED]),
