@@ -1,6 +1,7 @@
 """The look of every plot, and saving it as PNG, SVG and PDF."""
 
 import contextlib
+import functools
 import re
 import textwrap
 import warnings
@@ -10,6 +11,7 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
+from fontTools import subset  # type: ignore[import-untyped]
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -50,6 +52,11 @@ STYLE: dict[str, Any] = {
     "lines.linewidth": 1.6,
     "lines.markersize": 4.5,
 }
+
+# A PDF places each glyph itself, so its fonts need no tables for layout. Reading them takes a third
+# of a report's time, and matplotlib has no setting to leave them out.
+UNUSED_FONT_TABLES = [*subset.Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
+subset.Options = functools.partial(subset.Options, drop_tables=UNUSED_FONT_TABLES)
 
 
 @contextlib.contextmanager

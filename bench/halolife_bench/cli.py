@@ -1,7 +1,9 @@
 """The halolife-bench command."""
 
 import argparse
+import atexit
 import difflib
+import gc
 import importlib
 import re
 import sys
@@ -85,6 +87,9 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def guarded(work: Callable[[], int]) -> int:
     """The exit code of the work, with what users can cause turned into one line."""
+    # Most objects live to the end, so the collector runs less often, and not at all at the exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     try:
         return work()
     except BenchError as error:

@@ -3,9 +3,7 @@
 import io
 import shutil
 import sys
-from typing import NoReturn
-
-from tqdm import tqdm
+from typing import TYPE_CHECKING, NoReturn
 
 from halolife_bench import storage
 from halolife_bench.errors import BenchError, notify
@@ -16,6 +14,9 @@ from halolife_bench.sweep import batch, measure, summary
 from halolife_bench.sweep.measure import Launchers
 from halolife_bench.sweep.simulation import Simulator
 from halolife_bench.sweep.store import Store, Task
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 LOG_SECONDS = 15
 COUNTS = "{n} of {total} runs, {remaining} left{postfix}"
@@ -114,6 +115,8 @@ class _Log(io.StringIO):
 
 def _progress(name: str, done: int, total: int) -> "tqdm[NoReturn]":
     """A bar on a terminal, and an occasional whole line in a log."""
+    from tqdm import tqdm  # slow to import, and a dry run has no use for it
+
     terminal = sys.stderr.isatty()
     return tqdm(
         desc=name,
