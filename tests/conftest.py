@@ -1,5 +1,6 @@
 """Chooses the tests and their build, and ends the run with one plain line of counts."""
 
+import gc
 import os
 import signal
 
@@ -41,6 +42,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     # A shell ignores SIGINT in its background jobs, and the tests of Ctrl-C would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.set_threshold(20_000)  # the collected tests are many objects, which all stay
     if config.getoption("quick"):
         os.environ.setdefault("HALOLIFE_BUILD", "release")
 

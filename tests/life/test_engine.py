@@ -9,7 +9,7 @@ import pytest
 
 import boards
 import rules
-from harness import build, execute, mpirun, refusal, result
+from harness import build, execute, mpirun, refusal, result, usable_kernels
 
 RULES = ["B3/S23", "B3/S23", "B36/S23", "B3678/S34678", "B35678/S5678", "B1357/S02468", "B2/S"]
 
@@ -37,7 +37,7 @@ def test_seeded_configurations(tmp_path, seed):
     start = boards.soup(rows, cols)
     if seed % 4 == 0:  # life that has to spread into empty strips
         start[np.arange(rows) != pick.randrange(rows)] = False
-    options = ["--threads", pick.randint(1, 4), "--kernel", pick.choice(result("info")["kernels"])]
+    options = ["--threads", pick.randint(1, 4), "--kernel", pick.choice(usable_kernels())]
     if depth := pick.choice([0, 1, 2, 5, 200]):
         options += ["--halo-depth", depth, "--max-delay", depth * pick.choice([1, 3])]
     generations, torus = pick.randint(1, 150), pick.random() < 0.5
@@ -173,7 +173,7 @@ def test_max_delay_and_halo_depth():
 
 
 def test_spare_rows_are_no_reason_for_a_narrower_kernel():
-    assert result(20, 30_000_000, 1, "--threads", 1)["kernel"] == result("info")["kernels"][0]
+    assert result(20, 30_000_000, 1, "--threads", 1)["kernel"] == usable_kernels()[0]
 
 
 @pytest.mark.also_mpich

@@ -28,27 +28,37 @@ life_rule pick_rule(unsigned *seed, bool torus)
     return rule_of_table(&table);
 }
 
-static int alive_at(const board_request *c, const uint8_t *cells, int64_t y, int64_t x)
+// A copy of the cells with those beyond the border around them. The caller frees it.
+static uint8_t *padded_copy(const board_request *c, const uint8_t *cells)
 {
-    if (y >= 0 && y < c->rows && x >= 0 && x < c->cols) return cells[y * c->cols + x];
-    return c->torus && cells[(y + c->rows) % c->rows * c->cols + (x + c->cols) % c->cols];
+    uint8_t *padded = malloc((c->rows + 2) * (c->cols + 2));
+    for (int64_t y = -1; y <= c->rows; y++) {
+        uint8_t *row = padded + (y + 1) * (c->cols + 2) + 1;
+        memcpy(row, cells + (y + c->rows) % c->rows * c->cols, c->cols);
+        if (!c->torus && (y < 0 || y == c->rows)) memset(row, 0, c->cols);
+        row[-1] = c->torus && row[c->cols - 1];
+        row[c->cols] = c->torus && row[0];
+    }
+    return padded;
 }
 
 // Of the true cells, also with B0. Returns the population.
 static int64_t naive_step(const board_request *c, uint8_t *next, const uint8_t *now)
 {
+    const int64_t pitch = c->cols + 2;
+    uint8_t *padded = padded_copy(c, now), outcomes[TABLE_CASES];
+    for (int cells = 0; cells < TABLE_CASES; cells++)
+        outcomes[cells] = table_get(&c->rule.table, cells);
     int64_t population = 0;
     for (int64_t y = 0; y < c->rows; y++) {
-        int cells = 0; // the neighbourhood, which slides to the right
-        for (int64_t x = -2; x < c->cols; x++) {
-            cells = cells << 1 & 0666;
-            for (int dy = -1; dy <= 1; dy++)
-                if (alive_at(c, now, y + dy, x + 1)) cells |= table_cell(1 + dy, 2);
-            if (x < 0) continue;
-            next[y * c->cols + x] = table_get(&c->rule.table, cells);
-            population += next[y * c->cols + x];
+        const uint8_t *above = padded + y * pitch, *row = above + pitch, *below = row + pitch;
+        unsigned cells = 0; // the neighbourhood, which slides to the right
+        for (int64_t x = 0; x < pitch; x++) {
+            cells = (cells << 1 & 0666) | above[x] << 6 | row[x] << 3 | below[x];
+            if (x >= 2) population += *next++ = outcomes[cells];
         }
     }
+    free(padded);
     return population;
 }
 

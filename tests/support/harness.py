@@ -150,6 +150,12 @@ def result(*arguments, **options):
     return json.loads(halolife(*arguments, "--json", **options).stdout)
 
 
+@functools.cache
+def usable_kernels():
+    """The names of this CPU's kernels, from the fastest to the reference."""
+    return tuple(result("info")["kernels"])
+
+
 def refusal(*arguments, code=2, **options):
     """The one line with which a halolife command fails."""
     done = halolife(*arguments, code=code, **options)

@@ -11,7 +11,7 @@ import pytest
 import boards
 import rules
 from disturb import CHAOS, fault
-from harness import build, execute, mpirun, mpirun_each, result
+from harness import build, execute, mpirun, mpirun_each, result, usable_kernels
 
 RULES = ["B3/S23", "B34/S34", "B36/S23", "B2/S"]
 
@@ -38,7 +38,7 @@ def check_seed(seed, variant, tmp_path):
     rule, torus = pick.choice(RULES), pick.random() < 0.5
     if pick.random() < 0.6:
         rule = rules.any_kind(pick, torus)
-    kernels = result("info")["kernels"][: -1 if cols > 2000 else None]
+    kernels = usable_kernels()[: -1 if cols > 2000 else None]
     ranks = [
         ["--threads", pick.randint(2 - (count > 1), 3), "--kernel", pick.choice(kernels)]
         for count in [1 + seed % 4] * (1 + seed % 4)

@@ -12,7 +12,7 @@ import golly
 import rules
 import shapes
 from devices import ON_DEVICE
-from harness import ROOT, build, execute, halolife, mpirun_each, refusal, result
+from harness import ROOT, build, execute, halolife, mpirun_each, refusal, result, usable_kernels
 
 GUN = ROOT / "examples/gosper-gun.rle"
 
@@ -40,7 +40,7 @@ def check_seed(seed, variant, tmp_path):
     rule = rules.any_kind(pick, torus) if pick.random() < 0.5 else "B3/S23"
     start ^= rules.table(rule)[0] and rules.table(rule)[-1]  # so that few cells are stored
     # Dense strips with unlike kernels exchange plain rows.
-    kernels = pick.choice([["auto"], ["auto"], result("info")["kernels"][:-1]])
+    kernels = pick.choice([["auto"], ["auto"], usable_kernels()[:-1]])
     run = restless(
         *("run", "--input", boards.write(tmp_path / "start.pbm", start)),
         *("--generations", generations, "--rule", rule, "--boundary", ["dead", "torus"][torus]),
