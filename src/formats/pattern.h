@@ -35,7 +35,7 @@ typedef struct {
     bool centred_by_cells; // as in MCell, whatever size is stated
     int64_t width, height; // as stated or drawn, dead cells included. May be wrong, or 0
     pattern_box live;      // the true extent, with sides of at most BOARD_MAX_SIDE
-    double run_tiles;      // roughly, the tiles that its runs touch; 0 in a pass with a sink
+    double run_tiles;      // roughly, the tiles that its runs touch; only in a pass without a sink
     bool is_pbm;
     snapshot_header snapshot; // of a PBM
     rle_header rle;           // of RLE

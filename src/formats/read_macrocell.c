@@ -2,10 +2,11 @@
 #include "base/integer.h"
 #include "base/text/scan.h"
 #include "formats/reader.h"
+#include "kernels/tile.h"
 
 #include <inttypes.h>
 
-enum { LEAF_LEVEL = 3, LEAF_SIDE = 8 };
+enum { LEAF_LEVEL = 3, LEAF_SIDE = 8, TILE_LEVEL = 6 };
 
 // A square of side 2^level.
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
         uint8_t rows[LEAF_SIDE]; // up to a leaf's level; bit x is cell x
     };
     int level;
+    float tiles; // that its live cells touch, roughly; set above a leaf's level
 } tree_node;
 
 typedef struct {
@@ -84,6 +86,19 @@ static bool read_states(quadtree *tree, const int64_t states[4])
     return append(tree, &square);
 }
 
+// A square of about a tile's size counts as the tiles that its live cells' box touches on average.
+static float count_tiles(const quadtree *tree, const tree_node *branch)
+{
+    const pattern_box live = branch->live;
+    if (live.left == live.right) return 0;
+    if (branch->level <= TILE_LEVEL)
+        return (1 + (float)(live.right - live.left) / TILE_SIDE) *
+               (1 + (float)(live.bottom - live.top) / TILE_SIDE);
+    float tiles = 0;
+    for (int i = 0; i < 4; i++) tiles += tree->nodes[branch->quarters[i]].tiles;
+    return tiles;
+}
+
 static bool read_branch(quadtree *tree, const char *line)
 {
     file_source *source = &tree->reader->source;
@@ -123,6 +138,7 @@ static bool read_branch(quadtree *tree, const char *line)
                 branch.rows[i / 2 * half + y] |= quarter->rows[y] << i % 2 * half;
         branch.live = box_union(branch.live, shifted(quarter->live, i % 2 * half, i / 2 * half));
     }
+    branch.tiles = count_tiles(tree, &branch);
     return append(tree, &branch);
 }
 
@@ -175,6 +191,7 @@ static bool place_root(const quadtree *tree)
     // The root's south-east quarter starts at (0, 1).
     const int64_t x = -(INT64_C(1) << (root->level - 1)), y = x + 1;
     if (!reader_include(tree->reader, shifted(root->live, x, y))) return false;
+    tree->reader->facts->run_tiles = root->tiles;
     expand(tree, root, x, y, &tree->reader->pass->sink);
     return true;
 }

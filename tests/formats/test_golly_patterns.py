@@ -18,8 +18,8 @@ NAMES = sorted(
 )
 # Boards of gigabytes, or millions of live cells.
 LARGE = re.compile("demonoid|metapixel|hexadecimal|ping-pong")
-# Each format, each kind of grid, and a board too large for any machine.
-CHOSEN = re.compile(r"\.lif$|Bounded-Grids|linear-propagator|jagged\.mc")
+# Each format, and each kind of grid.
+CHOSEN = re.compile(r"\.lif$|Bounded-Grids|jagged\.mc")
 
 
 def sweep():

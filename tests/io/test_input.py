@@ -154,6 +154,13 @@ def test_a_vast_macrocell_is_refused_without_being_expanded(level, cause, tmp_pa
     assert cause in refuse(path)
 
 
+def test_a_macrocell_takes_no_memory_for_the_space_between_its_cells(tmp_path):
+    path = tmp_path / "far.mc"
+    corners = [f"{level} {level - 3} 0 0 0" for level in range(4, 28)]
+    path.write_text("\n".join(["[M2]", "**$**$", *corners, "28 25 0 0 25"]))
+    assert result("run", "--input", path, "--generations", 9)["population"] == 8
+
+
 def test_a_macrocells_nodes_count_towards_the_memory_of_every_rank(tmp_path):
     path, limit = tmp_path / "many.mc", {"SLURM_MEM_PER_NODE": "100"}
     path.write_text("[M2]\n" + "*\n" * 2**20 + "4 1 0 0 0\n")  # 59 MB of nodes

@@ -134,12 +134,14 @@ def test_b0_resumes_at_an_odd_generation_in_another_spelling(name):
         ("B012345678/S\n3o!", 2),
         # True cells that stay, so the stored ones change each time.
         ("B0/S01234567:T70,4\n70o2$70o!", 1),
+        # Each cell becomes the opposite of its left neighbour, and half of them are alive.
+        ("MAP/wD/AA:T210,1\n35o35b35o35b35o!", 35),
         ("AntiLife\n2o$2o!", 1),
     ],
 )
 def test_b0_has_the_period_of_its_true_cells(text, period):
     Path("start.rle").write_text(f"x = 0, y = 0, rule = {text}\n")
-    run = result("run", "--input", "start.rle", "--generations", 500, "--stop-when-settled")
+    run = result("run", "--input", "start.rle", "--generations", 9999, "--stop-when-settled")
     assert run["period"] == period
 
 
