@@ -40,10 +40,14 @@ endif
 
 check_board = static_library('check_board', 'support/check_board.c',
                              dependencies: [engine_dep, criterion])
+known_circuits = declare_dependency(sources: 'support/known_circuits.c',
+                                    link_args: '-Wl,--wrap=circuits_find')
 foreach source, more_sources : unit_tests
   name = import('fs').stem(source)
+  many_boards = name in ['test_board', 'test_tiles'] ? known_circuits : []
   program = executable(name, source, more_sources, link_with: [kernel_check, check_board],
-                       dependencies: [io_dep, criterion], override_options: cold_code)
+                       dependencies: [io_dep, criterion, many_boards],
+                       override_options: cold_code)
   if name != 'test_opencl'  # which needs a device
     test(name.substring(5), alone, args: program, suite: 'unit', timeout: 300)
   endif

@@ -19,11 +19,12 @@ life_rule pick_rule(unsigned *seed, bool torus)
         const unsigned birth = pick(seed, 0, 255) << 1 | b0;
         return rule_of_counts(birth, pick(seed, 0, 511));
     }
+    unsigned own_seed = pick(seed, 0, getenv("HALOLIFE_SLOW") ? RAND_MAX : 3);
     int seen = 0;
-    while (__builtin_popcount(seen) < 5) seen |= 1 << pick(seed, 0, 8);
+    while (__builtin_popcount(seen) < 5) seen |= 1 << pick(&own_seed, 0, 8);
     rule_table table = {{b0}};
     for (int cells = 1; cells < TABLE_CASES; cells++)
-        if (cells & ~seen ? table_get(&table, cells & seen) : pick(seed, 0, 1))
+        if (cells & ~seen ? table_get(&table, cells & seen) : pick(&own_seed, 0, 1))
             table_set(&table, cells);
     return rule_of_table(&table);
 }

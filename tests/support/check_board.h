@@ -7,8 +7,8 @@
 
 int64_t pick(unsigned *seed, int64_t low, int64_t high);
 
-// A Life-like rule, or a lopsided one that looks at few cells and so compiles quickly. Half of
-// those for a torus have B0.
+// A Life-like rule, or a lopsided one that looks at few cells. Half of those for a torus have B0.
+// Each lopsided rule takes a long search, so only the slow tests draw from more than eight.
 life_rule pick_rule(unsigned *seed, bool torus);
 
 // A board on one rank, for halolife_board_destroy.
