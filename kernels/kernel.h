@@ -41,9 +41,9 @@ typedef struct {
 // A loop that was compiled for one circuit and one shape, and that runs `rounds` >= 1 times.
 typedef void machine_code(uint64_t *rows, int64_t rounds);
 
-// The loops of a routine for rows: in each direction, for one row and perhaps for two at once.
-// Those of a routine for tiles go by the height of the part of the window that they advance.
-enum { CODE_DOWN, CODE_UP, CODE_TWO_ROWS, CODE_FORMS = TILE_WINDOW / TILE_PART };
+// A routine's loops. Those for rows go by the direction, and those for tiles by the height of the
+// window's part. From CODE_TWICE on, a round takes two rows, or a tile through two generations.
+enum { CODE_DOWN, CODE_UP, CODE_TWICE = TILE_WINDOW / TILE_PART, CODE_FORMS = 2 * CODE_TWICE };
 
 // What takes cells from an even generation to the next, or from an odd one.
 typedef struct {
@@ -76,7 +76,7 @@ typedef int64_t kernel_count(const uint64_t *rows, ptrdiff_t pitch, int64_t coun
 // all dead.
 typedef bool kernel_gather(tile_window *window, const tile_cells *const around[9]);
 
-// One pass, as tile.h describes it.
+// One pass, as tile.h describes it. Without TILE_ALIVE, it need not write the tile.
 typedef unsigned kernel_advance(const kernel_routine *routine, tile_cells *next,
                                 const tile_window *window, tile_pass *pass);
 

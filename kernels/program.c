@@ -88,29 +88,37 @@ circuit_use program_describe(const kernel_program *program)
                            : (circuit_use){operations, CIRCUIT_IN_C, program->forbidden};
 }
 
-// Two rows at once are for Life-like rules. Others may be lopsided, and their code would outgrow
-// the caches.
+// The loops that do twice as much are for Life-like rules. Others may be lopsided, and their code
+// would outgrow the caches.
 static bool has_form(const kernel_phase *phase, int lanes, kernel_shape shape, int form)
 {
-    if (shape.vectors == 0) return TILE_PART * (form + 1) % tile_part_rows(lanes) == 0;
-    return form < CODE_TWO_ROWS || table_is_life_like(&phase->table);
+    if (form >= CODE_TWICE && !table_is_life_like(&phase->table)) return false;
+    form %= CODE_TWICE;
+    return shape.vectors ? form <= CODE_UP : TILE_PART * (form + 1) % tile_part_rows(lanes) == 0;
 }
 
-static bool write_phase(kernel_phase *phase, code_buffer *code, const code_target *target,
-                        kernel_shape shape)
+static code_flow flow_of_form(const kernel_routine *routine, int phase, flow_features features,
+                              int form)
 {
-    const flow_features features = target->features;
+    const life_circuit *const circuits[] = {routine->phases[phase].circuit,
+                                            routine->phases[!phase].circuit};
+    const int times = 1 + form / CODE_TWICE;
+    form %= CODE_TWICE;
+    if (routine->shape.vectors)
+        return flow_of_rows(circuits[0], features, routine->shape, form == CODE_DOWN, times);
+    return flow_of_window(circuits, features, TILE_PART * (form + 1) / features.lanes, times);
+}
+
+static bool write_phase(owned_routine *owned, int index, const code_target *target)
+{
+    kernel_phase *phase = &owned->routine.phases[index];
     for (int form = 0; form < CODE_FORMS; form++) {
-        if (!has_form(phase, features.lanes, shape, form)) continue;
-        const code_flow flow =
-            shape.vectors == 0
-                ? flow_of_window(phase->circuit, features, TILE_PART * (form + 1) / features.lanes)
-                : flow_of_rows(phase->circuit, features, shape, form % CODE_TWO_ROWS == CODE_DOWN,
-                               1 + form / CODE_TWO_ROWS);
-        const int64_t entry = assemble_routine(code, &flow, target);
+        if (!has_form(phase, target->features.lanes, owned->routine.shape, form)) continue;
+        const code_flow flow = flow_of_form(&owned->routine, index, target->features, form);
+        const int64_t entry = assemble_routine(&owned->code, &flow, target);
         free(flow.nodes);
         if (entry < 0) return false;
-        phase->code[form] = (machine_code *)(code->bytes + entry);
+        phase->code[form] = (machine_code *)(owned->code.bytes + entry);
     }
     return true;
 }
@@ -123,11 +131,11 @@ static bool write_code(owned_routine *owned, const code_target *target, halolife
     const double operations =
         circuit_operations(phases[0].circuit) + circuit_operations(phases[1].circuit) + 20;
     code_buffer *code = &owned->code;
-    code->room = (size_t)(operations * 6 * KERNEL_MAX_VECTORS * 7 * 11);
+    code->room = (size_t)(operations * 8 * KERNEL_MAX_VECTORS * 7 * 11);
     code->bytes = map_writable(code->room);
     const bool alternates = !table_equal(&phases[0].table, &phases[1].table);
     for (int i = 0; i <= alternates; i++)
-        if (!code->bytes || !write_phase(&phases[i], code, target, owned->routine.shape))
+        if (!code->bytes || !write_phase(owned, i, target))
             return error_no_memory(error);
     if (!alternates) phases[1] = phases[0];
     return (code->size <= code->room && make_executable(code->bytes, code->size)) ||

@@ -30,7 +30,7 @@ static void step(const kernel_routine *routine, int64_t generation, uint64_t *ro
         step_in_c(phase, routine->shape, rows, pitch, count);
         return;
     }
-    const int64_t pairs = code[CODE_TWO_ROWS] ? count / 2 : 0;
-    if (pairs > 0) code[CODE_TWO_ROWS](rows, pairs);
+    const int64_t pairs = code[CODE_TWICE] ? count / 2 : 0;
+    if (pairs > 0) code[CODE_TWICE](rows, pairs);
     if (count > 2 * pairs) code[0](rows + 2 * pairs * pitch, count - 2 * pairs);
 }

@@ -41,14 +41,15 @@ static inline void tile_set_row(tile_cells *tile, int y, uint64_t row)
     tile->right[y] = (uint8_t)(row >> 8);
 }
 
-typedef struct {
-    _Alignas(64) uint64_t rows[TILE_WINDOW];
-} tile_window;
-
 // Rows of a window from `first` up to `end`. They may reach beyond it.
 typedef struct {
     int first, end;
 } tile_rows;
+
+typedef struct {
+    _Alignas(64) uint64_t rows[TILE_WINDOW];
+    unsigned dead_bands; // bit n promises that rows 8n to 8n + 7 are dead
+} tile_window;
 
 // For a tile at an edge of what is known.
 typedef struct {

@@ -14,51 +14,85 @@
 
 #define UNROLLED _Pragma("GCC unroll 32")
 
-enum { VECTORS = TILE_WINDOW / LANES };
+enum { VECTORS = TILE_WINDOW / LANES, BANDS = TILE_WINDOW / TILE_MARGIN };
+
+// Where a band of the window lies: in which of the three lines of tiles, and from which row on.
+INLINE int line_of_band(int band)
+{
+    return (band > 0) + (band == BANDS - 1);
+}
+
+INLINE int row_of_band(int band)
+{
+    return band == 0 ? TILE_SIDE - TILE_MARGIN : band == BANDS - 1 ? 0 : (band - 1) * TILE_MARGIN;
+}
+
+INLINE uint64_t word_at(const void *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+INLINE bool band_is_dead(const tile_cells *const around[9], int band)
+{
+    const int line = line_of_band(band), y = row_of_band(band);
+    const tile_cells *west = around[line], *own = around[3 + line], *east = around[6 + line];
+    uint64_t alive = word_at(&west->right[y]) | word_at(&own->left[y]) | word_at(&own->right[y]) |
+                     word_at(&east->left[y]);
+    for (int i = 0; i < TILE_MARGIN; i += 2) alive |= word_at(&own->core[y + i]);
+    __asm__("" : "+r"(alive)); // or gcc puts the bands' words into vectors, one by one
+    return !alive;
+}
+
+INLINE vec gather_band(tile_window *window, const tile_cells *const around[9], int band)
+{
+    const int line = line_of_band(band);
+    const tile_cells *west = around[line], *own = around[3 + line], *east = around[6 + line];
+    vec alive = {0};
+    UNROLLED
+    for (int i = 0; i < TILE_MARGIN; i += LANES) {
+        const int y = row_of_band(band) + i;
+        alive |= *(vec *)&window->rows[band * TILE_MARGIN + i] =
+            widen_bytes(&west->right[y]) << 56 | widen_bytes(&own->left[y]) << 48 |
+            widen_words(&own->core[y]) << 16 | widen_bytes(&own->right[y]) << 8 |
+            widen_bytes(&east->left[y]);
+    }
+    return alive;
+}
 
 static bool gather(tile_window *window, const tile_cells *const around[9])
 {
+    // Looking for dead bands pays only where a pass can leave them out.
+    const bool looks = tile_part_rows(LANES) < TILE_WINDOW;
+    const tile_cells *nine[9];
+    memcpy(nine, around, sizeof nine);
+    unsigned dead = 0;
     vec alive = {0};
     UNROLLED
-    for (int i = 0; i < VECTORS; i++) {
-        const int among_nine = TILE_SIDE - TILE_MARGIN + i * LANES, y = among_nine % TILE_SIDE;
-        const int line = among_nine / TILE_SIDE;
-        const tile_cells *west = around[line], *own = around[3 + line], *east = around[6 + line];
-        const vec rows = widen_bytes(&west->right[y]) << 56 | widen_bytes(&own->left[y]) << 48 |
-                         widen_words(&own->core[y]) << 16 | widen_bytes(&own->right[y]) << 8 |
-                         widen_bytes(&east->left[y]);
-        ((vec *)window->rows)[i] = rows;
-        alive |= rows;
+    for (int band = 0; band < BANDS; band++) {
+        if (looks && band_is_dead(nine, band)) {
+            dead |= 1U << band;
+            UNROLLED
+            for (int i = 0; i < TILE_MARGIN; i += LANES)
+                *(vec *)&window->rows[band * TILE_MARGIN + i] = (vec){0};
+        } else {
+            alive |= gather_band(window, nine, band);
+        }
     }
-    return any_bit(alive);
+    window->dead_bands = dead;
+    return looks ? dead != (1 << BANDS) - 1 : any_bit(alive);
 }
 
 typedef struct {
-    int top, vectors; // its first row is a multiple of LANES
+    int top, vectors; // its first row begins a band
 } window_part;
-
-// The rows that life can reach in a pass. All others are dead, and stay so.
-INLINE window_part find_part(const tile_window *window)
-{
-    const int step = tile_part_rows(LANES);
-    if (step == TILE_WINDOW) return (window_part){0, VECTORS};
-    const vec *rows = (const vec *)window->rows;
-    uint64_t live = 0;
-    UNROLLED
-    for (int i = 0; i < VECTORS; i++) live |= (uint64_t)any_bit(rows[i]) << i;
-    if (!live) return (window_part){0, step / LANES};
-    int first = LANES * __builtin_ctzll(live) - TILE_MARGIN;
-    int end = LANES * (64 - __builtin_clzll(live)) + TILE_MARGIN;
-    first = first < 0 ? 0 : first, end = end > TILE_WINDOW ? TILE_WINDOW : end;
-    const int height = (end - first + step - 1) / step * step;
-    return (window_part){first < TILE_WINDOW - height ? first : TILE_WINDOW - height,
-                         height / LANES};
-}
 
 // Between the order of a window and that of a pass.
 INLINE void reorder(vec *to, const vec *from, window_part part, bool to_pass)
 {
     const int squares = part.vectors / LANES, top = part.top / LANES;
+    UNROLLED
     for (int square = 0; square < squares; square++) {
         vec m[LANES];
         UNROLLED
@@ -99,7 +133,7 @@ static __attribute__((noinline)) int count_cells(const vec *rows, window_part pa
     return alive;
 }
 
-static __attribute__((noinline)) void step_part_in_c(const kernel_phase *phase, vec *rows,
+static void step_part_in_c(const kernel_phase *phase, vec *rows,
                                                      int vectors)
 {
     vec left[VECTORS], right[VECTORS];
@@ -113,27 +147,34 @@ static __attribute__((noinline)) void step_part_in_c(const kernel_phase *phase, 
 }
 
 // Takes the part from generation `done` of the pass to generation `until`.
-INLINE void advance_part(const kernel_routine *routine, vec *rows, window_part part,
-                         tile_pass *pass, int done, int until)
+static __attribute__((noinline)) void advance_stepwise(const kernel_routine *routine, vec *rows,
+                                                       window_part part, tile_pass *pass, int done,
+                                                       int until)
 {
     const tile_limits *limits = pass->limits;
-    const int form = part.vectors * LANES / TILE_PART - 1;
-    machine_code *even = routine->phases[0].code[form];
-    if (!limits && !(pass->count_at >> (done + 1) & ((1U << (until - done)) - 1)) && even &&
-        even == routine->phases[1].code[form]) {
-        if (done < until) even((uint64_t *)rows, until - done);
-        return;
-    }
     for (int g = done + 1; g <= until; g++) {
         const kernel_phase *phase = &routine->phases[(pass->from + g - 1) & 1];
-        if (even)
-            phase->code[form]((uint64_t *)rows, 1);
+        machine_code *code = phase->code[part.vectors * LANES / TILE_PART - 1];
+        if (code)
+            code((uint64_t *)rows, 1);
         else
             step_part_in_c(phase, rows, part.vectors);
         for (int j = 0; limits && j < part.vectors; j++)
             rows[j] &= lanes_within(limits->world_rows, part, j) & limits->world_cols;
         if (pass->count_at >> g & 1) pass->counts[g] = count_cells(rows, part, pass);
     }
+}
+
+INLINE void advance_part(const kernel_routine *routine, vec *rows, window_part part,
+                         tile_pass *pass, int done, int until)
+{
+    machine_code *twice =
+        routine->phases[(pass->from + done) & 1].code[CODE_TWICE + part.vectors * LANES / TILE_PART - 1];
+    const unsigned counted = pass->count_at >> (done + 1) & ((1U << (until - done)) - 1);
+    if (twice && !pass->limits && !counted && until > done && (until - done) % 2 == 0)
+        twice((uint64_t *)rows, (until - done) / 2);
+    else
+        advance_stepwise(routine, rows, part, pass, done, until);
 }
 
 // The three neighbours side by side that have one of these cells in their windows.
@@ -144,22 +185,28 @@ INLINE unsigned active_across(uint64_t cells)
            ((cells & right) != 0) << 2;
 }
 
-// A square's lane has consecutive rows, which are all in one band of a margin's height.
+// The vectors of a square have consecutive rows in each lane, which are all in one band.
 INLINE unsigned find_active(const vec *active, window_part part)
 {
-    enum { BANDS = TILE_WINDOW / TILE_MARGIN };
-    uint64_t band[BANDS] = {0}, all = 0;
+    uint64_t in_part[BANDS] = {0};
+    UNROLLED
     for (int j = 0; j < part.vectors; j += LANES) {
         vec square = {0};
         UNROLLED
         for (int i = 0; i < LANES; i++) square |= active[j + i];
         UNROLLED
         for (int lane = 0; lane < LANES; lane++)
-            band[(unsigned)(part.top + lane * part.vectors + j) / TILE_MARGIN] |= square[lane];
+            in_part[(lane * part.vectors + j) / TILE_MARGIN] |= square[lane];
     }
+    uint64_t first = 0, all = 0, last = 0;
     UNROLLED
-    for (int i = 1; i < BANDS - 1; i++) all |= band[i];
-    return active_across(band[1]) | active_across(all) << 3 | active_across(band[BANDS - 2]) << 6;
+    for (int i = 0; i < part.vectors * LANES / TILE_MARGIN; i++) {
+        const int band = part.top / TILE_MARGIN + i;
+        first |= band == 1 ? in_part[i] : 0;
+        all |= band > 0 && band < BANDS - 1 ? in_part[i] : 0;
+        last |= band == BANDS - 2 ? in_part[i] : 0;
+    }
+    return active_across(first) | active_across(all) << 3 | active_across(last) << 6;
 }
 
 INLINE bool store_tile(tile_cells *tile, const vec *rows, window_part part)
@@ -169,39 +216,59 @@ INLINE bool store_tile(tile_cells *tile, const vec *rows, window_part part)
     for (int y = 0; y < TILE_SIDE; y += LANES) window[(TILE_MARGIN + y) / LANES] = (vec){0};
     reorder(window, rows, part, false);
     UNROLLED
-    for (int y = 0; y < TILE_SIDE; y += LANES) {
-        const vec some = window[(TILE_MARGIN + y) / LANES];
-        narrow_row(&tile->left[y], &tile->core[y], &tile->right[y], some);
-        alive |= some;
-    }
-    return any_bit(alive & TILE_OWN_COLS);
+    for (int y = 0; y < TILE_SIDE; y += LANES) alive |= window[(TILE_MARGIN + y) / LANES];
+    if (!any_bit(alive & TILE_OWN_COLS)) return false;
+    UNROLLED
+    for (int y = 0; y < TILE_SIDE; y += LANES)
+        narrow_row(&tile->left[y], &tile->core[y], &tile->right[y], window[(TILE_MARGIN + y) / LANES]);
+    return true;
 }
 
-static unsigned advance(const kernel_routine *routine, tile_cells *tile, const tile_window *window,
-                        tile_pass *pass)
+static __attribute__((noinline)) void apply_limits(vec *rows, vec *active, const tile_window *window,
+                                                   window_part part, const tile_limits *limits)
 {
-    const tile_limits *limits = pass->limits;
-    const window_part part = find_part(window);
+    for (int j = 0; j < part.vectors; j++) {
+        vec old = {0};
+        for (int lane = 0; lane < LANES; lane++)
+            old[lane] = window->rows[part.top + lane * part.vectors + j];
+        const vec new = lanes_within(limits->new_rows, part, j);
+        active[j] &= new & limits->own_cols;
+        rows[j] = ((rows[j] & new) | (old & ~new)) & limits->own_cols;
+    }
+}
+
+// For a constant height. The part begins at that row if the window has room for it.
+INLINE unsigned advance_rows(const kernel_routine *routine, tile_cells *tile,
+                             const tile_window *window, tile_pass *pass, int first, int height)
+{
+    const window_part part = {height == TILE_WINDOW ? 0 : first < TILE_WINDOW - height ? first : TILE_WINDOW - height,
+                              height / LANES};
     const int last = pass->generations, compared = last > 2 ? last - 2 : 0;
-    vec rows[VECTORS], before[VECTORS];
+    vec rows[VECTORS], active[VECTORS];
     reorder(rows, (const vec *)window->rows, part, true);
     if (pass->count_at & 1) pass->counts[0] = count_cells(rows, part, pass);
     advance_part(routine, rows, part, pass, 0, compared);
-    for (int j = 0; j < part.vectors; j += LANES) {
-        UNROLLED
-        for (int i = 0; i < LANES; i++) before[j + i] = rows[j + i];
-    }
+    UNROLLED
+    for (int j = 0; j < part.vectors; j++) active[j] = rows[j];
     advance_part(routine, rows, part, pass, compared, last);
+    UNROLLED
+    for (int j = 0; j < part.vectors; j++) active[j] ^= rows[j];
+    if (pass->limits) apply_limits(rows, active, window, part, pass->limits);
+    return find_active(active, part) | (store_tile(tile, rows, part) ? TILE_ALIVE : 0);
+}
 
-    for (int j = 0; j < part.vectors; j++) before[j] ^= rows[j];
-    if (limits) {
-        vec old[VECTORS];
-        reorder(old, (const vec *)window->rows, part, true);
-        for (int j = 0; j < part.vectors; j++) {
-            const vec new = lanes_within(limits->new_rows, part, j);
-            before[j] &= new & limits->own_cols;
-            rows[j] = ((rows[j] & new) | (old[j] & ~new)) & limits->own_cols;
-        }
+// Life reaches at most one band beyond those that have it. All others are dead, and stay so.
+static unsigned advance(const kernel_routine *routine, tile_cells *tile, const tile_window *window,
+                        tile_pass *pass)
+{
+    const unsigned live = ~window->dead_bands % (1 << BANDS);
+    const unsigned reached = (live << 1 | live | live >> 1) % (1 << BANDS);
+    if (tile_part_rows(LANES) == TILE_PART && reached) {
+        const int first = TILE_MARGIN * __builtin_ctz(reached);
+        const int height = TILE_MARGIN * (32 - __builtin_clz(reached)) - first;
+        if (height <= 16) return advance_rows(routine, tile, window, pass, first, 16);
+        if (height <= 32) return advance_rows(routine, tile, window, pass, first, 32);
+        if (height <= 48) return advance_rows(routine, tile, window, pass, first, 48);
     }
-    return find_active(before, part) | (store_tile(tile, rows, part) ? TILE_ALIVE : 0);
+    return advance_rows(routine, tile, window, pass, 0, TILE_WINDOW);
 }

@@ -58,15 +58,17 @@ static bool try_rows(row_trial *t, const life_kernel *kernel, const kernel_routi
     return right;
 }
 
-// The part that a pass takes for these rows is one form higher each time.
+// A pass takes a part of this height for these rows. Its first generation is one alone.
 static bool try_tile(uint64_t *random, const life_kernel *kernel, const kernel_routine *routine,
-                     int form)
+                     int height, int generation)
 {
-    tile_window window = {0};
-    for (int y = 0; y < TILE_PART * (form + 1) - TILE_MARGIN; y++) window.rows[y] = draw(random);
-    tile_cells got, wanted;
-    const unsigned outcome = kernel->advance(routine, &got, &window, &(tile_pass){2});
-    return outcome == kernel_reference.advance(routine, &wanted, &window, &(tile_pass){2}) &&
+    const int rows = height - TILE_MARGIN;
+    tile_window window = {.dead_bands = ~0U << rows / TILE_MARGIN};
+    for (int y = 0; y < rows; y++) window.rows[y] = draw(random);
+    tile_cells got = {0}, wanted;
+    tile_pass pass = {3, .from = generation};
+    const unsigned outcome = kernel->advance(routine, &got, &window, &pass);
+    return outcome == kernel_reference.advance(routine, &wanted, &window, &pass) &&
            memcmp(&got, &wanted, sizeof got) == 0;
 }
 
@@ -77,12 +79,12 @@ bool trial_of_routine(const life_kernel *kernel, const kernel_routine *routine,
     if (!t) return error_no_memory(error);
     t->random = UINT64_C(0x9e3779b97f4a7c15);
     bool right = true;
-    if (routine->shape.vectors == 0) {
-        for (int form = 0; form < CODE_FORMS; form++)
-            right &= try_tile(&t->random, kernel, routine, form);
-    } else {
-        const int phases = 2 - table_equal(&routine->phases[0].table, &routine->phases[1].table);
-        for (int i = 0; i < 2 * phases; i++) right &= try_rows(t, kernel, routine, i / 2, i % 2);
+    const int phases = 2 - table_equal(&routine->phases[0].table, &routine->phases[1].table);
+    for (int phase = 0; phase < phases; phase++) {
+        for (int down = 0; routine->shape.vectors && down < 2; down++)
+            right &= try_rows(t, kernel, routine, phase, down);
+        for (int rows = TILE_PART; !routine->shape.vectors && rows <= TILE_WINDOW; rows += TILE_PART)
+            right &= try_tile(&t->random, kernel, routine, rows, phase);
     }
     free(t);
     return right || error_failed(error,

@@ -15,7 +15,7 @@ typedef struct {
     int vectors;
     enum { ENDS_DEAD, ENDS_JOINED, ENDS_OF_WINDOW } ends;
     int pitch;                                     // in bytes; 0 in a window
-    int lines, line;                               // that a round computes, and the one at hand
+    int lines, line; // rows or generations that a round computes, and the one at hand
     int loads[MOST_LINES + 2][KERNEL_MAX_VECTORS]; // these three hold nodes
     int columns[MOST_LINES][MOST_COLUMNS][COLUMN_SIGNALS]; // from column -1 on
     int pair[PAIR_MAX_GATES];
@@ -106,8 +106,8 @@ static int load(flow_builder *b, int row, int x)
 static int make_cell(flow_builder *b, int x, int cell)
 {
     if (b->ends == ENDS_OF_WINDOW)
-        return cell == 1 ? load(b, 0, x)
-                         : add_unary(b, cell == 0 ? OP_RIGHT_ONE : OP_LEFT_ONE, load(b, 0, x));
+        return cell == 1 ? load(b, b->line, x)
+                         : add_unary(b, cell == 0 ? OP_RIGHT_ONE : OP_LEFT_ONE, load(b, b->line, x));
     const bool turned = b->lines == 1 ? b->pitch < 0 : b->line == 1;
     return load(b, b->line + (turned ? 2 - cell : cell), x);
 }
@@ -119,10 +119,21 @@ static int make_gate(flow_builder *b, int x, logic_gate gate, signal_maker *inpu
 {
     flow_node node = {OP_GATE, gate.table, gate_has_two_inputs(gate.table) ? 2 : 3};
     for (int k = 0; k < node.inputs; k++) node.in[k] = input(b, x, gate.in[k]);
-    const bool known = twin != UNMADE && gate_commutes(gate.table) &&
+    const bool known = twin != UNMADE && gate_commutes(gate.table) && b->flow.nodes[twin].table == gate.table &&
                        b->flow.nodes[twin].in[0] == node.in[1] &&
                        b->flow.nodes[twin].in[1] == node.in[0];
     return known ? twin : add(b, node);
+}
+
+// The signal that tells whether those two cells of a column differ, or UNMADE.
+static int find_difference(const life_circuit *circuit, int upper, int lower)
+{
+    for (int i = 0; i < circuit->column_gates; i++) {
+        const logic_gate gate = circuit->column[i];
+        if (gate.table == GATE_XOR && gate.in[0] == upper && gate.in[1] == lower)
+            return COLUMN_CELLS + i;
+    }
+    return UNMADE;
 }
 
 static int column_signal(flow_builder *b, int x, int signal)
@@ -132,6 +143,10 @@ static int column_signal(flow_builder *b, int x, int signal)
     if (x < 0) return *node = across_end(b, column_signal(b, b->vectors - 1, signal), true);
     if (x >= b->vectors) return *node = across_end(b, column_signal(b, 0, signal), false);
     if (signal < COLUMN_CELLS) return *node = make_cell(b, x, signal);
+    // In a window, one difference is the other shifted, which saves shifting a cell.
+    const int upper = find_difference(b->circuit, 0, 1);
+    if (b->ends == ENDS_OF_WINDOW && upper != UNMADE && signal == find_difference(b->circuit, 1, 2))
+        return *node = add_unary(b, OP_LEFT_ONE, column_signal(b, x, upper));
     return *node = make_gate(b, x, b->circuit->column[signal - COLUMN_CELLS], column_signal,
                              b->columns[!b->line][x + 1][signal]);
 }
@@ -147,7 +162,7 @@ static int pair_signal(flow_builder *b, int x, int signal)
     return *node;
 }
 
-static void store_pair(flow_builder *b, int first, kernel_place wall)
+static void make_pair(flow_builder *b, int first, kernel_place wall)
 {
     const int lanes = b->features.lanes;
     memset(b->pair, UNMADE, sizeof b->pair);
@@ -157,33 +172,34 @@ static void store_pair(flow_builder *b, int first, kernel_place wall)
             const int open = constant(b, wall.word % lanes, ~(UINT64_C(1) << wall.bit), UINT64_MAX);
             next = add_binary(b, OP_GATE, GATE_AND, next, open);
         }
-        add(b, (flow_node){OP_STORE, 0, 1, {next}, place_of(b, b->line, x)});
+        if (b->ends == ENDS_OF_WINDOW && b->line + 1 < b->lines)
+            b->loads[b->line + 1][x] = next;
+        else
+            add(b, (flow_node){OP_STORE, 0, 1, {next}, place_of(b, b->line, x)});
     }
 }
 
-// Where registers abound, both lines' gates on a column come together. Its cells can then be
-// overwritten, and need no copy.
-static void make_column(flow_builder *b, int x)
+// Where registers abound, the gates on a column come together, in their own order and for all lines.
+// Its cells can then be overwritten, and need no copy.
+static void make_column(flow_builder *b, int x, int first_line, int end_line)
 {
-    for (b->line = 0; b->line < b->lines && x < b->vectors; b->line++)
+    const int line = b->line;
+    for (b->line = first_line; b->line < end_line && x < b->vectors && b->features.registers > 16; b->line++)
         for (int i = 0; i < b->circuit->column_gates; i++) column_signal(b, x, COLUMN_CELLS + i);
+    b->line = line;
 }
 
-static code_flow build(flow_builder *b, kernel_place wall)
+// For circuits of up to so many gates in a pair. False if memory runs out.
+static bool begin(flow_builder *b, int pair_gates)
 {
     enum { NODES_OF_SIGNAL = 5 }; // at most, as at a joined end
-    const size_t of_line = MOST_COLUMNS * COLUMN_SIGNALS * NODES_OF_SIGNAL +
-                           (size_t)(b->vectors + 1) / 2 * b->circuit->pair_gates;
+    const size_t of_line = (size_t)MOST_COLUMNS * COLUMN_SIGNALS * NODES_OF_SIGNAL +
+                           (size_t)(b->vectors + 1) / 2 * pair_gates;
     b->flow.nodes = malloc((FLOW_MAX_CONSTANTS + b->lines * of_line) * sizeof *b->flow.nodes);
     b->flow.stride = b->lines * b->pitch;
     memset(b->loads, UNMADE, sizeof b->loads);
     memset(b->columns, UNMADE, sizeof b->columns);
-    for (int x = 0; b->flow.nodes && x < b->vectors; x += 2) {
-        for (int k = 0; k < 3 && b->lines > 1 && b->features.registers > 16; k++)
-            make_column(b, x + k);
-        for (b->line = 0; b->line < b->lines; b->line++) store_pair(b, x, wall);
-    }
-    return b->flow;
+    return b->flow.nodes;
 }
 
 code_flow flow_of_rows(const life_circuit *circuit, flow_features features, kernel_shape shape,
@@ -195,11 +211,26 @@ code_flow flow_of_rows(const life_circuit *circuit, flow_features features, kern
                       shape.wraps ? ENDS_JOINED : ENDS_DEAD,
                       (down ? 8 : -8) * features.lanes * shape.vectors,
                       lines};
-    return build(&b, shape.wall);
+    if (!begin(&b, circuit->pair_gates)) return b.flow;
+    for (int x = 0; x < b.vectors; x += 2) {
+        for (int k = 0; k < 3; k++) make_column(&b, x + k, 0, lines);
+        for (b.line = 0; b.line < lines; b.line++) make_pair(&b, x, shape.wall);
+    }
+    return b.flow;
 }
 
-code_flow flow_of_window(const life_circuit *circuit, flow_features features, int vectors)
+code_flow flow_of_window(const life_circuit *const circuits[], flow_features features, int vectors,
+                         int generations)
 {
-    flow_builder b = {.circuit = circuit, features, vectors, ENDS_OF_WINDOW, .lines = 1};
-    return build(&b, (kernel_place){.word = -1});
+    flow_builder b = {.features = features, vectors, ENDS_OF_WINDOW, .lines = generations};
+    if (!begin(&b, PAIR_MAX_GATES)) return b.flow;
+    for (b.line = 0; b.line < generations; b.line++) {
+        b.circuit = circuits[b.line];
+        make_column(&b, vectors - 1, b.line, b.line + 1);
+        for (int x = 0; x < vectors; x += 2) {
+            for (int k = 0; k < 3; k++) make_column(&b, x + k, b.line, b.line + 1);
+            make_pair(&b, x, (kernel_place){.word = -1});
+        }
+    }
+    return b.flow;
 }

@@ -54,5 +54,7 @@ typedef struct {
 code_flow flow_of_rows(const life_circuit *circuit, flow_features features, kernel_shape shape,
                        bool down, int lines);
 
-// One generation of so many vectors of a window, as tile_step.h has them in a pass.
-code_flow flow_of_window(const life_circuit *circuit, flow_features features, int vectors);
+// One or two generations of so many vectors of a window, as tile_step.h has them in a pass. Each
+// generation has its circuit.
+code_flow flow_of_window(const life_circuit *const circuits[], flow_features features, int vectors,
+                         int generations);

@@ -13,7 +13,7 @@ life_sources = files(
 tiled_sources = files(
   'backends/all.c',
   'backends/adaptive/backend.c', 'backends/adaptive/choice.c',
-  'backends/tiled/backend.c', 'backends/tiled/field.c', 'backends/tiled/near.c',
+  'backends/tiled/backend.c', 'backends/tiled/field.c', 'backends/tiled/memo.c', 'backends/tiled/near.c',
   'backends/tiled/pass.c', 'backends/tiled/probe.c', 'backends/tiled/rows.c',
   'backends/tiled/set.c', 'backends/tiled/sparse_halo.c', 'backends/tiled/wake.c',
 )

@@ -34,13 +34,13 @@ static void scatter(tile_cells nine[9], unsigned *seed)
 static const char *try_tile(const life_kernel *kernel, const kernel_routine *routine,
                             unsigned *seed)
 {
-    tile_cells nine[9], next, expected;
+    tile_cells nine[9], next = {0}, expected;
     scatter(nine, seed);
     const tile_cells *around[9];
     for (int i = 0; i < 9; i++) around[i] = &nine[i];
     tile_window window, wanted;
     if (kernel->gather(&window, around) != kernel_reference.gather(&wanted, around) ||
-        memcmp(&window, &wanted, sizeof window) != 0)
+        memcmp(window.rows, wanted.rows, sizeof window.rows) != 0)
         return "the window";
 
     const uint64_t some = random_word(seed);

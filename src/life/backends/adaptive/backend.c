@@ -47,6 +47,7 @@ static backend_traits traits(const backend_spec *spec)
     own.row_bytes = fmax(own.row_bytes, tiled.row_bytes);
     own.strip_bytes =
         fmax(own.strip_bytes, tiled.strip_bytes) + (double)edge_plain_bytes(spec->cols);
+    own.rank_bytes += tiled.rank_bytes;
     own.edge_bytes = max64(own.edge_bytes, tiled.edge_bytes);
     own.changes_storage = true;
     return own;

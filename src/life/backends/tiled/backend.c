@@ -32,12 +32,14 @@ backend_traits tiled_full_traits(const backend_spec *spec)
     // A strip also has its ghost rows, the rest of its last line, and two lines of results.
     return (backend_traits){row_bytes,
                             (double)(2 * spec->depth + INT64_C(3) * TILE_SIDE) * row_bytes,
+                            spec->sparse ? MEMO_RANK_BYTES : 0,
                             .edge_bytes = 8 * sparse_halo_words(spec->depth, tile_cols)};
 }
 
 static backend_traits traits(const backend_spec *spec)
 {
     return (backend_traits){
+        .rank_bytes = tiled_full_traits(spec).rank_bytes,
         .sparse_only = true,
         .first_kind = EDGE_SPARSE,
         .edge_bytes = min64(tiled_full_traits(spec).edge_bytes, FIRST_EDGE_BYTES),
@@ -77,6 +79,7 @@ static tile_field *edit(life_strip *base)
 static void destroy(life_strip *base)
 {
     tiled_strip *strip = (tiled_strip *)base;
+    memo_free(&strip->memo);
     field_free(&strip->field);
     wake_free(&strip->wakes);
     for (int i = 0; i < 2; i++) {
@@ -95,6 +98,7 @@ static life_strip *create(void *opened, row_range rows, const life_strip *old)
     tiled_strip *strip = backend_new_strip(sizeof *strip, &backend_tiled, spec, rows);
     if (!strip) return NULL;
     strip->routine = shared->routine;
+    if (shared->spec.sparse) memo_init(&strip->memo, shared->spec.strips);
     strip->untrimmed = &shared->untrimmed;
     strip->wakes = (tile_wakes){&strip->field, spec->torus};
     const row_range with_ghosts = {rows.first - strip->base.has_neighbour[TOP] * spec->depth,

@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 #include <stddef.h>
+#include <string.h>
 
 // The bytes that a rank's fields may yet take. Relaxed, as it orders nothing.
 typedef _Atomic int64_t field_budget;
@@ -42,6 +43,13 @@ typedef struct {
 } tile_field;
 
 extern const tile_cells field_dead_tile;
+
+// For a tile. With a size that it knows, gcc takes a string instruction that is slow to start.
+static inline void field_copy(void *to, const void *from, size_t size)
+{
+    __asm__("" : "+r"(size));
+    memcpy(to, from, size);
+}
 
 // False if memory runs out; field_free is due either way.
 bool field_init(tile_field *field, row_range rows, int64_t cols, field_budget *budget);

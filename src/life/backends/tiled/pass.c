@@ -52,17 +52,22 @@ double pass_guess_cost(const life_kernel *kernel, int64_t generations, double aw
     return tiles * full_cost(kernel);
 }
 
+// Adding or removing a tile moves others, so those that stay come first.
 static void commit(tiled_strip *strip, line_results *pending)
 {
-    for (int64_t i = 0; i < pending->count; i++) {
-        const struct tile_result *result = &pending->results[i];
-        field_tile *tile = field_find(&strip->field, pending->line, result->tile.col);
-        if (!result->kept) {
-            field_remove(&strip->field, pending->line, result->tile.col);
-            continue;
-        }
-        if (!tile) tile = field_add(&strip->field, pending->line, result->tile.col);
-        if (tile) *tile = result->tile;
+    if (pending->count == 0) return;
+    const struct tile_result *const end = pending->results + pending->count;
+    bool changes = false;
+    for (const struct tile_result *result = pending->results; result < end; result++)
+        if (result->kept && result->old)
+            field_copy(result->old, &result->tile, sizeof result->tile);
+        else
+            changes = true;
+    for (const struct tile_result *result = pending->results; changes && result < end; result++) {
+        if (!result->kept) field_remove(&strip->field, pending->line, result->tile.col);
+        field_tile *added =
+            result->old ? NULL : field_add(&strip->field, pending->line, result->tile.col);
+        if (added) field_copy(added, &result->tile, sizeof result->tile);
     }
     pending->count = 0;
 }
@@ -122,18 +127,21 @@ static unsigned compute(strip_pass *pass, int64_t line, const tile_cells *const 
         pass->request.limits = &pass->limits;
         pass->limited_tiles++;
     }
+    const unsigned outcome = memo_advance(&pass->strip->memo, pass->kernel, pass->strip->routine,
+                                          &next->cells, &window, &pass->request);
+    if (outcome & MEMO_RECALLED) return outcome;
     pass->tiles++;
     pass->own_cells += pass->own_rows * min64(TILE_SIDE, board_end - TILE_MARGIN);
-    const unsigned outcome =
-        pass->kernel->advance(pass->strip->routine, &next->cells, &window, &pass->request);
     if (pass->strip->counting) {
         const int *counts = pass->request.counts, last = pass->request.generations;
         for (int g = 0; g <= last; g++) pass->gains[g] += counts[g];
         next->alive[0] = (uint16_t)counts[last];
         next->alive[1] = (uint16_t)counts[last - 1];
     }
+    if (outcome & TILE_ALIVE || !next->alive[1]) return outcome;
     // A tile that is dead at every other generation is kept for its count.
-    return outcome | (next->alive[1] ? TILE_ALIVE : 0);
+    next->cells = field_dead_tile;
+    return outcome | TILE_ALIVE;
 }
 
 static bool make_room(line_results *pending, int64_t most)
@@ -173,6 +181,7 @@ static bool compute_group(strip_pass *pass, set_entry awake, int64_t replaced[2]
         if (had && strip->counting)
             for (int i = 0; i < 2; i++)
                 replaced[i] += ((const field_tile *)near[x + 1][1])->alive[i];
+        result->old = had ? (field_tile *)near[x + 1][1] : NULL;
         result->kept = outcome & TILE_ALIVE;
         pending->count += had || result->kept;
         touched |= (uint32_t)(had || result->kept) << x;

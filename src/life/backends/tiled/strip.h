@@ -5,13 +5,14 @@
 #pragma once
 
 #include "life/backend.h"
+#include "life/backends/tiled/memo.h"
 #include "life/backends/tiled/wake.h"
 
 // The tiles that a pass has computed in one line. They replace the old ones a line later.
 typedef struct {
     int64_t line;
     struct tile_result {
-        field_tile tile;
+        field_tile tile, *old; // which it replaces, or NULL
         bool kept;
     } * results;
     int64_t count, room;
@@ -28,6 +29,7 @@ typedef struct {
     const kernel_routine *routine;
     _Atomic int64_t *untrimmed; // the rank's bytes freed since malloc_trim; relaxed, orders nothing
     tile_field field;
+    tile_memo memo; // only a pattern has entries, as a soup has few windows that come back
     tile_wakes wakes;
     bool stale; // what is active isn't known, so the next pass takes all tiles
     // From the first count on, the tiles keep count, and these are their sums.

@@ -5,7 +5,7 @@
 
 extern const strip_backend backend_tiled;
 
-// What it takes at most on a board that is full of life: row_bytes, strip_bytes and edge_bytes.
+// What it takes at most on a board that is full of life: the traits that count bytes.
 backend_traits tiled_full_traits(const backend_spec *spec);
 
 // The columns in which a strip has had life.
