@@ -6,7 +6,8 @@ add_project_arguments('-D_GNU_SOURCE',
                       '-DHALOLIFE_BUILD="@0@ @1@, @2@"'.format(cc.get_id(), cc.version(),
                                                                get_option('buildtype')),
                       cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wvla',
-                                                 '-Wno-missing-field-initializers'),
+                                                 '-Wno-missing-field-initializers',
+                                                 '-fno-semantic-interposition'),
                       language: 'c')
 includes = include_directories('include', 'src', '.')
 assert(import('fs').read('include/halolife/version.h').contains('"@0@"'.format(meson.project_version())),

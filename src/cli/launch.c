@@ -42,6 +42,10 @@ static void start_alone(void)
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     // Processes without a launcher would share one session directory, and delete it while in use.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+    // Its hwloc would look for every PCI device and display, which is half the start's CPU time.
+    if (!open_mpi) return;
+    setenv("HWLOC_COMPONENTS", "-opencl,-gl,-pci,-linuxio", 0);
+    setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_opencl,hwloc_gl,hwloc_pci", 0);
 }
 
 // Never MPI_THREAD_MULTIPLE: at that level Open MPI won't use a UCX that was built without threads.
