@@ -26,21 +26,21 @@ INLINE vec gate_value(unsigned table, vec a, vec b)
 }
 
 // A gate takes so many pairs at once, which repays looking at it. Their vectors are two apart.
-enum { BATCH = LANES < 4 ? 8 : 4, BATCH_COLUMNS = 2 * BATCH };
+enum { BATCH = 32 / LANES, BATCH_COLUMNS = 2 * BATCH };
 
-INLINE void fill_batch(vec *to, unsigned table, const vec *a, const vec *b)
+INLINE void fill(vec *to, unsigned table, const vec *a, const vec *b, int end, int stride)
 {
-#pragma GCC unroll 8
-    for (int j = 0; j < BATCH_COLUMNS; j += 2) to[j] = gate_value(table, a[j], b[j]);
+#pragma GCC unroll 16
+    for (int j = 0; j < end; j += stride) to[j] = gate_value(table, a[j], b[j]);
 }
 
-INLINE void run_gate(vec *to, unsigned table, const vec *a, const vec *b)
+INLINE void run_gate(vec *to, unsigned table, const vec *a, const vec *b, int end, int stride)
 {
     switch (table) {
-    case GATE_AND: fill_batch(to, GATE_AND, a, b); break;
-    case GATE_OR: fill_batch(to, GATE_OR, a, b); break;
-    case GATE_XOR: fill_batch(to, GATE_XOR, a, b); break;
-    default: fill_batch(to, GATE_AND_NOT, a, b);
+    case GATE_AND: fill(to, GATE_AND, a, b, end, stride); break;
+    case GATE_OR: fill(to, GATE_OR, a, b, end, stride); break;
+    case GATE_XOR: fill(to, GATE_XOR, a, b, end, stride); break;
+    default: fill(to, GATE_AND_NOT, a, b, end, stride);
     }
 }
 
@@ -51,14 +51,13 @@ static void interpret(const life_circuit *circuit, const column_line *line)
     vec columns[COLUMN_SIGNALS][KERNEL_MAX_VECTORS + 2]; // from column -1 on
     for (int s = 0; s < COLUMN_CELLS; s++) {
         columns[s][0] = line->before[s];
-        for (int x = 1; x < padded; x++)
-            columns[s][x] = x <= count ? line->cells[s][x - 1] : line->beyond[s];
+        memcpy(&columns[s][1], line->cells[s], count * sizeof(vec));
+        for (int x = count + 1; x < padded; x++) columns[s][x] = line->beyond[s];
     }
     for (int i = 0; i < circuit->column_gates; i++) {
         const logic_gate gate = circuit->column[i];
-        for (int x = 0; x < padded; x++)
-            columns[COLUMN_CELLS + i][x] =
-                gate_value(gate.table, columns[gate.in[0]][x], columns[gate.in[1]][x]);
+        run_gate(columns[COLUMN_CELLS + i], gate.table, columns[gate.in[0]], columns[gate.in[1]],
+                 padded, 1);
     }
 
     vec gates[PAIR_MAX_GATES / 2][BATCH_COLUMNS]; // two gates take turns in each
@@ -66,13 +65,16 @@ static void interpret(const life_circuit *circuit, const column_line *line)
     for (int first = 0; first < count; first += BATCH_COLUMNS) {
         for (int s = 0; s < COLUMN_CELLS + circuit->column_gates; s++)
             for (int k = 0; k < 4; k++) signals[k * COLUMN_SIGNALS + s] = &columns[s][first + k];
-        for (int i = 0; i < circuit->pair_gates; i++) {
+        for (size_t i = 0; i < (size_t)circuit->pair_gates; i++) {
             const logic_gate gate = circuit->pair[i];
-            run_gate(&gates[i / 2][i % 2], gate.table, signals[gate.in[0]], signals[gate.in[1]]);
-            signals[PAIR_INPUTS + i] = &gates[i / 2][i % 2];
+            vec *to = &gates[i / 2][i % 2];
+            run_gate(to, gate.table, signals[gate.in[0]], signals[gate.in[1]], BATCH_COLUMNS, 2);
+            signals[PAIR_INPUTS + i] = to;
         }
-        for (int x = 0; x < BATCH_COLUMNS && first + x < count; x++)
-            line->next[first + x] = signals[circuit->next[x % 2]][x - x % 2];
+        const vec *const next[] = {signals[circuit->next[0]], signals[circuit->next[1]]};
+#pragma GCC unroll 16
+        for (int x = 0; x < BATCH_COLUMNS; x++)
+            if (first + x < count) line->next[first + x] = next[x % 2][x - x % 2];
     }
 }
 
