@@ -135,8 +135,7 @@ static bool write_code(owned_routine *owned, const code_target *target, halolife
     code->bytes = map_writable(code->room);
     const bool alternates = !table_equal(&phases[0].table, &phases[1].table);
     for (int i = 0; i <= alternates; i++)
-        if (!code->bytes || !write_phase(owned, i, target))
-            return error_no_memory(error);
+        if (!code->bytes || !write_phase(owned, i, target)) return error_no_memory(error);
     if (!alternates) phases[1] = phases[0];
     return (code->size <= code->room && make_executable(code->bytes, code->size)) ||
            error_failed(error, "can't make the rule's code executable: %m");

@@ -133,8 +133,7 @@ static __attribute__((noinline)) int count_cells(const vec *rows, window_part pa
     return alive;
 }
 
-static void step_part_in_c(const kernel_phase *phase, vec *rows,
-                                                     int vectors)
+static void step_part_in_c(const kernel_phase *phase, vec *rows, int vectors)
 {
     vec left[VECTORS], right[VECTORS];
     for (int j = 0; j < vectors; j++) left[j] = rows[j] >> 1, right[j] = rows[j] << 1;
@@ -168,8 +167,8 @@ static __attribute__((noinline)) void advance_stepwise(const kernel_routine *rou
 INLINE void advance_part(const kernel_routine *routine, vec *rows, window_part part,
                          tile_pass *pass, int done, int until)
 {
-    machine_code *twice =
-        routine->phases[(pass->from + done) & 1].code[CODE_TWICE + part.vectors * LANES / TILE_PART - 1];
+    machine_code *twice = routine->phases[(pass->from + done) & 1]
+                              .code[CODE_TWICE + part.vectors * LANES / TILE_PART - 1];
     const unsigned counted = pass->count_at >> (done + 1) & ((1U << (until - done)) - 1);
     if (twice && !pass->limits && !counted && until > done && (until - done) % 2 == 0)
         twice((uint64_t *)rows, (until - done) / 2);
@@ -220,12 +219,14 @@ INLINE bool store_tile(tile_cells *tile, const vec *rows, window_part part)
     if (!any_bit(alive & TILE_OWN_COLS)) return false;
     UNROLLED
     for (int y = 0; y < TILE_SIDE; y += LANES)
-        narrow_row(&tile->left[y], &tile->core[y], &tile->right[y], window[(TILE_MARGIN + y) / LANES]);
+        narrow_row(&tile->left[y], &tile->core[y], &tile->right[y],
+                   window[(TILE_MARGIN + y) / LANES]);
     return true;
 }
 
-static __attribute__((noinline)) void apply_limits(vec *rows, vec *active, const tile_window *window,
-                                                   window_part part, const tile_limits *limits)
+static __attribute__((noinline)) void apply_limits(vec *rows, vec *active,
+                                                   const tile_window *window, window_part part,
+                                                   const tile_limits *limits)
 {
     for (int j = 0; j < part.vectors; j++) {
         vec old = {0};
@@ -241,7 +242,9 @@ static __attribute__((noinline)) void apply_limits(vec *rows, vec *active, const
 INLINE unsigned advance_rows(const kernel_routine *routine, tile_cells *tile,
                              const tile_window *window, tile_pass *pass, int first, int height)
 {
-    const window_part part = {height == TILE_WINDOW ? 0 : first < TILE_WINDOW - height ? first : TILE_WINDOW - height,
+    const window_part part = {height == TILE_WINDOW          ? 0
+                              : first < TILE_WINDOW - height ? first
+                                                             : TILE_WINDOW - height,
                               height / LANES};
     const int last = pass->generations, compared = last > 2 ? last - 2 : 0;
     vec rows[VECTORS], active[VECTORS];

@@ -83,7 +83,8 @@ bool trial_of_routine(const life_kernel *kernel, const kernel_routine *routine,
     for (int phase = 0; phase < phases; phase++) {
         for (int down = 0; routine->shape.vectors && down < 2; down++)
             right &= try_rows(t, kernel, routine, phase, down);
-        for (int rows = TILE_PART; !routine->shape.vectors && rows <= TILE_WINDOW; rows += TILE_PART)
+        for (int rows = TILE_PART; !routine->shape.vectors && rows <= TILE_WINDOW;
+             rows += TILE_PART)
             right &= try_tile(&t->random, kernel, routine, rows, phase);
     }
     free(t);

@@ -16,6 +16,7 @@ endif
 # Each Criterion program, with any sources that it needs besides the libraries.
 # FOLDER/test_NAME.c becomes tests/test_NAME in the build directory, where pytest looks for it.
 unit_tests = {
+  'kernels/test_circuits.c': [],
   'kernels/test_kernels.c': [],
   'base/test_duration.c': [],
   'base/test_number.c': [],

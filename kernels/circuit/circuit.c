@@ -1,6 +1,6 @@
 #include "kernels/circuit/circuit.h"
 
-static bool is_among(unsigned table, gate_set gates)
+bool gate_is_among(unsigned table, gate_set gates)
 {
     switch (table) {
     case GATE_AND:
@@ -23,7 +23,7 @@ static bool run_gates(uint64_t *values, bool *known, int first, const logic_gate
         const uint16_t *in = gates[i].in;
         for (int k = 0; k < 3; k++)
             if (in[k] >= first + i || !known[in[k]]) return false;
-        if (!is_among(gates[i].table, set)) return false;
+        if (!gate_is_among(gates[i].table, set)) return false;
         values[first + i] = GATE_VALUE(gates[i].table, values[in[0]], values[in[1]], values[in[2]]);
         known[first + i] = true;
     }

@@ -72,6 +72,8 @@ static inline bool gate_reads_all(unsigned table)
     return terms & GATE_A && terms & GATE_B && terms & GATE_C;
 }
 
+bool gate_is_among(unsigned table, gate_set gates);
+
 // A column's signals are its cells from the top, and then its gates. In the second part, signal s
 // of column k is COLUMN_SIGNALS * k + s, and the gates follow from PAIR_INPUTS on.
 enum {

@@ -14,9 +14,9 @@ typedef struct {
     flow_features features;
     int vectors;
     enum { ENDS_DEAD, ENDS_JOINED, ENDS_OF_WINDOW } ends;
-    int pitch;                                     // in bytes; 0 in a window
+    int pitch;       // in bytes; 0 in a window
     int lines, line; // rows or generations that a round computes, and the one at hand
-    int loads[MOST_LINES + 2][KERNEL_MAX_VECTORS]; // these three hold nodes
+    int loads[MOST_LINES + 2][KERNEL_MAX_VECTORS];         // these three hold nodes
     int columns[MOST_LINES][MOST_COLUMNS][COLUMN_SIGNALS]; // from column -1 on
     int pair[PAIR_MAX_GATES];
 } flow_builder;
@@ -106,8 +106,9 @@ static int load(flow_builder *b, int row, int x)
 static int make_cell(flow_builder *b, int x, int cell)
 {
     if (b->ends == ENDS_OF_WINDOW)
-        return cell == 1 ? load(b, b->line, x)
-                         : add_unary(b, cell == 0 ? OP_RIGHT_ONE : OP_LEFT_ONE, load(b, b->line, x));
+        return cell == 1
+                   ? load(b, b->line, x)
+                   : add_unary(b, cell == 0 ? OP_RIGHT_ONE : OP_LEFT_ONE, load(b, b->line, x));
     const bool turned = b->lines == 1 ? b->pitch < 0 : b->line == 1;
     return load(b, b->line + (turned ? 2 - cell : cell), x);
 }
@@ -119,9 +120,9 @@ static int make_gate(flow_builder *b, int x, logic_gate gate, signal_maker *inpu
 {
     flow_node node = {OP_GATE, gate.table, gate_has_two_inputs(gate.table) ? 2 : 3};
     for (int k = 0; k < node.inputs; k++) node.in[k] = input(b, x, gate.in[k]);
-    const bool known = twin != UNMADE && gate_commutes(gate.table) && b->flow.nodes[twin].table == gate.table &&
-                       b->flow.nodes[twin].in[0] == node.in[1] &&
-                       b->flow.nodes[twin].in[1] == node.in[0];
+    const bool known =
+        twin != UNMADE && gate_commutes(gate.table) && b->flow.nodes[twin].table == gate.table &&
+        b->flow.nodes[twin].in[0] == node.in[1] && b->flow.nodes[twin].in[1] == node.in[0];
     return known ? twin : add(b, node);
 }
 
@@ -179,12 +180,13 @@ static void make_pair(flow_builder *b, int first, kernel_place wall)
     }
 }
 
-// Where registers abound, the gates on a column come together, in their own order and for all lines.
-// Its cells can then be overwritten, and need no copy.
+// Where registers abound, the gates on a column come together, in their own order and for all
+// lines. Its cells can then be overwritten, and need no copy.
 static void make_column(flow_builder *b, int x, int first_line, int end_line)
 {
     const int line = b->line;
-    for (b->line = first_line; b->line < end_line && x < b->vectors && b->features.registers > 16; b->line++)
+    for (b->line = first_line; b->line < end_line && x < b->vectors && b->features.registers > 16;
+         b->line++)
         for (int i = 0; i < b->circuit->column_gates; i++) column_signal(b, x, COLUMN_CELLS + i);
     b->line = line;
 }

@@ -23,7 +23,8 @@ void near_find(const tile_field *field, int64_t line, int32_t index, uint32_t ti
         for (int y = 0; y < 3; y++) {
             // Which tiles there are is hard to predict, so this has no branch.
             const uintptr_t both[] = {(uintptr_t)&field_dead_tile,
-                                      (uintptr_t)stored[y] + groups[y]->slot[x] * sizeof(field_tile)};
+                                      (uintptr_t)stored[y] +
+                                          groups[y]->slot[x] * sizeof(field_tile)};
             near[x + 1][y] = (const tile_cells *)both[groups[y]->present >> x & 1];
         }
     }

@@ -1,5 +1,6 @@
 // Tiles on one rank, with strips that change their form at random. Most boards are nearly at rest,
 // since it is a sleeping tile that can miss something.
+#include "life/backends/tiled/memo.h"
 #include "life/backends/tiled/tiled.h"
 #include "life/band.h"
 #include "tests/support/check_board.h"
@@ -173,6 +174,42 @@ Test(tiles, what_has_settled_is_not_computed_and_its_halo_is_one_word)
     for (int side = TOP; side <= BOTTOM; side++)
         cr_assert_eq(board->workers[1].halos.incoming[side]->count, 1);
     halolife_board_destroy(board);
+}
+
+// With one entry, every window takes the place of the one before.
+Test(tiles, a_memo_recalls_only_the_same_window_in_the_same_kind_of_pass)
+{
+    halolife_error error;
+    const life_kernel *kernel = &kernel_portable;
+    kernel_program *program = program_create(kernel, NULL, rule_of_counts(0x0d3, 0x0b6), &error);
+    const kernel_routine *routine = program_for_tiles(program, &error);
+    tile_memo memo;
+    memo_init(&memo, 1200);
+    cr_assert_eq(memo.size, 1);
+    unsigned seed = 1;
+    int recalled = 0;
+    tile_window window = {0};
+    tile_pass pass = {8};
+    const tile_limits limits = {{0, 30}, UINT64_MAX, {0, 30}, TILE_OWN_COLS};
+    for (int i = 0; i < 600; i++) {
+        switch (pick(&seed, 0, 11)) {
+        case 0: window.rows[pick(&seed, 0, 63)] ^= UINT64_C(1) << pick(&seed, 0, 63); break;
+        case 1: pass.generations = (int)pick(&seed, 2, 8); break;
+        case 2: pass.from++; break;
+        }
+        pass.limits = i % 13 ? NULL : &limits;
+        pass.count_at = i % 17 ? 0 : 2, pass.counts[1] = -1;
+        tile_pass own = pass;
+        tile_cells got = {0}, wanted = {0};
+        const unsigned outcome = memo_advance(&memo, kernel, routine, &got, &window, &pass);
+        recalled += (outcome & MEMO_RECALLED) != 0;
+        cr_assert_eq(outcome & ~MEMO_RECALLED, kernel->advance(routine, &wanted, &window, &own));
+        cr_assert_arr_eq(&got, &wanted, sizeof got);
+        cr_assert_eq(pass.counts[1], own.counts[1]);
+    }
+    cr_assert(recalled > 200 && recalled < 500, "%d", recalled);
+    memo_free(&memo);
+    program_destroy(program);
 }
 
 static const strip_edge *const *no_halos(void *context)
