@@ -17,7 +17,7 @@ foreach name, flags : instruction_sets
                                      include_directories: includes, pic: true)
 endforeach
 
-rule_sources = files('rule.c', 'rule_name.c', 'rule_notation.c', 'rule_parse.c', 'table.c')
+rule_sources = files('rule/name.c', 'rule/notation.c', 'rule/parse.c', 'rule/rule.c', 'rule/table.c')
 circuit_sources = files('circuit/build.c', 'circuit/circuit.c', 'circuit/find.c', 'circuit/match.c',
                         'circuit/netlist.c', 'circuit/problem.c', 'circuit/search.c')
 code_sources = files('code/arm.c', 'code/assemble.c', 'code/flow.c', 'code/schedule.c', 'code/x86.c')

@@ -125,7 +125,7 @@ static bool write_phase(owned_routine *owned, int index, const code_target *targ
 
 static bool write_code(owned_routine *owned, const code_target *target, halolife_error *error)
 {
-    // Only the pages that it fills take up memory. An operation comes with at most three loads and
+    // The mapping is cut down afterwards. An operation comes with at most three loads and
     // as many stores, of 11 bytes each.
     kernel_phase *phases = owned->routine.phases;
     const double operations =
@@ -137,6 +137,8 @@ static bool write_code(owned_routine *owned, const code_target *target, halolife
     for (int i = 0; i <= alternates; i++)
         if (!code->bytes || !write_phase(owned, i, target)) return error_no_memory(error);
     if (!alternates) phases[1] = phases[0];
+    if (code->size < code->room && mremap(code->bytes, code->room, code->size, 0) != MAP_FAILED)
+        code->room = code->size;
     return (code->size <= code->room && make_executable(code->bytes, code->size)) ||
            error_failed(error, "can't make the rule's code executable: %m");
 }

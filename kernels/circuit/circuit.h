@@ -8,7 +8,7 @@
 // without B0 needs no inverter.
 #pragma once
 
-#include "kernels/rule.h"
+#include "kernels/rule/rule.h"
 
 typedef enum {
     GATES_TWO_INPUTS, // and, or, exclusive or, and-not: AVX2 and C

@@ -5,5 +5,5 @@ from halolife._library import Error
 from halolife._sync import Stats, Sync
 from halolife._world import World, world
 
-__version__ = "1.3.0"
+__version__ = "1.4.0"
 __all__ = ["Asset", "Error", "Stats", "Sync", "World", "world"]

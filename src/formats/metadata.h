@@ -1,7 +1,7 @@
 // What files say about a board besides its cells.
 #pragma once
 
-#include "kernels/rule.h"
+#include "kernels/rule/rule.h"
 
 // Identifies the run that wrote a checkpoint, so that no other run resumes from it.
 typedef struct {

@@ -67,7 +67,7 @@ bool pattern_read(const char *path, const pattern_pass *pass, pattern_facts *fac
                   halolife_error *error);
 
 // A picture of a bounded board has the true cells. All other files have the stored ones, as Golly's
-// do (see kernels/rule.h).
+// do (see kernels/rule/rule.h).
 static inline bool pattern_has_true_cells(const pattern_facts *facts)
 {
     return facts->is_pbm && !facts->snapshot.metadata.unbounded;

@@ -4,9 +4,10 @@
 // byte, 1 is alive, and a row is padded to a whole byte. Padding is ignored on the way in and is
 // zero on the way out. Rows are numbered over the whole board.
 //
-// The strips store the cells that differ from the rule's background (see kernels/rule.h). Rows,
-// soups, populations and digests are the true cells, except on the plane, where they are the stored
-// ones as in Golly. Stretches, live rows, live words and board_set_cells always have stored cells.
+// The strips store the cells that differ from the rule's background (see kernels/rule/rule.h).
+// Rows, soups, populations and digests are the true cells, except on the plane, where they are the
+// stored ones as in Golly. Stretches, live rows, live words and board_set_cells always have stored
+// cells.
 //
 // One thread calls these functions, outside any parallel region; they start the others.
 #pragma once

@@ -1,7 +1,7 @@
 // What a caller asks of a board. The planner decides whatever this leaves open.
 #pragma once
 
-#include "kernels/rule.h"
+#include "kernels/rule/rule.h"
 
 // The same on all ranks, except where it says "this rank".
 typedef struct {

@@ -1,4 +1,4 @@
-#include "kernels/table.h"
+#include "kernels/rule/table.h"
 
 static int neighbours(int cells)
 {

@@ -1,9 +1,9 @@
 // Reading a rule's name. The functions that return text give NULL for a rule that we compute, and
 // otherwise what is wrong with it.
-#include "kernels/rule.h"
+#include "kernels/rule/rule.h"
 
 #include "base/error.h"
-#include "kernels/rule_notation.h"
+#include "kernels/rule/notation.h"
 
 #include <ctype.h>
 #include <stdlib.h>

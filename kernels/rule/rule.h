@@ -5,7 +5,7 @@
 // the background, which is what empty space has become. Stored cells follow rules without B0.
 #pragma once
 
-#include "kernels/table.h"
+#include "kernels/rule/table.h"
 
 #include <halolife/error.h>
 #include <stdbool.h>
@@ -15,7 +15,7 @@
 // it. It holds no pointer, so it can go to another rank as bytes.
 typedef struct {
     rule_table table; // of the true cells
-    int notation;     // in which it was given, as rule_notation.h numbers them
+    int notation;     // in which it was given, as notation.h numbers them
 } life_rule;
 
 life_rule rule_of_table(const rule_table *table);

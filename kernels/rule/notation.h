@@ -1,7 +1,7 @@
 // What Golly's notations for rules mean. Reading and writing names both go by this.
 #pragma once
 
-#include "kernels/table.h"
+#include "kernels/rule/table.h"
 
 // A rule's one name is in the first of these that can state it.
 typedef enum {

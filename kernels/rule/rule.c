@@ -1,5 +1,5 @@
 // What follows from a rule's table.
-#include "kernels/rule.h"
+#include "kernels/rule/rule.h"
 
 life_rule rule_of_table(const rule_table *table)
 {

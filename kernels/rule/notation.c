@@ -1,4 +1,4 @@
-#include "kernels/rule_notation.h"
+#include "kernels/rule/notation.h"
 
 enum { SE, S, SW, E, CENTRE, W, NE, N, NW }; // bits of a case
 

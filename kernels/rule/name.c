@@ -1,8 +1,8 @@
 // Writing a rule's name. Each writer reads the name off a few cases of the table, and returns the
 // table that the name stands for. The notation can state the rule if the two are equal.
-#include "kernels/rule.h"
+#include "kernels/rule/rule.h"
 
-#include "kernels/rule_notation.h"
+#include "kernels/rule/notation.h"
 
 #include <stdio.h>
 
