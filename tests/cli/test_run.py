@@ -57,6 +57,7 @@ def test_json_says_what_ran():
         **{"kernel": "portable", "halo_depth": 4, "max_delay": 12, "moves": 0, "rows_moved": 0},
         **{"devices": 0, "device_memory_bytes": None},
         **{"skip": True, "computed_share": 1, "period": None},
+        **{"circuit": {"operations": 17.5, "code": "portable"}},
     }
     assert rate == pytest.approx(300 * 200 * 50 / seconds["evolve"])
     assert seconds["wait"] == pytest.approx(seconds["halo_wait"] + seconds["clock_wait"])
