@@ -29,14 +29,18 @@ static inline bool cases_any(const case_set *a, int blocks)
     return cases_meet(a, a, true, blocks);
 }
 
+// The plainest x86-64 has no instruction to count bits, so this adds them up in place.
 static inline int cases_in_both(const case_set *a, const case_set *b, int blocks)
 {
-    int count = 0;
+    case_block bytes = {0};
     for (int i = 0; i < blocks; i++) {
-        const case_block both = a->block[i] & b->block[i];
-        count += __builtin_popcountll(both[0]) + __builtin_popcountll(both[1]);
+        case_block sums = a->block[i] & b->block[i];
+        sums -= sums >> 1 & 0x5555555555555555;
+        sums = (sums & 0x3333333333333333) + (sums >> 2 & 0x3333333333333333);
+        bytes += (sums + (sums >> 4)) & 0x0f0f0f0f0f0f0f0f;
     }
-    return count;
+    const uint64_t both = bytes[0] + bytes[1];
+    return (int)(((both + (both >> 8)) & 0x00ff00ff00ff00ff) * 0x0001000100010001 >> 48);
 }
 
 static inline void cases_of_gate(case_set *to, unsigned table, const case_set *a, const case_set *b,

@@ -12,8 +12,8 @@ static void find_shared(const netlist *net, bool shared[NETLIST_MAX_SIGNALS])
     for (int s = 0; s < problem->input_count; s++) shared[s] = are_twins(problem, s, s);
     for (int s = problem->input_count; s < net->count; s++) {
         const logic_gate gate = net->gates[s];
-        shared[s] = (shared[gate.in[0]] & shared[gate.in[1]] & shared[gate.in[2]]) |
-                    (gate_commutes(gate.table) & are_twins(problem, gate.in[0], gate.in[1]));
+        shared[s] = (shared[gate.in[0]] & shared[gate.in[1]] & shared[gate.in[2]]) ||
+                    (are_twins(problem, gate.in[0], gate.in[1]) && gate_commutes(gate.table));
     }
 }
 
