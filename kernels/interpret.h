@@ -9,10 +9,10 @@
 
 // The columns of a row or of a window, along which a circuit runs.
 typedef struct {
-    int count;
-    const vec *cells[COLUMN_CELLS];
     vec before[COLUMN_CELLS], beyond[COLUMN_CELLS]; // the columns at -1 and at `count`
-    vec *next;                                      // which may be one of `cells`
+    const vec *cells[COLUMN_CELLS];
+    vec *next; // which may be one of `cells`
+    int count;
 } column_line;
 
 INLINE vec gate_value(unsigned table, vec a, vec b)
@@ -79,7 +79,7 @@ static void interpret(const life_circuit *circuit, const column_line *line)
 }
 
 // The rest is for Conway's circuit, which the compiler knows. It keeps the signals in registers,
-// and that is three times as fast.
+// and that is several times as fast.
 INLINE void run_known_gates(vec *signals, int first, const logic_gate *gates, int count)
 {
 #pragma GCC unroll 32
@@ -117,7 +117,8 @@ INLINE void run_conway_pair(vec *signals, const column_line *line, int x)
 INLINE void run_line(const kernel_phase *phase, const column_line *line)
 {
     if (!phase->is_conway) {
-        interpret(phase->circuit, &(column_line[]){*line}[0]);
+        const column_line copy = *line; // so that the line itself can stay in registers
+        interpret(phase->circuit, &copy);
         return;
     }
     vec signals[PAIR_INPUTS + 32];

@@ -167,8 +167,8 @@ static const kernel_routine *find_routine(kernel_program *program, kernel_shape 
         if (circuits)
             phase->circuit = shape.vectors ? &circuits->along_rows[i] : &circuits->down_columns[i];
     }
-    if ((program->target && !write_code(owned, program->target, error)) ||
-        (circuits && !trial_of_routine(program->kernel, routine, error))) {
+    if (circuits && ((program->target && !write_code(owned, program->target, error)) ||
+                     !trial_of_routine(program->kernel, routine, error))) {
         destroy_routine(owned);
         return NULL;
     }

@@ -109,7 +109,7 @@ INLINE void reorder(vec *to, const vec *from, window_part part, bool to_pass)
 INLINE vec lanes_within(tile_rows rows, window_part part, int j)
 {
     vec y = {0};
-    for (int lane = 0; lane < LANES; lane++) y[lane] = lane * part.vectors;
+    for (int lane = 0; lane < LANES; lane++) y[lane] = (uint64_t)lane * part.vectors;
     y += (uint64_t)(part.top + j);
     return -(((y - (uint64_t)rows.end) & ~(y - (uint64_t)rows.first)) >> 63);
 }
@@ -138,11 +138,11 @@ static void step_part_in_c(const kernel_phase *phase, vec *rows, int vectors)
     vec left[VECTORS], right[VECTORS];
     for (int j = 0; j < vectors; j++) left[j] = rows[j] >> 1, right[j] = rows[j] << 1;
     const vec before = from_lane_before(rows[vectors - 1], 0), beyond = from_lane_after(rows[0], 0);
-    run_line(phase, &(column_line){vectors,
-                                   {left, rows, right},
-                                   {before >> 1, before, before << 1},
+    run_line(phase, &(column_line){{before >> 1, before, before << 1},
                                    {beyond >> 1, beyond, beyond << 1},
-                                   rows});
+                                   {left, rows, right},
+                                   rows,
+                                   vectors});
 }
 
 // Takes the part from generation `done` of the pass to generation `until`.

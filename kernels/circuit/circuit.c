@@ -10,7 +10,7 @@ bool gate_is_among(unsigned table, gate_set gates)
     case GATE_SELECT: return gates >= GATES_SELECT;
     case GATE_XOR3:
     case GATE_XOR_AND_NOT: return gates >= GATES_SHA3;
-    default: return gates >= GATES_ANY_THREE && table % 2 == 0;
+    default: return gates >= GATES_ANY_THREE && table % 2 == 0 && gate_reads_all(table);
     }
 }
 

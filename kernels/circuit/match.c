@@ -118,7 +118,7 @@ static void offer_table(circuit_draft *draft, gate_choice *choice, const int in[
     const gate_set gates = draft->net->problem->gates;
     if (gates >= GATES_ANY_THREE) {
         const unsigned table = ones | (2 * draft_draw(draft, 128) & ~zeros);
-        if (table % 2 == 0 && gate_reads_all(table))
+        if (gate_is_among(table, gates) && gate_reads_all(table))
             offer(draft, choice, (logic_gate){table, {in[0], in[1], in[2]}});
         return;
     }

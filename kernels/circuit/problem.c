@@ -107,6 +107,42 @@ static void set_case(case_set *set, int index, bool value)
     set->block[index / BLOCK_CASES][index / 64 % 2] |= (uint64_t)value << index % 64;
 }
 
+// The second cell of a pair takes the mirror image of the first's circuit if the rule allows it,
+// and otherwise the same circuit a column further on.
+static void add_inputs(cell_problem *problem, const column_signal *signals, bool counted,
+                       bool symmetric)
+{
+    for (int x = 0; x < 3; x++)
+        for (int s = 0; s < OFFERED; s++) {
+            const bool centre = x == 1 && s == MIDDLE, stays = counted && x > 0 && !centre;
+            if (counted && s < COUNT0 && !centre) continue;
+            const int second = !symmetric ? x + 1 : stays ? x : 3 - x;
+            if (signals[s].table == ODD) problem->lo[x] = problem->input_count;
+            if (signals[s].table == TWO_OR_THREE) problem->hi[x] = problem->input_count;
+            problem->inputs[problem->input_count++] = (cell_input){
+                {x * COLUMN_SIGNALS + s, second * COLUMN_SIGNALS + s}, signals[s].needs, NO_SIGNAL};
+        }
+}
+
+static void find_twins(cell_problem *problem)
+{
+    for (int i = 0; i < problem->input_count; i++)
+        for (int twin = 0; twin < problem->input_count; twin++)
+            if (problem->inputs[twin].in_pair[0] == problem->inputs[i].in_pair[1])
+                problem->inputs[i].twin = twin;
+}
+
+static void add_case(cell_problem *problem, const column_signal *signals, int index, cell_case c)
+{
+    set_case(c.next ? &problem->wanted.on : &problem->wanted.off, index, true);
+    for (int i = 0; i < problem->input_count; i++) {
+        const int x = problem->inputs[i].in_pair[0] / COLUMN_SIGNALS,
+                  s = problem->inputs[i].in_pair[0] % COLUMN_SIGNALS;
+        set_case(&problem->values[i], index,
+                 x == 1 && s == MIDDLE ? c.centre : signals[s].table >> c.columns[x] & 1);
+    }
+}
+
 void problem_init(cell_problem *problem, const rule_table *table, gate_set gates)
 {
     const bool counted = table_is_life_like(table);
@@ -115,33 +151,12 @@ void problem_init(cell_problem *problem, const rule_table *table, gate_set gates
     *problem = (cell_problem){gates, offered_gates[gates], counted ? 1 : MAX_BLOCKS};
     column_signal signals[OFFERED] = {0};
     describe_column(signals, problem->column);
-
-    for (int x = 0; x < 3; x++)
-        for (int s = 0; s < OFFERED; s++) {
-            const bool centre = x == 1 && s == MIDDLE;
-            if (counted && s < COUNT0 && !centre) continue;
-            const int second = !symmetric ? x + 1 : counted && x > 0 && !centre ? x : 3 - x;
-            if (signals[s].table == ODD) problem->lo[x] = problem->input_count;
-            if (signals[s].table == TWO_OR_THREE) problem->hi[x] = problem->input_count;
-            problem->inputs[problem->input_count++] = (cell_input){
-                {x * COLUMN_SIGNALS + s, second * COLUMN_SIGNALS + s}, signals[s].needs, NO_SIGNAL};
-        }
-
-    for (int i = 0; i < problem->input_count; i++)
-        for (int twin = 0; symmetric && twin < problem->input_count; twin++)
-            if (problem->inputs[twin].in_pair[0] == problem->inputs[i].in_pair[1])
-                problem->inputs[i].twin = twin;
-
+    add_inputs(problem, signals, counted, symmetric);
+    if (symmetric) find_twins(problem);
     for (int index = 0; index < problem->blocks * BLOCK_CASES; index++) {
-        // An odd factor shuffles the cases, so that the first few are a fair sample.
-        const int number = (index * 181 ^ index * 181 % TABLE_CASES >> 5) % TABLE_CASES;
-        const cell_case c = counted ? counted_case(table, index) : any_case(table, number);
-        set_case(c.next ? &problem->wanted.on : &problem->wanted.off, index, true);
-        for (int i = 0; i < problem->input_count; i++) {
-            const int x = problem->inputs[i].in_pair[0] / COLUMN_SIGNALS,
-                      s = problem->inputs[i].in_pair[0] % COLUMN_SIGNALS;
-            set_case(&problem->values[i], index,
-                     x == 1 && s == MIDDLE ? c.centre : signals[s].table >> c.columns[x] & 1);
-        }
+        // The cases are shuffled, so that the first few are a fair sample.
+        const int mixed = index * 181 % TABLE_CASES;
+        add_case(problem, signals, index,
+                 counted ? counted_case(table, index) : any_case(table, mixed ^ mixed >> 5));
     }
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/code/schedule.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -69,6 +70,7 @@ static int free_register(assembler *as)
             as->values[as->holder[reg]].next_use > as->values[as->holder[best]].next_use)
             best = reg;
     }
+    assert(best != NONE); // a step pins at most four
     spill(as, &as->values[as->holder[best]]);
     return best;
 }
@@ -221,7 +223,7 @@ int64_t assemble_routine(code_buffer *code, const code_flow *flow, const code_ta
 {
     if (!flow->nodes) return -1;
     assembler as = {flow, target, .frame = {.stride = flow->stride},
-                    .values = malloc(flow->count * sizeof *as.values),
+                    .values = calloc(flow->count, sizeof *as.values),
                     .free_offsets = malloc(flow->count * sizeof(int))};
     int *order = malloc(flow->count * sizeof *order);
     const int steps = as.values && as.free_offsets && order

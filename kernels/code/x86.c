@@ -30,7 +30,7 @@ static x86_form three_input_form(instruction it)
     int second = (first + 1) % 3;
     if (it.in[second] == IN_MEMORY) second = (first + 2) % 3;
     const int third = 3 - first - second;
-    unsigned now[3];
+    unsigned now[3] = {0};
     now[first] = GATE_A, now[second] = GATE_B, now[third] = GATE_C;
     const int table = (int)GATE_VALUE(it.table, now[0], now[1], now[2]);
     return (x86_form){MAP_0F3A, 0x25, it.to, it.in[second], it.in[third], table};

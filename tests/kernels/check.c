@@ -43,8 +43,7 @@ static uint64_t *guarded(size_t bytes)
 
 static void to_plain(const trial *t, uint8_t *plain, const uint8_t *cells)
 {
-    memset(plain, 0, t->cells / 8);
-    for (int x = 0; x < t->cells; x++) plain[x / 8] |= cells[x] << (7 - x % 8);
+    for (int x = 0; x < t->cells; x++) plain[x / 8] = (x % 8 ? plain[x / 8] << 1 : 0) | cells[x];
 }
 
 static void check_row(const trial *t, const uint64_t *row, const uint8_t *cells, const char *what)

@@ -69,11 +69,9 @@ int main(int argc, char **argv)
     emit_all_ways(OP_SHIFT_LEFT, 0, 2);
     if (!target->features.signed_shifts) emit_all_ways(OP_SHIFT_RIGHT, 0, 2);
     if (target->features.rotates) emit_all_ways(OP_ROTATE_LEFT, 0, 2);
-    for (int table = 0; table < 256; table++) {
-        const bool two = gate_is_among(table, GATES_TWO_INPUTS);
-        if (two || (gate_is_among(table, target->gates) && gate_reads_all(table)))
-            emit_all_ways(OP_GATE, table, two ? 2 : 3);
-    }
+    for (int table = 0; table < 256; table++)
+        if (gate_is_among(table, target->gates))
+            emit_all_ways(OP_GATE, table, gate_has_two_inputs(table) ? 2 : 3);
 
     target->end(&code, frame, loop);
     FILE *file = fopen(argv[2], "wb");

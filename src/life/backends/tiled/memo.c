@@ -58,7 +58,7 @@ unsigned memo_advance(tile_memo *memo, const life_kernel *kernel, const kernel_r
     memo_entry *entry = plain && memo->entries ? find_entry(memo, window) : NULL;
     if (!entry) return kernel->advance(routine, next, window, pass);
 
-    const unsigned kind = 2 * pass->generations + (pass->from & 1);
+    const unsigned kind = 2 * pass->generations + (int)(pass->from & 1);
     const bool known =
         entry->kind == kind && memcmp(entry->rows, window->rows, sizeof entry->rows) == 0;
     if (!known) {
