@@ -69,6 +69,7 @@ static inline bool any_bit(vec v)
 
 #include "kernels/convert.h"
 #include "kernels/step.h"
+#include "kernels/tile_gather.h"
 #include "kernels/tile_step.h"
 
 const life_kernel kernel_avx512 = {"avx512", LANES,  1.5e11, 3.3,    step,

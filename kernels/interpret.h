@@ -4,8 +4,7 @@
 
 #include "kernels/circuit/conway.h"
 #include "kernels/kernel.h"
-
-#define INLINE static inline __attribute__((always_inline))
+#include "kernels/template.h"
 
 // The columns of a row or of a window, along which a circuit runs.
 typedef struct {
@@ -72,7 +71,7 @@ static void interpret(const life_circuit *circuit, const column_line *line)
             signals[PAIR_INPUTS + i] = to;
         }
         const vec *const next[] = {signals[circuit->next[0]], signals[circuit->next[1]]};
-#pragma GCC unroll 16
+        UNROLLED
         for (int x = 0; x < BATCH_COLUMNS; x++)
             if (first + x < count) line->next[first + x] = next[x % 2][x - x % 2];
     }
@@ -82,7 +81,7 @@ static void interpret(const life_circuit *circuit, const column_line *line)
 // and that is several times as fast.
 INLINE void run_known_gates(vec *signals, int first, const logic_gate *gates, int count)
 {
-#pragma GCC unroll 32
+    UNROLLED
     for (int i = 0; i < count; i++)
         signals[first + i] =
             gate_value(gates[i].table, signals[gates[i].in[0]], signals[gates[i].in[1]]);
@@ -90,7 +89,7 @@ INLINE void run_known_gates(vec *signals, int first, const logic_gate *gates, in
 
 INLINE void read_column(vec signals[COLUMN_SIGNALS], const column_line *line, int x)
 {
-#pragma GCC unroll 3
+    UNROLLED
     for (int s = 0; s < COLUMN_CELLS; s++)
         signals[s] = x < 0             ? line->before[s]
                      : x < line->count ? line->cells[s][x]
@@ -107,7 +106,7 @@ INLINE void run_conway_pair(vec *signals, const column_line *line, int x)
     run_known_gates(signals, PAIR_INPUTS, circuit->pair, circuit->pair_gates);
     line->next[x] = signals[circuit->next[0]];
     if (x + 1 < line->count) line->next[x + 1] = signals[circuit->next[1]];
-#pragma GCC unroll 16
+    UNROLLED
     for (int s = 0; s < COLUMN_CELLS + circuit->column_gates; s++) {
         signals[s] = signals[2 * COLUMN_SIGNALS + s];
         signals[COLUMN_SIGNALS + s] = signals[3 * COLUMN_SIGNALS + s];

@@ -40,6 +40,7 @@ static inline bool any_bit(vec v)
 
 #include "kernels/convert.h"
 #include "kernels/step.h"
+#include "kernels/tile_gather.h"
 #include "kernels/tile_step.h"
 
 const life_kernel kernel_portable = {"portable", LANES,  2e10,  2,      step,

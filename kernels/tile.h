@@ -19,6 +19,8 @@ static inline int tile_part_rows(int lanes)
     return lanes * lanes > TILE_PART ? lanes * lanes : TILE_PART;
 }
 
+enum { TILE_SLICES = TILE_WINDOW / TILE_MARGIN }; // of a window, each as high as a margin
+
 #define TILE_OWN_COLS UINT64_C(0x00ffffffffffff00) // of a window's row
 
 // The columns that neighbours read lie apart, so that a load can widen them to a row each.
@@ -48,7 +50,7 @@ typedef struct {
 
 typedef struct {
     _Alignas(64) uint64_t rows[TILE_WINDOW];
-    unsigned dead_bands; // bit n promises that rows 8n to 8n + 7 are dead
+    unsigned dead_slices; // bit n promises that slice n is dead
 } tile_window;
 
 // For a tile at an edge of what is known.

@@ -1,6 +1,5 @@
-// Template: kernel_gather and kernel_advance. The including file defines vec and LANES, as for
+// Template: kernel_advance. The including file defines vec and LANES, as for
 // interpret.h, and:
-//   widen_bytes(p), widen_words(p)       LANES of those from p on, one in each lane
 //   narrow_row(left, core, right, rows)  stores LANES rows of a window as tile_cells has them
 //   transpose_lanes(m)                   of LANES vectors, as a square of words
 //   any_bit(v)
@@ -12,80 +11,10 @@
 
 #include "kernels/interpret.h"
 
-#define UNROLLED _Pragma("GCC unroll 32")
-
-enum { VECTORS = TILE_WINDOW / LANES, BANDS = TILE_WINDOW / TILE_MARGIN };
-
-// Where a band of the window lies: in which of the three lines of tiles, and from which row on.
-INLINE int line_of_band(int band)
-{
-    return (band > 0) + (band == BANDS - 1);
-}
-
-INLINE int row_of_band(int band)
-{
-    return band == 0 ? TILE_SIDE - TILE_MARGIN : band == BANDS - 1 ? 0 : (band - 1) * TILE_MARGIN;
-}
-
-INLINE uint64_t word_at(const void *bytes)
-{
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-INLINE bool band_is_dead(const tile_cells *const around[9], int band)
-{
-    const int line = line_of_band(band), y = row_of_band(band);
-    const tile_cells *west = around[line], *own = around[3 + line], *east = around[6 + line];
-    uint64_t alive = word_at(&west->right[y]) | word_at(&own->left[y]) | word_at(&own->right[y]) |
-                     word_at(&east->left[y]);
-    for (int i = 0; i < TILE_MARGIN; i += 2) alive |= word_at(&own->core[y + i]);
-    __asm__("" : "+r"(alive)); // or gcc puts the bands' words into vectors, one by one
-    return !alive;
-}
-
-INLINE vec gather_band(tile_window *window, const tile_cells *const around[9], int band)
-{
-    const int line = line_of_band(band);
-    const tile_cells *west = around[line], *own = around[3 + line], *east = around[6 + line];
-    vec alive = {0};
-    UNROLLED
-    for (int i = 0; i < TILE_MARGIN; i += LANES) {
-        const int y = row_of_band(band) + i;
-        alive |= *(vec *)&window->rows[band * TILE_MARGIN + i] =
-            widen_bytes(&west->right[y]) << 56 | widen_bytes(&own->left[y]) << 48 |
-            widen_words(&own->core[y]) << 16 | widen_bytes(&own->right[y]) << 8 |
-            widen_bytes(&east->left[y]);
-    }
-    return alive;
-}
-
-static bool gather(tile_window *window, const tile_cells *const around[9])
-{
-    // Looking for dead bands pays only where a pass can leave them out.
-    const bool looks = tile_part_rows(LANES) < TILE_WINDOW;
-    const tile_cells *nine[9];
-    memcpy(nine, around, sizeof nine);
-    unsigned dead = 0;
-    vec alive = {0};
-    UNROLLED
-    for (int band = 0; band < BANDS; band++) {
-        if (looks && band_is_dead(nine, band)) {
-            dead |= 1U << band;
-            UNROLLED
-            for (int i = 0; i < TILE_MARGIN; i += LANES)
-                *(vec *)&window->rows[band * TILE_MARGIN + i] = (vec){0};
-        } else {
-            alive |= gather_band(window, nine, band);
-        }
-    }
-    window->dead_bands = dead;
-    return looks ? dead != (1 << BANDS) - 1 : any_bit(alive);
-}
+enum { VECTORS = TILE_WINDOW / LANES };
 
 typedef struct {
-    int top, vectors; // its first row begins a band
+    int top, vectors; // its first row begins a slice
 } window_part;
 
 // Between the order of a window and that of a pass.
@@ -184,10 +113,10 @@ INLINE unsigned active_across(uint64_t cells)
            ((cells & right) != 0) << 2;
 }
 
-// The vectors of a square have consecutive rows in each lane, which are all in one band.
+// The vectors of a square have consecutive rows in each lane, which are all in one slice.
 INLINE unsigned find_active(const vec *active, window_part part)
 {
-    uint64_t in_part[BANDS] = {0};
+    uint64_t in_part[TILE_SLICES] = {0};
     UNROLLED
     for (int j = 0; j < part.vectors; j += LANES) {
         vec square = {0};
@@ -200,10 +129,10 @@ INLINE unsigned find_active(const vec *active, window_part part)
     uint64_t first = 0, all = 0, last = 0;
     UNROLLED
     for (int i = 0; i < part.vectors * LANES / TILE_MARGIN; i++) {
-        const int band = part.top / TILE_MARGIN + i;
-        first |= band == 1 ? in_part[i] : 0;
-        all |= band > 0 && band < BANDS - 1 ? in_part[i] : 0;
-        last |= band == BANDS - 2 ? in_part[i] : 0;
+        const int slice = part.top / TILE_MARGIN + i;
+        first |= slice == 1 ? in_part[i] : 0;
+        all |= slice > 0 && slice < TILE_SLICES - 1 ? in_part[i] : 0;
+        last |= slice == TILE_SLICES - 2 ? in_part[i] : 0;
     }
     return active_across(first) | active_across(all) << 3 | active_across(last) << 6;
 }
@@ -260,12 +189,12 @@ INLINE unsigned advance_rows(const kernel_routine *routine, tile_cells *tile,
     return find_active(active, part) | (store_tile(tile, rows, part) ? TILE_ALIVE : 0);
 }
 
-// Life reaches at most one band beyond those that have it. All others are dead, and stay so.
+// Life reaches at most one slice beyond those that have it. All others are dead, and stay so.
 static unsigned advance(const kernel_routine *routine, tile_cells *tile, const tile_window *window,
                         tile_pass *pass)
 {
-    const unsigned live = ~window->dead_bands % (1 << BANDS);
-    const unsigned reached = (live << 1 | live | live >> 1) % (1 << BANDS);
+    const unsigned live = ~window->dead_slices % (1 << TILE_SLICES);
+    const unsigned reached = (live << 1 | live | live >> 1) % (1 << TILE_SLICES);
     if (tile_part_rows(LANES) == TILE_PART && reached) {
         const int first = TILE_MARGIN * __builtin_ctz(reached);
         const int height = TILE_MARGIN * (32 - __builtin_clz(reached)) - first;

@@ -63,7 +63,7 @@ static bool try_tile(uint64_t *random, const life_kernel *kernel, const kernel_r
                      int height, int generation)
 {
     const int rows = height - TILE_MARGIN;
-    tile_window window = {.dead_bands = ~0U << rows / TILE_MARGIN};
+    tile_window window = {.dead_slices = ~0U << rows / TILE_MARGIN};
     for (int y = 0; y < rows; y++) window.rows[y] = draw(random);
     tile_cells got = {0}, wanted;
     tile_pass pass = {3, .from = generation};

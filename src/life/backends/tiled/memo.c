@@ -26,12 +26,12 @@ void memo_free(tile_memo *memo)
     if (memo->entries) pages_unmap(memo->entries, memo->size * sizeof(memo_entry));
 }
 
-// xxHash is quickest on pieces of up to two bands.
+// xxHash is quickest on pieces of up to two slices.
 static uint64_t hash_of(const tile_window *window)
 {
     uint64_t hash = 0;
     for (int y = 0; y < TILE_WINDOW; y += 2 * TILE_MARGIN)
-        if (~window->dead_bands >> y / TILE_MARGIN & 3)
+        if (~window->dead_slices >> y / TILE_MARGIN & 3)
             hash += XXH3_64bits_withSeed(&window->rows[y], sizeof(uint64_t[2 * TILE_MARGIN]), y);
     return hash;
 }

@@ -51,7 +51,7 @@ bool near_wrap(const tiled_strip *strip, int64_t line, int32_t col, int64_t boar
     const int64_t last_width = field->cols - (int64_t)last * TILE_SIDE;
     tile_window other;
     uint64_t alive = 0;
-    window->dead_bands = 0;
+    window->dead_slices = 0;
     if (col == 0 && gather_at(strip, line, last, &other))
         for (int y = 0; y < TILE_WINDOW; y++)
             alive |= window->rows[y] |= other.rows[y] << last_width & margin;
