@@ -59,7 +59,9 @@ static void interpret(const life_circuit *circuit, const column_line *line)
                  padded, 1);
     }
 
-    vec gates[PAIR_MAX_GATES / 2][BATCH_COLUMNS]; // two gates take turns in each
+    // Two gates take turns in each. A thread's stack may be small, and so are most circuits.
+    vec(*gates)[BATCH_COLUMNS] =
+        __builtin_alloca_with_align((circuit->pair_gates / 2 + 1) * sizeof *gates, 8 * sizeof(vec));
     const vec *signals[PAIR_INPUTS + PAIR_MAX_GATES];
     for (int first = 0; first < count; first += BATCH_COLUMNS) {
         for (int s = 0; s < COLUMN_CELLS + circuit->column_gates; s++)

@@ -24,10 +24,8 @@ void reference_row(uint8_t *restrict next, const uint8_t *above, const uint8_t *
 
 reference_rule reference_prepare(rule_table table)
 {
-    reference_rule rule = {table, table_is_life_like(&table)};
-    for (int cells = 0; cells < TABLE_CASES; cells++)
-        rule.counts[(cells & TABLE_CENTRE) != 0] |= (unsigned)table_get(&table, cells)
-                                                    << __builtin_popcount(cells & ~TABLE_CENTRE);
+    reference_rule rule = {table};
+    rule.is_life_like = table_has_counts(&table, rule.counts);
     return rule;
 }
 

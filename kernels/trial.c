@@ -58,18 +58,17 @@ static bool try_rows(row_trial *t, const life_kernel *kernel, const kernel_routi
     return right;
 }
 
-// A pass takes a part of this height for these rows. Its first generation is one alone.
+// A pass takes a part of this height for these rows.
 static bool try_tile(uint64_t *random, const life_kernel *kernel, const kernel_routine *routine,
-                     int height, int generation)
+                     int height, tile_pass pass)
 {
     const int rows = height - TILE_MARGIN;
     tile_window window = {.dead_slices = ~0U << rows / TILE_MARGIN};
     for (int y = 0; y < rows; y++) window.rows[y] = draw(random);
     tile_cells got = {0}, wanted;
-    tile_pass pass = {3, .from = generation};
-    const unsigned outcome = kernel->advance(routine, &got, &window, &pass);
-    return outcome == kernel_reference.advance(routine, &wanted, &window, &pass) &&
-           memcmp(&got, &wanted, sizeof got) == 0;
+    kernel->advance(routine, &got, &window, &pass);
+    kernel_reference.advance(routine, &wanted, &window, &pass);
+    return memcmp(&got, &wanted, sizeof got) == 0;
 }
 
 bool trial_of_routine(const life_kernel *kernel, const kernel_routine *routine,
@@ -83,9 +82,9 @@ bool trial_of_routine(const life_kernel *kernel, const kernel_routine *routine,
     for (int phase = 0; phase < phases; phase++) {
         for (int down = 0; routine->shape.vectors && down < 2; down++)
             right &= try_rows(t, kernel, routine, phase, down);
-        for (int rows = TILE_PART; !routine->shape.vectors && rows <= TILE_WINDOW;
-             rows += TILE_PART)
-            right &= try_tile(&t->random, kernel, routine, rows, phase);
+        for (int form = 0; !routine->shape.vectors && form < CODE_FORMS; form++)
+            right &= try_tile(&t->random, kernel, routine, TILE_PART * (form % CODE_TWICE + 1),
+                              (tile_pass){1 + form / CODE_TWICE, .from = phase});
     }
     free(t);
     return right || error_failed(error,

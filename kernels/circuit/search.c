@@ -5,6 +5,7 @@
 // agrees in those. Gates that nothing reads any more drop out. Only integers decide anything.
 #include "kernels/circuit/search.h"
 
+#include "base/integer.h"
 #include "kernels/circuit/draft.h"
 
 #include <limits.h>
@@ -135,13 +136,17 @@ static void run(circuit_walk *walk, walk_plan plan)
     }
 }
 
-// The large circuits depend most on how they began, and those with three inputs grow more easily.
-static walk_plan plan_walk(const cell_problem *problem)
+// Other rules than Life-like ones get work by the size of a first circuit, and they depend more on
+// how a run begins. Gates of three inputs are half as many, and their circuits grow more easily.
+static walk_plan plan_walk(circuit_walk *walk)
 {
-    walk_plan plan =
-        problem->blocks == 1 ? (walk_plan){500000, 3, 10, 300} : (walk_plan){9000000, 1, 40, 100};
-    if (problem->gates != GATES_TWO_INPUTS) plan.heat /= 3;
-    return plan;
+    const cell_problem *problem = &walk->problem;
+    const bool two_inputs = problem->gates == GATES_TWO_INPUTS;
+    if (problem->blocks == 1) return (walk_plan){250000, 3, 10, two_inputs ? 300 : 100};
+    build_anew(walk);
+    const int64_t gates =
+        (int64_t)(walk->draft.net->count - problem->input_count) * (two_inputs ? 1 : 2);
+    return (walk_plan){min64(1000 * gates * gates, 4500000), 1, 40, two_inputs ? 100 : 33};
 }
 
 bool circuit_search(life_circuit *circuit, const rule_table *table, gate_set gates, int patience,
@@ -158,7 +163,7 @@ bool circuit_search(life_circuit *circuit, const rule_table *table, gate_set gat
     memcpy(walk->draft.values, problem->values, sizeof problem->values);
     walk->best_cost = INT_MAX;
 
-    walk_plan plan = plan_walk(problem);
+    walk_plan plan = plan_walk(walk);
     plan.work *= patience;
     for (int i = 0; i < plan.runs; i++) run(walk, plan);
     const bool found = walk->best_cost < INT_MAX;

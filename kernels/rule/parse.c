@@ -143,6 +143,8 @@ static void read_count(const char **text, rule_half *half)
     if (count > 8) return;
 
     unsigned *shapes = &half->shapes.of_count[count];
+    if (!is_new && !negative && letters < *text && !((half->with | half->without) >> count & 1))
+        half->fault = "has one count both alone and then with letters";
     if (is_new && (negative || letters == *text)) *shapes = notation_shapes_of(count);
     for (const char *c = letters; c < *text; c++) {
         const int letter = (int)strcspn(NOTATION_ALPHABET, (char[]){*c, '\0'});

@@ -14,14 +14,19 @@ rule_table table_of_counts(unsigned birth, unsigned survival)
     return table;
 }
 
-bool table_is_life_like(const rule_table *table)
+bool table_has_counts(const rule_table *table, unsigned counts[2])
 {
-    unsigned counts[2] = {0};
+    counts[0] = counts[1] = 0;
     for (int cells = 0; cells < TABLE_CASES; cells++)
         counts[(cells & TABLE_CENTRE) != 0] |= (unsigned)table_get(table, cells)
                                                << neighbours(cells);
     const rule_table by_counts = table_of_counts(counts[0], counts[1]);
     return table_equal(table, &by_counts);
+}
+
+bool table_is_life_like(const rule_table *table)
+{
+    return table_has_counts(table, (unsigned[2]){0});
 }
 
 static rule_table reflected(const rule_table *table, bool diagonally)

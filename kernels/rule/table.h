@@ -36,7 +36,9 @@ static inline bool table_equal(const rule_table *a, const rule_table *b)
 // Bit n of `birth` and of `survival` is for n live neighbours.
 rule_table table_of_counts(unsigned birth, unsigned survival);
 
-// Whether it depends only on the centre and the number of live neighbours.
+// Whether it depends only on the centre and the number of live neighbours. If so, the first also
+// gives its birth and its survival.
+bool table_has_counts(const rule_table *table, unsigned counts[2]);
 bool table_is_life_like(const rule_table *table);
 
 // The rule on a board whose left and right are exchanged, or whose rows and columns are.

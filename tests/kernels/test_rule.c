@@ -226,6 +226,8 @@ Test(rule, refusals_name_the_kind)
         {"SDSR-Loop", "rule table"},
         {"B3/B3", "unknown"},
         {"23", "unknown"},
+        {"B3/S232i", "both alone and then with letters"},
+        {"B22c/S", "both alone and then with letters"},
         {"B3/S23/", "unknown"},
         {"", "unknown"},
         {"B3/S23:", "grid"},

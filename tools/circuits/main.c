@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 static const char USAGE[] = "Usage: circuit-search RULE GATES [PATIENCE [SEED]]\n"
-                            "GATES is two, select, sha3, three or dear-three. PATIENCE is 1 in a "
+                            "GATES is two, select, sha3, three or dear-three. PATIENCE is 2 in a "
                             "run, and up to 1000000.\n";
 
 static _Noreturn void refuse(const char *message)
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
     const rule_table table = rule_table_at(rule, 0);
     const gate_set gates = read_gates(argv[2]);
     life_circuit circuit;
-    if (!circuit_search(&circuit, &table, gates, argc > 3 ? read_number(argv[3]) : 1,
+    if (!circuit_search(&circuit, &table, gates, argc > 3 ? read_number(argv[3]) : 2,
                         argc > 4 ? read_number(argv[4]) : 1) ||
         !circuit_check(&circuit, &table, gates)) {
         fputs("circuit-search: found no right circuit\n", stderr);

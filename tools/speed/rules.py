@@ -1,5 +1,6 @@
 """The rows on compiled rules, for each vector kernel that the CPU has."""
 
+import base64
 import functools
 import random
 import shutil
@@ -16,6 +17,7 @@ from speed.outcome import Case, Row, Unit, Worst
 # The operations for a vector that each ceiling counts, whatever circuit runs, and the target share.
 CEILINGS = {"avx2": (17, 0.78), "avx512": (8, 0.85)}
 RANDOM_RULES = 50
+ALTERNATING = "B013468/S023"  # with B0, so it needs two circuits
 COMPILED = Unit("rules/s", 1)
 TORUS = ("--boundary", "torus")  # which rules with B0 need
 
@@ -31,6 +33,12 @@ def random_rules(count: int) -> list[str]:
         return "".join(str(n) for n in range(first, 9) if pick.random() < 0.5)
 
     return [f"B{digits(1)}/S{digits(0)}" for _ in range(count)]
+
+
+def hardest_rule() -> str:
+    """A random table with B0, which needs two circuits for rows and two for tiles."""
+    table = random.Random(1).getrandbits(512) & ~1 | 1 << 511
+    return "MAP" + base64.b64encode(table.to_bytes(64, "big")).decode().rstrip("=")
 
 
 def _most(m: Meters) -> int | None:
@@ -95,7 +103,9 @@ def _of_golly(m: Meters, kernel: str, screen: Screen) -> Worst:
     )
 
 
-def _compiling(m: Meters, kernel: str, family: str, screen: Screen, limit: float) -> Worst:
+def _compiling(
+    m: Meters, kernel: str, family: str, screen: Screen, extra: str, limit: float
+) -> Worst:
     def seconds(run: Run) -> float:
         return float(run["seconds"]["compile"])
 
@@ -106,7 +116,7 @@ def _compiling(m: Meters, kernel: str, family: str, screen: Screen, limit: float
         return Case(rule, meter, f"one in {limit * 1000:g} ms", lambda: 1 / limit, 1, COMPILED)
 
     name = f"{kernel}, the slowest to compile of {family}"
-    return Worst(name, lambda: [*map(case, _suspects(m, screen, seconds))])
+    return Worst(name, lambda: [*map(case, [*_suspects(m, screen, seconds), extra])])
 
 
 def _conway(m: Meters, kernel: str) -> Case:
@@ -131,7 +141,7 @@ def cases(m: Meters, collection: Path, plane_peers: list[str]) -> list[Row]:
             if collection.is_dir():
                 rows.append(_of_golly(m, kernel, of_golly))
         rows += plane.cases(m, kernel, plane_peers)
-        rows.append(_compiling(m, kernel, "the Life-like rules", life_like, 0.03))
+        rows.append(_compiling(m, kernel, "the Life-like rules", life_like, ALTERNATING, 0.03))
         if collection.is_dir():
-            rows.append(_compiling(m, kernel, "Golly's rules", of_golly, 0.5))
+            rows.append(_compiling(m, kernel, "all rules", of_golly, hardest_rule(), 0.5))
     return rows

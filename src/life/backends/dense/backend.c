@@ -54,8 +54,9 @@ static void close_shared(void *shared)
 static void *open_shared(const backend_spec *spec, halolife_error *error)
 {
     dense_shared *shared = malloc(sizeof *shared);
-    if (shared) *shared = (dense_shared){*spec, layout_of(spec)};
-    bool ok = (shared && layout_build(&shared->layout)) || backend_refuse_memory(error);
+    if (!shared) return backend_refuse_memory(error);
+    *shared = (dense_shared){*spec, layout_of(spec)};
+    bool ok = layout_build(&shared->layout) || backend_refuse_memory(error);
     for (int i = 0; ok && i < shared->layout.panel_count; i++) {
         board_panel *panel = &shared->layout.panels[i];
         const kernel_shape shape = {shared->layout.vectors, shared->layout.wraps, panel->wall};

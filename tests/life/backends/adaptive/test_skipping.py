@@ -167,11 +167,23 @@ def test_the_default_depth_lets_tiles_sleep(board, tmp_path):
     assert depth == 32 if "--checkpoint" in board else depth % 2 == 0
 
 
+@pytest.mark.parametrize(("threads", "ranks"), [(1, None), (2, 2)])
+def test_a_stream_of_gliders_is_recalled(threads, ranks, tmp_path):
+    """Counting the population keeps the memo out."""
+    run = ["run", "--input", GUN, "--generations", 6001, "--threads", threads]
+    recalled = result(*run, ranks=ranks)
+    counted = result(*run, "--stats", tmp_path / "s.csv", "--stats-every", 7, ranks=ranks)
+    assert recalled["digest"] == counted["digest"] == result(*run, "--skip", "off")["digest"]
+    assert 0 < recalled["computed_share"] < counted["computed_share"] / 3
+
+
 @pytest.mark.parametrize("kernel", ["auto", "reference"])
 def test_a_checkpoint_costs_no_skipping(kernel, tmp_path):
     run = ["run", "--input", GUN, "--generations", 2000, "--kernel", kernel, "--threads", 1]
-    plain = result(*run)
-    saving = result(*run, "--checkpoint", tmp_path / "saved.pbm", "--trace", tmp_path)
+    run += ["--stats-every", 2, "--stats"]  # which keeps the memo out, whose hits vary
+    plain = result(*run, tmp_path / "plain.csv")
+    saved = ["--checkpoint", tmp_path / "saved.pbm", "--trace", tmp_path]
+    saving = result(*run, tmp_path / "saving.csv", *saved)
     assert saving["computed_share"] == pytest.approx(plain["computed_share"], rel=0.05)
     rows = (tmp_path / "asset-0-measure.csv").read_text().splitlines()[1:]
     assert {int(row.split(",")[2]) % 2 for row in rows} == {0}
