@@ -40,8 +40,10 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    # A shell ignores SIGINT in its background jobs, and the tests of Ctrl-C would inherit that.
+    # A shell's background jobs ignore SIGINT, and nohup's SIGHUP. The tests would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
     gc.set_threshold(20_000)  # the collected tests are many objects, which all stay
     if config.getoption("quick"):
         os.environ.setdefault("HALOLIFE_BUILD", "release")

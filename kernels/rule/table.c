@@ -29,15 +29,20 @@ bool table_is_life_like(const rule_table *table)
     return table_has_counts(table, (unsigned[2]){0});
 }
 
+// The bits in `low` change places with those that are `distance` higher.
+static int swapped(int cells, int low, int distance)
+{
+    const int differing = (cells ^ cells >> distance) & low;
+    return cells ^ differing ^ differing << distance;
+}
+
 static rule_table reflected(const rule_table *table, bool diagonally)
 {
     rule_table image = {0};
     for (int cells = 0; cells < TABLE_CASES; cells++) {
-        int moved = 0;
-        for (int y = 0; y < 3; y++)
-            for (int x = 0; x < 3; x++)
-                if (cells & table_cell(y, x))
-                    moved |= diagonally ? table_cell(x, y) : table_cell(y, 2 - x);
+        // Each octal digit is a row.
+        const int moved =
+            diagonally ? swapped(swapped(cells, 0042, 2), 0004, 4) : swapped(cells, 0111, 2);
         if (table_get(table, cells)) table_set(&image, moved);
     }
     return image;

@@ -45,11 +45,9 @@ Test(snapshot_header, reads_back_what_it_wrote)
     cr_expect_str_eq(again, text);
 }
 
-Test(snapshot_header, notices_every_change_of_one_byte_in_its_comments)
+static void change_each_byte(char *text, char *first, const char *last)
 {
-    char text[SNAPSHOT_HEADER_SIZE];
-    snapshot_header_text(&longest, text);
-    for (char *at = strchr(text, '#'), *end = strchr(strrchr(text, '#'), '\n'); at <= end; at++) {
+    for (char *at = first; at <= last; at++) {
         const char right = *at;
         for (int wrong = 1; wrong < 256; wrong++) {
             *at = (char)wrong;
@@ -59,4 +57,21 @@ Test(snapshot_header, notices_every_change_of_one_byte_in_its_comments)
         }
         *at = right;
     }
+}
+
+Test(snapshot_header, notices_every_change_of_one_byte_in_its_comments)
+{
+    snapshot_header conway = longest;
+    conway.metadata.rule = RULE_CONWAY;
+    char text[SNAPSHOT_HEADER_SIZE];
+    snapshot_header_text(&conway, text);
+    change_each_byte(text, strchr(text, '#'), strchr(strrchr(text, '#'), '\n'));
+}
+
+Test(snapshot_header, notices_every_change_of_one_byte_in_a_map)
+{
+    char text[SNAPSHOT_HEADER_SIZE];
+    snapshot_header_text(&longest, text);
+    char *map = strstr(text, "MAP");
+    change_each_byte(text, map, strchr(map, '\n'));
 }

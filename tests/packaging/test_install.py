@@ -92,15 +92,21 @@ def check_bench(env, scratch, launchers):
 
 
 def check_meson_test(build):
-    """As a packager runs it: straight after the setup, and with no network."""
+    """As a packager runs it: straight after the setup, and with no network.
+
+    Returns the names of all its tests. The two longest are left to pytest's own run of them.
+    """
     unshare = ["unshare", "--net", *(["--map-current-user"] if os.geteuid() else [])]
     require(execute([*unshare, "true"], code=None).returncode == 0, "no private network namespace")
     unset = [word for name in ENVIRONMENT for word in ("-u", name)]
-    execute([*unshare, "env", *unset, "meson", "test", "-C", build], timeout=900)
+    listed = json.loads(execute(["meson", "introspect", "--tests", build]).stdout)
+    names = {test["name"] for test in listed}
+    short = names - {"board", "tiles"}
+    execute([*unshare, "env", *unset, "meson", "test", "-C", build, *short], timeout=900)
     log = (build / "meson-logs/testlog.json").read_text().splitlines()
     results = {test["name"].split()[-1]: test["result"] for test in map(json.loads, log)}
-    assert set(results.values()) == {"OK"}
-    return results.keys()
+    assert results == dict.fromkeys(short, "OK")
+    return names
 
 
 @pytest.mark.parametrize(("fetch", "criterion"), [(from_tarball, True), (from_clone, False)])

@@ -158,16 +158,16 @@ class Slurm:
         words = self.execute(["scontrol", "--oneliner", "show", "job", job]).stdout.split()
         return dict(word.split("=", 1) for word in words if "=" in word)
 
-    def wait_for(self, condition, timeout=120):
+    def wait_for(self, condition, timeout=120, pause=0.1):
         deadline = time.monotonic() + timeout
         while not condition():
             assert time.monotonic() < deadline, (self.home / "log").read_text()[-4000:]
-            time.sleep(0.1)
+            time.sleep(pause)
 
     def wait(self, job, timeout=120):
         """A job's fields, once it has left the queue, with all its tasks if it is an array."""
         listing = ["squeue", "--noheader", "--format=%A %F"]
-        self.wait_for(lambda: job not in self.execute(listing).stdout.split(), timeout)
+        self.wait_for(lambda: job not in self.execute(listing).stdout.split(), timeout, pause=0.3)
         return self.show(job)
 
 

@@ -34,15 +34,18 @@ def check_seed(seed, tmp_path):
     pick.shuffle(ranks)
     rule = rules.lopsided(random.Random(seed // 16), b0=torus) if seed % 8 > 4 else "B3/S23"
     command = ["run", "--input", boards.write(tmp_path / "start.pbm", start), "--rule", rule]
-    command += ["--generations", generations, "--boundary", ["dead", "torus"][torus]]
-    command += ["--halo-depth", pick.choice([1, 3, 8, 16]), "--output", tmp_path / "end.pbm"]
+    command += ["--boundary", ["dead", "torus"][torus], "--halo-depth", pick.choice([1, 3, 8, 16])]
+    env = pretend() | {"SHUFFLE_SEED": str(seed), "HALOLIFE_PASS_DEPTH": pick.choice("28")}
+    if rule != "B3/S23":  # one rank compiles it, and the others find it in PoCL's cache
+        halolife(*command, "--generations", 1, *ON_DEVICE, env=env)
+    command += ["--generations", generations, "--output", tmp_path / "end.pbm"]
     command += ["--stats", tmp_path / "stats.csv", *["--verify"] * (seed % 5 == 0)]
     job(
         command,
         *ranks,
         program=SHUFFLED if seed % 4 else "halolife",
         variant="asan" if seed % 5 == 1 else "release",
-        env=pretend() | {"SHUFFLE_SEED": str(seed), "HALOLIFE_PASS_DEPTH": pick.choice("28")},
+        env=env,
     )
     populations = [start.sum()]
     for _ in range(generations):
