@@ -104,13 +104,14 @@ __attribute__((noinline)) static void use_deep_stack(int megabytes)
 }
 
 // As the FMUs do that wrap a server: it leaves our session, and writes temporary files.
+// It also leaves TMPDIR, or its shell could find that removed, and complain.
 static void start_daemon(void)
 {
     // NOLINTNEXTLINE(cert-env33-c)
     insist(
         system(
             "cd \"$TMPDIR\"; mkdir -p probe/a/b; echo >probe/a/b/file; chmod 0 probe/a/b probe/a;"
-            "chmod 500 probe; setsid sh -c 'sleep 600 & sleep 600' &") == 0);
+            "chmod 500 probe; cd /; setsid sh -c 'sleep 600 & sleep 600' &") == 0);
 }
 
 static void log_with_fork(const probe *self)
