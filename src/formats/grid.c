@@ -75,7 +75,7 @@ rule_text grid_rule_text(const life_metadata *metadata)
 {
     rule_text rule;
     rule_name_for_golly(metadata->rule, rule.text);
-    if (!metadata->unbounded)
+    if (!metadata->unbounded && !metadata->region.width)
         sprintf(strchr(rule.text, '\0'), ":%s%" PRId64 ",%" PRId64,
                 SHAPES[metadata->torus ? GRID_TORUS : GRID_PLANE].letter, metadata->cols,
                 metadata->rows);

@@ -27,7 +27,8 @@ typedef struct {
     char text[RULE_NAME_SIZE + sizeof ":T2147483647,2147483647"];
 } rule_text;
 
-// Writes a rule with its suffix. The infinite plane has no suffix.
+// Writes a rule with its suffix. The infinite plane has none, nor has a region, which is no whole
+// grid.
 rule_text grid_rule_text(const life_metadata *metadata);
 
 // Refuses a grid that we don't compute. `owner` is the file or rule that the message names.

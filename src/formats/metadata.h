@@ -1,6 +1,7 @@
 // What files say about a board besides its cells.
 #pragma once
 
+#include "formats/region.h"
 #include "kernels/rule/rule.h"
 
 // Identifies the run that wrote a checkpoint, so that no other run resumes from it.
@@ -18,4 +19,6 @@ typedef struct {
     int64_t generation;
     bool has_origin; // in a checkpoint
     run_origin origin;
+    life_region region;   // if there is one, a picture or a pattern file has only this part
+    int64_t picture_side; // in pixels, at most; 0 leaves it to the size of what is shown
 } life_metadata;

@@ -47,12 +47,13 @@ bool read_drawn_row(pattern_reader *reader, drawn_rows *rows, int64_t indent)
     return true;
 }
 
-// Reads the metadata comment that write_cells.c writes, and skips any other comment.
+// Reads the comments that write_cells.c writes, and skips any other comment.
 static bool read_comment(pattern_reader *reader, drawn_rows *rows)
 {
     char line[SOURCE_LINE_SIZE];
     source_line(&reader->source, line);
     const char *text = line;
+    if (*line == '!') reader_note_region(reader, line + 1);
     if (!scan_word(&text, "!halolife-board")) return true;
     if (scan_word(&text, "position")) {
         if (!reader_point(reader, &text, &rows->left, &rows->y)) return false;

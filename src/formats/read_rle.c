@@ -43,6 +43,8 @@ static bool read_comment(rle_state *rle, bool *at_top)
     halolife_error cause;
     if (!rle_header_add_comment(header, line, &cause))
         return source_invalid(&rle->reader->source, "%s", cause.message);
+    text = line;
+    if (scan_word(&text, "#C")) reader_note_region(rle->reader, text);
     // Xlife puts the header in a comment: #M x = 3 y = 3 rule = 23/3
     text = line;
     if (scan_word(&text, "#M x") && (text = strstr(text, "rule")) && scan_word(&text, "rule") &&

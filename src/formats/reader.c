@@ -101,6 +101,14 @@ void reader_warn(pattern_reader *reader, const char *format, ...)
         memcpy(warnings->lines[warnings->count++], warning.message, sizeof warning.message);
 }
 
+void reader_note_region(pattern_reader *reader, const char *comment)
+{
+    life_region region;
+    if (scan_word(&comment, REGION_LABEL) && region_parse(comment, &region))
+        reader_warn(reader, "it holds only the region %s of the board that it was written from",
+                    region_text(region).text);
+}
+
 bool reader_line(pattern_reader *reader, char line[SOURCE_LINE_SIZE])
 {
     if (source_line(&reader->source, line) || line[0] == '#') return true;

@@ -62,6 +62,9 @@ bool reader_state(pattern_reader *reader, int64_t state, bool *alive);
 void reader_warn(pattern_reader *reader, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+// Warns if a comment, given without its mark, says that the file has only a region of its board.
+void reader_note_region(pattern_reader *reader, const char *comment);
+
 // Reads a line like source_line, but refuses one that is too long unless it is a comment.
 bool reader_line(pattern_reader *reader, char line[SOURCE_LINE_SIZE]);
 

@@ -25,6 +25,8 @@ void rle_header_text(const life_metadata *metadata, int64_t left, int64_t top, i
     char *end = text;
     end += sprintf(end, "#CXRLE Pos=%" PRId64 ",%" PRId64 " Gen=%" PRId64 "\n", left, top,
                    metadata->generation);
+    if (metadata->region.width)
+        end += sprintf(end, "#C " REGION_LABEL " %s\n", region_text(metadata->region).text);
     if (metadata->has_origin)
         end += sprintf(end,
                        VERSION_LINE "%d\n" ORIGIN_LINE "%" PRId64 " %016" PRIx64 "\n" DIGEST_LINE

@@ -39,6 +39,8 @@ static void begin(text_writer *text)
             "!halolife-board position %" PRId64 ",%" PRId64 " generation %" PRId64 " rule %s\n",
             metadata->left + text->left, metadata->top + text->top, metadata->generation,
             grid_rule_text(metadata).text);
+    if (metadata->region.width)
+        fprintf(text->stream, "!" REGION_LABEL " %s\n", region_text(metadata->region).text);
 }
 
 static void end(text_writer *text)

@@ -37,12 +37,17 @@ typedef struct {
     int64_t zoom;          // pixels along a block's side
 } picture_layout;
 
-picture_layout picture_lay_out(int64_t rows, int64_t cols);
+// `pixels` is the most along a side, up to PICTURE_MAX_SIDE, or 0 for what suits the cells.
+picture_layout picture_lay_out(int64_t rows, int64_t cols, int64_t pixels);
 
 // Paints one row of blocks, given their live cells, or their dead ones if `flipped`. `pixels` has a
 // byte for each pixel.
 void picture_paint_row(const picture_layout *layout, int64_t y, const int64_t *counts, bool flipped,
                        uint8_t *pixels);
 
+// The picture states the region that it shows, if one is given.
 bool write_png(FILE *stream, const picture_layout *layout, const uint8_t *pixels,
-               halolife_error *error);
+               life_region region, halolife_error *error);
+
+// The region that a picture states. It is zeroed if there is none, or the file can't be read.
+life_region picture_read_region(const char *path);

@@ -7,6 +7,8 @@
 #include "io/snapshot.h"
 #include "life/gather.h"
 
+#include <assert.h>
+
 checkpoint_format checkpoint_format_for(const char *path)
 {
     return output_is_rle(path) ? CHECKPOINT_RLE : CHECKPOINT_SNAPSHOT;
@@ -26,6 +28,7 @@ bool checkpoint_digest_origin(checkpoint_format format, const life_board *board,
 bool checkpoint_write(const char *path, const life_board *board, const life_metadata *metadata,
                       halolife_error *error)
 {
+    assert(metadata->has_origin && !metadata->region.width);
     return (output_is_rle(path) ? output_write : snapshot_write)(path, board, metadata, error);
 }
 

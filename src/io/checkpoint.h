@@ -15,7 +15,7 @@ bool checkpoint_digest_origin(checkpoint_format format, const life_board *board,
                               const life_metadata *metadata, uint64_t *digest,
                               halolife_error *error);
 
-// The metadata must have the origin. Replaces the file at `path` atomically.
+// The metadata must have the origin, and no region. Replaces the file at `path` atomically.
 bool checkpoint_write(const char *path, const life_board *board, const life_metadata *metadata,
                       halolife_error *error);
 

@@ -3,6 +3,7 @@
 #include "files/replace.h"
 #include "io/picture.h"
 #include "io/snapshot.h"
+#include "io/view.h"
 #include "life/gather.h"
 
 #include <errno.h>
@@ -105,14 +106,13 @@ static bool sink_open(output_sink *sink, const char *path, halolife_error *error
 }
 
 // Collective. Only rank 0 uses `stream`. RLE and the infinite plane are cropped to the live cells.
-// Other programs know no position in .cells, so there a bounded board is written whole.
+// Other programs know no position in .cells, so there a bounded board or a region is written whole.
 static bool write_text(FILE *stream, const text_format *format, const life_board *board,
-                       const life_metadata *metadata, halolife_error *error)
+                       cell_box box, const life_metadata *metadata, halolife_error *error)
 {
     const bool is_rle = format == &write_rle, writes = board_get_plan(board)->rank == 0;
-    cell_box box = gather_whole_box(board);
-    if (metadata && (is_rle || metadata->unbounded) && !gather_live_box(board, &box, error))
-        return false;
+    const bool crops = is_rle || (metadata && metadata->unbounded && !metadata->region.width);
+    if (crops && !gather_shrink_box(board, &box, error)) return false;
     text_writer text = {stream, metadata, box.top, box.left, box.rows, box.cols};
     if (metadata && is_rle && metadata->has_origin &&
         !gather_live_digest(board, metadata->left, metadata->top, &text.digest, error))
@@ -135,8 +135,9 @@ bool output_write(const char *path, const life_board *board, const life_metadata
     bool ok = plan->rank != 0 || sink_open(&sink, path, error);
     if (!error_agree(board_comm(board), ok, error)) return false;
     const text_format *text = format == CELLS ? &write_cells : &write_rle;
-    ok = format == PICTURE ? picture_write(sink.stream, board, metadata, error)
-                           : write_text(sink.stream, text, board, metadata, error);
+    ok = format == PICTURE
+             ? picture_write(sink.stream, board, metadata, error)
+             : write_text(sink.stream, text, board, view_box(metadata), metadata, error);
     ok = board_check(board, error) && ok;
     if (plan->rank == 0) ok = sink_close(&sink, ok, error);
     return error_agree(board_comm(board), ok, error);
@@ -144,23 +145,30 @@ bool output_write(const char *path, const life_board *board, const life_metadata
 
 bool output_check_print(const life_metadata *metadata, halolife_error *error)
 {
-    return (metadata->rows <= MAX_PRINTED_SIDE && metadata->cols <= MAX_PRINTED_SIDE) ||
+    const cell_box view = view_box(metadata);
+    return (view.rows <= MAX_PRINTED_SIDE && view.cols <= MAX_PRINTED_SIDE) ||
            error_invalid(error,
-                         "a board of %" PRId64 " x %" PRId64 " is too large to print (the limit is "
-                         "%d a side); write a .png, .rle or .cells file%s",
-                         metadata->rows, metadata->cols, MAX_PRINTED_SIDE,
-                         metadata->unbounded ? ", or bound it with --rows and --cols" : "");
+                         "a %s of %" PRId64 " x %" PRId64 " is too large to print (the limit is "
+                         "%d a side); write a .png, .rle or .cells file, or print a smaller part "
+                         "with --region%s",
+                         metadata->region.width ? "region" : "board", view.rows, view.cols,
+                         MAX_PRINTED_SIDE,
+                         metadata->unbounded && !metadata->region.width
+                             ? ", or bound it with --rows and --cols"
+                             : "");
 }
 
 // The text is kept in memory until board_check has confirmed the cells.
-bool output_print(FILE *stream, const life_board *board, halolife_error *error)
+bool output_print(FILE *stream, const life_board *board, const life_metadata *metadata,
+                  halolife_error *error)
 {
     const board_plan *plan = board_get_plan(board);
     char *text = NULL;
     size_t length = 0;
     FILE *held = open_memstream(&text, &length);
     bool ok = error_agree(board_comm(board), held || error_no_memory(error), error) &&
-              write_text(held, &write_cells, board, NULL, error) && board_check(board, error);
+              write_text(held, &write_cells, board, view_box(metadata), NULL, error) &&
+              board_check(board, error);
     const bool whole = held && !ferror(held) && fflush(held) == 0;
     for (size_t i = 0; whole && board_is_flipped(board) && i < length; i++)
         if (text[i] != '\n') text[i] = text[i] == 'O' ? '.' : 'O';

@@ -18,11 +18,13 @@ bool output_is_rle(const char *path);
 double output_bytes(const char *path, const life_metadata *metadata);
 
 // Collective. Replaces the file at `path` only once the whole of the new one is safely stored.
+// A snapshot has the whole board, whatever the metadata's region.
 bool output_write(const char *path, const life_board *board, const life_metadata *metadata,
                   halolife_error *error);
 
-// Refuses a board too large for output_print.
+// Refuses a board or region too large for output_print.
 bool output_check_print(const life_metadata *metadata, halolife_error *error);
 
-// Collective. Rank 0 draws the board on `stream`, one character per cell.
-bool output_print(FILE *stream, const life_board *board, halolife_error *error);
+// Collective. Rank 0 draws the board or region on `stream`, one character per cell.
+bool output_print(FILE *stream, const life_board *board, const life_metadata *metadata,
+                  halolife_error *error);

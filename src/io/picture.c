@@ -1,6 +1,7 @@
 #include "io/picture.h"
 
 #include "base/mpi/ranks.h"
+#include "io/view.h"
 #include "life/gather.h"
 
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 
 typedef struct {
     const life_board *board;
-    cell_box view; // holds every live cell
+    cell_box view; // may reach beyond the board, on the plane
     picture_layout layout;
     row_range blocks; // the rows of blocks that `counts` holds
     uint32_t *counts; // the live cells of one band in each block
@@ -18,15 +19,14 @@ typedef struct {
 static bool choose_view(const life_board *board, const life_metadata *metadata, cell_box *view,
                         halolife_error *error)
 {
-    cell_box live = {0};
-    if (metadata->unbounded && !gather_live_box(board, &live, error)) return false;
-    *view = (cell_box){.rows = metadata->rows, .cols = metadata->cols};
-    if (live.rows == 0) return true;
-    int64_t margin = 1 + max64(live.rows, live.cols) / 32;
-    view->top = max64(0, live.top - margin);
-    view->left = max64(0, live.left - margin);
-    view->rows = min64(metadata->rows, live.top + live.rows + margin) - view->top;
-    view->cols = min64(metadata->cols, live.left + live.cols + margin) - view->left;
+    *view = view_box(metadata);
+    if (!metadata->unbounded || metadata->region.width) return true;
+    cell_box live;
+    if (!gather_live_box(board, &live, error)) return false;
+    const int64_t margin = 1 + max64(live.rows, live.cols) / 32;
+    const cell_box around = {live.top - margin, live.left - margin, live.rows + 2 * margin,
+                             live.cols + 2 * margin};
+    if (live.rows) *view = box_overlap(around, *view);
     return true;
 }
 
@@ -88,12 +88,14 @@ bool picture_write(FILE *stream, const life_board *board, const life_metadata *m
     const board_plan *plan = board_get_plan(board);
     board_picture picture = {board};
     if (!choose_view(board, metadata, &picture.view, error)) return false;
-    const picture_layout layout = picture_lay_out(picture.view.rows, picture.view.cols);
+    const picture_layout layout =
+        picture_lay_out(picture.view.rows, picture.view.cols, metadata->picture_side);
     const int64_t blocks = layout.height * layout.width;
     const bool paints = plan->rank == 0;
     picture.layout = layout;
     picture.counts = calloc(blocks, sizeof *picture.counts); // most of it is never touched
-    uint8_t *pixels = paints ? malloc(blocks * layout.zoom * layout.zoom) : NULL;
+    // Rows beyond the board are never painted, and stay empty.
+    uint8_t *pixels = paints ? calloc(blocks, layout.zoom * layout.zoom) : NULL;
     bool ok = (picture.counts && (pixels || !paints)) ||
               error_failed(error, "out of memory for a picture");
     live_reader *reader =
@@ -106,7 +108,9 @@ bool picture_write(FILE *stream, const life_board *board, const life_metadata *m
         else
             ranks_send_synchronous(board_comm(board), picture.counts, bytes, 0, BOARD_FILE_TAG);
     }
-    ok = reader && (!paints || write_png(stream, &layout, pixels, error));
+    const bool is_part = metadata->unbounded || metadata->region.width;
+    const life_region shown = is_part ? view_region(metadata, picture.view) : (life_region){0};
+    ok = reader && (!paints || write_png(stream, &layout, pixels, shown, error));
     free(reader);
     free(picture.counts);
     free(pixels);
@@ -115,7 +119,8 @@ bool picture_write(FILE *stream, const life_board *board, const life_metadata *m
 
 double picture_bytes(const life_metadata *metadata)
 {
-    const picture_layout layout = picture_lay_out(metadata->rows, metadata->cols);
+    const cell_box view = view_box(metadata);
+    const picture_layout layout = picture_lay_out(view.rows, view.cols, metadata->picture_side);
     const int64_t block_bytes = (int64_t)sizeof(uint32_t) + layout.zoom * layout.zoom;
     return (double)(layout.height * layout.width * block_bytes);
 }

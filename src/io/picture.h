@@ -8,5 +8,5 @@
 bool picture_write(FILE *stream, const life_board *board, const life_metadata *metadata,
                    halolife_error *error);
 
-// The memory that rank 0 needs for a picture of the whole board.
+// The memory that rank 0 needs for a picture of the region, or else of the whole board.
 double picture_bytes(const life_metadata *metadata);

@@ -32,11 +32,24 @@ static row_range rows_of(cell_box box)
     return (row_range){box.top, box.top + box.rows};
 }
 
+static row_range cols_of(cell_box box)
+{
+    return (row_range){box.left, box.left + box.cols};
+}
+
+cell_box box_overlap(cell_box a, cell_box b)
+{
+    const row_range rows = range_overlap(rows_of(a), rows_of(b));
+    const row_range cols = range_overlap(cols_of(a), cols_of(b));
+    if (!range_count(rows) || !range_count(cols)) return (cell_box){0};
+    return (cell_box){rows.first, cols.first, range_count(rows), range_count(cols)};
+}
+
 // The last batch isn't full, and may be empty.
 void gather_own_words(live_reader *reader, cell_box box, word_visitor *visit, void *context)
 {
-    live_cursor cursor = {range_overlap(rows_of(box), board_band(reader->board)),
-                          {box.left, box.left + box.cols},
+    box = box_overlap(box, gather_whole_box(reader->board));
+    live_cursor cursor = {range_overlap(rows_of(box), board_band(reader->board)), cols_of(box),
                           reader->plain};
     for (int64_t count = BATCH_WORDS; count == BATCH_WORDS;) {
         wait_poll_watchdog();
@@ -88,12 +101,12 @@ void gather_words(live_reader *reader, cell_box box, int to, word_visitor *visit
     }
 }
 
-static bool visit_band(const life_board *board, word_visitor *visit, void *context,
+static bool visit_band(const life_board *board, cell_box box, word_visitor *visit, void *context,
                        halolife_error *error)
 {
     live_reader *reader = gather_open(board, error);
     if (!reader) return false;
-    gather_own_words(reader, gather_whole_box(board), visit, context);
+    gather_own_words(reader, box, visit, context);
     free(reader);
     return true;
 }
@@ -114,17 +127,23 @@ static void widen_box(void *context, const live_word *words, int64_t count)
     }
 }
 
-bool gather_live_box(const life_board *board, cell_box *box, halolife_error *error)
+bool gather_shrink_box(const life_board *board, cell_box *box, halolife_error *error)
 {
     int64_t edges[EDGES] = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
-    if (!visit_band(board, widen_box, edges, error)) return false;
+    if (!visit_band(board, *box, widen_box, edges, error)) return false;
     ranks_reduce(board_comm(board), edges, EDGES, MPI_INT64_T, MPI_MIN);
-    *box = (cell_box){0};
+    box->rows = box->cols = 0;
     if (edges[LEAST_ROW] != INT64_MAX)
         *box = (cell_box){edges[LEAST_ROW], edges[LEAST_COL],
                           1 - edges[MINUS_LAST_ROW] - edges[LEAST_ROW],
                           1 - edges[MINUS_LAST_COL] - edges[LEAST_COL]};
     return true;
+}
+
+bool gather_live_box(const life_board *board, cell_box *box, halolife_error *error)
+{
+    *box = gather_whole_box(board);
+    return gather_shrink_box(board, box, error);
 }
 
 typedef struct {
@@ -146,7 +165,7 @@ bool gather_live_digest(const life_board *board, int64_t left, int64_t top, uint
                         halolife_error *error)
 {
     digest_sum own = {left, top};
-    if (!visit_band(board, add_to_digest, &own, error)) return false;
+    if (!visit_band(board, gather_whole_box(board), add_to_digest, &own, error)) return false;
     *digest = own.sum;
     ranks_reduce(board_comm(board), digest, 1, MPI_UINT64_T, MPI_SUM);
     return true;

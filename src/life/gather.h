@@ -1,4 +1,5 @@
 // Going through a board's live cells, a few at a time: on their own ranks, or all on one.
+// A box may reach beyond the board, where no cell is alive.
 #pragma once
 
 #include "life/board.h"
@@ -14,6 +15,9 @@ static inline cell_box gather_whole_box(const life_board *board)
     return (cell_box){.rows = board_get_plan(board)->rows, .cols = board_get_plan(board)->cols};
 }
 
+// The cells that both have; all zero if there are none.
+cell_box box_overlap(cell_box a, cell_box b);
+
 // Takes the next words, in reading order.
 typedef void word_visitor(void *context, const live_word *words, int64_t count);
 
@@ -27,6 +31,9 @@ void gather_words(live_reader *reader, cell_box box, int to, word_visitor *visit
 
 // The smallest box around the live cells; all zero if there are none.
 bool gather_live_box(const life_board *board, cell_box *box, halolife_error *error);
+
+// Shrinks a box to the live cells in it. If there are none, it keeps its corner and has no size.
+bool gather_shrink_box(const life_board *board, cell_box *box, halolife_error *error);
 
 // The digest of the live cells, if the board's top-left cell is at x = left and y = top.
 bool gather_live_digest(const life_board *board, int64_t left, int64_t top, uint64_t *digest,

@@ -64,6 +64,7 @@ bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error
         {"--stats-every", agree_integer(options->stats_every)},
         {"--frames", agree_text(options->frames)},
         {"--frames-every", agree_integer(options->frames_every)},
+        {"--region", agree_text(options->region.width ? region_text(options->region).text : NULL)},
         {"--trace", agree_text(options->trace)},
         {"--json", agree_flag(options->json)},
         {"--checkpoint", agree_text(options->checkpoint)},

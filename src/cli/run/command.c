@@ -9,6 +9,7 @@
 #include "cli/run/epochs.h"
 #include "cli/run/files.h"
 #include "cli/run/records.h"
+#include "cli/run/region.h"
 #include "cli/run/start.h"
 #include "cli/run/summary.h"
 #include "cli/signals.h"
@@ -55,6 +56,7 @@ static void announce(const life_run *run)
                       run->options.halo_depth, plan->halo_depth,
                       plan->halo_depth == edge_most_depth(plan->cols) ? ", or larger than 16 GB"
                                                                       : "");
+    run_region_warn(run);
     run_disk_warn(run);
     if (run->resumed && !run->options.dry_run)
         print_message(run->job, "resuming from %s at generation %" PRId64 " of %" PRId64,

@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+enum { HEADER_BYTES = 16000 }; // what a file may take however few cells it shows
+
 static const char rle_advice[] = "; an .rle or .rle.gz takes room for the live cells alone";
 
 typedef struct {
@@ -52,6 +54,12 @@ static double snapshot_bytes(const life_run *run)
     return (double)run->metadata.rows * (double)divide_up(run->metadata.cols, 8);
 }
 
+static double shown_cells(const life_metadata *metadata)
+{
+    const cell_box view = view_box(metadata);
+    return (double)view.rows * (double)view.cols;
+}
+
 // What a run's files take on one disk, beyond what they take there now.
 typedef struct {
     disk_space disk;
@@ -84,10 +92,13 @@ static disk_need need_for_board(const life_run *run, disk_space disk, double tex
             (options->checkpoint_every && options->checkpoint_every < options->request.generations))
             add_file(&need, options->checkpoint, bytes, bytes);
     }
+    const life_metadata shown = run_output_metadata(run);
+    // However many cells are alive elsewhere, a region takes a character and a line end for each.
+    if (shown.region.width) text_bytes = fmin(text_bytes, 2 * shown_cells(&shown) + HEADER_BYTES);
     for (int i = 0; i < options->output_count; i++) {
         const char *path = options->outputs[i];
         // A picture is as large as a frame, however many cells it shows.
-        const double picture_bytes = output_bytes(path, &run->metadata);
+        const double picture_bytes = output_bytes(path, &shown);
         const double bytes = output_is_snapshot(path) ? snapshot_bytes(run)
                              : picture_bytes > 0      ? fmin(text_bytes, picture_bytes / 4)
                                                       : text_bytes;
@@ -200,8 +211,9 @@ static bool check_epoch(life_run *run, halolife_error *error)
     find_records(run, run->records.keeps, records);
     records[STATS].bytes = most_row_bytes / 2 * (double)board_counts_in(epoch);
     // A frame takes at most a byte for a block of cells, and no more than two bits for a cell.
+    const life_metadata frame = run_frame_metadata(run);
     records[FRAMES].bytes =
-        fmin(output_bytes("frame.png", &run->metadata) / 4, 2 * snapshot_bytes(run) + 16e3);
+        fmin(output_bytes("frame.png", &frame) / 4, shown_cells(&frame) / 4 + HEADER_BYTES);
     records[TRACE].bytes = board_partition(run->board)->strips *
                            (most_row_bytes * steps + records[TRACE].disk.block_bytes);
     const double text_bytes =

@@ -18,9 +18,10 @@ static const double SHARED_CODE_BYTES = 12e6;
 static double further_bytes(const life_run *run)
 {
     const run_options *options = &run->options;
-    double picture = options->frames ? output_bytes("frame.png", &run->metadata) : 0;
+    const life_metadata frame = run_frame_metadata(run), output = run_output_metadata(run);
+    double picture = options->frames ? output_bytes("frame.png", &frame) : 0;
     for (int i = 0; i < options->output_count; i++)
-        picture = fmax(picture, output_bytes(options->outputs[i], &run->metadata));
+        picture = fmax(picture, output_bytes(options->outputs[i], &output));
     return SHARED_CODE_BYTES + picture + (options->verify ? verify_bytes(run->plan) : 0);
 }
 

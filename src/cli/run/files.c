@@ -60,6 +60,12 @@ static bool check_purposes(const run_options *options, halolife_error *error)
             ok = ok && identity_check_distinct(written[j], output, error);
         // A file may be advanced in place, but not while a resume could still need it.
         if (options->checkpoint) ok = ok && identity_check_distinct(input, output, error);
+        if (ok && options->region.width && input.path && !output_is_snapshot(output.path) &&
+            identity_is_same(input.path, output.path))
+            return error_invalid(error,
+                                 "--output would replace the input %s with only its --region; give "
+                                 "the output a name of its own",
+                                 output.path);
     }
     return ok;
 }
@@ -116,11 +122,11 @@ bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
 bool run_files_write_outputs(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
-    const life_metadata metadata = run_metadata(run);
+    const life_metadata metadata = run_output_metadata(run);
     bool ok = true;
     for (int i = 0; i < options->output_count; i++)
         if (!output_write(options->outputs[i], run->board, &metadata,
                           ok ? error : &(halolife_error){HALOLIFE_OK}))
             ok = false;
-    return ok && (!options->print_board || output_print(stdout, run->board, error));
+    return ok && (!options->print_board || output_print(stdout, run->board, &metadata, error));
 }

@@ -1,6 +1,10 @@
 #include "cli/run/options.h"
 
+#include "io/output.h"
+
 #include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool read_input(void *settings, const char *name, const char *text, halolife_error *error)
@@ -28,6 +32,44 @@ static bool read_interval(void *settings, const char *name, const char *text, ha
         return duration_parse(name, text, 1, &o->checkpoint_microseconds, error);
     return option_read_whole(name, text, 1, BOARD_MAX_GENERATION, (uint64_t *)&o->checkpoint_every,
                              error);
+}
+
+static bool read_coordinate(const char *text, int64_t *value)
+{
+    text += strspn(text, " \t");
+    const bool negative = *text == '-';
+    uint64_t size;
+    if (!option_read_whole("", text + negative, 0, PATTERN_MAX_COORDINATE, &size,
+                           &(halolife_error){HALOLIFE_OK}))
+        return false;
+    *value = negative ? -(int64_t)size : (int64_t)size;
+    return true;
+}
+
+static bool read_region(void *settings, const char *name, const char *text, halolife_error *error)
+{
+    enum { X, Y, WIDTH, HEIGHT, PARTS };
+    char *copy = strdup(text), *rest = copy;
+    if (!copy) return error_no_memory(error);
+    int64_t parts[PARTS];
+    bool ok = true;
+    for (int i = 0; ok && i < PARTS; i++)
+        ok = rest && read_coordinate(strsep(&rest, ","), &parts[i]);
+    ok = ok && !rest;
+    free(copy);
+    if (!ok)
+        return error_invalid(error,
+                             "%s must be X,Y,W,H, such as -10,-10,50,50: four whole numbers within "
+                             "2e18 of 0, not '%s'",
+                             name, text);
+    if (min64(parts[WIDTH], parts[HEIGHT]) < 1 ||
+        max64(parts[WIDTH], parts[HEIGHT]) > BOARD_MAX_SIDE)
+        return error_invalid(
+            error, "%s ends in a width and a height, which must be from 1 to %" PRId64 ", not '%s'",
+            name, BOARD_MAX_SIDE, text);
+    ((run_options *)settings)->region =
+        (life_region){parts[X], parts[Y], parts[WIDTH], parts[HEIGHT]};
+    return true;
 }
 
 #define OPTION_SETTINGS run_options
@@ -80,6 +122,10 @@ static const cli_option table[] = {
     {"--frames", "DIR", "PNG pictures for a film", OPTION_PATH(frames)},
     {"--frames-every", "N", "Generations between them (default: 1)", .needs = "--frames",
      OPTION_WHOLE(frames_every, 1, BOARD_MAX_GENERATION)},
+    {"--region", "X,Y,W,H",
+     "Pictures, frames and pattern files show only W x H cells, from X,Y to the right and down; "
+     "0,0 is the board's middle. Snapshots and checkpoints stay whole",
+     .read = read_region},
     {"--trace", "DIR", "Each strip's clock, as CSV", OPTION_PATH(trace)},
     {"--json", NULL, "One JSON object instead of the summary", OPTION_FLAG(json)},
 
@@ -111,6 +157,7 @@ const args_syntax run_syntax = {
            "Examples:\n"
            "  halolife run 2000 2000 1e3 --boundary torus --stats population.csv\n"
            "  halolife run --input acorn.rle --generations 5206 --output acorn.png\n"
+           "  halolife run 1e4 1e4 100 --region -100,-50,200,100 --output middle.png\n"
            "  mpirun -np 2 halolife run 1e4 1e4 100 --checkpoint saved.pbm --resume\n"
            "  halolife run 4e6 4e6 1000 --dry-run --nodes 64 --ranks 128 --threads 4\n\n"
            "A whole number may have an exponent, as in 1e6 or 2.5e3. "
@@ -120,6 +167,13 @@ const args_syntax run_syntax = {
     .operands = {{"ROWS", ROWS}, {"COLS", COLS}, {"GENERATIONS", GENERATIONS}},
     .advice = "see 'halolife run --help'",
 };
+
+static bool shows_cells(const run_options *o)
+{
+    bool any = o->frames || o->print_board;
+    for (int i = 0; i < o->output_count; i++) any |= !output_is_snapshot(o->outputs[i]);
+    return any;
+}
 
 static bool check_together(const run_options *o, const args_line *line, halolife_error *error)
 {
@@ -136,6 +190,10 @@ static bool check_together(const run_options *o, const args_line *line, halolife
     const char *of_soup = args_given(line, "--seed") ? "--seed" : "--density";
     if (o->input && args_given(line, of_soup))
         return error_invalid(error, "%s is for a random start and can't go with --input", of_soup);
+    if (o->region.width && !shows_cells(o))
+        return error_invalid(error,
+                             "--region needs --frames, or an --output that is .png, .rle, .rle.gz, "
+                             ".cells or -; a .pbm or a checkpoint always holds the whole board");
     if (o->print_board && o->json)
         return error_invalid(error, "--output - and --json both need standard output; write the "
                                     "board to a file, such as board.cells");

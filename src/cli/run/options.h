@@ -29,6 +29,7 @@ typedef struct {
     const char *outputs[RUN_MAX_OUTPUTS]; // the files, without "-"
     int output_count;
     bool print_board, json;
+    life_region region;
     const char *stats, *frames;
     int64_t stats_every, frames_every; // 1
 

@@ -143,13 +143,32 @@ void run_records_add_epoch(life_run *run)
     keep(run, &run->records.keeps.trace, flush_trace);
 }
 
+typedef struct {
+    char text[PATH_MAX + 32];
+} frame_path;
+
+static frame_path path_of_frame(const life_run *run, int64_t generation)
+{
+    frame_path path;
+    snprintf(path.text, sizeof path.text, "%s/" SERIES_FRAME_NAME, run->options.frames, generation);
+    return path;
+}
+
+// A view depends on the one before it, which a resumed run reads from the previous frame.
+static bool move_view(life_run *run, halolife_error *error)
+{
+    life_region *view = &run->records.view;
+    const int64_t previous = run_generation(run) - run->options.frames_every;
+    if (!view->width && previous >= run->origin.generation)
+        *view = view_of_frame(run->job->comm, path_of_frame(run, previous).text);
+    return view_follow(run->board, &run->metadata, view, error);
+}
+
 static bool write_frame(life_run *run, halolife_error *error)
 {
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/" SERIES_FRAME_NAME, run->options.frames, run_generation(run));
-    life_metadata whole = run_metadata(run);
-    whole.unbounded = false; // or each frame would be cropped to a size of its own
-    return output_write(path, run->board, &whole, error);
+    if (run_frames_follow_life(run) && !move_view(run, error)) return false;
+    const life_metadata metadata = run_frame_metadata(run);
+    return output_write(path_of_frame(run, metadata.generation).text, run->board, &metadata, error);
 }
 
 void run_records_add_frame(life_run *run)

@@ -95,8 +95,17 @@ void run_setting_print(FILE *out, const run_setting *setting)
     else
         fprintf(out, "start       soup, seed %" PRIu64 ", density %s\n", options->seed,
                 number_exact(options->density).text);
+    if (setting->run->region.width)
+        fprintf(out, "region      %s\n", region_text(setting->run->region).text);
     print_engine(out, setting);
     print_devices(out, setting);
+}
+
+static json_t *region_as_json(life_region region)
+{
+    if (!region.width) return json_null();
+    return json_pack("[IIII]", (json_int_t)region.x, (json_int_t)region.y, (json_int_t)region.width,
+                     (json_int_t)region.height);
 }
 
 void run_setting_print_json(const run_setting *setting, json_t *more)
@@ -111,6 +120,7 @@ void run_setting_print_json(const run_setting *setting, json_t *more)
     json_object_set_new(o, "cols", json_integer(metadata->cols));
     json_object_set_new(o, "rule", json_string(rule));
     json_object_set_new(o, "boundary", json_string(metadata->torus ? "torus" : "dead"));
+    json_object_set_new(o, "region", region_as_json(setting->run->region));
     json_object_set_new(o, "version", json_string(halolife_version()));
     json_object_set_new(o, "nodes", json_integer(setting->nodes));
     json_object_set_new(o, "ranks", json_integer(setting->ranks));

@@ -4,6 +4,7 @@
 #include "base/os/wall.h"
 #include "cli/run/checkpoint.h"
 #include "cli/run/disk.h"
+#include "cli/run/region.h"
 #include "cli/signals.h"
 #include "cli/team.h"
 #include "files/pipe.h"
@@ -23,7 +24,9 @@ static bool check_metadata(life_run *run, halolife_error *error)
                              " more would pass the limit of %" PRId64,
                              from, generations, BOARD_MAX_GENERATION);
     run->last_generation = from + generations;
-    return !run->options.print_board || output_check_print(&run->metadata, error);
+    if (!run_region_fit(run, error)) return false;
+    const life_metadata shown = run_output_metadata(run);
+    return !run->options.print_board || output_check_print(&shown, error);
 }
 
 static int64_t count_ranks(const life_run *run)

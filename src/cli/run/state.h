@@ -10,6 +10,7 @@
 #include "cli/run/options.h"
 #include "files/lock.h"
 #include "io/stats.h"
+#include "io/view.h"
 
 typedef struct {
     bool stats, frames, trace;
@@ -20,6 +21,7 @@ typedef struct {
     halolife_error failure; // the first
     stats_file stats;       // on rank 0
     int64_t *populations;
+    life_region view; // of the latest frame, if the frames follow life
     // For the room on the disk: the latest population, the run's age when it is next counted, and
     // the most that the records have taken so far.
     int64_t population, next_count;
@@ -35,6 +37,7 @@ typedef struct {
     life_board *board;      // not in a dry run
     halolife_error misfit;  // in a dry run: the plan's, or else why its files don't fit on the disk
     life_metadata metadata; // at the origin
+    life_region region;     // --region, within the board if that is bounded
     bool sparse;            // its input is a pattern that should leave most of the board empty
     board_epoch epoch;      // the latest
     verify_scope verification; // with --verify
@@ -92,11 +95,36 @@ static inline check_means run_check_means(const life_run *run)
     return run->options.dry_run ? BY_LOOKING : BY_TRYING;
 }
 
-// For the files of the board as it is now.
+// Of the whole board as it is now.
 static inline life_metadata run_metadata(const life_run *run)
 {
     life_metadata metadata = run->metadata;
     metadata.generation = run_generation(run);
+    return metadata;
+}
+
+// For its outputs. A dry run may ask too, so the generation is the origin's unless there is a
+// board.
+static inline life_metadata run_output_metadata(const life_run *run)
+{
+    life_metadata metadata = run->board ? run_metadata(run) : run->metadata;
+    metadata.region = run->region;
+    return metadata;
+}
+
+static inline bool run_frames_follow_life(const life_run *run)
+{
+    return run->metadata.unbounded && !run->region.width;
+}
+
+// Until a film that follows life has a view, it counts as the one that takes the most memory.
+static inline life_metadata run_frame_metadata(const life_run *run)
+{
+    life_metadata metadata = run_output_metadata(run);
+    if (!run_frames_follow_life(run)) return metadata;
+    const life_region costliest = {.width = VIEW_FRAME_SIDE, .height = VIEW_FRAME_SIDE};
+    metadata.region = run->records.view.width ? run->records.view : costliest;
+    metadata.picture_side = VIEW_FRAME_SIDE;
     return metadata;
 }
 
