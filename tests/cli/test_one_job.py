@@ -48,6 +48,7 @@ def check_refusal(done, pattern):
         (FILES, "--stats-every 2", "1", "2"),
         (FILES, "--frames g", "f", "g"),
         (FILES, "--frames-every 2", "1", "2"),
+        (FILES, "--region -1,2,3,4e0", "none", "-1,2,3,4"),
         (RUN, "--trace t", "none", "t"),
         (RUN, "--json", "it off", "it on"),
         (RUN, "--checkpoint c", "none", "c"),

@@ -55,7 +55,7 @@ def test_json_says_what_ran():
         **{"population": alone["population"], "digest": alone["digest"]},
         **{"ranks": 2, "threads": 2, "oversubscribed": len(os.sched_getaffinity(0)) < 4},
         **{"kernel": "portable", "halo_depth": 4, "max_delay": 12, "moves": 0, "rows_moved": 0},
-        **{"devices": 0, "device_memory_bytes": None},
+        **{"devices": 0, "device_memory_bytes": None, "region": None},
         **{"skip": True, "computed_share": 1, "period": None},
         **{"circuit": {"operations": 17.5, "code": "portable"}},
     }

@@ -43,6 +43,7 @@ def among_the_files_that_recipes_name(tmp_path, monkeypatch):
         ("guides/running.md", "--dry-run --nodes"),
         ("reference/output.md", "--input board.pbm"),
         ("guides/running.md", "--stats-every 10"),
+        ("guides/running.md", "--output middle.png"),
         ("reference/output.md", "--output soup.pbm"),
         ("reference/output.md", "--boundary torus"),
         ("reference/patterns.md", "--input gun.rle --rows"),
@@ -59,7 +60,7 @@ def test_a_recipe(page, words):
 
 @pytest.mark.parametrize(
     "board",
-    [["run", "--input", "gun.rle", "--generations", 300], [1, 333, 300]],
+    [["run", "--input", "gun.rle", "--generations", 300, "--region", "-2,-2,45,25"], [1, 333, 300]],
     ids=["gun", "row"],
 )
 def test_a_film_of_frames_with_an_odd_side(board):

@@ -53,7 +53,7 @@ def test_nothing_is_spent_on_a_bound_that_is_not_reached(bound, ranks, threads, 
     assert (reply["halo_depth"] >= 30, reply["verified"]) == (True, "board")
     assert reply["peak_memory_bytes"] < 64e6
     assert golly.cells("end.rle") == golly.cells("blinker.rle")
-    assert 1 <= np.count_nonzero(np.asarray(Image.open("film/frame-000000000001.png"))) <= 3
+    assert np.count_nonzero(np.asarray(Image.open("film/frame-000000000001.png"))) == 3 * 16**2
     assert sum(path.stat().st_size for path in tmp_path.rglob("*.*")) < 200e3
 
 
