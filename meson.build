@@ -31,7 +31,7 @@ xxhash = declare_dependency(
 openmp = dependency('openmp', version: '>=4.5')  # places
 node_deps = [kernels_dep, openmp, dependency('threads'), xxhash, cc.find_library('m')]
 io_deps = [dependency('zlib', version: '>=1.2.9'),  # gzfread
-           dependency('libpng', version: '>=1.6.0', include_type: 'system')]  # png_image
+           dependency('libpng', version: '>=1.6.0', include_type: 'system')]
 cli_deps = [dependency('jansson', version: '>=2.8')]  # s? in json_pack
 
 # CPATH, CFLAGS or another dependency's directory can put an older header before pkg-config's.
@@ -75,6 +75,7 @@ subdir('src/base')
 subdir('src/sync')
 subdir('src/life')
 subdir('src/life/backends/opencl')
+subdir('src/ensemble')
 subdir('src/analysis')
 subdir('src/files')
 subdir('src/formats')
@@ -84,7 +85,7 @@ subdir('src/cosim')
 subdir('src/cli')
 
 engine = static_library('engine', base_sources, sync_sources, life_sources, tiled_sources,
-                        opencl_sources, include_directories: includes,
+                        opencl_sources, ensemble_sources, include_directories: includes,
                         dependencies: [engine_deps, likwid], pic: true)
 engine_dep = declare_dependency(link_with: engine, include_directories: includes,
                                 dependencies: [engine_deps, likwid])
@@ -93,7 +94,7 @@ io = static_library('io', analysis_sources, files_sources, formats_sources, io_s
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 
 program_deps = [io_dep, cli_deps, has_cosim ? fmi_deps : []]
-halolife = executable('halolife', cli_sources,
+halolife = executable('halolife', cli_sources, ensemble_job_sources, ensemble_command,
                       has_cosim ? [fmi_sources, cosim_sources, cosim_command] : cosim_absent,
                       dependencies: program_deps, override_options: cold_code, install: true)
 

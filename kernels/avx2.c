@@ -46,10 +46,15 @@ static inline bool any_bit(vec v)
     return !_mm256_testz_si256((__m256i)v, (__m256i)v);
 }
 
+#include "kernels/batch_passes.h"
+#include "kernels/batch_step.h"
 #include "kernels/convert.h"
 #include "kernels/step.h"
 #include "kernels/tile_gather.h"
 #include "kernels/tile_step.h"
 
-const life_kernel kernel_avx2 = {"avx2", LANES,  5e10,  2,      step,
-                                 pack,   unpack, count, gather, advance};
+static const batch_kernel batch = {step_panel,     step_mixed,  wrap_plane, copy_plane,
+                                   compare_planes, count_plane, fold_plane};
+
+const life_kernel kernel_avx2 = {"avx2", LANES, 5e10,   2,       step,  pack,
+                                 unpack, count, gather, advance, &batch};

@@ -67,10 +67,15 @@ static inline bool any_bit(vec v)
     return _mm512_test_epi64_mask((__m512i)v, (__m512i)v);
 }
 
+#include "kernels/batch_passes.h"
+#include "kernels/batch_step.h"
 #include "kernels/convert.h"
 #include "kernels/step.h"
 #include "kernels/tile_gather.h"
 #include "kernels/tile_step.h"
 
-const life_kernel kernel_avx512 = {"avx512", LANES,  1.5e11, 3.3,    step,
-                                   pack,     unpack, count,  gather, advance};
+static const batch_kernel batch = {step_panel,     step_mixed,  wrap_plane, copy_plane,
+                                   compare_planes, count_plane, fold_plane};
+
+const life_kernel kernel_avx512 = {"avx512", LANES, 1.5e11, 3.3,     step,  pack,
+                                   unpack,   count, gather, advance, &batch};

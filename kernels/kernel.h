@@ -36,6 +36,10 @@ typedef struct {
     int vectors;
     bool wraps;        // a row's two ends are neighbours; otherwise the cells beyond them are dead
     kernel_place wall; // a cell that is dead in every new row; word -1 if there is none
+    // If not 0, the vectors are a panel of a batch with this width (see batch_kernel.h), and the
+    // two members above are unused.
+    int batch_width;
+    bool inverts; // the new cells of a batch, which is how it runs a rule with B0
 } kernel_shape;
 
 // A loop that was compiled for one circuit and one shape, and that runs `rounds` >= 1 times.
@@ -45,7 +49,8 @@ typedef void machine_code(uint64_t *rows, int64_t rounds);
 // window's part. From CODE_TWICE on, a round takes two rows, or a tile through two generations.
 enum { CODE_DOWN, CODE_UP, CODE_TWICE = TILE_WINDOW / TILE_PART, CODE_FORMS = 2 * CODE_TWICE };
 
-// What takes cells from an even generation to the next, or from an odd one.
+// What takes cells from an even generation to the next, or from an odd one. In a batch, the two
+// differ only in the plane that they read.
 typedef struct {
     rule_table table;
     const life_circuit *circuit; // NULL in the reference
@@ -58,6 +63,12 @@ typedef struct {
     kernel_phase phases[2];
     kernel_shape shape;
 } kernel_routine;
+
+static inline bool routine_alternates(const kernel_routine *routine)
+{
+    return routine->shape.batch_width ||
+           !table_equal(&routine->phases[0].table, &routine->phases[1].table);
+}
 
 // For i from 0 to count - 1, in that order, overwrites row i with the next state of row i + 1.
 // Row i starts at rows + i * pitch. The pitch is a row's words, or minus that to go up the board.
@@ -81,6 +92,7 @@ typedef unsigned kernel_advance(const kernel_routine *routine, tile_cells *next,
                                 const tile_window *window, tile_pass *pass);
 
 typedef struct code_target code_target;
+typedef struct batch_kernel batch_kernel;
 
 typedef struct {
     const char *name;
@@ -93,6 +105,7 @@ typedef struct {
     kernel_count *count;
     kernel_gather *gather;
     kernel_advance *advance;
+    const batch_kernel *batch; // NULL in the reference
 } life_kernel;
 
 extern const life_kernel kernel_avx512, kernel_avx2, kernel_neon, kernel_portable, kernel_reference;

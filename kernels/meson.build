@@ -21,7 +21,7 @@ rule_sources = files('rule/name.c', 'rule/notation.c', 'rule/parse.c', 'rule/rul
 circuit_sources = files('circuit/build.c', 'circuit/circuit.c', 'circuit/find.c', 'circuit/match.c',
                         'circuit/netlist.c', 'circuit/problem.c', 'circuit/search.c')
 code_sources = files('code/arm.c', 'code/assemble.c', 'code/flow.c', 'code/schedule.c', 'code/x86.c')
-kernels = static_library('kernels', 'dispatch.c', 'program.c', 'reference.c', 'trial.c',
+kernels = static_library('kernels', 'batch.c', 'dispatch.c', 'program.c', 'reference.c', 'trial.c',
                          rule_sources, circuit_sources, code_sources, link_whole: kernel_libraries,
                          include_directories: includes, pic: true)
 kernels_dep = declare_dependency(link_with: kernels, include_directories: includes)

@@ -38,14 +38,19 @@ static inline bool any_bit(vec v)
     return v[0] | v[1];
 }
 
+#include "kernels/batch_passes.h"
+#include "kernels/batch_step.h"
 #include "kernels/convert.h"
 #include "kernels/step.h"
 #include "kernels/tile_gather.h"
 #include "kernels/tile_step.h"
 
-const life_kernel kernel_portable = {"portable", LANES,  2e10,  2,      step,
-                                     pack,       unpack, count, gather, advance};
+static const batch_kernel batch = {step_panel,     step_mixed,  wrap_plane, copy_plane,
+                                   compare_planes, count_plane, fold_plane};
+
+const life_kernel kernel_portable = {"portable", LANES, 2e10,   2,       step,  pack,
+                                     unpack,     count, gather, advance, &batch};
 #if defined(__aarch64__)
-const life_kernel kernel_neon = {"neon", LANES,  2e10,  2,      step,
-                                 pack,   unpack, count, gather, advance};
+const life_kernel kernel_neon = {"neon", LANES, 2e10,   2,       step,  pack,
+                                 unpack, count, gather, advance, &batch};
 #endif

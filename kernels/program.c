@@ -94,6 +94,7 @@ static bool has_form(const kernel_phase *phase, int lanes, kernel_shape shape, i
 {
     if (form >= CODE_TWICE && !table_is_life_like(&phase->table)) return false;
     form %= CODE_TWICE;
+    if (shape.batch_width) return form == CODE_DOWN;
     return shape.vectors ? form <= CODE_UP : TILE_PART * (form + 1) % tile_part_rows(lanes) == 0;
 }
 
@@ -104,6 +105,8 @@ static code_flow flow_of_form(const kernel_routine *routine, int phase, flow_fea
                                             routine->phases[!phase].circuit};
     const int times = 1 + form / CODE_TWICE;
     form %= CODE_TWICE;
+    if (routine->shape.batch_width)
+        return flow_of_panel(circuits[0], features, routine->shape, phase, times);
     if (routine->shape.vectors)
         return flow_of_rows(circuits[0], features, routine->shape, form == CODE_DOWN, times);
     return flow_of_window(circuits, features, TILE_PART * (form + 1) / features.lanes, times);
@@ -133,7 +136,7 @@ static bool write_code(owned_routine *owned, const code_target *target, halolife
     code_buffer *code = &owned->code;
     code->room = (size_t)(operations * 8 * KERNEL_MAX_VECTORS * 7 * 11);
     code->bytes = map_writable(code->room);
-    const bool alternates = !table_equal(&phases[0].table, &phases[1].table);
+    const bool alternates = routine_alternates(&owned->routine);
     for (int i = 0; i <= alternates; i++)
         if (!code->bytes || !write_phase(owned, i, target)) return error_no_memory(error);
     if (!alternates) phases[1] = phases[0];
@@ -149,7 +152,8 @@ static const kernel_routine *find_routine(kernel_program *program, kernel_shape 
     for (const owned_routine *owned = program->routines; owned; owned = owned->next) {
         const kernel_shape its = owned->routine.shape;
         if (its.vectors == shape.vectors && its.wraps == shape.wraps &&
-            its.wall.word == shape.wall.word && its.wall.bit == shape.wall.bit)
+            its.wall.word == shape.wall.word && its.wall.bit == shape.wall.bit &&
+            its.batch_width == shape.batch_width && its.inverts == shape.inverts)
             return &owned->routine;
     }
     owned_routine *owned = calloc(1, sizeof *owned);

@@ -27,8 +27,8 @@ void program_destroy(kernel_program *program); // with its routines; takes NULL
 
 circuit_use program_describe(const kernel_program *program);
 
-// For kernel_step and for kernel_advance, or NULL if it fails. Each is compiled at the first call,
-// so calls must not run at once.
+// For kernel_step or a batch, and for kernel_advance, or NULL if it fails. Each is compiled at the
+// first call, so calls must not run at once.
 const kernel_routine *program_for_rows(kernel_program *program, kernel_shape shape,
                                        halolife_error *error);
 const kernel_routine *program_for_tiles(kernel_program *program, halolife_error *error);

@@ -1,6 +1,7 @@
 #include "kernels/trial.h"
 
 #include "base/error.h"
+#include "kernels/batch_kernel.h"
 #include "kernels/reference.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ typedef struct {
     _Alignas(64) uint64_t rows[ROWS * KERNEL_MAX_WORDS];
     uint8_t cells[ROWS][1 + MAX_CELLS + 1], next[MAX_CELLS]; // from the top down
     uint64_t random;
+    _Alignas(64) uint64_t batch[]; // ROWS of a batch, for the routine of a panel
 } row_trial;
 
 static uint64_t draw(uint64_t *random)
@@ -58,6 +60,43 @@ static bool try_rows(row_trial *t, const life_kernel *kernel, const kernel_routi
     return right;
 }
 
+static void read_slot(uint8_t *cells, const uint64_t *vectors, int lanes, int slot, int count)
+{
+    for (int x = 0; x < count; x++) cells[x] = vectors[x * lanes + slot / 64] >> slot % 64 & 1;
+}
+
+static bool try_panel(row_trial *t, const life_kernel *kernel, const kernel_routine *routine,
+                      int plane)
+{
+    const int lanes = kernel->lanes, cols = routine->shape.vectors;
+    const ptrdiff_t width = (ptrdiff_t)routine->shape.batch_width * lanes;
+    const ptrdiff_t pitch = BATCH_PLANES * width;
+    for (int i = 0; i < ROWS * pitch; i++) t->batch[i] = draw(&t->random);
+    const uint64_t *from = t->batch + plane * width, *to = t->batch + !plane * width + lanes;
+    kernel->batch->step_panel(routine, plane, t->batch + plane * width + lanes, ROWS - 2);
+
+    // The same again must change nothing, but for one cell that is turned over.
+    const int turned = (int)(draw(&t->random) % ((uint64_t)64 * lanes));
+    t->batch[(to - t->batch) + (1 + plane * 2) * pitch + turned / 64] ^= UINT64_C(1) << turned % 64;
+    const batch_mask changed =
+        kernel->batch->step_panel(routine, plane, t->batch + plane * width + lanes, ROWS - 2);
+
+    bool right = true;
+    for (int slot = 0; slot < 64 * lanes; slot++) {
+        right &= mask_has(&changed, slot) == (slot == turned);
+        for (int y = 0; y < ROWS; y++)
+            read_slot(t->cells[y], from + y * pitch, lanes, slot, cols + 2);
+        for (int y = 1; y < ROWS - 1; y++) {
+            reference_row(t->next, t->cells[y - 1] + 1, t->cells[y] + 1, t->cells[y + 1] + 1, cols,
+                          &routine->phases[plane].table);
+            read_slot(t->cells[y - 1], to + y * pitch, lanes, slot, cols);
+            for (int x = 0; x < cols; x++)
+                right &= t->cells[y - 1][x] == (t->next[x] ^ routine->shape.inverts);
+        }
+    }
+    return right;
+}
+
 // A pass takes a part of this height for these rows.
 static bool try_tile(uint64_t *random, const life_kernel *kernel, const kernel_routine *routine,
                      int height, tile_pass pass)
@@ -74,12 +113,17 @@ static bool try_tile(uint64_t *random, const life_kernel *kernel, const kernel_r
 bool trial_of_routine(const life_kernel *kernel, const kernel_routine *routine,
                       halolife_error *error)
 {
-    row_trial *t = aligned_alloc(_Alignof(row_trial), sizeof *t);
+    const size_t batch_vectors = (size_t)ROWS * BATCH_PLANES * routine->shape.batch_width;
+    row_trial *t =
+        aligned_alloc(_Alignof(row_trial), sizeof *t + batch_vectors * sizeof(batch_mask));
     if (!t) return error_no_memory(error);
     t->random = UINT64_C(0x9e3779b97f4a7c15);
     bool right = true;
-    const int phases = 2 - table_equal(&routine->phases[0].table, &routine->phases[1].table);
-    for (int phase = 0; phase < phases; phase++) {
+    for (int phase = 0; phase <= routine_alternates(routine); phase++) {
+        if (routine->shape.batch_width) {
+            right &= try_panel(t, kernel, routine, phase);
+            continue;
+        }
         for (int down = 0; routine->shape.vectors && down < 2; down++)
             right &= try_rows(t, kernel, routine, phase, down);
         for (int form = 0; !routine->shape.vectors && form < CODE_FORMS; form++)

@@ -135,7 +135,7 @@ static test_bed make_bed(const backend_spec *spec)
             fail("out of memory");
     }
     for (int64_t row = 0; row < bed.rows.end; row++)
-        soup_row(bed.plain + row * plain_bytes, 1, 0.5, row, spec->cols);
+        soup_row(bed.plain + row * plain_bytes, soup_prepare(1, 0.5), row, spec->cols);
     return bed;
 }
 

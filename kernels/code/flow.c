@@ -1,6 +1,8 @@
-// A row and a window are both a line of columns, along which a circuit runs pair by pair. A node is
-// made when it is first needed, which leaves out what the ends of the line don't need.
+// A row, a window and a panel are each a line of columns, along which a circuit runs pair by pair.
+// A node is made when it is first needed, which leaves out what the ends of the line don't need.
 #include "kernels/code/flow.h"
+
+#include "kernels/batch_kernel.h"
 
 #include <stdlib.h>
 
@@ -13,12 +15,18 @@ typedef struct {
     const life_circuit *circuit;
     flow_features features;
     int vectors;
-    enum { ENDS_DEAD, ENDS_JOINED, ENDS_OF_WINDOW } ends;
+    enum { ENDS_DEAD, ENDS_JOINED, ENDS_OF_WINDOW, ENDS_IN_MEMORY } ends;
     int pitch;       // in bytes; 0 in a window
     int lines, line; // rows or generations that a round computes, and the one at hand
-    int loads[MOST_LINES + 2][KERNEL_MAX_VECTORS];         // these three hold nodes
-    int columns[MOST_LINES][MOST_COLUMNS][COLUMN_SIGNALS]; // from column -1 on
+    // In a panel: how many vectors further on the other plane is, and whether new cells are
+    // inverted.
+    int other_plane;
+    bool inverts;
+    // The rest hold nodes. Columns are from -1 on.
+    int loads[MOST_LINES + 2][MOST_COLUMNS];
+    int columns[MOST_LINES][MOST_COLUMNS][COLUMN_SIGNALS];
     int pair[PAIR_MAX_GATES];
+    int changes; // in a panel so far
 } flow_builder;
 
 static int add(flow_builder *b, flow_node node)
@@ -96,7 +104,7 @@ static memory_place place_of(const flow_builder *b, int row, int x)
 
 static int load(flow_builder *b, int row, int x)
 {
-    int *node = &b->loads[row][x];
+    int *node = &b->loads[row][x + 1];
     return *node != UNMADE ? *node
                            : (*node = add(b, (flow_node){OP_LOAD, .place = place_of(b, row, x)}));
 }
@@ -141,8 +149,8 @@ static int column_signal(flow_builder *b, int x, int signal)
 {
     int *node = &b->columns[b->line][x + 1][signal];
     if (*node != UNMADE) return *node;
-    if (x < 0) return *node = across_end(b, column_signal(b, b->vectors - 1, signal), true);
-    if (x >= b->vectors) return *node = across_end(b, column_signal(b, 0, signal), false);
+    if (b->ends != ENDS_IN_MEMORY && (x < 0 || x >= b->vectors))
+        return *node = across_end(b, column_signal(b, x < 0 ? b->vectors - 1 : 0, signal), x < 0);
     if (signal < COLUMN_CELLS) return *node = make_cell(b, x, signal);
     // In a window, one difference is the other shifted, which saves shifting a cell.
     const int upper = find_difference(b->circuit, 0, 1);
@@ -163,6 +171,23 @@ static int pair_signal(flow_builder *b, int x, int signal)
     return *node;
 }
 
+// A panel's new cell replaces that of two generations before, with which it is compared.
+static void replace_cell(flow_builder *b, int x, int next)
+{
+    const memory_place place = place_of(b, b->line + 1, b->other_plane + x);
+    if (b->inverts) next = add_binary(b, OP_GATE, GATE_XOR, next, constant(b, -1, 0, UINT64_MAX));
+    const int old = add(b, (flow_node){OP_LOAD, .place = place});
+    if (b->changes != UNMADE && b->features.any_gates) {
+        b->changes =
+            add(b, (flow_node){OP_GATE, GATE_A | (GATE_B ^ GATE_C), 3, {b->changes, next, old}});
+    } else {
+        const int change = add_binary(b, OP_GATE, GATE_XOR, next, old);
+        b->changes =
+            b->changes == UNMADE ? change : add_binary(b, OP_GATE, GATE_OR, b->changes, change);
+    }
+    add(b, (flow_node){OP_STORE, 0, 1, {next}, place});
+}
+
 static void make_pair(flow_builder *b, int first, kernel_place wall)
 {
     const int lanes = b->features.lanes;
@@ -173,8 +198,10 @@ static void make_pair(flow_builder *b, int first, kernel_place wall)
             const int open = constant(b, wall.word % lanes, ~(UINT64_C(1) << wall.bit), UINT64_MAX);
             next = add_binary(b, OP_GATE, GATE_AND, next, open);
         }
-        if (b->ends == ENDS_OF_WINDOW && b->line + 1 < b->lines)
-            b->loads[b->line + 1][x] = next;
+        if (b->ends == ENDS_IN_MEMORY)
+            replace_cell(b, x, next);
+        else if (b->ends == ENDS_OF_WINDOW && b->line + 1 < b->lines)
+            b->loads[b->line + 1][x + 1] = next;
         else
             add(b, (flow_node){OP_STORE, 0, 1, {next}, place_of(b, b->line, x)});
     }
@@ -204,6 +231,14 @@ static bool begin(flow_builder *b, int pair_gates)
     return b->flow.nodes;
 }
 
+static void make_lines(flow_builder *b, kernel_place wall)
+{
+    for (int x = 0; x < b->vectors; x += 2) {
+        for (int k = 0; k < 3; k++) make_column(b, x + k, 0, b->lines);
+        for (b->line = 0; b->line < b->lines; b->line++) make_pair(b, x, wall);
+    }
+}
+
 code_flow flow_of_rows(const life_circuit *circuit, flow_features features, kernel_shape shape,
                        bool down, int lines)
 {
@@ -213,11 +248,27 @@ code_flow flow_of_rows(const life_circuit *circuit, flow_features features, kern
                       shape.wraps ? ENDS_JOINED : ENDS_DEAD,
                       (down ? 8 : -8) * features.lanes * shape.vectors,
                       lines};
+    if (begin(&b, circuit->pair_gates)) make_lines(&b, shape.wall);
+    return b.flow;
+}
+
+code_flow flow_of_panel(const life_circuit *circuit, flow_features features, kernel_shape shape,
+                        int plane, int lines)
+{
+    const int width = shape.batch_width;
+    flow_builder b = {.circuit = circuit,
+                      features,
+                      shape.vectors,
+                      ENDS_IN_MEMORY,
+                      8 * features.lanes * BATCH_PLANES * width,
+                      lines,
+                      .other_plane = plane ? -width : width,
+                      shape.inverts,
+                      .changes = UNMADE};
     if (!begin(&b, circuit->pair_gates)) return b.flow;
-    for (int x = 0; x < b.vectors; x += 2) {
-        for (int k = 0; k < 3; k++) make_column(&b, x + k, 0, lines);
-        for (b.line = 0; b.line < lines; b.line++) make_pair(&b, x, shape.wall);
-    }
+    make_lines(&b, (kernel_place){.word = -1});
+    const int notes = (BATCH_CHANGES - plane) * width;
+    add(&b, (flow_node){OP_STORE, 0, 1, {b.changes}, place_of(&b, 1, notes)});
     return b.flow;
 }
 

@@ -38,6 +38,7 @@ enum { FLOW_MAX_CONSTANTS = 8 };
 typedef struct {
     int lanes, registers;
     bool rotates;       // there is OP_ROTATE_LEFT
+    bool any_gates;     // OP_GATE takes any function of three inputs
     bool signed_shifts; // there is no OP_SHIFT_RIGHT, but OP_SHIFT_LEFT takes negative counts
 } flow_features;
 
@@ -53,6 +54,10 @@ typedef struct {
 // and a gate, but need a rule that is the same upside down.
 code_flow flow_of_rows(const life_circuit *circuit, flow_features features, kernel_shape shape,
                        bool down, int lines);
+
+// One or two lines of a batch's panel, from that plane to the other.
+code_flow flow_of_panel(const life_circuit *circuit, flow_features features, kernel_shape shape,
+                        int plane, int lines);
 
 // One or two generations of so many vectors of a window, as tile_step.h has them in a pass. Each
 // generation has its circuit.

@@ -152,7 +152,17 @@ static bool overwrites(const flow_node *node)
 
 const code_target target_avx2 = {GATES_TWO_INPUTS, {4, 16}, reads_memory, overwrites, begin,
                                  emit_avx2,        end};
-const code_target target_zen5 = {
-    GATES_DEAR_THREE, {8, 32, .rotates = true}, reads_memory, overwrites, begin, emit_avx512, end};
-const code_target target_avx512 = {
-    GATES_ANY_THREE, {8, 32, .rotates = true}, reads_memory, overwrites, begin, emit_avx512, end};
+const code_target target_zen5 = {GATES_DEAR_THREE,
+                                 {8, 32, .rotates = true, .any_gates = true},
+                                 reads_memory,
+                                 overwrites,
+                                 begin,
+                                 emit_avx512,
+                                 end};
+const code_target target_avx512 = {GATES_ANY_THREE,
+                                   {8, 32, .rotates = true, .any_gates = true},
+                                   reads_memory,
+                                   overwrites,
+                                   begin,
+                                   emit_avx512,
+                                   end};

@@ -221,3 +221,14 @@ bool rule_parse(const char *text, life_rule *rule, halolife_error *error)
                                    "cells, such as B3/S23, B2-a/S12 or B2/S34H",
                                    text, fault);
 }
+
+bool rule_check_dead_border(life_rule rule, halolife_error *error)
+{
+    if (!rule_has_b0(rule)) return true;
+    char name[RULE_NAME_SIZE];
+    rule_name(rule, name);
+    return error_invalid(error,
+                         "the rule %s has B0, birth with no neighbours, which makes a dead border "
+                         "ambiguous; run it on a torus",
+                         name);
+}

@@ -17,6 +17,11 @@ bool rule_is_life_like(life_rule rule)
     return table_is_life_like(&rule.table);
 }
 
+bool rule_has_counts(life_rule rule, unsigned counts[2])
+{
+    return table_has_counts(&rule.table, counts);
+}
+
 bool rule_has_b0(life_rule rule)
 {
     return table_get(&rule.table, 0);

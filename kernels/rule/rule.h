@@ -40,6 +40,7 @@ static inline bool rule_is_conway(life_rule rule)
 
 // Whether it depends only on the centre and the number of live neighbours.
 bool rule_is_life_like(life_rule rule);
+bool rule_has_counts(life_rule rule, unsigned counts[2]); // if so, gives its birth and survival
 
 bool rule_has_b0(life_rule rule);
 
@@ -61,6 +62,9 @@ enum { RULE_NAME_SIZE = sizeof "MAP" + 86 };
 // Reads any of Golly's spellings, without a grid suffix, or a usual name such as HighLife. Other
 // kinds of rule are refused by name.
 bool rule_parse(const char *text, life_rule *rule, halolife_error *error);
+
+// Refuses B0: cells beyond the border could stay dead, or change with the background as in Golly.
+bool rule_check_dead_border(life_rule rule, halolife_error *error);
 
 // The one name that all spellings of a rule have, such as B3/S23.
 void rule_name(life_rule rule, char name[RULE_NAME_SIZE]);

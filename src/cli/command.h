@@ -33,4 +33,4 @@ typedef struct {
     int (*run)(const cli_job *job, int argc, char **argv, halolife_error *error);
 } cli_command;
 
-extern const cli_command command_run, command_sync, command_cosim, command_info;
+extern const cli_command command_run, command_ensemble, command_sync, command_cosim, command_info;

@@ -22,11 +22,12 @@ static const char usage[] =
     "       halolife COMMAND [OPTION...]\n"
     "Conway's Game of Life and bounded-delay time sync, on MPI ranks and threads.\n\n"
     "Commands:\n"
-    "  run    evolve a soup, a pattern or a snapshot\n"
-    "  sync   measure assets that run under a shared clock\n"
-    "  cosim  run one FMU, or a scenario of connected ones\n"
-    "  info   show the build, the kernels, and the CPUs and devices of each rank;\n"
-    "         or the variables of an FMU\n\n"
+    "  run       evolve a soup, a pattern or a snapshot\n"
+    "  ensemble  run many soups, and find the lifetime and period of each\n"
+    "  sync      measure assets that run under a shared clock\n"
+    "  cosim     run one FMU, or a scenario of connected ones\n"
+    "  info      show the build, the kernels, and the CPUs and devices of each rank;\n"
+    "            or the variables of an FMU\n\n"
     "Options:\n"
     "  --help     show this, or after a command, that command's options\n"
     "  --version  show the version\n\n"
@@ -34,13 +35,14 @@ static const char usage[] =
     "  halolife 1000 1000 100\n"
     "  mpirun -np 2 halolife 1e4 1e4 100\n"
     "  halolife run --input acorn.rle --generations 5206 --output acorn.png\n"
+    "  halolife ensemble --sizes 20 --seeds 1-1e4 --generations 1e4 --summary -\n"
     "  halolife sync --assets 8 --max-delay 40ms\n"
     "  halolife cosim heating.json --output heating.csv\n\n"
     "The examples' files are installed under share/halolife/examples.\n"
     "halolife-bench runs scaling studies and reports on them: see its --help.\n";
 
-static const cli_command *const commands[] = {&command_run, &command_sync, &command_cosim,
-                                              &command_info, NULL};
+static const cli_command *const commands[] = {&command_run,   &command_ensemble, &command_sync,
+                                              &command_cosim, &command_info,     NULL};
 
 typedef struct {
     const char *program;

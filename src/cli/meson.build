@@ -14,3 +14,7 @@ cosim_command = files('cosim/command.c', 'cosim/describe.c', 'cosim/describe_jso
                       'cosim/describe_text.c', 'cosim/files.c', 'cosim/guard.c', 'cosim/options.c',
                       'cosim/summary.c')
 cosim_absent = files('cosim/absent.c', 'cosim/options.c')
+
+ensemble_command = files('ensemble/command.c', 'ensemble/compute.c', 'ensemble/files.c',
+                         'ensemble/options.c', 'ensemble/summary.c')
+ensemble_absent = files('ensemble/absent.c')

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text/duration.h"
+#include "base/text/number.h"
 
 #include <stddef.h>
 
@@ -55,7 +56,5 @@ typedef struct {
 // Checks the value as it was typed, and stores it in the settings.
 bool option_read(const cli_option *option, const char *text, void *settings, halolife_error *error);
 
-// For rows with their own reader. A whole number may have an exponent, as in 2.5e3.
-bool option_read_whole(const char *name, const char *text, uint64_t low, uint64_t high,
-                       uint64_t *value, halolife_error *error);
+// For rows with their own reader.
 bool option_check_path(const char *name, const char *text, halolife_error *error);

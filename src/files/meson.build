@@ -1,3 +1,4 @@
 files_sources = files(
-  'identity.c', 'lock.c', 'pipe.c', 'replace.c', 'sidecar.c', 'source.c',
+  'disk.c', 'identity.c', 'lock.c', 'offset.c', 'ordered.c', 'pipe.c', 'replace.c', 'sidecar.c',
+  'source.c',
 )

@@ -3,8 +3,8 @@
 #include "base/integer.h"
 #include "base/mpi/ranks.h"
 #include "base/mpi/wait.h"
+#include "files/offset.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,12 +21,7 @@ bool raster_read(const raster_file *raster, int64_t first, int64_t count, uint8_
 {
     const int64_t begin = raster_row_offset(raster, first);
     const int64_t size = raster_row_offset(raster, first + count) - begin;
-    for (int64_t done = 0, part; done < size; done += part) {
-        part = TEMP_FAILURE_RETRY(pread(raster->fd, rows + done, size - done, begin + done));
-        if (part <= 0)
-            return error_invalid(error, "can't read %s: %s", raster->path,
-                                 part ? strerror(errno) : "it is cut off");
-    }
+    if (!offset_read(raster->fd, raster->path, rows, size, begin, error)) return false;
     // This hint keeps the disk at work while the rows are converted.
     posix_fadvise(raster->fd, begin + READ_AHEAD_BYTES, size, POSIX_FADV_WILLNEED);
     return true;
@@ -35,14 +30,7 @@ bool raster_read(const raster_file *raster, int64_t first, int64_t count, uint8_
 static bool put(const raster_file *raster, int64_t begin, const void *bytes, int64_t size,
                 halolife_error *error)
 {
-    const char *next = bytes;
-    for (int64_t done = 0, part; done < size; done += part) {
-        part = TEMP_FAILURE_RETRY(pwrite(raster->fd, next + done, size - done, begin + done));
-        if (part < 0) return error_cant_write(error, raster->path);
-    }
-    // This hint starts the disk now, so that fsync has less to wait for.
-    if (size > 0) sync_file_range(raster->fd, begin, size, SYNC_FILE_RANGE_WRITE);
-    return true;
+    return offset_write_through(raster->fd, raster->path, bytes, size, begin, error);
 }
 
 // The offset in the file of a rank's band. `rank` may be the number of ranks.

@@ -46,22 +46,6 @@ static void prepare_worker(band_worker *worker)
     if (!worker->strip->spec->sparse) halo_touch(&worker->halos);
 }
 
-static bool open_backend(life_board *board, halolife_error *error)
-{
-    const board_plan *plan = board->plan;
-    const double began = wall_now();
-    backend_spec spec = plan->spec;
-    if (!plan->on_device) {
-        spec.kernel = kernel_find(plan->kernel);
-        spec.program = board->program =
-            program_create(spec.kernel, kernel_target(spec.kernel), spec.rule, error);
-        if (!spec.program) return false;
-    }
-    board->shared = plan->backend->open(&spec, error);
-    board->compile_seconds = wall_now() - began;
-    return board->shared;
-}
-
 static bool init_workers(life_board *board, halolife_error *error)
 {
     const board_plan *plan = board->plan;
@@ -69,7 +53,10 @@ static bool init_workers(life_board *board, halolife_error *error)
     memory_reserve(&plan->room);
     if (!partition_copy(&board->partition, &plan->partition)) return error_no_memory(error);
     if (count == 0) return true;
-    if (!open_backend(board, error)) return false;
+    const double began = wall_now();
+    board->shared = kernel_open_backend(plan, &board->program, error);
+    board->compile_seconds = wall_now() - began;
+    if (!board->shared) return false;
 
     board->workers = aligned_alloc(_Alignof(band_worker), count * sizeof(band_worker));
     if (board->workers) memset(board->workers, 0, count * sizeof(band_worker));

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "base/mpi/ranks.h"
+#include "life/kernel_choose.h"
 #include "life/limits.h"
 #include "life/live.h"
 #include "life/plan/plan.h"
@@ -22,14 +23,6 @@
 enum { BOARD_GATHER_TAG = 2, BOARD_FILE_TAG, BOARD_COPY_TAG, BOARD_MOVE_TAG };
 
 typedef struct halolife_board life_board;
-
-// The kernels that a request can name, fastest first.
-enum { BOARD_KERNELS = KERNEL_KINDS + 1 };
-
-static inline const char *board_kernel_name(int kind)
-{
-    return kind == 0 ? DEVICE_KERNEL : kernel_name(kind - 1);
-}
 
 // Collective; `node` has the ranks of `comm` that are on this rank's node. Surveys the machine and
 // calls plan_make, but takes no memory for cells. NULL on all ranks, or else for plan_free.

@@ -31,14 +31,6 @@ bool board_is_flipped(const life_board *board)
     return plan_is_flipped(board->plan, board->generation);
 }
 
-// The two may be the same row.
-static void flip_row(const board_plan *plan, uint8_t *flipped, const uint8_t *row)
-{
-    const size_t bytes = plan->row_bytes;
-    for (size_t i = 0; i < bytes; i++) flipped[i] = (uint8_t)~row[i];
-    flipped[bytes - 1] &= 0xff << (-plan->cols & 7);
-}
-
 // The rows are true ones, and may be a single one in the worker's own room.
 static void store_rows(const life_board *board, const band_worker *worker, row_range rows,
                        const uint8_t *plain)
@@ -49,7 +41,7 @@ static void store_rows(const life_board *board, const band_worker *worker, row_r
         return;
     }
     for (int64_t row = rows.first; row < rows.end; row++, plain += board->plan->row_bytes) {
-        flip_row(board->plan, worker->plain, plain);
+        plain_flip(worker->plain, plain, board->plan->cols);
         strip->backend->set_rows(strip, (row_range){row, row + 1}, worker->plain);
     }
 }
@@ -71,7 +63,8 @@ void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8
         strip->backend->get_rows(strip, part, rows + (part.first - first) * board->plan->row_bytes);
     }
     if (!board_is_flipped(board)) return;
-    for (; count > 0; count--, rows += board->plan->row_bytes) flip_row(board->plan, rows, rows);
+    for (; count > 0; count--, rows += board->plan->row_bytes)
+        plain_flip(rows, rows, board->plan->cols);
 }
 
 byte_range board_get_stretch(const life_board *board, int64_t row, int64_t from, uint8_t *plain)
@@ -120,12 +113,13 @@ static int team_size(const life_board *board)
 
 void board_fill_soup(life_board *board, uint64_t seed, double density)
 {
+    const soup_source soup = soup_prepare(seed, density);
 #pragma omp parallel for num_threads(team_size(board)) schedule(static, 1)
     for (int i = 0; i < board->worker_count; i++) {
         band_worker *worker = &board->workers[i];
         life_strip *strip = worker->strip;
         for (int64_t row = strip->rows.first; row < strip->rows.end; row++) {
-            soup_row(worker->plain, seed, density, row, board->plan->cols);
+            soup_row(worker->plain, soup, row, board->plan->cols);
             store_rows(board, worker, (row_range){row, row + 1}, worker->plain);
         }
     }

@@ -41,6 +41,14 @@ static inline int64_t edge_plain_bytes(int64_t cols)
     return 8 * edge_plain_words(cols);
 }
 
+// Turns a plain row's cells over, and clears its padding. The two may be the same row.
+static inline void plain_flip(uint8_t *flipped, const uint8_t *row, int64_t cols)
+{
+    const int64_t bytes = divide_up(cols, 8);
+    for (int64_t i = 0; i < bytes; i++) flipped[i] = (uint8_t)~row[i];
+    flipped[bytes - 1] &= 0xff << (-cols & 7);
+}
+
 // A message counts its words in an int, which allows 16 GB. On a board that wide, no kind of edge
 // has over a word for 32 cells.
 static inline int64_t edge_most_depth(int64_t cols)

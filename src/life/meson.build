@@ -1,6 +1,7 @@
 life_sources = files(
   'advance.c', 'api.c', 'board.c', 'cells.c', 'describe.c', 'device_choose.c', 'digest.c', 'edge.c',
-  'epoch.c', 'gather.c', 'halo.c', 'live.c', 'partition.c', 'row_digest.c', 'soup.c', 'survey.c',
+  'epoch.c', 'gather.c', 'halo.c', 'kernel_choose.c', 'live.c', 'partition.c', 'row_digest.c', 'serial.c',
+  'soup.c', 'survey.c',
   'backends/common.c',
   'backends/dense/backend.c', 'backends/dense/edges.c', 'backends/dense/layout.c',
   'backends/dense/strip.c', 'backends/dense/sweep.c',

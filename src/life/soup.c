@@ -21,13 +21,19 @@ static uint64_t soup_word(uint64_t seed, uint64_t density_digits, uint64_t row, 
     return alive;
 }
 
-void soup_row(uint8_t *plain, uint64_t seed, double density, int64_t row, int64_t cols)
+soup_source soup_prepare(uint64_t seed, double density)
 {
     // XXH3 only adds its seed to a short input's key, so nearby seeds would give related boards.
-    const uint64_t seed_bytes = htole64(seed), key = XXH3_64bits(&seed_bytes, sizeof seed_bytes);
-    const uint64_t digits = density < 1 ? (uint64_t)(density * 0x1p64) : 0;
+    const uint64_t seed_bytes = htole64(seed);
+    return (soup_source){XXH3_64bits(&seed_bytes, sizeof seed_bytes),
+                         density < 1 ? (uint64_t)(density * 0x1p64) : 0, density >= 1};
+}
+
+void soup_row(uint8_t *plain, soup_source soup, int64_t row, int64_t cols)
+{
     for (int64_t word = 0; word * 64 < cols; word++) {
-        uint64_t cells = htobe64(density < 1 ? soup_word(key, digits, row, word) : UINT64_MAX);
+        const uint64_t cells =
+            htobe64(soup.full ? UINT64_MAX : soup_word(soup.key, soup.density_digits, row, word));
         memcpy(plain + word * 8, &cells, sizeof cells);
     }
 }

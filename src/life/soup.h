@@ -1,7 +1,15 @@
 // Random cells that depend on the seed, the density and their position alone.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
-// Writes a plain row, and random padding up to a multiple of 8 bytes. 0 <= density <= 1.
-void soup_row(uint8_t *plain, uint64_t seed, double density, int64_t row, int64_t cols);
+typedef struct {
+    uint64_t key, density_digits;
+    bool full;
+} soup_source;
+
+soup_source soup_prepare(uint64_t seed, double density); // 0 <= density <= 1
+
+// Writes a plain row, and random padding up to a multiple of 8 bytes.
+void soup_row(uint8_t *plain, soup_source soup, int64_t row, int64_t cols);

@@ -1,12 +1,10 @@
 // Gathers the facts of the machine, once, and hands them to the planner.
 #include "base/mpi/ranks.h"
-#include "base/text/nearest.h"
 #include "life/board.h"
 #include "life/device_choose.h"
 
 #include <math.h>
 #include <omp.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,35 +34,6 @@ static bool check_threads(int threads, int ranks, halolife_error *error)
                "%d threads need %s, which MPI_Init_thread didn't provide; use one thread in each "
                "rank (--threads 1) and more ranks, or an MPI that supports threads",
                threads, ranks > 1 ? "MPI_THREAD_SERIALIZED" : "MPI_THREAD_FUNNELED");
-}
-
-static bool refuse_kernel(const char *name, int rank, halolife_error *error)
-{
-    char names[BOARD_KERNELS * 16] = "auto";
-    nearest_name nearest = {name};
-    for (int i = 0; i < BOARD_KERNELS; i++) {
-        nearest_consider(&nearest, board_kernel_name(i));
-        if (strcmp(name, board_kernel_name(i)) == 0)
-            return error_invalid(
-                error,
-                "the CPU of rank %d can't run the %s kernel; 'halolife info' lists those it can",
-                rank, name);
-        sprintf(strchr(names, '\0'), i + 1 < BOARD_KERNELS ? ", %s" : " or %s",
-                board_kernel_name(i));
-    }
-    return error_invalid(error, "unknown kernel '%s'; use %s%s", name, names,
-                         nearest_hint(&nearest).text);
-}
-
-static bool survey_kernels(const char *name, rank_facts *own, halolife_error *error)
-{
-    const bool any = !name || strcmp(name, "auto") == 0;
-    for (int kind = 0; kind < KERNEL_KINDS; kind++) {
-        const life_kernel *kernel = kernel_find(kernel_name(kind));
-        if (kernel && (any || strcmp(name, kernel->name) == 0))
-            own->kernels[kind] = (struct kernel_facts){kernel->lanes, (float)kernel->nominal_rate};
-    }
-    return any || kernel_find(name) || refuse_kernel(name, own->rank, error);
 }
 
 // Collective. A device that is missing fails only the run, so that a dry run still gets its plan.
@@ -114,7 +83,7 @@ static bool survey_job(MPI_Comm comm, MPI_Comm node, const board_request *reques
     job->entries = job->ranks;
     job->of = calloc(job->ranks + 1U, sizeof *job->of);
     const bool ok = check_threads(request->threads, job->ranks, error) &&
-                    (on_device || survey_kernels(request->kernel, &own, error)) &&
+                    (on_device || kernel_choose(request->kernel, &own, error)) &&
                     (job->of || error_no_memory(error));
     if (!error_agree(comm, ok, error) ||
         !survey_devices(comm, node, on_device ? request->device : DEVICE_NONE, job, error))

@@ -2,52 +2,16 @@
 
 #include "base/text/number.h"
 #include "cli/print.h"
-#include "files/sidecar.h"
+#include "files/disk.h"
 #include "io/checkpoint.h"
 #include "io/output.h"
 
-#include <libgen.h>
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
 
 enum { HEADER_BYTES = 16000 }; // what a file may take however few cells it shows
 
 static const char rle_advice[] = "; an .rle or .rle.gz takes room for the live cells alone";
-
-typedef struct {
-    dev_t device;
-    double free_bytes, block_bytes;
-} disk_space;
-
-// That of a directory, or of the nearest above it that exists. Some file systems tell no size.
-static disk_space disk_of_directory(const char *path)
-{
-    char copy[PATH_MAX], *name = copy;
-    snprintf(copy, sizeof copy, "%s", path);
-    struct stat status = {0};
-    while (stat(name, &status) != 0 && strcmp(name, ".") != 0 && strcmp(name, "/") != 0)
-        name = dirname(name);
-    struct statvfs disk;
-    if (statvfs(name, &disk) != 0 || disk.f_blocks == 0)
-        return (disk_space){status.st_dev, INFINITY, 1};
-    const double block = (double)disk.f_frsize;
-    return (disk_space){status.st_dev, (double)disk.f_bavail * block, block};
-}
-
-static disk_space disk_of_file(const char *path)
-{
-    char target[PATH_MAX], directory[PATH_MAX];
-    sidecar_directory(sidecar_find_target(path, target) ? target : ".", directory);
-    return disk_of_directory(directory);
-}
-
-static double present_bytes(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? (double)status.st_size : 0;
-}
 
 static double snapshot_bytes(const life_run *run)
 {
@@ -87,7 +51,7 @@ static disk_need need_for_board(const life_run *run, disk_space disk, double tex
     disk_need need = {disk};
     if (options->checkpoint && !(run->resumed && run->first_generation == run->last_generation)) {
         const double bytes = saves_rle(options) ? text_bytes : snapshot_bytes(run);
-        add_file(&need, options->checkpoint, bytes, present_bytes(options->checkpoint));
+        add_file(&need, options->checkpoint, bytes, disk_file_bytes(options->checkpoint));
         if (options->checkpoint_microseconds ||
             (options->checkpoint_every && options->checkpoint_every < options->request.generations))
             add_file(&need, options->checkpoint, bytes, bytes);
@@ -102,7 +66,7 @@ static disk_need need_for_board(const life_run *run, disk_space disk, double tex
         const double bytes = output_is_snapshot(path) ? snapshot_bytes(run)
                              : picture_bytes > 0      ? fmin(text_bytes, picture_bytes / 4)
                                                       : text_bytes;
-        add_file(&need, path, bytes, present_bytes(path));
+        add_file(&need, path, bytes, disk_file_bytes(path));
     }
     return need;
 }
@@ -218,7 +182,7 @@ static bool check_epoch(life_run *run, halolife_error *error)
                            (most_row_bytes * steps + records[TRACE].disk.block_bytes);
     const double text_bytes =
         fmax(1 + BYTES_PER_LIVE_CELL * (double)run->records.population,
-             saves_rle(&run->options) ? 2 * present_bytes(run->options.checkpoint) : 0);
+             saves_rle(&run->options) ? 2 * disk_file_bytes(run->options.checkpoint) : 0);
     for (int i = 0; i < RECORDS; i++)
         run->records.most_bytes += records[i].path ? records[i].bytes : 0;
     for (int i = 0; i < RECORDS; i++) {

@@ -30,7 +30,7 @@ static bool read_interval(void *settings, const char *name, const char *text, ha
     // Slurm's 00:30:00 goes to duration_parse too, whose refusal lists the units.
     if (strchr(text, ':') || (*text && isalpha((unsigned char)text[strlen(text) - 1])))
         return duration_parse(name, text, 1, &o->checkpoint_microseconds, error);
-    return option_read_whole(name, text, 1, BOARD_MAX_GENERATION, (uint64_t *)&o->checkpoint_every,
+    return number_read_whole(name, text, 1, BOARD_MAX_GENERATION, (uint64_t *)&o->checkpoint_every,
                              error);
 }
 
@@ -39,7 +39,7 @@ static bool read_coordinate(const char *text, int64_t *value)
     text += strspn(text, " \t");
     const bool negative = *text == '-';
     uint64_t size;
-    if (!option_read_whole("", text + negative, 0, PATTERN_MAX_COORDINATE, &size,
+    if (!number_read_whole("", text + negative, 0, PATTERN_MAX_COORDINATE, &size,
                            &(halolife_error){HALOLIFE_OK}))
         return false;
     *value = negative ? -(int64_t)size : (int64_t)size;

@@ -166,16 +166,9 @@ static bool check_size(const board_request *request, halolife_error *error)
                BOARD_MAX_SIDE, request->rows, request->cols);
 }
 
-// Cells beyond the border could stay dead, or change with the background as they do in Golly.
 static bool check_border(const board_request *request, halolife_error *error)
 {
-    if (request->torus || request->unbounded || !rule_has_b0(request->rule)) return true;
-    char name[RULE_NAME_SIZE];
-    rule_name(request->rule, name);
-    return error_invalid(error,
-                         "the rule %s has B0, birth with no neighbours, which makes a dead border "
-                         "ambiguous; run it on a torus",
-                         name);
+    return request->torus || request->unbounded || rule_check_dead_border(request->rule, error);
 }
 
 static board_plan begin_plan(const plan_candidate *candidate, int rank)

@@ -62,7 +62,7 @@ static bool pass_is_right(device_trial *trial, const strip_step *step)
     trial_rows rows = {{0}};
     trial_cells cells = {{0}};
     for (int y = 0; y < ROWS; y++) {
-        soup_row(rows[y], 1, 0.5, y, cols);
+        soup_row(rows[y], soup_prepare(1, 0.5), y, cols);
         for (int x = 0; x < cols; x++) cells[y + 1][x + 1] = (uint8_t)cell_of(rows, y, x);
     }
     advance_on_device(trial, rows, step);

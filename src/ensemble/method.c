@@ -1,0 +1,47 @@
+// The costs are in cell updates of Conway's rule in a full batch, and were measured with AVX2.
+#include "ensemble/method.h"
+
+#include "kernels/batch_kernel.h"
+#include "life/kernel_choose.h"
+
+#include <math.h>
+
+enum {
+    MOST_SHARED_CELLS =
+        1 << 16, // beyond which skipping gains more, and a batch outgrows the caches
+    USUAL_LIFETIME = 2000,
+};
+static const double mixed_cost = 3, interpreted_cost = 4, single_cost = 4;
+static const double search_cost = 2e9; // for a circuit
+
+const life_kernel *method_find_kernel(const char *name, halolife_error *error)
+{
+    rank_facts facts = {0};
+    if (!kernel_choose(name, &facts, error)) return NULL;
+    int kind = 0;
+    while (!facts.kernels[kind].lanes) kind++;
+    return kernel_find(kernel_name(kind));
+}
+
+// Each is for the boards of one rule. A batch takes as long with empty slots, and a single board's
+// row takes a whole vector.
+board_method method_choose(const life_kernel *kernel, board_workload work)
+{
+    if (!kernel || !kernel->batch || work.cols > BATCH_MAX_COLS ||
+        work.rows * work.cols > MOST_SHARED_CELLS)
+        return METHOD_SINGLE;
+    const double slots = 64 * kernel->lanes, cols = (double)work.cols;
+    const double rows = (double)work.rows * (double)(1 + min64(work.generations, USUAL_LIFETIME));
+    const double search = work.only_conway ? 0 : search_cost;
+    const double circuit = work.only_conway || kernel_target(kernel) ? 1 : interpreted_cost;
+
+    const double single =
+        search + circuit * single_cost * ceil(work.boards_of_rule) * rows * fmax(cols, slots);
+    const double shared = search + circuit * (work.boards_of_rule + slots) * rows * cols;
+    const double mixed = work.life_like ? mixed_cost * (work.boards + slots) * rows * cols *
+                                              work.boards_of_rule / work.boards
+                                        : INFINITY;
+    return mixed < fmin(single, shared) ? METHOD_MIXED
+           : shared < single            ? METHOD_SHARED
+                                        : METHOD_SINGLE;
+}
