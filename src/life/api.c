@@ -45,7 +45,7 @@ static life_board *create(MPI_Comm comm, const halolife_board_config *config, co
         board_clear(board);
     else
         plan_free(plan);
-    MPI_Comm_free(&node);
+    ranks_free(node);
     return board;
 }
 

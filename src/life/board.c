@@ -125,6 +125,6 @@ void board_destroy(life_board *board)
     if (board->shared) board->plan->backend->close(board->shared);
     program_destroy(board->program);
     partition_free(&board->partition);
-    MPI_Comm_free(&board->comm);
+    ranks_free(board->comm);
     free(board);
 }

@@ -16,7 +16,7 @@ static const device_choice stand_in = {{"GPU", .kind = DEVICE_GPU, .vendor = VEN
                                        .leads = true,
                                        .choices = INT32_MAX};
 
-static bool check_threads(int threads, int ranks, halolife_error *error)
+static bool check_threads(MPI_Comm comm, int threads, halolife_error *error)
 {
     if (threads < 1 || threads > BOARD_MAX_THREADS)
         return error_invalid(error, "a rank has 1 to %d threads, not %d", BOARD_MAX_THREADS,
@@ -26,8 +26,7 @@ static bool check_threads(int threads, int ranks, halolife_error *error)
                              threads, omp_get_thread_limit());
     if (threads > 1 && omp_get_active_level() >= omp_get_max_active_levels())
         return error_invalid(error, "OpenMP won't start threads here; see OMP_MAX_ACTIVE_LEVELS");
-    int level;
-    MPI_Query_thread(&level);
+    const int level = ranks_thread_level(comm), ranks = ranks_count(comm);
     return threads == 1 || level >= (ranks > 1 ? MPI_THREAD_SERIALIZED : MPI_THREAD_FUNNELED) ||
            error_invalid(
                error,
@@ -79,10 +78,9 @@ static bool survey_job(MPI_Comm comm, MPI_Comm node, const board_request *reques
     const bool on_device = request->kernel && strcmp(request->kernel, DEVICE_KERNEL) == 0;
     rank_facts own = {rank, request->threads, .node = rank, .copies = 1,
                       .other_bytes = (double)request->other_bytes};
-    MPI_Comm_size(comm, &job->ranks);
-    job->entries = job->ranks;
+    job->entries = job->ranks = ranks_count(comm);
     job->of = calloc(job->ranks + 1U, sizeof *job->of);
-    const bool ok = check_threads(request->threads, job->ranks, error) &&
+    const bool ok = check_threads(comm, request->threads, error) &&
                     (on_device || kernel_choose(request->kernel, &own, error)) &&
                     (job->of || error_no_memory(error));
     if (!error_agree(comm, ok, error) ||

@@ -8,9 +8,7 @@
 
 static bool check_thread_level(const clock_config *config, int ranks, halolife_error *error)
 {
-    int level;
-    MPI_Query_thread(&level);
-    if (ranks == 1 || level >= MPI_THREAD_SERIALIZED ||
+    if (ranks == 1 || ranks_thread_level(config->comm) >= MPI_THREAD_SERIALIZED ||
         (config->assets <= 1 && !config->supervised))
         return true;
     return error_invalid(
@@ -20,8 +18,7 @@ static bool check_thread_level(const clock_config *config, int ranks, halolife_e
 
 sync_clock *clock_create(const clock_config *config, halolife_error *error)
 {
-    int ranks;
-    MPI_Comm_size(config->comm, &ranks);
+    const int ranks = ranks_count(config->comm);
     memory_pool pool = {0};
     sync_clock *clock = NULL;
     const bool ok = check_thread_level(config, ranks, error) && pool_fill(&pool, clock, 1, error) &&
@@ -75,7 +72,7 @@ void clock_destroy(sync_clock *clock)
 {
     if (!clock) return;
     trace_destroy(clock->trace);
-    MPI_Comm_free(&clock->config.comm);
+    ranks_free(clock->config.comm);
     pool_free(&clock->pool);
 }
 

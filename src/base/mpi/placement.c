@@ -16,7 +16,7 @@ cpu_placement placement_survey(MPI_Comm node)
 
     cpu_placement placement = {.allowed_cpus = cpus_count(own),
                                .node_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN)};
-    MPI_Comm_size(node, &placement.node_ranks);
+    placement.node_ranks = ranks_count(node);
     ranks_reduce(node, users, CPUS_MAX, MPI_INT, MPI_SUM);
 
     double share = 1e-6; // so that three thirds make a whole

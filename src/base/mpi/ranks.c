@@ -19,23 +19,40 @@
 
 int ranks_own(MPI_Comm comm)
 {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
+    int rank = 0;
+    if (comm != RANKS_SOLO) MPI_Comm_rank(comm, &rank);
     return rank;
+}
+
+int ranks_count(MPI_Comm comm)
+{
+    int count = 1;
+    if (comm != RANKS_SOLO) MPI_Comm_size(comm, &count);
+    return count;
+}
+
+int ranks_thread_level(MPI_Comm comm)
+{
+    int level = MPI_THREAD_MULTIPLE;
+    if (comm != RANKS_SOLO) MPI_Query_thread(&level);
+    return level;
 }
 
 void ranks_barrier(MPI_Comm comm)
 {
+    if (comm == RANKS_SOLO) return;
     CALL(MPI_Barrier, MPI_Ibarrier, comm);
 }
 
 void ranks_reduce(MPI_Comm comm, void *values, int count, MPI_Datatype type, MPI_Op operation)
 {
+    if (comm == RANKS_SOLO) return;
     CALL(MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, values, count, type, operation, comm);
 }
 
 int ranks_sum_before(MPI_Comm comm, int value)
 {
+    if (comm == RANKS_SOLO) return 0;
     int through_mine;
     CALL(MPI_Scan, MPI_Iscan, &value, &through_mine, 1, MPI_INT, MPI_SUM, comm);
     return through_mine - value;
@@ -43,17 +60,22 @@ int ranks_sum_before(MPI_Comm comm, int value)
 
 void ranks_broadcast(MPI_Comm comm, void *bytes, int count, int root)
 {
+    if (comm == RANKS_SOLO) return;
     CALL(MPI_Bcast, MPI_Ibcast, bytes, count, MPI_BYTE, root, comm);
 }
 
 void ranks_gather(MPI_Comm comm, const void *mine, int count, void *all)
 {
-    CALL(MPI_Allgather, MPI_Iallgather, mine, count, MPI_BYTE, all, count, MPI_BYTE, comm);
+    if (comm == RANKS_SOLO)
+        memcpy(all, mine, count);
+    else
+        CALL(MPI_Allgather, MPI_Iallgather, mine, count, MPI_BYTE, all, count, MPI_BYTE, comm);
 }
 
 void ranks_gather_on_root(MPI_Comm comm, void *bytes, int count, const int *counts,
                           const int *offsets)
 {
+    if (comm == RANKS_SOLO) return;
     const int rank = ranks_own(comm);
     CALL(MPI_Gatherv, MPI_Igatherv, rank == 0 ? MPI_IN_PLACE : bytes, count, MPI_BYTE,
          rank == 0 ? bytes : NULL, counts, offsets, MPI_BYTE, 0, comm);
@@ -63,6 +85,7 @@ void ranks_gather_on_root(MPI_Comm comm, void *bytes, int count, const int *coun
 
 MPI_Comm ranks_duplicate(MPI_Comm comm)
 {
+    if (comm == RANKS_SOLO) return comm;
     if (wait_has_watchdog()) ranks_barrier(comm);
     MPI_Comm copy;
     MPI_Comm_dup(comm, &copy);
@@ -71,10 +94,16 @@ MPI_Comm ranks_duplicate(MPI_Comm comm)
 
 MPI_Comm ranks_of_node(MPI_Comm comm)
 {
+    if (comm == RANKS_SOLO) return comm;
     if (wait_has_watchdog()) ranks_barrier(comm);
     MPI_Comm node;
     MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     return node;
+}
+
+void ranks_free(MPI_Comm comm)
+{
+    if (comm != RANKS_SOLO) MPI_Comm_free(&comm);
 }
 
 void ranks_send(MPI_Comm comm, const void *bytes, int count, int to, int tag)

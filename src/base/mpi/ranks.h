@@ -7,7 +7,13 @@
 #include <limits.h>
 #include <mpi.h>
 
+// Stands for a job of this process alone, which has no sends or receives. The other functions then
+// make no MPI call, so they work on any thread, before MPI has started, and after a fork.
+#define RANKS_SOLO MPI_COMM_NULL
+
 int ranks_own(MPI_Comm comm); // this process's rank
+int ranks_count(MPI_Comm comm);
+int ranks_thread_level(MPI_Comm comm); // as MPI_Query_thread gives it
 
 typedef char host_name[HOST_NAME_MAX + 1];
 void ranks_name_host(host_name name); // this rank's host, as MPI names it
@@ -39,9 +45,10 @@ void ranks_gather(MPI_Comm comm, const void *mine, int count, void *all);
 void ranks_gather_on_root(MPI_Comm comm, void *bytes, int count, const int *counts,
                           const int *offsets);
 
-// New communicators, of the same ranks and of those on this node. Free them with MPI_Comm_free.
+// New communicators, of the same ranks and of those on this node. Free them with ranks_free.
 MPI_Comm ranks_duplicate(MPI_Comm comm);
 MPI_Comm ranks_of_node(MPI_Comm comm);
+void ranks_free(MPI_Comm comm);
 
 // True if all ranks are ok. Otherwise every rank gets the error of the lowest rank that isn't.
 bool error_share(MPI_Comm comm, bool ok, halolife_error *error);

@@ -29,7 +29,7 @@ int wait_for_any(MPI_Request *requests, int count, MPI_Status *status, bool over
 
 static inline void wait_for_request(MPI_Request *request, bool oversubscribed)
 {
-    wait_for_any(request, 1, MPI_STATUS_IGNORE, oversubscribed);
+    if (*request != MPI_REQUEST_NULL) wait_for_any(request, 1, MPI_STATUS_IGNORE, oversubscribed);
 }
 
 // Backoff, for a polling thread that must leave the CPU to others. It sleeps for a fraction of the
