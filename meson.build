@@ -80,6 +80,7 @@ subdir('src/analysis')
 subdir('src/files')
 subdir('src/formats')
 subdir('src/io')
+subdir('src/solo')
 subdir('src/fmi')
 subdir('src/cosim')
 subdir('src/cli')
@@ -90,7 +91,7 @@ engine = static_library('engine', base_sources, sync_sources, life_sources, tile
 engine_dep = declare_dependency(link_with: engine, include_directories: includes,
                                 dependencies: [engine_deps, likwid])
 io = static_library('io', analysis_sources, files_sources, formats_sources, io_sources,
-                    dependencies: [engine_dep, io_deps], override_options: cold_code)
+                    dependencies: [engine_dep, io_deps], override_options: cold_code, pic: true)
 io_dep = declare_dependency(link_with: io, dependencies: [engine_dep, io_deps])
 
 program_deps = [io_dep, cli_deps, has_cosim ? fmi_deps : []]
@@ -100,13 +101,13 @@ halolife = executable('halolife', cli_sources, ensemble_job_sources, ensemble_co
 
 # The version script exports the halolife_* functions and nothing else.
 exports = meson.current_source_dir() / 'src/exports.map'
-library = shared_library('halolife', link_whole: engine, dependencies: [engine_deps, likwid],
+library = shared_library('halolife', solo_sources, link_whole: engine, dependencies: io_dep,
                          link_args: '-Wl,--version-script=' + exports, link_depends: exports,
                          version: meson.project_version(), install: true)
 import('pkgconfig').generate(name: 'halolife', libraries: ['-L${libdir}', '-lhalolife'],
                              description: 'Life boards and time sync on MPI; compile with mpicc')
 install_headers('include/halolife/error.h', 'include/halolife/life.h', 'include/halolife/sync.h',
-                'include/halolife/version.h', 'include/halolife/world.h', subdir: 'halolife')
+                'include/halolife/solo.h', 'include/halolife/version.h', 'include/halolife/world.h', subdir: 'halolife')
 install_man('docs/halolife.1', 'docs/halolife-bench.1')
 # bash-completion loads the file that has a command's name.
 install_data('src/cli/completion.sh', 'src/cli/completion.sh', rename: ['halolife', 'halolife-bench'],

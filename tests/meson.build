@@ -33,6 +33,7 @@ unit_tests = {
   'life/backends/adaptive/test_choice.c': [],
   'life/backends/opencl/test_opencl.c': [],
   'life/backends/tiled/test_tiles.c': ['life/backends/adaptive/random_choice.c'],
+  'solo/test_solo.c': solo_sources,
   'sync/test_sync.c': [],
 }
 if has_cosim

@@ -1,0 +1,1 @@
+solo_sources = files('advance.c', 'board.c', 'cells.c', 'engine.c', 'files.c', 'plane.c')
