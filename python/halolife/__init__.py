@@ -1,9 +1,10 @@
-"""Simulators in Python under halolife's clock, with the same result at any max delay."""
+"""Life boards for NumPy, and simulators in Python under halolife's clock."""
 
 from halolife._asset import Asset
-from halolife._library import Error
+from halolife._board import Board
+from halolife._library import Error, InputError
 from halolife._sync import Stats, Sync
 from halolife._world import World, world
 
 __version__ = "1.4.0"
-__all__ = ["Asset", "Error", "Stats", "Sync", "World", "world"]
+__all__ = ["Asset", "Board", "Error", "InputError", "Stats", "Sync", "World", "world"]

@@ -1,25 +1,36 @@
-"""Finding libhalolife, and the parts of halolife/sync.h and halolife/world.h that we call."""
+"""Finding libhalolife, and the parts of its headers that we call."""
 
 import ctypes
 import functools
+import operator
 import os
 import shutil
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
+from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsIndex
 
 SONAME = "libhalolife.so.1"
+INVALID = 2  # a halolife_status
+MAX_SIDE, MAX_GENERATION, MAX_THREADS = 2**31 - 1, 10**18, 1024
+
+FilePath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
 class Error(RuntimeError):
     """What the library has refused, or why a run has failed."""
 
 
+class InputError(Error, ValueError):
+    """An argument or a file that the library has refused before any work."""
+
+
 class Cause(ctypes.Structure):
     _fields_ = (("status", c_int), ("message", ctypes.c_char * 1020))
 
     def error(self) -> Error:
-        return Error(self.message.decode(errors="replace"))
+        kind = InputError if self.status == INVALID else Error
+        return kind(self.message.decode(errors="replace"))
 
 
 class AssetStruct(ctypes.Structure):
@@ -48,7 +59,36 @@ class StatsStruct(ctypes.Structure):
     )
 
 
-_CAUSE = POINTER(Cause)
+class SoloConfigStruct(ctypes.Structure):
+    _fields_ = (
+        ("rows", c_int64),
+        ("cols", c_int64),
+        ("rule", c_char_p),
+        ("boundary", c_char_p),
+        ("threads", c_int),
+    )
+
+
+class FactsStruct(ctypes.Structure):
+    _fields_ = (
+        ("rows", c_int64),
+        ("cols", c_int64),
+        ("x", c_int64),
+        ("y", c_int64),
+        ("generation", c_int64),
+        ("rule", c_char_p),
+        ("torus", c_bool),
+        ("infinite", c_bool),
+        ("threads", c_int),
+    )
+
+
+class RangeStruct(ctypes.Structure):
+    _fields_ = (("first", c_int64), ("count", c_int64), ("step", c_int64))
+
+
+_CAUSE, _SOLO_CONFIG = POINTER(Cause), POINTER(SoloConfigStruct)
+_PART = (c_void_p, POINTER(RangeStruct), POINTER(RangeStruct))
 _PORT = (c_void_p, c_int, c_char_p, c_char_p, c_void_p, c_size_t)
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the arguments
     "world_join": (c_bool, POINTER(c_int), POINTER(c_int)),
@@ -64,13 +104,28 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the arguments
     "sync_destroy": (c_bool, c_void_p),
     "sync_advance": (c_bool, c_void_p, c_int, POINTER(c_int64)),
     "sync_finish": (None, c_void_p, c_int, c_char_p),
+    "solo_create": (c_void_p, _SOLO_CONFIG, _CAUSE),
+    "solo_soup": (c_void_p, _SOLO_CONFIG, ctypes.c_uint64, c_double, _CAUSE),
+    "solo_load": (c_void_p, c_char_p, _SOLO_CONFIG, _CAUSE),
+    "solo_warning": (c_char_p, c_void_p, c_int),
+    "solo_destroy": (None, c_void_p),
+    "solo_describe": (FactsStruct, c_void_p),
+    "solo_advance": (c_bool, c_void_p, c_int64, POINTER(c_int), _CAUSE),
+    "solo_get_cells": (c_bool, *_PART, c_void_p, _CAUSE),
+    "solo_set_cells": (c_bool, *_PART, c_void_p, _CAUSE),
+    "solo_bounding_box": (c_bool, *_PART, _CAUSE),
+    "solo_population": (c_bool, c_void_p, POINTER(c_int64), _CAUSE),
+    "solo_digest": (c_bool, c_void_p, POINTER(ctypes.c_uint64), _CAUSE),
+    "solo_save": (c_bool, c_void_p, c_char_p, _CAUSE),
 }
 
 
 def _locate() -> str:
-    """Tries HALOLIFE_LIBRARY, then the library of the halolife on PATH, then the loader's path."""
+    """Tries HALOLIFE_LIBRARY, the package, the halolife on PATH, and then the loader's path."""
     if named := os.environ.get("HALOLIFE_LIBRARY"):
         return named
+    if (own := resources.files("halolife") / SONAME).is_file():
+        return str(own)
     if program := shutil.which("halolife"):
         folder = Path(program).resolve().parent
         for place in (".", "../lib", "../lib64", "../lib/*-linux-gnu"):
@@ -81,18 +136,45 @@ def _locate() -> str:
 
 @functools.cache
 def load() -> ctypes.CDLL:
-    path = _locate()
     try:
-        library = ctypes.CDLL(path, ctypes.RTLD_GLOBAL)  # as Open MPI's plugins need
+        library = ctypes.CDLL(_locate())
         for name, (result, *arguments) in _FUNCTIONS.items():
             function = getattr(library, f"halolife_{name}")
             function.restype, function.argtypes = result, arguments
     except (OSError, AttributeError) as error:
         raise Error(
-            f"can't use libhalolife: {error}; put halolife 1.1 or later on PATH, or name its "
-            "library in HALOLIFE_LIBRARY"
+            f"can't use libhalolife: {error}; put the halolife of this module's release on PATH, "
+            "or name its library in HALOLIFE_LIBRARY"
         ) from None
     return library
+
+
+def share_symbols() -> None:
+    """Open MPI's plugins need that. Boards don't, and so leave other packages their own zlib."""
+    ctypes.CDLL(load()._name, ctypes.RTLD_GLOBAL)
+
+
+def call(name: str, *arguments: Any) -> Any:
+    """Calls a function whose last parameter is its halolife_error, and raises that if it fails."""
+    cause = Cause()
+    if result := getattr(load(), f"halolife_{name}")(*arguments, cause):
+        return result
+    raise cause.error()
+
+
+def whole(what: str, number: SupportsIndex, least: int, most: int) -> int:
+    """ctypes would silently cut a number that doesn't fit."""
+    value = operator.index(number)
+    if not least <= value <= most:
+        raise ValueError(f"{what} must be from {least} to {most}, not {value}")
+    return value
+
+
+def path(name: FilePath) -> bytes:
+    encoded = os.fsencode(name)
+    if b"\0" in encoded:
+        raise ValueError(f"{name!r} has a null character")
+    return encoded
 
 
 def text(words: str) -> bytes:

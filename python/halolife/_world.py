@@ -23,6 +23,7 @@ class World(NamedTuple):
 def world() -> World:
     """Starts MPI, unless something such as mpi4py has."""
     rank, ranks = ctypes.c_int(), ctypes.c_int()
+    _library.share_symbols()
     if _library.load().halolife_world_join(rank, ranks):
         atexit.register(_leave_together)
     tasks = next((os.environ[name] for name in TASK_COUNTS if name in os.environ), "1")

@@ -260,6 +260,6 @@ def test_ctrl_c(nap):
 
 def test_a_missing_library_and_a_wrong_launcher():
     missing = execute(command(""), env=environment() | {"HALOLIFE_LIBRARY": "libm.so.6"}, code=1)
-    assert "put halolife 1.1 or later on PATH" in missing.stderr
+    assert "put the halolife of this module's release on PATH" in missing.stderr
     wrong = execute(["mpirun.mpich", "-np", 2, *command("")], env=environment(), code=1)
     assert "the launcher started 2 tasks but MPI sees one" in wrong.stderr

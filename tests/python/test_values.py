@@ -3,14 +3,10 @@
 import copy
 import ctypes
 import pickle
-import sys
 
 import numpy as np
 import pytest
 
-from harness import ROOT
-
-sys.path.insert(0, str(ROOT / "python"))
 from halolife._asset import Ports
 
 pytestmark = pytest.mark.quick
