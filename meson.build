@@ -99,24 +99,46 @@ halolife = executable('halolife', cli_sources, ensemble_job_sources, ensemble_co
                       has_cosim ? [fmi_sources, cosim_sources, cosim_command] : cosim_absent,
                       dependencies: program_deps, override_options: cold_code, install: true)
 
+# A wheel has the library and its headers inside the Python package, and its {datadir} is the prefix.
+wheel = get_option('wheel')
+if wheel
+  python = import('python').find_installation()
+  package_dir = python.get_install_dir(pure: false) / 'halolife'
+endif
+share_dir = wheel ? get_option('datadir') / 'share' : get_option('datadir')
+libexec_dir = (wheel ? get_option('datadir') : '') / 'libexec/halolife'
+
+# A wheel can't hold symbolic links, so there the file itself has the soname.
+library_place = {'version': meson.project_version()}
+if wheel
+  library_place = {'name_suffix': 'so.' + meson.project_version().split('.')[0],
+                   'install_dir': package_dir}
+endif
+
 # The version script exports the halolife_* functions and nothing else.
 exports = meson.current_source_dir() / 'src/exports.map'
 library = shared_library('halolife', solo_sources, link_whole: engine, dependencies: io_dep,
                          link_args: '-Wl,--version-script=' + exports, link_depends: exports,
-                         version: meson.project_version(), install: true)
-import('pkgconfig').generate(name: 'halolife', libraries: ['-L${libdir}', '-lhalolife'],
-                             description: 'Life boards and time sync on MPI; compile with mpicc')
-install_headers('include/halolife/error.h', 'include/halolife/life.h', 'include/halolife/sync.h',
-                'include/halolife/solo.h', 'include/halolife/version.h', 'include/halolife/world.h', subdir: 'halolife')
-install_man('docs/halolife.1', 'docs/halolife-bench.1')
+                         install: true, kwargs: library_place)
+headers = files('include/halolife/error.h', 'include/halolife/life.h', 'include/halolife/solo.h',
+                'include/halolife/sync.h', 'include/halolife/version.h', 'include/halolife/world.h')
+man_pages = files('docs/halolife.1', 'docs/halolife-bench.1')
+if wheel
+  subdir('python')
+else
+  import('pkgconfig').generate(name: 'halolife', libraries: ['-L${libdir}', '-lhalolife'],
+                               description: 'Life boards and time sync on MPI; compile with mpicc')
+  install_headers(headers, subdir: 'halolife')
+  install_man(man_pages)
+endif
 # bash-completion loads the file that has a command's name.
 install_data('src/cli/completion.sh', 'src/cli/completion.sh', rename: ['halolife', 'halolife-bench'],
-             install_dir: get_option('datadir') / 'bash-completion/completions')
+             install_dir: share_dir / 'bash-completion/completions')
 foreach directory : ['slurm', 'examples']
-  install_subdir(directory, install_dir: get_option('datadir') / 'halolife',
+  install_subdir(directory, install_dir: share_dir / 'halolife',
                  exclude_files: ['meson.build', 'cosim/meson.build'])
 endforeach
-install_subdir('docs', install_dir: get_option('datadir') / 'doc/halolife', strip_directory: true,
+install_subdir('docs', install_dir: share_dir / 'doc/halolife', strip_directory: true,
                exclude_files: ['halolife.1', 'halolife-bench.1'])
 subdir('examples')
 subdir('tools/circuits')

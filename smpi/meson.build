@@ -8,7 +8,7 @@ shared_module('halolife-smpi', base_sources, sync_sources, life_sources, analysi
               c_args: ['-isystem', simgrid.get_variable('includedir') / 'smpi',
                        '-include', meson.current_source_dir() / 'prelude.h'],
               dependencies: [simgrid, node_deps, io_deps, cli_deps],
-              install: true, install_dir: 'libexec/halolife')
+              install: true, install_dir: libexec_dir)
 
 executable('halolife-calibrate', 'calibrate.c', dependencies: engine_dep,
-           install: true, install_dir: 'libexec/halolife')
+           install: true, install_dir: libexec_dir)

@@ -8,6 +8,6 @@ foreach name, version : {'Tank': '2', 'PI': '3', 'Relay': '2'}
                 command: [find_program('python3'), '@INPUT0@', '@OUTPUT@', '@INPUT1@', '@INPUT2@',
                           platforms[version]],
                 build_by_default: true,
-                install: true, install_dir: get_option('datadir') / 'halolife/examples/cosim')
+                install: true, install_dir: share_dir / 'halolife/examples/cosim')
 endforeach
 configure_file(input: 'heating.json', output: 'heating.json', copy: true)
