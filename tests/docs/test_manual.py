@@ -84,3 +84,10 @@ def test_assets_in_python():
     env = {"PATH": f"{build()}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "python")}
     program = recipe("guides/python.md", "class Drone")
     assert "2000" in execute([*mpirun(2), sys.executable, "-c", program], env=env).stdout
+
+
+def test_boards_in_python():
+    env = {"PATH": f"{build()}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "python")}
+    program = recipe("guides/python.md", "halolife.Board(")
+    assert execute([sys.executable, "-c", program], env=env).stdout.startswith("100 121\n")
+    assert result("run", "--input", "end.rle", "--generations", 0)["population"] == 121
