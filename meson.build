@@ -120,7 +120,8 @@ exports = meson.current_source_dir() / 'src/exports.map'
 library = shared_library('halolife', solo_sources, link_whole: engine, dependencies: io_dep,
                          link_args: '-Wl,--version-script=' + exports, link_depends: exports,
                          install: true, kwargs: library_place)
-headers = files('include/halolife/error.h', 'include/halolife/life.h', 'include/halolife/solo.h',
+headers = files('include/halolife/ensemble.h', 'include/halolife/error.h',
+                'include/halolife/life.h', 'include/halolife/solo.h',
                 'include/halolife/sync.h', 'include/halolife/version.h', 'include/halolife/world.h')
 man_pages = files('docs/halolife.1', 'docs/halolife-bench.1')
 if wheel

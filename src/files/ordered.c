@@ -132,8 +132,7 @@ static bool print_text(text_writer *self, const char *path, FILE *out, halolife_
 bool ordered_write(MPI_Comm comm, const char *path, FILE *out, const ordered_text *text,
                    int threads, halolife_error *error)
 {
-    text_writer self = {comm, ranks_own(comm), .threads = threads, text};
-    MPI_Comm_size(comm, &self.ranks);
+    text_writer self = {comm, ranks_own(comm), ranks_count(comm), threads, text};
     self.buffers = malloc(threads * text->block_bytes);
     self.sizes = calloc(threads + self.ranks, sizeof *self.sizes);
     bool ok = error_agree(comm, (self.buffers && self.sizes) || error_no_memory(error), error);

@@ -65,7 +65,7 @@ chunk_dealer *dealer_create(MPI_Comm comm, const chunk_layout *layout, int64_t f
     *dealer = (chunk_dealer){ranks_duplicate(comm),     ranks_own(comm),
                              .threads = threads,        layout,
                              PTHREAD_MUTEX_INITIALIZER, .receive = MPI_REQUEST_NULL};
-    MPI_Comm_size(comm, &dealer->ranks);
+    dealer->ranks = ranks_count(comm);
     if (dealer->rank > 0) return dealer;
     dealer->queue[0] = (chunk_range){first, layout->chunks};
     dealer->exhausted = true;
@@ -227,7 +227,7 @@ int64_t dealer_count_requests(const chunk_dealer *dealer)
 
 void dealer_destroy(chunk_dealer *dealer)
 {
-    MPI_Comm_free(&dealer->comm);
+    ranks_free(dealer->comm);
     pthread_mutex_destroy(&dealer->lock);
     free(dealer);
 }
