@@ -20,6 +20,16 @@ def folder(tmp_path):
     return Folder(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def library():
+    """Loads the shared library into this process, for the Python module."""
+    from halolife import _library
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HALOLIFE_LIBRARY", str(build() / _library.SONAME))
+        _library.load()
+
+
 @pytest.fixture
 def simgrid():
     require((build() / "smpi").exists(), "SimGrid is not installed")

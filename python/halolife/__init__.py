@@ -2,9 +2,21 @@
 
 from halolife._asset import Asset
 from halolife._board import Board
+from halolife._ensemble import ensemble, evolve
 from halolife._library import Error, InputError
 from halolife._sync import Stats, Sync
 from halolife._world import World, world
 
 __version__ = "1.4.0"
-__all__ = ["Asset", "Board", "Error", "InputError", "Stats", "Sync", "World", "world"]
+__all__ = [
+    "Asset",
+    "Board",
+    "Error",
+    "InputError",
+    "Stats",
+    "Sync",
+    "World",
+    "ensemble",
+    "evolve",
+    "world",
+]

@@ -20,13 +20,11 @@ CELLS_PER_RLE_CELL = 64  # a live cell in RLE costs about as much as so many cel
 def _config(
     rows: int | None, cols: int | None, rule: str | None, torus: bool | None, threads: int | None
 ) -> _library.SoloConfigStruct:
-    if torus not in (None, False, True):
-        raise TypeError(f"torus must be True or False, not {torus!r}")
     return _library.SoloConfigStruct(
         0 if rows is None else whole("the rows", rows, 1, MAX_SIDE),
         0 if cols is None else whole("the columns", cols, 1, MAX_SIDE),
         None if rule is None else text(rule),
-        None if torus is None else b"torus" if torus else b"dead",
+        None if torus is None else b"torus" if _library.flag("torus", torus) else b"dead",
         0 if threads is None else whole("the threads", threads, 1, MAX_THREADS),
     )
 

@@ -87,6 +87,27 @@ class RangeStruct(ctypes.Structure):
     _fields_ = (("first", c_int64), ("count", c_int64), ("step", c_int64))
 
 
+class ControlStruct(ctypes.Structure):
+    _fields_ = (("threads", c_int), ("stop", POINTER(c_int)))
+
+
+class EnsembleStruct(ctypes.Structure):
+    _fields_ = (
+        *((name, c_char_p) for name in ("rules", "sizes", "densities", "seeds")),
+        ("torus", c_bool),
+        ("generations", c_int64),
+    )
+
+
+class EvolveStruct(ctypes.Structure):
+    _fields_ = (
+        *((name, c_int64) for name in ("boards", "rows", "cols")),
+        ("rule", c_char_p),
+        ("torus", c_bool),
+        ("generations", c_int64),
+    )
+
+
 _CAUSE, _SOLO_CONFIG = POINTER(Cause), POINTER(SoloConfigStruct)
 _PART = (c_void_p, POINTER(RangeStruct), POINTER(RangeStruct))
 _PORT = (c_void_p, c_int, c_char_p, c_char_p, c_void_p, c_size_t)
@@ -117,6 +138,12 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the arguments
     "solo_population": (c_bool, c_void_p, POINTER(c_int64), _CAUSE),
     "solo_digest": (c_bool, c_void_p, POINTER(ctypes.c_uint64), _CAUSE),
     "solo_save": (c_bool, c_void_p, c_char_p, _CAUSE),
+    "ensemble_create": (c_void_p, POINTER(EnsembleStruct), _CAUSE),
+    "ensemble_destroy": (None, c_void_p),
+    "ensemble_soups": (c_int64, c_void_p),
+    "ensemble_rule": (c_bool, c_void_p, c_int64, c_char_p),
+    "ensemble_run": (c_bool, c_void_p, c_void_p, POINTER(ControlStruct), _CAUSE),
+    "evolve": (c_bool, POINTER(EvolveStruct), c_void_p, c_void_p, POINTER(ControlStruct), _CAUSE),
 }
 
 
@@ -168,6 +195,13 @@ def whole(what: str, number: SupportsIndex, least: int, most: int) -> int:
     if not least <= value <= most:
         raise ValueError(f"{what} must be from {least} to {most}, not {value}")
     return value
+
+
+def flag(what: str, value: bool) -> bool:
+    """ctypes would take any text, such as "dead", for true."""
+    if value not in (False, True):
+        raise TypeError(f"{what} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def path(name: FilePath) -> bytes:

@@ -5,6 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *board_kernel_name(int kind)
+{
+    return kind == 0 ? DEVICE_KERNEL : kernel_name(kind - 1);
+}
+
 static bool refuse_kernel(const char *name, int rank, halolife_error *error)
 {
     char names[BOARD_KERNELS * 16] = "auto";

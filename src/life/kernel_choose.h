@@ -5,11 +5,7 @@
 
 // The kernels that a request can name, fastest first.
 enum { BOARD_KERNELS = KERNEL_KINDS + 1 };
-
-static inline const char *board_kernel_name(int kind)
-{
-    return kind == 0 ? DEVICE_KERNEL : kernel_name(kind - 1);
-}
+const char *board_kernel_name(int kind);
 
 // Fills in the rank's kernels: that of this name, or all that its CPU runs for NULL and "auto".
 bool kernel_choose(const char *name, rank_facts *own, halolife_error *error);

@@ -31,6 +31,19 @@ def test_hybrid(submit):
     assert run["digest"] == result(1000, 1000, 50, "--seed", 5)["digest"]
 
 
+def test_an_ensemble_requeues_itself_and_ends_with_its_report(submit, tmp_path):
+    lists = ["--sizes", "8,16", "--seeds", "1-3e5", "--boundary", "torus", "--generations", 1000]
+    options = ["--cpus-per-task=1", "--ntasks-per-node=1"]
+    job, saved = submit("ensemble", "out", *lists, options=options), tmp_path / "out/checkpoint"
+    job.slurm.wait_for(lambda: saved.exists() and saved.stat().st_size > 4096)
+    job.slurm.execute(["scancel", "--signal=USR1", job.id])
+    assert job.finish()["Restarts"] == "1"
+    assert "resuming from out/checkpoint" in job.log()
+    alone = halolife("ensemble", *lists, "--summary", "-", cwd=tmp_path).stdout
+    assert (tmp_path / "out/summary.csv").read_text() == alone
+    assert list(tmp_path.glob("out/**/*.png"))
+
+
 def test_cosim(submit, tmp_path):
     job = submit("cosim", options=["--nodes=2"])
     job.finish()

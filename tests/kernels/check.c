@@ -182,6 +182,7 @@ bool check_kernel(const life_kernel *kernel, const code_target *target, check_fa
         const check_subject subject = {kernel, rule, program_create(kernel, target, rule, &error)};
         right = subject.program && check_program(&subject, fault);
         if (!subject.program) snprintf(fault->text, sizeof fault->text, "%.150s", error.message);
+        right = right && (!kernel->batch || check_batch(kernel, target, rule, fault));
         fault->rule = i;
         program_destroy(subject.program);
     }

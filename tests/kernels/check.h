@@ -23,3 +23,7 @@ bool check_kernel(const life_kernel *kernel, const code_target *target, check_fa
 
 bool check_program(const check_subject *subject, check_fault *fault);
 bool check_tiles(const check_subject *subject, unsigned *seed, check_fault *fault);
+
+// Every function of batch.h, with that rule, and for Conway's also with a rule for each slot.
+bool check_batch(const life_kernel *kernel, const code_target *target, life_rule rule,
+                 check_fault *fault);

@@ -27,7 +27,7 @@ def test_kernels_of_this_cpu(variant):
 
 def test_neon_under_qemu_and_the_same_circuits_on_every_machine(tmp_path):
     sources = [path for path in (ROOT / "kernels").rglob("*.c") if "avx" not in path.name]
-    sources += [ROOT / f"tests/kernels/{name}.c" for name in ("check", "check_tiles", "main")]
+    sources += [*ROOT.glob("tests/kernels/check*.c"), ROOT / "tests/kernels/main.c"]
     flags = ["-std=c17", "-D_GNU_SOURCE", "-O2", "-Wall", "-Werror", "-static"]
     flags += [f"-I{ROOT}", f"-I{ROOT}/include", f"-I{ROOT}/src", ROOT / "src/base/error.c"]
     check = tmp_path / "check"

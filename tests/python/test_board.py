@@ -12,8 +12,8 @@ from PIL import Image
 
 import boards
 import rules
-from halolife import Board, Error, InputError, _cells, _library
-from harness import ROOT, build, result
+from halolife import Board, Error, InputError, _cells
+from harness import ROOT, result
 
 ACORN, GUN = ROOT / "examples/acorn.rle", ROOT / "examples/gosper-gun.rle"
 GLIDER = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]])
@@ -26,12 +26,7 @@ LAYOUTS = [
 ]
 DTYPES = ["?", "u1", "i1", "<i2", ">u2", ">i4", "u4", "i8", "u8"]
 
-
-@pytest.fixture(autouse=True, scope="module")
-def library():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HALOLIFE_LIBRARY", str(build() / _library.SONAME))
-        _library.load()
+pytestmark = pytest.mark.usefixtures("library")
 
 
 def any_index(pick, side):

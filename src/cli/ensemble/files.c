@@ -98,7 +98,13 @@ bool ensemble_files_open_store(ensemble_run *run, halolife_error *error)
     return !ensemble_stores(options) || store_open_scratch(&run->store, store_path(options), error);
 }
 
-// If one fails, the others are still written: any of them may be all that is left of the run.
+static int never(void)
+{
+    return 0;
+}
+
+// A signal stops this only if a checkpoint has the results. If one fails, the others are still
+// written: any of them may be all that is left of the run.
 bool ensemble_files_write_tables(ensemble_run *run, halolife_error *error)
 {
     bool ok = true;
@@ -107,7 +113,8 @@ bool ensemble_files_write_tables(ensemble_run *run, halolife_error *error)
         const char *path = prints ? "standard output" : run->options.tables[table];
         if (path &&
             !tables_write(&run->store, table, path, prints ? stdout : NULL, run->team.threads,
-                          signals_pending, ok ? error : &(halolife_error){HALOLIFE_OK}))
+                          run->options.checkpoint ? signals_pending : never,
+                          ok ? error : &(halolife_error){HALOLIFE_OK}))
             ok = false;
     }
     if (!ok) error->status = HALOLIFE_FAILED;
