@@ -49,6 +49,8 @@ def among_the_files_that_recipes_name(tmp_path, monkeypatch):
         ("reference/patterns.md", "--input gun.rle --rows"),
         ("reference/snapshots.md", "--input saved.pbm"),
         ("guides/running.md", "--stop-when-settled"),
+        ("guides/ensembles.md", "--output soups.csv"),
+        ("guides/ensembles.md", "--frames film"),
     ],
 )
 def test_a_recipe(page, words):
@@ -91,3 +93,8 @@ def test_boards_in_python():
     program = recipe("guides/python.md", "halolife.Board(")
     assert execute([sys.executable, "-c", program], env=env).stdout.startswith("100 121\n")
     assert result("run", "--input", "end.rle", "--generations", 0)["population"] == 121
+
+
+def test_many_boards_in_python(library, capsys):
+    exec(recipe("guides/python.md", "halolife.evolve("), {})
+    assert capsys.readouterr().out.startswith("(10000, 64, 64) 20")

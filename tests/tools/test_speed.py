@@ -84,6 +84,8 @@ def test_whole_table_with_a_peer(tmp_path, tmp_path_factory):
         "bgolly",
         "QuickLife",
         "Conway",
+        "lifetimes.c",
+        "NumPy",
         "one in 30 ms",
         "one in 500 ms",
         "'--skip off",  # so that a spreadsheet takes it as text

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from halolife_bench import cli, machine, program, spreadsheet, values
 from halolife_bench.errors import BenchError, notify
-from speed import balance, cases, golly, gpu, model, peers, ports, rules, skipping
+from speed import balance, cases, ensembles, golly, gpu, model, peers, ports, rules, skipping
 from speed.meters import Meters
 from speed.outcome import HEADER, Outcome, Row, measure
 
-GROUPS = "life, rules, skipping, balance, files, sync, ports, model, peers or gpu"
+GROUPS = "life, rules, ensembles, skipping, balance, files, sync, ports, model, peers or gpu"
 PEERS = {
     "--peer": "another engine. COMMAND gets {rows}, {cols} and {generations} filled in, and must "
     "print its cell updates per second last",
@@ -70,6 +70,7 @@ def run(args: argparse.Namespace) -> int:
             "rules": rules.cases(
                 meters, args.patterns or golly.INSTALLED_PATTERNS, args.plane_peer
             ),
+            "ensembles": ensembles.cases(meters),
             "skipping": skipping.cases(meters),
             "balance": balance.cases(meters),
             "files": cases.files(meters),

@@ -13,6 +13,7 @@ BEST = "-march=icelake-server" if machine.cpu_has("avx512_vbmi2") else NATIVE
 # The source and the flags of each yardstick.
 RECIPES = {
     "barrier": ["barrier.c", "-O2"],
+    "lifetimes": ["lifetimes.c", "-O3", NATIVE],
     "baseline": ["baseline.c", "-O3", BEST],
     "baseline-portable": ["baseline.c", "-O3"],
     "baseline-avx2": ["baseline.c", "-O3", "-march=haswell"],
@@ -25,7 +26,7 @@ if (helics := importlib.util.find_spec("helics")) and helics.origin:
 
 
 def rate(name: str, *arguments: object, threads: int = 1) -> float:
-    """Runs a yardstick, which prints its cell updates or thread steps per second."""
+    """Runs a yardstick, which prints its cell updates, soups or thread steps per second."""
     source, *flags = RECIPES[name]
     built = program.compiled(Path(__file__).with_name(source), *flags)
     return float(program.output([built, *map(str, arguments)], {"OMP_NUM_THREADS": str(threads)}))
