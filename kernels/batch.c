@@ -113,19 +113,26 @@ void batch_set_terms(kernel_batch *batch, int slot, uint32_t terms)
     for (int i = 0; i < BATCH_RULE_TERMS; i++) mask_put(&batch->terms[i], slot, terms >> i & 1);
 }
 
-void batch_set_row(kernel_batch *batch, int slot, int row, const uint8_t *plain)
+void batch_clear(kernel_batch *batch, const batch_mask *slots)
+{
+    static batch_mask dead_row[BATCH_MAX_COLS];
+    if (mask_any(slots))
+        batch->kernel->batch->copy(plane_of(batch, PLANE_NOW), (batch_plane){dead_row->words},
+                                   slots);
+}
+
+void batch_add_row(kernel_batch *batch, int slot, int row, const uint8_t *plain)
 {
     const batch_plane plane = plane_of(batch, PLANE_NOW);
     const ptrdiff_t lanes = batch->kernel->lanes;
     const uint64_t bit = UINT64_C(1) << slot % 64;
-    uint64_t *word = plane.cells + row * plane.pitch * lanes + slot / 64;
-    for (int left = plane.cols; left > 0; left -= 64, plain += 8) {
-        uint64_t cells;
-        memcpy(&cells, plain, sizeof cells);
-        cells = be64toh(cells);
-#pragma GCC unroll 4
-        for (int x = (int)min64(left, 64); x > 0; x--, word += lanes, cells <<= 1)
-            *word ^= (*word ^ -(cells >> 63)) & bit;
+    uint64_t *words = plane.cells + row * plane.pitch * lanes + slot / 64;
+    for (int first = 0; first < plane.cols; first += 64) {
+        const int count = (int)min64(plane.cols - first, 64);
+        uint64_t cells, *last = words + (first + count - 1) * lanes;
+        memcpy(&cells, plain + first / 8, sizeof cells);
+        for (cells = be64toh(cells) >> (64 - count); cells; cells &= cells - 1)
+            last[-__builtin_ctzll(cells) * lanes] |= bit;
     }
 }
 

@@ -2,6 +2,7 @@
 // vec and LANES, as for interpret.h.
 #pragma once
 
+#include "base/integer.h"
 #include "kernels/batch_kernel.h"
 #include "kernels/template.h"
 
@@ -98,9 +99,13 @@ static void fold_plane(batch_plane plane, batch_mask digits[BATCH_FOLD_DIGITS])
     vec sums[BATCH_FOLD_DIGITS] = {0};
     for (int y = 0, digit = 0; y < plane.rows; y++) {
         const vec *row = row_of(plane, y);
-        for (int x = 0; x < plane.cols; x++) {
-            sums[digit] ^= row[x];
-            if (++digit == BATCH_FOLD_DIGITS) digit = 0;
+        for (int x = 0, part; x < plane.cols;
+             x += part, digit = (digit + part) % BATCH_FOLD_DIGITS) {
+            part = (int)min64(plane.cols - x, BATCH_FOLD_DIGITS - digit);
+            vec *to = sums + digit;
+            const vec *from = row + x;
+#pragma GCC unroll 4
+            for (ptrdiff_t i = 0; i < part; i++) to[i] ^= from[i];
         }
     }
     for (int digit = 0; digit < BATCH_FOLD_DIGITS; digit++) *(vec *)&digits[digit] = sums[digit];

@@ -6,17 +6,19 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-// 64 cells. Each draws a uniform number one binary digit at a time, and is alive if that comes out
-// below the density. A density of 1/2 is decided by one digit, and any other by about eight.
-static uint64_t soup_word(uint64_t seed, uint64_t density_digits, uint64_t row, uint64_t word)
+// Those of 64 cells that are `wanted`. Each draws a uniform number one binary digit at a time, and
+// is alive if that comes out below the density. A density of 1/2 is decided by one digit, and any
+// other by about eight.
+static uint64_t soup_word(uint64_t seed, uint64_t density_digits, uint64_t row, uint64_t word,
+                          uint64_t wanted)
 {
-    uint64_t alive = 0, tied = UINT64_MAX;
+    uint64_t alive = 0, tied = wanted;
     for (uint64_t digit = 0; density_digits && tied; digit++, density_digits <<= 1) {
         const uint64_t counter[] = {htole64(row), htole64(word << 8 | digit)};
         uint64_t drawn = XXH3_64bits_withSeed(counter, sizeof counter, seed);
-        uint64_t wanted = -(density_digits >> 63);
-        alive |= tied & wanted & ~drawn;
-        tied &= ~(drawn ^ wanted);
+        uint64_t bound = -(density_digits >> 63);
+        alive |= tied & bound & ~drawn;
+        tied &= ~(drawn ^ bound);
     }
     return alive;
 }
@@ -32,8 +34,9 @@ soup_source soup_prepare(uint64_t seed, double density)
 void soup_row(uint8_t *plain, soup_source soup, int64_t row, int64_t cols)
 {
     for (int64_t word = 0; word * 64 < cols; word++) {
-        const uint64_t cells =
-            htobe64(soup.full ? UINT64_MAX : soup_word(soup.key, soup.density_digits, row, word));
+        const uint64_t wanted = cols - word * 64 < 64 ? ~(UINT64_MAX >> cols % 64) : UINT64_MAX;
+        const uint64_t cells = htobe64(
+            soup.full ? wanted : soup_word(soup.key, soup.density_digits, row, word, wanted));
         memcpy(plain + word * 8, &cells, sizeof cells);
     }
 }

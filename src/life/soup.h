@@ -11,5 +11,5 @@ typedef struct {
 
 soup_source soup_prepare(uint64_t seed, double density); // 0 <= density <= 1
 
-// Writes a plain row, and random padding up to a multiple of 8 bytes.
+// Writes a plain row, and dead cells up to a multiple of 8 bytes.
 void soup_row(uint8_t *plain, soup_source soup, int64_t row, int64_t cols);
