@@ -18,7 +18,7 @@ from halolife_bench.errors import BenchError, notify
 COMMANDS = {
     "sweep": "run a study and write its results as CSV",
     "compare": "say whether B is slower than A at each point, or fail a CI job if it is",
-    "report": "make DIR/report.html, with plots and verdicts, from sweeps and traces",
+    "report": "make DIR/report.html, with plots and verdicts, from sweeps, ensembles and traces",
     "profile": "time each region of a run, read likwid's counters and draw a roofline",
 }
 

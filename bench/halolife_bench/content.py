@@ -66,8 +66,15 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     return groups
 
 
+def spread(items: Sequence[T], most: int) -> list[T]:
+    """At most this many, at even distances from the first to the last."""
+    if len(items) <= most:
+        return list(items)
+    return [items[round(place * (len(items) - 1) / (most - 1))] for place in range(most)]
+
+
 def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}" + "s" * (count != 1)
+    return f"{count:,.0f} {noun}" + ("" if count == 1 else "s")
 
 
 def listed(items: Sequence[str], most: int = 3) -> str:

@@ -13,6 +13,7 @@ from halolife_bench.errors import BenchError
 Value = str | int | float | bool | None
 
 MAX_BYTES = 100_000_000
+TITLE_LINES = 20  # the header is among these
 LOSES_DIGITS = 10**15  # a spreadsheet keeps 15 digits of a number, so a longer one is text
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value. Such text is
@@ -92,22 +93,24 @@ def read(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) -> li
     """The rows under a header that has these columns, in any order and among any others."""
     text = _decode(path)
     try:
-        delimiter, header_line, header = _find_header(path, text, columns)
+        delimiter, header_line, header = find_header(path, text, columns, optional)
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
         lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise BenchError(f"{path}: not CSV: {error}") from None
-    if twice := [column for column in (*columns, *optional) if header.count(column) > 1]:
-        raise BenchError(f"{path}:{header_line}: the header has {twice[0]} twice")
     body = [(line, cells) for line, cells in lines if line > header_line and any(cells)]
-    commas = any(re.fullmatch(r"0,\d+|\d+,(\d\d?|\d{4,})", c) for _, row in body for c in row)
-    rows = []
-    for line, cells in body:
-        if len(cells) < len(header) or any(cells[len(header) :]):
-            raise BenchError(f"{path}:{line}: {len(cells)} cells under {len(header)} columns")
-        named = dict(zip(header, cells, strict=False))
-        rows.append(Row(f"{path}:{line}", named, "," if commas else "."))
-    return rows
+    mark = decimal_mark(cell for _, cells in body for cell in cells)
+    return [row_of(f"{path}:{line}", header, cells, mark) for line, cells in body]
+
+
+def decimal_mark(cells: Iterable[str]) -> str:
+    return "," if any(re.fullmatch(r"0,\d+|\d+,(\d\d?|\d{4,})", cell) for cell in cells) else "."
+
+
+def row_of(place: str, header: Sequence[str], cells: Sequence[str], mark: str) -> Row:
+    if len(cells) < len(header) or any(cells[len(header) :]):
+        raise BenchError(f"{place}: {len(cells)} cells under {len(header)} columns")
+    return Row(place, dict(zip(header, cells, strict=False)), mark)
 
 
 def _decode(path: Path) -> str:
@@ -119,11 +122,13 @@ def _decode(path: Path) -> str:
         raise BenchError(f"{path}: not UTF-8 text: save it as CSV UTF-8") from None
 
 
-def _find_header(path: Path, text: str, columns: Sequence[str]) -> tuple[str, int, list[str]]:
+def find_header(
+    path: Path, text: str, columns: Sequence[str], optional: Sequence[str] = ()
+) -> tuple[str, int, list[str]]:
     """The delimiter, line and names of the row that names the most columns. Titles may precede."""
     candidates = [
         (delimiter, line, ["_".join(cell.lower().split()) for cell in cells])
-        for line, words in enumerate(text.split("\n", 20)[:20], 1)
+        for line, words in enumerate(text.split("\n", TITLE_LINES)[:TITLE_LINES], 1)
         for delimiter in ",;\t|"
         for cells in csv.reader([words], delimiter=delimiter, skipinitialspace=True)
     ]
@@ -133,6 +138,8 @@ def _find_header(path: Path, text: str, columns: Sequence[str]) -> tuple[str, in
         raise BenchError(f"{path}: no header row with the columns {', '.join(columns[:3])}, ...")
     if missing:
         raise BenchError(f"{path}:{line}: the header lacks {', '.join(missing)}")
+    if twice := [column for column in (*columns, *optional) if header.count(column) > 1]:
+        raise BenchError(f"{path}:{line}: the header has {twice[0]} twice")
     while not header[-1]:
         header.pop()
     return delimiter, line, header

@@ -13,7 +13,7 @@ import functools
 import json
 import re
 import typing
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +38,15 @@ LATER_COLUMNS = (
 )
 
 
-def load(directory: Path) -> list[AnySweep]:
-    """All sweeps in a directory, sorted by the halolife command that they ran, and by name."""
+def load(directory: Path, others: Container[Path] = ()) -> list[AnySweep]:
+    """All sweeps in a directory, sorted by the halolife command that they ran, and by name.
+
+    `others` are files that are known to be no sweep's, whatever their names.
+    """
     found = []
     for path in sorted(directory.iterdir()):
         named = re.fullmatch(rf"({'|'.join(STUDIES)})-.*\.csv", path.name, re.IGNORECASE)
-        if named and (runs := read(path, study := named[1].lower())):
+        if named and path not in others and (runs := read(path, study := named[1].lower())):
             found.append(Sweep(path, STUDIES[study], runs))
     return sorted(found, key=lambda sweep: sweep.study.command)
 

@@ -20,7 +20,7 @@ MODULES = {
 # From the bottom up. The other modules at the top of the package are below all of these.
 LAYERS = [
     *({"launch"}, {"study"}, {"presentation"}, {"life"}, {"scaling"}, {"studies"}),
-    {"catalog", "storage", "version_1_0"},
+    {"catalog", "storage", "version_1_0", "ensemble"},
     {"sweep", "compare", "report", "profile"},
 ]
 

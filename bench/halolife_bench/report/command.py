@@ -7,6 +7,9 @@ from pathlib import Path
 from halolife_bench import storage
 from halolife_bench.catalog import STUDIES
 from halolife_bench.content import Section, Verdict, grouped
+from halolife_bench.ensemble import sections as ensemble
+from halolife_bench.ensemble import sources as ensemble_sources
+from halolife_bench.ensemble.reader import Kind
 from halolife_bench.errors import BenchError
 from halolife_bench.life.study import LifeStudy
 from halolife_bench.presentation import curves, tables
@@ -21,7 +24,10 @@ from halolife_bench.study import AnyStudy, AnySweep
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "directory", metavar="DIR", type=Path, help="with sweeps, traces or a profile"
+        "directory",
+        metavar="DIR",
+        type=Path,
+        help="with sweeps, ensembles, traces or a profile; or one table of an ensemble",
     )
     parser.add_argument(
         "--baseline",
@@ -43,25 +49,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sweeps = storage.load(args.directory)
+    found = ensemble_sources.tables(args.directory)
+    if args.directory.is_file():
+        return _report_on_table(args.directory, found)
+    sweeps = storage.load(args.directory, found)
     life_last = sorted(sweeps, key=lambda sweep: sweep.study.command, reverse=True)
     traces = [trace for sweep in life_last for trace in sources.traces_of(sweep)]
     traces += sources.other_traces(args.directory, sweeps, args.max_delay)
     profiled = profiles.sections(args.directory)
-    if not (sweeps or traces or profiled):
+    ensembles = [ensemble.section(each, args.directory) for each in ensemble_sources.load(found)]
+    if not (sweeps or traces or profiled or ensembles):
         raise BenchError(
-            f"{args.directory}: holds no results, such as strong-local.csv, and no traces, such "
-            f"as asset-0{ENDING}"
+            f"{args.directory}: holds no results, such as strong-local.csv or a table of halolife "
+            f"ensemble, and no traces, such as asset-0{ENDING}"
         )
     scalings = efficiency.curves_of(sweeps, args.baseline)
     judged = judge(sweeps, scalings, traces)
     content = sections(sweeps, scalings, traces, not args.no_published)
-    content += [*profiled, *tables.setup(life_last)]
+    content += [*ensembles, *profiled, *tables.setup(life_last)]
     proposal.save(args.directory, scalings)
     path = page.write(args.directory, judged, content, curves.KEY if sweeps else "")
     for verdict in judged:
         print(f"{verdict.outcome.value + ':':10} {verdict.claim}. {verdict.evidence}")
     print(path)
+    return 0
+
+
+def _report_on_table(path: Path, found: dict[Path, Kind]) -> int:
+    if not (ensembles := ensemble_sources.load(found)):
+        raise BenchError(f"{path}: holds no results of halolife ensemble: give a directory")
+    print(page.write(path.parent, [], [ensemble.section(ensembles[0], path.parent)], ""))
     return 0
 
 

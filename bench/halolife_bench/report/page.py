@@ -13,7 +13,7 @@ from halolife_bench.presentation import names
 
 PLOTS = "plots"
 LONG_CELL = 72
-NUMERIC = re.compile(r"-|unknown|[\d,.%]+( \(.*\)| (to|on) \S+| ms| generations| ticks| .B)?")
+NUMERIC = re.compile(r"-|unknown|[\d,.%]+( \(.*\)| (to|on|±) \S+| ms| generations| ticks| .B)?")
 
 
 def write(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halolife_bench import spreadsheet
+from halolife_bench.ensemble import reader
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.report.signals import Signals
 
@@ -131,7 +132,8 @@ def _is_trace(path: Path) -> bool:
     # macOS leaves a hidden ._ file beside each one that it copies.
     named = path.name.lower().endswith(ENDING) and not path.name.startswith(".")
     # The table of a sweep with the label "measure" has the same ending.
-    return named and not (path.with_suffix("") / "settings.json").exists()
+    named = named and not (path.with_suffix("") / "settings.json").exists()
+    return named and not reader.kind_of(path)  # an ensemble's table may have any name
 
 
 def _natural(path: Path) -> list[str]:
