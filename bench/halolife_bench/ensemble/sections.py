@@ -41,8 +41,8 @@ def _introduction(results: Results, files: list[str]) -> str:
         return f"{text} Of {counted(soups, 'soup')}, all settled."
     return (
         f"{text} Of {counted(soups, 'soup')}, {unsettled:,.0f} didn't settle. The mean lifetimes "
-        "leave those out, and so are biased, usually too low: run more --generations. The final densities include "
-        "them, as they were in the last generation."
+        "leave those out, and so are biased, usually too low: run more --generations. The final "
+        "densities include them, as they were in the last generation."
     )
 
 
