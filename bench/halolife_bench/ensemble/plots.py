@@ -18,6 +18,7 @@ TITLES = {
     "unsettled": ("Soups that didn't settle", "Share of the soups"),
 }
 SOUPS_FOR_FINE_BINS = 3000
+COARSE_EDGES = np.append(EDGES[:4], EDGES[4::3])
 CLEAR_EXCESS = 2  # standard errors
 
 
@@ -53,6 +54,7 @@ def against(curves: Sequence[Curve], along: str, quantities: Sequence[str], *pan
         if quantity == "lifetime":
             log_if_wide(axes.yaxis, np.concatenate([curve.means[quantity] for curve in curves]))
         if quantity == "unsettled":
+            axes.set_ylim(-0.03 * axes.dataLim.y1, 1.03 * min(axes.dataLim.y1, 1))
             percent_scale(axes.yaxis)
 
 
@@ -103,10 +105,12 @@ def ranking(labels: Sequence[str], means: Records, quantity: str, axes: Axes) ->
 
 def distribution(curves: Sequence[tuple[str, Records, float]], left: Axes, right: Axes) -> None:
     """Each curve is a label, the counts in its bins, and all its soups, settled or not."""
-    stride = 1 if min(soups for _, _, soups in curves) >= SOUPS_FOR_FINE_BINS else 3
+    fine = min(soups for _, _, soups in curves) >= SOUPS_FOR_FINE_BINS
+    every, start = EDGES if fine else COARSE_EDGES, np.inf
     for (label, counts, soups), colour in zip(curves, COLOURS, strict=False):
-        found = np.bincount(counts["bin"] // stride, counts["soups"])
-        edges = EDGES[::stride][: len(found) + 1]
+        bins = np.searchsorted(every, EDGES[counts["bin"]], "right") - 1
+        found, start = np.bincount(bins, counts["soups"]), min(start, every[bins[0]])
+        edges = every[: len(found) + 1]
         low, width = edges[:-1], np.diff(edges)
         share, error = _share(np.where(found, found, np.nan), soups)
         style: dict[str, Any] = {"fmt": ".-", "color": colour, "lw": 1, "elinewidth": 0.8}
@@ -114,7 +118,7 @@ def distribution(curves: Sequence[tuple[str, Records, float]], left: Axes, right
         right.errorbar(low, *_share(soups - np.cumsum(found) + found, soups), **style)
     left.set_title("Distribution of lifetimes")
     left.set(xlabel="Lifetime (generations)", ylabel="Share of the soups per generation")
-    _time_scale(left, EDGES[min(counts["bin"][0] for _, counts, _ in curves) // stride * stride], 1)
+    _time_scale(left, start, 1)
     right.set_title("Survival")
     right.set(xlabel="Generation", ylabel="Share that lives at least this long")
     for axes in left, right:
@@ -127,10 +131,9 @@ def over_time(curves: Sequence[tuple[str, Records]], left: Axes, right: Axes) ->
         time, mean, error = samples["generation"], samples["mean"], samples["se"]
         left.plot(time, mean, "-" if len(time) > 1 else "o", color=colour, label=label)
         left.fill_between(time, mean - error, mean + error, color=colour, alpha=0.25, linewidth=0)
-        # The curve ends where its distance from the last density is no longer clear of the error.
         excess = np.abs(mean - mean[-1])
-        clear = np.flatnonzero(excess > CLEAR_EXCESS * np.nan_to_num(error))
-        time, excess, error = (a[: clear.max(initial=-1) + 1] for a in (time, excess, error))
+        end = _end_of_decay(excess, error)
+        time, excess, error = time[:end], excess[:end], error[:end]
         right.plot(time, excess, "-" if len(time) > 1 else "o", color=colour)
         right.fill_between(time, excess - error, excess + error, color=colour, alpha=0.25, lw=0)
     left.set_title("Density over time")
@@ -140,6 +143,12 @@ def over_time(curves: Sequence[tuple[str, Records]], left: Axes, right: Axes) ->
     right.set_title("Approach to the last density")
     right.set(xlabel="Generation", ylabel="Distance from the last density")
     _log_y(right)
+
+
+def _end_of_decay(excess: Any, error: Any) -> int:
+    """The first of three samples in a row that are within the noise. One might be a crossing."""
+    noise = np.append(excess <= CLEAR_EXCESS * np.nan_to_num(error), [True, True])
+    return int(np.argmax(noise[:-2] & noise[1:-1] & noise[2:]))
 
 
 def _time_scale(axes: Axes, start: float, step: float) -> None:
@@ -157,3 +166,4 @@ def _log_y(axes: Axes) -> None:
     if len(shown := values[values > 0]):
         axes.set_ylim(min(shown.min() / 2, shown.max() / 10), shown.max() * 1.5)
         log_scale(axes.yaxis)
+        axes.yaxis.set_major_formatter("{x:g}")

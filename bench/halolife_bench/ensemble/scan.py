@@ -24,7 +24,8 @@ def overview(results: Results) -> tuple[list[Plot], list[Table]]:
         note = f"{counted(len(means), 'rule')}: {shared}."
         if len(settings) > MOST_SETTINGS:
             note += f" {MOST_SETTINGS} of {len(settings):,} sizes and densities have plots."
-        if not results.has_lifetimes:
+        if np.isnan(means["lifetime"]).all():
+            note += " No soup settled." * results.has_lifetimes
             caption = "The rules by their mean density in the last generation."
             figures.append(Plot("rules", caption, partial(_finals, means), note))
             continue

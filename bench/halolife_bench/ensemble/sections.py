@@ -91,7 +91,9 @@ def _against(
         note += " A diamond is a board that isn't square."
     note += f" {len(lines)} of {len(every):,} curves are drawn." * (len(lines) < len(every))
     unsettled = any(np.any(curve.means["unsettled"] > 0) for curve in curves)
-    name, words = ("by-density", "initial density") if along == "density" else ("by-size", "size")
+    name, words = (
+        ("by-density", "initial density") if along == "density" else ("by-size", "board size")
+    )
     draw = partial(plots.against, curves, along, quantities)
     bias = f" {table.BIAS}" * (unsettled and "lifetime" in quantities)
     yield Plot(name, f"The means against the {words}.", draw, note + bias, len(quantities))
