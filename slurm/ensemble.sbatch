@@ -43,7 +43,7 @@ srun --cpus-per-task="$OMP_NUM_THREADS" --export=ALL --kill-on-bad-exit=0 --wait
     halolife ensemble --checkpoint "$checkpoint" --resume --summary "$directory/summary.csv" "$@"
 status=$?
 
-# A job in which no soup was finished would never end.
+# A job that could save nothing new would never end.
 if ((status == 75)) && [[ $(stat -c %y "$checkpoint") != "$before" ]]; then
     scontrol requeue Incomplete "$SLURM_JOB_ID"
 fi

@@ -76,6 +76,8 @@ def _whole(number: SupportsIndex) -> str:
 
 
 def _size(size: Any) -> str:
+    if isinstance(size, str):
+        return size
     if not isinstance(size, Iterable):
         return _whole(size)
     rows, cols = size

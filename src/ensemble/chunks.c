@@ -6,15 +6,17 @@
 
 // Checkpoints depend on these numbers.
 enum {
-    LEAST_CELLS = 1 << 20, // in a chunk, unless that takes over LEAST_SOUPS
-    LEAST_SOUPS = 1024,
-    // Chunks are up to so much larger where there would be more than so many of a size. Samples
-    // make their records large.
+    USUAL_CELLS = 1 << 20, // in a chunk, unless that takes over USUAL_SOUPS
+    USUAL_SOUPS = 1024,
+    USUAL_GENERATIONS = 1 << 15, // with more, a chunk has fewer soups, as each may take long
+    CELLS_PER_SAMPLE = 16,       // at least, or a record would cost more than its soups
+    // Where a size would have more than so many chunks, they grow up to so many times the usual.
+    MANY_CHUNKS = 16384,
+    MANY_SAMPLED_CHUNKS = 1024,
     GROWTH = 64,
-    USUAL_CHUNKS = 16384,
-    SAMPLED_CHUNKS = 1024,
     SAMPLES = 1 << 18, // of a chunk with several points, at most
     PAGE_BYTES = 4096,
+    FEW_SOUPS = 10000000, // whose outcomes are stored even if nobody has asked for them
 };
 
 static int64_t cells_of(const ensemble_spec *spec, int64_t size)
@@ -34,19 +36,27 @@ static int compare_sizes(const void *left, const void *right, void *spec)
     return larger ? (larger > 0) - (larger < 0) : (a > b) - (a < b);
 }
 
-// Its soups have under 2^32 cells in all, which keeps their squared populations within 64 bits.
+// They have under 2^32 cells in all, which keeps their squared populations within 64 bits.
+static int64_t soups_in_chunk(const ensemble_spec *spec, int64_t cells)
+{
+    const int64_t usual = min64(USUAL_SOUPS, USUAL_CELLS / cells);
+    const int64_t timely = usual * USUAL_GENERATIONS / max64(USUAL_GENERATIONS, spec->generations);
+    const int64_t share = points_of_a_size(spec) * spec_count(spec, LIST_SEEDS) /
+                          (spec->stats_every ? MANY_SAMPLED_CHUNKS : MANY_CHUNKS);
+    return max64(max64(1, CELLS_PER_SAMPLE * spec_samples(spec) / cells),
+                 max64(timely, min64(share, GROWTH * usual)));
+}
+
+// A rule that isn't Life-like takes longer to compile than a usual chunk takes to run.
 static void divide_size(size_layout *of, const ensemble_spec *spec)
 {
     const int64_t seeds = spec_count(spec, LIST_SEEDS), points = points_of_a_size(spec);
-    const int64_t fitting = LEAST_CELLS / cells_of(spec, of->size);
-    const int64_t least = min64(LEAST_SOUPS, fitting);
-    const int64_t share = points * seeds / (spec->stats_every ? SAMPLED_CHUNKS : USUAL_CHUNKS);
-    const int64_t soups = max64(1, min64(max64(least, share), GROWTH * least));
-    of->parts = divide_up(seeds, soups);
-    of->seeds = divide_up(seeds, of->parts);
+    const int64_t soups = soups_in_chunk(spec, cells_of(spec, of->size));
+    of->seeds = divide_up(seeds, divide_up(seeds, soups));
     of->parts = divide_up(seeds, of->seeds);
-    of->points = min64(min64(soups / seeds, points), SAMPLES / max64(1, spec_samples(spec)));
-    of->points = max64(1, of->points);
+    of->points =
+        min64(soups / seeds, spec->other_rules ? spec_count(spec, LIST_DENSITIES) : points);
+    of->points = max64(1, min64(of->points, SAMPLES / max64(1, spec_samples(spec))));
     of->chunks = divide_up(points, of->points) * of->parts;
 }
 
@@ -68,12 +78,13 @@ static int64_t record_pitch(const chunk_layout *layout, const size_layout *of)
     return PAGE_BYTES * divide_up(largest.stored_bytes, PAGE_BYTES);
 }
 
-bool layout_init(chunk_layout *layout, const ensemble_spec *spec, bool keeps_outcomes,
+bool layout_init(chunk_layout *layout, const ensemble_spec *spec, bool needs_outcomes,
                  halolife_error *error)
 {
     const int64_t count = spec_count(spec, LIST_SIZES);
-    *layout = (chunk_layout){spec, keeps_outcomes, calloc(count, sizeof(size_layout)),
-                             calloc(count, sizeof(size_layout *))};
+    *layout =
+        (chunk_layout){spec, needs_outcomes || spec_soups(spec) <= FEW_SOUPS,
+                       calloc(count, sizeof(size_layout)), calloc(count, sizeof(size_layout *))};
     if (!layout->sizes || !layout->of_size) return error_no_memory(error);
     for (int64_t i = 0; i < count; i++) layout->sizes[i].size = i;
     qsort_r(layout->sizes, count, sizeof(size_layout), compare_sizes, (void *)spec);
@@ -142,4 +153,19 @@ void chunk_add_sums(const soup_chunk *chunk, const uint8_t *record, point_sums *
 {
     for (int64_t point = 0; point < chunk->points; point++)
         sums_add(sums, (const point_sums *)(record + chunk->sums_at) + point);
+}
+
+soup_amount chunk_amount(const chunk_layout *layout, const soup_chunk *chunk)
+{
+    const int64_t soups = chunk->points * chunk->seeds;
+    return (soup_amount){soups, (double)(soups * cells_of(layout->spec, chunk->of->size))};
+}
+
+soup_amount layout_amount(const chunk_layout *layout)
+{
+    const ensemble_spec *spec = layout->spec;
+    const int64_t sizes = spec_count(spec, LIST_SIZES), of_size = spec_soups(spec) / sizes;
+    double cells = 0;
+    for (int64_t size = 0; size < sizes; size++) cells += (double)cells_of(spec, size);
+    return (soup_amount){spec_soups(spec), cells * (double)of_size};
 }

@@ -25,7 +25,7 @@ typedef struct {
 } chunk_layout;
 
 // False if memory runs out. layout_release is due either way.
-bool layout_init(chunk_layout *layout, const ensemble_spec *spec, bool keeps_outcomes,
+bool layout_init(chunk_layout *layout, const ensemble_spec *spec, bool needs_outcomes,
                  halolife_error *error);
 void layout_release(chunk_layout *layout);
 
@@ -57,6 +57,20 @@ int64_t layout_point_of(const chunk_layout *layout, const soup_chunk *chunk, int
 // The chunk with that part of a point's seeds, and which of its points that is.
 soup_chunk layout_find(const chunk_layout *layout, point_places point, int64_t part,
                        int64_t *index);
+
+// Soups, and their cells as a measure of their work.
+typedef struct {
+    int64_t soups;
+    double cells;
+} soup_amount;
+
+soup_amount chunk_amount(const chunk_layout *layout, const soup_chunk *chunk);
+soup_amount layout_amount(const chunk_layout *layout); // of all chunks
+
+static inline soup_amount amount_add(soup_amount a, soup_amount b)
+{
+    return (soup_amount){a.soups + b.soups, a.cells + b.cells};
+}
 
 // Adds those of all the points in a record.
 void chunk_add_sums(const soup_chunk *chunk, const uint8_t *record, point_sums *sums);

@@ -67,6 +67,9 @@ static bool add_rule(const list_parser *p, const char *text)
     }
     life_rule rule;
     unsigned counts[2];
+    if (strpbrk(text, ".@"))
+        return refuse(p, *spec->dashes ? "is no rule; a file of rules is given alone, as @FILE"
+                                       : "is no rule; read a file's rules yourself, and list them");
     if (!rule_parse(text, &rule, p->error)) return false;
     spec->has_b0 |= rule_has_b0(rule);
     if (rule_has_counts(rule, counts))
@@ -107,6 +110,8 @@ static bool add_wholes(const list_parser *p, char *text, uint64_t low, uint64_t 
 {
     if (*text == '0' && strspn(text, "0123456789") == 3 && p->spec->lists[p->list].count)
         return refuse(p, "looks like part of a number; write 10000 for 10,000");
+    if (strstr(text, "..") || (strchr(text, ':') && !strchr(text, '-')))
+        return refuse(p, "is no range; write FIRST-LAST or FIRST-LAST:STEP");
     const range_text range = split_range(text);
     uint64_t first, last, step = 1;
     if (!number_read_whole(p->name, range.first, low, high, &first, p->error) ||
@@ -184,6 +189,7 @@ bool spec_add(ensemble_spec *spec, spec_list list, const char *text, halolife_er
 {
     list_parser parser = {spec, list, .error = error};
     snprintf(parser.name, sizeof parser.name, "each of %s%s", spec->dashes, spec_list_name(list));
+    if (!*text) return error_invalid(error, "%s%s is empty", spec->dashes, spec_list_name(list));
     char *copy = strdup(text), *rest = copy;
     bool ok = copy || error_no_memory(error);
     while (ok && rest) ok = add_item(&parser, trim(strsep(&rest, ",")));

@@ -92,6 +92,11 @@ static bool check_limits(const ensemble_spec *spec, halolife_error *error)
 static bool check_border(const ensemble_spec *spec, halolife_error *error)
 {
     if (spec->torus || !spec->has_b0) return true;
+    if (spec_count(spec, LIST_RULES) >= LIFE_LIKE_RULES)
+        return error_invalid(error,
+                             "half of the life-like rules have B0, birth with no neighbours, which "
+                             "makes a dead border ambiguous; give %s",
+                             *spec->dashes ? "--boundary torus" : "them a torus");
     int64_t place = 0;
     while (!rule_has_b0(spec_rule(spec, place))) place++;
     return rule_check_dead_border(spec_rule(spec, place), error);

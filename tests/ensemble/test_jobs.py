@@ -116,17 +116,40 @@ def test_a_job_without_a_checkpoint_leaves_the_old_file_and_nothing_else(tmp_pat
     assert contents(tmp_path) == before
 
 
-def test_a_disk_that_fills_loses_no_soup(tmp_path):
-    (wanted,) = ensemble(tmp_path, *MANY)
-    arguments = ["ensemble", *MANY, "--checkpoint", tmp_path / "saved", "--resume", "--output"]
+@pytest.mark.parametrize("table", TABLES)
+def test_the_disk_space_is_reckoned_a_little_high(tmp_path, table):
+    arguments = ["--rules", "Life,B2-a/S12", "--sizes", 12, "--densities", "0.01-0.7:0.007"]
+    arguments += ["--seeds", f"{10**12}-{10**12 + 30}", "--generations", 50]
+    arguments += ["--checkpoint", tmp_path / "saved", "--resume", f"--{table}", tmp_path / "t.csv"]
+    plan = result("ensemble", *arguments, "--dry-run")
+    halolife("ensemble", *arguments)
+    assert 0.97 < plan["disk_bytes"] / sum(path.stat().st_size for path in tmp_path.iterdir()) < 1.3
+
+
+@pytest.mark.xdist_group("ensemble")
+def test_a_disk_that_fills_loses_no_soup(tmp_path, whole):
+    arguments = ["ensemble", *SLOW, "--threads", 1, "--output"]
     with small_disk(tmp_path / "small", 1000) as disk:
-        assert "would take 1.3 MB" in refusal(*arguments, disk / "a.csv")
-    longer = ["--seeds", f"{10**18}-{10**18 + 8999}"]  # whose rows are longer than it reckons
-    with small_disk(tmp_path / "larger", 1400) as disk:
-        full = [*arguments[:5], *longer, *arguments[7:]]
-        assert "No space left" in refusal(*full, disk / "a.csv", code=1)
-        assert not list(disk.iterdir())
-    assert result(*full, tmp_path / "a.csv")["resumed"] == wanted.count("\n") - 1
+        assert "would take" in refusal(*arguments, disk / "a.csv")
+    with small_disk(tmp_path / "larger", 30000) as disk:
+        saved = disk / "a.csv.checkpoint"
+        with background(*arguments, disk / "a.csv") as job:
+            job.wait_for(lambda: any(size_of(path) for path in disk.glob(".*.partial")))
+            (disk / "another job's").write_bytes(bytes(15_000_000))
+            said = job.finish(1).stderr
+        assert f"No space left on device; the results are kept: add --checkpoint {saved} " in said
+        resumed = [*arguments, tmp_path / "a.csv", "--checkpoint", saved, "--resume"]
+        assert result(*resumed)["resumed"] == 400000
+    assert (tmp_path / "a.csv").read_text() == whole[0]
+
+
+def test_soups_that_never_end_keep_few_others_unsaved(tmp_path):
+    arguments = ["--rules", "B34/S34", "--sizes", 32, "--densities", 0.06, "--seeds", "1-5000"]
+    arguments += ["--boundary", "torus", "--threads", 1, "--checkpoint", tmp_path / "saved"]
+    with background("ensemble", *arguments, "--generations", "1e7", "--json") as job:
+        job.wait_for(lambda: size_of(tmp_path / "saved") > 1500 * 4096)
+        job.process.terminate()
+        assert 4000 < json.loads(job.finish(75).stdout)["finished"] < 5000
 
 
 def test_a_checkpoint_of_the_first_format(tmp_path):

@@ -70,7 +70,7 @@ def test_the_lists_of_an_ensemble():
     assert table[["seed", "population"]].tolist() == [(s, p) for p in (0, 25) for s in (2, 1, 0)]
     assert table[["rule", "boundary"]][0].tolist() == ("B3/S23", "dead")
     for lists, error, cause in [
-        ({"seeds": []}, ValueError, "seeds has an empty"),
+        ({"seeds": []}, ValueError, "seeds is empty"),
         ({"seeds": [1.5]}, TypeError, "integer"),
         ({"seeds": range(10**15)}, ValueError, "limit"),
         ({"densities": [2]}, ValueError, "each of densities"),

@@ -69,7 +69,7 @@ static bool compute_and_write(ensemble_run *run, halolife_error *error)
                                     : error_failed(error, "the checkpoint changed during the run");
     marker_stop(MARKER_IO);
     run->output_seconds = wall_now() - began - run->evolve_seconds;
-    if (ok) return true;
+    if (ok || (run->totals.soups == soups && !run->options.checkpoint)) return ok;
     run->stop_signal = signals_pending();
     ranks_reduce(run->job->comm, &run->stop_signal, 1, MPI_INT, MPI_MAX);
     return run->stop_signal;
@@ -95,9 +95,9 @@ static bool carry_out(ensemble_run *run, halolife_error *error)
 static bool plan_and_run(ensemble_run *run, halolife_error *error)
 {
     const ensemble_options *options = &run->options;
-    const bool keeps_outcomes = options->checkpoint || options->tables[TABLE_SOUPS];
     if (!error_agree(run->job->comm,
-                     layout_init(&run->layout, &options->spec, keeps_outcomes, error), error) ||
+                     layout_init(&run->layout, &options->spec, options->tables[TABLE_SOUPS], error),
+                     error) ||
         !plan_team(run, error) || !ensemble_files_check(run, error))
         return false;
     if (!options->dry_run) return carry_out(run, error);

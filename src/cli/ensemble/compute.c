@@ -32,11 +32,14 @@ void ensemble_survey_store(ensemble_run *run)
     run->first_missing = chunks;
     for (int64_t number = job->rank; number < chunks; number += job->ranks) {
         const soup_chunk chunk = layout_chunk(&run->layout, number);
-        if (!store_has(&run->store, &chunk, &sums))
+        if (store_has(&run->store, &chunk, &sums))
+            run->earlier_cells += chunk_amount(&run->layout, &chunk).cells;
+        else
             run->first_missing = min64(run->first_missing, number);
         wait_poll_watchdog();
     }
     ranks_reduce(job->comm, &run->first_missing, 1, MPI_INT64_T, MPI_MIN);
+    ranks_reduce(job->comm, &run->earlier_cells, 1, MPI_DOUBLE, MPI_SUM);
     run->earlier = add_over_ranks(job->comm, &sums, (soup_totals){0});
 }
 
@@ -64,12 +67,12 @@ static bool put(void *context, const soup_chunk *chunk, uint8_t *record, halolif
 
 static void show_progress(computation *self)
 {
-    const int64_t all = spec_soups(&self->run->options.spec), earlier = self->run->earlier.soups;
-    const int64_t done = earlier + dealer_count_soups(self->dealer);
+    const soup_amount all = layout_amount(&self->run->layout);
+    const soup_amount earlier = {self->run->earlier.soups, self->run->earlier_cells};
+    const soup_amount done = amount_add(earlier, dealer_count_done(self->dealer));
     char place[64];
-    snprintf(place, sizeof place, "%" PRId64 " of %" PRId64 " soups", done, all);
-    progress_show(&self->progress, (double)done / (double)all, (double)earlier / (double)all,
-                  place);
+    snprintf(place, sizeof place, "%" PRId64 " of %" PRId64 " soups", done.soups, all.soups);
+    progress_show(&self->progress, done.cells / all.cells, earlier.cells / all.cells, place);
 }
 
 static bool poll(void *context)

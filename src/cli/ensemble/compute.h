@@ -3,7 +3,7 @@
 
 #include "cli/ensemble/state.h"
 
-// Looks through the checkpoint that is resumed, and fills in `earlier` and `first_missing`.
+// Looks through the checkpoint that is resumed, and fills in `first_missing` and what is earlier.
 void ensemble_survey_store(ensemble_run *run);
 
 // Fills in `totals`. A signal ends it early.

@@ -103,11 +103,22 @@ static int never(void)
     return 0;
 }
 
+// A table that failed would otherwise cost all the work.
+static void keep_results(const ensemble_run *run, halolife_error *error)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s.checkpoint", store_path(&run->options));
+    const halolife_error cause = *error;
+    if (store_keep_scratch(&run->store, path))
+        error_set(error, HALOLIFE_FAILED, "%s; the results are kept: add --checkpoint %s --resume",
+                  cause.message, path);
+}
+
 // A signal stops this only if a checkpoint has the results. If one fails, the others are still
 // written: any of them may be all that is left of the run.
 bool ensemble_files_write_tables(ensemble_run *run, halolife_error *error)
 {
-    bool ok = true;
+    bool ok = true, lost = false; // a pipe's reader may simply have had enough
     for (ensemble_table table = ENSEMBLE_TABLES; table-- > 0;) {
         const bool prints = ensemble_prints(&run->options, table);
         const char *path = prints ? "standard output" : run->options.tables[table];
@@ -115,8 +126,9 @@ bool ensemble_files_write_tables(ensemble_run *run, halolife_error *error)
             !tables_write(&run->store, table, path, prints ? stdout : NULL, run->team.threads,
                           run->options.checkpoint ? signals_pending : never,
                           ok ? error : &(halolife_error){HALOLIFE_OK}))
-            ok = false;
+            ok = false, lost |= !prints;
     }
+    if (lost && run->store.is_scratch) keep_results(run, error);
     if (!ok) error->status = HALOLIFE_FAILED;
     return ok;
 }

@@ -61,6 +61,9 @@ static bool read_table(void *settings, const char *name, const char *text, halol
     const char **path = &((ensemble_options *)settings)->tables[table];
     if (*path) return error_invalid(error, "%s may be given only once", name);
     *path = text;
+    const char *ending = strrchr(text, '.');
+    if (ending && strcmp(ending, ".gz") == 0)
+        return error_invalid(error, "%s writes plain text; give it -, and pipe that to gzip", name);
     return strcmp(text, "-") == 0 || option_check_path(name, text, error);
 }
 

@@ -27,7 +27,8 @@ typedef struct {
     int64_t first_missing; // chunk
 
     soup_totals earlier, totals; // of the whole job: in the checkpoint at the start, and so far
-    int64_t requests;            // that rank 0 has had
+    double earlier_cells;
+    int64_t requests; // that rank 0 has had
     int stop_signal;
     double setup_seconds, evolve_seconds, output_seconds;
 } ensemble_run;

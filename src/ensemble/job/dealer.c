@@ -12,7 +12,7 @@ static const double interval = 0.2; // seconds between reports, and over which t
 typedef struct {
     int64_t hungry;       // threads that have found no chunk
     int64_t pace, size;   // chunks in an interval, for boards of that size
-    int64_t soups;        // finished since the last request
+    soup_amount done;     // since the last request
     int32_t stop, leaves; // a rank that leaves gets no reply
 } deal_request;
 
@@ -35,7 +35,7 @@ struct chunk_dealer {
     bool exhausted;       // no more will come than are in the queue
     int64_t size;         // of the latest chunk that was finished
     int64_t finished[2];  // of that size: in this interval, and in the one before
-    int64_t soups;        // on rank 0 all, and elsewhere those not yet reported
+    soup_amount done;     // on rank 0 all, and elsewhere those not yet reported
 
     bool stopped;
     int others;              // on rank 0, the ranks that have yet to leave
@@ -99,7 +99,7 @@ void dealer_note_finished(chunk_dealer *dealer, const soup_chunk *chunk)
     if (dealer->size != chunk->of->size) dealer->finished[0] = dealer->finished[1] = 0;
     dealer->size = chunk->of->size;
     dealer->finished[0]++;
-    dealer->soups += chunk->points * chunk->seeds;
+    dealer->done = amount_add(dealer->done, chunk_amount(dealer->layout, chunk));
     pthread_mutex_unlock(&dealer->lock);
 }
 
@@ -130,7 +130,7 @@ static void answer_requests(chunk_dealer *dealer)
         dealer->stopped |= request.stop;
         dealer->others -= request.leaves;
         pthread_mutex_lock(&dealer->lock);
-        dealer->soups += request.soups;
+        dealer->done = amount_add(dealer->done, request.done);
         deal_reply reply = {grant(dealer, &request), dealer->stopped};
         reply.exhausted = !count_of(dealer->queue[0]);
         pthread_mutex_unlock(&dealer->lock);
@@ -142,7 +142,7 @@ static void answer_requests(chunk_dealer *dealer)
 // With the lock.
 static deal_request make_request(const chunk_dealer *dealer)
 {
-    deal_request request = {.size = dealer->size, dealer->soups, dealer->stopped};
+    deal_request request = {.size = dealer->size, dealer->done, dealer->stopped};
     if (dealer->exhausted || count_of(dealer->queue[1])) return request;
     const int64_t queued = count_of(dealer->queue[0]);
     const int64_t pace = max64(dealer->finished[0], dealer->finished[1]);
@@ -179,7 +179,7 @@ static void ask(chunk_dealer *dealer)
     }
     const deal_request request = make_request(dealer);
     const bool asks = request.hungry || request.pace || now - dealer->asked_at > interval;
-    if (asks) dealer->soups = 0;
+    if (asks) dealer->done = (soup_amount){0};
     pthread_mutex_unlock(&dealer->lock);
     if (!asks) return;
     dealer->asked_at = now, dealer->request = request;
@@ -203,7 +203,7 @@ void dealer_leave(chunk_dealer *dealer, bool stop)
     dealer->stopped |= stop;
     if (dealer->rank == 0) return;
     if (dealer->receive != MPI_REQUEST_NULL) wait_with_backoff(&dealer->receive);
-    const deal_request last = {.soups = dealer->soups, dealer->stopped, .leaves = true};
+    const deal_request last = {.done = dealer->done, dealer->stopped, .leaves = true};
     ranks_send(dealer->comm, &last, sizeof last, 0, 0);
 }
 
@@ -212,12 +212,12 @@ bool dealer_has_others(const chunk_dealer *dealer)
     return dealer->others > 0;
 }
 
-int64_t dealer_count_soups(chunk_dealer *dealer)
+soup_amount dealer_count_done(chunk_dealer *dealer)
 {
     pthread_mutex_lock(&dealer->lock);
-    const int64_t soups = dealer->soups;
+    const soup_amount done = dealer->done;
     pthread_mutex_unlock(&dealer->lock);
-    return soups;
+    return done;
 }
 
 int64_t dealer_count_requests(const chunk_dealer *dealer)

@@ -28,7 +28,7 @@ void dealer_leave(chunk_dealer *dealer, bool stop);
 bool dealer_has_others(const chunk_dealer *dealer);
 
 // On rank 0: the soups that the job has finished, as far as it has heard, and the messages so far.
-int64_t dealer_count_soups(chunk_dealer *dealer);
+soup_amount dealer_count_done(chunk_dealer *dealer);
 int64_t dealer_count_requests(const chunk_dealer *dealer);
 
 void dealer_destroy(chunk_dealer *dealer); // collective

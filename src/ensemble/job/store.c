@@ -19,22 +19,24 @@ enum { VERSION = 1, HEADER_BYTES = 4096 };
 static const char remedy[] = "remove it or name another to start afresh";
 
 // After the first, each line begins with the name of an option.
-static void write_header(const ensemble_spec *spec, char header[HEADER_BYTES])
+static void write_header(const chunk_layout *layout, char header[HEADER_BYTES])
 {
+    const ensemble_spec *spec = layout->spec;
     memset(header, 0, HEADER_BYTES);
     header += sprintf(header, FIRST_WORDS "%d\nboundary %s\ngenerations %" PRId64 "\n", VERSION,
                       spec->torus ? "torus" : "dead", spec->generations);
     for (spec_list list = 0; list < SPEC_LISTS; list++)
         header += sprintf(header, "%s %" PRId64 " %016" PRIx64 "\n", spec_list_name(list),
                           spec_count(spec, list), spec_hash(spec, list));
-    sprintf(header, "stats %s\nstats-every %" PRId64 "\n", spec->stats_every ? "yes" : "no",
-            spec->stats_every);
+    sprintf(header, "stats %s\nstats-every %" PRId64 "\noutput %s\n",
+            spec->stats_every ? "yes" : "no", spec->stats_every,
+            layout->keeps_outcomes ? "yes" : "no");
 }
 
-static bool check_header(const ensemble_spec *spec, const char *path, halolife_error *error)
+static bool check_header(const chunk_layout *layout, const char *path, halolife_error *error)
 {
     char ours[HEADER_BYTES], saved[HEADER_BYTES] = "";
-    write_header(spec, ours);
+    write_header(layout, ours);
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) return error_cant_read(error, path);
     const ssize_t size = read(fd, saved, sizeof saved);
@@ -57,7 +59,7 @@ static bool check_header(const ensemble_spec *spec, const char *path, halolife_e
                          (int)strcspn(ours + line, " "), ours + line, remedy);
 }
 
-static bool look(const ensemble_spec *spec, const char *path, bool resume, bool *found,
+static bool look(const chunk_layout *layout, const char *path, bool resume, bool *found,
                  halolife_error *error)
 {
     struct stat status;
@@ -68,15 +70,14 @@ static bool look(const ensemble_spec *spec, const char *path, bool resume, bool 
     if (*found && !resume)
         return error_invalid(
             error, "the checkpoint %s exists; add --resume to go on from it, or %s", path, remedy);
-    return !*found || check_header(spec, path, error);
+    return !*found || check_header(layout, path, error);
 }
 
 bool store_find(MPI_Comm comm, const chunk_layout *layout, const char *path, bool resume,
                 bool *found, halolife_error *error)
 {
     *found = false;
-    if (!error_agree(comm, ranks_own(comm) > 0 || look(layout->spec, path, resume, found, error),
-                     error))
+    if (!error_agree(comm, ranks_own(comm) > 0 || look(layout, path, resume, found, error), error))
         return false;
     ranks_broadcast(comm, found, sizeof *found, 0);
     return true;
@@ -90,14 +91,18 @@ static bool open_all(record_store *store, halolife_error *error)
     return error_agree(store->comm, store->fd >= 0 || error_cant_write(error, store->path), error);
 }
 
-static bool create_checkpoint(const record_store *store, halolife_error *error)
+static bool put_header(const record_store *store, int fd, halolife_error *error)
 {
     char header[HEADER_BYTES];
-    write_header(store->layout->spec, header);
+    write_header(store->layout, header);
+    return offset_write(fd, store->path, header, HEADER_BYTES, 0, error);
+}
+
+static bool create_checkpoint(const record_store *store, halolife_error *error)
+{
     replacement file;
     return replace_begin(&file, store->path, error) &&
-           replace_end(&file, offset_write(file.fd, store->path, header, HEADER_BYTES, 0, error),
-                       error);
+           replace_end(&file, put_header(store, file.fd, error), error);
 }
 
 bool store_open_checkpoint(record_store *store, const char *path, bool found, halolife_error *error)
@@ -111,7 +116,17 @@ bool store_open_scratch(record_store *store, const char *path, halolife_error *e
 {
     store->path = path;
     store->is_scratch = replace_begin_shared(store->comm, &store->scratch, path, error);
-    return store->is_scratch && open_all(store, error);
+    return store->is_scratch && open_all(store, error) &&
+           error_agree(store->comm,
+                       ranks_own(store->comm) > 0 || put_header(store, store->fd, error), error);
+}
+
+bool store_keep_scratch(const record_store *store, const char *path)
+{
+    bool kept = ranks_own(store->comm) == 0 && access(path, F_OK) != 0 &&
+                rename(store->scratch.temporary, path) == 0;
+    ranks_broadcast(store->comm, &kept, sizeof kept, 0);
+    return kept;
 }
 
 bool store_flush(record_store *store, halolife_error *error)

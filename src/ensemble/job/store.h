@@ -18,7 +18,7 @@ typedef struct {
 } record_store;
 
 // Whether there is a checkpoint with that path to resume from. Refuses one that is from another
-// ensemble, or that would be overwritten. This and the next four are collective.
+// ensemble, or that would be overwritten. This and the next five are collective.
 bool store_find(MPI_Comm comm, const chunk_layout *layout, const char *path, bool resume,
                 bool *found, halolife_error *error);
 
@@ -26,6 +26,9 @@ bool store_find(MPI_Comm comm, const chunk_layout *layout, const char *path, boo
 bool store_open_checkpoint(record_store *store, const char *path, bool found,
                            halolife_error *error);
 bool store_open_scratch(record_store *store, const char *path, halolife_error *error);
+
+// Makes the scratch file a checkpoint beside it. False if that path is taken.
+bool store_keep_scratch(const record_store *store, const char *path);
 
 // Lets each rank read what the others have written, and puts a checkpoint on the disk.
 bool store_flush(record_store *store, halolife_error *error);

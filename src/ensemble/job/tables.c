@@ -154,11 +154,50 @@ static int64_t rows_of_point(const ensemble_spec *spec, ensemble_table table)
                                   : 1;
 }
 
+static double cell_bytes(double largest)
+{
+    return 2 + floor(log10(fmax(largest, 1)));
+}
+
+// From up to a thousand items of each list.
+static double prefix_bytes(const ensemble_spec *spec)
+{
+    double bytes = sizeof "torus";
+    for (spec_list list = LIST_RULES; list < LIST_SEEDS; list++) {
+        const int64_t count = spec_count(spec, list), tried = min64(count, 1000);
+        double sum = 0;
+        for (int64_t i = 0; i < tried; i++) {
+            const int64_t place = i * count / tried;
+            char text[RULE_NAME_SIZE];
+            if (list == LIST_RULES)
+                rule_name(spec_rule(spec, place), text);
+            else if (list == LIST_SIZES)
+                sprintf(text, "%" PRId64 ",%" PRId64, spec_size(spec, place).rows,
+                        spec_size(spec, place).cols);
+            else
+                sprintf(text, "%s", number_exact(spec_density(spec, place)).text);
+            sum += (double)strlen(text) + 1;
+        }
+        bytes += sum / (double)tried;
+    }
+    return bytes;
+}
+
 double tables_bytes(const chunk_layout *layout, ensemble_table table)
 {
-    const double row_bytes = 36;
-    return row_bytes * (double)spec_points(layout->spec) *
-           (double)rows_of_point(layout->spec, table);
+    const ensemble_spec *spec = layout->spec;
+    const board_size largest = spec_size(spec, layout->sizes[0].size);
+    const int64_t seeds = spec_count(spec, LIST_SEEDS);
+    const double last_seed = fmax((double)spec_seed(spec, 0), (double)spec_seed(spec, seeds - 1));
+    const double generations = (double)spec->generations, mean = 12, share = 16;
+    const double cells[] = {
+        cell_bytes(last_seed) + cell_bytes(fmin(generations, 1e4)) + cell_bytes(10) +
+            cell_bytes((double)(largest.rows * largest.cols)),
+        2 * cell_bytes((double)seeds) + 6 * mean,
+        cell_bytes(generations) + 2 * share,
+    };
+    return (prefix_bytes(spec) + cells[table]) * (double)spec_points(spec) *
+           (double)rows_of_point(spec, table);
 }
 
 typedef struct {

@@ -7,7 +7,7 @@
 
 typedef enum { TABLE_SOUPS, TABLE_SUMMARY, TABLE_STATS, ENSEMBLE_TABLES } ensemble_table;
 
-// A little less than it will take.
+// An estimate, which is usually a little high.
 double tables_bytes(const chunk_layout *layout, ensemble_table table);
 
 // Collective. The path and the stream are as for ordered_write. It fails, and replaces nothing,
