@@ -5,6 +5,10 @@
 
 #include <endian.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+
+// The second-level cache goes by physical addresses, so scattered pages can use only part of it.
+enum { HUGE_PAGE_BYTES = 2 << 20, LEAST_BYTES_FOR_HUGE_PAGES = 256 << 10 };
 
 struct kernel_batch {
     batch_mask terms[BATCH_RULE_TERMS];
@@ -21,9 +25,16 @@ static ptrdiff_t turning_vectors(batch_size size)
     return (ptrdiff_t)(size.rows + 2) * BATCH_PLANES * (size.cols + 2);
 }
 
-double batch_bytes(const life_kernel *kernel, batch_size size)
+static int64_t alignment_for(int64_t bytes)
 {
-    return 8.0 * kernel->lanes * ((double)turning_vectors(size) + 2.0 * size.rows * size.cols);
+    return bytes < LEAST_BYTES_FOR_HUGE_PAGES ? (int64_t)sizeof(batch_mask) : HUGE_PAGE_BYTES;
+}
+
+int64_t batch_bytes(const life_kernel *kernel, batch_size size)
+{
+    const int64_t bytes =
+        (turning_vectors(size) + (int64_t)2 * size.rows * size.cols) * 8 * kernel->lanes;
+    return alignment_for(bytes) * divide_up(bytes, alignment_for(bytes));
 }
 
 static batch_plane turning_plane(const kernel_batch *batch, int which)
@@ -66,11 +77,13 @@ static bool compile(kernel_batch *batch, const code_target *target, life_rule ru
 kernel_batch *batch_create(const life_kernel *kernel, const code_target *target, batch_size size,
                            const life_rule *rule, halolife_error *error)
 {
-    const size_t bytes = 64 * divide_up((int64_t)batch_bytes(kernel, size), 64);
+    const int64_t bytes = batch_bytes(kernel, size);
     kernel_batch *batch = aligned_alloc(_Alignof(kernel_batch), sizeof *batch);
-    if (batch) *batch = (kernel_batch){.kernel = kernel, size, aligned_alloc(64, bytes)};
+    if (batch)
+        *batch = (kernel_batch){.kernel = kernel, size, aligned_alloc(alignment_for(bytes), bytes)};
     if (((batch && batch->memory) || error_no_memory(error)) &&
         (!rule || compile(batch, target, *rule, error))) {
+        if (bytes >= HUGE_PAGE_BYTES) madvise(batch->memory, bytes, MADV_HUGEPAGE);
         memset(batch->memory, 0, bytes);
         return batch;
     }
@@ -113,26 +126,22 @@ void batch_set_terms(kernel_batch *batch, int slot, uint32_t terms)
     for (int i = 0; i < BATCH_RULE_TERMS; i++) mask_put(&batch->terms[i], slot, terms >> i & 1);
 }
 
-void batch_clear(kernel_batch *batch, const batch_mask *slots)
-{
-    static batch_mask dead_row[BATCH_MAX_COLS];
-    if (mask_any(slots))
-        batch->kernel->batch->copy(plane_of(batch, PLANE_NOW), (batch_plane){dead_row->words},
-                                   slots);
-}
-
-void batch_add_row(kernel_batch *batch, int slot, int row, const uint8_t *plain)
+void batch_set_row(kernel_batch *batch, int slot, int row, const uint8_t *plain)
 {
     const batch_plane plane = plane_of(batch, PLANE_NOW);
     const ptrdiff_t lanes = batch->kernel->lanes;
     const uint64_t bit = UINT64_C(1) << slot % 64;
-    uint64_t *words = plane.cells + row * plane.pitch * lanes + slot / 64;
-    for (int first = 0; first < plane.cols; first += 64) {
-        const int count = (int)min64(plane.cols - first, 64);
-        uint64_t cells, *last = words + (first + count - 1) * lanes;
-        memcpy(&cells, plain + first / 8, sizeof cells);
-        for (cells = be64toh(cells) >> (64 - count); cells; cells &= cells - 1)
-            last[-__builtin_ctzll(cells) * lanes] |= bit;
+    uint64_t *word = plane.cells + row * plane.pitch * lanes + slot / 64;
+    for (int left = plane.cols; left > 0; left -= 64, plain += 8) {
+        uint64_t cells;
+        memcpy(&cells, plain, sizeof cells);
+        cells = be64toh(cells);
+        cells = cells << slot % 64 | cells >> (-slot & 63);
+#pragma GCC unroll 4
+        for (int x = (int)min64(left, 64); x > 0; x--, word += lanes) {
+            cells = cells << 1 | cells >> 63; // which brings the next cell to the slot's bit
+            *word ^= (*word ^ cells) & bit;
+        }
     }
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     bool torus;
 } batch_size;
 
-double batch_bytes(const life_kernel *kernel, batch_size size);
+int64_t batch_bytes(const life_kernel *kernel, batch_size size);
 
 // All slots follow the rule. If that is NULL, each has a Life-like one of its own, which takes
 // about three times as long but needs no circuit. The target is as for program_create. NULL if it
@@ -30,10 +30,8 @@ int batch_slots(const kernel_batch *batch);
 uint32_t batch_terms(unsigned birth, unsigned survival);
 void batch_set_terms(kernel_batch *batch, int slot, uint32_t terms);
 
-// Slots are empty at first. The second brings the cells of a plain row to life, which is padded to
-// whole words.
-void batch_clear(kernel_batch *batch, const batch_mask *slots);
-void batch_add_row(kernel_batch *batch, int slot, int row, const uint8_t *plain);
+// A plain row, padded to whole words.
+void batch_set_row(kernel_batch *batch, int slot, int row, const uint8_t *plain);
 
 // The first `count` slots, as one board after another with a byte of 0 or 1 for each cell.
 void batch_set_cells(kernel_batch *batch, const uint8_t *cells, int count);

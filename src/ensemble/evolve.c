@@ -136,7 +136,8 @@ static int plan_evolution(evolution *self, halolife_error *error)
                                                   rule_is_conway(request->rule)});
     bytes += (double)config->rows * (double)divide_up(config->cols, 8);
     if (self->method != METHOD_SINGLE) {
-        bytes = batch_bytes(self->kernel, (batch_size){(int)config->rows, (int)config->cols});
+        bytes =
+            (double)batch_bytes(self->kernel, (batch_size){(int)config->rows, (int)config->cols});
         threads = control_threads(
             self->control, divide_up(config->boards, (int64_t)64 * self->kernel->lanes), error);
     }

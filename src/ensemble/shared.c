@@ -32,7 +32,6 @@ typedef struct {
     batch_slot slots[];
 } shared_runner;
 
-// Into a slot that is empty.
 static void load_soup(shared_runner *self, int slot)
 {
     const soup_task *task = &self->slots[slot].task;
@@ -40,8 +39,9 @@ static void load_soup(shared_runner *self, int slot)
     uint8_t plain[BATCH_MAX_COLS / 8 + 8];
     for (int row = 0; row < self->size.rows; row++) {
         soup_row(plain, soup, row, self->size.cols);
-        batch_add_row(self->batch, slot, row, plain);
+        batch_set_row(self->batch, slot, row, plain);
     }
+    self->slots[slot].origin = self->now;
 }
 
 static batch_mask *place_on_wheel(shared_runner *self, int slot)
@@ -78,7 +78,6 @@ static bool add(soup_runner *base, const soup_task *task, halolife_error *error)
     mask_put(&self->free, slot, false);
     base->room--, base->busy++;
     self->slots[slot].task = *task;
-    self->slots[slot].origin = self->now;
     if (self->mixed) batch_set_terms(self->batch, slot, task->terms);
     load_soup(self, slot);
     cycle_begin(&self->slots[slot].search, &self->limits, task->tally);
@@ -129,22 +128,20 @@ static bool visit_those_due(shared_runner *self)
     batch_count(self->batch, &counted, self->populations);
     batch_hash(self->batch, &hashed, self->hashes);
 
-    batch_mask kept = {0}, reloaded = {0}, restored = {0}, saved = {0};
+    batch_mask kept = {0}, restored = {0}, saved = {0};
     FOR_EACH_SLOT (slot, &due) {
         batch_slot *it = &self->slots[slot];
         const unsigned actions =
             cycle_visit(&it->search, (cycle_view){!mask_has(&differing, slot),
                                                   self->populations[slot], self->hashes[slot]});
         if (actions & DO_KEEP) mask_put(&kept, slot, true);
-        if (actions & DO_RELOAD) mask_put(&reloaded, slot, true);
+        if (actions & DO_RELOAD) load_soup(self, slot);
         if (actions & DO_RESTORE) mask_put(&restored, slot, true);
-        if (actions & (DO_RELOAD | DO_RESTORE)) it->origin = self->now - it->search.base_at;
+        if (actions & DO_RESTORE) it->origin = self->now - it->search.base_at;
         if (actions & DO_SAVE) mask_put(&saved, slot, true);
         follow_search(self, slot);
     }
     batch_copy(self->batch, PLANE_BASE, PLANE_SAVED, &kept);
-    batch_clear(self->batch, &reloaded);
-    FOR_EACH_SLOT (slot, &reloaded) load_soup(self, slot);
     batch_copy(self->batch, PLANE_NOW, PLANE_BASE, &restored);
     batch_copy(self->batch, PLANE_SAVED, PLANE_NOW, &saved);
     return true;
@@ -172,7 +169,6 @@ static bool advance(soup_runner *base, halolife_error *error)
         }
     }
     if (!base->busy) self->now = 0, self->fresh = (batch_mask){0};
-    batch_clear(self->batch, &self->free);
     return true;
 }
 

@@ -86,8 +86,9 @@ bool workers_bytes(const ensemble_team *team, double *bytes, halolife_error *err
         runner += runner_single_bytes(&request);
         if (workers_method(team, size, true) != METHOD_SINGLE ||
             workers_method(team, size, false) != METHOD_SINGLE)
-            runner = fmax(runner, batch_bytes(team->kernel,
-                                              (batch_size){(int)request.rows, (int)request.cols}));
+            runner =
+                fmax(runner, (double)batch_bytes(
+                                 team->kernel, (batch_size){(int)request.rows, (int)request.cols}));
         const size_layout *of = layout->of_size[size];
         const double record = (double)layout_chunk(layout, of->first_chunk).bytes;
         const double open = fmin((double)min64(of->chunks, BATCH_MAX_SLOTS + 1) * record,
