@@ -152,17 +152,8 @@ static bool overwrites(const flow_node *node)
 
 const code_target target_avx2 = {GATES_TWO_INPUTS, {4, 16}, reads_memory, overwrites, begin,
                                  emit_avx2,        end};
-const code_target target_zen5 = {GATES_DEAR_THREE,
-                                 {8, 32, .rotates = true, .any_gates = true},
-                                 reads_memory,
-                                 overwrites,
-                                 begin,
-                                 emit_avx512,
-                                 end};
-const code_target target_avx512 = {GATES_ANY_THREE,
-                                   {8, 32, .rotates = true, .any_gates = true},
-                                   reads_memory,
-                                   overwrites,
-                                   begin,
-                                   emit_avx512,
-                                   end};
+// AVX-512 has eight lanes, 32 registers, rotations and any gate.
+const code_target target_zen5 = {
+    GATES_DEAR_THREE, {8, 32, true, true}, reads_memory, overwrites, begin, emit_avx512, end};
+const code_target target_avx512 = {GATES_ANY_THREE, {8, 32, true, true}, reads_memory, overwrites,
+                                   begin,           emit_avx512,         end};

@@ -10,7 +10,7 @@ bool list_append(key_list *list, uint64_t first, uint64_t last, halolife_error *
     if (latest && first > 0 && latest->last == first - 1) {
         latest->last = last;
     } else {
-        if (list->run_count == list->room) {
+        if (!latest || list->run_count == list->room) {
             key_run *runs = reallocarray(list->runs, 2 * list->room + 1, sizeof *runs);
             if (!runs) return error_no_memory(error);
             list->runs = runs, list->room = 2 * list->room + 1;

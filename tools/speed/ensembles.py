@@ -1,4 +1,4 @@
-"""The rows on ensembles. Each takes the time of the whole command, which writes every soup's row."""
+"""The rows on ensembles. Each times the whole command, which writes the row of every soup."""
 
 import os
 import sys

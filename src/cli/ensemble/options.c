@@ -57,7 +57,7 @@ const char *const ensemble_table_options[ENSEMBLE_TABLES] = {"--output", "--summ
 static bool read_table(void *settings, const char *name, const char *text, halolife_error *error)
 {
     ensemble_table table = 0;
-    while (strcmp(name, ensemble_table_options[table]) != 0) table++;
+    while (table < TABLE_STATS && strcmp(name, ensemble_table_options[table]) != 0) table++;
     const char **path = &((ensemble_options *)settings)->tables[table];
     if (*path) return error_invalid(error, "%s may be given only once", name);
     *path = text;

@@ -150,7 +150,7 @@ static const struct {
 static int64_t rows_of_point(const ensemble_spec *spec, ensemble_table table)
 {
     return table == TABLE_SOUPS   ? spec_count(spec, LIST_SEEDS)
-           : table == TABLE_STATS ? spec_samples(spec)
+           : table == TABLE_STATS ? max64(1, spec_samples(spec))
                                   : 1;
 }
 
