@@ -57,7 +57,7 @@ def _evolve(m: Meters, engine: str) -> Meter:
 def cases(m: Meters) -> list[Case]:
     rows = [_beside_yardstick(m, *SMALL, 5), _beside_yardstick(m, *LARGE, 2.3), _scan(m)]
     for side, soups in [SMALL, LARGE] * (len(machine.cores()) > 1):
-        more, name = 4 * soups, f"{side} x {side} tori on two"
+        more, name = 8 * soups, f"{side} x {side} tori on two"
         one = ("one thread", _soups(m, side, more), 1.8, SOUPS)
         rows.append(Case(f"{name} threads", _soups(m, side, more, threads=2), *one))
         rows.append(Case(f"{name} ranks", _soups(m, side, more, ranks=2), *one))
