@@ -1,11 +1,9 @@
 // Loading and saving a board of one process, with the program's readers and writers.
 #include "base/text/number.h"
-#include "files/sidecar.h"
+#include "files/disk.h"
 #include "io/input.h"
 #include "io/output.h"
 #include "solo/board.h"
-
-#include <sys/statvfs.h>
 
 halolife_solo *halolife_solo_load(const char *path, const halolife_solo_config *config,
                                   halolife_error *error)
@@ -37,13 +35,9 @@ const char *halolife_solo_warning(const halolife_solo *board, int index)
 // else is wrong with the path is left for the writer to tell.
 static bool check_disk(const char *path, const life_metadata *metadata, halolife_error *error)
 {
-    char target[PATH_MAX], directory[PATH_MAX];
-    struct statvfs disk;
-    if (!output_is_snapshot(path) || !sidecar_find_target(path, target)) return true;
-    sidecar_directory(target, directory);
-    if (statvfs(directory, &disk) != 0 || disk.f_blocks == 0) return true;
+    if (!output_is_snapshot(path)) return true;
     const double bytes = (double)metadata->rows * (double)divide_up(metadata->cols, 8);
-    const double room = (double)disk.f_bavail * (double)disk.f_frsize;
+    const double room = disk_of_file(path).free_bytes;
     return bytes <= room ||
            error_failed(error, "%s needs %s, and its disk has %s free; .rle holds only live cells",
                         path, number_of_bytes(bytes).text, number_of_bytes(room).text);
