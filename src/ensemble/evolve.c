@@ -1,4 +1,5 @@
 // halolife_evolve: each thread takes a batch of the boards at a time, or else one board.
+#include "base/bits.h"
 #include "ensemble/control.h"
 #include "ensemble/method.h"
 #include "kernels/batch.h"
@@ -51,29 +52,20 @@ static bool evolve_batches(evolution *self, halolife_error *error)
     return ok;
 }
 
-// One multiplication moves eight cells between the bytes of a word and the bits of its top byte.
 static void pack_row(uint8_t *plain, const uint8_t *cells, int64_t cols)
 {
-    for (int64_t x = 0; x < cols; x += 8) {
-        uint64_t word = 0;
-        if (x + 8 <= cols)
-            memcpy(&word, cells + x, 8);
-        else
-            memcpy(&word, cells + x, cols - x);
-        plain[x / 8] = word * UINT64_C(0x8040201008040201) >> 56;
-    }
+    for (; cols >= 8; cols -= 8, cells += 8) *plain++ = pack_byte(cells);
+    uint8_t rest[8] = {0};
+    if (cols) *plain = pack_byte(memcpy(rest, cells, cols));
 }
 
 static void unpack_row(uint8_t *cells, const uint8_t *plain, int64_t cols)
 {
-    for (int64_t x = 0; x < cols; x += 8) {
-        const uint64_t word =
-            plain[x / 8] * UINT64_C(0x8040201008040201) >> 7 & UINT64_C(0x0101010101010101);
-        if (x + 8 <= cols)
-            memcpy(cells + x, &word, 8);
-        else
-            memcpy(cells + x, &word, cols - x);
-    }
+    for (; cols >= 8; cols -= 8, cells += 8) unpack_byte(*plain++, cells);
+    if (!cols) return;
+    uint8_t rest[8];
+    unpack_byte(*plain, rest);
+    memcpy(cells, rest, cols);
 }
 
 static bool evolve_board(const evolution *self, serial_board *board, uint8_t *plain, int64_t index,
