@@ -20,6 +20,7 @@ unit_tests = {
   'kernels/test_kernels.c': [],
   'base/test_duration.c': [],
   'base/test_number.c': [],
+  'base/test_wall.c': [],
   'formats/test_arrange.c': [],
   'formats/test_pattern.c': [],
   'formats/test_snapshot_header.c': [],

@@ -168,6 +168,14 @@ class LifeResult(Result):
     device: str = ""  # their names, each once
     device_memory_bytes: int | None = None  # the most that any rank took on its device
     computed_share: float | None = None  # of the cell updates; the rate counts skipped ones too
+    # POP's factors, as in halolife's `efficiency`.
+    load_balance: float | None = None
+    communication: float | None = None
+    useful_work: float | None = None
+    cpu_share: float | None = None  # of the worker that lacked a CPU most; None in a simulation
+    balance_s: float | None = None  # the part of evolve_s that moved rows
+    slowest_rank: int | None = None  # has the worker that computed the fewest cells a second
+    slowest_speed: float | None = None  # of that worker, as a share of the median worker's
 
     @property
     def seconds(self) -> float:

@@ -35,6 +35,8 @@ LATER_COLUMNS = (
     *("options", "program", "asked_nodes", "asked_threads", "asked_kernel", "asked_balance"),
     *("jitter", "slow_ranks", "timing", "build", "environment", "caches"),
     *("devices", "device", "device_memory_bytes", "computed_share"),
+    *("load_balance", "communication", "useful_work", "cpu_share", "balance_s"),
+    *("slowest_rank", "slowest_speed"),
 )
 
 

@@ -5,7 +5,7 @@ cli_sources = files(
   'run/agree.c', 'run/checkpoint.c', 'run/command.c', 'run/disk.c', 'run/files.c',
   'run/dry_run.c', 'run/epochs.c', 'run/options.c',
   'run/plane.c', 'run/records.c', 'run/region.c', 'run/result.c', 'run/setting.c',
-  'run/start.c', 'run/summary.c',
+  'run/start.c', 'run/summary.c', 'run/workers.c',
 
   'sync/command.c', 'sync/options.c', 'sync/work.c',
 )

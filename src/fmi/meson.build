@@ -12,8 +12,9 @@ endif
 # libm, which many FMUs use without naming it.
 fmu_host = executable('fmu-host', 'host/keeper.c', 'host/main.c', 'host/serve.c', 'binary.c', 'call.c',
                       'channel.c', 'description.c', 'component.c', '../base/os/threads.c',
-                      '../base/os/directory.c', '../base/os/pool.c', '../base/error.c',
-                      '../base/text/number.c', '../sync/event.c', include_directories: includes,
+                      '../base/os/directory.c', '../base/os/pool.c', '../base/os/wall.c',
+                      '../base/error.c', '../base/text/number.c', '../sync/event.c',
+                      include_directories: includes,
                       link_args: ['-Wl,--no-as-needed', '-lm'], override_options: cold_code,
                       dependencies: [mpi.partial_dependency(compile_args: true, includes: true),
                                      dependency('threads'), dependency('dl')])

@@ -62,6 +62,7 @@ typedef struct {
     double computed;
     double cost;           // its time, as that of so many dense rows
     bool irregular;        // its time depends on where the cells lie, and not only on their number
+    double swept;          // all cell updates made: in halos, margins and padding too
     double device_seconds; // in interiors that ran beside the calling thread, since the last step
 } step_work;
 

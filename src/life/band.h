@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/mpi/spin.h"
+#include "base/os/wall.h"
 #include "life/board.h"
 #include "life/halo.h"
 
@@ -10,7 +11,9 @@ typedef struct {
     life_strip *strip;
     uint8_t *plain; // room for a plain row, in whole words
     board_seconds seconds;
-    step_work work; // of all its steps
+    step_work work;     // of all its steps
+    thread_times times; // of its thread, in those
+    int cpu;            // on which the last one ended
 } band_worker;
 
 typedef struct band_balance band_balance;

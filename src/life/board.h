@@ -105,13 +105,25 @@ typedef struct {
     double seconds;      // of evolve, on this rank: moving, and deciding whether to
 } board_moves;
 
+// How one worker has done. What isn't known, as in a simulation, is NaN.
+typedef struct {
+    int rank, cpu; // the CPU on which it last ran, or -1
+    int64_t rows;  // that it has now
+    struct {
+        double compute, wait, cpu;
+    } seconds;
+    double cpu_share; // of its time, in which its thread ran or slept, and so lacked no CPU
+    double updates;   // of its own cells, without those that it skipped
+    double swept;     // those, and the updates of halos, margins and padding
+    double speed;     // `swept` in a second of computing; 0 if its work doesn't tell
+} board_worker_work;
+
 // How this rank's workers have done.
 typedef struct {
     board_seconds seconds;
-    double slowest, fastest; // worker, in rows per second of computing; 0 if none had work
-    double updates;          // of cells, that they have really computed
-    double device_bytes;     // the most that it has had on its device
-    circuit_use circuit;     // all zero if it has no worker
+    double updates;      // their sum
+    double device_bytes; // the most that it has had on its device
+    circuit_use circuit; // all zero if it has no worker
     double compile_seconds;
 } board_rank_work;
 
@@ -132,6 +144,7 @@ void board_set_balance(life_board *board, bool on);
 board_seconds board_time_spent(const life_board *board);
 double board_evolve_seconds(const life_board *board); // of that
 board_rank_work board_own_work(const life_board *board);
+board_worker_work board_work_of(const life_board *board, int thread); // one may have no strip
 board_moves board_count_moves(const life_board *board);
 
 // Collective, with the result on every rank.

@@ -49,10 +49,35 @@ double board_evolve_seconds(const life_board *board)
     return board->evolve_seconds;
 }
 
+board_worker_work board_work_of(const life_board *board, int thread)
+{
+    const board_plan *plan = board->plan;
+    board_worker_work work = {plan->rank, -1, .seconds.cpu = NAN, .cpu_share = NAN};
+    if (thread >= board->worker_count) return work;
+    const band_worker *worker = &board->workers[thread];
+    work.rows = range_count(worker->strip->rows);
+    work.seconds.compute = band_effort(worker).seconds;
+    work.seconds.wait = worker->seconds.halo_wait + worker->seconds.clock_wait;
+    work.updates = worker->work.computed * (double)plan->cols;
+    work.swept = fmax(worker->work.swept, work.updates);
+
+    const thread_times *times = &worker->times;
+    if (times->wall > 0) work.cpu = worker->cpu, work.seconds.cpu = times->cpu;
+    // A device's driver puts the thread to sleep without our knowing.
+    if (times->wall > 0 && !plan->on_device)
+        work.cpu_share = fmin((times->cpu + times->asleep) / times->wall, 1);
+
+    // The time of a strip with next to nothing to do says nothing of its worker's speed.
+    const double least_computed =
+        (double)(board->generation - plan->first_generation) * (double)plan->halo_depth / 2;
+    if (worker->work.computed > least_computed && work.seconds.compute > 0 &&
+        !worker->work.irregular)
+        work.speed = work.swept / work.seconds.compute;
+    return work;
+}
+
 board_rank_work board_own_work(const life_board *board)
 {
-    const double least_computed = (double)(board->generation - board->plan->first_generation) *
-                                  (double)board->plan->halo_depth / 2;
     board_rank_work own = {.seconds.evolve = board->evolve_seconds,
                            .compile_seconds = board->compile_seconds};
     if (board->shared) own.circuit = board->plan->backend->circuit(board->shared);
@@ -64,13 +89,7 @@ board_rank_work board_own_work(const life_board *board)
         own.seconds.halo_wait += worker->seconds.halo_wait / count;
         own.seconds.clock_wait += worker->seconds.clock_wait / count;
         own.device_bytes = worker->strip->device_bytes;
-        const double computed = worker->work.computed, seconds = band_effort(worker).seconds;
-        own.updates += computed * (double)board->plan->cols;
-        // The time of a strip with next to nothing to do says nothing of its worker's speed.
-        if (computed <= least_computed || seconds <= 0 || worker->work.irregular) continue;
-        const double speed = computed / seconds;
-        own.slowest = own.slowest > 0 ? fmin(own.slowest, speed) : speed;
-        own.fastest = fmax(own.fastest, speed);
+        own.updates += worker->work.computed * (double)board->plan->cols;
     }
     return own;
 }

@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <omp.h>
+#include <sched.h>
 
 // Adds the time of a statement to one of the worker's sums and to one of likwid's regions.
 #define TIMED(region, seconds, statement)                                                          \
@@ -51,6 +52,7 @@ static void add_work(step_work *sum, step_work work)
     sum->computed += work.computed;
     sum->cost += work.cost;
     sum->irregular |= work.irregular;
+    sum->swept += work.swept;
     sum->device_seconds += work.device_seconds;
 }
 
@@ -98,6 +100,7 @@ static void advance_strip(const life_board *board, int index, const board_epoch 
     board_seconds *spent = &worker->seconds;
     const board_seconds before = *spent;
     const double device_before = worker->work.device_seconds;
+    const thread_times began = wall_thread_times();
     int64_t populations[BOARD_MAX_HALO_DEPTH];
     strip_step step = {.populations = populations,
                        .poll = halo_is_remote(halos) ? poll_halos : NULL,
@@ -131,6 +134,8 @@ static void advance_strip(const life_board *board, int index, const board_epoch 
     clock_leave(board->clock, index);
     TIMED(MARKER_HALO_WAIT, spent->halo_wait, halo_flush(halos));
     count_device_time(spent, before, worker->work.device_seconds - device_before);
+    wall_add_thread_times(&worker->times, began);
+    worker->cpu = sched_getcpu();
 }
 
 static bool prepare_strips(life_board *board, halolife_error *error)

@@ -72,8 +72,10 @@ void event_sleep(sync_event *event, int64_t count, uint32_t ticket, double deadl
     double seconds;
     double fraction = modf(fmin(deadline, 1e15), &seconds);
     struct timespec until = {(time_t)seconds, (long)(fraction * 1e9)};
+    const double since = wall_now();
     syscall(SYS_futex, &event->wakes, FUTEX_WAIT_BITSET | scope(event), ticket,
             isinf(deadline) ? NULL : &until, NULL, bits_between(count - 1, count));
+    wall_count_sleep(since);
 }
 
 bool event_poll(const sync_event *event, int64_t count, double seconds)

@@ -45,7 +45,7 @@ def test_json_says_what_ran():
     seconds, rate = run.pop("seconds"), run.pop("cell_updates_per_second")
     per_rank = [(rank["kernel"], rank["threads"], rank["rows"]) for rank in run.pop("per_rank")]
     assert per_rank == [("portable", 2, 150)] * 2
-    assert run.pop("peak_memory_bytes") > 0
+    assert all(run.pop(name) for name in ("peak_memory_bytes", "efficiency", "cpu_share"))
     alone = result(300, 200, 50, *CHAOS, "--threads", 1)
     assert run == {
         **{"rows": 300, "cols": 200, "generation": 50, "generations_advanced": 50},

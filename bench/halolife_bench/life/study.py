@@ -11,7 +11,7 @@ from halolife_bench.content import counted
 from halolife_bench.errors import ELSEWHERE
 from halolife_bench.figures import number
 from halolife_bench.launch.request import Request
-from halolife_bench.life import pace, plan, variants, views, workloads
+from halolife_bench.life import causes, pace, plan, variants, views, workloads
 from halolife_bench.presentation import names, tables
 from halolife_bench.records import Board, LifePoint, LifeResult, LifeRun
 from halolife_bench.settings import Settings
@@ -136,6 +136,7 @@ class LifeStudy(Study[LifePoint, LifeResult]):
             device=", ".join(sorted(devices)),
             device_memory_bytes=found.get("device_memory_bytes"),
             computed_share=found.get("computed_share"),
+            **causes.read(found),
         )
 
     def describe(self, point: LifePoint) -> str:

@@ -5,12 +5,10 @@
 // lock and the watchdog belong to the process, as MPI's thread level does.
 #pragma once
 
+#include "base/os/wall.h"
+
 #include <mpi.h>
 #include <stdbool.h>
-
-#ifndef HALOLIFE_SIMULATED
-#define HALOLIFE_SIMULATED 0 // 1 in the module for SimGrid
-#endif
 
 // Hold the lock around non-blocking MPI calls, wherever another thread may be calling MPI too.
 void wait_lock_mpi(void);

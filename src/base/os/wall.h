@@ -4,6 +4,10 @@
 
 #include <time.h>
 
+#ifndef HALOLIFE_SIMULATED
+#define HALOLIFE_SIMULATED 0 // 1 in the module for SimGrid
+#endif
+
 // Monotonic seconds.
 static inline double wall_now(void)
 {
@@ -13,7 +17,16 @@ static inline double wall_now(void)
 }
 
 // For less than a second. A signal may cut it short.
-static inline void wall_nap(double seconds)
-{
-    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
-}
+void wall_nap(double seconds);
+
+// Says that the calling thread has slept by its own choice from `since` until now.
+void wall_count_sleep(double since);
+
+// A thread's seconds. For the rest of `wall`, it wanted a CPU and had none.
+typedef struct {
+    double wall, cpu, asleep;
+} thread_times;
+
+// Of the calling thread. It costs a system call. All are 0 in a simulation.
+thread_times wall_thread_times(void);
+void wall_add_thread_times(thread_times *sum, thread_times since);

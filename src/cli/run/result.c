@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 // The board of an infinite plane is sized for the run alone. Beyond that it stands for the plane
 // only until life can have crossed its border.
@@ -57,9 +58,24 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
     if (result->engine.evolve > 0) result->rate = updates / result->engine.evolve;
     bool ok = run_setting_gather(run, board_own_work(run->board), &result->setting, error);
     if (ok) sum_up_ranks(result, run->job->ranks, updates);
+    ok = ok && run_workers_gather(&result->setting, &result->workers, error);
     ok = ok && (!run->search || find_period(run, result, error));
     result->total_seconds = wall_now() - run->job->started;
     return ok;
+}
+
+void run_result_free(run_result *result)
+{
+    free(result->setting.of_rank);
+    free(result->workers.all);
+}
+
+static json_t *efficiency_as_json(const run_result *result)
+{
+    const run_efficiency *of = &result->workers.efficiency;
+    if (result->rate == 0) return json_null();
+    return json_pack("{sf sf sf}", "load_balance", of->load_balance, "communication",
+                     of->communication, "useful_work", of->useful_work);
 }
 
 static json_t *seconds_as_json(const life_run *run, const run_result *result)
@@ -102,12 +118,13 @@ static json_t *circuit_as_json(const circuit_use *circuit)
 static json_t *ranks_as_json(const life_run *run, const run_result *result)
 {
     json_t *list = json_array();
+    const board_worker_work *workers = result->workers.all;
     for (int rank = 0; rank < run->job->ranks; rank++) {
         const rank_result *of = &result->setting.of_rank[rank];
         const board_seconds *seconds = &of->work.seconds;
         const json_int_t rows = range_count(partition_band(board_partition(run->board), rank));
         // clang-format off
-        json_array_append_new(list, json_pack("{ss ss so so si sI s{sf sf}}",
+        json_array_append_new(list, json_pack("{ss ss so so si sI s{sf sf} so}",
             "host", of->host,
             "kernel", board_kernel_name(of->kernel),
             "circuit", circuit_as_json(&of->work.circuit),
@@ -115,8 +132,10 @@ static json_t *ranks_as_json(const life_run *run, const run_result *result)
             "threads", of->threads,
             "rows", rows,
             "seconds", "compute", seconds->interior + seconds->edges,
-                       "wait", seconds->halo_wait + seconds->clock_wait));
+                       "wait", seconds->halo_wait + seconds->clock_wait,
+            "workers", run_workers_as_json(workers, of->threads)));
         // clang-format on
+        workers += of->threads;
     }
     return list;
 }
@@ -125,6 +144,7 @@ json_t *run_result_as_json(const life_run *run, const run_result *result)
 {
     const char *verified = run->verification.used_windows ? "windows" : "board";
     const json_int_t peak = (json_int_t)result->setting.peak_bytes;
+    const board_worker_work *starved = result->workers.most_starved;
     json_t *o = json_object();
     json_object_set_new(o, "generation", json_integer(result->generation));
     json_object_set_new(o, "generations_advanced", json_integer(result->advanced));
@@ -139,6 +159,8 @@ json_t *run_result_as_json(const life_run *run, const run_result *result)
     json_object_set_new(o, "rows_moved", json_integer(result->moves.rows));
     json_object_set_new(o, "cell_updates_per_second", json_real(result->rate));
     json_object_set_new(o, "computed_share", json_real(result->computed_share));
+    json_object_set_new(o, "efficiency", efficiency_as_json(result));
+    json_object_set_new(o, "cpu_share", starved ? json_real(starved->cpu_share) : json_null());
     json_object_set_new(o, "circuit", circuit_as_json(&result->shown->work.circuit));
     json_object_set_new(o, "seconds", seconds_as_json(run, result));
     json_object_set_new(o, "per_rank", ranks_as_json(run, result));

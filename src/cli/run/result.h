@@ -1,10 +1,11 @@
 // A run's result, gathered from its ranks.
 #pragma once
 
-#include "cli/run/setting.h"
+#include "cli/run/workers.h"
 
 typedef struct {
     run_setting setting;
+    run_workers workers;
     int64_t generation, population, advanced;
     int64_t period;        // or 0
     char digest[17];       // or empty
@@ -18,6 +19,7 @@ typedef struct {
 
 // Collective. With --stop-when-settled, it may leave the board at a later generation.
 bool run_result_gather(const life_run *run, run_result *result, halolife_error *error);
+void run_result_free(run_result *result); // even if that failed
 
 // The fields that follow the setting's.
 json_t *run_result_as_json(const life_run *run, const run_result *result);

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 static void print_circuit(FILE *out, const rank_result *rank)
 {
@@ -64,28 +63,41 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
     fprintf(out, "evolve      interior %.0f%%, edges %.0f%%, halo wait %.0f%%, clock wait %.0f%%\n",
             percent * engine->interior, percent * engine->edges, percent * engine->halo_wait,
             percent * engine->clock_wait);
+    const run_efficiency *factors = &result->workers.efficiency;
+    fprintf(out, "efficiency  load balance %.0f%%, communication %.0f%%, useful work %.0f%%\n",
+            100 * factors->load_balance, 100 * factors->communication, 100 * factors->useful_work);
     print_rate(out, run, result);
+}
+
+// Oversubscribed workers take the CPUs from one another, which the engine's line already says.
+static void print_cpu_share(FILE *out, const run_result *result)
+{
+    const double busy_below = 0.9, least_lost_seconds = 0.02;
+    const board_worker_work *starved = result->workers.most_starved;
+    if (!starved || result->setting.oversubscribed || starved->cpu_share >= busy_below ||
+        (1 - starved->cpu_share) * result->engine.evolve < least_lost_seconds)
+        return;
+    fprintf(out,
+            "busy        other programs took the cores: a worker of rank %d on %s had no CPU for "
+            "%.0f%% of its time\n",
+            starved->rank, result->setting.of_rank[starved->rank].host,
+            100 * (1 - starved->cpu_share));
 }
 
 // Says nothing of workers that differ by no more than noise does.
 static void print_balance(FILE *out, const life_run *run, const run_result *result)
 {
     const double unequal_below = 0.8, least_seconds = 0.02;
-    int slowest = 0;
-    double least = INFINITY, most = 0;
-    for (int rank = 0; rank < run->job->ranks; rank++) {
-        const board_rank_work *work = &result->setting.of_rank[rank].work;
-        most = fmax(most, work->fastest);
-        if (work->slowest > 0 && work->slowest < least) least = work->slowest, slowest = rank;
-    }
-    const bool unequal = least < unequal_below * most && result->engine.evolve >= least_seconds;
+    const board_worker_work *slowest = result->workers.slowest;
+    const double speed = slowest ? slowest->speed / result->workers.fastest->speed : 1;
+    const bool unequal = slowest && speed < unequal_below && result->engine.evolve >= least_seconds;
     if (!unequal && result->moves.rows == 0) return;
     if (unequal)
         fprintf(
             out,
             "balance     unequal workers: the slowest, in rank %d on %s, averaged %.0f%% of the "
             "fastest's speed; ",
-            slowest, result->setting.of_rank[slowest].host, 100 * least / most);
+            slowest->rank, result->setting.of_rank[slowest->rank].host, 100 * speed);
     else
         fputs("balance     uneven work, or speeds that differed for a while; ", out);
     if (run->options.balance)
@@ -118,9 +130,10 @@ bool run_summary_print(const life_run *run, halolife_error *error)
         print_circuit(out, result.shown);
         print_outcome(out, run, &result);
         print_speed(out, run, &result);
+        print_cpu_share(out, &result);
         print_balance(out, run, &result);
         print_memory(out, &result.setting);
     }
-    free(result.setting.of_rank);
+    run_result_free(&result);
     return ok;
 }

@@ -58,7 +58,7 @@ def test_the_summary_names_the_slowest_host(balance, end):
 
 @pytest.mark.also_mpich
 def test_one_worker_is_not_unequal():
-    assert "balance" not in launch(BOARD, ["--threads", 1])
+    assert "\nbalance" not in launch(BOARD, ["--threads", 1])
 
 
 @pytest.mark.also_mpich

@@ -174,7 +174,8 @@ static step_work finish_edges(life_strip *base, const strip_step *step,
     sweep_edges(strip, step, rows);
     // Rows that die in a sweep are computed all the same.
     const double after = dense_workload(base);
-    return (step_work){fmax(before, after) * generations, after * generations};
+    return (step_work){fmax(before, after) * generations, after * generations,
+                       .swept = 64.0 * strip->layout->words * (double)strip->swept};
 }
 
 double dense_row_cells(const void *shared, row_range cols)

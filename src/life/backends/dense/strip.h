@@ -15,6 +15,7 @@ typedef struct {
     uint64_t *saved;    // for its sweeps; mapped, since malloc would hold on to it after a move
     int64_t origin;     // where row 0 now lies among a panel's rows, from depth to 3 * depth
     row_range *live;    // of each panel; {rows, 0} when it is empty
+    int64_t swept;      // rows of panels that the kernel has advanced in this step
     int64_t margin_age; // see dense.h
     bool edited;        // cells were set since the margins were last renewed
     bool touched;       // its memory needs no first touch

@@ -34,6 +34,7 @@ typedef struct {
     int64_t rows, depth;
     int near, far; // TOP and BOTTOM, in some order
     row_range live;
+    int64_t *swept;
 } panel_view;
 
 static bool runs_down(const dense_strip *strip)
@@ -47,7 +48,7 @@ static row_range turned(const dense_strip *strip, row_range range)
                             : (row_range){strip->rows - range.end, strip->rows - range.first};
 }
 
-static panel_view view_panel(const dense_strip *strip, const strip_step *step, int panel)
+static panel_view view_panel(dense_strip *strip, const strip_step *step, int panel)
 {
     const board_layout *layout = strip->layout;
     bool down = runs_down(strip);
@@ -67,6 +68,7 @@ static panel_view view_panel(const dense_strip *strip, const strip_step *step, i
         .near = down ? TOP : BOTTOM,
         .far = down ? BOTTOM : TOP,
         .live = turned(strip, strip->live[panel]),
+        .swept = &strip->swept,
     };
 }
 
@@ -92,6 +94,7 @@ static void advance(const panel_view *view, int64_t g, int64_t from, int64_t to)
     const life_kernel *kernel = view->layout->kernel;
     kernel->step(view->panel->routine, view->step->from + g - 1, at(view, from), view->pitch,
                  to - from);
+    *view->swept += to - from;
 
     int64_t *populations = &view->step->populations[g - 1];
     if (*populations < 0) return;
@@ -144,7 +147,8 @@ static void advance_fronts(const panel_view *view, int64_t first, int64_t last, 
 
 void sweep_interior(life_strip *base, const strip_step *step)
 {
-    const dense_strip *strip = (dense_strip *)base;
+    dense_strip *strip = (dense_strip *)base;
+    strip->swept = 0;
     for (int panel = 0; panel < strip->layout->panel_count; panel++) {
         panel_view view = view_panel(strip, step, panel);
         int64_t last = view.rows + (view.neighbour[view.far] ? 0 : view.depth);

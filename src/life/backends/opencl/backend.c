@@ -230,7 +230,8 @@ static step_work finish_edges(life_strip *strip, const strip_step *step,
     step_end(stepper, &state->cells, step, halos);
     if (step->is_last) step_drain(stepper);
     const double rows = (double)range_count(strip->rows) * (double)step->generations;
-    const step_work work = {rows, rows, .device_seconds = stepper->busy_seconds};
+    const step_work work = {rows, rows, .swept = stepper->swept,
+                            .device_seconds = stepper->busy_seconds};
     stepper->busy_seconds = 0;
     return work;
 }

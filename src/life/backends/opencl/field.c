@@ -115,14 +115,15 @@ static session_kernel pass_kernel(const device_session *session, int64_t generat
     return counts ? RUN_COUNTING_PASS : RUN_PASS;
 }
 
-void field_advance(device_session *session, device_field pair[2], const field_sweep *sweep,
-                   const strip_step *step)
+double field_advance(device_session *session, device_field pair[2], const field_sweep *sweep,
+                     const strip_step *step)
 {
     const device_shape *shape = &session->shape;
     const row_range *counted = sweep->counted;
     if (wants_populations(step))
         session_clear(session, sweep->queue, sweep->tally, 0, sweep->tally.bytes);
     row_range rows = sweep->rows;
+    int64_t swept = 0; // in rows
     for (int64_t done = 0, generations; done < step->generations; done += generations) {
         generations = min64(shape->depth, step->generations - done);
         if (shape->wrap) wrap_rows(session, sweep->queue, pair[0], rows);
@@ -131,11 +132,13 @@ void field_advance(device_session *session, device_field pair[2], const field_sw
         assert(range_count(rows) > 0);
 
         const int64_t chunk = shape_chunk(shape, range_count(rows));
+        const int64_t chunks = divide_up(range_count(rows), chunk);
+        swept += (range_count(rows) + chunks * (generations - 1)) * generations;
         const int wanted = counted_generations(step, done, generations);
         const bool timed = sweep->span && (done == 0 || done + generations == step->generations);
         const session_launch pass = {
             pass_kernel(session, step->from + done, wanted),
-            divide_up(range_count(rows), chunk) * shape->items,
+            chunks * shape->items,
             {pair[0].buffer.handle, pair[1].buffer.handle, sweep->tally.handle},
             {shape->items, shape->cols, shape->wrap, (int)pair[0].rows, (int)rows.first,
              (int)rows.end, (int)chunk, (int)generations, (int)done, wanted, (int)counted[0].first,
@@ -148,6 +151,7 @@ void field_advance(device_session *session, device_field pair[2], const field_sw
         pair[1] = from;
     }
     session_flush(session, sweep->queue);
+    return 8 * (double)shape->row_bytes * (double)swept;
 }
 
 void field_add_populations(device_session *session, session_queue queue, device_buffer tally,

@@ -51,8 +51,9 @@ typedef struct {
 } field_sweep;
 
 // From the first of two equal fields, where the result ends up as they change places.
-void field_advance(device_session *session, device_field pair[2], const field_sweep *sweep,
-                   const strip_step *step);
+// Returns the cell updates that this takes, with those that neighbouring work items both make.
+double field_advance(device_session *session, device_field pair[2], const field_sweep *sweep,
+                     const strip_step *step);
 
 // Waits for that, if the step wants populations.
 void field_add_populations(device_session *session, session_queue queue, device_buffer tally,

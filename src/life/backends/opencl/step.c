@@ -94,7 +94,8 @@ void step_begin(device_stepper *stepper, device_strip *strip, const strip_step *
                                {rows.interior},
                                stepper->tallies[MAIN_QUEUE],
                                stepper->latest};
-    if (range_count(rows.interior)) field_advance(session, strip->pair, &sweep, step);
+    stepper->swept =
+        range_count(rows.interior) ? field_advance(session, strip->pair, &sweep, step) : 0;
 
     for (int side = TOP; side <= BOTTOM; side++) {
         if (!strip->open[side]) continue;
@@ -141,7 +142,7 @@ static void advance_rim(device_stepper *stepper, device_strip *strip, const stri
                                {strip->open[TOP], strip->open[BOTTOM]},
                                {top, {max64(top.end, bottom.first), bottom.end}},
                                stepper->tallies[RIM_QUEUE]};
-    field_advance(session, stepper->rim, &sweep, step);
+    stepper->swept += field_advance(session, stepper->rim, &sweep, step);
     session_follow(session, MAIN_QUEUE);
     for (int side = TOP; side <= BOTTOM; side++)
         field_copy(session, strip->pair[0], rows->edges[side].first, stepper->rim[0],

@@ -17,6 +17,7 @@ typedef struct {
     device_buffer edges, halos;    // each has plain rows for the top, and then for the bottom
     cl_event latest[2], before[2]; // the interior of the last two steps, for session_time
     double busy_seconds;           // in the interiors before those, until the caller takes it
+    double swept;                  // in the last step, as in step_work
 } device_stepper;
 
 void stepper_init(device_stepper *stepper, device_session *session, const backend_spec *spec);

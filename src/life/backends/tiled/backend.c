@@ -245,7 +245,8 @@ static step_work finish_edges(life_strip *base, const strip_step *step,
     (void)step, (void)halos;
     const tiled_strip *strip = (const tiled_strip *)base;
     const double cols = (double)strip->field.cols;
-    return (step_work){strip->updates / cols, strip->cost / cols, .irregular = true};
+    return (step_work){strip->updates / cols, strip->cost / cols, .irregular = true,
+                       .swept = strip->swept};
 }
 
 const strip_backend backend_tiled = {

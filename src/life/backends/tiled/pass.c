@@ -242,6 +242,7 @@ static void run_pass(tiled_strip *strip, const strip_step *step, int64_t done, i
 
     if (strip->counting) keep_count(&pass, replaced, step->populations + done);
     strip->updates += (double)pass.own_cells * length;
+    strip->swept += (double)pass.tiles * TILE_WINDOW * TILE_WINDOW * length;
     strip->cost +=
         full_cost(pass.kernel) *
         (gather_share * (double)(pass.windows - pass.tiles) +
@@ -250,7 +251,7 @@ static void run_pass(tiled_strip *strip, const strip_step *step, int64_t done, i
 
 void pass_through_step(tiled_strip *strip, const strip_step *step)
 {
-    strip->updates = strip->cost = 0;
+    strip->updates = strip->swept = strip->cost = 0;
     strip->generations = step->generations;
     for (int64_t done = 0; done < step->generations && tiled_is_whole(strip);) {
         const int length = pass_length(step->generations - done);

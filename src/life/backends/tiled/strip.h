@@ -39,8 +39,9 @@ typedef struct {
     edge_memory sent[2];
     tile_set columns; // as line 0, for any use within a call
     bool out_of_memory;
-    // Of the last step: the updates of its own cells, and its time in those of a strided row.
-    double updates, cost;
+    // Of the last step: the updates of its own cells, those of whole windows, and its time in those
+    // of a strided row.
+    double updates, swept, cost;
     int64_t generations;
 } tiled_strip;
 
