@@ -11,9 +11,10 @@ typedef struct {
     life_strip *strip;
     uint8_t *plain; // room for a plain row, in whole words
     board_seconds seconds;
-    step_work work;     // of all its steps
-    thread_times times; // of its thread, in those
-    int cpu;            // on which the last one ended
+    step_work work;         // of all its steps
+    thread_times times;     // of its thread, in those
+    double compute_at_move; // its seconds of computing when rows last moved
+    int cpu;                // on which the last one ended
 } band_worker;
 
 typedef struct band_balance band_balance;
@@ -37,6 +38,7 @@ struct halolife_board {
     band_balance *balance; // NULL if there is only one strip
     bool balancing;
     board_moves moves;
+    double longest_compute; // board_longest_compute, when rows last moved
 };
 
 // A worker's strip, as the partition numbers it.

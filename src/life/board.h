@@ -147,6 +147,11 @@ board_rank_work board_own_work(const life_board *board);
 board_worker_work board_work_of(const life_board *board, int thread); // one may have no strip
 board_moves board_count_moves(const life_board *board);
 
+// Collective. The most seconds that a worker has computed from one move of rows to the next, summed
+// over the run. No network could make it shorter. The largest total wouldn't tell that, since a
+// move changes which worker the others wait for.
+double board_longest_compute(const life_board *board);
+
 // Collective, with the result on every rank.
 int64_t board_population(const life_board *board);
 int64_t board_count_stored(const life_board *board);

@@ -94,6 +94,17 @@ board_rank_work board_own_work(const life_board *board)
     return own;
 }
 
+double board_longest_compute(const life_board *board)
+{
+    double longest = 0;
+    for (int i = 0; i < board->worker_count; i++) {
+        const band_worker *worker = &board->workers[i];
+        longest = fmax(longest, band_effort(worker).seconds - worker->compute_at_move);
+    }
+    ranks_reduce(board->comm, &longest, 1, MPI_DOUBLE, MPI_MAX);
+    return board->longest_compute + longest;
+}
+
 board_seconds board_time_spent(const life_board *board)
 {
     const board_seconds own = board_own_work(board).seconds;

@@ -3,12 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-static run_efficiency efficiency_of(const board_worker_work *all, int count, double elapsed)
+static run_efficiency efficiency_of(const board_worker_work *all, int count, double longest,
+                                    double elapsed)
 {
-    double compute = 0, longest = 0, updates = 0, swept = 0;
+    double compute = 0, updates = 0, swept = 0;
     for (const board_worker_work *worker = all; worker < all + count; worker++) {
         compute += worker->seconds.compute;
-        longest = fmax(longest, worker->seconds.compute);
         updates += worker->updates;
         swept += worker->swept;
     }
@@ -50,8 +50,10 @@ bool run_workers_gather(const run_setting *setting, run_workers *workers, haloli
         for (int i = 0; i < own; i++) workers->all[i] = board_work_of(run->board, i);
         ranks_gather_on_root(run->job->comm, workers->all, own * each, counts, offsets);
     }
+    const double longest = board_longest_compute(run->board);
     if (ok && first) {
-        workers->efficiency = efficiency_of(workers->all, count, board_evolve_seconds(run->board));
+        workers->efficiency =
+            efficiency_of(workers->all, count, longest, board_evolve_seconds(run->board));
         find_extremes(workers, count);
     }
     free(counts);

@@ -139,8 +139,12 @@ static bool changes_bands(const row_partition *from, const row_partition *to)
     return false;
 }
 
+// Collective.
 static void count_move(life_board *board, int64_t rows)
 {
+    board->longest_compute = board_longest_compute(board);
+    for (int i = 0; i < board->worker_count; i++)
+        board->workers[i].compute_at_move = band_effort(&board->workers[i]).seconds;
     board->moves.count++;
     board->moves.rows += rows;
 }
