@@ -3,6 +3,7 @@
 import sys
 
 ELSEWHERE = "use another --out or --label"  # the remedy when a sweep can't be continued
+KEPT_IN = "; its output is in "  # follows the cause of a failed run
 
 
 class BenchError(Exception):

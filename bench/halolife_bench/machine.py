@@ -30,14 +30,20 @@ def describe(halolife: Path) -> Machine:
         info = program.info(halolife)
     except program.CommandError as error:
         raise BenchError(f"{halolife} info failed: {error}") from None
+    versions = f"halolife {info['version']}, "
+    return here(sha256(halolife)[:12], info["mpi"], info["build"], versions)
+
+
+def here(build: str, mpi: str, compiler: str = "", versions: str = "") -> Machine:
+    """This machine, with what is known of the program that runs on it."""
     return Machine(
         host=platform.node(),
         cpu=cpu_name(),
         system=f"{platform.system()} {platform.release()} {platform.machine()}",
-        versions=f"halolife {info['version']}, halolife-bench {__version__}",
-        compiler=info["build"],
-        mpi=info["mpi"],
-        build=sha256(halolife)[:12],
+        versions=f"{versions}halolife-bench {__version__}",
+        compiler=compiler,
+        mpi=mpi,
+        build=build,
         environment=environment.tuning(),
         caches=caches(),
     )

@@ -16,6 +16,7 @@ from typing import Any
 
 from halolife_bench import environment
 from halolife_bench.errors import BenchError
+from halolife_bench.figures import printable
 
 Command = Sequence[str | Path]
 Environment = Mapping[str, str] | None
@@ -45,16 +46,18 @@ def find(given: str | None) -> Path:
 
 
 @contextlib.contextmanager
-def started(command: Command, env: Environment = None) -> Iterator["subprocess.Popen[str]"]:
+def started(
+    command: Command, env: Environment = None, **options: Any
+) -> Iterator["subprocess.Popen[str]"]:
     """A running command, with `env` added to its environment. It doesn't outlive the block."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
     with subprocess.Popen(
         command,
         env={**environment.of(command[0]), **(env or {})},
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
         text=True,
         errors="replace",
+        **options,
     ) as process:
         try:
             yield process
@@ -73,7 +76,7 @@ def finish(process: "subprocess.Popen[str]", timeout: float | None = None) -> st
     except subprocess.TimeoutExpired:
         raise CommandError(f"no result after {timeout:g} s") from None
     if process.returncode != 0:
-        raise CommandError(f"exit {process.returncode}: {_cause(messages or output)}")
+        raise CommandError(f"exit {process.returncode}: {cause(messages or output)}")
     return output
 
 
@@ -87,7 +90,7 @@ def parse_result(text: str) -> dict[str, Any]:
     try:
         found: dict[str, Any] = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
     except ValueError:
-        raise CommandError(f"no JSON result: {_cause(text)}") from None
+        raise CommandError(f"no JSON result: {cause(text)}") from None
     return found
 
 
@@ -110,11 +113,11 @@ def run_options(halolife: Path) -> dict[str, bool]:
     return {name: bool(value) for name, value in listed}
 
 
-def _cause(messages: str) -> str:
+def cause(messages: str) -> str:
     """halolife's last error message if there is one, or else the start of the launcher's."""
     lines = [line.strip() for line in messages.splitlines() if line.strip("-= \t")]
     own = [line for line in lines if line.startswith("halolife: ") and "warning" not in line]
-    return own[-1] if own else " ".join(lines)[:300] or "no message"
+    return printable(own[-1] if own else " ".join(lines)[:300]) or "no message"
 
 
 @functools.cache

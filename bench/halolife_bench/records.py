@@ -14,6 +14,8 @@ from halolife_bench.machine import Machine
 # With this kernel, a worker is a rank of one thread with a GPU or another OpenCL device.
 DEVICE_KERNEL = "opencl"
 
+SIZE = "size"  # a placeholder of --command, and the setting that fills it
+
 # A scheduler's time slice is a few milliseconds, and so a few percent of this.
 WELL_TIMED_SECONDS = 0.1
 
@@ -26,7 +28,7 @@ class Series:
     """What all runs of a sweep share."""
 
     study: str
-    launcher: str  # local, slurm or smpi
+    launcher: str  # local, slurm or smpi; empty for a user's own table of times
     platform: str  # the simulated cluster's name; empty on real hardware
     simulated: bool
     label: str  # the user's own text; may be empty
@@ -83,6 +85,29 @@ class Point(ABC):
         return self
 
 
+class ParallelPoint(Point):
+    """Of any program with ranks and threads. Each kind lists these fields in its own order."""
+
+    ranks: int
+    threads: int  # of each rank
+    asked_nodes: int | None  # in a sweep by nodes
+    asked_threads: int | None  # of a full rank, as --threads gave them; None for 1
+
+    @property
+    def workers(self) -> int:
+        return self.ranks * self.threads
+
+    @property
+    def unit(self) -> str:
+        """What a worker has to itself."""
+        return "GPU" if self.on_gpus else "core"
+
+    @property
+    def tells_ranks(self) -> bool:
+        """A user's own table may give only the workers."""
+        return True
+
+
 class Result(ABC):
     """What a good run measured."""
 
@@ -91,14 +116,62 @@ class Result(ABC):
     def seconds(self) -> float:
         """The time that summaries and comparisons use."""
 
+    @property
+    def outlasts_run(self) -> bool:
+        """Whether that time can't be right, because the whole run was shorter."""
+        return False
+
 
 @dataclass(frozen=True)
-class LifePoint(Point):
+class CommandPoint(ParallelPoint):
+    """Of a user's --command."""
+
+    ranks: int
+    threads: int
+    asked_nodes: int | None = None
+    asked_threads: int | None = None
+    asked_size: str = ""  # from --sizes
+    size: str = ""  # what {size} became
+    template: str = ""  # --command, with its placeholders
+    program: str = ""  # which of a sweep's several commands; empty for its first
+
+    @property
+    def workload(self) -> str:
+        """The command is no part of it, so that two programs can be compared."""
+        return self.asked_size
+
+    @property
+    def order(self) -> tuple[object, ...]:
+        return self.workers, self.threads
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """All that may tell one curve from another, in the user's words."""
+        threads = str(self.asked_threads or 1)
+        found = {"command": self.template, SIZE: self.asked_size, "threads": threads}
+        return {name: value for name, value in found.items() if value}
+
+
+@dataclass(frozen=True)
+class CommandResult(Result):
+    seconds: float = 0.0  # what the program printed, or else total_s
+    total_s: float = 0.0  # the wall time, from the launcher's start to its exit
+    time_pattern: str = ""
+    matches: int | None = None  # of the pattern; None for a time that no sweep measured
+    nodes: int | None = None
+
+    @property
+    def outlasts_run(self) -> bool:
+        return self.seconds > self.total_s
+
+
+@dataclass(frozen=True)
+class LifePoint(ParallelPoint):
     rows: int
     cols: int
     generations: int
     ranks: int
-    threads: int  # of each rank
+    threads: int
     asked_halo_depth: int | None = None  # None leaves the choice to halolife
     asked_max_delay: int | None = None
     noise: float = 0.0  # the share of the time for which some worker is held up; 0 when quiet
@@ -112,16 +185,12 @@ class LifePoint(Point):
     options: str = ""  # further words for halolife run, quoted for a shell; they change no cell
 
     program: str = ""  # which of a sweep's several builds; empty for its first
-    asked_nodes: int | None = None  # in a sweep by nodes
-    asked_threads: int | None = None  # of a full rank, as --threads gave them; None for 1
+    asked_nodes: int | None = None
+    asked_threads: int | None = None
     asked_kernel: str = ""
     asked_balance: str = ""
     jitter: str = ""  # this and slow_ranks perturb a simulation, and are spelled as the options
     slow_ranks: str = ""
-
-    @property
-    def workers(self) -> int:
-        return self.ranks * self.threads
 
     @property
     def on_gpus(self) -> bool:

@@ -5,14 +5,22 @@ from dataclasses import dataclass, field
 
 from halolife_bench.records import DEVICE_KERNEL, Board, Series
 
+LAUNCHERS = ("local", "slurm", "smpi")
+
 
 @dataclass(frozen=True)
 class Build:
-    """One halolife program."""
+    """One halolife program, or one --command."""
 
     path: str  # empty, as is the MPI, in the settings of version 1.0
     checksum: str
     mpi: str = ""
+    command: str = ""  # --command, with its placeholders; empty for halolife
+    files: list[str] = field(default_factory=list)  # the command's programs and scripts
+
+    @property
+    def name(self) -> str:
+        return " with ".join(self.files) or self.path
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,14 @@ class Settings:
     max_delay: list[int] = field(default_factory=list)
     noise: list[float] = field(default_factory=list)
     pause: int = 0
+
+    command: list[str] = field(default_factory=list)
+    directory: str = ""  # the command's working directory
+    size: list[str] = field(default_factory=list)  # --sizes, for {size}
+    dimensions: int = 0
+    time_pattern: str = ""
+    time_matches: str = ""
+    time_unit: str = ""
 
     assets: list[int] = field(default_factory=list)
     step: int = 0

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,8 @@ Value = str | int | float | bool | None
 
 MAX_BYTES = 100_000_000
 TITLE_LINES = 20  # the header is among these
+HEAD_BYTES = 32_768  # which hold them
+DELIMITERS = ",;\t|"
 LOSES_DIGITS = 10**15  # a spreadsheet keeps 15 digits of a number, so a longer one is text
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value. Such text is
@@ -94,13 +97,40 @@ def read(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) -> li
     text = _decode(path)
     try:
         delimiter, header_line, header = find_header(path, text, columns, optional)
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-        lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise BenchError(f"{path}: not CSV: {error}") from None
-    body = [(line, cells) for line, cells in lines if line > header_line and any(cells)]
+    body = lines(path, text, delimiter, header_line)
     mark = decimal_mark(cell for _, cells in body for cell in cells)
     return [row_of(f"{path}:{line}", header, cells, mark) for line, cells in body]
+
+
+def lines(path: Path, text: str, delimiter: str, after: int) -> list[tuple[int, list[str]]]:
+    """The number and the cells of each line after this one, unless it is blank."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        found = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise BenchError(f"{path}: not CSV: {error}") from None
+    return [(line, cells) for line, cells in found if line > after and any(cells)]
+
+
+def first_rows(path: Path) -> list[tuple[str, int, list[str]]]:
+    """The delimiter, line and cells of each way to read a line that may be the header."""
+    text = any_text(path, HEAD_BYTES).replace("\0", "")
+    return [
+        (delimiter, line, cells)
+        for delimiter in DELIMITERS
+        for line, cells in lines(path, text, delimiter, 0)[:TITLE_LINES]
+    ]
+
+
+def any_text(path: Path, most: int = -1) -> str:
+    """UTF-8 or UTF-16. Bytes of another encoding are replaced, which spoils no number."""
+    if most < 0:
+        _check_size(path)
+    with path.open("rb") as file:
+        data = file.read(most)
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def decimal_mark(cells: Iterable[str]) -> str:
@@ -113,9 +143,13 @@ def row_of(place: str, header: Sequence[str], cells: Sequence[str], mark: str) -
     return Row(place, dict(zip(header, cells, strict=False)), mark)
 
 
-def _decode(path: Path) -> str:
+def _check_size(path: Path) -> None:
     if path.stat().st_size > MAX_BYTES:
         raise BenchError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB")
+
+
+def _decode(path: Path) -> str:
+    _check_size(path)
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -129,7 +163,7 @@ def find_header(
     candidates = [
         (delimiter, line, ["_".join(cell.lower().split()) for cell in cells])
         for line, words in enumerate(text.split("\n", TITLE_LINES)[:TITLE_LINES], 1)
-        for delimiter in ",;\t|"
+        for delimiter in DELIMITERS
         for cells in csv.reader([words], delimiter=delimiter, skipinitialspace=True)
     ]
     delimiter, line, header = max(candidates, key=lambda found: len(set(found[2]) & set(columns)))

@@ -6,6 +6,7 @@ Any number of sweeps share a directory. A sweep's NAME is STUDY-LAUNCHER[-PLATFO
     DIR/NAME/settings.json            what was asked for, so that the sweep can be continued
     DIR/NAME/traces/POINT/            asset-<i>-measure.csv, if the study traces some points
     DIR/NAME/jobs/                    the scripts and logs of Slurm jobs
+    DIR/NAME/output/                  what each run of a --command printed
 """
 
 import dataclasses
@@ -17,16 +18,19 @@ from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any
 
-from halolife_bench import spreadsheet, version_1_0
-from halolife_bench.catalog import STUDIES
+from halolife_bench import catalog, spreadsheet, version_1_0
+from halolife_bench.catalog import OF_COMMANDS, STUDIES
 from halolife_bench.errors import ELSEWHERE, BenchError
 from halolife_bench.machine import Machine
 from halolife_bench.records import AnyRun, Board, Run, Series
-from halolife_bench.settings import Build, Settings
-from halolife_bench.study import AnySweep, Sweep
+from halolife_bench.settings import LAUNCHERS, Build, Settings
+from halolife_bench.study import AnyStudy, AnySweep, Sweep
+from halolife_bench.user_table import headings
 
 SETTINGS = "settings.json"
 _DIVISORS = {"rows", "cols", "ranks", "threads", "assets", "step_us", "evolve_s", "elapsed_s"}
+_DIVISORS |= {"seconds"}
+_TELLING = ("study", "launcher", "repeat")  # the columns that every version's table has
 
 # Scripts may count columns, so these follow those of version 1.0, and a new one goes at the end.
 # A table that lacks one loads with the field's default.
@@ -47,18 +51,50 @@ def load(directory: Path, others: Container[Path] = ()) -> list[AnySweep]:
     """
     found = []
     for path in sorted(directory.iterdir()):
-        named = re.fullmatch(rf"({'|'.join(STUDIES)})-.*\.csv", path.name, re.IGNORECASE)
-        if named and path not in others and (runs := read(path, study := named[1].lower())):
-            found.append(Sweep(path, STUDIES[study], runs))
+        named = re.fullmatch(rf"({'|'.join(STUDIES)})-(.*)\.csv", path.name, re.IGNORECASE)
+        if not named or path in others or not path.is_file():
+            continue
+        # A file with a sweep's whole name is read even without a header, to say what is wrong.
+        launched = named[2].lower().partition("-")[0] in LAUNCHERS
+        if is_table(path) or (launched and not headings.has_times(path)):
+            found += _sweep(path, named[1].lower())
     return sorted(found, key=lambda sweep: sweep.study.command)
+
+
+def load_table(path: Path) -> list[AnySweep]:
+    """The sweep in a table, if it has runs. It may have been renamed, so they name its study."""
+    rows = spreadsheet.read(path, _TELLING)
+    if rows and rows[0].text("study") not in STUDIES:
+        raise rows[0].problem("study", f"not one of {', '.join(STUDIES)}")
+    return _sweep(path, rows[0].text("study")) if rows else []
+
+
+def is_table(path: Path) -> bool:
+    """Whether the file is a sweep's table, even one that has lost a few columns."""
+    return bool(_header(path))
+
+
+def _header(path: Path) -> set[str]:
+    rows = ({cell.lower() for cell in cells} for _, _, cells in spreadsheet.first_rows(path))
+    return next((row for row in rows if len(row & {*_TELLING, "varied", "simulated"}) > 3), set())
+
+
+def _sweep(path: Path, study: str) -> list[AnySweep]:
+    runs = read(path, study)
+    return [Sweep(path, _study_of(path, study), runs)] if runs else []
+
+
+def _study_of(path: Path, study: str) -> AnyStudy:
+    return catalog.find(study, study in OF_COMMANDS and "template" in _header(path))
 
 
 def read(path: Path, study: str, directory: Path | None = None) -> list[AnyRun]:
     """Reads a table. `directory` is the sweep's own, by default DIR/NAME for DIR/NAME.csv."""
-    required = [column for column in columns(study) if column not in LATER_COLUMNS]
+    kind = _study_of(path, study)
+    required = [name for name in columns(study, kind.runs_command) if name not in LATER_COLUMNS]
     rows = spreadsheet.read(path, required, LATER_COLUMNS)
-    version_1_0.complete(rows, STUDIES[study], (directory or path.with_suffix("")) / SETTINGS)
-    runs = [_parse_run(row, study) for row in rows]
+    version_1_0.complete(rows, kind, (directory or path.with_suffix("")) / SETTINGS)
+    runs = [_parse_run(row, kind) for row in rows]
     for row, run in zip(rows, runs, strict=True):
         for column, usual in (vars(runs[0].series) | {"study": study}).items():
             if getattr(run.series, column) != usual:
@@ -66,13 +102,13 @@ def read(path: Path, study: str, directory: Path | None = None) -> list[AnyRun]:
     return runs
 
 
-def write(path: Path, study: str, runs: Iterable[AnyRun]) -> None:
-    header = columns(study)
+def write(path: Path, study: str, runs: Iterable[AnyRun], of_command: bool = False) -> None:
+    header = columns(study, of_command)
     spreadsheet.write(path, header, ([*map(_flatten(run).get, header)] for run in runs))
 
 
-def columns(study: str) -> list[str]:
-    parts = _parts(study)
+def columns(study: str, of_command: bool = False) -> list[str]:
+    parts = _parts(catalog.find(study, of_command))
     found = [
         column
         for name in _fields(Run)
@@ -100,7 +136,7 @@ def read_settings(directory: Path) -> Settings:
             found = version_1_0.settings(found, study)
         found["boards"] = [Board(**board) for board in found["boards"]]
         found["builds"] = {  # version 1.1 stored further keys
-            name: Build(build["path"], build["checksum"], build.get("mpi", ""))
+            name: Build(**{key: build[key] for key in _fields(Build) if key in build})
             for name, build in found["builds"].items()
         }
         return Settings(**found)
@@ -108,12 +144,16 @@ def read_settings(directory: Path) -> Settings:
         raise BenchError(f"{path} is damaged: {ELSEWHERE}") from None
 
 
-def _parts(study: str) -> dict[str, type]:
-    point, result = STUDIES[study].point_type, STUDIES[study].result_type
+def _parts(study: AnyStudy) -> dict[str, type]:
+    point, result = study.point_type, study.result_type
     return {"series": Series, "point": point, "result": result, "machine": Machine}
 
 
-_fields = functools.cache(typing.get_type_hints)
+@functools.cache
+def _fields(kind: type) -> dict[str, Any]:
+    """The type of each field, in the order of the columns."""
+    types = typing.get_type_hints(kind)
+    return {field.name: types[field.name] for field in dataclasses.fields(kind)}
 
 
 def _flatten(run: AnyRun) -> dict[str, spreadsheet.Value]:
@@ -123,7 +163,7 @@ def _flatten(run: AnyRun) -> dict[str, spreadsheet.Value]:
     return cells
 
 
-def _parse_run(row: spreadsheet.Row, study: str) -> AnyRun:
+def _parse_run(row: spreadsheet.Row, study: AnyStudy) -> AnyRun:
     if row.text("status") not in ("ok", "failed"):
         raise row.problem("status", "not ok or failed")
     parts = _parts(study)

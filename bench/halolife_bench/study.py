@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol
 
+from halolife_bench.capture import Finished
 from halolife_bench.content import Plot, Section, Verdict
 from halolife_bench.launch.request import Request
+from halolife_bench.launch.srun import Trial
+from halolife_bench.machine import Machine
 from halolife_bench.records import Board, LifePoint, LifeResult, P, R, Run, Series
-from halolife_bench.settings import Settings
+from halolife_bench.settings import Build, Settings
 
 # Traces are kept with the results, and are only for looking at, so they are few and short.
 TRACED_STEPS = 300
@@ -23,6 +26,20 @@ class Option(NamedTuple):
     help: str
     default: str = ""
     quick: str = ""  # the default with --quick, if that differs
+    repeats: bool = False  # whether it may be given several times, which makes a list
+
+    def add_to(self, add: Callable[..., object]) -> None:
+        text = self.help + f" (default: {self.default})" * bool(self.default)
+        action = "append" if self.repeats else "store"
+        add(flag(self.name), type=self.parse, action=action, metavar=self.metavar, help=text)
+
+
+@dataclass(frozen=True)
+class Reading(Generic[R]):
+    """What a run's output says."""
+
+    result: R
+    oversubscribed: bool = False  # by the program's own count
 
 
 class Tracing(NamedTuple):
@@ -69,8 +86,9 @@ class Study(Protocol[P, R]):
     options: Sequence[Option]
     point_type: type[P]
     result_type: type[R]
-    command: str  # of halolife
+    command: str  # of halolife; sweeps are sorted by it
 
+    runs_command: bool = False  # the user's --command, in place of halolife
     uses_mpi: bool = True  # or else a run is one process on one node
     needs_node_size: bool = False  # to choose its points
     why_no_gpus: str = ""
@@ -86,9 +104,8 @@ class Study(Protocol[P, R]):
     # Planning a sweep
 
     def add_options(self, add: Callable[..., object]) -> None:
-        for name, parse, metavar, text, default, _ in self.options:
-            text += f" (default: {default})" if default else ""
-            add(flag(name), type=parse, metavar=metavar, help=text)
+        for option in self.options:
+            option.add_to(add)
 
     def refusal(self, given: dict[str, Any]) -> str:
         """Why the study can't run with these options. It is empty if it can."""
@@ -97,12 +114,19 @@ class Study(Protocol[P, R]):
     def defaults(self, asked: Settings, quick: bool, cores_here: int) -> dict[str, Any]:
         """The defaults that depend on other settings or on the machine."""
 
+    def builds(self, settings: Settings, values: dict[str, Any]) -> list[Build]:
+        """Finds the programs to run. `values` has all options."""
+
     def boards(self, values: dict[str, Any], given: set[str], programs: list[Path]) -> list[Board]:
         """`values` has all options, and `given` names those that the user gave."""
         return []
 
     def points(self, settings: Settings) -> Sequence[P]:
         """The order must never change, since queued jobs name their runs by number."""
+
+    def cautions(self, settings: Settings, points: Sequence[P]) -> Iterable[str]:
+        """What the user should know before these points run."""
+        return []
 
     def traced(self, settings: Settings, points: Sequence[P]) -> Sequence[P]:
         return []
@@ -119,11 +143,24 @@ class Study(Protocol[P, R]):
     def request(self, settings: Settings, point: P) -> Request:
         """What the run needs of a launcher."""
 
-    def arguments(self, settings: Settings, point: P, repeat: int) -> dict[str, object]:
-        """The options for halolife. Those that are None or empty are left out."""
+    def machine(self, build: Build) -> Machine:
+        """This machine, and the build as it is now."""
 
-    def result(self, point: P, found: dict[str, Any], simulated: bool) -> R:
-        """Reads halolife's JSON."""
+    def mpirun(self, build: Build) -> str:
+        """The build's own mpirun. If this is empty, the launcher finds one on PATH."""
+        return ""
+
+    def trial(self, build: Build) -> Trial | None:
+        """Finds srun's MPI plugin for the build. With None, the site's default is used."""
+
+    def words(self, settings: Settings, point: P, repeat: int, trace: Path | None) -> list[str]:
+        """The program of each rank, and its arguments."""
+
+    def read(self, settings: Settings, point: P, run: Finished, nodes: int | None) -> Reading[R]:
+        """Reads a run that ended well, or raises CommandError. The launcher counts `nodes`."""
+
+    def cause(self, run: Finished) -> str:
+        """Why a run exited with an error, as far as its output says."""
 
     def trace_name(self, point: P) -> str:
         return self.describe(point)
@@ -147,6 +184,10 @@ class Study(Protocol[P, R]):
 
     def label(self, point: P) -> str:
         """The point's name in a report."""
+
+    def subject(self, points: Iterable[P]) -> str:
+        """The name of the program that these points ran, unless it is halolife."""
+        return ""
 
     def workload(self, points: Iterable[P]) -> str:
         """What these points share, for the small print of a plot."""
@@ -175,7 +216,7 @@ class Study(Protocol[P, R]):
         """Each point's settings as --by names them, without those that don't apply."""
 
     def choices(self, result: R) -> dict[str, object]:
-        """What halolife chose itself in a run, and so may differ between the sides."""
+        """What the program chose itself in a run, and so may differ between the sides."""
         return {}
 
 

@@ -190,6 +190,13 @@ def line(text: str) -> str:
     return text.strip()
 
 
+def texts(text: str) -> list[str]:
+    """Values that are passed on as they are typed."""
+    if "" in (found := several(line)(text)):
+        raise ArgumentTypeError(f"{text!r} has an empty value")
+    return found
+
+
 def several(parse: Callable[[str], T]) -> Callable[[str], list[T]]:
     return lambda text: list(dict.fromkeys(map(parse, _items(text))))
 

@@ -19,8 +19,8 @@ MODULES = {
 }
 # From the bottom up. The other modules at the top of the package are below all of these.
 LAYERS = [
-    *({"launch"}, {"study"}, {"presentation"}, {"life"}, {"scaling"}, {"studies"}),
-    {"catalog", "storage", "version_1_0", "ensemble"},
+    *({"launch"}, {"study"}, {"presentation"}, {"apps"}, {"life"}, {"scaling"}, {"studies"}),
+    {"catalog", "storage", "version_1_0", "ensemble", "user_table"},
     {"sweep", "compare", "report", "profile"},
 ]
 
@@ -79,6 +79,7 @@ def test_a_branch_on_a_name_is_found(branch):
 def test_no_other_module_has_a_studys_name():
     found = {module: studies_named(path.read_text()) for module, path in MODULES.items()}
     found["halolife_bench.report.page"] -= {"strong"}  # the HTML element
+    found["halolife_bench.records"] -= {"size"}  # the placeholder
     assert {module: names for module, names in found.items() if names} == {
         f"halolife_bench.studies.{name}": {name} for name in STUDIES
     }

@@ -1,15 +1,19 @@
 """The slurm launcher, and the local one inside a job, on a real Slurm."""
 
 import shlex
+import sys
 
 import pytest
 
 from harness import execute, result
+from own_program import PATTERN, compile_solver, outputs
 from private_slurm import slurm  # noqa: F401
 from sweeping import PACKAGE, TINY, column, command, refusal, rows, sweep
 
 SLURM = ["--launcher", "slurm", "--repeats", 1]
 AWKWARD = 'it\'s "a" $(touch x) `touch y` #50%j;'
+# As the installed halolife-bench does, this imports nothing from the working directory.
+START = "import sys; del sys.path[0]; from halolife_bench import cli; sys.exit(cli.main())"
 
 
 @pytest.fixture
@@ -95,6 +99,23 @@ def test_the_local_launcher_works_inside_a_job(cluster, tmp_path):
     table = tmp_path / "strong-local.csv"
     assert column(table, "digest") == [result(96, 200, 20)["digest"]] * 3
     assert column(table, "oversubscribed") == ["no", "no", "yes"]
+
+
+def test_a_users_program_runs_by_nodes_with_its_own_mpi(cluster, tmp_path):
+    """Under this site's default plugin, each rank of MPICH would be a job of its own."""
+    compile_solver(tmp_path / "solver", "mpich")
+    (tmp_path / "statistics.py").write_text("raise SystemExit('the job imported this')")
+    words = ["sweep", "weak", "--out", "out", *SLURM, "--wait", "--nodes", "1,2", *PATTERN]
+    words += ["--cores-per-node", 2, "--threads", 2, "--sbatch=--chdir=/", "--sizes", 100]
+    words += ["--command", "./solver {size} 'on {nodes} $(touch x)'"]
+    path = f"{PACKAGE['PYTHONPATH']}:mine"
+    cluster.execute([sys.executable, "-c", START, *words], env={"PYTHONPATH": path}, cwd=tmp_path)
+    table = tmp_path / "out/weak-slurm.csv"
+    assert column(table, "seconds") == ["0.008", "0.004"]
+    assert column(table, "nodes") == ["1", "2"]
+    said = f"ranks 2, threads 2, path {path}: [400] [on 2 $(touch x)]"
+    assert said in outputs(table.with_suffix(""))[1]
+    assert "Weak scaling: measured on 1 to 2 nodes" in (table.parent / "report.html").read_text()
 
 
 def test_a_dry_run_prints_the_scripts(tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from disturb import ENDLESS
 from fmus import example
 from harness import ROOT, build, result
+from own_program import PATTERN, compile_solver
 from private_slurm import running, stand_in
 from slurm_jobs import submit  # noqa: F401
 from sweeping import TINY, column
@@ -128,3 +129,12 @@ def test_tasks_that_are_alone_are_told_each_mpis_plugin(slurm):
     said = slurm.execute([*command[:3], "env", "-u", "SLURM_NODELIST", *command[3:]], code=2).stderr
     assert "MPI sees one" in said
     assert "cray_shasta for Cray MPICH" in said
+
+
+@site("none")
+@pytest.mark.parametrize("kind", ["openmpi", "mpich"])
+def test_a_users_program_gets_a_plugin_for_one_rank_and_for_two(kind, slurm, tmp_path):
+    compile_solver(tmp_path / "solver", kind)
+    words = ["halolife-bench", "sweep", "strong", "--out", ".", "--workers", "1,2", "--repeats", 1]
+    slurm.execute(["salloc", "--ntasks=2", *words, "--command", "./solver", *PATTERN], cwd=tmp_path)
+    assert column(tmp_path / "strong-local.csv", "seconds") == ["0.008", "0.004"]

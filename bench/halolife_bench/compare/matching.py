@@ -42,6 +42,10 @@ def match(a: Side, b: Side) -> Matching:
             else:
                 (found.only_a if key in left else found.only_b).append(name)
     if not found.matches:
+        if {p.study.runs_command for p in a.points}.isdisjoint(
+            p.study.runs_command for p in b.points
+        ):
+            raise BenchError("one side ran halolife's own study, and the other a --command")
         raise BenchError(
             f"no point is on both sides: A has {found.only_a[0]}, and B has {found.only_b[0]}"
         )
@@ -108,7 +112,7 @@ def _exact(point: Point) -> bool:
 
 def _pairs(a: Point, b: Point) -> list[tuple[AnyRun, AnyRun]]:
     """Runs are pairs only if A and B took turns. A variant that was added later did not."""
-    if not a.table.samefile(b.table) or a.settings == b.settings:
+    if not a.table.samefile(b.table) or a.settings == b.settings or not a.runs[0].series.launcher:
         return []
     theirs = {run.repeat: run for run in b.good}
     ours = sorted(a.good, key=lambda run: run.repeat)

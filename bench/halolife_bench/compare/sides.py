@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from halolife_bench import spreadsheet, storage
-from halolife_bench.catalog import STUDIES
+from halolife_bench import storage
+from halolife_bench.catalog import OF_COMMANDS, STUDIES
 from halolife_bench.content import grouped
 from halolife_bench.errors import BenchError
 from halolife_bench.records import AnyRun, Series
-from halolife_bench.study import AnyStudy, AnySweep, Sweep
+from halolife_bench.study import AnyStudy, AnySweep
+from halolife_bench.user_table import headings, reader
 
 Settings = dict[str, str]
 
 # The settings that decide what is computed. Runs that differ in them are never compared.
-WORKLOAD = {setting for study in STUDIES.values() for setting in study.workload_settings}
+WORKLOAD = {
+    setting
+    for study in (*STUDIES.values(), *OF_COMMANDS.values())
+    for setting in study.workload_settings
+}
 
 
 @dataclass(frozen=True)
@@ -109,13 +114,8 @@ def _sweeps(path: Path) -> list[AnySweep]:
         return storage.load(path)
     if path.exists() and not path.is_file():
         raise BenchError(f"{path}: neither a file nor a directory: save the table first")
-    # A table that is named alone may have been renamed, so its rows say which study it is.
-    rows = spreadsheet.read(path, ["study", "launcher", "repeat"])
-    if not rows:
-        return []
-    if (study := rows[0].text("study")) not in STUDIES:
-        raise rows[0].problem("study", f"not one of {', '.join(STUDIES)}")
-    return [Sweep(path, STUDIES[study], storage.read(path, study))]
+    typed = not storage.is_table(path) and headings.has_times(path)
+    return reader.read(path) if typed else storage.load_table(path)
 
 
 def _points(sweep: AnySweep) -> list[Point]:
@@ -127,7 +127,7 @@ def _points(sweep: AnySweep) -> list[Point]:
 def _of_series(series: Series) -> Settings:
     simulation = {"platform": series.platform, "timing": series.timing or "measured"}
     return {
-        "launcher": series.launcher,
+        "launcher": series.launcher or "none",
         **(simulation if series.simulated else {}),
         "label": series.label or "none",
     }

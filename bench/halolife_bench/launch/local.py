@@ -15,8 +15,8 @@ BOUND_THREADS = environment.bound_threads("cores")
 class Taskset:
     """Starts runs without MPI, on up to `cores` cores."""
 
-    def __init__(self, halolife: Path, cores: int) -> None:
-        self.halolife = halolife
+    def __init__(self, executable: str | Path, cores: int) -> None:
+        self.executable = executable
         self.cpus = machine.cores()
         if cores > len(self.cpus):
             raise BenchError(f"--cores {cores}: there are {len(self.cpus)} here")
@@ -26,23 +26,25 @@ class Taskset:
 
     def command(self, request: Request, arguments: list[str]) -> list[str]:
         cpus = ",".join(map(str, self.cpus[: request.cpus]))
-        return ["taskset", "-c", cpus, *request.wrapper, str(self.halolife), *arguments]
+        return ["taskset", "-c", cpus, *request.wrapper, str(self.executable), *arguments]
 
 
 class Mpirun:
     def __init__(
-        self, halolife: Path, mpi: str, mpirun: str = "", job: Allocation | None = None
+        self, executable: str | Path, mpi: str, mpirun: str = "", job: Allocation | None = None
     ) -> None:
+        """`mpi` names the program's MPI, and is empty if that is unknown."""
         self.job = job if job and len(job.node_cpus) > 1 else None
-        self.halolife = halolife
+        self.executable = executable
         self.cpus = machine.cores()
         self.mpirun = mpirun or mpirun_of(mpi)
         if not shutil.which(self.mpirun):
             raise BenchError(f"{self.mpirun} not found: load the MPI, or name it with --mpirun")
         version = program.output([self.mpirun, "--version"])
         self.open_mpi = "Open MPI" in version or "OpenRTE" in version
-        if self.open_mpi != ("Open MPI" in mpi):
-            raise BenchError(f"{self.mpirun} is not of halolife's MPI, {mpi}: see --mpirun")
+        if mpi and self.open_mpi != ("Open MPI" in mpi):
+            name = Path(executable).name
+            raise BenchError(f"{self.mpirun} is not of {name}'s MPI, {mpi}: see --mpirun")
 
     def cores(self, request: Request) -> int:
         return self.job.cores if self.job else len(self.cpus)
@@ -72,7 +74,7 @@ class Mpirun:
             options += ["-ppn", str(placed.ranks_per_node)] if placed else []
         unbound = environment.OVERSUBSCRIBED_THREADS if oversubscribed else []
         threads = BOUND_THREADS if bind else unbound
-        rank = [*request.wrapper, str(self.halolife), *arguments]
+        rank = [*request.wrapper, str(self.executable), *arguments]
         return ["env", *threads, self.mpirun, *options, "-np", str(request.ranks), *rank]
 
 
@@ -80,4 +82,4 @@ def mpirun_of(mpi: str) -> str:
     """Debian names an mpirun for each MPI. One that a module put first on PATH wins over those."""
     debian = "mpirun.openmpi" if "Open MPI" in mpi else "mpirun.mpich"
     plain = shutil.which("mpirun")
-    return debian if plain and Path(plain).with_name(debian).exists() else "mpirun"
+    return debian if mpi and plain and Path(plain).with_name(debian).exists() else "mpirun"

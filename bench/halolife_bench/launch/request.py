@@ -23,7 +23,7 @@ class Launcher(Protocol):
         """How many cores the run can use."""
 
     def command(self, request: Request, arguments: list[str]) -> list[str]:
-        """The command that starts halolife with these arguments."""
+        """The command that starts its program with these arguments."""
 
 
 class Placement(NamedTuple):

@@ -6,6 +6,7 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from halolife_bench import environment, machine, program
 from halolife_bench.errors import BenchError
@@ -118,7 +119,7 @@ def _cpus_per_core() -> int:
 
 @dataclass(frozen=True)
 class Srun:
-    halolife: Path
+    executable: str | Path
     allocation: Allocation | None  # None for a job that will be made to fit
     plugin: str = ""  # for --mpi; empty leaves it to the job: see with_plugin
 
@@ -156,7 +157,7 @@ class Srun:
         # Slurm binds a rank of one thread itself. Where a site has turned that off, OMP_PLACES
         # would put all such ranks on a node's first core.
         rank = ["env", *threads] if cpus > 1 and request.uses_mpi else []
-        return ["srun", *options, *rank, *request.wrapper, str(self.halolife), *arguments]
+        return ["srun", *options, *rank, *request.wrapper, str(self.executable), *arguments]
 
 
 def _gpu_options(job: Allocation | None, request: Request) -> list[str]:
@@ -179,22 +180,39 @@ def _distribution(tasks: int, placed: Placement) -> str:
     return f"--distribution=plane={placed.ranks_per_node}"
 
 
-def with_plugin(words: list[str], halolife: str, note: Path) -> list[str]:
+class Trial(NamedTuple):
+    """A brief command that succeeds only if its tasks are the ranks of one MPI job."""
+
+    words: list[str]
+    failure: str = ""  # the error if no plugin works, for a program that wouldn't notice itself
+    also_alone: bool = False  # whether the program starts MPI even as the only task
+
+
+def halolife_trial(halolife: str) -> Trial:
+    return Trial([halolife, "1", "1", "0"])
+
+
+def with_plugin(words: list[str], trial: Trial, note: Path) -> list[str]:
     """Adds an MPI plugin to an srun command that names none, unless the site's default works.
 
     Which plugins an MPI can use depends on how it and Slurm were built, so only a trial tells. The
     file `note` keeps the answer for the job's next runs.
     """
     options = list(itertools.takewhile(lambda word: word.startswith("--"), words[1:]))
-    if "--ntasks=1" in options or any(option.startswith("--mpi=") for option in options):
+    alone = "--ntasks=1" in options
+    if (alone and not trial.also_alone) or any(option.startswith("--mpi=") for option in options):
         return words
+    if alone:  # a plugin that starts one task may not join several
+        note = note.with_name(f"{note.name}-alone")
     if note.exists():
         return ["srun", *note.read_text().split(), *words[1:]]
     for choice in [[], *([f"--mpi={name}"] for name in environment.MPI_PLUGINS)]:
-        if _starts(["srun", *choice, *options, halolife, "1", "1", "0"]):
+        if _starts(["srun", *choice, *options, *trial.words]):
             note.parent.mkdir(exist_ok=True)
             note.write_text(" ".join(choice))
             return ["srun", *choice, *words[1:]]
+    if trial.failure:
+        raise program.CommandError(trial.failure)
     return words  # the run then fails with srun's own message
 
 

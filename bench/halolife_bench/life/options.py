@@ -28,8 +28,9 @@ CORES = Option("cores", counts, "LIST", "to use (default: all here; 24 under slu
 WORKERS = Option("workers", counts, "LIST", "such as 1-4,8 (default: 1-24; fabric: 1,2,4,...,1024)")
 KERNEL = Option("kernel", several(line), "LIST", AS_FOR_RUN)
 BALANCE = Option("balance", several(one_of("on", "off")), "LIST", "on or off")
+THREADS = Option("threads", values.thread_counts, "LIST", "workers in each rank", "1")
 ENGINE = [
-    Option("threads", values.thread_counts, "LIST", "workers in each rank", "1"),
+    THREADS,
     Option("halo_depth", counts_or_auto, "LIST", f"{AS_FOR_RUN}, or auto"),
     Option("max_delay", counts_or_auto, "LIST", f"{AS_FOR_RUN}, or auto"),
     Option("kernel", several(line), "LIST", f"{AS_FOR_RUN}; with opencl, a worker is a GPU"),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from halolife_bench import records
+from halolife_bench.apps import layouts
 from halolife_bench.errors import BenchError
 from halolife_bench.records import DEVICE_KERNEL, Board, LifePoint
 from halolife_bench.settings import Settings
@@ -60,13 +61,6 @@ def _checked(point: LifePoint) -> LifePoint:
     return point
 
 
-def scales(settings: Settings) -> list[tuple[int, int | None]]:
-    """The workers of each step on CPUs, and its nodes if the sweep is by nodes."""
-    if settings.nodes:
-        return [(nodes * settings.cores_per_node, nodes) for nodes in settings.nodes]
-    return [(workers, None) for workers in settings.workers or settings.cores]
-
-
 def make(
     settings: Settings, board: Board, varied: str, workers: int, nodes: int | None, threads: int = 1
 ) -> LifePoint:
@@ -92,15 +86,6 @@ def _on_gpus(settings: Settings, varied: str) -> Iterator[LifePoint]:
 
 
 def _on_cores(settings: Settings, varied: str) -> Iterator[LifePoint]:
-    node = settings.cores_per_node
-    steps = itertools.product(scales(settings), settings.boards, settings.threads)
-    for (workers, nodes), board, asked in steps:
-        threads = min(workers, asked)
-        if nodes and node % asked:
-            raise BenchError(f"a node's {node} cores don't make whole ranks of {asked} threads")
-        if workers % threads:
-            raise BenchError(f"{workers} workers don't make whole ranks of {threads} threads")
-        if 0 < node < threads:
-            raise BenchError(f"a rank of {threads} threads doesn't fit a node of {node} cores")
-        point = make(settings, board, varied, workers, nodes, threads)
-        yield replace(point, asked_threads=asked if asked > 1 else None)
+    for board, layout in layouts.on_cores(settings, settings.boards):
+        point = make(settings, board, varied, 1, None)
+        yield replace(point, **layout._asdict())

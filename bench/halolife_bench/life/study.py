@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from halolife_bench import program
+from halolife_bench.apps.halolife import HalolifeStudy
 from halolife_bench.content import counted
 from halolife_bench.errors import ELSEWHERE
 from halolife_bench.figures import number
@@ -15,13 +16,12 @@ from halolife_bench.life import causes, pace, plan, variants, views, workloads
 from halolife_bench.presentation import names, tables
 from halolife_bench.records import Board, LifePoint, LifeResult, LifeRun
 from halolife_bench.settings import Settings
-from halolife_bench.study import Study
 from halolife_bench.values import line, show
 
 PUBLISHED_CORES = 24  # the largest point of the published scaling study, and our default
 
 
-class LifeStudy(Study[LifePoint, LifeResult]):
+class LifeStudy(HalolifeStudy[LifePoint, LifeResult]):
     point_type, result_type, command = LifePoint, LifeResult, "run"
     workload_settings, place_settings = variants.WORKLOAD, ("workers", "noise")
     workers_setting = "workers"
@@ -140,8 +140,7 @@ class LifeStudy(Study[LifePoint, LifeResult]):
         )
 
     def describe(self, point: LifePoint) -> str:
-        nodes = f"nodes {point.asked_nodes}" if point.asked_nodes else ""
-        return names.joined(nodes, f"ranks {point.ranks}", f"threads {point.threads}")
+        return names.place(point)
 
     def _variant(self, point: LifePoint) -> dict[str, str]:
         found = variants.of(replace(self.as_given(point), asked_threads=point.asked_threads or 1))
@@ -159,7 +158,7 @@ class LifeStudy(Study[LifePoint, LifeResult]):
 
     def label(self, point: LifePoint) -> str:
         return names.joined(
-            f"{counted(point.ranks, 'rank')} x {counted(point.threads, 'thread')}",
+            names.layout(point),
             f"halo depth {point.asked_halo_depth}" if point.asked_halo_depth else "",
             f"max delay {point.asked_max_delay}" if point.asked_max_delay else "",
             f"jitter {names.short(point.jitter)}" if point.jitter else "",

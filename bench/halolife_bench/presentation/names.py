@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from halolife_bench import records
-from halolife_bench.content import grouped
+from halolife_bench.content import counted, grouped
 from halolife_bench.figures import number, printable
-from halolife_bench.records import LifePoint, P, R
-from halolife_bench.study import AnySweep, LifeSweep, Sweep
+from halolife_bench.records import P, ParallelPoint, R
+from halolife_bench.study import AnySweep, Sweep
 
 PLATFORMS = {"ethernet": "Ethernet cluster", "fabric": "fast fabric"}
 UNKNOWN = "unknown"
@@ -26,6 +26,17 @@ def joined(*parts: str) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def place(point: ParallelPoint) -> str:
+    nodes = f"nodes {point.asked_nodes}" if point.asked_nodes else ""
+    return joined(nodes, f"ranks {point.ranks}", f"threads {point.threads}")
+
+
+def layout(point: ParallelPoint) -> str:
+    if not point.tells_ranks:
+        return counted(point.workers, point.unit)
+    return f"{counted(point.ranks, 'rank')} x {counted(point.threads, 'thread')}"
 
 
 def modelled(sweep: AnySweep) -> bool:
@@ -75,7 +86,8 @@ def series(sweep: AnySweep, points: Collection[Any] = ()) -> str:
     shares = (getattr(run.result, "computed_share", None) for run in sweep.runs)
     if any(share is not None and share < 0.9995 for share in shares):
         where += ", counting skipped cells"
-    return f"{where} ({short(of.label)})" if of.label else where
+    label = of.label or sweep.study.subject(points or sweep.timed())
+    return f"{where} ({short(label)})" if label else where
 
 
 def variants_of(sweep: Sweep[P, R]) -> dict[P, str]:
@@ -98,7 +110,7 @@ def in_words(settings: str) -> str:
     return re.sub(r"slow ranks [\d-]+:\d*\.?\d+(,[\d-]+:\d*\.?\d+)*", slow_ranks, settings)
 
 
-def by_variant(sweep: LifeSweep, points: Iterable[LifePoint]) -> dict[str, list[LifePoint]]:
+def by_variant(sweep: Sweep[P, R], points: Iterable[P]) -> dict[str, list[P]]:
     named = variants_of(sweep)
     return grouped(points, lambda point: named.get(point, ""))
 
@@ -127,7 +139,7 @@ def origin(sweep: AnySweep, points: Collection[Any] = ()) -> str:
 def provenance(*sweeps: AnySweep) -> str:
     """What a reader must know of how these sweeps got their times."""
     kinds = {
-        "CPU: {}.": [s for s in sweeps if not s.series.simulated],
+        "CPU: {}.": [s for s in sweeps if s.series.launcher and not s.series.simulated],
         "The real program ran under SimGrid, with compute time modelled from a calibration.": [
             s for s in sweeps if modelled(s)
         ],
@@ -140,9 +152,11 @@ def provenance(*sweeps: AnySweep) -> str:
         for sentence, kind in kinds.items()
         if kind
     ]
+    if typed := [short(s.path.name, 80) for s in sweeps if not s.series.launcher]:
+        sentences.append(f"Times from {', '.join(typed)}.")
     if devices := records.device_names(run for sweep in sweeps for run in sweep.runs):
         sentences.append(f"The {records.DEVICE_KERNEL} kernel ran on {printable(devices)}.")
-    if silent := [sweep for sweep in sweeps if not node_counts(sweep)]:
+    if silent := [sweep for sweep in sweeps if sweep.series.launcher and not node_counts(sweep)]:
         some = " for some runs" * (len(silent) < len(sweeps))
         sentences.append(f"The number of nodes is {UNKNOWN}{some}.")
     if any(map(too_short, sweeps)):

@@ -7,20 +7,24 @@ from typing import Any
 
 from halolife_bench import records
 from halolife_bench.content import Section, Table, counted, grouped
+from halolife_bench.errors import KEPT_IN
 from halolife_bench.figures import number
 from halolife_bench.presentation import names
 from halolife_bench.records import P, R, Result
 from halolife_bench.study import AnySweep, Sweep
+
+OUTLASTS = "longer than the run itself"
 
 
 def failures(sweeps: Sequence[AnySweep]) -> list[Section]:
     rows = []
     for sweep in sweeps:
         named = names.variants_of(sweep)
-        lost = grouped([run for run in sweep.runs if not run.result], lambda r: (r.point, r.error))
-        for (point, error), runs in lost.items():
+        lost = [run for run in sweep.runs if not run.result]
+        causes = grouped(lost, lambda run: (run.point, run.error.partition(KEPT_IN)[0]))
+        for (point, _), runs in causes.items():
             name = names.joined(sweep.study.label(point), named.get(point, ""))
-            rows.append([sweep.path.stem, name, str(len(runs)), error, runs[0].command])
+            rows.append([sweep.path.stem, name, str(len(runs)), runs[0].error, runs[0].command])
     if not rows:
         return []
     failed = [run for sweep in sweeps for run in sweep.runs if not run.result]
@@ -31,7 +35,7 @@ def failures(sweeps: Sequence[AnySweep]) -> list[Section]:
 
 def setup(sweeps: Sequence[AnySweep]) -> list[Section]:
     tables = []
-    for sweep in sweeps:
+    for sweep in (sweep for sweep in sweeps if sweep.series.launcher):
         runs = sweep.runs
         machines = [dataclasses.asdict(machine) for machine in {run.machine for run in runs}]
         kernels = {getattr(run.result, "kernel", "") for run in runs}
@@ -57,6 +61,7 @@ def remarks(sweep: AnySweep) -> dict[Any, str]:
             f"simulated, {names.timing(sweep)}": sweep.series.simulated,
             "oversubscribed": any(run.oversubscribed for run in runs),
             "too short to time well": point in short,
+            OUTLASTS: any(run.result.outlasts_run for run in runs if run.result),
         }
         found[point] = ", ".join(remark for remark in applies if applies[remark])
     return found

@@ -5,21 +5,22 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from halolife_bench import storage
-from halolife_bench.catalog import STUDIES
-from halolife_bench.content import Section, Verdict, grouped
+from halolife_bench.catalog import OF_COMMANDS, STUDIES
+from halolife_bench.content import Section, Verdict, grouped, listed
 from halolife_bench.ensemble import sections as ensemble
 from halolife_bench.ensemble import sources as ensemble_sources
 from halolife_bench.ensemble.reader import Kind
-from halolife_bench.errors import BenchError
+from halolife_bench.errors import BenchError, notify
 from halolife_bench.life.study import LifeStudy
 from halolife_bench.presentation import curves, tables
-from halolife_bench.report import page, profiles, sources, trace_plots, verdicts
+from halolife_bench.report import other_files, page, profiles, sources, trace_plots, verdicts
 from halolife_bench.report.traces import ENDING, Trace
 from halolife_bench.scaling import efficiency, proposal
 from halolife_bench.scaling import sections as scaling
 from halolife_bench.scaling.efficiency import Curve
-from halolife_bench.scaling.study import ScalingStudy
+from halolife_bench.scaling.study import AnyScaling, ScalingStudy
 from halolife_bench.study import AnyStudy, AnySweep
+from halolife_bench.user_table import headings, reader
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "directory",
         metavar="DIR",
         type=Path,
-        help="with sweeps, ensembles, traces or a profile; or one table of an ensemble",
+        help="with sweeps, ensembles, traces or a profile; or one table of an ensemble, or of "
+        "your own cores and seconds",
+    )
+    parser.add_argument(
+        "--scaling",
+        choices=list(OF_COMMANDS),
+        help="what your own tables of times show (default: as their names say, or the first)",
     )
     parser.add_argument(
         "--baseline",
@@ -49,37 +56,71 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    found = ensemble_sources.tables(args.directory)
-    if args.directory.is_file():
-        return _report_on_table(args.directory, found)
-    sweeps = storage.load(args.directory, found)
-    life_last = sorted(sweeps, key=lambda sweep: sweep.study.command, reverse=True)
-    traces = [trace for sweep in life_last for trace in sources.traces_of(sweep)]
-    traces += sources.other_traces(args.directory, sweeps, args.max_delay)
-    profiled = profiles.sections(args.directory)
-    ensembles = [ensemble.section(each, args.directory) for each in ensemble_sources.load(found)]
-    if not (sweeps or traces or profiled or ensembles):
+    root, found = args.directory, ensemble_sources.tables(args.directory)
+    if root.is_file():
+        return _write(root.parent, args, *_of_file(root, found, args.scaling))
+    sweeps = storage.load(root, found)
+    traces = [trace for sweep in _life_last(sweeps) for trace in sources.traces_of(sweep)]
+    traces += sources.other_traces(root, sweeps, args.max_delay)
+    further = [ensemble.section(each, root) for each in ensemble_sources.load(found)]
+    further += profiles.sections(root)
+    used = [*found, *(s.path for s in sweeps), *(t.signals.path for t in traces if t.signals)]
+    typed, ignored = other_files.load(root, used, args.scaling)
+    if not (sweeps or typed or traces or further):
         raise BenchError(
-            f"{args.directory}: holds no results, such as strong-local.csv or a table of halolife "
-            f"ensemble, and no traces, such as asset-0{ENDING}"
+            f"{root}: holds no results, such as strong-local.csv, a table of cores and seconds or "
+            f"one of halolife ensemble, and no traces, such as asset-0{ENDING}"
+            + f"; it ignored {listed(list(ignored.values()), other_files.MOST_NOTICES)}"
+            * bool(ignored)
         )
+    other_files.tell(ignored)
+    return _write(root, args, sweeps + typed, further + other_files.sections(root, ignored), traces)
+
+
+def _of_file(
+    path: Path, found: dict[Path, Kind], study: str | None
+) -> tuple[list[AnySweep], list[Section]]:
+    if found:
+        ensembles = ensemble_sources.load(found)
+        sweeps, further = [], [ensemble.section(each, path.parent) for each in ensembles]
+    elif path.suffix.lower() in other_files.WORKBOOKS:
+        raise BenchError(f"{path}: a workbook: save its sheet as CSV")
+    elif storage.is_table(path):
+        raise BenchError(f"{path}: a sweep's table: give a directory")
+    else:
+        try:
+            headings.find(path)
+        except BenchError as error:
+            raise BenchError(f"{error}: name them so, or give a directory") from None
+        sweeps, further = reader.read(path, study), []
+    if not (sweeps or further):
+        raise BenchError(f"{path}: holds no results: give a directory")
+    return sweeps, further
+
+
+def _write(
+    root: Path,
+    args: argparse.Namespace,
+    sweeps: Sequence[AnySweep],
+    further: Sequence[Section],
+    traces: Sequence[Trace] = (),
+) -> int:
+    if args.scaling and all(sweep.series.launcher for sweep in sweeps):
+        notify("--scaling is for a table of your own times, and there is none")
     scalings = efficiency.curves_of(sweeps, args.baseline)
     judged = judge(sweeps, scalings, traces)
     content = sections(sweeps, scalings, traces, not args.no_published)
-    content += [*ensembles, *profiled, *tables.setup(life_last)]
-    proposal.save(args.directory, scalings)
-    path = page.write(args.directory, judged, content, curves.KEY if sweeps else "")
+    content += [*further, *tables.setup(_life_last(sweeps))]
+    proposal.save(root, scalings)
+    path = page.write(root, judged, content, curves.KEY if sweeps else "")
     for verdict in judged:
         print(f"{verdict.outcome.value + ':':10} {verdict.claim}. {verdict.evidence}")
     print(path)
     return 0
 
 
-def _report_on_table(path: Path, found: dict[Path, Kind]) -> int:
-    if not (ensembles := ensemble_sources.load(found)):
-        raise BenchError(f"{path}: holds no results of halolife ensemble: give a directory")
-    print(page.write(path.parent, [], [ensemble.section(ensembles[0], path.parent)], ""))
-    return 0
+def _life_last(sweeps: Sequence[AnySweep]) -> list[AnySweep]:
+    return sorted(sweeps, key=lambda sweep: sweep.study.command, reverse=True)
 
 
 def sections(
@@ -113,8 +154,10 @@ def judge(
 
 def _by_study(sweeps: Sequence[AnySweep]) -> dict[AnyStudy, list[AnySweep]]:
     found = grouped(sweeps, lambda sweep: sweep.study)
-    return {study: found[study] for study in STUDIES.values() if study in found}
+    order = sorted(found, key=lambda study: list(STUDIES).index(study.name))
+    return {study: found[study] for study in order}
 
 
-def _of_scaling(studies: Iterable[AnyStudy]) -> list[ScalingStudy]:
-    return [study for study in studies if isinstance(study, ScalingStudy)]
+def _of_scaling(studies: Iterable[AnyStudy]) -> list[AnyScaling]:
+    """One form of each study, whichever programs it ran."""
+    return list({s.name: s for s in studies if isinstance(s, ScalingStudy)}.values())

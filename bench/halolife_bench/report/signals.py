@@ -25,6 +25,7 @@ class Signals:
     names: list[str]  # of the first few
     count: int  # of all
     rows: Rows  # at least those with each signal's extremes in each slice of time
+    path: Path
 
 
 def read(path: Path) -> Signals | None:
@@ -76,7 +77,7 @@ def _read(path: Path, lines: Iterator[str]) -> Signals | None:
     rows = _outline_of(parse(cells) for cells in reader if any(map(str.strip, cells)))
     if rows is None or not columns:
         return None
-    return Signals([header[index] for index in shown[1:]], len(columns), rows)
+    return Signals([header[index] for index in shown[1:]], len(columns), rows, path)
 
 
 def _outline_of(rows: Iterable[list[float]]) -> Rows | None:

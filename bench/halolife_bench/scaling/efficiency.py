@@ -13,9 +13,9 @@ from halolife_bench.content import Outcome, Verdict, counted, grouped, listed
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.presentation import curves, names
 from halolife_bench.presentation.curves import Sample
-from halolife_bench.records import LifePoint
-from halolife_bench.scaling.study import ScalingStudy
-from halolife_bench.study import AnySweep, LifeSweep
+from halolife_bench.records import ParallelPoint
+from halolife_bench.scaling.study import AnyScaling, ScalingStudy
+from halolife_bench.study import AnySweep
 
 GOOD_EFFICIENCY = 0.7
 
@@ -30,11 +30,10 @@ class Baseline:
     def __str__(self) -> str:
         return counted(self.count, self.unit)
 
-    def among(self, sweep: LifeSweep, points: Sequence[LifePoint]) -> LifePoint | None:
+    def among(self, sweep: AnySweep, points: Sequence[ParallelPoint]) -> ParallelPoint | None:
         """Finds the point. Of several on that many nodes, it is the one that fills them best."""
         if self.unit != "node":
-            on_gpus = self.unit == "GPU"
-            found = [p for p in points if p.workers == self.count and p.on_gpus == on_gpus]
+            found = [p for p in points if (p.workers, p.unit) == (self.count, self.unit)]
         else:
             timed = sweep.timed()
             found = [point for point in points if names.nodes_of(timed[point]) == {self.count}]
@@ -56,7 +55,7 @@ def parse_baseline(text: str) -> Baseline:
 
 @dataclass(frozen=True)
 class Scaling:
-    study: ScalingStudy
+    study: AnyScaling
     times: list[Sample]  # against workers, in their order
     base: Sample  # one of the times, which has a speed-up of 1 and is 100% efficient
 
@@ -74,10 +73,10 @@ class Scaling:
 class Curve(Scaling):
     """One variant of one sweep."""
 
-    sweep: LifeSweep
+    sweep: AnySweep
     variant: str
     stem: str  # of its files; it has no hyphen, so that none is taken for a sweep or a trace
-    points: list[LifePoint]  # one for each of the times
+    points: list[ParallelPoint]  # one for each of the times
     nodes: list[set[int]]  # for each point, the counts that its repeats ran on; empty if unknown
 
     @property
@@ -91,7 +90,7 @@ class Curve(Scaling):
     @property
     def unit(self) -> str:
         """What a worker has to itself."""
-        return "GPU" if self.on_gpus else "core"
+        return self.points[0].unit
 
     @property
     def name(self) -> str:
@@ -102,7 +101,7 @@ class Curve(Scaling):
         index = [time.x for time in self.times].index(workers)
         if self.times[index].oversubscribed:
             return counted(workers, "oversubscribed worker")
-        nodes = self.nodes[index]
+        nodes = set() if self.unit == "node" else self.nodes[index]
         on = f" on {counted(min(nodes), 'node')}" if len(nodes) == 1 and workers > 1 else ""
         return counted(workers, self.unit) + on
 
@@ -135,7 +134,7 @@ def curves_of(sweeps: Sequence[AnySweep], baseline: Baseline | None = None) -> l
     return found
 
 
-def _variants(sweep: LifeSweep) -> dict[str, list[LifePoint]]:
+def _variants(sweep: AnySweep) -> dict[str, list[ParallelPoint]]:
     """Each variant's good points, from the smallest."""
     found = {}
     for variant, points in names.by_variant(sweep, sweep.timed()).items():
@@ -157,13 +156,18 @@ def _on_offer(found: Sequence[Curve]) -> str:
         f"{unit}s {some({point.workers for curve in alike for point in curve.points})}"
         + " (as in 2gpus)" * (unit == "GPU")
         for unit, alike in grouped(found, lambda curve: curve.unit).items()
+        if unit != "node"
     ]
     nodes = some({min(ran) for curve in found for ran in curve.nodes if len(ran) == 1})
     on_nodes = f"nodes {nodes} (as in 2nodes)" if nodes else "the tables don't give their nodes"
-    return f"; the good runs have {', '.join(workers)}, and {on_nodes}" if found else ""
+    return (
+        f"; the good runs have {', '.join([*workers, 'and ' * bool(workers) + on_nodes])}"
+        if found
+        else ""
+    )
 
 
-def verdict(study: ScalingStudy, scalings: Sequence[Curve]) -> Verdict:
+def verdict(study: AnyScaling, scalings: Sequence[Curve]) -> Verdict:
     """Judges the points beyond each baseline that were timed well and not oversubscribed."""
     claim = f"{study.title} stays at least {GOOD_EFFICIENCY:.0%} efficient"
     good: list[str] = []
@@ -172,7 +176,7 @@ def verdict(study: ScalingStudy, scalings: Sequence[Curve]) -> Verdict:
         unfit = names.too_short(curve.sweep) | curves.oversubscribed(curve.sweep)
         fit = {point.workers for point in curve.points if point not in unfit}
         beyond = [s for s in curve.efficiencies() if s.x > curve.base.x and s.x in fit]
-        if curve.study != study or curve.base.x not in fit or not beyond:
+        if curve.study.name != study.name or curve.base.x not in fit or not beyond:
             continue
         low = [sample for sample in beyond if round(sample.median, 3) < GOOD_EFFICIENCY]
         shown = low[0] if low else beyond[-1]

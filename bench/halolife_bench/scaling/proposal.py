@@ -10,13 +10,13 @@ from halolife_bench.content import Table
 from halolife_bench.errors import BenchError
 from halolife_bench.figures import rounded
 from halolife_bench.presentation import names, tables
+from halolife_bench.presentation.curves import Sample
 from halolife_bench.scaling import latex
 from halolife_bench.scaling.efficiency import Curve
 from halolife_bench.values import show_size
 
 DIRECTORY = "tables"
 HEADER = ("Nodes", "Cores", "Time (s)", "Speed-up", "Efficiency", "Core-hours", "Peak memory")
-GPU_HEADER = (*(heading.replace("Core", "GPU") for heading in HEADER), "GPU memory")
 # How our own files begin. No other file is replaced.
 BEGINNINGS = {
     ".csv": "nodes,cores,time_s,speed_up,efficiency,core_hours,peak_memory_bytes",
@@ -39,9 +39,11 @@ def _rows(curve: Curve) -> list[Row]:
     figures = curve.points, curve.nodes, curve.times, curve.speed_ups(), curve.efficiencies()
     found = []
     for point, nodes, time, speed_up, efficiency in zip(*figures, strict=True):
-        peaks = [result.peak_memory_bytes or 0 for result in timed[point]]
+        peaks = [getattr(result, "peak_memory_bytes", 0) or 0 for result in timed[point]]
+        on_device = [getattr(result, "device_memory_bytes", 0) or 0 for result in timed[point]]
         cores = min(point.workers, usable.get(point, point.workers))
-        gpus = max(r.devices or point.ranks for r in timed[point]) if point.on_gpus else None
+        devices = [getattr(result, "devices", 0) or point.ranks for result in timed[point]]
+        gpus = max(devices) if point.on_gpus else None
         row = {
             "nodes": min(nodes) if len(nodes) == 1 else names.span(nodes),
             "cores": cores,
@@ -60,10 +62,12 @@ def _rows(curve: Curve) -> list[Row]:
             "workload": curve.study.workload(curve.points),
             "gpus": gpus,
             "gpu_hours": gpus and gpus * time.median / 3600,
-            "device_memory_bytes": max(r.device_memory_bytes or 0 for r in timed[point]) or None,
+            "device_memory_bytes": max(on_device) or None,
             "device": records.device_names(r for r in curve.sweep.runs if r.point == point),
         }
-        found.append(row)
+        unknown = ["ranks", "threads"] * (not point.tells_ranks)
+        unknown += ["cores", "core_hours"] * (curve.unit != "core" and not point.tells_ranks)
+        found.append(row | dict.fromkeys(unknown))
     return found
 
 
@@ -71,11 +75,11 @@ def table(curve: Curve) -> Table:
     cells = [
         [
             names.span(nodes),
-            _workers(row, time.oversubscribed),
+            _workers(row, time),
             _digits(row["time_s"]),
             f"{row['speed_up']:,.2f}",
             f"{row['efficiency']:.1%}",
-            _digits(row["gpu_hours"] or row["core_hours"]),
+            _digits(row["gpu_hours"] or row["core_hours"] or time.x * time.median / 3600),
             _size(row["peak_memory_bytes"]),
             *[_size(row["device_memory_bytes"])] * curve.on_gpus,
         ]
@@ -92,13 +96,19 @@ def table(curve: Curve) -> Table:
         work and f"{names.capital(work)}.",
         f"The baseline is {curve.size(curve.base.x)}.",
         f"A time is the median of {names.span(repeats)} runs." * (max(repeats) > 1),
-        f"Times and {curve.unit}-hours leave out start-up and output. Memory is that of one rank.",
+        curve.study.timed_part(curve.sweep) * bool(curve.sweep.series.launcher),
+        f"{names.capital(curve.unit)}-hours are of these times.",
+        "Memory is that of one rank." * (not curve.study.runs_command),
         sharing * oversubscribed,
         names.provenance(curve.sweep),
     ]
     title = f"{curve.study.title}: {where}"
     text = " ".join(filter(None, caption))
-    header = GPU_HEADER if curve.on_gpus else HEADER
+    header = tuple(heading.replace("Core", names.capital(curve.unit)) for heading in HEADER)
+    header += ("GPU memory",) * curve.on_gpus
+    if curve.study.runs_command:  # it doesn't tell its memory, and a user's table may lack nodes
+        kept = slice(0 if any(curve.nodes) and curve.unit != "node" else 1, len(HEADER) - 1)
+        header, cells = header[kept], [row[kept] for row in cells]
     return Table(title, header, cells, folded=False, caption=text, files=_files(curve))
 
 
@@ -118,9 +128,10 @@ def save(directory: Path, curves: Sequence[Curve]) -> None:
             latex.write(path, table(curve))
 
 
-def _workers(row: Row, oversubscribed: bool) -> str:
-    workers, units = row["ranks"] * row["threads"], row["gpus"] or row["cores"]
-    if not oversubscribed:
+def _workers(row: Row, time: Sample) -> str:
+    workers = int(time.x)
+    units = row["gpus"] or row["cores"] or workers
+    if not time.oversubscribed:
         return f"{units:,}"
     # halolife may have found too few cores, although the launcher counted one for each worker.
     return f"{workers:,} on " + (f"{units:,}" if row["gpus"] or units < workers else "fewer")

@@ -1,20 +1,11 @@
 """The base class of the studies that add workers, and judge how well the time follows."""
 
-import csv
-import math
 from abc import abstractmethod
-from collections.abc import Collection, Iterable
-from dataclasses import replace
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-from halolife_bench.launch import platforms
-from halolife_bench.life import plan
-from halolife_bench.life.study import PUBLISHED_CORES, LifeStudy
-from halolife_bench.records import LifePoint
-from halolife_bench.settings import Settings
-
-MOST_DEFAULT_WORKERS = 1024  # in a simulation
+from halolife_bench.content import Plot
+from halolife_bench.records import P, R
+from halolife_bench.study import Study, Sweep
 
 PUBLISHED_LABEL = "published MPI program, other hardware"
 PUBLISHED_CREDIT = (
@@ -23,56 +14,31 @@ PUBLISHED_CREDIT = (
 )
 
 
-class ScalingStudy(LifeStudy):
+class ScalingStudy(Study[P, R]):
     """Its part of a report is made in sections.py, since these studies share colours and a plot."""
 
-    along: ClassVar = {"workers": {"workers"}}
-
     speed_up_axis: str
-    overview: tuple[str, str]  # the view that the overview shows, and the board that it is of
+    overview: tuple[str, str]  # the view that the overview shows, and the problem that it is of
     steady_time = False  # whether the ideal time is the same at all points
+    plots_variants = False  # side by side, so that those at a single point need no line
 
     @abstractmethod
     def ideal_factor(self, base: float, workers: float) -> float:
         """The ideal time on these workers, as a multiple of the time on `base` workers."""
 
-    def defaults(self, asked: Settings, quick: bool, cores_here: int) -> dict[str, Any]:
-        """The workers are the published study's, unless a larger cluster is simulated."""
-        whole = math.lcm(*asked.threads)
-        if asked.cluster not in ("", "ethernet"):
-            most = min(platforms.load(asked.cluster).cores, MOST_DEFAULT_WORKERS)
-            steps = [1, 4, 64] if quick else [2**power for power in range(most.bit_length() + 1)]
-            workers = {min(step, most) for step in steps}
-        elif quick:
-            workers = {1, 2 * whole, 4 * whole}
-        else:
-            every = {*range(1, max(PUBLISHED_CORES, *asked.threads) + 1), whole}
-            workers = {n for n in every if all(n < t or n % t == 0 for t in asked.threads)}
-        return {"workers": sorted(workers)}
+    @abstractmethod
+    def timed_part(self, sweep: Sweep[P, R]) -> str:
+        """A sentence on what the times include."""
 
-    def curves(self, settings: Settings) -> Iterable[LifePoint]:
-        return plan.on_workers(settings, "workers")
+    # A program that tells more than its time adds these plots. `bars` names each point.
 
-    def compared(self, points: Collection[LifePoint]) -> dict[LifePoint, dict[str, str]]:
-        """The threads are those of a full rank, which in an older table is its fullest."""
-        full = max((point.threads for point in points if not point.asked_threads), default=1)
-        found = super().compared(points)
-        return {p: found[p] | {"threads": str(p.asked_threads or full)} for p in points}
+    def curve_plots(
+        self, sweep: Sweep[P, R], bars: dict[P, str], axis: str, variant: str
+    ) -> list[Plot]:
+        return []
 
-    def published(self) -> list[dict[str, str]]:
-        """Another project's rows of ranks, rows, cols, generations and seconds."""
-        with Path(__file__).with_name("published-life-scaling.csv").open() as file:
-            return [row for row in csv.DictReader(file) if row["study"] == self.name]
+    def variant_plots(self, sweep: Sweep[P, R], bars: dict[P, str]) -> list[Plot]:
+        return []
 
-    def published_point(self) -> LifePoint:
-        """The published study ran Conway's rule on a soup, with dead cells around the board."""
-        rows, cols, generations = (
-            int(self.published()[0][k]) for k in ("rows", "cols", "generations")
-        )
-        return LifePoint("workers", rows, cols, generations, 1, 1)
 
-    def is_published(self, point: LifePoint) -> bool:
-        """Whether the point runs the published workload, with any seed, on undisturbed CPUs."""
-        theirs = replace(self.published_point().workload, seed=point.seed)
-        same = self.as_given(point).workload == theirs
-        return same and not (point.jitter or point.slow_ranks or point.on_gpus)
+AnyScaling = ScalingStudy[Any, Any]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from halolife_bench import values
+from halolife_bench.apps import layouts
 from halolife_bench.content import Plot, Verdict, grouped
 from halolife_bench.figures import Axes, number
 from halolife_bench.launch import perturbations
@@ -71,7 +72,7 @@ class Delay(LifeStudy):
         return {"cores": [max(cores, 2)], "max_delay": [n * max(asked.halo_depth) for n in depths]}
 
     def curves(self, settings: Settings) -> Iterator[LifePoint]:
-        scales, noises = plan.scales(settings), [(0.0, ""), *_noises(settings)]
+        scales, noises = layouts.scales(settings), [(0.0, ""), *_noises(settings)]
         steps = itertools.product(scales, settings.max_delay, noises, settings.boards)
         for (cores, nodes), delay, (noise, jitter), board in steps:
             point = plan.make(settings, board, "max_delay", cores, nodes)

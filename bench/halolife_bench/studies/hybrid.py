@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
+from halolife_bench.apps import layouts
 from halolife_bench.content import Plot
 from halolife_bench.figures import Axes
 from halolife_bench.launch.request import Request, place
@@ -40,7 +41,7 @@ class Hybrid(LifeStudy):
     plotted = ("halo_depth",)
 
     def curves(self, settings: Settings) -> Iterator[LifePoint]:
-        for cores, nodes in plan.scales(settings):
+        for cores, nodes in layouts.scales(settings):
             for threads, board in itertools.product(_splits(settings, cores), settings.boards):
                 yield plan.make(settings, board, "split", cores, nodes, threads)
             for depth, board in itertools.product(settings.halo_depth, settings.boards):
@@ -88,17 +89,17 @@ def _layout(point: LifePoint) -> str:
 
 def _draw_splits(sweep: LifeSweep, points: list[LifePoint], axes: Axes) -> None:
     """At each layout, the variants stand side by side."""
-    layouts, lines = list(dict.fromkeys(map(_layout, points))), names.by_variant(sweep, points)
+    shapes, lines = list(dict.fromkeys(map(_layout, points))), names.by_variant(sweep, points)
     width = 0.7 / len(lines)
     for index, (variant, line) in enumerate(lines.items()):
-        curve = curves.samples(sweep, line, lambda point: layouts.index(_layout(point)))
+        curve = curves.samples(sweep, line, lambda point: shapes.index(_layout(point)))
         curve = [replace(s, x=s.x + width * (index - (len(lines) - 1) / 2)) for s in curve]
         xs, medians = [s.x for s in curve], [s.median for s in curve]
         axes.bar(xs, medians, 0.9 * width, color=curves.colour(index), alpha=0.25)
         curves.draw(axes, curve, variant, index, line="none")
-    axes.set_xticks(range(len(layouts)), layouts, rotation=45 * (len(layouts) > MOST_LEVEL_LABELS))
+    axes.set_xticks(range(len(shapes)), shapes, rotation=45 * (len(shapes) > MOST_LEVEL_LABELS))
     title = f"Time against {SPLIT}{names.simulated(sweep)}"
-    axes.set(title=title, xlabel=SPLIT, xlim=(-0.5, len(layouts) - 0.5))
+    axes.set(title=title, xlabel=SPLIT, xlim=(-0.5, len(shapes) - 0.5))
     axes.grid(False, axis="x")
     curves.from_zero(axes)
     curves.time_ticks(axes.yaxis)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from halolife_bench import values
+from halolife_bench.apps.halolife import HalolifeStudy
 from halolife_bench.content import Outcome, Plot, Section, Verdict, counted, grouped, listed
 from halolife_bench.errors import BenchError
 from halolife_bench.figures import Axes, number
@@ -21,7 +22,7 @@ from halolife_bench.presentation import curves, names, tables, trends
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import Point, Result, Run
 from halolife_bench.settings import Settings
-from halolife_bench.study import TRACED_STEPS, Option, Study, Sweep, Tracing, traced_delays
+from halolife_bench.study import TRACED_STEPS, Option, Sweep, Tracing, traced_delays
 from halolife_bench.values import check_count, counts, several, show_time
 
 TRACED_ASSETS = 4
@@ -78,7 +79,7 @@ SyncRun = Run[SyncPoint, SyncResult]
 SyncSweep = Sweep[SyncPoint, SyncResult]
 
 
-class Sync(Study[SyncPoint, SyncResult]):
+class Sync(HalolifeStudy[SyncPoint, SyncResult]):
     name = command = "sync"
     summary = "lag and elapsed time against max delay, assets, step and cores"
     title = "Time sync"

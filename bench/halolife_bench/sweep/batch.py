@@ -16,6 +16,8 @@ from halolife_bench.sweep import measure
 from halolife_bench.sweep.store import Store
 
 REPORT = "report"
+# A job sets PYTHONPATH to find this package, and hands the runs the value that it had before.
+USERS_PYTHONPATH = "HALOLIFE_USERS_PYTHONPATH"
 
 
 def scripts(store: Store, launchers: measure.Launchers) -> dict[str, Script]:
@@ -55,11 +57,13 @@ def _script(store: Store, name: str, size: Request | None, lines: list[str]) -> 
     packages = Path(halolife_bench.__file__).parent.parent
     helper = shlex.join(
         [
-            *("env", f"PYTHONPATH={packages}", sys.executable, "-m", "halolife_bench.sweep.job"),
+            *(f"PYTHONPATH={packages}", sys.executable, "-m", "halolife_bench.sweep.job"),
             *(str(store.directory), settings.builds[settings.programs[0]].path),
         ]
     )
-    lines = [f'job() {{ {helper} "$@"; }}', "", *lines]
+    # Python would import from the working directory, which may hold the user's own modules.
+    start = f'env -C / {USERS_PYTHONPATH}="${{PYTHONPATH-}}"' if settings.command else "env"
+    lines = [f'job() {{ {start} {helper} "$@"; }}', "", *lines]
     return slurm.script(
         settings, f"halolife-{settings.name}-{name}", store.jobs / name, size, lines
     )

@@ -4,14 +4,13 @@ import argparse
 import signal
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from halolife_bench import environment, machine, program, storage
-from halolife_bench.catalog import STUDIES
-from halolife_bench.errors import BenchError, notify
+from halolife_bench import catalog, environment, machine, storage
+from halolife_bench.errors import notify
 from halolife_bench.launch import resources, srun
-from halolife_bench.machine import Machine
 from halolife_bench.records import DEVICE_KERNEL
-from halolife_bench.settings import Build, Settings
+from halolife_bench.settings import Settings
 from halolife_bench.sweep import (
     continuing,
     dry_run,
@@ -28,11 +27,16 @@ add_arguments = options.add_arguments
 
 def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the run is ended too
-    with_gpus = DEVICE_KERNEL in (vars(args).get("kernel") or []) or resources.gpus_in_environment()
+    values = options.chosen(args)
+    # A user's command inherits its job's GPUs, as it would under a plain srun.
+    in_gpu_job = resources.gpus_in_environment() and "command" not in values
+    with_gpus = DEVICE_KERNEL in values.get("kernel", []) or in_gpu_job
     allocation = srun.allocation(with_gpus) if args.launcher == "local" else None
-    settings, machines = _settings(args, allocation)
+    settings = _settings(args, values, allocation)
     store = Store(args.out.resolve(), settings)
     launchers = measure.launchers(store, allocation)
+    for caution in store.study.cautions(settings, [task.point for task in store.tasks]):
+        notify(caution)
     if args.dry_run:
         dry_run.show(store, launchers, allocation)
         return 0
@@ -42,27 +46,24 @@ def run(args: argparse.Namespace) -> int:
         store.begin()
         if len(args.halolife or []) > 1:
             notify("only the last --halolife counts; several builds are given as --halolife A,B")
-        execute.here(store, launchers, machines)
+        execute.here(store, launchers, allocation)
     return summary.conclude(store)
 
 
 def _settings(
-    args: argparse.Namespace, allocation: srun.Allocation | None
-) -> tuple[Settings, dict[str, Machine]]:
-    """Returns the settings, and what each build says of this machine, by the build's name."""
-    study, cores = STUDIES[args.study], len(machine.cores())
+    args: argparse.Namespace, values: dict[str, Any], allocation: srun.Allocation | None
+) -> Settings:
+    study, cores = catalog.find(args.study, "command" in values), len(machine.cores())
     if allocation and not args.mpirun:
         cores = allocation.cores if study.uses_mpi else allocation.node_cores
-    values = options.chosen(args)
     settings = options.to_settings(values, cores)
     nodes.check_gpus(settings, given := {name for name, value in vars(args).items() if value})
 
-    programs = [program.find(path) for path in (args.halolife or [[None]])[-1]]
-    described = {path: machine.describe(path) for path in programs}
+    builds = study.builds(settings, values)
+    programs = [Path(build.path) for build in builds]
     earlier = storage.stored_settings(args.out / settings.name)
-    known = earlier.builds if earlier else {}
-    named = continuing.name_builds([_build(settings, *each) for each in described.items()], known)
-    machines = dict(zip(named, described.values(), strict=True))
+    known = earlier.builds if earlier and catalog.of(earlier) is study else {}
+    named = continuing.name_builds(builds, known)
 
     boards = study.boards(values, given, programs)
     patient = not args.dry_run
@@ -82,13 +83,4 @@ def _settings(
         programs=list(named),
         cpu="" if settings.launcher == "slurm" else machine.cpu_name(),
         environment=environment.tuning(),
-    ), machines
-
-
-def _build(settings: Settings, halolife: Path, here: Machine) -> Build:
-    """Refuses a build that lacks a kernel, except under Slurm, whose nodes may have others."""
-    if settings.kernel and settings.launcher != "slurm":
-        usable = ["auto", *program.info(halolife)["kernels"]]
-        if others := [k for k in settings.kernel if k not in ("", DEVICE_KERNEL, *usable)]:
-            raise BenchError(f"--kernel {others[0]}: {halolife} can run {', '.join(usable)} here")
-    return Build(str(halolife), here.build, here.mpi)
+    )

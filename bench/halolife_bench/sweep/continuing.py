@@ -2,9 +2,10 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from halolife_bench.catalog import STUDIES
+from halolife_bench import catalog
 from halolife_bench.errors import ELSEWHERE, BenchError
 from halolife_bench.records import Point
 from halolife_bench.settings import Build, Settings
@@ -20,7 +21,7 @@ def conflicts(
     old: Settings, new: Settings, measured: list[Point], planned: list[Point]
 ) -> Iterator[str]:
     """Why the new command can't add to the table. Each follows "the table was begun with"."""
-    study = STUDIES[new.study]
+    study = catalog.of(new)
     fixed = [*FIXED, *study.fixed]
     before_on, now_on = ({point.on_gpus for point in side} for side in (measured, planned))
     if old.nodes and new.nodes and False in before_on & now_on:
@@ -51,10 +52,14 @@ def changed(before: str, now: str, ignored: Iterable[str] = ()) -> str:
 def _other_builds(old: Settings, new: Settings) -> Iterator[str]:
     for name in new.programs:
         before, now = old.builds.get(name), new.builds[name]
-        if before and before.checksum != now.checksum:
+        if before and before.command != now.command:
+            was, asked = shlex.quote(before.command), shlex.quote(now.command)
+            yield f"--command {was}, not {asked}: to compare them, give both, or {ELSEWHERE}"
+        elif before and before.checksum != now.checksum:
+            both = "give --command for each" if now.command else "list them in --halolife"
             yield (
-                f"build {before.checksum}, and {now.path} is {now.checksum}: to compare them, "
-                f"keep both and list them in --halolife, or else {ELSEWHERE}"
+                f"build {before.checksum}, and {now.name} is {now.checksum}: to compare them, "
+                f"keep both and {both}, or else {ELSEWHERE}"
             )
         elif before and before.mpi not in ("", now.mpi):
             yield f"{before.mpi}, not {now.mpi}: load that again, or {ELSEWHERE}"
@@ -62,6 +67,8 @@ def _other_builds(old: Settings, new: Settings) -> Iterator[str]:
 
 def name_builds(builds: list[Build], earlier: dict[str, Build]) -> dict[str, Build]:
     """Names the builds for the column `program`. A build that has run before keeps its name."""
+    if builds[0].command:
+        return _name_commands(builds, earlier)
     known = {build.checksum: name for name, build in earlier.items()}
     if not any(build.checksum in known for build in builds):
         earlier, known = {}, {builds[0].checksum: ""}
@@ -79,4 +86,19 @@ def name_builds(builds: list[Build], earlier: dict[str, Build]) -> dict[str, Bui
             raise BenchError(f"--halolife: {found[name].path} and {build.path} are the same build")
         known[build.checksum] = name
         found[name] = build
+    return found
+
+
+def _name_commands(builds: list[Build], earlier: dict[str, Build]) -> dict[str, Build]:
+    """Commands are numbered. One that differs only in its quotes or spaces has run before."""
+    known = {tuple(shlex.split(build.command)): name for name, build in earlier.items()}
+    names = [known.get(tuple(shlex.split(build.command))) for build in builds]
+    found: dict[str, Build] = {}
+    for name, build in zip(names, builds, strict=True):
+        if name is not None:
+            found[name] = replace(build, command=earlier[name].command)
+        elif not found and set(names) == {None}:
+            found[""] = build  # so that `conflicts` refuses it, if the first command has results
+        else:
+            found[str(len(earlier | found) + 1)] = build
     return found

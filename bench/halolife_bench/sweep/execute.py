@@ -9,7 +9,7 @@ from halolife_bench import storage
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.launch import slurm
 from halolife_bench.launch.queue import Queue
-from halolife_bench.machine import Machine
+from halolife_bench.launch.srun import Allocation
 from halolife_bench.sweep import batch, measure, summary
 from halolife_bench.sweep.measure import Launchers
 from halolife_bench.sweep.simulation import Simulator
@@ -22,8 +22,9 @@ LOG_SECONDS = 15
 COUNTS = "{n} of {total} runs, {remaining} left{postfix}"
 
 
-def here(store: Store, launchers: measure.Launchers, machines: dict[str, Machine]) -> None:
+def here(store: Store, launchers: measure.Launchers, allocation: Allocation | None) -> None:
     settings, warmups, pending = store.settings, store.warmups(), store.pending()
+    machines = {name: store.study.machine(settings.builds[name]) for name in settings.programs}
     if isinstance(launchers, Simulator):
         machines = launchers.prepare({measure.size(settings, t.point) for t in pending}, machines)
     first = len(store.tasks) - len(pending)
@@ -37,7 +38,7 @@ def here(store: Store, launchers: measure.Launchers, machines: dict[str, Machine
             bar.update(first + number - bar.n)
             words = measure.command(store, launchers, task)
             cores = launchers(task).cores(measure.size(settings, task.point))
-            row = measure.run(store, task, words, cores, machines[task.point.program])
+            row = measure.run(store, task, words, cores, machines[task.point.program], allocation)
             if not kept:
                 continue
             store.add([row])

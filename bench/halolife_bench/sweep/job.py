@@ -7,7 +7,9 @@ job.py SWEEP HALOLIFE finish                     gathers the rows, and builds th
 Scripts wait in queues across upgrades, so this module keeps its name and its arguments.
 """
 
+import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from halolife_bench import cli, machine, storage
@@ -24,13 +26,14 @@ def record(store: Store, halolife: str, number: int, words: list[str], keep: boo
         raise BenchError("this script is of an earlier command: give the sweep's command again")
     task, allocation = store.tasks[number], srun.allocation()
     cores = allocation.cores_for(measure.size(store.settings, task.point)) if allocation else 0
-    here = machine.describe(Path(store.settings.builds[task.point.program].path or halolife))
+    build = store.settings.builds[task.point.program]
+    here = store.study.machine(replace(build, path=build.path or halolife))
     if change := _change(store, task.point, here):
         run = measure.failed(store.settings, task, words, cores, here, change)
     else:
-        run = measure.run(store, task, words, cores, here)
+        run = measure.run(store, task, words, cores, here, allocation)
     if keep:
-        storage.write(store.job_row(number), store.settings.study, [run])
+        store.write(store.job_row(number), [run])
     notify(f"{store.describe(task)}{'' if keep else ', warming up'}: {run.error or 'ok'}")
     return 0 if run.result else 1
 
@@ -39,7 +42,7 @@ def _change(store: Store, point: Point, here: Machine) -> str:
     """What has changed while the job waited, or since the jobs that made the table's rows."""
     build = store.settings.builds[point.program]
     if build.path and here.build != build.checksum:
-        return f"{build.path} was build {build.checksum} at submission, and is {here.build} now"
+        return f"{build.name} was build {build.checksum} at submission, and is {here.build} now"
     if checksum := getattr(point, "input_sha256", ""):
         path = next(b.input for b in store.settings.boards if b.input_sha256 == checksum)
         if not Path(path).is_file() or machine.sha256(Path(path)) != checksum:
@@ -64,9 +67,13 @@ def finish(store: Store) -> int:
 
 
 def main(sweep: str, halolife: str, action: str, *rest: str) -> int:
+    if (users := os.environ.pop(batch.USERS_PYTHONPATH, None)) is not None:
+        os.environ.pop("PYTHONPATH", None)
+        os.environ.update({"PYTHONPATH": users} if users else {})
     store = Store(Path(sweep).parent, storage.read_settings(Path(sweep)))
     if action == "finish":
         return finish(store)
+    os.chdir(store.settings.directory or ".")
     return record(store, halolife, int(rest[0]), list(rest[1:]), keep=action == "record")
 
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from halolife_bench import machine
-from halolife_bench.catalog import STUDIES
+from halolife_bench import catalog, machine
+from halolife_bench.apps import template
 from halolife_bench.errors import BenchError
 from halolife_bench.launch import resources
 from halolife_bench.launch.srun import Allocation
@@ -30,13 +30,18 @@ def placed_by_user(options: list[str]) -> bool:
 
 
 def _check_placing(settings: Settings, options: list[str]) -> None:
-    if settings.nodes and placed_by_user(options):
-        raise BenchError("--nodes can't go with an --sbatch option that places the ranks too")
+    if (settings.nodes or _names_nodes(settings)) and placed_by_user(options):
+        ours = "--nodes" if settings.nodes else "{nodes}"
+        raise BenchError(f"{ours} can't go with an --sbatch option that places the ranks too")
+
+
+def _names_nodes(settings: Settings) -> bool:
+    return any("nodes" in template.placeholders(text) for text in settings.command)
 
 
 def cores_per_node(settings: Settings, allocation: Allocation | None, patient: bool) -> int:
     """The result is 0 if it is unknown, or if the sweep doesn't need it."""
-    study = STUDIES[settings.study]
+    study = catalog.of(settings)
     if not study.uses_mpi:
         return 0
     if settings.launcher == "smpi":
@@ -51,6 +56,8 @@ def cores_per_node(settings: Settings, allocation: Allocation | None, patient: b
         return settings.cores_per_node
     if settings.nodes:
         return min(have)
+    if _names_nodes(settings):
+        return max(have) if len(have) > 1 else max(settings.workers)  # one node holds them all
     return max(have) if study.needs_node_size and len(have) > 1 else 0
 
 
@@ -59,7 +66,7 @@ def _partition_cores(settings: Settings, patient: bool) -> int:
     if settings.cores_per_node:
         return settings.cores_per_node
     sizes = resources.node_cores(settings.partition, settings.sbatch, patient)
-    needed = STUDIES[settings.study].needs_node_size
+    needed = catalog.of(settings).needs_node_size
     if len(sizes) == 1 or (sizes and needed and not settings.nodes):
         return min(sizes)
     if settings.nodes or (needed and max(settings.cores) > LARGE_NODE):
@@ -77,7 +84,7 @@ def check_gpus(settings: Settings, given: set[str]) -> None:
             raise BenchError(f"{flag(name)} is for --kernel {DEVICE_KERNEL}")
     elif settings.launcher == "smpi":
         raise BenchError(f"--kernel {DEVICE_KERNEL}: a simulated cluster has no GPUs")
-    elif reason := STUDIES[settings.study].why_no_gpus:
+    elif reason := catalog.of(settings).why_no_gpus:
         raise BenchError(f"the {settings.study} study can't use {DEVICE_KERNEL}: {reason}")
     elif settings.only_gpus:
         if settings.threads != [1]:

@@ -5,11 +5,12 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from halolife_bench import values
-from halolife_bench.catalog import STUDIES
+from halolife_bench import catalog, values
+from halolife_bench.catalog import OF_COMMANDS, STUDIES
 from halolife_bench.errors import BenchError
-from halolife_bench.settings import Settings
-from halolife_bench.study import flag
+from halolife_bench.records import SIZE
+from halolife_bench.settings import LAUNCHERS, Settings
+from halolife_bench.study import AnyStudy, flag
 from halolife_bench.sweep import simulation
 from halolife_bench.values import count, line, time
 
@@ -47,6 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         _add_common(its)
         about = "A LIST is one value, or several with commas. Every combination is run."
         study.add_options(its.add_argument_group("the study", about).add_argument)
+        if name in OF_COMMANDS:
+            _add_command(its, study, OF_COMMANDS[name])
         _add_launchers(its)
         simulation.add_arguments(its, study)
 
@@ -54,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _add_common(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="which sweeps may share")
-    add("--launcher", choices=["local", "slurm", "smpi"], default="local", help="default: local")
+    add("--launcher", choices=LAUNCHERS, default="local", help="default: local")
     add("--repeats", type=count, metavar="N", help=f"runs of each point (default: {REPEATS})")
     add(
         "--warmup", type=values.count_from_0, nargs="?", const=1, metavar="N",
@@ -70,9 +73,28 @@ def _add_common(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
 
 
+def _add_command(parser: argparse.ArgumentParser, of_life: AnyStudy, study: AnyStudy) -> None:
+    shared = [option.name for option in study.options if option.name in _names(of_life)]
+    about = f"Of the study's options, it takes {', '.join(map(flag, shared))}."
+    # Which kind of program the sizes are for is known only when all options have been read.
+    parser._option_string_actions["--sizes"].type = lambda text: [text]
+    add = parser.add_argument_group("your own program", about).add_argument
+    for option in study.options:
+        if option.name not in shared:
+            option.add_to(add)
+
+
+def _names(study: AnyStudy) -> set[str]:
+    return {option.name for option in study.options}
+
+
 def _add_launchers(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("--launcher local").add_argument
-    add("--mpirun", metavar="PROGRAM", help="default: that of halolife's MPI; srun in a Slurm job")
+    add(
+        "--mpirun",
+        metavar="PROGRAM",
+        help="default: that of the program's MPI; srun in a Slurm job",
+    )
     add = parser.add_argument_group("--launcher slurm").add_argument
     add("--partition", type=line, metavar="NAME", help="as for sbatch")
     add("--account", type=line, metavar="NAME", help="as for sbatch")
@@ -101,7 +123,9 @@ def chosen(args: argparse.Namespace) -> dict[str, Any]:
     for one, other in RIVALS:
         if one in given and other in given:
             raise BenchError(f"{flag(one)} can't go with {flag(other)}: give one of them")
-    study = STUDIES[args.study]
+    study = catalog.find(args.study, "command" in given)
+    if args.study in OF_COMMANDS:
+        given = _for_program(study, given)
     if reason := study.refusal(given):
         raise BenchError(reason)
     found: dict[str, Any] = {"repeats": QUICK_REPEATS if args.quick else REPEATS}
@@ -111,11 +135,30 @@ def chosen(args: argparse.Namespace) -> dict[str, Any]:
     return found | given | (simulation.chosen(study, given) if args.launcher == "smpi" else {})
 
 
+def _for_program(study: AnyStudy, given: dict[str, Any]) -> dict[str, Any]:
+    """Refuses the options of the other kind of program, and parses --sizes for this kind."""
+    others = _names(catalog.find(study.name, not study.runs_command)) - _names(study)
+    for name in sorted(given.keys() & (others | {"halolife"} if study.runs_command else others)):
+        whose = "halolife, and can't go with --command" if study.runs_command else "--command"
+        raise BenchError(f"{flag(name)} is for {whose}")
+    if study.runs_command and "options" in given:
+        raise BenchError(f"{given['options'][0]!r}: give the whole --command in one pair of quotes")
+    if "sizes" in given:
+        (option,) = (option for option in study.options if option.name == "sizes")
+        try:
+            given = given | {"sizes": option.parse(given["sizes"][0])}
+        except argparse.ArgumentTypeError as error:
+            raise BenchError(f"argument --sizes: {error}") from None
+    if study.runs_command:
+        return given | {"directory": str(Path.cwd()), SIZE: given.get("sizes", [])}
+    return given
+
+
 def to_settings(values: dict[str, Any], cores_here: int) -> Settings:
     """The result still lacks what halolife and Slurm must tell: boards, builds and node sizes."""
     own = {f.name: values[f.name] for f in dataclasses.fields(Settings) if f.name in values}
     asked, quick = Settings(**own), "quick" in values
     cores = min(cores_here, QUICK_CORES) if quick else cores_here
-    found = STUDIES[asked.study].defaults(asked, quick, cores)
+    found = catalog.of(asked).defaults(asked, quick, cores)
     replaced = {other for one, other in RIVALS if one in own}
     return Settings(**{name: v for name, v in found.items() if name not in replaced} | own)

@@ -5,15 +5,16 @@ import dataclasses
 import errno
 import fcntl
 import functools
+import hashlib
 import os
 import struct
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from halolife_bench import storage
-from halolife_bench.catalog import STUDIES
+from halolife_bench import catalog, storage
 from halolife_bench.errors import ELSEWHERE, BenchError
+from halolife_bench.presentation import names
 from halolife_bench.records import AnyRun, Point
 from halolife_bench.settings import Settings
 from halolife_bench.study import AnyStudy
@@ -37,7 +38,7 @@ class Store:
     def __init__(self, out: Path, settings: Settings) -> None:
         self.out = out
         self.settings = settings
-        self.study = STUDIES[settings.study]
+        self.study = catalog.of(settings)
         self.tasks = _plan(self.study, settings)
         self.table = out / f"{settings.name}.csv"
         self.directory = out / settings.name
@@ -94,6 +95,9 @@ class Store:
         old = storage.stored_settings(self.directory)
         if not old:
             raise BenchError(f"{self.table} has lost its {storage.SETTINGS}: {ELSEWHERE}")
+        if bool(old.command) != bool(self.settings.command):
+            was = "--command, not halolife" if old.command else "halolife, not --command"
+            raise BenchError(f"{self.table} was begun with {was}: {ELSEWHERE}")
         measured = [run.point for run in self.runs if run.repeat and run.result]
         measured += [task.point for task in queued if task.repeat]
         planned = [task.point for task in self.tasks if task.repeat]
@@ -126,7 +130,16 @@ class Store:
             self._runs.pop(_key(task), None)
 
     def save(self) -> None:
-        storage.write(self.table, self.settings.study, self.runs)
+        self.write(self.table, self.runs)
+
+    def write(self, path: Path, runs: list[AnyRun]) -> None:
+        storage.write(path, self.study.name, runs, self.study.runs_command)
+
+    def output(self, task: Task) -> Path:
+        """Where a run's output is kept. The digits tell variants apart, also those added later."""
+        digits = hashlib.sha256(repr(task.point.identity()).encode()).hexdigest()[:8]
+        name = names.slug(self.study.describe(task.point), digits, f"repeat {task.repeat}")
+        return self.directory / "output" / f"{name}.txt"
 
     def job_row(self, number: int) -> Path:
         """Jobs run at once on several nodes, so each run leaves its row in a file of its own."""

@@ -3,8 +3,7 @@
 import math
 import statistics
 
-from halolife_bench import records, storage
-from halolife_bench.catalog import STUDIES
+from halolife_bench import catalog, records, storage
 from halolife_bench.content import grouped
 from halolife_bench.errors import notify
 from halolife_bench.records import DEVICE_KERNEL, WELL_TIMED_SECONDS, AnyRun, Board, Point
@@ -79,7 +78,7 @@ def _figures(study: AnyStudy, runs: list[AnyRun]) -> str:
         words.append("oversubscribed")
     if len(results) < len(runs):
         words.append(f"{len(runs) - len(results)} failed")
-    return "  ".join(words)
+    return "  ".join(filter(None, words))
 
 
 def advice_on_short_runs(settings: Settings, runs: list[AnyRun]) -> str:
@@ -97,7 +96,7 @@ def advice_on_short_runs(settings: Settings, runs: list[AnyRun]) -> str:
     elif factor * sum(timed) > ADVISED_SECONDS:
         remedy = f"leave out the shortest points, since lengthening all runs would take {cost}"
     else:
-        option = STUDIES[settings.study].longer(settings, factor)
+        option = catalog.of(settings).longer(settings, factor)
         remedy = f"{option} with another --out or --label would do, in about {cost} of runs"
     return (
         f"{len(short)} of {len(timed)} runs took under {WELL_TIMED_SECONDS} s, which is "

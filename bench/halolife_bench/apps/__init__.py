@@ -1,0 +1,1 @@
+"""The applications that a sweep can start: halolife, or a command of the user's."""
