@@ -8,7 +8,7 @@ from halolife_bench.figures import Axes
 from halolife_bench.presentation import curves
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.scaling.efficiency import Curve, Scaling
-from halolife_bench.scaling.study import ScalingStudy
+from halolife_bench.scaling.study import AnyScaling
 
 View = Callable[[Scaling], list[Sample]]
 
@@ -25,7 +25,7 @@ class Line:
 class Chart:
     """The lines that share their axes."""
 
-    study: ScalingStudy
+    study: AnyScaling
     by_nodes: bool
     lines: list[Line]
     compact: bool = False  # without oversubscribed points or a second axis
@@ -120,7 +120,7 @@ def _add_other_unit(chart: Chart, axes: Axes) -> None:
     if not chart.by_nodes:
         ours = " (halolife)" * (len(chart.lines) > len(chart.ours))
         curves.top_axis(axes, f"nodes{ours}", {w: f"{nodes:,}" for nodes, w in fullest.items()})
-    elif len(fullest) == len(pairs):
+    elif len(fullest) == len(pairs) and chart.units != ["nodes"]:
         curves.top_axis(axes, chart.units[0], {nodes: f"{w:,}" for nodes, w in fullest.items()})
 
 
