@@ -31,6 +31,7 @@ EXAMPLES = """\
 examples:
   halolife-bench sweep strong --out study --quick
   halolife-bench sweep weak --out study --launcher slurm --nodes 1,2,4,8
+  halolife-bench sweep strong --out study --command ./solver --time-pattern 'took (\\S+) s'
   halolife-bench report study
   halolife-bench compare last-week study --max-slowdown 5%
 
@@ -65,7 +66,7 @@ class Parser(argparse.ArgumentParser):
 def dispatch(words: Sequence[str]) -> int:
     parser = Parser(
         prog="halolife-bench",
-        description="Studies of halolife, from sweep to report.",
+        description="Studies of halolife or your own program, from sweep to report.",
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
