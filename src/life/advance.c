@@ -1,5 +1,6 @@
 // Advancing a board, with the epoch cut into as many parts as the balance asks for.
 #include "base/mpi/ranks.h"
+#include "base/os/marker.h"
 #include "base/os/wall.h"
 #include "life/balance/balance.h"
 #include "life/epoch.h"
@@ -42,12 +43,14 @@ static bool advance_in_balance(life_board *board, const board_epoch *epoch, doub
 static bool advance(life_board *board, const board_epoch *epoch, halolife_error *error)
 {
     if (!epoch_prepare(board, error)) return false;
+    marker_start_evolve(board->worker_count);
     double began = wall_now(), ended = began;
     const bool ok = board->balancing && board->balance
                         ? advance_in_balance(board, epoch, &ended, error)
                         : epoch_run(board, epoch, &ended, error);
     double seconds = ended - began;
     ranks_reduce(board->comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
+    marker_stop_evolve(board->worker_count);
     board->evolve_seconds += seconds;
     return ok;
 }
