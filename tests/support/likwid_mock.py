@@ -1,10 +1,11 @@
 """A pretend Zen 3 with mock registers, on which the real likwid runs whatever the x86-64 host.
 
-It gives true regions, calls and times, and counters that are all 0.
+It gives true regions, calls and times, and counters that are all 0, unless a meter is run.
 """
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from halolife_bench import machine
@@ -49,6 +50,28 @@ for cpu in $MOCK_OWN_CORES; do
 done
 HWLOC_COMPONENTS=-x86 LIKWID_FORCE=1 exec "$@"
 """
+
+# Runs a command, and meanwhile adds a joule to the package's meter at each tick of that wattage.
+# A register's number is its place in the file, so neighbours overlap: the byte at 0x29A gives the
+# unit of 2^-16 J, and the core's meter reads 256 times the package's.
+METER = """
+import glob, os, subprocess, sys, time
+watts, *command = sys.argv[1:]
+files = [os.open(name, os.O_WRONLY) for name in glob.glob("/dev/cpu/*/msr")]
+began, process = time.monotonic(), None
+while not process or process.poll() is None:
+    joules = int(int(watts) * (time.monotonic() - began))
+    for file in files:
+        os.pwrite(file, bytes([16, 0, 0]) + (joules % 65536).to_bytes(2, "little"), 0xC001029A)
+    process = process or subprocess.Popen(command)
+    time.sleep(1 / int(watts))
+sys.exit(process.returncode)
+"""
+
+
+def metered(command, watts=200):
+    """The command for on_mock, with a package that draws this power."""
+    return [sys.executable, "-c", METER, watts, *command]
 
 
 def settings(*, model=1, registers=True, cpuid=ZEN_3):
