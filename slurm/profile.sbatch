@@ -3,6 +3,7 @@
 # socket, so the job takes a node to itself. Some sites also want a --constraint for access to them.
 # The first argument is a directory for the results, and the rest go to halolife-bench profile:
 #   sbatch profile.sbatch study --kernel avx2
+#   sbatch profile.sbatch energy --group ENERGY
 #SBATCH --job-name=halolife-profile
 #SBATCH --output=%x-%j.log
 #SBATCH --nodes=1

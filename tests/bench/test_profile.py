@@ -13,7 +13,7 @@ from PIL import Image
 
 import likwid_mock
 from disturb import contents
-from halolife_bench.profile import counters
+from halolife_bench.profile import counters, energy
 from harness import ROOT, build, execute, halolife
 from likwid_mock import on_mock
 from private_slurm import slurm  # noqa: F401
@@ -90,8 +90,8 @@ def test_each_thread_is_measured_on_a_cpu_of_its_own(tmp_path):
     done = on_mock(tmp_path, [*tool, *run], env={"LIKWID_IGNORE_CPUSET": "1"})
     tables = counters.parse(done.stdout)
     assert sorted(tables) == sorted(REGIONS)
-    assert tables["interior"]["call count"] == [SWEEPS, SWEEPS]
-    assert all(seconds > 0 for seconds in tables["interior"]["RDTSC Runtime [s]"])
+    assert tables["interior"]["call count"] == dict.fromkeys(map(int, cpus.split(",")), SWEEPS)
+    assert all(seconds > 0 for seconds in tables["interior"]["RDTSC Runtime [s]"].values())
     assert "1 rank x 2 threads," in done.stdout
     assert done.stderr == ""
 
@@ -156,6 +156,7 @@ def test_counters_become_figures(tmp_path):
     record, rows = load(tmp_path / "out")
     assert "no hardware counters" not in done.stderr
     assert float(rows["interior"]["instructions_per_cycle"]) == 2.5
+    assert int(rows["io"]["calls"]) > 0  # which only the first thread makes
     assert float(rows["interior"]["memory_bytes_per_update"]) == pytest.approx(6e6 / UPDATES)
     assert float(rows["interior"]["l2_bytes_per_update"]) == pytest.approx(2e7 / UPDATES)
     assert rows["interior"]["l3_bytes_per_update"] == ""
@@ -163,6 +164,30 @@ def test_counters_become_figures(tmp_path):
     assert not any("-g CPI" in line for line in record["commands"])
     assert record["roofline"]["intensity_from"] == "counters"
     assert record["roofline"]["updates_per_byte"] == pytest.approx(UPDATES / (4 * 6e6))
+
+
+@pytest.mark.parametrize("workers", ["--threads", "--ranks"])
+def test_two_workers_share_the_joules_of_their_socket(tmp_path, workers):
+    """The meter ticks in whole joules, so likwid's readings are known to be in the right unit."""
+    board = ["--rows", 2000, "--cols", 4000, "--generations", 2000]
+    words = command("out", *board, workers, 2, "--group", "energy")
+    env = environment(tmp_path, bench=QUICK_BENCH) | {"CC": "false"}
+    done = on_mock(tmp_path, likwid_mock.metered(words, watts=1000), env=env)
+    record, _ = load(tmp_path / "out")
+    evolve = counters.parse((tmp_path / "out/profile-likwid.txt").read_text())["evolve"]
+    first, second = (joules for _, joules in sorted(evolve["Energy PKG [J]"].items()))
+    if len({energy.domain(cpu, "socket") for cpu in evolve["call count"]}) == 1:
+        assert (second > 0) == (workers == "--ranks")  # each rank reads the one meter
+        second = 0
+    joules = first + second
+    assert joules == int(joules) > 0
+    with (tmp_path / "out/profile-energy.csv").open() as file:
+        [row] = csv.DictReader(file)
+    assert float(row["joules"]) == record["energy"]["joules"] == joules
+    assert float(row["updates_per_joule"]) == pytest.approx(2000 * 4000 * 2000 / joules)
+    assert re.search(r"^energy +[\d,]+ J at .* cell updates per joule$", done.stdout, re.M)
+    assert re.search(r"^Group ENERGY\n(.+\n)*Power PKG \[W\] +sum ", done.stdout, re.M)
+    assert "ENERGY,Energy PKG [J],interior," in (tmp_path / "out/profile-metrics.csv").read_text()
 
 
 def test_an_unknown_cpu_still_gets_times_and_a_roofline(tmp_path):
@@ -177,7 +202,8 @@ def test_an_unknown_cpu_still_gets_times_and_a_roofline(tmp_path):
 def test_a_known_cpu_without_registers(tmp_path):
     env = environment(tmp_path, bench="exit 1", perfctr=offering("MEM1", "MEM2"))
     done = on_mock(tmp_path, command("out", *BOARD), registers=False, env=env)
-    assert_no_counters(tmp_path / "out", done, "likwid-perfctr -g MEM1 failed")
+    assert_no_counters(tmp_path / "out", done, "likwid failed for MEM1, MEM2: exit 1: Cannot get")
+    assert (tmp_path / "out/roofline.svg").read_text().count("Cannot get") == 1
     assert "no memory roof" in done.stderr
 
 
@@ -191,6 +217,7 @@ def test_earlier_profiles_are_kept(tmp_path):
     out = tmp_path / "out"
     (out / "earlier-profile-1").mkdir(parents=True)
     old = ["profile.csv", "profile.json", "roofline.png", "roofline.svg", "profile-likwid.txt"]
+    old += ["profile-metrics.csv", "profile-energy.csv"]
     others = ["strong-local.csv", "earlier-profile-1/profile.json"]
     for name in old + others:
         (out / name).write_text(name)
@@ -228,7 +255,9 @@ def test_a_run_is_held_against_the_roof_of_its_circuit(tmp_path):
     [("reference", {}, "none for the reference kernel"), ("portable", {"CC": "absent"}, "absent")],
 )
 def test_a_missing_logic_roof_is_a_note(tmp_path, kernel, env, cause):
-    _, record = without_likwid(tmp_path, "--kernel", kernel, env=env)
+    _, record = without_likwid(tmp_path, "--kernel", kernel, "--group", "ENERGY", env=env)
+    empty = ',,,"no joules, as likwid-perfctr -a failed: exit 1: no message"'
+    assert (tmp_path / "out/profile-energy.csv").read_text().splitlines()[1:] == [empty]
     assert record["roofline"]["ceiling"] is None
     assert any(note.startswith("no logic roof") and cause in note for note in record["notes"])
 

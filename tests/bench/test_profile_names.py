@@ -20,7 +20,7 @@ def summarise(rows_by_group):
     read += [group for group in names.CYCLE_GROUPS if group in rows_by_group][:1]
     tables = {
         group: counters.parse(
-            f"TABLE,Region interior,Group 1 Raw,{group}\n"
+            f"TABLE,Region interior,Group 1 Raw,{group}\nEvent,HWThread 0,HWThread 1\n"
             + "".join(f"{row},{value},-,,\n" for row, value in rows_by_group[group].items())
         )
         for group in read
@@ -109,7 +109,7 @@ def test_a_figure_that_is_not_there_gets_a_note(rows, note):
 
 
 def test_half_of_the_memory_channels_give_no_figure():
-    tables = {"MEM1": {"interior": {"Memory data volume (channels 0-3) [GBytes]": [1.0]}}}
+    tables = {"MEM1": {"interior": {"Memory data volume (channels 0-3) [GBytes]": {0: 1.0}}}}
     regions, notes = counters.summarise({"memory": ["MEM1", "MEM2"]}, tables)
     assert regions["interior"].traffic == {}
     assert "no memory traffic, as group MEM2 couldn't be read" in notes

@@ -7,18 +7,21 @@ import shlex
 import signal
 import tempfile
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from halolife_bench import machine, program, spreadsheet
+from halolife_bench.content import aligned
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.figures import number
 from halolife_bench.launch import local
 from halolife_bench.launch.request import Request
-from halolife_bench.profile import likwid, regions, roofline, roofs, store
+from halolife_bench.presentation import metrics
+from halolife_bench.profile import groups, likwid, regions, roofline, roofs, store
 from halolife_bench.profile.regions import COLUMNS
 from halolife_bench.records import DEVICE_KERNEL, WELL_TIMED_SECONDS, LifePoint
-from halolife_bench.values import count, line
+from halolife_bench.values import count, line, several
 
 SIDE, GENERATIONS = 12800, 1000
 QUICK_SIDE, QUICK_GENERATIONS = 2048, 200
@@ -36,6 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kernel", type=line, default="", metavar="NAME", help="as for halolife run")
     add("--rule", type=line, default="", help="as for halolife run")
     add("--boundary", type=line, default="", metavar="KIND", help="as for halolife run")
+    add(
+        "--group",
+        type=several(line),
+        action="extend",
+        default=[],
+        metavar="NAMES",
+        help="likwid's groups to read, such as ENERGY,L2 (default: those of memory traffic)",
+    )
     add("--quick", action="store_true", help="small defaults, for a profile that takes seconds")
     add("--mpirun", default="", metavar="PROGRAM", help="default: that of halolife's MPI")
     program.add_argument(parser)
@@ -52,6 +63,7 @@ def run(args: argparse.Namespace) -> int:
     halolife = program.find(args.halolife)
     here = machine.describe(halolife)
     launcher = local.Mpirun(halolife, here.mpi, args.mpirun) if point.ranks > 1 else None
+    plan = groups.plan(halolife, args.group)
     args.out.mkdir(parents=True, exist_ok=True)
 
     with tempfile.TemporaryDirectory(dir=args.out, prefix=".profile-") as scratch:
@@ -63,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
             command = [*likwid.ON_THIS_NODE, *launcher.command(request, words)]
         result = program.result(command)  # markers cost time, so this run has none
         mpirun = launcher.mpirun if launcher else None
-        counted = likwid.count([str(halolife), *words], point, here.mpi, mpirun)
+        counted = likwid.count(likwid.Job([str(halolife), *words], point, here.mpi, mpirun), plan)
 
     notes = [] if counted.has_counters else ["no hardware counters, so only times and a roofline"]
     notes += counted.problems
@@ -71,12 +83,14 @@ def run(args: argparse.Namespace) -> int:
         notes.append("the run is too short to time well: give more --generations")
     streaming = roofs.bandwidth_command(point.workers)
     roof = _roofline(point, result, counted, streaming, notes)
-    rows = regions.tabulate(point, result, counted)
-    record = {
+    rows = regions.tabulate(point, result, counted.regions)
+    record: dict[str, Any] = {
         "machine": dataclasses.asdict(here),
         "run": result,
         "counters": counted.has_counters,
         "regions": [dict(zip(COLUMNS, row, strict=True)) for row in rows],
+        "metrics": [dataclasses.asdict(metric) for metric in counted.metrics],
+        "energy": dataclasses.asdict(counted.energy) if counted.energy else None,
         "roofline": dataclasses.asdict(roof),
         "notes": notes,
         "commands": [shlex.join(command), *counted.commands, shlex.join(streaming)],
@@ -92,15 +106,31 @@ def run(args: argparse.Namespace) -> int:
         spreadsheet.write(stage / "profile.csv", list(COLUMNS), rows)
         (stage / "profile.json").write_text(json.dumps(record, indent=2) + "\n")
         if counted.has_counters:  # a file of zeros could be taken for a measurement
-            (stage / store.LIKWID_OUTPUT).write_text("".join(counted.outputs.values()))
+            (stage / store.LIKWID_OUTPUT).write_text("".join(counted.outputs))
+        if counted.metrics:
+            _write(stage / store.METRICS, counted.metrics)
+        if counted.energy:
+            _write(stage / store.ENERGY, [counted.energy])
         roofline.draw(stage / "roofline", roof, title, caption)
 
     for note in notes:
         notify(note)
     print(title, setting, "", *regions.as_text(rows), "", sep="\n")
+    for table in metrics.tables(record["metrics"]):
+        sides = "<<".ljust(len(table.header), ">")
+        print(table.title, *aligned([table.header, *table.rows], sides), "", sep="\n")
+    if counted.metrics:
+        print(textwrap.fill(metrics.CAPTION, 100), "", sep="\n")
+    if counted.energy:
+        print(counted.energy.describe())
     print(f"rate       {number(roof.cell_updates_per_second / 1e9)} billion cell updates/s")
     print(*roof.describe(), f"roofline   {args.out / 'roofline.png'}", sep="\n")
     return 0
+
+
+def _write(path: Path, rows: Sequence[Any]) -> None:
+    """A table with a column for each field of these dataclasses."""
+    spreadsheet.write(path, list(vars(rows[0])), map(dataclasses.astuple, rows))
 
 
 def _point(args: argparse.Namespace) -> LifePoint:

@@ -3,43 +3,64 @@
 import csv
 import math
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from halolife_bench.profile import names
 
-# A region's rows in one group's output: a name, and its value on each thread that has one.
-Table = dict[str, list[float]]
+# By the number of each thread's CPU, for the threads that have a value.
+Values = dict[int, float]
+# A region's rows in one group's output, by name.
+Table = dict[str, Values]
 # By group, and then by region.
 Tables = dict[str, dict[str, Table]]
 
+HEADERS = ("Region Info", "Event", "Metric")
+CALLS = ("call count", "Region calls")
+SECONDS = ("RDTSC Runtime [s]", "Runtime (RDTSC) [s]")
+
 
 class NoFigure(Exception):
-    """Says why a level's traffic can't be had."""
+    """Says why a figure can't be had."""
 
 
-def parse(text: str) -> dict[str, Table]:
-    """Each region's table, from likwid-perfctr or likwid-mpirun with -m -O and one group."""
+def parse(text: str, under: Collection[str] = HEADERS) -> dict[str, Table]:
+    """Each region's rows under these headers, from likwid with -m -O and one group.
+
+    The text is likwid-mpirun's, or that of any number of likwid-perfctr on different CPUs.
+    """
     regions: dict[str, Table] = {}
-    table = None
+    table, header, columns = None, "", {}
     for name, *cells in filter(None, csv.reader(text.splitlines())):
         if name == "TABLE" and cells[0].startswith("Region ") and not cells[1].endswith("STAT"):
             table = regions.setdefault(cells[0].removeprefix("Region "), {})
         elif name in ("TABLE", "STRUCT"):
             table = None
-        elif table is not None:
-            table[name] = _numbers(cells)
+        elif name in HEADERS:  # a thread's column is "HWThread CPU" or "HOST:RANK:CPU"
+            cpus = [re.search(r"[ :](\d+)$", cell) for cell in cells]
+            header, columns = name, {at: int(cpu[1]) for at, cpu in enumerate(cpus) if cpu}
+        elif table is not None and header in under:
+            values = table.setdefault(name, {})
+            for at, cell in enumerate(cells):
+                # A thread that never entered the region has zeros, under the name of CPU 0.
+                if at in columns and math.isfinite(value := _number(cell)):
+                    values[columns[at]] = values.get(columns[at]) or value
     return regions
 
 
-def _numbers(cells: Iterable[str]) -> list[float]:
-    """Leaves out counters' names, padding, and likwid's -, nan and inf."""
-    numbers = [float(cell) for cell in cells if re.fullmatch(r"[0-9.]+(e[+-]?\d+)?", cell, re.I)]
-    return [number for number in numbers if math.isfinite(number)]
+def _number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:  # likwid writes - or nil where it has none
+        return math.nan
 
 
-def _total(table: Table, rows: Collection[str]) -> float:
-    return next((sum(table[name]) for name in rows if name in table), 0.0)
+def row(table: Table, spellings: Collection[str]) -> Values:
+    return next((table[name] for name in spellings if name in table), {})
+
+
+def _total(table: Table, spellings: Collection[str]) -> float:
+    return sum(row(table, spellings).values())
 
 
 @dataclass
@@ -60,13 +81,15 @@ def count_cycles(tables: Tables) -> bool:
     )
 
 
-def summarise(groups: dict[str, list[str]], tables: Tables) -> tuple[dict[str, Region], list[str]]:
+def summarise(
+    groups: dict[str, list[str]], tables: Tables, levels: Collection[str] = tuple(names.LEVELS)
+) -> tuple[dict[str, Region], list[str]]:
     """Combines the groups. There is a note for each figure that is missing or partial."""
     regions: dict[str, Region] = {}
     for by_region in tables.values():
         for name, table in by_region.items():
             region = regions.setdefault(name, Region())
-            region.calls = int(_total(table, ["call count", "Region calls"]))
+            region.calls = int(_total(table, CALLS))
             instructions, cycles = _total(table, names.INSTRUCTIONS), _total(table, names.CYCLES)
             if instructions and cycles and region.instructions_per_cycle is None:
                 region.instructions_per_cycle = instructions / cycles
@@ -75,7 +98,7 @@ def summarise(groups: dict[str, list[str]], tables: Tables) -> tuple[dict[str, R
     if lacking := [name for name, region in regions.items() if not region.instructions_per_cycle]:
         where = "" if len(lacking) == len(regions) else f" for {', '.join(lacking)}"
         notes.append(f"no instructions per cycle{where}, as likwid didn't count both")
-    for level in names.LEVELS:
+    for level in levels:
         try:
             traffic, metrics = _traffic(groups.get(level, []), tables)
         except NoFigure as cause:
@@ -98,13 +121,13 @@ def _traffic(groups: list[str], tables: Tables) -> tuple[dict[str, float], set[s
         if not tables.get(group):  # half of the memory channels would give half of the traffic
             raise NoFigure(f"group {group} couldn't be read")
         for region, table in tables[group].items():
-            volumes = {names.volume(row): values for row, values in table.items()}
+            volumes = {names.volume(name): values for name, values in table.items()}
             metric = next((name for name in names.VOLUMES[group] if name in volumes), None)
             if not metric:
                 raise NoFigure(f"group {group} has no '{names.VOLUMES[group][0]}'")
             if not volumes[metric]:
                 raise NoFigure(f"group {group} gave no number for {region}")
-            traffic[region] = traffic.get(region, 0.0) + 1e9 * sum(volumes[metric])
+            traffic[region] = traffic.get(region, 0.0) + 1e9 * sum(volumes[metric].values())
             metrics.add(metric)
     if not any(traffic.values()):
         raise NoFigure(f"the counters of {' and '.join(groups)} read 0")

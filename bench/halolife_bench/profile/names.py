@@ -43,10 +43,27 @@ CYCLES = [
     "CPU_CLK_UNHALTED",  # the first Xeon Phi
 ]
 
+ENERGY_GROUP = "ENERGY"
+
+# The meters whose energy adds up to all that a CPU reports, with no part counted twice: the first
+# choice of which it has every row. Intel's PP0 and PP1 and AMD's Core are parts of the package.
+# Intel's PLATFORM holds the package, and few boards wire it up. Events are surer than metrics:
+# on Goldmont, likwid's "Energy DRAM" is that of PP0.
+WHOLES = [
+    {"PWR_PKG_ENERGY": "package"},  # Intel
+    {"RAPL_PKG_ENERGY": "package"},  # AMD
+    {"Energy Core [J]": "cores", "Energy L2 [J]": "L2", "Energy HBM [J]": "HBM"},  # A64FX
+]
+DRAM = "PWR_DRAM_ENERGY"  # lies outside the package, and reads 0 on many desktop CPUs
+
+# What shares one meter, by the part that its event or metric names. Each core has its own "Core".
+METER_SCOPES = dict.fromkeys(["", "PKG", "PP0", "PP1", "DRAM"], "socket")
+METER_SCOPES |= {"PLATFORM": "node", "L2": "numa", "HBM": "numa"}
+
 
 def offered(listing: str) -> set[str]:
     """The groups that `likwid-perfctr -a` lists."""
-    return set(re.findall(r"^\s*(\w+)\t", listing, re.MULTILINE))
+    return set(re.findall(r"^\s*(\w[\w.+-]*)\t", listing, re.MULTILINE))
 
 
 def choose_groups(groups: set[str]) -> dict[str, list[str]]:
@@ -61,3 +78,16 @@ def volume(row: str) -> str | None:
     """The name of a metric in gigabytes, without its unit and its memory channels."""
     found = re.fullmatch(r"(.+?)( \(channels .*\))? \[GBytes?\]", row)
     return found[1] if found else None
+
+
+def meter_scope(row: str) -> str | None:
+    found = re.fullmatch(r"(?:Energy|Power) ?(\w*) \[[JW]\]|(?:PWR|RAPL)_(\w+)_ENERGY", row)
+    return METER_SCOPES.get(found[1] or found[2] or "") if found else None
+
+
+def adds_up(metric: str) -> bool:
+    """Whether the unit is that of an amount or a rate, whose sum over threads has a meaning.
+
+    An operational intensity adds up too: it is a thread's operations over its socket's bytes.
+    """
+    return bool(re.search(r"(\[(J|W|[kMG]?Bytes?|FLOP/Byte)\]|/s\]?)$", metric))

@@ -4,7 +4,7 @@ from typing import Any
 
 from halolife_bench import spreadsheet
 from halolife_bench.content import aligned
-from halolife_bench.profile import counters, likwid, names
+from halolife_bench.profile import counters, names
 from halolife_bench.records import LifePoint
 
 # The marker regions, each with its name among the `seconds` of halolife's result.
@@ -26,11 +26,13 @@ def updates(point: LifePoint) -> int:
     return point.rows * point.cols * point.generations
 
 
-def tabulate(point: LifePoint, result: dict[str, Any], counted: likwid.Counted) -> list[Row]:
+def tabulate(
+    point: LifePoint, result: dict[str, Any], counted: dict[str, counters.Region]
+) -> list[Row]:
     rows: list[Row] = []
     for name, timed_as in REGIONS.items():
-        region = counted.regions.get(name, counters.Region())
-        calls = region.calls if counted.regions else None
+        region = counted.get(name, counters.Region())
+        calls = region.calls if counted else None
         traffic = [
             region.traffic[level] / updates(point) if level in region.traffic else None
             for level in names.LEVELS

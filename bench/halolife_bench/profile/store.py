@@ -9,7 +9,8 @@ from pathlib import Path
 
 from halolife_bench.errors import notify
 
-LIKWID_OUTPUT = "profile-likwid.txt"  # which only some profiles have
+# The files that only some profiles have.
+LIKWID_OUTPUT, METRICS, ENERGY = "profile-likwid.txt", "profile-metrics.csv", "profile-energy.csv"
 
 
 @contextlib.contextmanager
@@ -20,7 +21,8 @@ def staging(out: Path) -> Iterator[Path]:
         stage.mkdir()
         yield stage
         names = [file.name for file in stage.iterdir()]
-        _set_aside([out / name for name in {*names, LIKWID_OUTPUT} if os.path.lexists(out / name)])
+        ours = {*names, LIKWID_OUTPUT, METRICS, ENERGY}
+        _set_aside([out / name for name in ours if os.path.lexists(out / name)])
         for name in names:
             (stage / name).rename(out / name)
 

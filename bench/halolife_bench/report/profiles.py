@@ -5,10 +5,12 @@ Profiles that were set aside for a newer one are left out.
 
 import json
 from pathlib import Path
+from typing import Any
 
 from halolife_bench.content import Picture, Section, Table
 from halolife_bench.errors import BenchError
 from halolife_bench.figures import number
+from halolife_bench.presentation import metrics
 
 
 def sections(root: Path) -> list[Section]:
@@ -20,19 +22,29 @@ def sections(root: Path) -> list[Section]:
     caption = "The run's rate, under the limits that memory and the logic units set."
     rooflines = [record.with_name("roofline.png") for record in records]
     pictures = [Picture(path, caption) for path in rooflines if path.exists()]
-    tables = [_regions(record, str(record.relative_to(root))) for record in records]
+    tables = [table for path in records for table in _tables(path, str(path.relative_to(root)))]
     introduction = "One profiled run. A dash is a figure that the machine couldn't count."
     return [Section("Profile", introduction, tables=tables, pictures=pictures)]
 
 
-def _regions(path: Path, name: str) -> Table:
+def _tables(path: Path, name: str) -> list[Table]:
+    """Earlier releases stored neither metrics nor energy."""
     try:
-        regions = json.loads(path.read_bytes())["regions"]
-        header = [column.replace("_", " ") for column in regions[0]]
-        rows = [list(map(_cell, region.values())) for region in regions]
+        record = json.loads(path.read_bytes())
+        notes = " ".join(f"Note: {note}." for note in record.get("notes", []))
+        tables = [_table(f"Regions: {name}", record["regions"], notes)]
+        if energy := record.get("energy"):
+            note = str(energy.pop("energy_note"))
+            tables.append(_table(f"Energy: {name}", [energy], f"{note[:1].upper()}{note[1:]}."))
+        return tables + metrics.tables(record.get("metrics", []), f": {name}")
     except (ValueError, LookupError, TypeError, AttributeError):
         raise BenchError(f"{path}: not as halolife-bench profile wrote it") from None
-    return Table(f"Regions: {name}", header, rows, folded=False)
+
+
+def _table(title: str, rows: list[dict[str, Any]], caption: str) -> Table:
+    header = [column.replace("_", " ") for column in rows[0]]
+    cells = [list(map(_cell, row.values())) for row in rows]
+    return Table(title, header, cells, folded=False, caption=caption)
 
 
 def _cell(value: str | float | None) -> str:
