@@ -151,7 +151,7 @@ def _tool(job: Job, group: str, words: list[str]) -> list[str]:
     open_mpi = "Open MPI" in job.mpi
     as_root = ["--allow-run-as-root"] if open_mpi and os.geteuid() == 0 else []
     if group == ENERGY_GROUP:
-        # The likwid-mpirun of 5.2 and 5.3 drops AMD's meters. They are only read, so unlike other
+        # Before 5.5, likwid-mpirun drops AMD's meters. They are only read, so unlike other
         # shared counters they can be left to a likwid-perfctr on every rank.
         tool = ["mpirun", *as_root, "--bind-to", "none"]
         for rank, pin in enumerate(pins):
