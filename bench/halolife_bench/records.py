@@ -1,7 +1,8 @@
 """What a row of a sweep's table holds.
 
-The columns are the fields of Run, with those of its series, point, result and machine in their
-place. Tracing takes time, so a traced run is an extra one, with repeat 0, that is in no statistic.
+The columns are the fields of Run, with those of its series, point, result, machine and energy in
+their place. Tracing takes time, so a traced run is an extra one, with repeat 0, that is in no
+statistic.
 """
 
 from abc import ABC, abstractmethod
@@ -251,6 +252,16 @@ class LifeResult(Result):
         return self.evolve_s
 
 
+@dataclass(frozen=True)
+class Energy:
+    """Of a run's job step, from Slurm's accounting."""
+
+    joules: float | None = None
+    updates_per_joule: float | None = None  # for Life
+    energy_note: str = ""  # what the joules cover, or why there are none
+    job_step: str = ""  # as JOB/NAME
+
+
 P = TypeVar("P", bound=Point)
 R = TypeVar("R", bound=Result)
 
@@ -270,6 +281,7 @@ class Run(Generic[P, R]):
     started: str  # UTC, ISO 8601
     machine: Machine
     command: str
+    energy: Energy = Energy()
 
 
 LifeRun = Run[LifePoint, LifeResult]

@@ -22,7 +22,7 @@ from halolife_bench import catalog, spreadsheet, version_1_0
 from halolife_bench.catalog import OF_COMMANDS, STUDIES
 from halolife_bench.errors import ELSEWHERE, BenchError
 from halolife_bench.machine import Machine
-from halolife_bench.records import AnyRun, Board, Run, Series
+from halolife_bench.records import AnyRun, Board, Energy, Run, Series
 from halolife_bench.settings import LAUNCHERS, Build, Settings
 from halolife_bench.study import AnyStudy, AnySweep, Sweep
 from halolife_bench.user_table import headings
@@ -41,6 +41,7 @@ LATER_COLUMNS = (
     *("devices", "device", "device_memory_bytes", "computed_share"),
     *("load_balance", "communication", "useful_work", "cpu_share", "balance_s"),
     *("slowest_rank", "slowest_speed"),
+    *("joules", "updates_per_joule", "energy_note", "job_step"),
 )
 
 
@@ -146,7 +147,13 @@ def read_settings(directory: Path) -> Settings:
 
 def _parts(study: AnyStudy) -> dict[str, type]:
     point, result = study.point_type, study.result_type
-    return {"series": Series, "point": point, "result": result, "machine": Machine}
+    return {
+        "series": Series,
+        "point": point,
+        "result": result,
+        "machine": Machine,
+        "energy": Energy,
+    }
 
 
 @functools.cache

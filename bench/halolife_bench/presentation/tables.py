@@ -9,7 +9,7 @@ from halolife_bench import records
 from halolife_bench.content import Section, Table, counted, grouped
 from halolife_bench.errors import KEPT_IN
 from halolife_bench.figures import number
-from halolife_bench.presentation import names
+from halolife_bench.presentation import energy, names
 from halolife_bench.records import P, R, Result
 from halolife_bench.study import AnySweep, Sweep
 
@@ -70,14 +70,17 @@ def remarks(sweep: AnySweep) -> dict[Any, str]:
 def numbers(sweep: Sweep[P, R]) -> Table:
     """A row for each good point."""
     named, remarked = names.variants_of(sweep), remarks(sweep)
+    joules, caption = energy.columns(sweep.runs)
     rows = [
         {"Point": names.joined(sweep.study.label(point), named.get(point, ""))}
         | sweep.study.cells(point, repeats)
+        | joules.get(point, {})
         | {"Remarks": remarked[point]}
         for point, repeats in sweep.timed().items()
     ]
     header = list(rows[0]) if rows else []
-    return Table(f"Numbers: {names.series(sweep)}", header, [[*row.values()] for row in rows])
+    cells = [[*row.values()] for row in rows]
+    return Table(f"Numbers: {names.series(sweep)}", header, cells, caption=caption)
 
 
 def times(repeats: Sequence[Result]) -> dict[str, str]:

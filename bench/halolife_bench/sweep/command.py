@@ -47,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
         if len(args.halolife or []) > 1:
             notify("only the last --halolife counts; several builds are given as --halolife A,B")
         execute.here(store, launchers, allocation)
+        store.gather()
     return summary.conclude(store)
 
 

@@ -19,7 +19,7 @@ from halolife_bench.machine import Machine
 from halolife_bench.records import WELL_TIMED_SECONDS, AnyRun, Point, Run
 from halolife_bench.settings import Settings
 from halolife_bench.study import Reading
-from halolife_bench.sweep import nodes
+from halolife_bench.sweep import energy, nodes
 from halolife_bench.sweep.simulation import Simulator
 from halolife_bench.sweep.store import Store, Task
 
@@ -96,6 +96,7 @@ def run(
         return failed(settings, task, words, cores, here, str(error))
     started = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
     row = dataclasses.replace(failed(settings, task, words, cores, here, ""), started=started)
+    words, cells = energy.metered(settings.series, words)
     once = partial(_once, store, task, words, _nodes(settings, point, allocation))
     try:
         reading = controller.patiently(once)
@@ -103,6 +104,7 @@ def run(
         return dataclasses.replace(row, error=str(error))
     result, shared = reading.result, row.oversubscribed or reading.oversubscribed
     short = settings.timing != "modelled" and result.seconds < WELL_TIMED_SECONDS
+    row = replace(row, energy=cells)
     return replace(row, status="ok", result=result, oversubscribed=shared, too_short=short)
 
 

@@ -18,7 +18,7 @@ from halolife_bench.presentation import names
 from halolife_bench.records import AnyRun, Point
 from halolife_bench.settings import Settings
 from halolife_bench.study import AnyStudy
-from halolife_bench.sweep import continuing
+from halolife_bench.sweep import continuing, energy
 from halolife_bench.values import check_count
 
 # This struct flock locks a byte beyond the end, since some file systems bar reading locked bytes.
@@ -146,10 +146,13 @@ class Store:
         return self.jobs / f"run-{number:05}.csv"
 
     def gather(self) -> None:
-        """Saves the table, which makes the jobs' rows redundant."""
+        """Saves the table, which makes the jobs' rows redundant, and adds the joules it lacks."""
         self.save()
         for path in self._job_rows():
             path.unlink()
+        if filled := energy.filled(self.runs):
+            self.add(filled)
+            self.save()
 
     def rows_from_jobs(self) -> int:
         return len(self._job_rows())

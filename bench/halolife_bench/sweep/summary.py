@@ -6,9 +6,11 @@ import statistics
 from halolife_bench import catalog, records, storage
 from halolife_bench.content import grouped
 from halolife_bench.errors import notify
+from halolife_bench.presentation.energy import figure, footnote
 from halolife_bench.records import DEVICE_KERNEL, WELL_TIMED_SECONDS, AnyRun, Board, Point
 from halolife_bench.settings import Settings
 from halolife_bench.study import AnyStudy
+from halolife_bench.sweep import energy
 from halolife_bench.sweep.store import Store
 from halolife_bench.values import show, show_duration
 
@@ -21,6 +23,8 @@ def conclude(store: Store) -> int:
     runs = [run for task in store.tasks if (run := store.run_of(task))]
     if advice := advice_on_short_runs(store.settings, runs):
         notify(advice)
+    if notice := energy.notice(store.runs):
+        notify(notice)
     problems = []
     if failed := [run for run in runs if not run.result]:
         problems.append(
@@ -65,6 +69,8 @@ def _print_table(store: Store) -> None:
             print(f"  {study.describe(point):{width}}  {_figures(study, repeats[point])}")
     if devices := records.device_names(store.runs):
         print(f"The {DEVICE_KERNEL} kernel ran on {devices}.")
+    if joules := footnote(store.runs):
+        print(joules)
 
 
 def _figures(study: AnyStudy, runs: list[AnyRun]) -> str:
@@ -73,7 +79,7 @@ def _figures(study: AnyStudy, runs: list[AnyRun]) -> str:
         return "failed"
     times = [result.seconds for result in results]
     words = [f"{statistics.median(times):9.4f} ({min(times):.4f} to {max(times):.4f})"]
-    words.append(study.figure(results))
+    words += [study.figure(results), figure(runs)]
     if any(run.oversubscribed for run in runs):
         words.append("oversubscribed")
     if len(results) < len(runs):
