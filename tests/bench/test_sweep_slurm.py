@@ -130,3 +130,15 @@ def test_a_dry_run_prints_the_scripts(tmp_path):
 
 def test_a_name_cannot_start_a_line_of_the_script(tmp_path):
     assert "not one line" in refusal("strong", tmp_path, *SLURM, "--account", "a\nrm x")
+
+
+def test_a_step_can_be_found_by_its_name_and_says_why_it_has_no_joules(cluster, tmp_path):
+    bench = ["halolife-bench", "sweep", "strong", "--out", tmp_path, "--repeats", 1, "--workers", 1]
+    listing = ["--command", "squeue --steps --format=%i/%j"]
+    done = cluster.execute(["salloc", *bench, *listing])
+    (row,) = rows(tmp_path / "strong-local.csv")
+    job, name = row["job_step"].split("/")
+    (output,) = (tmp_path / "strong-local/output").iterdir()
+    assert f"{job}.0/{name}\n" in output.read_text()
+    assert (row["status"], row["joules"]) == ("ok", "")
+    assert "Joules: this Slurm keeps no accounting." in done.stdout
