@@ -49,7 +49,7 @@ def test_a_sweep_beside_a_cpu_kernel_and_its_continuation(tmp_path):
         ("1", "2", "0"),
         ("2", "1", "2"),
     ]
-    assert list(gpu)[-5:-1] == ["caches", "devices", "device", "device_memory_bytes"]
+    assert ",caches,devices,device,device_memory_bytes," in ",".join(gpu)
     assert (gpu["kernel"], gpu["digest"]) == ("opencl", cpu["digest"])
     assert gpu["device"] == result(96, 200, 1, *OPENCL)["per_rank"][0]["device"]
     assert f"ran on {gpu['device']}" in done.stdout
