@@ -183,6 +183,13 @@ def share(text: str) -> float:
     return float(text)
 
 
+def percentage(text: str) -> float:
+    """The sign is required, since a bare 0.5 could be a share or a percentage."""
+    if not (match := re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]{1,6})?) ?%", text)):
+        raise ArgumentTypeError(f"{text!r} is not a percentage, such as 5% or 2.5%")
+    return float(match[1]) / 100
+
+
 def line(text: str) -> str:
     """Refuses a line break, which would end an #SBATCH line and start a command."""
     if not text.isprintable():

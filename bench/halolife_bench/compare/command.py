@@ -2,9 +2,9 @@
 
 import argparse
 import json
-import re
 from pathlib import Path
 
+from halolife_bench import values
 from halolife_bench.compare import output, sides, verdicts
 from halolife_bench.compare.verdicts import Gate
 from halolife_bench.errors import notify
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--max-slowdown",
-        type=_percentage,
+        type=values.percentage,
         metavar="P%",
         help="exit with 0 only if B is shown to be at most this much slower at every point of A",
     )
@@ -40,10 +40,3 @@ def run(args: argparse.Namespace) -> int:
     for problem in found.failures + found.doubts:
         notify(problem)
     return EXIT_CODES[found.outcome]
-
-
-def _percentage(text: str) -> float:
-    """The sign is required, since a bare 0.5 could be a share or a percentage."""
-    if not (match := re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]{1,6})?) ?%", text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage, such as 5% or 2.5%")
-    return float(match[1]) / 100
