@@ -20,6 +20,7 @@ COMMANDS = {
     "compare": "say whether B is slower than A at each point, or fail a CI job if it is",
     "report": "make DIR/report.html, with plots and verdicts, from sweeps, ensembles and traces",
     "profile": "time each region of a run, read likwid's counters and draw a roofline",
+    "screen": "run one board on every core at once, and name the slow and the faulty ones",
 }
 
 
@@ -34,6 +35,7 @@ examples:
   halolife-bench sweep strong --out study --command ./solver --time-pattern 'took (\\S+) s'
   halolife-bench report study
   halolife-bench compare last-week study --max-slowdown 5%
+  halolife-bench screen --out nodes --launcher slurm --partition compute
 
 halolife-bench COMMAND --help lists a command's options."""
 

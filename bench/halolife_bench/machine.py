@@ -45,7 +45,7 @@ def here(build: str, mpi: str, compiler: str = "", versions: str = "") -> Machin
         mpi=mpi,
         build=build,
         environment=environment.tuning(),
-        caches=caches(),
+        caches=caches(cores()[0]),
     )
 
 
@@ -64,10 +64,10 @@ def sha256(path: Path) -> str:
     return found.hexdigest()
 
 
-def caches() -> str:
-    """The data caches of our first core. A shared cache counts with its whole size."""
+def caches(cpu: int) -> str:
+    """The data caches of one core. A shared cache counts with its whole size."""
     found = []
-    for cache in Path(f"/sys/devices/system/cpu/cpu{cores()[0]}/cache").glob("index*/size"):
+    for cache in Path(f"/sys/devices/system/cpu/cpu{cpu}/cache").glob("index*/size"):
         if cache.with_name("type").read_text().strip() != "Instruction":
             size = int(cache.read_text().strip().removesuffix("K")) * 1024
             found.append(f"L{cache.with_name('level').read_text().strip()}={size}")
@@ -75,8 +75,23 @@ def caches() -> str:
 
 
 def cpu_name() -> str:
+    return _model(Path("/proc/cpuinfo").read_text())
+
+
+def core_kinds() -> dict[int, str]:
+    """For each of cores(), a text that is the same for cores that should be equally fast.
+
+    A hybrid x86 CPU gives all its cores one name, but each kind has caches of its own size. The
+    highest clock rate is no part of a kind, since a node with a wrong one is a slow node.
+    """
+    entries = re.split(r"^processor\s*: (\d+)$", Path("/proc/cpuinfo").read_text(), flags=re.M)
+    entry = dict(zip(map(int, entries[1::2]), entries[2::2], strict=True))
+    return {cpu: f"{_model(entry.get(cpu, ''))} {caches(cpu)}".strip() for cpu in cores()}
+
+
+def _model(cpuinfo: str) -> str:
     """The model's name and numbers, since virtual machines give several models one name."""
-    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", cpuinfo, re.MULTILINE))
     if {"model name", "cpu family", "model"} <= fields.keys():
         return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
     return f"{platform.machine()} {fields.get('CPU part', '')}".strip()

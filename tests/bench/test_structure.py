@@ -21,7 +21,7 @@ MODULES = {
 LAYERS = [
     *({"launch"}, {"study"}, {"presentation"}, {"apps"}, {"life"}, {"scaling"}, {"studies"}),
     {"catalog", "storage", "version_1_0", "ensemble", "user_table"},
-    {"sweep", "compare", "report", "profile"},
+    {"sweep", "compare", "report", "profile", "screen"},
 ]
 
 
@@ -91,7 +91,7 @@ def test_a_sweep_and_a_job_start_without_the_libraries_that_draw(tmp_path):
         return {line.rpartition("|")[2].strip() for line in log.splitlines()}
 
     sweep = imported(*command("strong", tmp_path, *TINY, "--workers", 1, "--repeats", 1)[1:])
-    job = imported("-c", "import halolife_bench.sweep.job")
+    job = imported("-c", "import halolife_bench.sweep.job, halolife_bench.screen.node")
     assert "halolife_bench.studies.sync" in sweep & job
     assert not {"matplotlib", "numpy"} & (sweep | job)
     assert "tqdm" not in job  # a job that was queued before an upgrade may lack it

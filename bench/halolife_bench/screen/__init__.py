@@ -1,0 +1,1 @@
+"""Finding slow and faulty cores, with one board on every core at once."""
