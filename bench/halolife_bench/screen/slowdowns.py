@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 RISK = 0.01  # that any interval of a whole screen misses its core's true slowdown
 BATCHES = 12
@@ -36,13 +37,23 @@ def of_like_cores(seconds: Sequence[Sequence[float]], intervals: int) -> list[Sl
     `intervals` is how many share the risk.
     """
     logs = np.log(np.reshape(seconds, (len(seconds), BATCHES, -1)).mean(axis=2))
-    # The baseline is the median of the faster half, so that a slow socket or node doesn't set it.
-    faster = logs[np.argsort(logs.mean(axis=1))[: math.ceil(len(logs) / 2)]]
-    excess = logs - (logs[::-1] if len(logs) == 2 else np.median(faster, axis=0))
+    excess = logs - _baseline(logs)
     mean, error = excess.mean(axis=1), excess.std(axis=1, ddof=1) / math.sqrt(BATCHES)
     margin = student(RISK / intervals / 2, BATCHES - 1) * error
     found = np.expm1([mean, mean - margin, mean + margin])
     return [Slowdown(*row) for row in found.T.tolist()]
+
+
+def _baseline(logs: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The median of the faster half, so that a slow socket or node doesn't set the standard.
+
+    The other batches choose that half, or it would be the lucky one. Of two cores, each is the
+    other's baseline.
+    """
+    if len(logs) == 2:
+        return logs[::-1]
+    faster = np.argsort(logs.sum(axis=1, keepdims=True) - logs, axis=0)[: math.ceil(len(logs) / 2)]
+    return np.asarray(np.median(np.take_along_axis(logs, faster, axis=0), axis=0))
 
 
 def student(tail: float, degrees: int) -> float:
