@@ -13,7 +13,15 @@ from halolife_bench.ensemble.reader import Kind
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.life.study import LifeStudy
 from halolife_bench.presentation import curves, tables
-from halolife_bench.report import other_files, page, profiles, sources, trace_plots, verdicts
+from halolife_bench.report import (
+    other_files,
+    page,
+    profiles,
+    screens,
+    sources,
+    trace_plots,
+    verdicts,
+)
 from halolife_bench.report.traces import ENDING, Trace
 from halolife_bench.scaling import efficiency, proposal
 from halolife_bench.scaling import sections as scaling
@@ -63,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     traces = [trace for sweep in _life_last(sweeps) for trace in sources.traces_of(sweep)]
     traces += sources.other_traces(root, sweeps, args.max_delay)
     further = [ensemble.section(each, root) for each in ensemble_sources.load(found)]
-    further += profiles.sections(root)
+    further += profiles.sections(root) + screens.sections(root)
     used = [*found, *(s.path for s in sweeps), *(t.signals.path for t in traces if t.signals)]
     typed, ignored = other_files.load(root, used, args.scaling)
     if not (sweeps or typed or traces or further):
