@@ -34,9 +34,9 @@ ROUNDS = 12
 HANG_SECONDS = 3  # after another core has ended the round
 ALL_HANG_SECONDS = 20
 
-# One core's round: $0 is a file that exists while the round lasts. A shell starts the runs because
-# one Python process couldn't keep up with hundreds of cores.
-LOOP = 'while "$@" || exit; [ -e "$0" ] && kill -0 $PPID; do :; done'
+# One core's round, which begins at the end of its input and lasts while the file $0 exists. A shell
+# starts the runs because one Python process couldn't keep up with hundreds of cores.
+LOOP = 'read -r _; while "$@" || exit; [ -e "$0" ] && kill -0 $PPID; do :; done'
 VARIABLES = {
     # Otherwise MPI's hwloc reads the whole node's topology, and visits every CPU, at each start.
     "HWLOC_COMPONENTS": "no_os,stop",
@@ -74,16 +74,19 @@ def _round(halolife: Path, cores: list[Core], scratch: Path, end: float) -> None
     loops: dict[int, subprocess.Popen[bytes]] = {}
     flag.touch()
     try:
-        for core in cores:
-            with (scratch / str(core.cpu)).open("w") as log:
-                loops[core.cpu] = subprocess.Popen(
-                    ["taskset", "-c", str(core.cpu), "sh", "-c", LOOP, str(flag), *run],
-                    env=env,
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    start_new_session=True,
-                )
+        # All begin when the pipe closes. A core that began early would have a higher clock rate.
+        reading, writing = os.pipe()
+        with os.fdopen(reading) as gate, os.fdopen(writing, "w"):
+            for core in cores:
+                with (scratch / str(core.cpu)).open("w") as log:
+                    loops[core.cpu] = subprocess.Popen(
+                        ["taskset", "-c", str(core.cpu), "sh", "-c", LOOP, str(flag), *run],
+                        env=env,
+                        stdin=gate,
+                        stdout=log,
+                        stderr=log,
+                        start_new_session=True,
+                    )
         time.sleep(max(0, end - time.monotonic()))
         flag.unlink()
         _wait(loops.values())
