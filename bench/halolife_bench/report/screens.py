@@ -17,13 +17,13 @@ def sections(root: Path) -> list[Section]:
     if not numbered:
         return []
     path = numbered[max(numbered)]
-    rows = spreadsheet.read(path, COLUMNS)
+    rows = [row for row in spreadsheet.read(path, COLUMNS) if row.text("verdict")]
     counts = Counter(row.text("verdict") for row in rows)
     tally = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.most_common())
     others = [[_cell(row, c) for c in COLUMNS] for row in rows if row.text("verdict") != "fine"]
     header = [column.replace("_", " ") for column in COLUMNS]
     table = Table("Cores that aren't shown to be fine", header, others, folded=len(others) > 30)
-    introduction = f"The verdicts in {path.relative_to(root)}: {tally}."
+    introduction = f"The verdicts in {path.relative_to(root)}: {tally or 'none'}."
     return [Section("Slow and faulty cores", introduction, tables=[table] if others else [])]
 
 
