@@ -194,6 +194,7 @@ def test_the_report_shows_the_last_screen(screen, tmp_path):
     assert cli.main(["report", str(tmp_path)]) == 0
     page = (tmp_path / "report.html").read_text()
     assert "exit 1: &lt;b&gt;" in page
+    assert "Ignored files" not in page
     screen(second="took 1.25")
     assert cli.main(["report", str(tmp_path)]) == 0
     page = (tmp_path / "report.html").read_text()

@@ -52,6 +52,7 @@ def _candidates(root: Path) -> Iterator[Path]:
         ours = (
             path.name.lower().endswith(ENDING)
             or (path.name.startswith("profile") and (folder / "profile.json").exists())
+            or (folder.name.startswith("screen-") and path.name in ("cores.csv", "rounds.csv"))
             or (folder == root / proposal.DIRECTORY and path.with_suffix(".tex").exists())
         )
         if ours or not path.is_file():
