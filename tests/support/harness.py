@@ -14,7 +14,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 
-CLANG = {"CC": "clang"}  # without ccache, as no two of its builds share an object
+CLANG = {"CC": "ccache clang"}
 SANITIZED = ["-Db_lundef=false", "-Dbuildtype=debugoptimized", "-Doptimization=1"]
 # A report needs only lines, and ends the program. That makes the code smaller and faster.
 SANITIZED += ["-Dc_args=-gline-tables-only -fno-sanitize-recover=all"]
