@@ -1,7 +1,7 @@
 """What a report is made of, apart from how the page looks."""
 
 import enum
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -48,6 +48,8 @@ class Table:
     folded: bool = True
     caption: str = ""
     files: Sequence[str] = ()  # that hold it too
+    finding: str = ""  # what it shows, in a sentence
+    graded: Container[str] = ()  # the headings of the percentages that are coloured
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,10 @@ class Point(ABC):
         """Is equal for points that are spelled differently and make the same run."""
         return self
 
+    def as_run(self, result: Any) -> "Point":
+        """Is also equal for points that only the launcher's or the program's choices made alike."""
+        return self
+
 
 class ParallelPoint(Point):
     """Of any program with ranks and threads. Each kind lists these fields in its own order."""
@@ -111,6 +115,8 @@ class ParallelPoint(Point):
 
 class Result(ABC):
     """What a good run measured."""
+
+    cpu_share: float | None  # of the CPU time that its workers wanted; None if it is unknown
 
     @property
     @abstractmethod
@@ -152,6 +158,9 @@ class CommandPoint(ParallelPoint):
         found = {"command": self.template, SIZE: self.asked_size, "threads": threads}
         return {name: value for name, value in found.items() if value}
 
+    def as_run(self, result: Any) -> "CommandPoint":
+        return replace(self, asked_threads=None)
+
 
 @dataclass(frozen=True)
 class CommandResult(Result):
@@ -160,6 +169,7 @@ class CommandResult(Result):
     time_pattern: str = ""
     matches: int | None = None  # of the pattern; None for a time that no sweep measured
     nodes: int | None = None
+    cpu_share: float | None = None
 
     @property
     def outlasts_run(self) -> bool:
@@ -212,6 +222,15 @@ class LifePoint(ParallelPoint):
             self.asked_balance.replace("on", ""),
         )
         return replace(self, input="", asked_kernel=kernel, asked_balance=balance)
+
+    def as_run(self, result: "LifeResult") -> "LifePoint":
+        return replace(
+            self.identity(),
+            asked_threads=None,
+            asked_kernel=self.identity().asked_kernel or result.kernel,
+            asked_halo_depth=self.asked_halo_depth or result.halo_depth,
+            asked_max_delay=self.asked_max_delay or result.max_delay,
+        )
 
 
 @dataclass(frozen=True)

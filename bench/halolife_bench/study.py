@@ -1,5 +1,6 @@
 """The interface of a study. Sweep, report and compare know a study only through it."""
 
+import functools
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from halolife_bench.content import Plot, Section, Verdict
 from halolife_bench.launch.request import Request
 from halolife_bench.launch.srun import Trial
 from halolife_bench.machine import Machine
-from halolife_bench.records import Board, LifePoint, LifeResult, P, R, Run, Series
+from halolife_bench.records import Board, LifePoint, LifeResult, P, Point, R, Run, Series
 from halolife_bench.settings import Build, Settings
 
 # Traces are kept with the results, and are only for looking at, so they are few and short.
@@ -63,7 +64,24 @@ class Sweep(Generic[P, R]):
         return self.runs[0].series
 
     def timed(self) -> dict[P, list[R]]:
-        """Each point's repeats, without the failed and the traced runs."""
+        """Each good point's repeats. Points that ran alike share all of theirs."""
+        pooled: dict[P, list[R]] = {}
+        for point, repeats in self._repeats.items():
+            pooled.setdefault(self.first_alike[point], []).extend(repeats)
+        return {point: pooled[first] for point, first in self.first_alike.items()}
+
+    @functools.cached_property
+    def first_alike(self) -> dict[P, P]:
+        """For each good point, the first that ran as it did, however it was asked for."""
+        first: dict[frozenset[Point], P] = {}
+        return {
+            point: first.setdefault(frozenset(map(point.as_run, repeats)), point)
+            for point, repeats in self._repeats.items()
+        }
+
+    @functools.cached_property
+    def _repeats(self) -> dict[P, list[R]]:
+        """Without the failed and the traced runs."""
         results: dict[P, list[R]] = {}
         for run in self.runs:
             if run.result and not run.trace:

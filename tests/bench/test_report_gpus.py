@@ -8,7 +8,7 @@ import pytest
 import report_data as data
 from halolife_bench.catalog import STUDIES
 from halolife_bench.errors import BenchError
-from halolife_bench.scaling import efficiency, proposal, sections
+from halolife_bench.scaling import efficiency, exports, proposal, sections
 from report_plots import drawn
 
 
@@ -46,7 +46,7 @@ def test_only_the_gpus_curve_has_gpu_hours_in_every_format(tmp_path):
     assert "ran on H100" in table.caption
     assert proposal.table(cpus).header == proposal.HEADER
 
-    proposal.save(tmp_path, [cpus, gpus])
+    exports.save(tmp_path, map(proposal.export, [cpus, gpus]))
     assert list(saved(tmp_path, gpus.stem)[1].items())[-5:] == [
         ("workload", "1000 x 500 cells, 100 generations, kernel opencl"),
         *(("gpus", "8"), ("gpu_hours", "2.22222")),

@@ -69,13 +69,13 @@ def test_a_sweep_by_workers_says_its_nodes(command, where):
 
 def test_variants_are_curves_with_baselines_of_their_own():
     results = data.points("strong", {1: 8, 2: 5, 4: 4, 8: 4})
-    results |= data.points("strong", {2: 30, 4: 20, 8: 30}, asked_kernel="avx2")
+    results |= data.points("strong", {2: 30, 4: 20, 8: 30}, asked_kernel="neon")
     found = plots([data.sweep("strong", results)])
     assert words(drawn(found["strong-local-variants"])) == ["4 s\n5.00 times as fast", "20 s"]
     plot = found["strong-efficiency"]
     assert line(drawn(plot), "kernel auto") == {1: 1, 2: 0.8, 4: 0.5, 8: 0.25}
-    assert line(drawn(plot), "kernel avx2") == {2: 1, 4: 0.75, 8: 0.25}
-    assert "Baseline: 1 core (kernel avx2: 2 cores)" in plot.note
+    assert line(drawn(plot), "kernel neon") == {2: 1, 4: 0.75, 8: 0.25}
+    assert "Baseline: 1 core (kernel neon: 2 cores)" in plot.note
 
 
 def test_two_sweeps_of_one_description_keep_apart():

@@ -10,7 +10,7 @@ from halolife_bench import storage
 from halolife_bench.errors import BenchError
 from halolife_bench.life import views
 from halolife_bench.report import traces
-from halolife_bench.scaling import efficiency, latex, proposal
+from halolife_bench.scaling import efficiency, exports, latex, proposal
 
 pytestmark = pytest.mark.quick
 
@@ -26,7 +26,7 @@ def column(curve, name):
 
 def saved(directory, sweep):
     """The rows of the CSV file, and the LaTeX."""
-    proposal.save(directory, curves(sweep))
+    exports.save(directory, map(proposal.export, curves(sweep)))
     (path,) = directory.glob("tables/*.csv")
     return list(csv.DictReader(path.read_text().splitlines())), path.with_suffix(".tex").read_text()
 
@@ -146,7 +146,7 @@ def test_each_variant_has_files_that_are_neither_sweeps_nor_traces(tmp_path):
     found = {}
     for program in "a/measure", "a-measure", "A measure":
         found |= data.points("strong", {1: 1}, program=program)
-    proposal.save(tmp_path, curves(data.sweep("strong", found)))
+    exports.save(tmp_path, map(proposal.export, curves(data.sweep("strong", found))))
     assert len({path.name.lower() for path in tmp_path.glob("tables/*")}) == 6
     assert storage.load(tmp_path / "tables") == []
     assert traces.directories(tmp_path) == []

@@ -125,10 +125,10 @@ def test_one_modelled_run_of_each_point_decides():
 
 def test_the_variants_of_a_delay_sweep_are_judged_apart():
     sweep = data.simulated_delay({8: 3, 64: 2})
-    sweep.runs.extend(data.simulated_delay({8: 1, 64: 1.5}, asked_kernel="avx2").runs)
+    sweep.runs.extend(data.simulated_delay({8: 1, 64: 1.5}, asked_kernel="neon").runs)
     verdict = STUDIES["delay"].verdicts([sweep])[0]
     assert verdict.outcome == FAILS
-    assert "The opposite in 1 of 2: simulated fast fabric, 1 node, kernel avx2" in verdict.evidence
+    assert "The opposite in 1 of 2: simulated fast fabric, 1 node, kernel neon" in verdict.evidence
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from harness import build, execute, halolife, result
+from harness import beside_a_busy_loop, build, execute, halolife, result
 
 DENSE = ["--skip", "off", "--kernel", "portable"]
 COLS = 1024  # whole vectors, and so without padding or margins
@@ -66,10 +66,8 @@ def test_a_run_of_no_generations_has_no_factors():
 
 
 def test_the_summary_says_that_other_programs_took_the_core():
-    beside_a_loop = 'while :; do :; done >&- 2>&- & "$@"; kill $!'
-    pinned = ["taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", beside_a_loop, "sh"]
     words = [build() / "halolife", 1000, 1000, 40, "--kernel", "reference", "--threads", 1]
-    summary = execute([*pinned, *words]).stdout
+    summary = execute([*beside_a_busy_loop(), *words]).stdout
     lost = re.search(r"^busy +other programs took the cores: .* rank 0 .* (\d+)% ", summary, re.M)
     assert 25 < int(lost[1]) < 100
 

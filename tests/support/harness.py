@@ -141,6 +141,12 @@ def mpirun_each(commands):
     return [*mpirun(1), *words[3:]]
 
 
+def beside_a_busy_loop():
+    """The words before a program that make it share one CPU with another."""
+    script = 'while :; do :; done >&- 2>&- & "$@"; code=$?; kill $!; exit $code'
+    return ["taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", script, "sh"]
+
+
 def halolife(*arguments, ranks=None, variant="release", **options):
     return execute([*mpirun(ranks), build(variant) / "halolife", *arguments], **options)
 

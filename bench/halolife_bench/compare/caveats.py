@@ -8,6 +8,7 @@ from halolife_bench.compare import ratios
 from halolife_bench.compare.matching import Match, some
 from halolife_bench.compare.ratios import Times
 from halolife_bench.compare.sides import WORKLOAD, Point
+from halolife_bench.presentation import busy
 from halolife_bench.records import WELL_TIMED_SECONDS, AnyRun
 from halolife_bench.study import AnyStudy
 
@@ -34,6 +35,8 @@ def notes(matches: list[Match], chosen_by: str) -> Iterator[str]:
         marked = [m.name for m in measured if any(getattr(r, flag) for r in m.a.good + m.b.good)]
         if marked:
             yield f"{some(marked, len(matches))} {remark}"
+    if marked := [m.name for m in measured if busy.points(m.a.good) or busy.points(m.b.good)]:
+        yield f"{busy.BUSY} at {some(marked, len(matches))}"
 
 
 def _of_repeats(points: list[Times]) -> Iterator[str]:

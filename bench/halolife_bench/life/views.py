@@ -10,7 +10,7 @@ from typing import Any
 from halolife_bench import figures
 from halolife_bench.content import Plot, counted
 from halolife_bench.figures import Axes
-from halolife_bench.presentation import curves, names
+from halolife_bench.presentation import curves, names, trends
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import LifePoint, LifeResult
 from halolife_bench.study import LifeSweep
@@ -23,6 +23,7 @@ PARTS: list[tuple[str, str, Callable[[LifeResult], float]]] = [
 ]
 MOST_LABELS = 16
 ROOMY_BARS = 6
+TITLE_CHARACTERS = 52
 
 
 def rate(repeats: Sequence[LifeResult]) -> Sample:
@@ -55,7 +56,7 @@ def split(
 ) -> Plot:
     """Shows where the time went, with a bar for each of these points under its name."""
     caption = names.joined("A worker's time, as shares of the whole evolution", variant) + "."
-    return plot(sweep, names.slug(name, variant), caption, partial(_draw, xlabel), bars)
+    return plot(sweep, names.slug(name, variant), caption, partial(_draw, xlabel, variant), bars)
 
 
 def side_by_side(sweep: LifeSweep, bars: dict[LifePoint, str]) -> Plot:
@@ -79,7 +80,7 @@ def _parts(
 
 
 def _draw_variants(sweep: LifeSweep, bars: dict[LifePoint, str], axes: Axes) -> None:
-    oversubscribed, places = curves.oversubscribed(sweep), range(len(bars))
+    places = range(len(bars))
     times = curves.samples(sweep, bars, list(bars).index)
     medians = [time.median for time in times]
     for sizes, starts, look in _parts(sweep, bars, medians):
@@ -87,10 +88,12 @@ def _draw_variants(sweep: LifeSweep, bars: dict[LifePoint, str], axes: Axes) -> 
     lows, highs = [min(t.values) for t in times], [max(t.values) for t in times]
     axes.hlines(places, lows, highs, figures.INK, linewidth=1)
     equal_work = len({(point.rows * point.cols, point.generations) for point in bars}) == 1
-    for place, point, median, high in zip(places, bars, medians, highs, strict=True):
-        lines = [names.duration(median) + ", oversubscribed" * (point in oversubscribed)]
-        if equal_work and median < max(medians):
-            lines.append(f"{max(medians) / median:.2f} times as fast")
+    slowest = max(times, key=lambda time: time.median)
+    for place, time, high in zip(places, times, highs, strict=True):
+        lines = [names.duration(time.median) + ", oversubscribed" * time.oversubscribed]
+        if equal_work and time is not slowest:
+            factor = trends.factor(slowest, time, names.modelled(sweep))
+            lines.append(f"{factor:.2f} times as fast" if factor else "no clear difference")
         text = ("\n" if len(bars) <= ROOMY_BARS else ", ").join(lines)
         axes.annotate(text, (high, place), (5, 0), textcoords="offset points", va="center")
     labels = [textwrap.fill(names.short(label, 60), 24) for label in bars.values()]
@@ -102,7 +105,9 @@ def _draw_variants(sweep: LifeSweep, bars: dict[LifePoint, str], axes: Axes) -> 
     curves.time_ticks(axes.xaxis)
 
 
-def _draw(xlabel: str, sweep: LifeSweep, bars: dict[LifePoint, str], axes: Axes) -> None:
+def _draw(
+    xlabel: str, variant: str, sweep: LifeSweep, bars: dict[LifePoint, str], axes: Axes
+) -> None:
     oversubscribed, places = curves.oversubscribed(sweep), range(len(bars))
     for sizes, starts, look in _parts(sweep, bars, [1] * len(bars)):
         axes.bar(places, sizes, bottom=starts, **look)
@@ -113,4 +118,7 @@ def _draw(xlabel: str, sweep: LifeSweep, bars: dict[LifePoint, str], axes: Axes)
     figures.percent_scale(axes.yaxis)
     axes.grid(False, axis="x")
     title = f"{sweep.study.name.title()} study: computing and waiting{names.simulated(sweep)}"
+    which = names.joined(names.short(sweep.path.stem), names.short(variant, 80))
+    against = f"by {xlabel.splitlines()[0]}"
+    title += "\n" + textwrap.fill(names.joined(which, against), TITLE_CHARACTERS)
     axes.set(title=title, xlabel=xlabel, ylabel="share of the time", ylim=(0, 1.08))

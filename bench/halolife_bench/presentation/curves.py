@@ -117,9 +117,12 @@ def _spaced(values: Iterable[float], first: Iterable[float], gap: float = 0) -> 
     # Powers of two come first, then three times those, and so on.
     roundest = sorted(wanted, key=lambda value: math.frexp(value)[0].as_integer_ratio()[0])
     ticks: list[float] = []
-    for value in itertools.chain(wanted[-1:], wanted[:1], first, roundest):
-        if all(value != tick and abs(math.log(value / tick)) >= gap for tick in ticks):
+    tried: list[float] = []  # where 12 has no room, 11 would be taken for it
+    for value in dict.fromkeys(itertools.chain(wanted[-1:], wanted[:1], first, roundest)):
+        distances = {other: abs(math.log(value / other)) for other in tried}
+        if all(distances[other] >= (gap if other in ticks else gap / 2) for other in tried):
             ticks.append(value)
+        tried.append(value)
     return sorted(ticks)
 
 

@@ -13,6 +13,7 @@ from halolife_bench.study import AnySweep, Sweep
 
 PLATFORMS = {"ethernet": "Ethernet cluster", "fabric": "fast fabric"}
 UNKNOWN = "unknown"
+ASKED_THREADS = re.compile(r"(^|, )threads \d+(?=,|$)")  # a point may have had fewer
 
 
 def short(text: str, most: int = 32) -> str:
@@ -94,6 +95,19 @@ def variants_of(sweep: Sweep[P, R]) -> dict[P, str]:
     """Traced runs are left out, since their shorter length would count as a variant."""
     named = sweep.study.variants(run.point for run in sweep.runs if run.repeat)
     return {point: in_words(name) for point, name in named.items()}
+
+
+def as_run(sweep: Sweep[P, R], points: Iterable[P], always_layout: bool = True) -> dict[P, str]:
+    """One of each group of these points that ran alike, with a name that says what ran."""
+    named = variants_of(sweep)
+    groups = grouped(points, sweep.first_alike.__getitem__).values()
+    layouts = always_layout or any(ASKED_THREADS.search(name) for name in named.values())
+    found = {}
+    for group in groups:
+        variants = (ASKED_THREADS.sub("", named.get(p, "")).removeprefix(", ") for p in group)
+        either = " or ".join(dict.fromkeys(filter(None, variants)))
+        found[group[0]] = joined(sweep.study.label(group[0]) * layouts, either)
+    return found
 
 
 def in_words(settings: str) -> str:

@@ -9,7 +9,7 @@ from halolife_bench import records
 from halolife_bench.content import Section, Table, counted, grouped
 from halolife_bench.errors import KEPT_IN
 from halolife_bench.figures import number
-from halolife_bench.presentation import energy, names
+from halolife_bench.presentation import busy, energy, names
 from halolife_bench.records import P, R, Result
 from halolife_bench.study import AnySweep, Sweep
 
@@ -54,29 +54,38 @@ def setup(sweeps: Sequence[AnySweep]) -> list[Section]:
     return [Section("Machines and commands", introduction, tables=tables)] if tables else []
 
 
-def remarks(sweep: AnySweep) -> dict[Any, str]:
-    found, short = {}, names.too_short(sweep)
+def doubts(sweep: AnySweep) -> dict[Any, str]:
+    """For each point, why its time may mislead."""
+    found, short, taken = {}, names.too_short(sweep), busy.points(sweep.runs)
     for point, runs in grouped(sweep.runs, lambda run: run.point).items():
         applies = {
-            f"simulated, {names.timing(sweep)}": sweep.series.simulated,
             "oversubscribed": any(run.oversubscribed for run in runs),
             "too short to time well": point in short,
+            busy.BUSY: point in taken,
             OUTLASTS: any(run.result.outlasts_run for run in runs if run.result),
         }
         found[point] = ", ".join(remark for remark in applies if applies[remark])
     return found
 
 
+def remarks(sweep: AnySweep) -> dict[Any, str]:
+    simulated = f"simulated, {names.timing(sweep)}" * sweep.series.simulated
+    return {point: names.joined(simulated, doubt) for point, doubt in doubts(sweep).items()}
+
+
 def numbers(sweep: Sweep[P, R]) -> Table:
-    """A row for each good point."""
-    named, remarked = names.variants_of(sweep), remarks(sweep)
-    joules, caption = energy.columns(sweep.runs)
+    """A row for each good point, and one for all that ran alike."""
+    timed, remarked, first = sweep.timed(), remarks(sweep), sweep.first_alike
+    pooled = (
+        dataclasses.replace(run, point=first[run.point]) for run in sweep.runs if run.point in first
+    )
+    joules, caption = energy.columns(pooled)
     rows = [
-        {"Point": names.joined(sweep.study.label(point), named.get(point, ""))}
-        | sweep.study.cells(point, repeats)
+        {"Point": name}
+        | sweep.study.cells(point, timed[point])
         | joules.get(point, {})
         | {"Remarks": remarked[point]}
-        for point, repeats in sweep.timed().items()
+        for point, name in names.as_run(sweep, timed).items()
     ]
     header = list(rows[0]) if rows else []
     cells = [[*row.values()] for row in rows]

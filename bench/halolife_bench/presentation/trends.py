@@ -1,4 +1,4 @@
-"""Judges a claim that some figure rises or falls with the max delay."""
+"""Tells a change from noise: between two times, or in a figure as the max delay grows."""
 
 from collections.abc import Container
 
@@ -16,6 +16,15 @@ def _change(before: Sample, after: Sample) -> int:
         if min(high.values) > max(low.values) and high.median > CLEAR_CHANGE * low.median:
             return sign
     return 0
+
+
+def factor(before: Sample, after: Sample, exact: bool) -> float | None:
+    """How many times as fast `after` is, by their times. None if that lies within the noise."""
+    found = before.median / after.median
+    if exact:
+        return found if round(found, 2) != 1 else None
+    repeated = min(len(before.values), len(after.values)) >= FEWEST_REPEATS
+    return found if repeated and _change(before, after) else None
 
 
 def verdict(

@@ -23,7 +23,7 @@ from halolife_bench.report import (
     verdicts,
 )
 from halolife_bench.report.traces import ENDING, Trace
-from halolife_bench.scaling import efficiency, proposal
+from halolife_bench.scaling import diagnosis, efficiency, exports, factor_table, proposal
 from halolife_bench.scaling import sections as scaling
 from halolife_bench.scaling.efficiency import Curve
 from halolife_bench.scaling.study import AnyScaling, ScalingStudy
@@ -119,10 +119,13 @@ def _write(
     judged = judge(sweeps, scalings, traces)
     content = sections(sweeps, scalings, traces, not args.no_published)
     content += [*further, *tables.setup(_life_last(sweeps))]
-    proposal.save(root, scalings)
+    causes = [factor_table.export(curve) for curve in scalings if len(curve.points) > 1]
+    exports.save(root, [*map(proposal.export, scalings), *causes])
     path = page.write(root, judged, content, curves.KEY if sweeps else "")
     for verdict in judged:
         print(f"{verdict.outcome.value + ':':10} {verdict.claim}. {verdict.evidence}")
+    for curve in filter(Curve.beyond_baseline, scalings):
+        print(f"{'cause:':10} {curve.study.title}, {curve.name}. {diagnosis.sentence(curve)}")
     print(path)
     return 0
 

@@ -9,7 +9,7 @@ from halolife_bench.content import Section, Table, counted
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.figures import printable
 from halolife_bench.report.traces import ENDING
-from halolife_bench.scaling import proposal
+from halolife_bench.scaling import exports
 from halolife_bench.study import AnySweep
 from halolife_bench.user_table import headings, reader
 
@@ -53,7 +53,7 @@ def _candidates(root: Path) -> Iterator[Path]:
             path.name.lower().endswith(ENDING)
             or (path.name.startswith("profile") and (folder / "profile.json").exists())
             or (folder.name.startswith("screen-") and path.name in ("cores.csv", "rounds.csv"))
-            or (folder == root / proposal.DIRECTORY and path.with_suffix(".tex").exists())
+            or (folder == root / exports.DIRECTORY and path.with_suffix(".tex").exists())
         )
         if ours or not path.is_file():
             continue

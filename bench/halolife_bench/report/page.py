@@ -13,6 +13,7 @@ from halolife_bench.presentation import names
 
 PLOTS = "plots"
 LONG_CELL = 72
+GRADES = {"good": 95, "fair": 80, "poor": 60, "bad": 0}  # from so many per cent up
 NUMERIC = re.compile(r"-|unknown|[\d,.%]+( \(.*\)| (to|on|±) \S+| ms| generations| ticks| .B)?")
 
 
@@ -92,18 +93,24 @@ def _fill_figure(figure: Element, picture: Picture, description: str, directory:
 
 
 def _add_table(parent: Element, table: Table) -> None:
-    details = _add(parent, "details")
+    details = _add(parent, "details", kind="wide" * bool(table.graded))
     if not table.folded:
         details.set("open", "")
     _add(details, "summary", table.title)
+    if table.finding:
+        _add(details, "p", table.finding, kind="finding")
     if table.caption:
         _add(details, "p", table.caption, kind="key")
     element = _add(_add(details, "div"), "table")
     numeric = [all(map(NUMERIC.fullmatch, column)) for column in zip(*table.rows, strict=True)]
+    graded = [column for column, heading in enumerate(table.header) if heading in table.graded]
     if table.files:
         _add(details, "code", ", ".join(table.files))
     for tag, cells in [("th", table.header), *(("td", row) for row in table.rows)]:
         line = _add(element, "tr")
-        for cell, is_number in zip(cells, numeric, strict=False):
+        for column, (cell, is_number) in enumerate(zip(cells, numeric, strict=False)):
             kind = "number" if is_number else "long" * (len(cell) > LONG_CELL)
+            if tag == "td" and column in graded:
+                percent = float(cell.removesuffix("%"))
+                kind += next(f" {grade}" for grade, least in GRADES.items() if percent >= least)
             _add(line, tag, cell, kind=kind).tail = ""

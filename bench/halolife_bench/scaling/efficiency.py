@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from halolife_bench import values
 from halolife_bench.content import Outcome, Verdict, counted, grouped, listed
 from halolife_bench.errors import BenchError, notify
-from halolife_bench.presentation import curves, names
+from halolife_bench.presentation import busy, curves, names
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import ParallelPoint
 from halolife_bench.scaling.study import AnyScaling, ScalingStudy
 from halolife_bench.study import AnySweep
 
 GOOD_EFFICIENCY = 0.7
+UNFIT = "it takes a baseline and a larger point, neither too short nor oversubscribed"
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,18 @@ class Curve(Scaling):
         on = f" on {counted(min(nodes), 'node')}" if len(nodes) == 1 and workers > 1 else ""
         return counted(workers, self.unit) + on
 
+    def beyond_baseline(self) -> list[int]:
+        """The indices of the larger points that can be judged. There are none if it can't be."""
+        unfit = names.too_short(self.sweep) | curves.oversubscribed(self.sweep) | set(self.busy())
+        first = self.times.index(self.base)
+        fit = [index for index, point in enumerate(self.points) if point not in unfit]
+        return [index for index in fit if index > first] if first in fit else []
+
+    def busy(self) -> list[ParallelPoint]:
+        """The points from the baseline on at which other programs took the cores."""
+        found = busy.points(self.sweep.runs)
+        return [point for point in self.points if point in found and point.workers >= self.base.x]
+
 
 def curves_of(sweeps: Sequence[AnySweep], baseline: Baseline | None = None) -> list[Curve]:
     """Measured curves come first. A curve that lacks the baseline starts at its smallest point."""
@@ -168,25 +181,29 @@ def _on_offer(found: Sequence[Curve]) -> str:
 
 
 def verdict(study: AnyScaling, scalings: Sequence[Curve]) -> Verdict:
-    """Judges the points beyond each baseline that were timed well and not oversubscribed."""
+    """A point that can be judged may fail the claim. It holds only if no point was disturbed."""
     claim = f"{study.title} stays at least {GOOD_EFFICIENCY:.0%} efficient"
     good: list[str] = []
     poor: list[str] = []
-    for curve in scalings:
-        unfit = names.too_short(curve.sweep) | curves.oversubscribed(curve.sweep)
-        fit = {point.workers for point in curve.points if point not in unfit}
-        beyond = [s for s in curve.efficiencies() if s.x > curve.base.x and s.x in fit]
-        if curve.study.name != study.name or curve.base.x not in fit or not beyond:
-            continue
-        low = [sample for sample in beyond if round(sample.median, 3) < GOOD_EFFICIENCY]
-        shown = low[0] if low else beyond[-1]
-        evidence = (
-            f"{curve.name}: {shown.median:.1%} on {curve.size(shown.x)}, against "
-            f"{curve.size(curve.base.x)}"
-        )
-        (poor if low else good).append(evidence)
-    if not good and not poor:
-        evidence = "It takes a baseline and a larger point, neither too short nor oversubscribed."
+    disturbed: list[str] = []
+    for curve in (curve for curve in scalings if curve.study.name == study.name):
+        if (taken := curve.busy()) and len(curve.points) > 1:
+            share = busy.cpu_share(curve.sweep.timed()[taken[0]])
+            disturbed.append(
+                f"{curve.name}: a CPU share of {share:.0%} on {curve.size(taken[0].workers)}"
+            )
+        efficiencies = curve.efficiencies()
+        if beyond := [efficiencies[index] for index in curve.beyond_baseline()]:
+            low = [sample for sample in beyond if round(sample.median, 3) < GOOD_EFFICIENCY]
+            shown = low[0] if low else beyond[-1]
+            (poor if low else good).append(
+                f"{curve.name}: {shown.median:.1%} on {curve.size(shown.x)}, against "
+                f"{curve.size(curve.base.x)}"
+            )
+    if disturbed and not poor:
+        evidence = f"{names.capital(busy.BUSY)}. {names.capital(listed(disturbed))}."
         return Verdict(claim, Outcome.UNDECIDED, evidence)
+    if not good and not poor:
+        return Verdict(claim, Outcome.UNDECIDED, f"{names.capital(UNFIT)}.")
     outcome = Outcome.FAILS if poor else Outcome.HOLDS
     return Verdict(claim, outcome, f"{names.capital(listed(poor or good))}.")

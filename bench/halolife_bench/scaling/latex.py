@@ -36,7 +36,7 @@ def _character(character: str) -> str:
     return rf"\ifdefined\Umathchar {character}\else[U+{ord(character):04X}]\fi{{}}"
 
 
-def write(path: Path, table: Table) -> None:
+def write(path: Path, table: Table, name: str) -> None:
     header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in (table.header, *table.rows))
     title = escape(table.title)
     lines = [
@@ -44,7 +44,7 @@ def write(path: Path, table: Table) -> None:
         r"\begin{table}[htbp]",
         r"\centering\small",
         rf"\caption[{{{title}}}]{{{title}. {escape(table.caption)}}}",
-        rf"\label{{tab:{re.sub('[^A-Za-z0-9]', '-', path.stem)}}}",
+        rf"\label{{tab:{re.sub('[^A-Za-z0-9]', '-', name)}}}",
         r"\smallskip\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.2}",
         rf"\begin{{tabular}}{{{'r' * len(table.header)}}}",
         *(r"\hline", header, r"\hline", *rows, r"\hline"),

@@ -1,9 +1,12 @@
 """Drawing time, speed-up and efficiency against workers or nodes, beside the ideal."""
 
-from collections.abc import Callable
+import itertools
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from halolife_bench import figures
+from halolife_bench.content import grouped, spread
 from halolife_bench.figures import Axes
 from halolife_bench.presentation import curves
 from halolife_bench.presentation.curves import Sample
@@ -11,6 +14,10 @@ from halolife_bench.scaling.efficiency import Curve, Scaling
 from halolife_bench.scaling.study import AnyScaling
 
 View = Callable[[Scaling], list[Sample]]
+
+# The size of an end label, as shares of the axes.
+LABEL_GAP, LABEL_CHARACTER, LABEL_HEIGHT = 0.016, 0.02, 0.06
+MOST_LABELS = math.floor(1 / LABEL_HEIGHT)
 
 
 @dataclass(frozen=True)
@@ -100,7 +107,10 @@ def _draw(
         curves.guide(axes, sorted(guide), [guide[x] for x in sorted(guide)], "ideal")
     title = f"{chart.study.title}: {what}{' (simulated)' * simulated}"
     axes.set(title=title, xlabel=chart.axis)
-    curves.log_ticks(axes.xaxis, [x for xs in places for x in xs], [xs[-1] for xs in places])
+    # A tick stands where we ran, or where the published curve ends.
+    ran = [xs for xs, line in zip(places, chart.lines, strict=True) if line.look is not None]
+    ends = [xs[-1] for xs in places]
+    curves.log_ticks(axes.xaxis, [*itertools.chain(*ran), *ends], ends)
     if not chart.compact:
         _add_other_unit(chart, axes)
 
@@ -126,27 +136,36 @@ def _add_other_unit(chart: Chart, axes: Axes) -> None:
 
 def _label_ends(chart: Chart, axes: Axes, view: View, form: Callable[[float], str]) -> None:
     """Writes the value at each line's last point, if that had a core for every worker."""
-    left, right = axes.get_xlim()
-    axes.set_xlim(right=right * (right / left) ** 0.06)
-    axes.set_ylim(axes.get_ylim())  # fixes the limits, on which the heights below depend
-    to_share = axes.transData + axes.transAxes.inverted()
     ends = [(chart.placed(line.scaling, view(line.scaling))[-1], line.look) for line in chart.lines]
     farthest = max(end.x for end, _ in ends)
-    ceilings: dict[float, float] = {}  # keeps the values at one count of workers apart
-    for end, look in sorted(ends, key=lambda pair: -pair[0].median):
-        if end.oversubscribed:
-            continue
-        x, y = to_share.transform((end.x, end.median))
+    ends = [(end, look) for end, look in ends if not end.oversubscribed]
+    left, right = axes.get_xlim()
+    for end, _ in ends:
+        room = LABEL_GAP + LABEL_CHARACTER * len(form(end.median))
+        right = max(right, left * (end.x / left) ** (1 / (1 - room)))
+    axes.set(xlim=(left, right), ylim=axes.get_ylim())  # the places below depend on the limits
+    to_share = axes.transData + axes.transAxes.inverted()
+    for workers, column in grouped(ends, lambda pair: pair[0].x).items():
+        column = spread(sorted(column, key=lambda pair: -pair[0].median), MOST_LABELS)
+        x, wanted = to_share.transform([(workers, end.median) for end, _ in column]).T
         # Where other lines continue, the value is written below them.
-        y = min(y - (0.005 if end.x == farthest else 0.05), ceilings.get(end.x, 1))
-        ceilings[end.x] = y - 0.06
-        axes.text(
-            x + 0.016,
-            y,
-            form(end.median),
-            transform=axes.transAxes,
-            color=figures.GREY if look is None else curves.colour(look),
-            weight="bold",
-            va="center",
-            bbox={"color": "white", "pad": 0.5, "alpha": 0.8},
-        )
+        heights = _apart(wanted - (0.005 if workers == farthest else 0.05))
+        for (end, look), y in zip(column, heights, strict=True):
+            axes.text(
+                x[0] + LABEL_GAP,
+                y,
+                form(end.median),
+                transform=axes.transAxes,
+                color=figures.GREY if look is None else curves.colour(look),
+                weight="bold",
+                va="center",
+                bbox={"color": "white", "pad": 0.5, "alpha": 0.8},
+            )
+
+
+def _apart(wanted: Sequence[float]) -> list[float]:
+    """Moves these heights, which fall, so that their labels are apart and inside the axes."""
+    heights = [1 + LABEL_HEIGHT / 2]
+    for below, height in zip(reversed(range(len(wanted))), wanted, strict=True):
+        heights.append(max(min(height, heights[-1] - LABEL_HEIGHT), (below + 0.5) * LABEL_HEIGHT))
+    return heights[1:]

@@ -1,36 +1,17 @@
 """The scaling table of a proposal: for the page, and as CSV and LaTeX files."""
 
 import math
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
-from halolife_bench import records, spreadsheet
+from halolife_bench import records
 from halolife_bench.content import Table
-from halolife_bench.errors import BenchError
-from halolife_bench.figures import rounded
 from halolife_bench.presentation import names, tables
 from halolife_bench.presentation.curves import Sample
-from halolife_bench.scaling import latex
+from halolife_bench.scaling import exports
 from halolife_bench.scaling.efficiency import Curve
+from halolife_bench.scaling.exports import Export, Row
 from halolife_bench.values import show_size
 
-DIRECTORY = "tables"
 HEADER = ("Nodes", "Cores", "Time (s)", "Speed-up", "Efficiency", "Core-hours", "Peak memory")
-# How our own files begin. No other file is replaced.
-BEGINNINGS = {
-    ".csv": "nodes,cores,time_s,speed_up,efficiency,core_hours,peak_memory_bytes",
-    ".tex": latex.FIRST_LINE,
-}
-
-Row = dict[str, Any]  # by the columns of the CSV file
-
-
-class _Plain(float):
-    """A number that is written with six digits and no exponent."""
-
-    def __format__(self, _: str) -> str:
-        return rounded(float(self), 6)
 
 
 def _rows(curve: Curve) -> list[Row]:
@@ -92,6 +73,7 @@ def table(curve: Curve) -> Table:
     sharing = "Cores given as W on C were oversubscribed: W workers shared C cores."
     if curve.on_gpus:
         sharing = "GPUs given as W on G were oversubscribed: W ranks had G GPUs, or too few cores."
+    threads = max(point.threads for point in curve.points)
     caption = [
         work and f"{names.capital(work)}.",
         f"The baseline is {curve.size(curve.base.x)}.",
@@ -99,6 +81,7 @@ def table(curve: Curve) -> Table:
         curve.study.timed_part(curve.sweep) * bool(curve.sweep.series.launcher),
         f"{names.capital(curve.unit)}-hours are of these times.",
         "Memory is that of one rank." * (not curve.study.runs_command),
+        f"A rank has up to {threads:,} threads." * (threads > 1 and curve.points[0].tells_ranks),
         sharing * oversubscribed,
         names.provenance(curve.sweep),
     ]
@@ -109,23 +92,11 @@ def table(curve: Curve) -> Table:
     if curve.study.runs_command:  # it doesn't tell its memory, and a user's table may lack nodes
         kept = slice(0 if any(curve.nodes) and curve.unit != "node" else 1, len(HEADER) - 1)
         header, cells = header[kept], [row[kept] for row in cells]
-    return Table(title, header, cells, folded=False, caption=text, files=_files(curve))
+    return Table(title, header, cells, folded=False, caption=text, files=exports.files(curve.stem))
 
 
-def save(directory: Path, curves: Sequence[Curve]) -> None:
-    """Writes each curve's files, unless one would replace a file that isn't such a table."""
-    paths = {directory / name: curve for curve in curves for name in _files(curve)}
-    for path in paths:
-        if path.exists() and not path.read_bytes().startswith(BEGINNINGS[path.suffix].encode()):
-            raise BenchError(f"{path}: not as the report wrote it, so it stays: move it away")
-    for path, curve in paths.items():
-        path.parent.mkdir(exist_ok=True)
-        if path.suffix == ".csv":
-            rows = _rows(curve)
-            plain = ([_Plain(v) if type(v) is float else v for v in row.values()] for row in rows)
-            spreadsheet.write(path, list(rows[0]), plain)
-        else:
-            latex.write(path, table(curve))
+def export(curve: Curve) -> Export:
+    return Export(table(curve), _rows(curve))
 
 
 def _workers(row: Row, time: Sample) -> str:
@@ -139,10 +110,6 @@ def _workers(row: Row, time: Sample) -> str:
 
 def _size(size: object) -> str:
     return show_size(size) if isinstance(size, int) else names.UNKNOWN
-
-
-def _files(curve: Curve) -> list[str]:
-    return [f"{DIRECTORY}/{curve.stem}{suffix}" for suffix in BEGINNINGS]
 
 
 def _digits(value: float) -> str:

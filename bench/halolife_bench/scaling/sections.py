@@ -10,7 +10,7 @@ from halolife_bench.figures import Axes
 from halolife_bench.presentation import curves, names, tables
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import LifePoint
-from halolife_bench.scaling import plots, proposal
+from halolife_bench.scaling import factor_table, plots, proposal
 from halolife_bench.scaling.efficiency import Curve, Scaling
 from halolife_bench.scaling.life import LifeScaling
 from halolife_bench.scaling.plots import Chart, Line
@@ -84,13 +84,15 @@ def _section(ours: Sequence[Curve], charts: Sequence[Chart]) -> Section:
     for sweep in sweeps:
         if workers := _common_workers(sweep, ours):
             mine = [curve for curve in ours if curve.sweep is sweep]
-            bars = {p: c.variant for c in mine for p in c.points if p.workers == workers}
+            points = [p for curve in mine for p in curve.points if p.workers == workers]
+            bars = names.as_run(sweep, points, always_layout=False)
             drawn += mine[0].study.variant_plots(sweep, bars)
     for chart in charts:
         for curve in chart.ours:
             bars = {p: f"{p.asked_nodes if chart.by_nodes else p.workers}" for p in curve.points}
             drawn += curve.study.curve_plots(curve.sweep, bars, chart.axis, curve.variant)
-    numbers = [*map(proposal.table, ours), *map(tables.numbers, sweeps)]
+    causes = [factor_table.export(curve).table for curve in ours if len(curve.points) > 1]
+    numbers = [*causes, *map(proposal.table, ours), *map(tables.numbers, sweeps)]
     return Section(study.title, study.introduction, drawn, numbers)
 
 

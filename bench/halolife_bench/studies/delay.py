@@ -27,7 +27,7 @@ from halolife_bench.life.options import (
     START,
 )
 from halolife_bench.life.study import LifeStudy
-from halolife_bench.presentation import curves, names, trends
+from halolife_bench.presentation import busy, curves, names, trends
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import LifePoint
 from halolife_bench.settings import Settings
@@ -121,7 +121,7 @@ class Delay(LifeStudy):
                     if names.modelled(sweep):
                         exact.add(name)
         claim = "With a noisy worker, a larger max delay shortens Life's run"
-        return [trends.verdict(claim, lines, -1, "s", exact)]
+        return [busy.unless_busy(trends.verdict(claim, lines, -1, "s", exact), sweeps)]
 
 
 def max_delay(point: LifePoint) -> int:
@@ -162,7 +162,7 @@ def _draw(sweep: LifeSweep, points: list[LifePoint], axes: Axes) -> None:
         curve = _times(sweep, line)
         curves.draw(axes, curve, label, index)
         if _is_disturbed(line[0]) and len(curve) > 1:
-            _mark_gain(axes, curve, lockstep, curves.colour(index))
+            _mark_gain(axes, curve, lockstep, curves.colour(index), names.modelled(sweep))
     axes.set(title=f"Time against max delay{names.simulated(sweep)}", xlabel=AXIS)
     curves.log_ticks(axes.xaxis, map(max_delay, points))
     axes.xaxis.set_major_formatter(lambda x, _: f"{x:,.0f}" + "\nlockstep" * bool(x == lockstep))
@@ -170,17 +170,17 @@ def _draw(sweep: LifeSweep, points: list[LifePoint], axes: Axes) -> None:
     curves.time_ticks(axes.yaxis)
 
 
-def _mark_gain(axes: Axes, curve: list[Sample], lockstep: int, ink: str) -> None:
+def _mark_gain(axes: Axes, curve: list[Sample], lockstep: int, ink: str, exact: bool) -> None:
     """Draws an arrow from the time at the smallest max delay down to that at the largest."""
     first, last = curve[0], curve[-1]
-    gain = first.median / last.median
+    gain = trends.factor(first, last, exact)
     against = "lockstep" if first.x == lockstep else f"max delay {first.x:,}"
     axes.plot([first.x, last.x], [first.median] * 2, color=ink, linestyle="dotted", linewidth=1)
-    if gain > VISIBLE_GAIN:
+    if gain and gain > VISIBLE_GAIN:
         arrow = {"arrowstyle": "-|>", "color": ink, "shrinkA": 0, "shrinkB": 4, "linewidth": 1.2}
         axes.annotate("", (last.x, last.median), (last.x, first.median), arrowprops=arrow)
     axes.annotate(
-        f"{gain:.2f} times as fast as {against}",
+        f"{gain:.2f} times as fast as {against}" if gain else f"no clear gain over {against}",
         (last.x, max(max(sample.values) for sample in curve)),
         (0, 4),
         textcoords="offset points",

@@ -18,7 +18,7 @@ from halolife_bench.errors import BenchError
 from halolife_bench.figures import Axes, number
 from halolife_bench.launch import smpi
 from halolife_bench.launch.request import Request
-from halolife_bench.presentation import curves, names, tables, trends
+from halolife_bench.presentation import busy, curves, names, tables, trends
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import Point, Result, Run
 from halolife_bench.settings import Settings
@@ -69,6 +69,7 @@ class SyncResult(Result):
     lag_stddev_us: float
     lag_max_us: float
     violations: int
+    cpu_share: float | None = None
 
     @property
     def seconds(self) -> float:
@@ -222,11 +223,14 @@ class Sync(HalolifeStudy[SyncPoint, SyncResult]):
         runs = grouped((run for sweep in sweeps for run in sweep.runs), lambda r: r.point.varied)
         steps, grid = runs.get("step", []), runs.get("max_delay", [])
         larger = "A larger max delay gives a"
+        timed = [
+            trends.verdict(f"{larger} larger spread", _trends(sweeps, SPREAD), +1, "ms"),
+            trends.verdict(f"{larger} shorter run", _trends(sweeps, ELAPSED), -1, "s"),
+        ]
         return [
             self._bound_holds("at every step size", steps, "step size", STEP),
             self._bound_holds("as assets are added", grid, "asset count", ASSETS),
-            trends.verdict(f"{larger} larger spread", _trends(sweeps, SPREAD), +1, "ms"),
-            trends.verdict(f"{larger} shorter run", _trends(sweeps, ELAPSED), -1, "s"),
+            *(busy.unless_busy(trend, sweeps) for trend in timed),
         ]
 
     def breaches(self, runs: Iterable[SyncRun]) -> list[str]:

@@ -147,9 +147,17 @@ def _once(store: Store, task: Task, words: list[str], nodes: int | None) -> Read
                 raise program.CommandError(f"exit {done.code}: {program.cause(slurms)}{kept}")
             raise RunError(f"exit {done.code}: {store.study.cause(done)}{kept}")
         try:
-            return store.study.read(settings, task.point, done, nodes)
+            reading = store.study.read(settings, task.point, done, nodes)
         except program.CommandError as error:
             raise RunError(f"{error}{kept}") from None
+    # Only where the ranks are our own descendants can their CPU time be told from other programs'.
+    descendants = settings.launcher == "local" and not settings.mpirun and words[0] != "srun"
+    if reading.result.cpu_share is not None or not descendants:
+        return reading
+    cpus = len(os.sched_getaffinity(0))
+    share = (cpus - done.taken_cpus) / min(task.point.workers, cpus)
+    share = round(min(max(share, 0.0), 1.0), 3)
+    return replace(reading, result=replace(reading.result, cpu_share=share))
 
 
 def failed(

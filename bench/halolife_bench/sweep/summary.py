@@ -6,6 +6,7 @@ import statistics
 from halolife_bench import catalog, records, storage
 from halolife_bench.content import grouped
 from halolife_bench.errors import notify
+from halolife_bench.presentation import busy
 from halolife_bench.presentation.energy import figure, footnote
 from halolife_bench.records import DEVICE_KERNEL, WELL_TIMED_SECONDS, AnyRun, Board, Point
 from halolife_bench.settings import Settings
@@ -82,6 +83,8 @@ def _figures(study: AnyStudy, runs: list[AnyRun]) -> str:
     words += [study.figure(results), figure(runs)]
     if any(run.oversubscribed for run in runs):
         words.append("oversubscribed")
+    if busy.points(runs):
+        words.append(busy.BUSY)
     if len(results) < len(runs):
         words.append(f"{len(runs) - len(results)} failed")
     return "  ".join(filter(None, words))
