@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Plants each cause of lost efficiency in real runs on two cores, and prints POP's factors.
+# Usage: tools/plant_causes.sh DIR. It needs root, for a network namespace, and a CPU with AVX2.
+set -euo pipefail
+dev=$(cd "$(dirname "$0")/.." && pwd)/dev
+out=$(realpath "$1")
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+study=(bench sweep strong --out "$out" --workers '1,2' --repeats 7 --balance 'off,on' --cols 8192)
+usual=(--rows 4096 --generations 4000 --halo-depth 8)
+
+# A halolife whose ranks take the slower, portable kernel where the condition holds.
+slow_where() {
+    mkdir -p "$out/programs"
+    cat >"$out/programs/$1" <<END
+#!/usr/bin/env bash
+[[ \$1 == run ]] && (($2)) && set -- "\$@" --kernel portable
+exec '${dev%/*}/build/release/halolife' "\$@"
+END
+    chmod +x "$out/programs/$1"
+    "$dev" "${study[@]}" "${usual[@]}" --label "$1" --halolife "$out/programs/$1"
+}
+
+"$dev" "${study[@]}" "${usual[@]}" --label nothing
+slow_where slow-rank 'OMPI_COMM_WORLD_RANK == 1'
+slow_where slower-cores 'OMPI_COMM_WORLD_SIZE == 2'
+"$dev" "${study[@]}" --label deep-halos --rows 512 --generations 32000 --halo-depth 128
+OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo unshare --net sh -ec '
+    ip link set lo up mtu 9000
+    tc qdisc add dev lo root tbf rate 100mbit burst 20k latency 100ms
+    exec "$@"' sh "$dev" "${study[@]}" "${usual[@]}" --label slow-network
+"$dev" bench report "$out"
+tail -n 1 "$out"/tables/factors/*.csv
