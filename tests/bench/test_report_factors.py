@@ -12,6 +12,7 @@ from halolife_bench.content import Outcome
 from halolife_bench.report import command
 from halolife_bench.scaling import diagnosis, efficiency, exports, factor_table, factors
 from harness import beside_a_busy_loop, execute
+from report_plots import drawn, plots
 from simulating import STEP, simulate
 from sweeping import NO_SLURM, PACKAGE, column, rows
 
@@ -124,6 +125,13 @@ def test_the_table_and_its_files(tmp_path):
     saved = rows(tmp_path / "tables/factors/strong_local.csv")[1]
     assert (saved["core_speed"], saved["product"], saved["efficiency"]) == ("0.8", "0.4", "0.4")
     assert r"4 & 100.0\% & 50.0\%" in (tmp_path / "tables/factors/strong_local.tex").read_text()
+
+
+def test_work_done_twice_has_its_own_part_of_a_split_plot():
+    axes = drawn(plots([measured({1: 8, 4: 4}, useful_work={4: 0.5})])["strong-local-split"])
+    heights = {bars.get_label(): bars[1].get_height() for bars in axes.containers}
+    assert heights["computing: halos and margins"] == pytest.approx(0.35)
+    assert sum(heights.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize(

@@ -15,15 +15,26 @@ from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import LifePoint, LifeResult
 from halolife_bench.study import LifeSweep
 
+SURPLUS = "computing: halos and margins"
 PARTS: list[tuple[str, str, Callable[[LifeResult], float]]] = [
-    ("computing: interior", "#0072b2", lambda result: result.interior_s),
-    ("computing: edges", "#7fc1e8", lambda result: result.edges_s),
+    ("computing: interior", "#0072b2", lambda result: result.interior_s * _useful(result)),
+    ("computing: edges", "#7fc1e8", lambda result: result.edges_s * _useful(result)),
+    (
+        SURPLUS,
+        "#cc79a7",
+        lambda result: (result.interior_s + result.edges_s) * (1 - _useful(result)),
+    ),
     ("waiting: halos", "#d55e00", lambda result: result.halo_wait_s),
     ("waiting: clock", "#f0b860", lambda result: result.clock_wait_s),
 ]
 MOST_LABELS = 16
 ROOMY_BARS = 6
 TITLE_CHARACTERS = 52
+
+
+def _useful(result: LifeResult) -> float:
+    """An older table doesn't tell it."""
+    return result.useful_work or 1
 
 
 def rate(repeats: Sequence[LifeResult]) -> Sample:
@@ -74,6 +85,8 @@ def _parts(
     looks = [*((label, colour) for label, colour, _ in PARTS), ("the rest", "#d4d4d4")]
     starts = [0.0] * len(bars)
     for (label, colour), part in zip(looks, zip(*bars, strict=True), strict=True):
+        if label == SURPLUS and not any(part):
+            continue
         sizes = list(map(operator.mul, part, wholes))
         yield sizes, starts, {"color": colour, "label": label}
         starts = list(map(operator.add, starts, sizes))
@@ -119,6 +132,6 @@ def _draw(
     axes.grid(False, axis="x")
     title = f"{sweep.study.name.title()} study: computing and waiting{names.simulated(sweep)}"
     which = names.joined(names.short(sweep.path.stem), names.short(variant, 80))
-    against = f"by {xlabel.splitlines()[0]}"
+    against = f"by {xlabel.partition('(')[0].strip()}"
     title += "\n" + textwrap.fill(names.joined(which, against), TITLE_CHARACTERS)
     axes.set(title=title, xlabel=xlabel, ylabel="share of the time", ylim=(0, 1.08))

@@ -11,6 +11,7 @@ from halolife_bench.scaling.efficiency import UNFIT, Curve
 
 NO_LOSS = 0.98  # an efficiency that needs no explanation
 SLOW_WORKER = 0.85  # of the median worker's speed
+THIN = 0.15  # a strip whose edges take this share of its computing
 GROWING = 1.5  # a serial fraction that has grown by this factor is overhead
 
 
@@ -55,6 +56,10 @@ def _by_serial_fraction(curve: Curve, beyond: list[int]) -> str:
     )
 
 
+def _rows(point: LifePoint) -> str:
+    return counted(max(point.rows // point.workers, 1), "row")
+
+
 def _slow_rank(run: LifeResult) -> str:
     if not run.slowest_speed or run.slowest_speed >= SLOW_WORKER:
         return ""
@@ -88,9 +93,8 @@ def _communication(point: LifePoint, run: LifeResult) -> str:
 def _useful_work(point: LifePoint, run: LifeResult) -> str:
     if (run.computed_share or 1) < 1:
         return "more was computed twice or less was skipped, so try a smaller --halo-depth"
-    rows = counted(max(point.rows // point.workers, 1), "row")
     return (
-        f"a worker with {rows} also computes halos of depth {run.halo_depth}, "
+        f"a worker with {_rows(point)} also computes halos of depth {run.halo_depth}, "
         "so try a smaller --halo-depth or a larger board"
     )
 
@@ -98,9 +102,13 @@ def _useful_work(point: LifePoint, run: LifeResult) -> str:
 def _core_speed(point: LifePoint, run: LifeResult) -> str:
     if slow := _slow_rank(run):
         return f"{slow}, so look for slow cores with halolife-bench screen"
+    if run.edges_s > THIN * (run.interior_s + run.edges_s):
+        return (
+            f"a worker with {_rows(point)} spends much of its time on edges, so try a larger board"
+        )
     return (
-        "the workers computed more slowly, as when they share memory, caches or power or have "
-        "few rows, so try fewer on each node or a larger board"
+        "the workers computed more slowly, as when they share memory, caches or power, "
+        "so try fewer on each node, or look with halolife-bench profile"
     )
 
 

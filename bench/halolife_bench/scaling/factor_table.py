@@ -15,8 +15,11 @@ def export(curve: Curve) -> Export:
     rows = _rows(curve)
     shown = [name for name in (*Factors._fields, "efficiency") if rows[0][name] is not None]
     graded = {names.capital(diagnosis.heading(curve, name)): name for name in shown}
+    shared = any(time.oversubscribed for time in curve.times)
     columns = {
-        f"{names.capital(curve.unit)}s": [f"{row['workers']:,}" for row in rows],
+        "Workers" if shared else f"{names.capital(curve.unit)}s": [
+            f"{row['workers']:,}" for row in rows
+        ],
         "Ranks x threads": [f"{point.ranks:,} x {point.threads:,}" for point in curve.points],
         **{heading: [f"{row[name]:.1%}" for row in rows] for heading, name in graded.items()},
         "Serial fraction": [_percent(row["serial_fraction"]) for row in rows],
