@@ -72,6 +72,7 @@ summary('halolife cosim', has_cosim ? 'built' : 'left out: it needs libzip and e
 
 # Each sets NAME_sources.
 subdir('src/base')
+subdir('src/timeline')
 subdir('src/sync')
 subdir('src/life')
 subdir('src/life/backends/opencl')
@@ -85,8 +86,8 @@ subdir('src/fmi')
 subdir('src/cosim')
 subdir('src/cli')
 
-engine = static_library('engine', base_sources, sync_sources, life_sources, tiled_sources,
-                        opencl_sources, ensemble_sources, include_directories: includes,
+engine = static_library('engine', base_sources, timeline_sources, sync_sources, life_sources,
+                        tiled_sources, opencl_sources, ensemble_sources, include_directories: includes,
                         dependencies: [engine_deps, likwid], pic: true)
 engine_dep = declare_dependency(link_with: engine, include_directories: includes,
                                 dependencies: [engine_deps, likwid])

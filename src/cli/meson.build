@@ -8,6 +8,8 @@ cli_sources = files(
   'run/start.c', 'run/summary.c', 'run/workers.c',
 
   'sync/command.c', 'sync/options.c', 'sync/work.c',
+
+  'timeline/events.c', 'timeline/timeline.c',
 )
 
 cosim_command = files('cosim/command.c', 'cosim/describe.c', 'cosim/describe_json.c',

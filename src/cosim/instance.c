@@ -19,7 +19,7 @@ static bool enqueue(cosim_instance *self, int64_t next_time)
 {
     sample_queue *queue = self->queue;
     if (!clock_await(self->shared->clock, self->index, &queue->released,
-                     queue->next_row / queue->period - queue->slots + 1, false))
+                     queue->next_row / queue->period - queue->slots + 1, false, LANE_WRITER_WAIT))
         return false;
     memcpy(queue_slot(queue, queue->next_row), queue->bundle->bytes, queue->bundle->size);
     queue->next_row = divide_up(next_time, queue->every) * queue->every;

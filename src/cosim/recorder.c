@@ -126,6 +126,7 @@ bool recorder_write(cosim_recorder *recorder, int64_t time, halolife_error *erro
     const int64_t first = recorder->rows;
     const int64_t rows = min64(time / recorder->every + 1 - first, recorder->block_rows);
     if (rows <= 0) return true;
+    lane_add_until_now(recorder->lane, LANE_IDLE);
     pack(recorder, rows);
     gather(recorder, rows);
     recorder->rows += rows;
@@ -141,5 +142,7 @@ bool recorder_write(cosim_recorder *recorder, int64_t time, halolife_error *erro
                          error))
             return false;
     }
-    return csv_flush(recorder->csv, error);
+    const bool ok = csv_flush(recorder->csv, error);
+    lane_add_until_now(recorder->lane, LANE_WRITING);
+    return ok;
 }

@@ -7,7 +7,8 @@
 
 typedef struct {
     const cosim_instances *local;
-    csv_file *csv; // for the caller to set on rank 0, before the first row
+    csv_file *csv;       // for the caller to set on rank 0, before the first row
+    timeline_lane *lane; // likewise, or NULL
     int64_t every;
     int64_t rows, block_rows; // written so far, and the most in one block
 

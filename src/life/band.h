@@ -9,7 +9,8 @@
 typedef struct {
     strip_halos halos;
     life_strip *strip;
-    uint8_t *plain; // room for a plain row, in whole words
+    uint8_t *plain;      // room for a plain row, in whole words
+    timeline_lane *lane; // or NULL
     board_seconds seconds;
     step_work work;         // of all its steps
     thread_times times;     // of its thread, in those
@@ -30,6 +31,7 @@ struct halolife_board {
     band_worker *workers;
     spin_ban *spin_ban;
     sync_clock *clock;
+    lane_set lanes;
     int64_t generation;
     int64_t step; // the halo depth, or the thinnest strip's rows while those are fewer
     double compile_seconds, evolve_seconds;

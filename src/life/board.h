@@ -52,6 +52,9 @@ row_range board_live_rows(const life_board *board, int strip);
 
 sync_clock *board_clock(const life_board *board); // of which the strips are the assets
 
+// From now on, board_advance records what each of this rank's workers does in one of these.
+void board_set_lanes(life_board *board, lane_set lanes);
+
 // Rows of this rank's band, row_bytes apart. Calls for different strips' rows may run at once.
 void board_set_rows(life_board *board, int64_t first, int64_t count, const uint8_t *rows);
 void board_get_rows(const life_board *board, int64_t first, int64_t count, uint8_t *rows);

@@ -19,6 +19,12 @@ sync_clock *board_clock(const life_board *board)
     return board->clock;
 }
 
+void board_set_lanes(life_board *board, lane_set lanes)
+{
+    board->lanes = lanes;
+    for (int i = 0; i < board->worker_count; i++) board->workers[i].lane = lanes_at(lanes, i);
+}
+
 void board_set_generation(life_board *board, int64_t generation)
 {
     board->generation = generation;

@@ -10,13 +10,21 @@
 #include <omp.h>
 #include <sched.h>
 
-// Adds the time of a statement to one of the worker's sums and to one of likwid's regions.
+static const lane_state state_of[] = {[MARKER_INTERIOR] = LANE_COMPUTING,
+                                      [MARKER_EDGES] = LANE_COMPUTING,
+                                      [MARKER_HALO_WAIT] = LANE_HALO_WAIT,
+                                      [MARKER_CLOCK_WAIT] = LANE_CLOCK_WAIT};
+
+// Adds the time of a statement to one of the sums of `worker`, to its lane, and to one of likwid's
+// regions.
 #define TIMED(region, seconds, statement)                                                          \
     do {                                                                                           \
         marker_start(region);                                                                      \
         double started = wall_now();                                                               \
         statement;                                                                                 \
-        (seconds) += wall_now() - started;                                                         \
+        const double ended = wall_now();                                                           \
+        (seconds) += ended - started;                                                              \
+        lane_add(worker->lane, state_of[region], ended);                                           \
         marker_stop(region);                                                                       \
     } while (0)
 
@@ -77,14 +85,16 @@ static void poll_halos(void *worker)
 }
 
 // Interrupts the interior. Our own edges must have left too, or a neighbour would wait for our
-// work.
+// work. The time until TIMED has `started` is the interior's.
 static const strip_edge *const *await_halos(void *context)
 {
     band_worker *worker = context;
     strip_halos *halos = &worker->halos;
     double waited = 0;
     marker_stop(MARKER_INTERIOR);
-    TIMED(MARKER_HALO_WAIT, waited, (halo_receive(halos), halo_flush(halos)));
+    TIMED(
+        MARKER_HALO_WAIT, waited,
+        (lane_add(worker->lane, LANE_COMPUTING, started), halo_receive(halos), halo_flush(halos)));
     marker_start(MARKER_INTERIOR);
     worker->seconds.halo_wait += waited;
     worker->seconds.interior -= waited;
@@ -107,6 +117,7 @@ static void advance_strip(const life_board *board, int index, const board_epoch 
                        .await_halos = await_halos,
                        .context = worker};
 
+    lane_add_until_now(worker->lane, LANE_OTHER);
     for (int64_t done = 0; done < epoch->generations; done += step.generations) {
         begin_step(&step, epoch, done, board->step);
         step.from = board->generation + done;
@@ -188,5 +199,7 @@ bool epoch_run(life_board *board, const board_epoch *epoch, double *ended, halol
     for (int i = 0; i < counts; i++)
         epoch->populations[i] =
             plan_population(board->plan, first + i * epoch->count_every, epoch->populations[i]);
-    return epoch_check(board, error);
+    const bool ok = epoch_check(board, error);
+    lanes_add_until_now(board->lanes, LANE_EPOCH_WAIT);
+    return ok;
 }

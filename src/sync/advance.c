@@ -38,6 +38,7 @@ static void advance(sync_clock *clock)
 typedef struct {
     sync_event *event;
     int64_t count;
+    lane_state state;
     bool by_transport;
 } wait_goal;
 
@@ -62,13 +63,12 @@ static bool try_to_proceed(sync_clock *clock, const wait_goal *goal)
 // A short wait is cheaper awake: the thread spins, and yields the CPU to the other assets. Each
 // poll that times out doubles the number of later waits that go straight to sleep. So slow assets
 // cost no CPU, and few time slices are lost to other programs.
-static bool poll_briefly(sync_clock *clock, clock_asset *self, const wait_goal *goal)
+static bool poll_briefly(sync_clock *clock, clock_asset *self, const wait_goal *goal, double now)
 {
     if (self->sleeps_due > 0) {
         self->sleeps_due--;
         return false;
     }
-    double now = wall_now();
     const double due = now + poll_seconds + turn_seconds * clock->config.assets;
     bool passed = false, late = false;
     while (!passed && !late) {
@@ -104,10 +104,9 @@ void clock_note_work(sync_clock *clock, int asset, bool working)
     set_runnable_since(&clock->assets[asset], working ? wall_now() : INFINITY);
 }
 
-static void await(sync_clock *clock, int asset, const wait_goal *goal)
+static void sleep_until(sync_clock *clock, int asset, const wait_goal *goal)
 {
     clock_asset *self = &clock->assets[asset];
-    if (try_to_proceed(clock, goal) || poll_briefly(clock, self, goal)) return;
     const bool other_event = goal->event != &clock->ticks;
     if (other_event) atomic_store(&clock->awaited[asset], goal->event);
     set_runnable_since(self, INFINITY);
@@ -119,16 +118,31 @@ static void await(sync_clock *clock, int asset, const wait_goal *goal)
     if (other_event) atomic_store(&clock->awaited[asset], NULL);
 }
 
-bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_transport)
+static void await(sync_clock *clock, int asset, const wait_goal *goal)
 {
-    if (event_count(event) < count) await(clock, asset, &(wait_goal){event, count, by_transport});
+    if (try_to_proceed(clock, goal)) return;
+    timeline_lane *lane = lanes_at(clock->lanes, asset);
+    const double began = wall_now();
+    lane_add(lane, LANE_COMPUTING, began);
+    if (!poll_briefly(clock, &clock->assets[asset], goal, began)) sleep_until(clock, asset, goal);
+    lane_add_until_now(lane, goal->state);
+}
+
+bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_transport,
+                 lane_state state)
+{
+    if (event_count(event) < count)
+        await(clock, asset, &(wait_goal){event, count, state, by_transport});
     return event_count(event) >= count;
 }
 
 // Each deadline counts from the start of the run, so lateness doesn't add up.
-static void await_wall_clock(sync_clock *clock, clock_asset *self, int64_t tick)
+static void await_wall_clock(sync_clock *clock, int asset, int64_t tick)
 {
     if (clock_paced_tick(clock) >= tick) return;
+    clock_asset *self = &clock->assets[asset];
+    timeline_lane *lane = lanes_at(clock->lanes, asset);
+    lane_add_until_now(lane, LANE_COMPUTING);
     int64_t ahead = clock->origin + tick * clock->config.core_step - clock->paced_from;
     double due = clock->paced_at + (double)ahead / clock->config.pace;
     set_runnable_since(self, INFINITY);
@@ -137,6 +151,7 @@ static void await_wall_clock(sync_clock *clock, clock_asset *self, int64_t tick)
         if (!stopped(clock)) event_sleep(&clock->stopped, 1, ticket, due);
     }
     set_runnable_since(self, wall_now());
+    lane_add_until_now(lane, LANE_CLOCK_WAIT);
     clock_raise(clock, atomic_load(&clock->known_minimum));
 }
 
@@ -148,10 +163,11 @@ static int64_t tick_covering(const sync_clock *clock, int64_t time)
 bool clock_wait(sync_clock *clock, int asset, int64_t time)
 {
     clock_asset *self = &clock->assets[asset];
-    if (clock->config.pace > 0) await_wall_clock(clock, self, tick_covering(clock, time));
+    if (clock->config.pace > 0) await_wall_clock(clock, asset, tick_covering(clock, time));
     int64_t needed = clock->config.classic ? self->time + 1 : time;
     if (needed > clock_core(clock))
-        await(clock, asset, &(wait_goal){&clock->ticks, tick_covering(clock, needed)});
+        await(clock, asset,
+              &(wait_goal){&clock->ticks, tick_covering(clock, needed), LANE_CLOCK_WAIT});
     return !stopped(clock);
 }
 

@@ -47,6 +47,16 @@ void clock_set_transport(sync_clock *clock, sync_transport *transport)
     clock->transport = transport;
 }
 
+void clock_set_lanes(sync_clock *clock, lane_set lanes)
+{
+    clock->lanes = lanes;
+}
+
+timeline_lane *clock_lane(const sync_clock *clock, int asset)
+{
+    return lanes_at(clock->lanes, asset);
+}
+
 void clock_set_stall_handler(sync_clock *clock, clock_stall_handler *on_stall, void *context)
 {
     clock->on_stall = on_stall;

@@ -5,6 +5,7 @@
 
 #include "base/mpi/ranks.h"
 #include "sync/event.h"
+#include "timeline/lane.h"
 
 #include <halolife/sync.h>
 
@@ -43,6 +44,11 @@ void clock_set_transport(sync_clock *clock, struct sync_transport *transport);
 bool clock_check_trace(const sync_clock *clock, const char *directory, halolife_error *error);
 bool clock_trace(sync_clock *clock, const char *directory, halolife_error *error);
 
+// Call it between runs. Each asset's waits then go into the lane with its index, and the time
+// before a wait counts as computing. The lanes must last as long as an asset can be running.
+void clock_set_lanes(sync_clock *clock, lane_set lanes);
+timeline_lane *clock_lane(const sync_clock *clock, int asset); // or NULL
+
 // Collective, with no asset running. Puts every asset at `start`. Traces go on where they were.
 void clock_begin(sync_clock *clock, int64_t start);
 
@@ -59,8 +65,9 @@ bool clock_wait(sync_clock *clock, int asset, int64_t time);
 
 // Blocks until the event reaches `count`, or returns false if the run is stopped. The wait isn't a
 // stall. `by_transport` says that the transport raises the event. clock_stop may wake the event, so
-// it must outlive all such calls.
-bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_transport);
+// it must outlive all such calls. `state` is for the timeline.
+bool clock_await(sync_clock *clock, int asset, sync_event *event, int64_t count, bool by_transport,
+                 lane_state state);
 
 // The asset has reached `time`.
 void clock_publish(sync_clock *clock, int asset, int64_t time);

@@ -47,6 +47,7 @@ struct sync_clock {
     memory_pool pool; // holds this struct too
     clock_asset *assets;
     sync_trace *trace;
+    lane_set lanes;
     sync_transport *transport;
     clock_stall_handler *on_stall; // or NULL
     void *stall_context;

@@ -240,6 +240,11 @@ void halolife_sync_stop(halolife_sync *sync)
     clock_stop(sync->shared.clock);
 }
 
+bool sync_has_stalled(const halolife_sync *sync)
+{
+    return sync->state == STALLED;
+}
+
 bool sync_is_over(halolife_sync *sync, double timeout)
 {
     const int64_t run = event_count(&sync->runs);

@@ -18,5 +18,8 @@ bool sync_wire(halolife_sync *sync, int64_t horizon, halolife_error *error);
 bool sync_begin_task(halolife_sync *sync, void (*task)(void *context), halolife_error *error);
 bool sync_end_task(halolife_sync *sync, halolife_error *error);
 
+// The same on all ranks. The threads of the assets may then still be running.
+bool sync_has_stalled(const halolife_sync *sync);
+
 // Whether the run or task has ended. Waits up to `timeout` seconds for that.
 bool sync_is_over(halolife_sync *sync, double timeout);

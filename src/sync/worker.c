@@ -1,8 +1,12 @@
 #include "sync/worker.h"
 
+#include "base/integer.h"
 #include "base/os/cpus.h"
 
 #include <string.h>
+
+enum { MOST_STEPS_IN_SPAN = 1024 };
+static const double shortest_span_seconds = 10e-6;
 
 static void fail(sync_worker *worker, const char *when, const char *cause)
 {
@@ -15,9 +19,23 @@ static void fail(sync_worker *worker, const char *when, const char *cause)
     clock_stop(shared->clock);
 }
 
+// In a timeline, each step is a span. But reading the time would slow very short steps down, so
+// several of those share one.
+static void end_span(sync_worker *worker)
+{
+    const double now = wall_now();
+    const bool is_short = now - worker->span_began < shortest_span_seconds;
+    worker->steps_left = worker->steps_in_span =
+        (int)(is_short ? min64(2 * worker->steps_in_span + 1, MOST_STEPS_IN_SPAN)
+                       : worker->steps_in_span / 2);
+    worker->span_began = now;
+    lane_add(worker->lane, LANE_COMPUTING, now);
+}
+
 static void publish_step(sync_worker *worker)
 {
     if (!worker->target) return;
+    if (worker->lane && worker->steps_left-- == 0) end_span(worker);
     if (worker->shared->ports) ports_write(worker->shared->ports, worker->index);
     clock_publish(worker->shared->clock, worker->index, worker->target);
     worker->target = 0;
@@ -35,6 +53,7 @@ bool worker_advance(sync_worker *worker, int64_t *time)
         *time = worker->target = next;
         return true;
     }
+    lane_add_until_now(worker->lane, LANE_COMPUTING);
     atomic_store(&worker->in_run, false);
     clock_leave(clock, worker->index);
     return false;
@@ -53,6 +72,7 @@ void worker_finish(sync_worker *worker, const char *failure)
     // The ports of a failed asset stay open, so that no reader goes on with its last sample. The
     // stop ends the reader's wait.
     if (!failure && worker->shared->ports) ports_close(worker->shared->ports, worker->index);
+    lane_add_until_now(worker->lane, LANE_COMPUTING);
     worker->finished = true;
     clock_retire(worker->shared->clock, worker->index);
 }
@@ -60,6 +80,8 @@ void worker_finish(sync_worker *worker, const char *failure)
 static void run(sync_worker *worker)
 {
     halolife_error error = {HALOLIFE_OK};
+    worker->lane = clock_lane(worker->shared->clock, worker->index);
+    lane_add_until_now(worker->lane, LANE_IDLE);
     for (int64_t time; worker_advance(worker, &time);) {
         halolife_sync_outcome outcome = worker->asset.on_step(worker->asset.context, time, &error);
         if (outcome == HALOLIFE_SYNC_CONTINUE) continue;

@@ -43,6 +43,11 @@ typedef struct {
     _Atomic bool in_run;
     int64_t target; // of the step under way, or 0
     bool finished;
+
+    // For the worker's own thread, during a run.
+    timeline_lane *lane; // or NULL
+    int steps_in_span, steps_left;
+    double span_began;
 } sync_worker;
 
 // Starts its thread, if it has callbacks.

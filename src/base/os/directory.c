@@ -71,3 +71,12 @@ void directory_remove(const char *directory)
     nftw(directory, make_accessible, OPEN_DIRECTORIES, WALK);
     nftw(directory, remove_entry, OPEN_DIRECTORIES, WALK | FTW_DEPTH);
 }
+
+bool directory_will_hold(const char *directory, const char *path)
+{
+    if (!directory || access(directory, F_OK) == 0) return false;
+    size_t length = strlen(directory);
+    while (length > 0 && directory[length - 1] == '/') length--;
+    return strncmp(path, directory, length) == 0 && strrchr(path, '/') == path + length &&
+           path[length + 1];
+}

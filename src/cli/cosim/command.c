@@ -49,7 +49,7 @@ static bool prepare(cosim_run *run, halolife_error *error)
     settings.listener = print_log;
     settings.placement = placement_survey(job->node);
     return instances_create(&run->local, job->comm, &run->system, settings, error) &&
-           cosim_files_check(options, &run->local, error) &&
+           cosim_files_check(job, options, &run->local, error) &&
            (!options->request.has_output ||
             error_agree(job->comm, recorder_create(&run->recorder, &run->local, error), error));
 }
@@ -87,13 +87,16 @@ static bool open_files(cosim_run *run, halolife_error *error)
                     (!signal || error_failed(error, "stopped by %s before the first step",
                                              signals_name(signal)));
     return error_agree(run->job->comm, ok, error) &&
-           cosim_files_open(&run->files, &run->options, &run->local, run->guard.results, error);
+           cosim_files_open(&run->files, run->job, &run->options, &run->local, run->guard.results,
+                            error);
 }
 
 static bool step_fmus(cosim_run *run, halolife_error *error)
 {
     const cosim_options *options = &run->options;
     if (run->files.has_csv) run->recorder.csv = &run->files.csv;
+    run->recorder.lane = lanes_at(run->files.timeline.set, run->local.count);
+    run->files.has_run = true;
     run->progress = progress_begin(run->job);
     const bool ok = master_run(&run->local, options->request.has_output ? &run->recorder : NULL,
                                on_poll, run, &run->outcome, error);
@@ -115,7 +118,7 @@ static bool simulate(cosim_run *run, halolife_error *error)
     signals_arrange(true);
     ok = ok && open_files(run, error) && step_fmus(run, error);
     guard_return(&run->guard, &(halolife_error){HALOLIFE_OK}); // if it fails, lock files stay
-    ok = cosim_files_close(&run->files, run->job->comm, ok, error);
+    ok = cosim_files_close(&run->files, &run->local, ok, error);
     if (ok && !signals_pending()) signals_let_through();
     return initialise_end(&run->local, ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;
 }
@@ -146,6 +149,7 @@ static int command(const cli_job *job, int argc, char **argv, halolife_error *er
     run.guard = guard_begin(run.options.instances.in_process);
     ok = ok && simulate(&run, error) && summarise(&run, error);
     if (instances_destroy(&run.local)) {
+        timeline_free(&run.files.timeline);
         system_free(&run.system);
         scenario_free(&run.scenario);
         cosim_options_free(&run.options);

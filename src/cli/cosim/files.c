@@ -9,21 +9,18 @@
 #include "sync/trace.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-static bool check_purposes(const cosim_options *options, const cosim_system *system,
-                           halolife_error *error)
+static bool check_purpose(const cosim_options *options, const cosim_system *system,
+                          named_file output, halolife_error *error)
 {
-    const named_file output = {"--output", options->output};
     const named_file others[] = {
         {system->scenario->single_fmu ? "an FMU" : "the scenario", options->request.path},
         {"standard output", "/dev/stdout"},
         {"standard error", "/dev/stderr"},
         {"--trace", options->trace}};
-    bool ok =
-        !lock_covers(LOCK_TRACE, options->trace, output.path) ||
-        error_invalid(error, "--trace and --output both name %s; give each its own", output.path);
+    bool ok = !lock_covers(LOCK_TRACE, options->trace, output.path) ||
+              error_invalid(error, "--trace and %s both name %s; give each its own", output.option,
+                            output.path);
     for (size_t i = 0; ok && i < sizeof others / sizeof *others; i++)
         ok = identity_check_distinct(others[i], output, error);
     for (int i = 0; ok && i < system->fmu_count; i++)
@@ -33,19 +30,21 @@ static bool check_purposes(const cosim_options *options, const cosim_system *sys
     return ok;
 }
 
-static bool is_in_new_directory(const char *path, const char *directory)
+static bool check_purposes(const cosim_options *options, const cosim_system *system,
+                           halolife_error *error)
 {
-    if (!directory || access(directory, F_OK) == 0) return false;
-    size_t length = strlen(directory);
-    while (length > 0 && directory[length - 1] == '/') length--;
-    return strncmp(path, directory, length) == 0 && strrchr(path, '/') == path + length &&
-           path[length + 1];
+    const named_file output = {"--output", options->output};
+    const named_file timeline = {"--timeline", options->timeline};
+    return check_purpose(options, system, output, error) &&
+           check_purpose(options, system, timeline, error) &&
+           identity_check_distinct(output, timeline, error);
 }
 
 static lock_set list_locks(const cosim_options *options)
 {
     lock_set locks = {slurm_lock_timeout(), print_own_message};
     locks_add(&locks, LOCK_FILE, options->output);
+    locks_add(&locks, LOCK_FILE, options->timeline);
     locks_add(&locks, LOCK_TRACE, options->trace);
     return locks;
 }
@@ -59,17 +58,18 @@ static bool check_locks(const cosim_options *options, MPI_Comm comm, halolife_er
     return ok;
 }
 
-bool cosim_files_check(const cosim_options *options, const cosim_instances *local,
-                       halolife_error *error)
+bool cosim_files_check(const cli_job *job, const cosim_options *options,
+                       const cosim_instances *local, halolife_error *error)
 {
     const char *trace = options->trace;
     const bool root = local->rank == 0;
     if (!error_agree(local->comm, !root || check_purposes(options, local->system, error), error) ||
         (trace && !clock_check_trace(local->shared.clock, trace, error)) ||
-        !check_locks(options, local->comm, error))
+        !check_locks(options, local->comm, error) ||
+        !timeline_check(job, options->timeline, trace, BY_TRYING, error))
         return false;
     return error_agree(local->comm,
-                       !root || !options->output || is_in_new_directory(options->output, trace) ||
+                       !root || !options->output || directory_will_hold(trace, options->output) ||
                            replace_check(MPI_COMM_SELF, options->output, BY_TRYING, error),
                        error);
 }
@@ -101,12 +101,27 @@ static bool write_legend(const cosim_options *options, const cosim_instances *lo
     return ok;
 }
 
-bool cosim_files_open(cosim_files *files, const cosim_options *options,
+// The assets' lanes come first. The main thread of rank 0 has one more, if it writes rows.
+static bool begin_timeline(job_timeline *timeline, const cli_job *job, const cosim_options *options,
+                           const cosim_instances *local, halolife_error *error)
+{
+    const bool writes = job->rank == 0 && options->request.has_output;
+    if (!timeline_begin(timeline, job, options->timeline, local->count + writes, error))
+        return false;
+    for (int i = 0; i < timeline->set.count; i++)
+        lane_name(&timeline->set.lanes[i], "%s",
+                  i < local->count ? local->instances[i].asset->name : "CSV writer");
+    clock_set_lanes(local->shared.clock, timeline->set);
+    return true;
+}
+
+bool cosim_files_open(cosim_files *files, const cli_job *job, const cosim_options *options,
                       const cosim_instances *local, int results, halolife_error *error)
 {
     const char *trace = options->trace, *output = options->output;
     files->locks = list_locks(options);
-    if (!locks_take_with_directories(local->comm, &files->locks, error) ||
+    if (!begin_timeline(&files->timeline, job, options, local, error) ||
+        !locks_take_with_directories(local->comm, &files->locks, error) ||
         (trace && !clock_trace(local->shared.clock, trace, error)))
         return false;
     bool ok = true;
@@ -117,11 +132,14 @@ bool cosim_files_open(cosim_files *files, const cosim_options *options,
     return error_agree(local->comm, ok, error);
 }
 
-bool cosim_files_close(cosim_files *files, MPI_Comm comm, bool ok, halolife_error *error)
+bool cosim_files_close(cosim_files *files, const cosim_instances *local, bool ok,
+                       halolife_error *error)
 {
-    halolife_error cause;
-    const bool closed =
-        error_agree(comm, !files->has_csv || csv_close(&files->csv, &cause), &cause);
+    halolife_error cause, later;
+    bool closed =
+        error_agree(local->comm, !files->has_csv || csv_close(&files->csv, &cause), &cause);
+    if (files->has_run && !sync_has_stalled(local->sync))
+        closed = timeline_write(&files->timeline, "cosim", closed ? &cause : &later) && closed;
     locks_release(&files->locks);
     if (ok && !closed) *error = cause;
     return ok && closed;

@@ -1,6 +1,7 @@
 #include "cli/cosim/options.h"
 
 #include "base/mpi/agree.h"
+#include "cli/timeline/timeline.h"
 #include "sync/config.h"
 
 #include <stdlib.h>
@@ -72,6 +73,7 @@ static const cli_option table[] = {
     {"--stall-timeout", "T", "Fail if an FMU holds up the run this long (default: 60s)",
      OPTION_SECONDS(instances.stall_timeout)},
     {"--trace", "DIR", "Write each asset's clock to DIR/asset-<i>-measure.csv", OPTION_PATH(trace)},
+    {"--timeline", "FILE.json", TIMELINE_HELP, OPTION_PATH(timeline)},
     {"--fmu-log", NULL, "Ask the FMUs for their debug messages too",
      OPTION_FLAG(instances.logging)},
     {"--json", NULL, "Print one JSON object instead of the summary", OPTION_FLAG(json)},
@@ -137,6 +139,7 @@ bool cosim_options_parse(const cli_job *job, int argc, char **argv, cosim_option
         {"--step", agree_time(request->step)},
         {"--max-delay", agree_time(options->instances.max_delay)},
         {"--trace", agree_text(options->trace)},
+        {"--timeline", agree_text(options->timeline)},
         {"--json", agree_flag(options->json)},
     };
     return agree_on(job->comm, settings, sizeof settings / sizeof *settings, error);

@@ -7,7 +7,7 @@
 typedef struct {
     scenario_request request;
     instances_settings instances;
-    const char *output, *trace; // `output` is also NULL for standard output
+    const char *output, *trace, *timeline; // `output` is also NULL for standard output
     bool json;
 } cosim_options;
 

@@ -66,6 +66,7 @@ bool run_options_agree(MPI_Comm comm, const run_options *options, halolife_error
         {"--frames-every", agree_integer(options->frames_every)},
         {"--region", agree_text(options->region.width ? region_text(options->region).text : NULL)},
         {"--trace", agree_text(options->trace)},
+        {"--timeline", agree_text(options->timeline)},
         {"--json", agree_flag(options->json)},
         {"--checkpoint", agree_text(options->checkpoint)},
         {"--checkpoint-every", interval_of(options)},

@@ -72,10 +72,28 @@ static bool dry_run(life_run *run, halolife_error *error)
     return run_dry_print(run, error);
 }
 
+static bool begin_timeline(life_run *run, halolife_error *error)
+{
+    job_timeline *timeline = &run->timeline;
+    if (!timeline_begin(timeline, run->job, run->options.timeline, run->plan->spec.strips, error))
+        return false;
+    const int first = run->plan->partition.first_strip[run->job->rank];
+    for (int i = 0; i < timeline->set.count; i++)
+        lane_name(&timeline->set.lanes[i], "worker %d", first + i);
+    board_set_lanes(run->board, timeline->set);
+    return true;
+}
+
+static bool write_timeline(life_run *run, halolife_error *error)
+{
+    return timeline_write(&run->timeline, "run", error);
+}
+
 static bool carry_out(life_run *run, halolife_error *error)
 {
     const run_options *options = &run->options;
-    if (!run_files_check(run, error) || !run_start(run, error) || !run_records_open(run, error))
+    if (!run_files_check(run, error) || !run_start(run, error) || !begin_timeline(run, error) ||
+        !run_records_open(run, error))
         return false;
     run->seconds.setup = wall_now() - run->job->started - run->seconds.output;
     announce(run);
@@ -87,6 +105,7 @@ static bool carry_out(life_run *run, halolife_error *error)
     // Whatever else has failed, the outputs can still save the result.
     if (!run->failed && run_is_finished(run))
         ok = run_files_write(run, run_files_write_outputs, ok ? error : &later) && ok;
+    if (options->timeline) ok = run_files_write(run, write_timeline, ok ? error : &later) && ok;
     if (!ok) return false;
     if (run->stop_signal)
         print_message(run->job,
@@ -120,6 +139,7 @@ static int evolve(const cli_job *job, int argc, char **argv, halolife_error *err
     run_files_release(&run);
     period_destroy(run.search);
     board_destroy(run.board);
+    timeline_free(&run.timeline);
     plan_free(run.plan);
     free(run.pins);
     if (!ok) return error->status;

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_WRITTEN = RUN_MAX_OUTPUTS + 4 };
+enum { MOST_WRITTEN = RUN_MAX_OUTPUTS + 5 };
 
 // The code of the libraries counts in each rank's peak, but a node holds it once.
 static const double SHARED_CODE_BYTES = 12e6;
@@ -37,7 +37,8 @@ static int list_written(const run_options *options, written_file files[MOST_WRIT
     const written_file others[] = {{"checkpoint", options->checkpoint},
                                    {"stats", options->stats},
                                    {"frames", options->frames},
-                                   {"trace", options->trace}};
+                                   {"trace", options->trace},
+                                   {"timeline", options->timeline}};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         if (others[i].path) files[count++] = others[i];
     return count;

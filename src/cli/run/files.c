@@ -43,10 +43,11 @@ static bool check_purposes(const run_options *options, halolife_error *error)
                                   {"--checkpoint", options->checkpoint},
                                   {"the checkpoint's latest stats", rescue_path(options, rescue)},
                                   {"--stats", options->stats},
+                                  {"--timeline", options->timeline},
                                   {"--frames", options->frames},
                                   {"--trace", options->trace}};
     const size_t count = sizeof written / sizeof *written;
-    const size_t streams = 2, files = 5; // streams can be shared, and so can directories
+    const size_t streams = 2, files = 6; // streams can be shared, and so can directories
     bool ok = true;
     for (size_t i = streams; i < count; i++) {
         ok = ok && identity_check_distinct(input, written[i], error);
@@ -78,6 +79,7 @@ static bool lock_files(life_run *run, halolife_error *error)
     *locks = (lock_set){slurm_lock_timeout(), print_own_message};
     locks_add(locks, LOCK_FILE, options->checkpoint);
     locks_add(locks, LOCK_FILE, options->stats);
+    locks_add(locks, LOCK_FILE, options->timeline);
     locks_add(locks, LOCK_FILE, rescue_path(options, rescue));
     for (int i = 0; i < options->output_count; i++)
         locks_add(locks, LOCK_FILE, options->outputs[i]);
@@ -99,7 +101,8 @@ bool run_files_check(life_run *run, halolife_error *error)
         return false;
     for (int i = 0; i < options->output_count; i++)
         if (!output_check(comm, options->outputs[i], means, error)) return false;
-    return !options->checkpoint || replace_check(comm, options->checkpoint, means, error);
+    return timeline_check(run->job, options->timeline, options->trace, means, error) &&
+           (!options->checkpoint || replace_check(comm, options->checkpoint, means, error));
 }
 
 void run_files_release(life_run *run)
@@ -110,9 +113,11 @@ void run_files_release(life_run *run)
 bool run_files_write(life_run *run, run_writer *writer, halolife_error *error)
 {
     double began = wall_now();
+    lanes_add_until_now(run->timeline.set, LANE_OTHER);
     marker_start(MARKER_IO);
     bool ok = writer(run, error);
     marker_stop(MARKER_IO);
+    lanes_add_until_now(run->timeline.set, LANE_WRITING);
     run->seconds.output += wall_now() - began;
     return ok;
 }

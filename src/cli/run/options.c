@@ -1,5 +1,6 @@
 #include "cli/run/options.h"
 
+#include "cli/timeline/timeline.h"
 #include "io/output.h"
 
 #include <ctype.h>
@@ -127,6 +128,7 @@ static const cli_option table[] = {
      "0,0 is the board's middle. Snapshots and checkpoints stay whole",
      .read = read_region},
     {"--trace", "DIR", "Each strip's clock, as CSV", OPTION_PATH(trace)},
+    {"--timeline", "FILE.json", TIMELINE_HELP, OPTION_PATH(timeline)},
     {"--json", NULL, "One JSON object instead of the summary", OPTION_FLAG(json)},
 
     {.help = "Long runs:"},

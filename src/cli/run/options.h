@@ -18,7 +18,7 @@ typedef struct {
 
     int64_t threads, halo_depth, max_delay;
     int64_t device; // DEVICE_IN_TURN
-    const char *kernel, *trace;
+    const char *kernel, *trace, *timeline;
     bool balance, skip; // true
     bool verify, stop_when_settled;
 

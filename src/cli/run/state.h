@@ -8,6 +8,7 @@
 #include "base/mpi/placement.h"
 #include "base/os/directory.h"
 #include "cli/run/options.h"
+#include "cli/timeline/timeline.h"
 #include "files/lock.h"
 #include "io/stats.h"
 #include "io/view.h"
@@ -57,6 +58,7 @@ typedef struct {
 
     int64_t origin_population; // counted only for the stats
     run_records records;
+    job_timeline timeline;
     lock_set locks;
 
     struct {

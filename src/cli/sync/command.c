@@ -5,6 +5,8 @@
 #include "cli/slurm.h"
 #include "cli/sync/options.h"
 #include "cli/team.h"
+#include "cli/timeline/timeline.h"
+#include "files/identity.h"
 #include "files/lock.h"
 #include "sync/config.h"
 #include "sync/sync.h"
@@ -92,15 +94,49 @@ static halolife_sync *create(const cli_job *job, const sync_options *options, wo
     return NULL;
 }
 
-// The trace starts separately from the sync, so that its directory is locked after all checks have
-// passed and before any file changes.
-static bool start_trace(const cli_job *job, halolife_sync *sync, const char *directory,
-                        lock_set *locks, halolife_error *error)
+static bool check_purposes(const sync_options *options, halolife_error *error)
 {
-    locks_add(locks, LOCK_TRACE, directory);
-    return !directory || (clock_check_trace(sync_own_clock(sync), directory, error) &&
-                          locks_take_with_directories(job->comm, locks, error) &&
-                          clock_trace(sync_own_clock(sync), directory, error));
+    const named_file timeline = {"--timeline", options->timeline};
+    const char *trace = options->config.trace;
+    if (lock_covers(LOCK_TRACE, trace, timeline.path))
+        return error_invalid(error, "--trace and --timeline both name %s; give each its own",
+                             timeline.path);
+    const named_file others[] = {
+        {"standard output", "/dev/stdout"}, {"standard error", "/dev/stderr"}, {"--trace", trace}};
+    bool ok = true;
+    for (size_t i = 0; ok && i < sizeof others / sizeof *others; i++)
+        ok = identity_check_distinct(others[i], timeline, error);
+    return ok;
+}
+
+// The trace starts separately from the sync, so that the files are locked after all checks have
+// passed and before any of them changes.
+static bool open_files(const cli_job *job, halolife_sync *sync, const sync_options *options,
+                       lock_set *locks, halolife_error *error)
+{
+    const char *trace = options->config.trace;
+    if (!trace && !options->timeline) return true;
+    locks_add(locks, LOCK_FILE, options->timeline);
+    locks_add(locks, LOCK_TRACE, trace);
+    return error_agree(job->comm, job->rank != 0 || check_purposes(options, error), error) &&
+           timeline_check(job, options->timeline, trace, BY_TRYING, error) &&
+           (!trace || clock_check_trace(sync_own_clock(sync), trace, error)) &&
+           locks_take_with_directories(job->comm, locks, error) &&
+           (!trace || clock_trace(sync_own_clock(sync), trace, error));
+}
+
+static bool run(const cli_job *job, halolife_sync *sync, const sync_options *options,
+                job_timeline *timeline, halolife_error *error)
+{
+    const clock_config *clock = clock_settings(sync_own_clock(sync));
+    if (!timeline_begin(timeline, job, options->timeline, clock->assets, error)) return false;
+    for (int i = 0; i < timeline->set.count; i++)
+        lane_name(&timeline->set.lanes[i], "asset %d", clock->first_asset + i);
+    clock_set_lanes(sync_own_clock(sync), timeline->set);
+    if (!halolife_sync_start(sync, options->duration, error)) return false;
+    const bool ok = halolife_sync_wait(sync, error);
+    return !sync_has_stalled(sync) &&
+           timeline_write(timeline, "sync", ok ? error : &(halolife_error){HALOLIFE_OK}) && ok;
 }
 
 // Collective. True if some asset of the job lacks a CPU of its own.
@@ -131,16 +167,19 @@ static int measure(const cli_job *job, int argc, char **argv, halolife_error *er
     bool ok = error_agree(job->comm, works || error_no_memory(error), error);
     halolife_sync *sync = ok ? create(job, &options, works, count, error) : NULL;
     lock_set locks = {slurm_lock_timeout(), print_own_message};
-    ok = sync && start_trace(job, sync, options.config.trace, &locks, error);
+    ok = sync && open_files(job, sync, &options, &locks, error);
     bool oversubscribed = ok && survey(job, &options, count);
-    ok =
-        ok && halolife_sync_start(sync, options.duration, error) && halolife_sync_wait(sync, error);
+    job_timeline timeline = {0};
+    ok = ok && run(job, sync, &options, &timeline, error);
     if (ok && options.json)
         print_json(job, describe(job, &options, halolife_sync_measure(sync), oversubscribed));
     else if (ok && job->rank == 0)
         summarise(job, &options, halolife_sync_measure(sync), oversubscribed);
     locks_release(&locks);
-    if (halolife_sync_destroy(sync)) free(works);
+    if (halolife_sync_destroy(sync)) {
+        free(works);
+        timeline_free(&timeline);
+    }
     // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a stalled step may still read its work
     return ok ? HALOLIFE_OK : (int)error->status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/mpi/agree.h"
+#include "cli/timeline/timeline.h"
 #include "sync/config.h"
 
 #include <inttypes.h>
@@ -56,6 +57,7 @@ static const cli_option table[] = {
      OPTION_SECONDS(config.stall_timeout)},
     {"--trace", "DIR", "Write each asset's clock to DIR/asset-<i>-measure.csv",
      OPTION_PATH(config.trace)},
+    {"--timeline", "FILE.json", TIMELINE_HELP, OPTION_PATH(timeline)},
     {"--json", NULL, "Print one JSON object instead of the summary", OPTION_FLAG(json)},
     {0},
 };
@@ -120,6 +122,7 @@ static bool agree(MPI_Comm comm, const sync_options *options, halolife_error *er
         {"--realtime", config->realtime > 0 ? agree_real(config->realtime) : agree_text(NULL)},
         {"--stall-timeout", agree_real(config->stall_timeout)},
         {"--trace", agree_text(config->trace)},
+        {"--timeline", agree_text(options->timeline)},
         {"--duration", agree_text(duration_us(options->duration).text)},
         {"--json", agree_flag(options->json)},
     };

@@ -9,6 +9,7 @@ enum { SYNC_MAX_LIST = 1024 };
 typedef struct {
     halolife_sync_config config; // its core step is never 0
     const char *advance;         // "look-ahead" or "classic"
+    const char *timeline;
     int64_t assets, duration;
     int64_t ring; // the delay of the ring's connections, or -1 for no ring
     int64_t steps[SYNC_MAX_LIST];

@@ -177,8 +177,10 @@ static void rebalance(life_board *board, int64_t generations, int64_t later)
         balance->idle--;
     } else if (wanted) {
         const double began = wall_now();
+        lanes_add_until_now(board->lanes, LANE_OTHER);
         const bool moved = follow_proposal(board);
         ranks_barrier(board->comm); // so that the next interval doesn't begin with this wait
+        lanes_add_until_now(board->lanes, LANE_MOVING);
         balance->moving_seconds = moved ? wall_now() - began : 0;
         balance->idle = balance->refusals =
             moved ? 0 : (int)min64(2 * balance->refusals + 1, MOST_INTERVALS_IDLE);

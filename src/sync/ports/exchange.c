@@ -20,7 +20,8 @@ bool ports_read(sync_ports *ports, int asset, int64_t time)
         sample_ring *ring = input->ring;
         const int64_t sample = max64(time - input->delay, 0) / ring->step;
         if (sample >= input->known && !input->closed) {
-            if (!clock_await(ports->clock, asset, &ring->added, sample + 1, input->remote))
+            if (!clock_await(ports->clock, asset, &ring->added, sample + 1, input->remote,
+                             LANE_INPUT_WAIT))
                 return false;
             input->known = ring_count(ring, &input->closed);
             assert(input->known - sample <= ring->slots);

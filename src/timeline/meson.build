@@ -1,0 +1,1 @@
+timeline_sources = files('lane.c')
