@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { MOST_STEPS_IN_SPAN = 1024 };
-static const double shortest_span_seconds = 10e-6;
+static const double shortest_span_seconds = 50e-6;
 
 static void fail(sync_worker *worker, const char *when, const char *cause)
 {

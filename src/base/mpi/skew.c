@@ -6,39 +6,42 @@
 #include "base/os/wall.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 enum { LEAST_TRIPS = 3, MOST_TRIPS = 20, SKEW_TAG = 1000 };
 
 // The last message to a rank has the result.
 typedef struct {
-    double seconds, error, is_last;
+    wall_skew result;
+    int64_t is_last;
 } question;
 
+// If the trips can't tell the two clocks apart, they are taken to be one.
 static void ask(MPI_Comm comm, int rank, wall_skew own)
 {
-    question best = {.error = INFINITY};
+    wall_skew best = {.error = INFINITY};
     bool same_clock = false;
     for (int trip = 1; trip <= MOST_TRIPS && !same_clock; trip++) {
         double answer;
         const double sent = wall_now();
-        ranks_send(comm, &best, sizeof best, rank, SKEW_TAG);
+        ranks_send(comm, &(question){0}, sizeof(question), rank, SKEW_TAG);
         ranks_receive(comm, &answer, sizeof answer, rank, SKEW_TAG);
         const double half = (wall_now() - sent) / 2;
-        if (half < best.error) best = (question){sent + half - answer, half};
+        if (half < best.error) best = (wall_skew){answer, sent + half - answer, half};
         same_clock = trip >= LEAST_TRIPS && fabs(best.seconds) <= best.error;
     }
-    if (same_clock) best = (question){0, fabs(best.seconds) + best.error};
-    const question result = {own.seconds + best.seconds, own.error + best.error, true};
-    ranks_send(comm, &result, sizeof result, rank, SKEW_TAG);
+    if (same_clock) best = (wall_skew){best.at, 0, fabs(best.seconds) + best.error};
+    const question last = {{best.at, own.seconds + best.seconds, own.error + best.error}, true};
+    ranks_send(comm, &last, sizeof last, rank, SKEW_TAG);
 }
 
 static wall_skew answer_rank_0(MPI_Comm comm)
 {
     for (question asked;;) {
         ranks_receive(comm, &asked, sizeof asked, 0, SKEW_TAG);
+        if (asked.is_last) return asked.result;
         const double now = wall_now();
-        if (asked.is_last) return (wall_skew){now, asked.seconds, asked.error};
         ranks_send(comm, &now, sizeof now, 0, SKEW_TAG);
     }
 }

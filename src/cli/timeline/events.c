@@ -56,13 +56,16 @@ static json_t *microseconds(double seconds)
     return json_real(round(seconds * 1e9) / 1e3);
 }
 
+// Perfetto ignores the sort index, and goes by the count of slices and then by name. So the ranks'
+// numbers are padded.
 static bool put_process(text_funnel *out, const rank_events *events, int thread)
 {
     const int rank = events->job->rank;
     host_name host;
     ranks_name_host(host);
     char name[sizeof host + 32];
-    snprintf(name, sizeof name, "rank %d on %s", rank, host);
+    const int digits = snprintf(NULL, 0, "%d", events->job->ranks - 1);
+    snprintf(name, sizeof name, "rank %0*d on %s", digits, rank, host);
     json_t *about = json_pack(
         "{so so so sf so}", "name", print_name_as_json(name), "host", print_name_as_json(host),
         "clock_offset_us", microseconds(0 - events->first.seconds), "clock_drift",
