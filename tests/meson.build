@@ -36,6 +36,7 @@ unit_tests = {
   'life/backends/tiled/test_tiles.c': ['life/backends/adaptive/random_choice.c'],
   'solo/test_solo.c': solo_sources,
   'sync/test_sync.c': [],
+  'timeline/test_lane.c': [],
 }
 if has_cosim
   unit_tests += {'fmi/test_units.c': units_sources, 'cosim/test_table.c': table_sources}
