@@ -16,6 +16,7 @@ from halolife_bench.settings import Build, Settings
 
 # Traces are kept with the results, and are only for looking at, so they are few and short.
 TRACED_STEPS = 300
+TIMELINE = "timeline.json"  # in the directory of a trace
 
 
 class Option(NamedTuple):

@@ -19,6 +19,10 @@ class HalolifeStudy(Study[P, R]):
     def arguments(self, settings: Settings, point: P, repeat: int) -> dict[str, object]:
         """The options for halolife. Those that are None or empty are left out."""
 
+    def traced_arguments(self, settings: Settings, point: P, trace: Path) -> dict[str, object]:
+        """The further options of a traced run, which keeps its files in that directory."""
+        return {"trace": trace}
+
     @abstractmethod
     def result(self, point: P, found: dict[str, Any], simulated: bool) -> R:
         """Reads halolife's JSON."""
@@ -35,7 +39,8 @@ class HalolifeStudy(Study[P, R]):
 
     def words(self, settings: Settings, point: P, repeat: int, trace: Path | None) -> list[str]:
         words = [settings.builds[point.program].path, self.command]
-        for name, value in (self.arguments(settings, point, repeat) | {"trace": trace}).items():
+        traced = self.traced_arguments(settings, point, trace) if trace else {}
+        for name, value in (self.arguments(settings, point, repeat) | traced).items():
             words += [f"--{name}", str(value)] if value not in (None, "") else []
         return [*words, *settings.options, "--json"]
 

@@ -19,7 +19,7 @@ REFUSED = {
         *("--input", "--threads", "--kernel", "--halo-depth", "--max-delay", "--balance"),
         *("--nodes", "--dry-run", "--help"),
     ),
-    "is set by the sweep itself": ("--json", "--trace", "--ranks"),
+    "is set by the sweep itself": ("--json", "--trace", "--timeline", "--ranks"),
     "would change which generations a run computes": ("--resume", "--stop-when-settled"),
 }
 
