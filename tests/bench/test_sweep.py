@@ -108,7 +108,7 @@ def test_delay_runs_with_and_without_noise(tmp_path):
         (0.3, 16),
     ]
     assert ["noise.py" in run.command for run in found.runs] == [False, True, True]
-    assert len(list(found.traces()[0][1].iterdir())) == 2
+    assert len(list(found.traces()[0][1].iterdir())) == 3  # two traces, and the timeline
 
 
 def test_another_noise_is_added_to_a_delay_sweep_and_named(tmp_path):

@@ -19,6 +19,7 @@ from halolife_bench.report import (
     profiles,
     screens,
     sources,
+    timeline_plots,
     trace_plots,
     verdicts,
 )
@@ -36,8 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "directory",
         metavar="DIR",
         type=Path,
-        help="with sweeps, ensembles, traces or a profile; or one table of an ensemble, or of "
-        "your own cores and seconds",
+        help="with sweeps, ensembles, traces, timelines or a profile; or one table of an "
+        "ensemble, or of your own cores and seconds",
     )
     parser.add_argument(
         "--scaling",
@@ -70,14 +71,15 @@ def run(args: argparse.Namespace) -> int:
     sweeps = storage.load(root, found)
     traces = [trace for sweep in _life_last(sweeps) for trace in sources.traces_of(sweep)]
     traces += sources.other_traces(root, sweeps, args.max_delay)
-    further = [ensemble.section(each, root) for each in ensemble_sources.load(found)]
+    further = timeline_plots.section(sources.timeline_groups(root, sweeps))
+    further += [ensemble.section(each, root) for each in ensemble_sources.load(found)]
     further += profiles.sections(root) + screens.sections(root)
     used = [*found, *(s.path for s in sweeps), *(t.signals.path for t in traces if t.signals)]
     typed, ignored = other_files.load(root, used, args.scaling)
     if not (sweeps or typed or traces or further):
         raise BenchError(
             f"{root}: holds no results, such as strong-local.csv, a table of cores and seconds or "
-            f"one of halolife ensemble, and no traces, such as asset-0{ENDING}"
+            f"one of halolife ensemble, no timeline, and no traces, such as asset-0{ENDING}"
             + f"; it ignored {listed(list(ignored.values()), other_files.MOST_NOTICES)}"
             * bool(ignored)
         )
@@ -88,9 +90,12 @@ def run(args: argparse.Namespace) -> int:
 def _of_file(
     path: Path, found: dict[Path, Kind], study: str | None
 ) -> tuple[list[AnySweep], list[Section]]:
+    sweeps: list[AnySweep]
     if found:
         ensembles = ensemble_sources.load(found)
         sweeps, further = [], [ensemble.section(each, path.parent) for each in ensembles]
+    elif path.suffix.lower() == ".json":
+        sweeps, further = [], timeline_plots.section(sources.timeline_file(path, path.parent))
     elif path.suffix.lower() in other_files.WORKBOOKS:
         raise BenchError(f"{path}: a workbook: save its sheet as CSV")
     elif storage.is_table(path):

@@ -1,19 +1,23 @@
-"""Finds the traces in a directory, with the max delay and the assets' names of each."""
+"""Finds the traces and timelines in a directory, and what their files don't say of them."""
 
 import argparse
 import json
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
+from halolife_bench.content import grouped
 from halolife_bench.errors import BenchError, notify
 from halolife_bench.presentation import names
-from halolife_bench.report import signals, traces
+from halolife_bench.records import LifePoint
+from halolife_bench.report import signals, timelines, traces
+from halolife_bench.report.timeline_plots import Group
+from halolife_bench.report.timelines import Timeline
 from halolife_bench.report.traces import Clock, Trace
-from halolife_bench.study import AnySweep
+from halolife_bench.study import TIMELINE, AnySweep, LifeSweep
 from halolife_bench.values import MICROSECONDS, WHOLE, whole
 
 # Hakoniwa's scripts name a run's directory for its assets and its max delay in milliseconds.
@@ -55,6 +59,40 @@ def other_traces(root: Path, known: Sequence[AnySweep], given: Clock | None) -> 
             name = root.resolve().name if directory == root else str(directory.relative_to(root))
             found.append(_other_trace(directory, name, given))
     return found
+
+
+def timeline_groups(root: Path, sweeps: Sequence[AnySweep]) -> list[Group]:
+    """A group for each variant that a sweep has traced, and one for each other timeline."""
+    found = [group for sweep in sweeps for group in _timelines_of(sweep, root)]
+    owned = {path / TIMELINE for sweep in sweeps for _, path in sweep.traces()}
+    others = (path for path in timelines.files(root) if path not in owned)
+    return found + [group for path in others for group in timeline_file(path, root)]
+
+
+def timeline_file(path: Path, root: Path) -> list[Group]:
+    """A group of this timeline alone, or none if it can't be read."""
+    name = path.relative_to(root)
+    if not (timeline := timelines.read(path, str(name))):
+        return []
+    note = f"Timeline: {names.short(str(name), 150)}."
+    return [Group(str(name.with_suffix("")), note, {names.short(path.name): timeline})]
+
+
+def _timelines_of(sweep: LifeSweep, root: Path) -> Iterator[Group]:
+    """Only the studies of Life record timelines."""
+    labelled: list[tuple[LifePoint, str, Timeline]] = []
+    for run, directory in sweep.traces():
+        path, result = directory / TIMELINE, run.result
+        timeline = timelines.read(path, str(path.relative_to(root))) if path.exists() else None
+        if timeline and result:
+            lockstep = " (lockstep)" * (result.max_delay == result.halo_depth)
+            labelled.append((run.point, f"max delay {result.max_delay:,}{lockstep}", timeline))
+    labelled.sort(key=lambda each: each[0].asked_max_delay or 0)
+    for point, alike in grouped(labelled, lambda e: replace(e[0], asked_max_delay=None)).items():
+        parts = names.joined(sweep.study.workload([point]), sweep.study.label(point)).split(", ")
+        what = names.capital(names.joined(*dict.fromkeys(parts)))
+        note = f"{what}. {names.origin(sweep, [each[0] for each in alike])}"
+        yield Group(sweep.path.stem, note, {label: timeline for _, label, timeline in alike})
 
 
 def _other_trace(directory: Path, name: str, given: Clock | None) -> Trace:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from halolife_bench import values
+from halolife_bench import program, values
 from halolife_bench.apps import layouts
 from halolife_bench.content import Plot, Verdict, grouped
 from halolife_bench.figures import Axes, number
@@ -31,7 +31,7 @@ from halolife_bench.presentation import busy, curves, names, trends
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import LifePoint
 from halolife_bench.settings import Settings
-from halolife_bench.study import TRACED_STEPS, LifeSweep, Option, Tracing, traced_delays
+from halolife_bench.study import TIMELINE, TRACED_STEPS, LifeSweep, Option, Tracing, traced_delays
 from halolife_bench.values import counts, several, show
 
 NOISE_SCRIPT = Path(__file__).parents[1] / "sweep" / "noise.py"
@@ -86,6 +86,13 @@ class Delay(LifeStudy):
             most = TRACED_STEPS * settings.halo_depth[0]
             first = replace(first, generations=min(first.generations, most))
         return [replace(first, asked_max_delay=delay) for delay in traced_delays(settings)]
+
+    def traced_arguments(
+        self, settings: Settings, point: LifePoint, trace: Path
+    ) -> dict[str, object]:
+        """A sweep may be of an earlier release of halolife, which has no timeline."""
+        known = program.run_options(Path(settings.builds[point.program].path))
+        return {"trace": trace, "timeline": trace / TIMELINE if "--timeline" in known else None}
 
     def request(self, settings: Settings, point: LifePoint) -> Request:
         found = super().request(settings, point)
