@@ -51,12 +51,13 @@ def among_the_files_that_recipes_name(tmp_path, monkeypatch):
         ("guides/running.md", "--stop-when-settled"),
         ("guides/ensembles.md", "--output soups.csv"),
         ("guides/ensembles.md", "--frames film"),
+        ("guides/timeline.md", "--timeline run.json"),
     ],
 )
 def test_a_recipe(page, words):
     script = recipe(page, words)
     assert shell(script).stdout
-    for name in re.findall(r"--(?:output|stats|frames) (\S+)", script):
+    for name in re.findall(r"--(?:output|stats|frames|timeline) (\S+)", script):
         assert Path(name).exists() != ("--dry-run" in script)
 
 
