@@ -74,7 +74,6 @@ static void destroy(life_strip *base)
     if (strip->memory)
         pages_unmap(strip->memory, memory_bytes(strip->layout, strip->rows, strip->depth));
     if (strip->saved) pages_unmap(strip->saved, saved_bytes(strip->layout, strip->depth));
-    free(strip->live);
     free(strip);
 }
 
@@ -83,7 +82,9 @@ static life_strip *create(void *opened, row_range rows, const life_strip *old)
     (void)old;
     const backend_spec *spec = &((dense_shared *)opened)->spec;
     const board_layout *layout = &((dense_shared *)opened)->layout;
-    dense_strip *strip = backend_new_strip(sizeof *strip, &backend_dense, spec, rows);
+    // The live ranges change in every step, so they share the strip's own cache lines.
+    const size_t bytes = sizeof(dense_strip) + layout->panel_count * sizeof(row_range);
+    dense_strip *strip = backend_new_strip(bytes, &backend_dense, spec, rows);
     if (!strip) return NULL;
     *strip = (dense_strip){
         strip->base,
@@ -92,13 +93,13 @@ static life_strip *create(void *opened, row_range rows, const life_strip *old)
         spec->depth,
         .saved = pages_map(saved_bytes(layout, spec->depth), 1, spec->strips),
         .origin = 2 * spec->depth,
-        .live = malloc(layout->panel_count * sizeof *strip->live),
+        .live = (row_range *)(strip + 1),
         .touched = spec->sparse, // the empty space around a pattern takes up no pages
     };
     // A move fills each panel from two places at once.
     strip->memory = pages_map(memory_bytes(layout, strip->rows, strip->depth),
                               2 * layout->panel_count, spec->strips);
-    if (!strip->memory || !strip->saved || !strip->live) {
+    if (!strip->memory || !strip->saved) {
         destroy(&strip->base);
         return NULL;
     }
