@@ -1,4 +1,4 @@
-project('halolife', 'c', version: '1.5.0', meson_version: '>=0.63',
+project('halolife', 'c', version: '1.6.0', meson_version: '>=0.63',
         default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2'])
 
 cc = meson.get_compiler('c')

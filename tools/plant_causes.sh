@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plants each cause of lost efficiency in real runs on two cores, and prints POP's factors.
+# Plants each cause of lost efficiency on two real cores and 16 simulated ones, and prints POP's factors.
 # Usage: tools/plant_causes.sh DIR. It needs root, for a network namespace, and a CPU with AVX2.
 set -euo pipefail
 dev=$(cd "$(dirname "$0")/.." && pwd)/dev
@@ -28,5 +28,16 @@ OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo unshare --
     ip link set lo up mtu 9000
     tc qdisc add dev lo root tbf rate 100mbit burst 20k latency 100ms
     exec "$@"' sh "$dev" "${study[@]}" "${usual[@]}" --label slow-network
+
+simulate() {
+    "$dev" bench sweep strong --out "$out" --launcher smpi --workers 1,16 --balance off,on \
+        --rows 6400 --cols 8192 --generations 8000 --label "$@"
+}
+simulate nothing --platform fabric --halo-depth 8
+simulate slow-rank --platform fabric --halo-depth 8 --slow-ranks 5:0.5
+simulate slower-cores --platform fabric --halo-depth 8 --slow-ranks 1-15:0.6
+simulate deep-halos --platform fabric --halo-depth 128
+simulate slow-network --platform nodes=16,cores=1,latency=400us --halo-depth 8
+
 "$dev" bench report "$out"
 tail -n 1 "$out"/tables/factors/*.csv

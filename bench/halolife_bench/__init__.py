@@ -3,4 +3,4 @@
 The command line and the CSV columns are the public interface; the modules are not.
 """
 
-__version__ = "1.5.0"
+__version__ = "1.6.0"

@@ -3,9 +3,9 @@
 #define HALOLIFE_VERSION_H
 
 #define HALOLIFE_VERSION_MAJOR 1
-#define HALOLIFE_VERSION_MINOR 5
+#define HALOLIFE_VERSION_MINOR 6
 #define HALOLIFE_VERSION_PATCH 0
-#define HALOLIFE_VERSION "1.5.0"
+#define HALOLIFE_VERSION "1.6.0"
 
 #ifdef __cplusplus
 extern "C" {

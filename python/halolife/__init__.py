@@ -7,7 +7,7 @@ from halolife._library import Error, InputError
 from halolife._sync import Stats, Sync
 from halolife._world import World, world
 
-__version__ = "1.5.0"
+__version__ = "1.6.0"
 __all__ = [
     "Asset",
     "Board",

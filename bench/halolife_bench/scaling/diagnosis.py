@@ -101,7 +101,8 @@ def _useful_work(point: LifePoint, run: LifeResult) -> str:
 
 def _core_speed(point: LifePoint, run: LifeResult) -> str:
     if slow := _slow_rank(run):
-        return f"{slow}, so look for slow cores with halolife-bench screen"
+        balance = ", or try --balance on" * (point.asked_balance == "off")
+        return f"{slow}, so look for slow cores with halolife-bench screen{balance}"
     if run.edges_s > THIN * (run.interior_s + run.edges_s):
         return (
             f"a worker with {_rows(point)} spends much of its time on edges, so try a larger board"
