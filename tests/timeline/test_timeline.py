@@ -187,6 +187,15 @@ def test_a_run_locks_it_and_writes_it_when_a_signal_stops_the_run(tmp_path):
     assert {"computing", "writing"} <= set(File().seconds("worker 0"))
 
 
+def test_resuming_a_finished_run_keeps_it():
+    words = ["--checkpoint", "c.pbm", "--resume", "--timeline", "t.json"]
+    written = []
+    for generations in 8, 8, 16:
+        halolife(64, 64, generations, *words)
+        written.append(Path("t.json").read_bytes())
+    assert written[0] == written[1] != written[2]
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

@@ -105,7 +105,10 @@ static bool carry_out(life_run *run, halolife_error *error)
     // Whatever else has failed, the outputs can still save the result.
     if (!run->failed && run_is_finished(run))
         ok = run_files_write(run, run_files_write_outputs, ok ? error : &later) && ok;
-    if (options->timeline) ok = run_files_write(run, write_timeline, ok ? error : &later) && ok;
+    // A finished run that is resumed again keeps the timeline of its work.
+    const bool only_resumed = run->resumed && run_generation(run) == run->first_generation;
+    if (options->timeline && !only_resumed)
+        ok = run_files_write(run, write_timeline, ok ? error : &later) && ok;
     if (!ok) return false;
     if (run->stop_signal)
         print_message(run->job,
