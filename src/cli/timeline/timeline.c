@@ -4,16 +4,28 @@
 #include "cli/timeline/events.h"
 #include "files/replace.h"
 
+#include <string.h>
+#include <strings.h>
+
 // The first bounds a lane, and the second the job. docs/guides/timeline.md gives the sizes.
 enum { MOST_LANE_PIECES = 4096, MOST_JOB_PIECES = 131072 };
+
+// The report finds a timeline by this ending, and another would promise another format.
+static bool check_name(const char *path, halolife_error *error)
+{
+    const char *ending = strrchr(path, '.');
+    return (ending && strcasecmp(ending, ".json") == 0) ||
+           error_invalid(error, "--timeline is '%s'; end its name in .json", path);
+}
 
 bool timeline_check(const cli_job *job, const char *path, const char *trace, check_means means,
                     halolife_error *error)
 {
-    return !path || error_agree(job->comm,
-                                job->rank != 0 || directory_will_hold(trace, path) ||
-                                    replace_check(MPI_COMM_SELF, path, means, error),
-                                error);
+    if (!path) return true;
+    const bool ok = job->rank != 0 ||
+                    (check_name(path, error) && (directory_will_hold(trace, path) ||
+                                                 replace_check(MPI_COMM_SELF, path, means, error)));
+    return error_agree(job->comm, ok, error);
 }
 
 bool timeline_begin(job_timeline *timeline, const cli_job *job, const char *path, int lanes,

@@ -21,8 +21,8 @@ typedef struct {
 
 // All but the last are collective, and do nothing if the path is NULL.
 
-// Refuses a path that can't be written, unless it lies in the trace's directory and that is yet to
-// be made. Changes no file. Locking the path is left to the command.
+// Refuses a name without .json, and a path that can't be written, unless it lies in the trace's
+// directory and that is yet to be made. Changes no file. Locking the path is left to the command.
 bool timeline_check(const cli_job *job, const char *path, const char *trace, check_means means,
                     halolife_error *error);
 
