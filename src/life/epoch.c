@@ -200,6 +200,7 @@ bool epoch_run(life_board *board, const board_epoch *epoch, double *ended, halol
         epoch->populations[i] =
             plan_population(board->plan, first + i * epoch->count_every, epoch->populations[i]);
     const bool ok = epoch_check(board, error);
-    lanes_add_until_now(board->lanes, LANE_EPOCH_WAIT);
+    const bool alone = !board->balance;
+    lanes_add_until_now(board->lanes, alone ? LANE_OTHER : LANE_EPOCH_WAIT);
     return ok;
 }

@@ -65,6 +65,14 @@ def test_a_run_of_no_generations_has_no_factors():
     assert (run["efficiency"], run["cpu_share"]) == (None, None)
 
 
+@pytest.mark.parametrize(
+    ("threads", "more"), [(1, ""), (2, r"load balance \d+%, communication \d+%, ")]
+)
+def test_the_summary_speaks_of_communication_only_between_workers(threads, more):
+    summary = halolife(64, COLS, 8, "--threads", threads, "--halo-depth", 1, *DENSE).stdout
+    assert re.search(f"^efficiency  {more}useful work 100%$", summary, re.M)
+
+
 def test_the_summary_says_that_other_programs_took_the_core():
     words = [build() / "halolife", 1000, 1000, 40, "--kernel", "reference", "--threads", 1]
     summary = execute([*beside_a_busy_loop(), *words]).stdout

@@ -184,7 +184,8 @@ def test_a_run_locks_it_and_writes_it_when_a_signal_stops_the_run(tmp_path):
             assert "t.json is in use by another run" in refusal(*other, "--timeline", "t.json")
         job.process.send_signal(signal.SIGUSR1)
         job.finish(75)
-    assert {"computing", "writing"} <= set(File().seconds("worker 0"))
+    states = set(File().seconds("worker 0"))
+    assert {"computing", "writing"} <= states and "waiting for other workers" not in states
 
 
 def test_resuming_a_finished_run_keeps_it():

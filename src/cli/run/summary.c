@@ -64,8 +64,11 @@ static void print_speed(FILE *out, const life_run *run, const run_result *result
             percent * engine->interior, percent * engine->edges, percent * engine->halo_wait,
             percent * engine->clock_wait);
     const run_efficiency *factors = &result->workers.efficiency;
-    fprintf(out, "efficiency  load balance %.0f%%, communication %.0f%%, useful work %.0f%%\n",
-            100 * factors->load_balance, 100 * factors->communication, 100 * factors->useful_work);
+    fputs("efficiency  ", out);
+    if (result->setting.ranks > 1 || result->setting.most_threads > 1)
+        fprintf(out, "load balance %.0f%%, communication %.0f%%, ", 100 * factors->load_balance,
+                100 * factors->communication);
+    fprintf(out, "useful work %.0f%%\n", 100 * factors->useful_work);
     print_rate(out, run, result);
 }
 
