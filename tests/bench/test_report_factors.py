@@ -9,6 +9,7 @@ import pytest
 import report_data as data
 from halolife_bench import storage
 from halolife_bench.content import Outcome
+from halolife_bench.presentation import busy
 from halolife_bench.report import command
 from halolife_bench.scaling import diagnosis, efficiency, exports, factor_table, factors
 from harness import beside_a_busy_loop, execute
@@ -166,6 +167,22 @@ def outcomes(*sweeps):
 def test_a_busy_machine_leaves_scaling_undecided(seconds, shares, outcome):
     found = outcomes(measured(seconds, cpu_share=shares))
     assert found["Strong scaling stays at least 70% efficient"] == outcome
+
+
+def test_a_point_is_busy_if_most_of_the_repeats_in_its_time_were():
+    quiet = dataclasses.replace(data.life_result(0.09), cpu_share=1.0)
+    taken = dataclasses.replace(data.life_result(0.2), cpu_share=0.4)
+    (point,) = data.points("strong", {1: 1})
+    alike = dataclasses.replace(point, asked_threads=2)
+
+    def found(results):
+        of = data.sweep("strong", results)
+        runs = [dataclasses.replace(run, too_short=run.result is quiet) for run in of.runs]
+        return busy.of(dataclasses.replace(of, runs=runs))
+
+    assert not found({point: [quiet, quiet, taken]})
+    assert not found({point: [quiet] * 3, alike: [quiet, taken, taken]})
+    assert found({point: [taken] * 3, alike: [quiet, quiet, taken]}) == {point, alike}
 
 
 def test_a_busy_machine_leaves_trends_undecided_but_the_studys_own_noise_does_not():

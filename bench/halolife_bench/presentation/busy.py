@@ -2,10 +2,10 @@
 
 import statistics
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from halolife_bench.content import Outcome, Verdict, counted, grouped, listed
-from halolife_bench.presentation import names
 from halolife_bench.records import AnyRun, LifePoint, Result
 from halolife_bench.study import AnySweep
 
@@ -20,14 +20,25 @@ def cpu_share(repeats: Iterable[Result]) -> float | None:
 
 
 def points(runs: Iterable[AnyRun]) -> set[Any]:
+    timed = (run for run in runs if run.repeat and run.result)
+    return {point for point, its in grouped(timed, lambda run: run.point).items() if _is_busy(its)}
+
+
+def _is_busy(repeats: Sequence[AnyRun]) -> bool:
     """Workers also lack a CPU where they are too many, or where a study holds them up itself."""
-    quiet = [run for run in runs if not (isinstance(run.point, LifePoint) and run.point.noise)]
-    telling = [run for run in quiet if run.repeat and not (run.oversubscribed or run.too_short)]
-    shares = {
-        point: cpu_share(run.result for run in repeats if run.result)
-        for point, repeats in grouped(telling, lambda run: run.point).items()
-    }
-    return {point for point, share in shares.items() if share is not None and share < LEAST_SHARE}
+    point = repeats[0].point
+    if (isinstance(point, LifePoint) and point.noise) or any(r.oversubscribed for r in repeats):
+        return False
+    share = cpu_share(run.result for run in repeats if run.result)
+    mostly_short = 2 * sum(run.too_short for run in repeats) > len(repeats)
+    return share is not None and share < LEAST_SHARE and not mostly_short
+
+
+def of(sweep: AnySweep) -> set[Any]:
+    """Points that ran alike share their repeats, and so are judged together."""
+    first = sweep.first_alike
+    found = points(replace(run, point=first[run.point]) for run in sweep.runs if run.point in first)
+    return {point for point in first if first[point] in found}
 
 
 def unless_busy(verdict: Verdict, sweeps: Sequence[AnySweep]) -> Verdict:
@@ -35,9 +46,9 @@ def unless_busy(verdict: Verdict, sweeps: Sequence[AnySweep]) -> Verdict:
     where = [
         f"{counted(len(found), 'point')} of {sweep.path.name}"
         for sweep in sweeps
-        if (found := points(sweep.runs))
+        if (found := of(sweep))
     ]
     if not where:
         return verdict
-    evidence = f"{names.capital(BUSY)} at {listed(where)}. {verdict.evidence}"
+    evidence = f"{BUSY.capitalize()} at {listed(where)}. {verdict.evidence}"
     return Verdict(verdict.claim, Outcome.UNDECIDED, evidence)

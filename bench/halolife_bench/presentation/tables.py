@@ -56,7 +56,7 @@ def setup(sweeps: Sequence[AnySweep]) -> list[Section]:
 
 def doubts(sweep: AnySweep) -> dict[Any, str]:
     """For each point, why its time may mislead."""
-    found, short, taken = {}, names.too_short(sweep), busy.points(sweep.runs)
+    found, short, taken = {}, names.too_short(sweep), busy.of(sweep)
     for point, runs in grouped(sweep.runs, lambda run: run.point).items():
         applies = {
             "oversubscribed": any(run.oversubscribed for run in runs),

@@ -115,7 +115,7 @@ class Curve(Scaling):
 
     def busy(self) -> list[ParallelPoint]:
         """The points from the baseline on at which other programs took the cores."""
-        found = busy.points(self.sweep.runs)
+        found = busy.of(self.sweep)
         return [point for point in self.points if point in found and point.workers >= self.base.x]
 
 
