@@ -11,7 +11,7 @@ from halolife_bench import storage
 from halolife_bench.content import Outcome
 from halolife_bench.presentation import busy
 from halolife_bench.report import command
-from halolife_bench.scaling import diagnosis, efficiency, exports, factor_table, factors
+from halolife_bench.scaling import diagnosis, efficiency, exports, factor_table, factors, proposal
 from harness import beside_a_busy_loop, execute
 from report_plots import drawn, plots
 from simulating import STEP, simulate
@@ -167,6 +167,13 @@ def outcomes(*sweeps):
 def test_a_busy_machine_leaves_scaling_undecided(seconds, shares, outcome):
     found = outcomes(measured(seconds, cpu_share=shares))
     assert found["Strong scaling stays at least 70% efficient"] == outcome
+
+
+@pytest.mark.parametrize("share", [0.5, 0.95])
+def test_a_plot_and_a_proposals_table_say_that_the_machine_was_busy(share):
+    found = measured({1: 8, 2: 8}, cpu_share={2: share})
+    for text in plots([found])["strong-efficiency"].note, proposal.table(curve_of(found)).caption:
+        assert (busy.BUSY in text) == (share < 0.9)
 
 
 def test_a_point_is_busy_if_most_of_the_repeats_in_its_time_were():

@@ -8,6 +8,7 @@ from typing import Any
 from halolife_bench import records
 from halolife_bench.content import counted, grouped
 from halolife_bench.figures import number, printable
+from halolife_bench.presentation import busy
 from halolife_bench.records import P, ParallelPoint, R
 from halolife_bench.study import AnySweep, Sweep
 
@@ -175,6 +176,8 @@ def provenance(*sweeps: AnySweep) -> str:
         sentences.append(f"The number of nodes is {UNKNOWN}{some}.")
     if any(map(too_short, sweeps)):
         sentences.append("Some runs were too short to time well.")
+    if any(map(busy.of, sweeps)):
+        sentences.append(f"At some points, {busy.BUSY}.")
     return " ".join(sentences)
 
 
