@@ -54,7 +54,7 @@ def test_a_choice_that_halolife_also_made_itself_is_no_other_point():
     [
         (data.JITTER, "1.25 times as fast"),
         ((1, 0.8, 1.3), "no clear difference"),
-        ((1, 1.01), "no clear difference"),  # two repeats don't show the noise
+        ((1, 1.01), "too few repeats to compare"),
     ],
 )
 def test_a_factor_within_the_noise_is_not_stated(jitter, said):
@@ -62,6 +62,22 @@ def test_a_factor_within_the_noise_is_not_stated(jitter, said):
     results |= data.points("strong", {2: 5}, jitter=jitter, asked_balance="off")
     axes = drawn(plots([data.sweep("strong", results)])["strong-local-variants"])
     assert words(axes)[0].endswith(said)
+
+
+@pytest.mark.parametrize("balance", ["", "off"])
+def test_no_factor_is_stated_against_a_busy_machine(balance):
+    results = data.points("strong", {2: 4}) | data.points("strong", {2: 8}, asked_balance="off")
+    sweep = data.sweep("strong", results)
+    sweep = data.changed(sweep, lambda p: (p.asked_balance == "off") == bool(balance), cpu_share=0.5)
+    said = " ".join(words(drawn(plots([sweep])["strong-local-variants"])))
+    assert said.count("on a busy machine") == 1 and "as fast" not in said
+
+
+def test_one_repeat_denies_no_gain_over_lockstep():
+    sweep = data.delay({8: 20, 64: 2})
+    sweep = dataclasses.replace(sweep, runs=[run for run in sweep.runs if run.repeat == 1])
+    said = words(drawn(plots([sweep])["delay-local-time"]))
+    assert said == ["too few repeats to compare with lockstep"]
 
 
 def test_every_split_plot_has_a_title_of_its_own():

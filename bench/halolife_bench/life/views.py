@@ -10,7 +10,7 @@ from typing import Any
 from halolife_bench import figures
 from halolife_bench.content import Plot, counted
 from halolife_bench.figures import Axes
-from halolife_bench.presentation import curves, names, trends
+from halolife_bench.presentation import busy, curves, names, trends
 from halolife_bench.presentation.curves import Sample
 from halolife_bench.records import LifePoint, LifeResult
 from halolife_bench.study import LifeSweep
@@ -102,11 +102,14 @@ def _draw_variants(sweep: LifeSweep, bars: dict[LifePoint, str], axes: Axes) -> 
     axes.hlines(places, lows, highs, figures.INK, linewidth=1)
     equal_work = len({(point.rows * point.cols, point.generations) for point in bars}) == 1
     slowest = max(times, key=lambda time: time.median)
+    taken = busy.of(sweep)
+    disturbed = [point in taken for point in bars]
     for place, time, high in zip(places, times, highs, strict=True):
         lines = [names.duration(time.median) + ", oversubscribed" * time.oversubscribed]
-        if equal_work and time is not slowest:
-            factor = trends.factor(slowest, time, names.modelled(sweep))
-            lines.append(f"{factor:.2f} times as fast" if factor else "no clear difference")
+        if disturbed[place]:
+            lines.append("on a busy machine")
+        elif equal_work and time is not slowest and not disturbed[times.index(slowest)]:
+            lines.append(_against(slowest, time, names.modelled(sweep)))
         text = ("\n" if len(bars) <= ROOMY_BARS else ", ").join(lines)
         axes.annotate(text, (high, place), (5, 0), textcoords="offset points", va="center")
     labels = [textwrap.fill(names.short(label, 60), 24) for label in bars.values()]
@@ -116,6 +119,12 @@ def _draw_variants(sweep: LifeSweep, bars: dict[LifePoint, str], axes: Axes) -> 
     title = f"Time on {counted(next(iter(bars)).workers, 'worker')}{names.simulated(sweep)}"
     axes.set(title=title, xlim=(0, 1.45 * max(highs)), ylim=(len(bars) - 0.4, -0.6))
     curves.time_ticks(axes.xaxis)
+
+
+def _against(slowest: Sample, time: Sample, exact: bool) -> str:
+    if factor := trends.factor(slowest, time, exact):
+        return f"{factor:.2f} times as fast"
+    return "no clear difference" if trends.comparable(slowest, time, exact) else trends.TOO_FEW
 
 
 def _draw(

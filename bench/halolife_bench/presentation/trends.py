@@ -8,6 +8,7 @@ from halolife_bench.presentation.curves import Sample
 
 FEWEST_REPEATS = 3
 CLEAR_CHANGE = 1.05
+TOO_FEW = "too few repeats to compare"
 
 
 def _change(before: Sample, after: Sample) -> int:
@@ -23,8 +24,12 @@ def factor(before: Sample, after: Sample, exact: bool) -> float | None:
     found = before.median / after.median
     if exact:
         return found if round(found, 2) != 1 else None
-    repeated = min(len(before.values), len(after.values)) >= FEWEST_REPEATS
-    return found if repeated and _change(before, after) else None
+    return found if comparable(before, after, exact) and _change(before, after) else None
+
+
+def comparable(before: Sample, after: Sample, exact: bool) -> bool:
+    """Whether there are enough repeats to know the noise."""
+    return exact or min(len(before.values), len(after.values)) >= FEWEST_REPEATS
 
 
 def verdict(

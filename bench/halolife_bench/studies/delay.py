@@ -186,8 +186,11 @@ def _mark_gain(axes: Axes, curve: list[Sample], lockstep: int, ink: str, exact: 
     if gain and gain > VISIBLE_GAIN:
         arrow = {"arrowstyle": "-|>", "color": ink, "shrinkA": 0, "shrinkB": 4, "linewidth": 1.2}
         axes.annotate("", (last.x, last.median), (last.x, first.median), arrowprops=arrow)
+    said = f"{gain:.2f} times as fast as" if gain else "no clear gain over"
+    if not trends.comparable(first, last, exact):
+        said = f"{trends.TOO_FEW} with"
     axes.annotate(
-        f"{gain:.2f} times as fast as {against}" if gain else f"no clear gain over {against}",
+        f"{said} {against}",
         (last.x, max(max(sample.values) for sample in curve)),
         (0, 4),
         textcoords="offset points",
