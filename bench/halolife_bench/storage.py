@@ -28,6 +28,7 @@ from halolife_bench.study import AnyStudy, AnySweep, Sweep
 from halolife_bench.user_table import headings
 
 SETTINGS = "settings.json"
+_SHARES = {"load_balance", "communication", "useful_work", "cpu_share"}
 _DIVISORS = {"rows", "cols", "ranks", "threads", "assets", "step_us", "evolve_s", "elapsed_s"}
 _DIVISORS |= {"seconds"}
 _TELLING = ("study", "launcher", "repeat")  # the columns that every version's table has
@@ -203,4 +204,6 @@ def _parse_cell(row: spreadsheet.Row, column: str, kind: object) -> Any:
         raise row.problem(column, "which is negative")
     if value == 0 and column in _DIVISORS:
         raise row.problem(column, "not above 0")
+    if column in _SHARES and round(value, 6) > 1:
+        raise row.problem(column, "not a share from 0 to 1")
     return value

@@ -101,6 +101,7 @@ def test_a_table_saved_again_gives_the_same_runs(table, form):
         ("ranks", "2.5", "not a whole number"),
         ("ranks", "0", "not above 0"),
         ("oversubscribed", "WAHR", "not yes or no"),
+        ("load_balance", "97", "not a share from 0 to 1"),
         ("status", "fine", "not ok or failed"),
     ],
 )
