@@ -39,6 +39,12 @@ def test_points_that_ran_alike_are_one():
     assert words(axes)[1].endswith("no clear difference")
 
 
+def test_points_that_ran_alike_share_a_run_that_was_too_short():
+    sweep = by_threads()
+    sweep.runs[-1] = dataclasses.replace(sweep.runs[-1], too_short=True)
+    assert [row[-1] for row in tables.numbers(sweep).rows] == ["", "", "too short to time well"]
+
+
 def test_a_choice_that_halolife_also_made_itself_is_no_other_point():
     results = {}
     for kernel, seconds in ("", 4), ("avx2", 5), ("portable", 9):

@@ -51,8 +51,10 @@ def timing(sweep: AnySweep) -> str:
 
 
 def too_short(sweep: AnySweep) -> set[Any]:
-    """The points with a run that was too short to time well. A model needs no timer."""
-    return {r.point for r in sweep.runs if r.too_short and r.repeat and not modelled(sweep)}
+    """The points with a run, their own or shared, too short to time well. A model has no timer."""
+    first = sweep.first_alike
+    found = {first.get(run.point) for run in sweep.runs if run.too_short and run.repeat}
+    return {point for point in first if first[point] in found and not modelled(sweep)}
 
 
 def nodes_of(results: Iterable[object]) -> set[int]:
