@@ -74,7 +74,9 @@ def test_a_factor_within_the_noise_is_not_stated(jitter, said):
 def test_no_factor_is_stated_against_a_busy_machine(balance):
     results = data.points("strong", {2: 4}) | data.points("strong", {2: 8}, asked_balance="off")
     sweep = data.sweep("strong", results)
-    sweep = data.changed(sweep, lambda p: (p.asked_balance == "off") == bool(balance), cpu_share=0.5)
+    sweep = data.changed(
+        sweep, lambda p: (p.asked_balance == "off") == bool(balance), cpu_share=0.5
+    )
     said = " ".join(words(drawn(plots([sweep])["strong-local-variants"])))
     assert said.count("on a busy machine") == 1 and "as fast" not in said
 
