@@ -8,8 +8,10 @@ import pytest
 
 import report_data as data
 from halolife_bench import storage
+from halolife_bench.catalog import OF_COMMANDS
 from halolife_bench.content import Outcome
 from halolife_bench.presentation import busy
+from halolife_bench.records import CommandPoint, CommandResult
 from halolife_bench.report import command
 from halolife_bench.scaling import diagnosis, efficiency, exports, factor_table, factors, proposal
 from harness import beside_a_busy_loop, execute
@@ -27,6 +29,14 @@ PLANTED = {
     "deep halos": ([*FABRIC, "--halo-depth", 64], "useful_work", 3200 / 4145, "smaller --halo"),
     "slower cores": ([*FABRIC, *SHALLOW, "--slow-ranks", "1-15:0.6"], "core_speed", 0.615, "share"),
 }
+
+
+def of_a_program(seconds):
+    results = {
+        CommandPoint("workers", workers, 1): [CommandResult(time, time, matches=0)]
+        for workers, time in seconds.items()
+    }
+    return dataclasses.replace(data.sweep("strong", results), study=OF_COMMANDS["strong"])
 
 
 def curve_of(*sweeps, baseline=None):
@@ -83,7 +93,7 @@ def test_the_product_is_the_efficiency_for_any_repeats_and_baseline(study):
 @pytest.mark.parametrize("baseline", ["1", "2"])
 def test_the_serial_fraction_is_amdahls_from_any_baseline(baseline):
     times = {n: 100 * (0.05 + 0.95 / n) for n in (1, 2, 3, 4)}
-    curve = curve_of(data.scaling("strong", times), baseline=baseline)
+    curve = curve_of(of_a_program(times), baseline=baseline)
     assert factors.serial_fractions(curve)[2:] == pytest.approx([0.05, 0.05])
     assert "the serial fraction, 5.0%, doesn't grow" in diagnosis.sentence(curve)
 
@@ -95,11 +105,12 @@ def test_the_serial_fraction_is_amdahls_from_any_baseline(baseline):
         ({1: 100, 4: 200}, "which no serial part can explain"),
         ({1: 100, 4: 40}, "as if 20.0% of the work were serial"),
         ({1: 100, 4: 20}, "125%, so there is next to nothing to gain"),
+        ({1: 100, 4: 40, 8: 20}, "On 4 cores, the largest point that can be judged, the"),
         ({1: 100, 8: 20}, "No cause can be named"),  # it is oversubscribed
     ],
 )
 def test_times_alone_give_a_cause(times, words):
-    assert words in diagnosis.sentence(curve_of(data.scaling("strong", times)))
+    assert words in diagnosis.sentence(curve_of(of_a_program(times)))
 
 
 def measured(seconds, **by_workers):
@@ -141,10 +152,12 @@ def test_work_done_twice_has_its_own_part_of_a_split_plot():
         ({"balance_s": {4: 2}}, "moving rows"),
         ({"clock_wait_s": {4: 2}}, "--max-delay above 16"),
         ({}, "--halo-depth above 8"),
+        ({"halo_depth": {4: 250}}, "so try a larger board"),  # a strip has no more rows
+        ({"communication": {4: None}}, "run the sweep anew"),
     ],
 )
 def test_the_advice_on_communication_follows_the_longest_wait(fields, advice):
-    found = measured({1: 8, 4: 4}, communication={4: 0.5}, **fields)
+    found = measured({1: 8, 4: 4}, **{"communication": {4: 0.5}} | fields)
     assert advice in diagnosis.sentence(curve_of(found))
 
 

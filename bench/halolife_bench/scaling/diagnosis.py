@@ -11,6 +11,7 @@ from halolife_bench.scaling.efficiency import UNFIT, Curve
 
 NO_LOSS = 0.98  # an efficiency that needs no explanation
 SLOW_WORKER = 0.85  # of the median worker's speed
+DEEPEST_HALO = 1024  # that halolife takes
 THIN = 0.15  # a strip whose edges take this share of its computing
 GROWING = 1.5  # a serial fraction that has grown by this factor is overhead
 
@@ -22,15 +23,18 @@ def sentence(curve: Curve) -> str:
         return f"No cause can be named: {busy.BUSY if curve.busy() else UNFIT}."
     index = beyond[-1]
     efficiency = curve.efficiencies()[index].median
-    where = f"On {curve.size(curve.times[index].x)}, the efficiency is {efficiency:.0%}"
+    largest = " the largest point that can be judged," * (index < len(curve.points) - 1)
+    where = f"On {curve.size(curve.times[index].x)},{largest} the efficiency is {efficiency:.0%}"
     if efficiency >= NO_LOSS:
         return f"{where}, so there is next to nothing to gain."
-    if not (of_points := factors.of_curve(curve)):
+    if not isinstance(point := curve.points[index], LifePoint):
         return f"{where}{_by_serial_fraction(curve, beyond)}."
-    point = curve.points[index]
-    assert isinstance(point, LifePoint)
+    if not (of_points := factors.of_curve(curve)):
+        return f"{where}: run the sweep anew with this release, on a live board, for the cause."
     share, name = min(zip(of_points[index], factors.Factors._fields, strict=True))
     advice = _ADVICE[name](point, factors.middle(curve.sweep.timed()[point])[-1])
+    if point.rows < point.workers:
+        advice = "some workers have no rows, so try fewer workers or a taller board"
     return f"{where}, and the largest loss is {heading(curve, name)}, at {share:.0%}: {advice}."
 
 
@@ -60,21 +64,21 @@ def _rows(point: LifePoint) -> str:
     return counted(max(point.rows // point.workers, 1), "row")
 
 
-def _slow_rank(run: LifeResult) -> str:
+def _slow_rank(point: LifePoint, run: LifeResult) -> str:
     if not run.slowest_speed or run.slowest_speed >= SLOW_WORKER:
         return ""
-    return f"rank {run.slowest_rank} computed at {run.slowest_speed:.0%} of the others' speed"
+    look = "check its GPU" if point.on_gpus else "look for slow cores with halolife-bench screen"
+    speed = f"{run.slowest_speed:.0%} of the others' speed"
+    return f"rank {run.slowest_rank} computed at {speed}, so {look}"
 
 
 def _load_balance(point: LifePoint, run: LifeResult) -> str:
-    if point.rows < point.workers:
-        return "some workers have no rows, so try fewer workers or a taller board"
     if point.asked_balance == "off":
         remedy = "--balance on"
     else:
         remedy = "a longer run, which gives the balance time to move rows"
-    if slow := _slow_rank(run):
-        return f"{slow}, so look for slow cores with halolife-bench screen, or try {remedy}"
+    if slow := _slow_rank(point, run):
+        return f"{slow}, or try {remedy}"
     return f"the workers had unequal work, so try {remedy}"
 
 
@@ -84,15 +88,15 @@ def _communication(point: LifePoint, run: LifeResult) -> str:
         return "the time went into moving rows, so try a longer run, or --balance off"
     if run.clock_wait_s > run.halo_wait_s:
         return f"the workers waited for the clock, so try a --max-delay above {run.max_delay}"
-    return (
-        f"the workers waited for halos, so try a --halo-depth above {run.halo_depth}, "
-        "a larger board or a faster network"
-    )
+    can_deepen = run.halo_depth < min(point.rows // point.workers, DEEPEST_HALO)
+    deeper = f"a --halo-depth above {run.halo_depth}, " * can_deepen
+    return f"the workers waited for halos, so try {deeper}a larger board or a faster network"
 
 
 def _useful_work(point: LifePoint, run: LifeResult) -> str:
-    if (run.computed_share or 1) < 1:
-        return "more was computed twice or less was skipped, so try a smaller --halo-depth"
+    if (run.computed_share or 1) < 1 or run.halo_depth == 1:
+        smaller = "a smaller --halo-depth" if run.halo_depth > 1 else "a larger board"
+        return f"more was computed twice or less was skipped, so try {smaller}"
     return (
         f"a worker with {_rows(point)} also computes halos of depth {run.halo_depth}, "
         "so try a smaller --halo-depth or a larger board"
@@ -100,9 +104,9 @@ def _useful_work(point: LifePoint, run: LifeResult) -> str:
 
 
 def _core_speed(point: LifePoint, run: LifeResult) -> str:
-    if slow := _slow_rank(run):
+    if slow := _slow_rank(point, run):
         balance = ", or try --balance on" * (point.asked_balance == "off")
-        return f"{slow}, so look for slow cores with halolife-bench screen{balance}"
+        return f"{slow}{balance}"
     if run.edges_s > THIN * (run.interior_s + run.edges_s):
         return (
             f"a worker with {_rows(point)} spends much of its time on edges, so try a larger board"
