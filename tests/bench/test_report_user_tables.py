@@ -28,6 +28,16 @@ FORMS = {
     "repeats side by side": b"Cores,Run 1,Run 2,Mean\n1,90.5,,90.5\n2,48.125,50,49\n1024,1.25\n",
     "more columns": b"Number of cores,Ideal time (s),Solve time (s),Speed-up\n1,90.5,90.5,1\n"
     b"2,45,48.125,2\n2,45,50,2\n512,1,n/a,\n1024,0.1,1.25,72\nMeasured in May\n",
+    "a column of units": b"cores,time,unit\n1,90.5,s\n2,48125,ms\n2,50,\n1024,1250,MS\n",
+    "another column's unit": b"cores,seconds,unit\n1,90.5,GB\n2,48.125,GB\n2,50,ms\n1024,1.25\n",
+    "camel case": b"numCores,wallTimeMs\n1,90500\n2,48125\n2,5e4\n1024,1250\n",
+    "least and most": b"np,t_min,t_avg,t_max\n1,9,90.5,99\n2,4,48.125,99\n2,4,50,99\n1024,1,1.25\n",
+    "per node": b"nodes,ppn,time\n1,1,90.5\n1,2,48.125\n1,2,50\n8,128,1.25\n",
+    "no GPUs": b"cores,GPUs,time\n1,0,90.5\n2,0,48.125\n2,0,50\n1024,0,1.25\n",
+    "one GPU": b"cores,GPUs,time\n1,1,90.5\n2,1,48.125\n2,1,50\n1024,1,1.25\n",
+    "sacct": b"AllocCPUS|Elapsed|State\n1|01:30.5|COMPLETED\n2|00:48.125|COMPLETED\n"
+    b"2|00:03|FAILED\n2|00:00:50|COMPLETED\n1024|00:01.25|COMPLETED\n1024|1-00:00:00|TIMEOUT\n",
+    "two files joined": CLEAN.replace("2,50", "cores,seconds\n2,50").encode(),
     "ranks and threads": b"ranks,threads,time_s\n1,1,90.5\n1,2,48.125\n1,2,50\n64,16,1.25\n",
 }
 
@@ -64,6 +74,14 @@ def test_any_times_in_any_order_and_dialect_are_read_back(tmp_path):
         ("", "it is empty"),
         ("1,90\n2,50\n", "no column of cores, ranks, threads or nodes, and none of times"),
         ("cores,time (days)\n1,2\n", "no column of times"),
+        *[
+            (f"cores,{heading}\n1,2\n", "no column of times")
+            for heading in ("Mcell/s", "GB_s", "ops_per_sec", "time_days", "total,comm time")
+        ],
+        ("cores,time (min),time (max)\n1,2,3\n", "no column of times"),
+        ("cores,time,unit\n1,2,days\n", ":2: unit is 'days'"),
+        ("code,cores,time\na,1,8\n,2,4\nb,1,6\n,2,3\n", ":3: code is empty"),
+        ("Strong\ncores,time\n1,8\n\nWeak\ncores,time\n1,9\n", ":6: a second table"),
         ("cores,seconds\n", "no row has a time"),
         ('cores,seconds\n1,"1,234"\n', ":2: seconds is '1,234', which may have a thousands"),
         ("cores;seconds\n1;1.234\n2;617\n", ":2: seconds is '1.234', which may have a thousands"),
@@ -102,6 +120,25 @@ def test_rows_of_unlike_problems_are_no_repeats(tmp_path):
     }
     found = curves(tmp_path, "n,cores,seconds\n10,1,1\n20,2,2\n20,1,3\n40,2,4\n", study="weak")
     assert [curve.variant for curve in found] == ["n per worker 10", "n per worker 20"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "seconds"), [("Time (h)", 5400), ("Time (h:mm)", 5400), ("Time (min)", 90)]
+)
+def test_the_heading_says_what_a_clock_shows(tmp_path, heading, seconds):
+    assert times(*curves(tmp_path, f"cores,{heading}\n1,1:30\n")) == {1: [seconds]}
+
+
+def test_ranks_that_share_the_same_cores_are_no_repeats(tmp_path):
+    found = curves(tmp_path, "cores,ranks,time\n8,8,10\n8,4,6\n16,16,4\n16,8,3\n")
+    assert [times(curve) for curve in found] == [{8: [10], 16: [4]}, {8: [6], 16: [3]}]
+
+
+@pytest.mark.parametrize(("heading", "told"), [("nx", True), ("run", False)])
+def test_an_unknown_setting_among_repeats_is_named(tmp_path, capsys, heading, told):
+    curves(tmp_path, f"cores,{heading},job,time\n1,1,5,10\n2,1,6,5\n1,2,7,40\n2,2,8,20\n")
+    said = capsys.readouterr().err
+    assert (f"differ in '{heading}' count as repeats" in said, "job" in said) == (told, False)
 
 
 def test_nodes_alone_are_not_taken_for_cores(tmp_path):

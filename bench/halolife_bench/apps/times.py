@@ -10,9 +10,9 @@ from halolife_bench.program import CommandError
 
 UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0}
 _SPELLINGS = {
-    "ns": r"ns|nsecs?|nanoseconds?",
-    "us": r"[uµμ]s|usecs?|microseconds?",
-    "ms": r"ms|msecs?|milliseconds?",
+    "ns": r"ns|nsecs?|nanos|nanosec(ond)?s?",
+    "us": r"[uµμ]s|usecs?|micros|microsec(ond)?s?",
+    "ms": r"ms|msecs?|millis|millisec(ond)?s?",
     "s": r"s|secs?|seconds?",
     "min": r"m|mins?|minutes?",
     "h": r"h|hrs?|hours?",
@@ -45,7 +45,8 @@ def seconds(text: str, bare_unit: str = "s", decimal_comma: bool = False) -> flo
     text = _THOUSANDS.sub(lambda found: found[0].replace(found[1], ""), text)
     if clock := _CLOCK.fullmatch(text):
         days, hours, minutes, rest = (float(p.replace(",", ".")) for p in clock.groups("0"))
-        return ((days * 24 + hours) * 60 + minutes) * 60 + rest
+        total = ((days * 24 + hours) * 60 + minutes) * 60 + rest
+        return total * 60 if bare_unit == "h" and not clock[2] else total  # 1:30 h
     parts = list(_PART.finditer(text)) if len(text) < 100 else []
     units = [unit(part[2] or bare_unit * (len(parts) == 1)) for part in parts]
     if not parts or "".join(part[0] for part in parts) != text or None in units:
