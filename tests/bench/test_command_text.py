@@ -95,6 +95,30 @@ def test_what_is_no_time_is_named(printed):
         found(f"took {printed}\n".encode())
 
 
+@pytest.mark.parametrize(
+    ("rest", "seconds"),
+    [
+        *[(" ms", 0.002), (" [µs] 7", 2e-6), (" Minutes.", 120), (" min\n7", 120), (" h", 7200)],
+        *[(" min 1.5 max 3", 2), (" h = 0.1", 2), (" ns/day", 2), (" meshes", 2), ("\nms", 2)],
+    ],
+)
+def test_a_unit_after_the_group_counts(rest, seconds):
+    assert found(f"took 2{rest}".encode()) == pytest.approx(seconds)
+
+
+@pytest.mark.parametrize(
+    ("printed", "pattern"),
+    [
+        *[("12.5", r"took.*(\d+\.\d+)"), ("12.5", r"took (\d+)"), ("1.5e-3", r"(\d+)$")],
+        *[("1.5e-3", r"took ([\d.]+)"), ("1:02.5", r"took ([\d.]+)")],
+    ],
+)
+def test_part_of_a_number_is_no_time(printed, pattern):
+    with pytest.raises(CommandError, match="part of a longer number"):
+        found(f"took {printed}\n".encode(), pattern=pattern)
+    assert found(b"rank 3:12.5,7 s", pattern=r":([\d.]+)") == 12.5
+
+
 @pytest.mark.parametrize("pattern", ["took", r"(a|b) (\S+)", "took (", ""])
 def test_a_pattern_needs_one_group(pattern):
     with pytest.raises(ArgumentTypeError, match=r"one group|no regular expression"):

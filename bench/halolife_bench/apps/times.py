@@ -31,6 +31,11 @@ _PART = re.compile(rf"\+?({_NUMBER}) ?([a-zµμ]*) ?")
 _CLOCK = re.compile(r"(?:(?:(\d{1,9})-)?(\d{1,9}):)?(\d{1,9}):([0-5]\d(?:[.,]\d+)?)")
 # With a decimal mark after it, a thousands separator can't be mistaken for one.
 _THOUSANDS = re.compile(r"^[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?=(?!\1)[.,]\d)")
+# What lies beside a group that took only part of a number, as .*(\d+\.\d+) does of 12.5.
+_DIGITS_BEFORE = re.compile(rb"(?i)\d(\.|[ed][+-])?\Z")
+_DIGITS_AFTER = re.compile(rb"(?i)\.?\d|[ed][+-]?\d|:[0-5]\d\b")
+# The word after a group. In "2.5 min 2.1 max 3.0" or "2.5 h = 0.1", it belongs to the next figure.
+_WORD_AFTER = re.compile(r"[ \t]*[(\[]?(?!m\b|(?:min|h)[ \t:=]*\d)([a-zµμ]+)\b(?![/-])")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -81,8 +86,16 @@ def find(text: str, streams: Iterable[Stream], matches: str, bare_unit: str) -> 
     for stream in streams:
         for match in _compiled(text).finditer(stream):
             printed = _COLOUR.sub("", (match[1] or b"")[:200].decode(errors="replace"))
+            start, end = match.span(1)
+            before, after = stream[max(start - 3, 0) : start], stream[end : end + 40]
+            word = _WORD_AFTER.match(after.decode(errors="replace").lower())
             try:
-                value = seconds(printed.strip().rstrip(".,;)]"), bare_unit)
+                if (printed[:1].isdigit() and _DIGITS_BEFORE.search(before)) or (
+                    printed[-1:].isdigit() and _DIGITS_AFTER.match(after)
+                ):
+                    raise ValueError("which is part of a longer number: write the group as (\\S+)")
+                its_unit = (word and unit(word[1])) or bare_unit
+                value = seconds(printed.strip().rstrip(".,;)]"), its_unit)
             except ValueError as error:
                 raise CommandError(f"--time-pattern found {printed[:40]!r}, {error}") from None
             found, count = MATCHES[matches](found, value) if count else value, count + 1
