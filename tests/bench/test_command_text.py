@@ -54,12 +54,18 @@ def test_any_value_and_any_quoted_word_stay_one_word():
         ("./a < in", "so < would be an argument"),
         ("./a 2>&1", "so >& would be"),
         ("/opt/bin/mpirun -np 2 ./a", "the sweep adds them"),
+        ("time -p mpirun -np 2 ./a", "leave out mpirun"),
         ("./a \x1b", "not printable"),
     ],
 )
 def test_a_mistaken_command(text, cause):
     with pytest.raises(ArgumentTypeError, match=cause):
         template.parse(text)
+
+
+def test_the_programs_name():
+    texts = ["A=1 '/my dir/a' --by srun", r"my\ dir/a", "", "a 'b"]
+    assert list(map(template.program, texts)) == ["a", "a", "", ""]
 
 
 def found(output, matches="max", unit="s", pattern=r"took (\S+)"):

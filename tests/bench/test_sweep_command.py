@@ -201,6 +201,11 @@ def test_refusals(sweep, command, words, cause):
     assert cause in said
 
 
+def test_threads_that_the_sweep_would_not_count_get_a_warning(sweep):
+    assert "is counted as 1 core: give --threads" in sweep("OMP_NUM_THREADS=4 true", "--dry-run")
+    assert "give --threads" not in sweep("OMP_NUM_THREADS={threads} true", "--dry-run")
+
+
 def test_a_pattern_needs_a_command(bench):
     assert "is for --command" in bench("sweep", "weak", "--out", "out", *PATTERN, code=2)
 

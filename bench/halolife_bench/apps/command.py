@@ -13,6 +13,7 @@ from typing import Any
 from halolife_bench import capture, machine, program, values
 from halolife_bench.apps import binaries, layouts, template, times
 from halolife_bench.capture import Finished
+from halolife_bench.content import counted
 from halolife_bench.errors import ELSEWHERE, BenchError
 from halolife_bench.figures import printable
 from halolife_bench.launch import srun
@@ -116,6 +117,14 @@ class CommandStudy(Study[CommandPoint, CommandResult]):
                     f"that each do all the work; --threads {max(p.workers for p in points)} "
                     "scales over threads alone"
                 )
+        for point in points:
+            variables = dict(word.split("=", 1) for word in self._filled(settings, point).variables)
+            if (own := variables.get("OMP_NUM_THREADS", "1")) not in ("1", str(point.threads)):
+                yield (
+                    f"the command sets OMP_NUM_THREADS={own}, but a rank gets and is counted as "
+                    f"{counted(point.threads, 'core')}: give --threads in its place"
+                )
+                break
 
     def conflicts(
         self, measured: Sequence[CommandPoint], planned: Sequence[CommandPoint]
@@ -215,10 +224,7 @@ class CommandStudy(Study[CommandPoint, CommandResult]):
         return f"{factor} times the work"
 
     def subject(self, points: Iterable[CommandPoint]) -> str:
-        programs = {
-            Path(next((word for word in text.split() if "=" not in word), "").strip("'\"")).name
-            for text in {point.template for point in points}
-        }
+        programs = {template.program(text) for text in {point.template for point in points}}
         return programs.pop() if len(programs) == 1 else ""
 
     def workload(self, points: Iterable[CommandPoint]) -> str:

@@ -16,6 +16,7 @@ from halolife_bench.records import SIZE
 
 NAMES = ("ranks", "threads", "workers", "nodes", SIZE)
 LAUNCHERS = r"(mpirun|mpiexec|srun|aprun|jsrun|orterun|prterun)(\..*)?"
+WRAPPERS = {"env", "nice", "nohup", "time", "timeout"}  # which people put before a launcher
 
 # Only a name alone in braces is a placeholder. Doubled braces make it text, and so does a dollar.
 _BRACES = re.compile(r"\{(?P<text>\{[A-Za-z_]\w*\})\}|(?<!\$)\{(?P<name>[A-Za-z_]\w*)\}")
@@ -43,8 +44,9 @@ def parse(text: str) -> str:
             f"no shell runs the command, so {operator[0]} would be an argument: quote it, or have "
             "each rank start a shell, as in \"sh -c './solver < input'\""
         )
-    if re.fullmatch(LAUNCHERS, Path(words[0]).name):
-        raise ArgumentTypeError(f"leave out {words[0]} and its options: the sweep adds them")
+    for word in words if Path(words[0]).name in WRAPPERS else words[:1]:
+        if re.fullmatch(LAUNCHERS, Path(word).name):
+            raise ArgumentTypeError(f"leave out {word} and its options: the sweep adds them")
     for name in sorted(placeholders(text) - {*NAMES}):
         nearest = difflib.get_close_matches(name.lower(), NAMES, n=1, cutoff=0)[0]
         raise ArgumentTypeError(
@@ -58,6 +60,14 @@ def split(text: str) -> Words:
     words = shlex.split(text)
     variables = list(itertools.takewhile(re.compile(r"[A-Za-z_]\w*=").match, words))
     return Words(variables, words[len(variables) :])
+
+
+def program(text: str) -> str:
+    """The program's name. It is empty if the text has none, as in a table that was edited."""
+    try:
+        return Path(split(text).command[0]).name
+    except (ValueError, IndexError):
+        return ""
 
 
 def placeholders(text: str) -> set[str]:
