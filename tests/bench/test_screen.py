@@ -4,6 +4,7 @@ import ast
 import contextlib
 import os
 import select
+import signal
 import sys
 
 import numpy as np
@@ -29,6 +30,9 @@ def screen(tmp_path, monkeypatch, capsys):
     for name, value in ENVIRONMENT.items():
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("SLURM_JOB_NODELIST", raising=False)
+    monkeypatch.setattr(node, "HANG_SECONDS", 60)  # a busy machine may hold one core up
+    monkeypatch.setattr(node, "ALL_HANG_SECONDS", 60)
+    handler = signal.getsignal(signal.SIGTERM)
 
     def run(*words, second="", both="took 1"):
         program = planted(tmp_path / "bin", {f"*:{CPUS[1]}": second}, both)
@@ -36,7 +40,8 @@ def screen(tmp_path, monkeypatch, capsys):
         printed = capsys.readouterr()
         return code, printed.out.splitlines(), printed.err
 
-    return run
+    yield run
+    signal.signal(signal.SIGTERM, handler)
 
 
 def verdicts(directory, number=1):
@@ -131,6 +136,14 @@ def test_a_run_that_hangs_is_ended(screen, tmp_path, monkeypatch):
     first = f"until [[ -s {pid} ]]; do sleep 0.01; done; took 1"
     assert screen(second=f"echo $$ >{pid}; exec sleep 100", both=first)[0] == 1
     assert verdicts(tmp_path) == ["alone", "hung"]
+    with contextlib.suppress(ProcessLookupError):
+        assert select.select([os.pidfd_open(int(pid.read_text()))], [], [], 30)[0]
+
+
+def test_a_screen_that_is_terminated_ends_its_runs(screen, tmp_path):
+    pid = tmp_path / "pid"
+    code, lines, _ = screen(second=f"echo $$ >{pid}; sleep 0.2; kill {os.getpid()}; exec sleep 100")
+    assert (code, lines) == (130, [])
     with contextlib.suppress(ProcessLookupError):
         assert select.select([os.pidfd_open(int(pid.read_text()))], [], [], 30)[0]
 

@@ -1,5 +1,7 @@
 """halolife-bench screen under a real Slurm, whose pretend nodes all have this machine's cores."""
 
+import sys
+
 import pytest
 
 from halolife_bench import machine
@@ -7,7 +9,7 @@ from halolife_bench.screen.node import DIGEST
 from harness import ROOT
 from private_slurm import NODES, slurm  # noqa: F401
 from screening import planted
-from sweeping import column, rows
+from sweeping import PACKAGE, START, column, rows
 
 FIRST = machine.cores()[0]
 
@@ -31,6 +33,7 @@ def screened(directory):
 def test_sbatch_takes_the_list_from_a_partitions_screen(screen, slurm, tmp_path):  # noqa: F811
     cases = {"node1:*": "took 1.1", f"node2:{FIRST}": "took 1 0123456789abcdef"}
     cases[f"node3:{FIRST}"] = '[[ -e $0.ran ]] || { : >$0.ran; $real "$@" >$0.json || exit; }'
+    cases["node3:*"] = "until [[ -s $0.json ]]; do sleep 0.05; done"  # or a slow start looks hung
     done = screen("--launcher=slurm", "--partition=compute", cases=cases)
     assert screened(tmp_path) == NODES
     assert f"node2 cpu {FIRST}: wrong: " in done.stdout
@@ -74,6 +77,15 @@ def test_the_job_script_screens_its_own_nodes(slurm, tmp_path):  # noqa: F811
     assert slurm.wait(job)["ExitCode"] == "1:0"
     assert (tmp_path / f"halolife-screen-{job}.log").read_text().endswith("--exclude=node3\n")
     assert screened(tmp_path) == ["node2", "node3"]
+
+
+def test_python_imports_from_the_users_path_and_not_from_here(slurm, tmp_path):  # noqa: F811
+    (tmp_path / "statistics.py").write_text("raise SystemExit('the screen imported this')")
+    program = planted(tmp_path / "bin", {"*": "echo $PYTHONPATH >$0.path"})
+    words = ["screen", "--out=out", "--max-time=1ms", "--launcher=slurm", "--nodelist=node[1-2]"]
+    path = {"PYTHONPATH": f"{PACKAGE['PYTHONPATH']}:/site"}
+    slurm.execute([sys.executable, "-c", START, *words, *program], cwd=tmp_path, env=path)
+    assert (tmp_path / "bin/halolife.path").read_text().endswith(":/site\n")
 
 
 @pytest.mark.parametrize(

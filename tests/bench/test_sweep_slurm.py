@@ -8,12 +8,10 @@ import pytest
 from harness import execute, result
 from own_program import PATTERN, compile_solver, outputs
 from private_slurm import slurm  # noqa: F401
-from sweeping import PACKAGE, TINY, column, command, refusal, rows, sweep
+from sweeping import PACKAGE, START, TINY, column, command, refusal, rows, sweep
 
 SLURM = ["--launcher", "slurm", "--repeats", 1]
 AWKWARD = 'it\'s "a" $(touch x) `touch y` #50%j;'
-# As the installed halolife-bench does, this imports nothing from the working directory.
-START = "import sys; del sys.path[0]; from halolife_bench import cli; sys.exit(cli.main())"
 
 
 @pytest.fixture

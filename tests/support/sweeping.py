@@ -8,6 +8,8 @@ from harness import ROOT, build, execute
 
 TINY = ["--rows", 96, "--cols", 200, "--generations", 20]
 PACKAGE = {"PYTHONPATH": str(ROOT / "bench")}
+# As the installed halolife-bench does, this imports nothing from the working directory.
+START = "import sys; del sys.path[0]; from halolife_bench import cli; sys.exit(cli.main())"
 NO_SLURM = {"SLURM_CONF": "/dev/null"}  # whatever cluster this machine belongs to
 ONCE = ["--repeats", 1]
 

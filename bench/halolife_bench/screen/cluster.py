@@ -19,7 +19,14 @@ from halolife_bench.screen.node import Core
 SILENT_SECONDS = 30  # beyond the length of a stage
 UNAVAILABLE = r"(down|drain|drng|fail|inval).*|.*\*"  # sinfo's states
 
-PYTHON = ["env", f"PYTHONPATH={Path(halolife_bench.__file__).parent.parent}", sys.executable]
+
+def _python(module: str) -> list[str]:
+    """Runs a module of ours, and imports none of the user's from the working directory.
+
+    PYTHONPATH is kept, since a site's modules provide numpy through it.
+    """
+    path = filter(None, [str(Path(halolife_bench.__file__).parent.parent), os.getenv("PYTHONPATH")])
+    return ["env", "-C", "/", f"PYTHONPATH={':'.join(path)}", sys.executable, "-m", module]
 
 
 def hostnames(nodelist: str) -> list[str]:
@@ -67,7 +74,7 @@ def partition_nodes(partition: str | None, nodelist: str | None) -> list[str]:
 def screen_in_new_job(nodes: list[str], options: list[str], arguments: list[str]) -> NoReturn:
     """Becomes salloc, which runs the screen here when it has the nodes, and exits as that does."""
     size = [f"--nodelist={','.join(nodes)}", f"--nodes={len(nodes)}", "--exclusive", "--no-kill"]
-    screen = [*PYTHON, "-m", "halolife_bench", "screen", *arguments]
+    screen = [*_python("halolife_bench"), "screen", *arguments]
     # With a terminal for input, salloc would wait to be in the foreground.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.execvpe(
@@ -97,7 +104,7 @@ class Nodes:
             *("srun", f"--nodelist={','.join(self.names)}", f"--nodes={count}"),
             *(f"--ntasks={count}", "--ntasks-per-node=1", "--whole", "--overlap"),
             *("--cpu-bind=none", "--mpi=none", "--kill-on-bad-exit=0", "--no-kill", "--wait=0"),
-            *(*PYTHON, "-m", "halolife_bench.screen.node", str(self.halolife), str(seconds)),
+            *(*_python("halolife_bench.screen.node"), str(self.halolife), str(seconds)),
         ]
         for name in "SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK":  # they would override --whole
             os.environ.pop(name, None)

@@ -3,6 +3,7 @@
 import argparse
 import math
 import re
+import signal
 import tempfile
 from pathlib import Path
 
@@ -48,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the runs are ended too
     _check(args)
     halolife, seconds = program.find(args.halolife), args.max_time / 1e6
     args.out.mkdir(parents=True, exist_ok=True)
