@@ -106,13 +106,16 @@ def test_a_users_program_runs_by_nodes_with_its_own_mpi(cluster, tmp_path):
     words = ["sweep", "weak", "--out", "out", *SLURM, "--wait", "--nodes", "1,2", *PATTERN]
     words += ["--cores-per-node", 2, "--threads", 2, "--sbatch=--chdir=/", "--sizes", 100]
     words += ["--command", "./solver {size} 'on {nodes} $(touch x)'"]
-    path = f"{PACKAGE['PYTHONPATH']}:mine"
+    (site := tmp_path / "site").mkdir()  # as a module provides numpy
+    (site / "sitecustomize.py").write_text("print('found the site')")
+    path = f"{PACKAGE['PYTHONPATH']}:mine:{site}"
     cluster.execute([sys.executable, "-c", START, *words], env={"PYTHONPATH": path}, cwd=tmp_path)
     table = tmp_path / "out/weak-slurm.csv"
     assert column(table, "seconds") == ["0.008", "0.004"]
     assert column(table, "nodes") == ["1", "2"]
     said = f"ranks 2, threads 2, path {path}: [400] [on 2 $(touch x)]"
     assert said in outputs(table.with_suffix(""))[1]
+    assert "found the site" in next(table.parent.glob("*/jobs/report-*.log")).read_text()
     assert "Weak scaling: measured on 1 to 2 nodes" in (table.parent / "report.html").read_text()
 
 

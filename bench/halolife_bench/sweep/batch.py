@@ -57,13 +57,15 @@ def _script(store: Store, name: str, size: Request | None, lines: list[str]) -> 
     packages = Path(halolife_bench.__file__).parent.parent
     helper = shlex.join(
         [
-            *(f"PYTHONPATH={packages}", sys.executable, "-m", "halolife_bench.sweep.job"),
+            *(sys.executable, "-m", "halolife_bench.sweep.job"),
             *(str(store.directory), settings.builds[settings.programs[0]].path),
         ]
     )
     # Python would import from the working directory, which may hold the user's own modules.
     start = f'env -C / {USERS_PYTHONPATH}="${{PYTHONPATH-}}"' if settings.command else "env"
-    lines = [f'job() {{ {start} {helper} "$@"; }}', "", *lines]
+    # A site's modules may provide numpy and matplotlib through PYTHONPATH.
+    path = f'PYTHONPATH={shlex.quote(str(packages))}"${{PYTHONPATH:+:$PYTHONPATH}}"'
+    lines = [f'job() {{ {start} {path} {helper} "$@"; }}', "", *lines]
     return slurm.script(
         settings, f"halolife-{settings.name}-{name}", store.jobs / name, size, lines
     )
