@@ -30,6 +30,8 @@ FORMS = {
     b"2,45,48.125,2\n2,45,50,2\n512,1,n/a,\n1024,0.1,1.25,72\nMeasured in May\n",
     "a column of units": b"cores,time,unit\n1,90.5,s\n2,48125,ms\n2,50,\n1024,1250,MS\n",
     "another column's unit": b"cores,seconds,unit\n1,90.5,GB\n2,48.125,GB\n2,50,ms\n1024,1.25\n",
+    "totals": b"code,cores,time\na,1,90.5\na,2,48.125\na,2,50\na,1024,1.25\n"
+    b"Total,1029,190\n,Mean,47\n",
     "camel case": b"numCores,wallTimeMs\n1,90500\n2,48125\n2,5e4\n1024,1250\n",
     "least and most": b"np,t_min,t_avg,t_max\n1,9,90.5,99\n2,4,48.125,99\n2,4,50,99\n1024,1,1.25\n",
     "per node": b"nodes,ppn,time\n1,1,90.5\n1,2,48.125\n1,2,50\n8,128,1.25\n",
@@ -189,3 +191,6 @@ def test_the_page_and_a_comparison(tmp_path, capsys):
     (tmp_path / "new.csv").write_text("Ranks;Time\n1;181\n")
     assert cli.main(["compare", str(tmp_path / "<b>.csv"), str(tmp_path / "new.csv")]) == 0
     assert "strong: workers 1  90.50  181.0  2.000" in capsys.readouterr().out
+    (tmp_path / "new.csv").write_text("GPUs;Time\n1;181\n")
+    assert cli.main(["compare", str(tmp_path / "<b>.csv"), str(tmp_path / "new.csv")]) == 0
+    assert "worker is none in A, and GPU in B" in capsys.readouterr().out

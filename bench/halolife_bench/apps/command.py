@@ -249,6 +249,7 @@ class CommandStudy(Study[CommandPoint, CommandResult]):
         return {
             point: {"build": point.program or "first", "workers": str(point.workers)}
             | point.settings
+            | ({"worker": point.unit} if point.unit != "core" else {})
             | ({"nodes": str(point.asked_nodes)} if point.asked_nodes else {})
             for point in points
         }

@@ -25,6 +25,7 @@ from halolife_bench.values import MAX_COUNT, MAX_RUNS
 MOST_CURVES = 24
 SHORTEST, LONGEST = 1e-9, 1e9  # seconds
 NO_TIME = re.compile(r"|[-\u2013\u2014]+|#?n/?a|nan|failed|timeout|oom", re.IGNORECASE)
+SUMMARY = re.compile(r"(grand )?(total|sum|average|avg|mean|median):?", re.IGNORECASE)
 UNFINISHED = re.compile("fail|error|timeout|cancel|memory|oom|preempt|running", re.IGNORECASE)
 
 
@@ -74,7 +75,7 @@ def read(path: Path, study: str | None = None) -> list[AnySweep]:
     used = ", ".join(repr(header.names[at]) for at in [*header.counts.values(), *header.times])
     if header.units is None:
         used += f" (in {' and '.join(dict.fromkeys(header.times.values()))})"
-    remedy = "; --scaling says otherwise" * assumed
+    remedy = "; report's --scaling, or 'weak' in the file's name, says otherwise" * assumed
     notify(f"{path}: read {used} as {' and '.join(entries)} scaling{remedy}")
     return [_sweep(path, header, name, its) for name, its in entries.items()]
 
@@ -98,13 +99,16 @@ def _rows(path: Path, header: Header) -> list[Row]:
         )
         failed = UNFINISHED.search(_text(header, row, headings.STATE))
         if failed or all(NO_TIME.fullmatch(row.text(names[at])) for at in header.times):
-            skipped.append(str(line))
+            skipped.append(line)
         else:
             rows.append(row)
+    labels = [next(filter(None, row.cells.values())) for row in rows]
+    while len(rows) > 1 and SUMMARY.fullmatch(label := labels.pop()) and label not in labels:
+        skipped.append(int(rows.pop().place.rpartition(":")[2]))
     if not rows:
         raise BenchError(f"{path}: no row has a time")
     if skipped:
-        where = ", ".join(skipped[:10]) + ", ..." * (len(skipped) > 10)
+        where = ", ".join(map(str, sorted(skipped)[:10])) + ", ..." * (len(skipped) > 10)
         notify(f"{path}: no time of a finished run on line {where}")
     mark = _decimal_mark([row.text(names[at]) for row in rows for at in header.times], header)
     return [replace(row, decimal_mark=mark) for row in rows]
@@ -147,7 +151,7 @@ def _study(header: Header, row: Row) -> str:
 def _entry(header: Header, row: Row) -> Entry:
     counts = {kind: _count(row, _key(header, at)) for kind, at in header.counts.items()}
     cells = {
-        _key(header, at).lower(): printable(row.text(_key(header, at)))
+        _key(header, at).lower(): printable(row.text(_key(header, at))).strip()
         for at in header.named(headings.VARIANT)
     }
     if "per node" in counts and "nodes" in counts and not counts.keys() & {"cores", "ranks"}:
