@@ -98,6 +98,7 @@ def test_without_a_pattern_the_wall_time_counts(sweep):
     [
         ("echo residual 7", "no time found: nothing matches --time-pattern"),
         ("echo residual 7, solve took 1 s; echo no mesh >&2; exit 3", "exit 3: no mesh;"),
+        ("echo residual 7; printf '****\\nno mesh\\n****\\n' >&2; exit 3", "exit 3: no mesh;"),
         ("echo residual 7; echo no mesh; exit 3", "last printed: no mesh;"),
     ],
 )

@@ -260,7 +260,9 @@ class CommandStudy(Study[CommandPoint, CommandResult]):
 
 
 def _last_line(text: str) -> str:
-    lines = LAUNCHERS_OWN.sub("", text[-100_000:]).strip().splitlines()
+    """The last with a word in it, since a message may stand in a box of stars."""
+    lines = LAUNCHERS_OWN.sub("", text[-100_000:]).splitlines()
+    lines = [line for line in lines if any(map(str.isalnum, line))]
     return printable(lines[-1].strip()[:200]) if lines else ""
 
 
