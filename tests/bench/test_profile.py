@@ -169,7 +169,8 @@ def test_counters_become_figures(tmp_path):
 @pytest.mark.parametrize("workers", ["--threads", "--ranks"])
 def test_two_workers_share_the_joules_of_their_socket(tmp_path, workers):
     """The meter ticks in whole joules, so likwid's readings are known to be in the right unit."""
-    board = ["--rows", 2000, "--cols", 4000, "--generations", 2000]
+    # Few sweeps, since each marker waits for likwid's daemon, which is slow on a busy machine.
+    board = ["--rows", 8000, "--cols", 16000, "--generations", 128]
     words = command("out", *board, workers, 2, "--group", "energy")
     env = environment(tmp_path, bench=QUICK_BENCH) | {"CC": "false"}
     done = on_mock(tmp_path, likwid_mock.metered(words, watts=1000), env=env)
@@ -184,7 +185,7 @@ def test_two_workers_share_the_joules_of_their_socket(tmp_path, workers):
     with (tmp_path / "out/profile-energy.csv").open() as file:
         [row] = csv.DictReader(file)
     assert float(row["joules"]) == record["energy"]["joules"] == joules
-    assert float(row["updates_per_joule"]) == pytest.approx(2000 * 4000 * 2000 / joules)
+    assert float(row["updates_per_joule"]) == pytest.approx(8000 * 16000 * 128 / joules)
     assert re.search(r"^energy +[\d,]+ J at .* cell updates per joule$", done.stdout, re.M)
     assert re.search(r"^Group ENERGY\n(.+\n)*Power PKG \[W\] +sum ", done.stdout, re.M)
     assert "ENERGY,Energy PKG [J],interior," in (tmp_path / "out/profile-metrics.csv").read_text()
