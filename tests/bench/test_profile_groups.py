@@ -154,8 +154,9 @@ def test_a_formula_of_dead_counters_is_no_result():
     assert values({"Back End [%]": [100, 100]}, event=0) == {"Back End [%]": (None, "mean")}
 
 
-def test_calls_shorter_than_the_meters_tick_have_no_energy():
-    found = values({"Power [W]": [9000, 0], "CPI": [1, 1]}, calls=5000)
+@pytest.mark.parametrize("calls", [500, 5000])
+def test_calls_of_few_ticks_of_the_meter_have_no_energy(calls):
+    found = values({"Power [W]": [9000, 0], "CPI": [1, 1]}, calls=calls)
     assert found == {"Power [W]": (None, "sum"), "CPI": (1, "mean")}
 
 

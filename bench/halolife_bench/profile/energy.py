@@ -59,11 +59,11 @@ def readings(row: str, values: counters.Values) -> list[float]:
     return list(found.values())
 
 
-def is_long_enough(table: counters.Table) -> bool:
-    """For a meter. In calls shorter than its tick, it mostly counts the markers' own time."""
+def is_long_enough(table: counters.Table, ticks_per_call: int = 1) -> bool:
+    """For a meter, which also counts the markers' own time: a fifth of a tick in each call."""
     seconds = max(counters.row(table, counters.SECONDS).values(), default=0)
     calls = max(counters.row(table, counters.CALLS).values(), default=0)
-    return seconds >= TICK_SECONDS * max(calls, LEAST_TICKS)
+    return seconds >= TICK_SECONDS * max(calls * ticks_per_call, LEAST_TICKS)
 
 
 def of_run(table: counters.Table, cpus: list[int], updates: int) -> Energy:

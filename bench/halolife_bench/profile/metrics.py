@@ -43,6 +43,6 @@ def _names(output: str, header: str) -> list[str]:
 def _read(table: counters.Table, name: str, events: list[str]) -> list[float]:
     if not any(value for event in events for value in table.get(event, {}).values()):
         return []  # a formula such as 1 - x would still give a number
-    if name.endswith(("[J]", "[W]")) and not energy.is_long_enough(table):
+    if name.endswith(("[J]", "[W]")) and not energy.is_long_enough(table, energy.LEAST_TICKS):
         return []
     return [value for value in energy.readings(name, table.get(name, {})) if value]
