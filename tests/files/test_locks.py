@@ -72,7 +72,8 @@ def test_frames_a_trace_and_the_latest_stats_are_held():
     Path("f").mkdir()
     Path("f/frame-000000000003.png").symlink_to("../far.png")
     Path("link").symlink_to("f")
-    Path("link.png").symlink_to(f"f/{FRAME}")
+    # No two cases name one frame, or one could find it locked by the other.
+    Path("link.png").symlink_to("f/frame-000000000005.png")
     Path("film").mkdir()
     Path("film", FRAME).symlink_to("../c.pbm")
     cases = {
