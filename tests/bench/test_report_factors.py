@@ -153,7 +153,7 @@ def test_work_done_twice_has_its_own_part_of_a_split_plot():
         ({"clock_wait_s": {4: 2}}, "--max-delay above 16"),
         ({}, "--halo-depth above 8"),
         ({"halo_depth": {4: 250}}, "so try a larger board"),  # a strip has no more rows
-        ({"communication": {4: None}}, "run the sweep anew"),
+        ({"communication": {4: None}}, "the cause is unknown"),
     ],
 )
 def test_the_advice_on_communication_follows_the_longest_wait(fields, advice):

@@ -30,7 +30,7 @@ def sentence(curve: Curve) -> str:
     if not isinstance(point := curve.points[index], LifePoint):
         return f"{where}{_by_serial_fraction(curve, beyond)}."
     if not (of_points := factors.of_curve(curve)):
-        return f"{where}: run the sweep anew with this release, on a live board, for the cause."
+        return f"{where}, but the cause is unknown, as some runs lack POP's factors."
     share, name = min(zip(of_points[index], factors.Factors._fields, strict=True))
     advice = _ADVICE[name](point, factors.middle(curve.sweep.timed()[point])[-1])
     if point.rows < point.workers:

@@ -73,7 +73,7 @@ def _caption(curve: Curve) -> str:
     if not isinstance(point, LifePoint):
         return f"The baseline is {baseline}. {serial}"
     if not factors.of_curve(curve):
-        cause = "Some runs are from before POP's factors were recorded, or had no cells to compute."
+        cause = "A run has no factors if it is older than halolife 1.6, or computed no cell."
         return f"The baseline is {baseline}. {cause} {serial}"
     run = factors.middle(curve.sweep.timed()[point])[-1]
     return (
