@@ -74,7 +74,7 @@ def test_the_summary_speaks_of_communication_only_between_workers(threads, more)
 
 
 def test_the_summary_says_that_other_programs_took_the_core():
-    words = [build() / "halolife", 1000, 1000, 40, "--kernel", "reference", "--threads", 1]
+    words = [build() / "halolife", 1000, 1000, 200, "--kernel", "reference", "--threads", 1]
     summary = execute([*beside_a_busy_loop(), *words]).stdout
     lost = re.search(r"^busy +other programs took the cores: .* rank 0 .* (\d+)% ", summary, re.M)
     assert 25 < int(lost[1]) < 100
