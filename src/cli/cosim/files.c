@@ -3,7 +3,7 @@
 #include "base/integer.h"
 #include "cli/print.h"
 #include "cli/slurm.h"
-#include "files/identity.h"
+#include "files/purpose.h"
 #include "files/replace.h"
 #include "files/series.h"
 #include "sync/trace.h"
@@ -13,16 +13,10 @@
 static bool check_purpose(const cosim_options *options, const cosim_system *system,
                           named_file output, halolife_error *error)
 {
-    const named_file others[] = {
-        {system->scenario->single_fmu ? "an FMU" : "the scenario", options->request.path},
-        {"standard output", "/dev/stdout"},
-        {"standard error", "/dev/stderr"},
-        {"--trace", options->trace}};
-    bool ok = !lock_covers(LOCK_TRACE, options->trace, output.path) ||
-              error_invalid(error, "--trace and %s both name %s; give each its own", output.option,
-                            output.path);
-    for (size_t i = 0; ok && i < sizeof others / sizeof *others; i++)
-        ok = identity_check_distinct(others[i], output, error);
+    const named_file scenario = {system->scenario->single_fmu ? "an FMU" : "the scenario",
+                                 options->request.path};
+    bool ok = identity_check_distinct(scenario, output, error) &&
+              purpose_check_output(output, options->trace, error);
     for (int i = 0; ok && i < system->fmu_count; i++)
         ok = identity_check_distinct(
             (named_file){system->fmus[i].platform ? "an FMU" : "an input", system->fmus[i].path},

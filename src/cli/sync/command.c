@@ -6,8 +6,8 @@
 #include "cli/sync/options.h"
 #include "cli/team.h"
 #include "cli/timeline/timeline.h"
-#include "files/identity.h"
 #include "files/lock.h"
+#include "files/purpose.h"
 #include "sync/config.h"
 #include "sync/sync.h"
 
@@ -94,31 +94,18 @@ static halolife_sync *create(const cli_job *job, const sync_options *options, wo
     return NULL;
 }
 
-static bool check_purposes(const sync_options *options, halolife_error *error)
-{
-    const named_file timeline = {"--timeline", options->timeline};
-    const char *trace = options->config.trace;
-    if (lock_covers(LOCK_TRACE, trace, timeline.path))
-        return error_invalid(error, "--trace and --timeline both name %s; give each its own",
-                             timeline.path);
-    const named_file others[] = {
-        {"standard output", "/dev/stdout"}, {"standard error", "/dev/stderr"}, {"--trace", trace}};
-    bool ok = true;
-    for (size_t i = 0; ok && i < sizeof others / sizeof *others; i++)
-        ok = identity_check_distinct(others[i], timeline, error);
-    return ok;
-}
-
 // The trace starts separately from the sync, so that the files are locked after all checks have
 // passed and before any of them changes.
 static bool open_files(const cli_job *job, halolife_sync *sync, const sync_options *options,
                        lock_set *locks, halolife_error *error)
 {
     const char *trace = options->config.trace;
+    const named_file timeline = {"--timeline", options->timeline};
     if (!trace && !options->timeline) return true;
     locks_add(locks, LOCK_FILE, options->timeline);
     locks_add(locks, LOCK_TRACE, trace);
-    return error_agree(job->comm, job->rank != 0 || check_purposes(options, error), error) &&
+    return error_agree(job->comm, job->rank != 0 || purpose_check_output(timeline, trace, error),
+                       error) &&
            timeline_check(job, options->timeline, trace, BY_TRYING, error) &&
            (!trace || clock_check_trace(sync_own_clock(sync), trace, error)) &&
            locks_take_with_directories(job->comm, locks, error) &&
