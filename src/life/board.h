@@ -124,7 +124,6 @@ typedef struct {
 // How this rank's workers have done.
 typedef struct {
     board_seconds seconds;
-    double updates;      // their sum
     double device_bytes; // the most that it has had on its device
     circuit_use circuit; // all zero if it has no worker
     double compile_seconds;

@@ -95,7 +95,6 @@ board_rank_work board_own_work(const life_board *board)
         own.seconds.halo_wait += worker->seconds.halo_wait / count;
         own.seconds.clock_wait += worker->seconds.clock_wait / count;
         own.device_bytes = worker->strip->device_bytes;
-        own.updates += worker->work.computed * (double)board->plan->cols;
     }
     return own;
 }

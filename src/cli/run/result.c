@@ -28,15 +28,13 @@ static int slowness(const rank_result *rank)
     return *code ? 2 * rank->kernel + (strcmp(code, CIRCUIT_IN_C) == 0) : -1;
 }
 
-static void sum_up_ranks(run_result *result, int ranks, double updates)
+static void sum_up_ranks(run_result *result, int ranks)
 {
     const rank_result *all = result->shown = result->setting.of_rank;
     for (const rank_result *of = all; of < all + ranks; of++) {
-        if (updates > 0) result->computed_share += of->work.updates;
         if (slowness(of) > slowness(result->shown)) result->shown = of;
         result->compile_seconds = fmax(result->compile_seconds, of->work.compile_seconds);
     }
-    if (updates > 0) result->computed_share /= updates;
 }
 
 bool run_result_gather(const life_run *run, run_result *result, halolife_error *error)
@@ -57,8 +55,9 @@ bool run_result_gather(const life_run *run, run_result *result, halolife_error *
     double updates = (double)plan->rows * (double)plan->cols * (double)result->advanced;
     if (result->engine.evolve > 0) result->rate = updates / result->engine.evolve;
     bool ok = run_setting_gather(run, board_own_work(run->board), &result->setting, error);
-    if (ok) sum_up_ranks(result, run->job->ranks, updates);
+    if (ok) sum_up_ranks(result, run->job->ranks);
     ok = ok && run_workers_gather(&result->setting, &result->workers, error);
+    if (updates > 0) result->computed_share = result->workers.updates / updates;
     ok = ok && (!run->search || find_period(run, result, error));
     result->total_seconds = wall_now() - run->job->started;
     return ok;

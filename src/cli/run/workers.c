@@ -3,19 +3,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-static run_efficiency efficiency_of(const board_worker_work *all, int count, double longest,
-                                    double elapsed)
+static void sum_up(run_workers *workers, int count, double longest, double elapsed)
 {
-    double compute = 0, updates = 0, swept = 0;
-    for (const board_worker_work *worker = all; worker < all + count; worker++) {
-        compute += worker->seconds.compute;
-        updates += worker->updates;
-        swept += worker->swept;
+    double compute = 0, swept = 0;
+    for (const board_worker_work *each = workers->all; each < workers->all + count; each++) {
+        compute += each->seconds.compute;
+        workers->updates += each->updates;
+        swept += each->swept;
     }
     // A device's own clock may make its time a little longer than the host's.
-    return (run_efficiency){longest > 0 ? compute / count / longest : 1,
-                            elapsed > 0 ? fmin(longest / elapsed, 1) : 1,
-                            swept > 0 ? updates / swept : 1};
+    workers->efficiency = (run_efficiency){longest > 0 ? compute / count / longest : 1,
+                                           elapsed > 0 ? fmin(longest / elapsed, 1) : 1,
+                                           swept > 0 ? workers->updates / swept : 1};
 }
 
 static void find_extremes(run_workers *workers, int count)
@@ -52,8 +51,7 @@ bool run_workers_gather(const run_setting *setting, run_workers *workers, haloli
     }
     const double longest = board_longest_compute(run->board);
     if (ok && first) {
-        workers->efficiency =
-            efficiency_of(workers->all, count, longest, board_evolve_seconds(run->board));
+        sum_up(workers, count, longest, board_evolve_seconds(run->board));
         find_extremes(workers, count);
     }
     free(counts);

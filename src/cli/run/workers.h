@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     board_worker_work *all; // for each thread, in the order of the ranks; the caller frees it
     run_efficiency efficiency;
+    double updates;                             // the sum of theirs
     const board_worker_work *slowest, *fastest; // of those with a speed, or NULL
     const board_worker_work *most_starved;      // of those with a CPU share, or NULL
 } run_workers;
