@@ -1,8 +1,8 @@
 """The interface of a study. Sweep, report and compare know a study only through it."""
 
 import functools
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol
 
@@ -79,6 +79,16 @@ class Sweep(Generic[P, R]):
             point: first.setdefault(frozenset(map(point.as_run, repeats)), point)
             for point, repeats in self._repeats.items()
         }
+
+    @functools.cached_property
+    def pooled_runs(self) -> list[Run[P, R]]:
+        """The runs of the good points, each under the first point that ran alike."""
+        first = self.first_alike
+        return [replace(run, point=first[run.point]) for run in self.runs if run.point in first]
+
+    def with_alike(self, firsts: Container[P]) -> set[P]:
+        """These points of `pooled_runs`, and all that ran as they did."""
+        return {point for point, first in self.first_alike.items() if first in firsts}
 
     @functools.cached_property
     def _repeats(self) -> dict[P, list[R]]:

@@ -2,7 +2,6 @@
 
 import statistics
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from halolife_bench.content import Outcome, Verdict, counted, grouped, listed
@@ -36,9 +35,7 @@ def _is_busy(repeats: Sequence[AnyRun]) -> bool:
 
 def of(sweep: AnySweep) -> set[Any]:
     """Points that ran alike share their repeats, and so are judged together."""
-    first = sweep.first_alike
-    found = points(replace(run, point=first[run.point]) for run in sweep.runs if run.point in first)
-    return {point for point in first if first[point] in found}
+    return sweep.with_alike(points(sweep.pooled_runs))
 
 
 def unless_busy(verdict: Verdict, sweeps: Sequence[AnySweep]) -> Verdict:

@@ -52,9 +52,8 @@ def timing(sweep: AnySweep) -> str:
 
 def too_short(sweep: AnySweep) -> set[Any]:
     """The points with a run, their own or shared, too short to time well. A model has no timer."""
-    first = sweep.first_alike
-    found = {first.get(run.point) for run in sweep.runs if run.too_short and run.repeat}
-    return {point for point in first if first[point] in found and not modelled(sweep)}
+    found = {run.point for run in sweep.pooled_runs if run.too_short and run.repeat}
+    return set() if modelled(sweep) else sweep.with_alike(found)
 
 
 def nodes_of(results: Iterable[object]) -> set[int]:

@@ -75,11 +75,8 @@ def remarks(sweep: AnySweep) -> dict[Any, str]:
 
 def numbers(sweep: Sweep[P, R]) -> Table:
     """A row for each good point, and one for all that ran alike."""
-    timed, remarked, first = sweep.timed(), remarks(sweep), sweep.first_alike
-    pooled = (
-        dataclasses.replace(run, point=first[run.point]) for run in sweep.runs if run.point in first
-    )
-    joules, caption = energy.columns(pooled)
+    timed, remarked = sweep.timed(), remarks(sweep)
+    joules, caption = energy.columns(sweep.pooled_runs)
     rows = [
         {"Point": name}
         | sweep.study.cells(point, timed[point])
