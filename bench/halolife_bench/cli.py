@@ -2,16 +2,16 @@
 
 import argparse
 import atexit
-import difflib
 import gc
 import importlib
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from halolife_bench import __version__
 from halolife_bench.errors import BenchError, notify
+from halolife_bench.values import nearest
 
 # Each is a package whose command.py has add_arguments(parser) and run(args) -> exit code. Only the
 # chosen one is imported, so that a sweep doesn't wait for matplotlib.
@@ -22,10 +22,6 @@ COMMANDS = {
     "profile": "time each region of a run, read likwid's counters and draw a roofline",
     "screen": "run one board on every core at once, and name the slow and the faulty ones",
 }
-
-
-def nearest(word: str, names: Iterable[str]) -> str:
-    return difflib.get_close_matches(word, list(names), n=1, cutoff=0)[0]
 
 
 EXAMPLES = """\

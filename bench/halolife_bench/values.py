@@ -1,9 +1,10 @@
 """Parsing the values of options, and showing values as the options spell them."""
 
+import difflib
 import os
 import re
 from argparse import ArgumentTypeError
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeVar
@@ -188,6 +189,10 @@ def percentage(text: str) -> float:
     if not (match := re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]{1,6})?) ?%", text)):
         raise ArgumentTypeError(f"{text!r} is not a percentage, such as 5% or 2.5%")
     return float(match[1]) / 100
+
+
+def nearest(word: str, names: Iterable[str]) -> str:
+    return difflib.get_close_matches(word, list(names), n=1, cutoff=0)[0]
 
 
 def line(text: str) -> str:

@@ -24,6 +24,11 @@ def scales(settings: Settings) -> list[tuple[int, int | None]]:
     return [(workers, None) for workers in settings.workers or settings.cores]
 
 
+def in_whole_ranks(workers: Iterable[int], threads: list[int]) -> list[int]:
+    """Those counts of workers that on_cores takes with each of these --threads, in order."""
+    return sorted(n for n in workers if all(n < t or n % t == 0 for t in threads))
+
+
 def on_cores(settings: Settings, workloads: Iterable[T]) -> Iterator[tuple[T, Layout]]:
     """Each workload at each step and with each of --threads, from the fewest workers."""
     node = settings.cores_per_node

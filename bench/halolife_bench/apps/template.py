@@ -3,7 +3,6 @@
 No shell sees it, and a value is filled in after the split, so it can never become two words.
 """
 
-import difflib
 import itertools
 import re
 import shlex
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from halolife_bench.records import SIZE
+from halolife_bench.values import nearest
 
 NAMES = ("ranks", "threads", "workers", "nodes", SIZE)
 LAUNCHERS = r"(mpirun|mpiexec|srun|aprun|jsrun|orterun|prterun)(\..*)?"
@@ -48,10 +48,10 @@ def parse(text: str) -> str:
         if re.fullmatch(LAUNCHERS, Path(word).name):
             raise ArgumentTypeError(f"leave out {word} and its options: the sweep adds them")
     for name in sorted(placeholders(text) - {*NAMES}):
-        nearest = difflib.get_close_matches(name.lower(), NAMES, n=1, cutoff=0)[0]
+        best = nearest(name.lower(), NAMES)
         raise ArgumentTypeError(
             f"{{{name}}} is none of {', '.join(f'{{{each}}}' for each in NAMES)}; the nearest is "
-            f"{{{nearest}}}, and {{{{{name}}}}} passes it on as text"
+            f"{{{best}}}, and {{{{{name}}}}} passes it on as text"
         )
     return text
 

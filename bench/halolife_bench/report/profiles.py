@@ -10,7 +10,7 @@ from typing import Any
 from halolife_bench.content import Picture, Section, Table
 from halolife_bench.errors import BenchError
 from halolife_bench.figures import number
-from halolife_bench.presentation import metrics
+from halolife_bench.presentation import metrics, names
 
 
 def sections(root: Path) -> list[Section]:
@@ -35,7 +35,7 @@ def _tables(path: Path, name: str) -> list[Table]:
         tables = [_table(f"Regions: {name}", record["regions"], notes)]
         if energy := record.get("energy"):
             note = str(energy.pop("energy_note"))
-            tables.append(_table(f"Energy: {name}", [energy], f"{note[:1].upper()}{note[1:]}."))
+            tables.append(_table(f"Energy: {name}", [energy], f"{names.capital(note)}."))
         return tables + metrics.tables(record.get("metrics", []), f": {name}")
     except (ValueError, LookupError, TypeError, AttributeError):
         raise BenchError(f"{path}: not as halolife-bench profile wrote it") from None

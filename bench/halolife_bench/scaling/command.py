@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from halolife_bench.apps import layouts
 from halolife_bench.apps.command import CommandStudy
 from halolife_bench.life.study import PUBLISHED_CORES
 from halolife_bench.presentation import names
@@ -20,8 +21,7 @@ class CommandScaling(ScalingStudy[CommandPoint, CommandResult], CommandStudy):
         most = max(whole, cores_here if asked.launcher == "local" else elsewhere)
         doubling = {first << power for first in (1, whole) for power in range(most.bit_length())}
         every = {n for n in (*doubling, most // whole * whole) if n <= most}
-        workers = (n for n in every if all(n < t or n % t == 0 for t in asked.threads))
-        return {"workers": sorted(workers)}
+        return {"workers": layouts.in_whole_ranks(every, asked.threads)}
 
     def timed_part(self, sweep: Sweep[CommandPoint, CommandResult]) -> str:
         result = next(run.result for run in sweep.runs if run.result)

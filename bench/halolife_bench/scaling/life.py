@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
+from halolife_bench.apps import layouts
 from halolife_bench.content import Plot
 from halolife_bench.launch import platforms
 from halolife_bench.life import plan, views
@@ -34,7 +35,7 @@ class LifeScaling(ScalingStudy[LifePoint, LifeResult], LifeStudy):
             workers = {1, 2 * whole, 4 * whole}
         else:
             every = {*range(1, max(PUBLISHED_CORES, *asked.threads) + 1), whole}
-            workers = {n for n in every if all(n < t or n % t == 0 for t in asked.threads)}
+            workers = set(layouts.in_whole_ranks(every, asked.threads))
         return {"workers": sorted(workers)}
 
     def curves(self, settings: Settings) -> Iterable[LifePoint]:

@@ -37,7 +37,6 @@ def _open(runs: Iterable[AnyRun]) -> list[AnyRun]:
 def _with(run: AnyRun, reading: accounting.Reading) -> AnyRun:
     per_joule = None
     if reading.joules and isinstance(run.result, LifeResult):
-        # With --stop-when-settled, a run may end before its point's generations.
         per_joule = run.result.cell_updates_per_second * run.result.evolve_s / reading.joules
     note = reading.note if reading.final else f"{OPEN}: {reading.note}"
     return replace(run, energy=Energy(reading.joules, per_joule, note, run.energy.job_step))
